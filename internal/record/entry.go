@@ -1,0 +1,153 @@
+package record
+
+// Kind is an entry's type. Kinds other than those below are ordinary tree nodes.
+type Kind string
+
+// The kinds of entry that Pi writes.
+const (
+	Message        Kind = "message"
+	ModelChange    Kind = "model_change"
+	ThinkingChange Kind = "thinking_level_change"
+	Compaction     Kind = "compaction"
+	BranchSummary  Kind = "branch_summary"
+	ContextEdit    Kind = "context_edit"
+	UsageEntry     Kind = "usage"
+	Custom         Kind = "custom"
+	CustomMessage  Kind = "custom_message"
+	Label          Kind = "label"
+	SessionInfo    Kind = "session_info"
+)
+
+// Known reports whether k is one of Pi's own kinds.
+func (k Kind) Known() bool {
+	switch k {
+	case Message, ModelChange, ThinkingChange, Compaction, BranchSummary, ContextEdit,
+		UsageEntry, Custom, CustomMessage, Label, SessionInfo:
+		return true
+	}
+	return false
+}
+
+// Role is who a message is from. It is empty unless the kind is Message.
+type Role string
+
+// The roles that Pi writes.
+const (
+	System     Role = "system"
+	User       Role = "user"
+	Assistant  Role = "assistant"
+	ToolResult Role = "toolResult"
+	UserBash   Role = "bashExecution"
+	Extension  Role = "custom"
+)
+
+// The stop reasons that analyses act on.
+const (
+	StopToolUse = "toolUse"
+	StopError   = "error"
+	StopAborted = "aborted"
+)
+
+// CacheWarm is the Subtype of a usage entry that kept the prompt cache alive.
+const CacheWarm = "cache_warm"
+
+// An Entry is one node of a session's tree.
+//
+// The entry, its slices and every Text and JSON in it belong to the pipeline
+// and are valid only during the call that receives them. Strings and pointers
+// to other structs may be kept.
+type Entry struct {
+	Session *Session
+	Line    int
+	Raw     []byte // the entry as written
+
+	Kind         Kind
+	Subtype      string // the customType of an extension's entry, or the kind of a usage entry
+	ID, ParentID string
+	Time         int64 // when it was appended
+
+	Role Role
+	// Started is the message's own time: when a prompt was submitted or a
+	// request began.
+	Started  int64
+	Duration float64 // ms; valid if Timed
+	Timed    bool
+
+	// Blocks is the content in order. A summary, a `!` command and the
+	// replacement in a context edit are blocks too.
+	Blocks []Block
+
+	// Model is provider/model as requested, and BilledModel is Pi's key for the
+	// spend, which prefers the model that answered.
+	Model, BilledModel string
+	Thinking           string // thinking level
+	Stop               string
+	Error              Text // why a reply failed
+	Usage              Usage
+	HasUsage           bool
+
+	CallID, Tool string // of a tool result
+	IsError      bool
+
+	Name Text // of a session_info entry
+
+	Marks
+}
+
+// Marks are what the pipeline learns about an entry from those before it.
+type Marks struct {
+	// Copy is set when an older file, or an earlier line, holds the same entry.
+	// Repeat is set as well in the second case: such a line is no part of the
+	// conversation at all.
+	Copy, Repeat bool
+	// Filtered is set outside the selected workspace, dates or model.
+	Filtered bool
+	// Jump is set when the parent is not the entry before, and NewBranch when
+	// that adds a leaf to the tree.
+	Jump, NewBranch bool
+	// ActiveModel is the entry's own model, else the latest one in the file.
+	ActiveModel string
+	// Charges is what the entry adds to the total. It is empty unless Counted.
+	Charges []Charge
+}
+
+// Counted reports whether the entry belongs in counts and totals.
+func (m *Marks) Counted() bool { return !m.Copy && !m.Filtered }
+
+// Position is where the entry starts.
+func (e *Entry) Position() Position { return Position{e.Session.File, e.Line} }
+
+// Failed reports whether e is a reply that ended in an error or was aborted.
+func (e *Entry) Failed() bool { return e.Stop == StopError || e.Stop == StopAborted }
+
+// Latency is how long a reply took in ms, if the file tells.
+func (e *Entry) Latency() (float64, bool) {
+	if e.Timed {
+		return e.Duration, true
+	}
+	if e.Started == 0 || e.Time < e.Started {
+		return 0, false
+	}
+	return float64(e.Time - e.Started), true
+}
+
+// BlockKind is the type of a piece of content.
+type BlockKind uint8
+
+// The kinds of content.
+const (
+	TextBlock BlockKind = iota
+	ThinkingBlock
+	ImageBlock
+	CallBlock
+	CommandBlock // a `!` command; its output follows as a TextBlock
+)
+
+// A Block is one piece of a message's content.
+type Block struct {
+	Kind BlockKind
+	Text Text
+
+	CallID, Tool string
+	Args         JSON
+}

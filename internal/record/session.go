@@ -1,0 +1,62 @@
+// Package record is the one model that every input format is decoded into and
+// every analysis reads. It knows nothing of files or of JSON paths.
+//
+// Times are milliseconds since the Unix epoch, and 0 means not recorded.
+package record
+
+import (
+	"path"
+	"strings"
+)
+
+// A Session is one input file: what its header says and how it was selected.
+type Session struct {
+	File string // as shown to the user
+	Path string // where to read it; differs from File for spooled input
+	Size int64  // bytes on disk when first seen; later appends are not read
+	// Modified is the file's modification time.
+	Modified int64
+
+	ID         string
+	Version    int
+	Created    int64
+	Cwd        string
+	ParentFile string // as recorded, so it may no longer exist
+	HeaderLine int    // 0 when the header is missing
+
+	// IDless is set when entries have no ids, as in version 1. Legacy is also
+	// set when Pi has since migrated such a file and made ids up.
+	IDless, Legacy bool
+
+	// Model and Thinking are the starting values that a version 1 header holds.
+	Model, Thinking string
+
+	// ShortID is the shortest prefix of ID that is unique among the files seen.
+	ShortID string
+	// Parent is the session that ParentFile names, when it is being read too.
+	Parent *Session
+	// OutOfScope marks a relative that is read only to tell copies.
+	OutOfScope bool
+	// Name is the latest name read so far, and so is final once the file ends.
+	Name string
+}
+
+// Inherited reports whether e was copied into s when s was forked.
+func (s *Session) Inherited(e *Entry) bool {
+	return s.ParentFile != "" && e.Time != 0 && e.Time < s.Created
+}
+
+// A Position is a line of an input file, counted from 1.
+type Position struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// SlashPath cleans a recorded path and gives it forward slashes, so that paths
+// written on any system can be compared on any other.
+func SlashPath(p string) string {
+	if p == "" {
+		return ""
+	}
+	return path.Clean(strings.ReplaceAll(p, `\`, "/"))
+}

@@ -1,0 +1,56 @@
+package record
+
+// Usage is what one paid call consumed. The four counts do not overlap.
+type Usage struct {
+	Input, Output, CacheRead, CacheWrite int64
+	// Reported is the provider's own total, or 0. Pi sizes the context by it
+	// but leaves it out of its totals.
+	Reported int64
+	Cost     Cost
+}
+
+// Cost is in dollars at list prices. Total is authoritative: the parts may be
+// missing or add up to something else.
+type Cost struct {
+	Input, Output, CacheRead, CacheWrite, Total float64
+}
+
+// Tokens is the sum of the four counts.
+func (u *Usage) Tokens() int64 { return u.Prompt() + u.Output }
+
+// Prompt is the size of the request.
+func (u *Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
+
+// Priced reports whether the call has a usable cost. Zero is a model with no
+// price, and a negative cost is a router's placeholder, not a refund.
+func (u *Usage) Priced() bool { return u.Cost.Total > 0 }
+
+// Dollars is the cost of a priced call, and 0 for any other.
+func (u *Usage) Dollars() float64 { return max(u.Cost.Total, 0) }
+
+// Empty reports whether the call has neither tokens nor a cost.
+func (u *Usage) Empty() bool { return u.Tokens() == 0 && !u.Priced() }
+
+// A Source is the kind of call that spend came from.
+type Source string
+
+// The sources of spend.
+const (
+	FromReplies   Source = "replies"
+	FromTools     Source = "tools"
+	FromSummaries Source = "summaries"
+	FromWarming   Source = "cacheWarming"
+	FromOther     Source = "other"
+	// FromDelegated is spend that Pi's own figure leaves out.
+	FromDelegated Source = "delegated"
+)
+
+// NoModel is Pi's key for spend that names no model.
+const NoModel = "Tools/summaries"
+
+// A Charge is spend that counts toward the total, once across all input.
+type Charge struct {
+	Source Source
+	Model  string // provider/model, or NoModel
+	Usage  Usage
+}
