@@ -1,0 +1,173 @@
+package redact
+
+import "strings"
+
+// role is what a name says about its value.
+type role uint8
+
+const (
+	plain    role = iota
+	doubtful      // a secret only if it looks generated: CACHE_KEY, auth, TOKEN_PROD
+	token         // a secret, but lexers and models use the word too
+	secret
+	password // a secret that a person may have chosen, so any word or number
+	authorization
+	cookie
+)
+
+// maxName is how many bytes at the end of a name are read.
+const maxName = 64
+
+// SecretKey reports whether a key, variable, header or option of this name holds
+// a secret. Counts (totalTokens, max_tokens) and facts about a secret
+// (token_url, passwordFile) do not.
+func SecretKey(name string) bool { return roleOf(name) > doubtful }
+
+// roleOf judges a name by its last words.
+func roleOf(name string) role {
+	var a, b [maxName]byte
+	name = name[max(0, len(name)-maxName):]
+	last, rest := lastWord(&a, name)
+	for n := 0; len(last) > 0; n++ {
+		if mayBeSecret(last) {
+			before, _ := lastWord(&b, rest)
+			r := wordRole(string(before), string(last))
+			switch {
+			case r == plain:
+			case n == 0:
+				return r
+			case r > doubtful:
+				last, _ = lastWord(&a, name)
+				return qualified(r, string(last))
+			}
+		}
+		last, rest = lastWord(&a, rest)
+	}
+	return plain
+}
+
+// lastWord returns the last word of a snake, kebab or camel case name, in lower
+// case in buf, and what comes before it.
+func lastWord(buf *[maxName]byte, name string) (word []byte, rest string) {
+	end := len(name)
+	for end > 0 && !isLetter(name[end-1]) {
+		end--
+	}
+	start := skipBack(name, end, maxName, isLower)
+	if start == end {
+		start = skipBack(name, end, maxName, isUpper)
+	} else if start > 0 && isUpper(name[start-1]) {
+		start--
+	}
+	for i := start; i < end; i++ {
+		buf[i-start] = name[i] | 0x20
+	}
+	return buf[:end-start], name[:start]
+}
+
+// mayBeSecret rules most words out by their last two letters, ahead of wordRole.
+func mayBeSecret(word []byte) bool {
+	if len(word) < 3 {
+		return false
+	}
+	switch string(word[len(word)-2:]) {
+	case "en", "ns", "et", "ts", "rd", "ds", "wd", "se", "ss", "ey", "ys", "al", "ls", "on", "th", "ie", "es", "er", "wt", "at", "de":
+		return true
+	}
+	return false
+}
+
+// wordRole judges a word, given the one before it.
+func wordRole(before, word string) role {
+	ends := func(suffix string) bool { return strings.HasSuffix(word, suffix) }
+	switch word {
+	case "authorization":
+		return authorization
+	case "cookie", "cookies":
+		return cookie
+	case "pass", "pwd":
+		switch before {
+		case "db", "mysql", "smtp", "mail", "admin", "user", "redis", "root", "ftp", "database", "auth":
+			return password
+		}
+		return doubtful
+	case "key", "keys":
+		return keyRole(before)
+	case "bearer", "jwt":
+		return token
+	case "auth", "pat", "tokens":
+		if word == "tokens" && (before == "access" || before == "api" || before == "auth" || before == "refresh") {
+			return token
+		}
+		return doubtful
+	}
+	switch {
+	case ends("token"):
+		switch before {
+		case "max", "min", "per", "first", "last", "next", "page", "eos", "bos", "pad", "stop", "cancellation":
+			return doubtful
+		}
+		return token
+	case ends("password"), ends("passwords"), ends("passwd"), ends("passphrase"), ends("sshpass"), ends("passcode"):
+		return password
+	case ends("secret"), ends("secrets"), ends("apikey"), ends("apikeys"):
+		return secret
+	case ends("credential"), ends("credentials"):
+		return token
+	case ends("key"):
+		if keyRole(word[:len(word)-len("key")]) == secret {
+			return secret
+		}
+	}
+	return plain
+}
+
+// keyRole judges "key" by the word before it.
+func keyRole(before string) role {
+	switch before {
+	case "secret", "private", "access", "signing", "encryption", "master", "auth", "account",
+		"license", "session", "subscription", "admin", "client", "app", "shared", "hmac":
+		return secret
+	case "public", "pub", "publishable", "cache", "idempotency", "primary", "foreign", "sort", "partition", "dedup", "row":
+		return plain
+	}
+	if strings.HasSuffix(before, "api") {
+		return secret
+	}
+	return doubtful
+}
+
+// qualified judges a name in which a word of role r is followed by others, ending in last.
+func qualified(r role, last string) role {
+	switch last {
+	case "value", "base", "data", "string", "header", "prod", "production", "staging", "dev", "test", "old", "new", "confirmation":
+		return r
+	}
+	if descriptive(last) {
+		return plain
+	}
+	return doubtful
+}
+
+// descriptive reports whether a word names a fact about a secret.
+func descriptive(word string) bool {
+	switch word {
+	case "id", "name", "type", "kind", "file", "path", "dir", "url", "uri", "endpoint", "arn", "ref", "env",
+		"count", "limit", "length", "description", "title", "format", "label", "provider", "version", "scope":
+		return true
+	}
+	return false
+}
+
+// parameterRole is roleOf for the query of a URL, where shorter names hold secrets too.
+func parameterRole(name string) role {
+	for _, n := range [...]string{"sig", "signature", "x-amz-signature", "x-goog-signature", "sessionid", "jsessionid"} {
+		if strings.EqualFold(name, n) {
+			return token
+		}
+	}
+	if name == "code" {
+		return doubtful
+	}
+	return roleOf(name)
+}
