@@ -32,12 +32,12 @@ func (v *View) Add(blocks ...Block) {
 	}
 }
 
-func isEmpty(b Block) bool { return b == nil || b.empty() }
+func isEmpty(b Block) bool { return b == nil || byValue(b).empty() }
 
 func firstTable(blocks ...Block) *Table {
 	for _, b := range blocks {
 		var t *Table
-		switch b := b.(type) {
+		switch b := byValue(b).(type) {
 		case *Table:
 			t = b
 		case Beside:
@@ -173,3 +173,26 @@ type Beside struct {
 }
 
 func (b Beside) empty() bool { return isEmpty(b.Left) && isEmpty(b.Right) }
+
+// byValue lets the blocks that are used as values be given as pointers too.
+func byValue(b Block) Block {
+	switch b := b.(type) {
+	case *Note:
+		return orZero(b)
+	case *Prose:
+		return orZero(b)
+	case *Lines:
+		return orZero(b)
+	case *Beside:
+		return orZero(b)
+	default:
+		return b
+	}
+}
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}

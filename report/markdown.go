@@ -1,0 +1,254 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// markdown collects the paragraphs of a GitHub-flavoured Markdown document.
+type markdown struct {
+	Options
+	parts []string
+}
+
+func renderMarkdown(v View, scope string, o Options) string {
+	m := &markdown{Options: o}
+	title := m.text(v.Title)
+	if title != "" && scope != "" {
+		title += separator
+	}
+	m.add("# ", title+m.text(scope))
+	for _, b := range v.Blocks {
+		m.block(b)
+	}
+	if len(m.parts) == 0 {
+		return ""
+	}
+	return strings.Join(m.parts, "\n\n") + "\n"
+}
+
+func (m *markdown) add(prefix, text string) {
+	if text != "" {
+		m.parts = append(m.parts, prefix+text)
+	}
+}
+
+func (m *markdown) text(s string) string { return escapeMarkdown(m.safe(s)) }
+
+func (m *markdown) paragraph(s string) { m.add("", escapeLineStart(m.text(s))) }
+
+func (m *markdown) block(b Block) {
+	if isEmpty(b) {
+		return
+	}
+	switch b := byValue(b).(type) {
+	case *Facts:
+		m.add("## ", m.text(b.Heading))
+		m.facts(b.Items)
+	case *Table:
+		m.add("## ", m.text(b.Heading))
+		m.table(b)
+	case Note:
+		m.paragraph(b.Text)
+	case Prose:
+		m.add("## ", m.text(b.Heading))
+		m.prose(b)
+	case Lines:
+		m.add("## ", m.text(b.Heading))
+		lines := make([]string, len(b.Rows))
+		for i, row := range b.Rows {
+			for _, c := range row {
+				lines[i] += m.inline(c, true)
+			}
+			lines[i] = strings.TrimRight(lines[i], " ")
+		}
+		m.fence(lines)
+	case Beside:
+		m.block(b.Left)
+		m.block(b.Right)
+	}
+}
+
+func (m *markdown) facts(items []Fact) {
+	lines := make([]string, len(items))
+	for i, f := range items {
+		var words []string
+		for _, c := range f.Value {
+			if text := m.screen(c); text != "" {
+				words = append(words, text)
+			}
+		}
+		value := escapeMarkdown(strings.Join(words, " "))
+		if label := m.text(f.Label); label != "" {
+			value = bold(label+":") + " " + value
+		} else {
+			value = escapeLineStart(value)
+		}
+		lines[i] = strings.TrimRight("- "+value, " ")
+	}
+	m.add("", strings.Join(lines, "\n"))
+}
+
+// prose is quoted, so that session text cannot pass for the report's own.
+func (m *markdown) prose(p Prose) {
+	lines := m.safeLines(p.Text)
+	if p.Code {
+		m.fence(lines)
+		return
+	}
+	for i, line := range lines {
+		line = escapeLineStart(escapeMarkdown(line))
+		if line != "" && i+1 < len(lines) && strings.TrimSpace(lines[i+1]) != "" {
+			line += `\` // a hard line break
+		}
+		lines[i] = strings.TrimRight("> "+line, " ")
+	}
+	m.add("", strings.Join(lines, "\n"))
+}
+
+// fence uses more backticks than the text has in a row, so nothing closes it early.
+func (m *markdown) fence(lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	text := strings.Join(lines, "\n")
+	longest := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	fence := strings.Repeat("`", longest+1)
+	m.add("", fence+"text\n"+text+"\n"+fence)
+}
+
+func (m *markdown) table(t *Table) {
+	if len(t.Rows) == 0 {
+		m.paragraph(t.Empty)
+		return
+	}
+	var lines []string
+	line := func(cell func(i int) string) {
+		var cells []string
+		for i, c := range t.Columns {
+			if c.Only != CSVOnly {
+				cells = append(cells, cell(i))
+			}
+		}
+		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
+	}
+	line(func(i int) string { return m.text(t.Columns[i].Name) })
+	line(func(i int) string {
+		if t.alignsRight(i) {
+			return "---:"
+		}
+		return "---"
+	})
+	first := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Only != CSVOnly })
+	e := t.excerpt(m.AllRows)
+	for n, row := range e.rows {
+		if title := e.titles[n]; title != "" {
+			line(func(i int) string {
+				if i == first {
+					return bold(m.text(title))
+				}
+				return ""
+			})
+		}
+		line(func(i int) string { return m.cell(cellAt(row, i), t.Columns[i]) })
+	}
+	if len(t.Total) > 0 {
+		line(func(i int) string { return m.cell(cellAt(t.Total, i).Tone(Strong), t.Columns[i]) })
+	}
+	if t.Tail {
+		m.paragraph(e.more)
+	}
+	m.add("", strings.Join(lines, "\n"))
+	if !t.Tail {
+		m.paragraph(e.more)
+	}
+}
+
+func (m *markdown) cell(c Cell, column Column) string {
+	if c.isBar() {
+		// Markdown collapses spaces, so a shade holds the offset.
+		return strings.ReplaceAll(drawBar(c.x, c.to, barMax/2), " ", "░")
+	}
+	text := m.screen(c)
+	switch {
+	case column.Max <= 0 || column.Fit == Wrap:
+	case column.Fit == CutStart:
+		text = cutStart(text, column.Max)
+	default:
+		text = cutEnd(text, column.Max)
+	}
+	if text = escapeMarkdown(text); c.tone == Strong {
+		return bold(text)
+	}
+	return text
+}
+
+func bold(s string) string {
+	if s == "" {
+		return ""
+	}
+	return "**" + s + "**"
+}
+
+// linkBreak is a zero-width space. Mentions, addresses and issue numbers are
+// linked after backslash escapes are resolved, so those cannot stop them.
+const linkBreak = "&#8203;"
+
+// escapeMarkdown trims a cleaned line and makes it literal inline text. It
+// leaves a character alone where it can have no meaning, as in snake_case.
+func escapeMarkdown(s string) string {
+	s = strings.TrimSpace(s)
+	var b strings.Builder
+	before := ' '
+	for i, r := range s {
+		rest := s[i+utf8.RuneLen(r):]
+		after, _ := utf8.DecodeRuneInString(rest)
+		if isMarkup(s[:i], before, r, after) || r == ':' && strings.HasPrefix(rest, "//") {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+		if r == '@' && rest != "" && after != ' ' || r == '#' && unicode.IsDigit(after) {
+			b.WriteString(linkBreak)
+		}
+		before = r
+	}
+	return b.String()
+}
+
+func isMarkup(head string, before, r, after rune) bool {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	switch r {
+	case '\\', '`', '*', '[', ']', '<', '>', '|', '&', '#':
+		return true
+	case '_':
+		return !inWord(before) || !inWord(after)
+	case '~': // after a space it cannot close a strikethrough
+		return before != ' ' || after == '~'
+	case '$': // before a digit it cannot close a formula
+		return !unicode.IsDigit(after)
+	case '.':
+		return len(head) >= 3 && strings.EqualFold(head[len(head)-3:], "www")
+	default:
+		return false
+	}
+}
+
+// escapeLineStart stops escaped text from opening a list, rule or heading.
+func escapeLineStart(s string) string {
+	rest := strings.TrimLeft(s, "0123456789")
+	digits := s[:len(s)-len(rest)]
+	switch {
+	case rest == "":
+		return s
+	case digits == "" && strings.ContainsRune("-+=:", rune(rest[0])),
+		digits != "" && strings.ContainsRune(".)", rune(rest[0])) && (len(rest) == 1 || rest[1] == ' '):
+		return digits + `\` + rest
+	default:
+		return s
+	}
+}

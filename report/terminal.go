@@ -1,0 +1,259 @@
+package report
+
+import (
+	"cmp"
+	"strings"
+)
+
+const (
+	proseWidth = 100 // where text wraps when the output is not a terminal
+	gap        = 2   // between columns
+	besideGap  = 4   // between blocks that stand side by side
+	besideMin  = 40  // the least width worth wrapping a right-hand block into
+)
+
+// terminal draws blocks as lines without trailing spaces.
+type terminal struct {
+	Options
+	err error // the first failure to draw a table
+}
+
+func renderTerminal(v View, scope string, o Options) (string, error) {
+	t := &terminal{Options: o}
+	lines := t.title(v.Title, scope)
+	for _, b := range v.Blocks {
+		lines = stack(lines, t.block(b))
+	}
+	return strings.Join(append(lines, ""), "\n"), t.err
+}
+
+// stack puts b under a with a blank line between.
+func stack(a, b []string) []string {
+	if len(a) > 0 && len(b) > 0 {
+		a = append(a, "")
+	}
+	return append(a, b...)
+}
+
+func (t *terminal) room() int { return cmp.Or(max(t.Width, 0), proseWidth) }
+
+func (t *terminal) wrapping(indent int) wrapping {
+	return wrapping{width: max(t.room()-indent, 1), wholeWords: t.Width <= 0}
+}
+
+func (t *terminal) paint(s style, text string) string {
+	if !t.Color {
+		return text
+	}
+	return s.paint(text)
+}
+
+// styled is safe text in runs of different styles.
+type styled struct {
+	text string
+	runs []styledRun
+}
+
+type styledRun struct {
+	end   int // byte offset in text
+	style style
+}
+
+func (s *styled) add(text string, st style) {
+	s.text += text
+	if last := len(s.runs) - 1; last >= 0 && s.runs[last].style == st {
+		s.runs[last].end = len(s.text)
+		return
+	}
+	s.runs = append(s.runs, styledRun{len(s.text), st})
+}
+
+// slice paints s.text[from:to].
+func (t *terminal) slice(s styled, from, to int) string {
+	var b strings.Builder
+	for _, r := range s.runs {
+		if end := min(r.end, to); end > from {
+			b.WriteString(t.paint(r.style, s.text[from:end]))
+			from = end
+		}
+	}
+	return b.String()
+}
+
+func (t *terminal) wrap(s styled, w wrapping) []string {
+	var lines []string
+	for _, r := range w.ranges(s.text) {
+		lines = append(lines, t.slice(s, r[0], r[1]))
+	}
+	return lines
+}
+
+func (t *terminal) title(title, scope string) []string {
+	var s styled
+	s.add(t.safe(title), style{tone: Strong})
+	if title != "" && scope != "" {
+		s.add(separator, style{tone: Dim})
+	}
+	s.add(t.safe(scope), style{tone: Dim})
+	if s.text == "" {
+		return nil
+	}
+	return t.wrap(s, t.wrapping(0))
+}
+
+func (t *terminal) paragraph(text string, tone Tone) []string {
+	if text == "" {
+		return nil
+	}
+	var s styled
+	s.add(t.safe(text), style{tone: tone})
+	return t.wrap(s, t.wrapping(0))
+}
+
+func (t *terminal) block(b Block) []string {
+	if isEmpty(b) {
+		return nil
+	}
+	switch b := byValue(b).(type) {
+	case *Facts:
+		return append(t.paragraph(b.Heading, Strong), t.facts(b.Items)...)
+	case *Table:
+		return append(t.paragraph(b.Heading, Strong), t.table(b)...)
+	case Note:
+		return t.paragraph(b.Text, b.Tone)
+	case Prose:
+		return append(t.paragraph(b.Heading, Strong), t.prose(b)...)
+	case Lines:
+		return append(t.paragraph(b.Heading, Strong), t.lines(b.Rows)...)
+	case Beside:
+		return t.beside(b)
+	default:
+		return nil
+	}
+}
+
+// facts aligns values after their labels. A label that would take more than
+// half the width gets a line of its own.
+func (t *terminal) facts(items []Fact) []string {
+	indent := gap
+	for _, f := range items {
+		if w := textWidth(t.safe(f.Label)) + gap; w <= t.room()/2 {
+			indent = max(indent, w)
+		}
+	}
+	w := t.wrapping(indent)
+	w.atSeparator = true
+	var lines []string
+	for _, f := range items {
+		label := strings.TrimRight(t.safe(f.Label), " ")
+		lead := t.paint(style{tone: Dim}, label) + spaces(indent-textWidth(label))
+		if textWidth(label)+gap > indent {
+			lines = append(lines, t.paragraph(f.Label, Dim)...)
+			lead = spaces(indent)
+		}
+		for _, line := range t.wrap(t.join(f.Value, " "), w) {
+			lines = append(lines, strings.TrimRight(lead+line, " "))
+			lead = spaces(indent)
+		}
+	}
+	return lines
+}
+
+func (t *terminal) join(cells []Cell, between string) styled {
+	var s styled
+	for _, c := range cells {
+		text := t.inline(c, between == "")
+		if s.text != "" && text != "" && between != "" {
+			s.add(between, style{})
+		}
+		s.add(text, c.style())
+	}
+	return s
+}
+
+// inline is the screen text of a cell outside a table. In preformatted lines a
+// bar fills its whole track, so that what follows it lines up.
+func (o Options) inline(c Cell, preformatted bool) string {
+	text := o.screen(c)
+	if preformatted && c.isBar() {
+		text += spaces(barMax - textWidth(text))
+	}
+	return text
+}
+
+// prose is indented, so that session text cannot pass for the report's own.
+func (t *terminal) prose(p Prose) []string {
+	var lines []string
+	for _, line := range t.safeLines(p.Text) {
+		if line == "" {
+			lines = append(lines, "")
+			continue
+		}
+		if p.Code {
+			lines = append(lines, spaces(gap)+line)
+			continue
+		}
+		text := strings.TrimLeft(line, " ")
+		indent := gap + min(len(line)-len(text), t.room()/2)
+		for _, part := range t.wrapping(indent).lines(text) {
+			lines = append(lines, spaces(indent)+part)
+		}
+	}
+	return lines
+}
+
+func (t *terminal) lines(rows [][]Cell) []string {
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		s := t.join(row, "")
+		text, tail := strings.TrimRight(s.text, " "), ""
+		if t.Width > 0 && textWidth(text) > t.Width {
+			text, tail = text[:fitting(text, t.Width-1)], ellipsis
+		}
+		lines[i] = t.slice(s, 0, len(text)) + tail
+	}
+	return lines
+}
+
+func (t *terminal) beside(b Beside) []string {
+	left, right := t.block(b.Left), t.block(b.Right)
+	if len(left) == 0 || len(right) == 0 {
+		return stack(left, right)
+	}
+	offset := widest(left) + besideGap
+	if room := t.room() - offset; widest(right) > room {
+		// Facts lose nothing by wrapping; other blocks would be cut.
+		if _, ok := b.Right.(*Facts); !ok || room < besideMin {
+			return stack(left, right)
+		}
+		narrow := *t
+		narrow.Width = room
+		right = narrow.block(b.Right)
+	}
+	left = append(left, make([]string, max(len(right)-len(left), 0))...)
+	for i, line := range right {
+		if line != "" {
+			left[i] += spaces(offset-paintedWidth(left[i])) + line
+		}
+	}
+	return left
+}
+
+func widest(lines []string) int {
+	width := 0
+	for _, line := range lines {
+		width = max(width, paintedWidth(line))
+	}
+	return width
+}
+
+// paintedWidth is textWidth for text that may hold paint's escape sequences.
+func paintedWidth(s string) int {
+	width := 0
+	for s != "" {
+		text, rest, _ := strings.Cut(s, "\x1b[")
+		width += textWidth(text)
+		_, s, _ = strings.Cut(rest, "m")
+	}
+	return width
+}

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clipperhouse/displaywidth"
+)
+
+// Clean makes untrusted text safe for one terminal line. Line breaks and tabs
+// become spaces, other ASCII controls become their pictures (ESC is ␛), and C1
+// controls, bidirectional controls and invalid UTF-8 become U+FFFD. It does not
+// mask secrets.
+func Clean(s string) string {
+	if printableASCII(s) {
+		return s
+	}
+	return strings.Map(cleanRune, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+func cleanRune(r rune) rune {
+	switch {
+	case r == '\n', r == '\r', r == '\t', r == '\u2028', r == '\u2029':
+		return ' '
+	case r < ' ':
+		return '␀' + r
+	case r == 0x7f:
+		return '␡'
+	case isControl(r):
+		return utf8.RuneError
+	default:
+		return r
+	}
+}
+
+// isControl reports whether r can command a terminal or reorder what it shows.
+func isControl(r rune) bool {
+	return r < ' ' || 0x7f <= r && r <= 0x9f || r == '\u2028' || r == '\u2029' ||
+		r >= '\u061c' && unicode.Is(unicode.Bidi_Control, r)
+}
+
+func printableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+// safeLines masks text as a whole, since a secret can span lines, and returns
+// its cleaned lines with tabs as four spaces.
+func (o Options) safeLines(text string) []string {
+	text = strings.TrimRight(o.Redactor.String(text), " \t\r\n")
+	if text == "" {
+		return nil
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(Clean(strings.ReplaceAll(line, "\t", "    ")), " ")
+	}
+	return lines
+}
+
+// textWidth is the number of terminal cells that cleaned text fills.
+func textWidth(s string) int {
+	if printableASCII(s) {
+		return len(s)
+	}
+	width := 0
+	for g := displaywidth.StringGraphemes(s); g.Next(); {
+		width += g.Width()
+	}
+	return width
+}
+
+// fitting is the length in bytes of the whole characters that fit in width.
+func fitting(s string, width int) int {
+	n := 0
+	for g := displaywidth.StringGraphemes(s); g.Next(); n += len(g.Value()) {
+		if width -= g.Width(); width < 0 {
+			break
+		}
+	}
+	return n
+}
+
+const (
+	ellipsis  = "…"
+	separator = " · "
+)
+
+func cutEnd(s string, width int) string {
+	if fitting(s, width) == len(s) {
+		return s
+	}
+	return strings.TrimRight(s[:fitting(s, width-1)], " ") + ellipsis
+}
+
+func cutStart(s string, width int) string {
+	excess := textWidth(s) - width
+	if excess <= 0 {
+		return s
+	}
+	n := 0
+	for g := displaywidth.StringGraphemes(s); excess >= 0 && g.Next(); excess -= g.Width() {
+		n += len(g.Value())
+	}
+	return ellipsis + s[n:]
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+// wrapping says how to break text into lines.
+type wrapping struct {
+	width       int
+	atSeparator bool // prefer to break at " · ", which is then dropped
+	wholeWords  bool // let a long word overflow, so that a path can be copied
+}
+
+// ranges returns the byte range of each line of s; there is at least one.
+func (w wrapping) ranges(s string) [][2]int {
+	var lines [][2]int
+	for at := 0; ; {
+		end, next := w.firstLine(s[at:])
+		lines = append(lines, [2]int{at, at + len(strings.TrimRight(s[at:at+end], " "))})
+		if at = len(s) - len(strings.TrimLeft(s[at+next:], " ")); at == len(s) {
+			return lines
+		}
+	}
+}
+
+// firstLine returns where the first line of s ends and where the rest starts.
+func (w wrapping) firstLine(s string) (end, next int) {
+	n := fitting(s, w.width)
+	if n == len(s) {
+		return n, n
+	}
+	if i := strings.LastIndex(s[:min(n+len(separator), len(s))], separator); w.atSeparator && i > 0 {
+		return i, i + len(separator)
+	}
+	if i := strings.LastIndexByte(s[:n+1], ' '); i > 0 && strings.TrimLeft(s[:i], " ") != "" {
+		return i, i
+	}
+	if w.wholeWords {
+		if i := strings.IndexByte(s[n:], ' '); i >= 0 {
+			return n + i, n + i
+		}
+		return len(s), len(s)
+	}
+	if n == 0 {
+		n = fitting(s, 2) // one wide character on a line too narrow for it
+	}
+	return max(n, 1), max(n, 1)
+}
+
+func (w wrapping) lines(s string) []string {
+	var lines []string
+	for _, r := range w.ranges(s) {
+		lines = append(lines, s[r[0]:r[1]])
+	}
+	return lines
+}
