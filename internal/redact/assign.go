@@ -74,6 +74,10 @@ func (sc *scanner) assigned(a assignment, i int) {
 	case a.colon && a.role > doubtful && oneOf(at(s, i), "|>") && sc.blockScalar(a, i):
 		return
 	}
+	if a.colon && a.role > doubtful && isNewline(at(s, i)) { // the value may be on the next line
+		sc.generatedValue(skip(s, i, isSpace))
+		return
+	}
 	start, end, quoted := valueAt(s, i)
 	v := s[start:end]
 	if quoted && (oneOf(at(v, 0), " ,)") && !random(clip(v, 0, window), 12) || isAlnum(at(s, end+1)) && strings.Contains(v, " ")) {
@@ -97,6 +101,17 @@ func (sc *scanner) assigned(a assignment, i int) {
 		end = phraseEnd(s, end)
 	}
 	sc.addValue(start, end, kind)
+}
+
+// generatedValue masks the value at i on a mere hint, so only if it looks generated.
+func (sc *scanner) generatedValue(i int) {
+	if i < sc.valueEnd {
+		return
+	}
+	start, end, quoted := valueAt(sc.s, i)
+	if v := sc.s[start:end]; secretText(doubtful, v) && !strings.HasSuffix(v, ":") {
+		sc.addValue(start, extend(sc.s, start, end, quoted), Assignment)
+	}
 }
 
 // shell reports whether the name is spelled like an environment variable or an option.
@@ -180,7 +195,7 @@ func (sc *scanner) blockScalar(a assignment, i int) bool {
 		}
 		end = lineEnd(s, text)
 	}
-	if start < end && !placeholder(s[start:end]) {
+	if start < end && (lineEnd(s, start) < end || !placeholder(s[start:end])) {
 		sc.addValue(start, end, Assignment)
 	}
 	return true

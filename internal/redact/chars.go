@@ -64,7 +64,8 @@ func lineEnd(s string, i int) int {
 }
 
 // random reports whether s holds a run of at least n letters and digits that
-// reads as generated: it changes class more often than words and names do.
+// reads as generated: it changes class more often than words and names do, or
+// is long and has too few vowels for them.
 func random(s string, n int) bool {
 	for i := 0; i < len(s); i++ {
 		start, changes := i, 0
@@ -79,9 +80,19 @@ func random(s string, n int) bool {
 				changes += 2
 			}
 		}
-		if size := i - start; size >= n && changes*2 >= size {
+		if size := i - start; size >= n && (changes*2 >= size || size >= 24 && changes*5 >= size && fewVowels(s[start:i])) {
 			return true
 		}
 	}
 	return false
+}
+
+func fewVowels(s string) bool {
+	vowels := 0
+	for i := range len(s) {
+		if oneOf(s[i]|0x20, "aeiou") {
+			vowels++
+		}
+	}
+	return vowels*4 <= len(s)
 }

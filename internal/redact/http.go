@@ -47,12 +47,13 @@ func (sc *scanner) authorization(i int) bool {
 			sc.addValue(start, bareEnd(s, start), Header)
 		}
 	default:
-		if at(v, name) == '=' && some(v[:name], isLetter) { // Digest, AWS4-HMAC-SHA256, OAuth
+		switch {
+		case at(v, name) == '=' && some(v[:name], isLetter): // Digest, AWS4-HMAC-SHA256, OAuth
 			_, end := headerValue(s, start)
 			sc.addValue(start, end, Header)
-		} else if !placeholder(v) && !expression(v) && (some(v, isDigit) && len(v) >= 6 || random(v, 12)) {
+		case !placeholder(v) && !expression(v) && (some(v, isDigit) && len(v) >= 6 || random(v, 12)):
 			sc.addValue(start, bareEnd(s, start), Header)
-		} else {
+		default:
 			return !some(s[scheme:schemeEnd], isDigit)
 		}
 	}

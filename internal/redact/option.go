@@ -83,7 +83,7 @@ func (sc *scanner) optionValue(r role, i int) {
 	start, end, quoted := valueAt(sc.s, i)
 	v := sc.s[start:end]
 	// Help text follows an option with another, a metavariable or a sentence.
-	if !quoted && (oneOf(at(v, 0), "-<>|&[(=") || commonWord(v) || all(v, isUpper) && len(v) < 12 && len(v) > 1) {
+	if !quoted && !random(v, 16) && (oneOf(at(v, 0), "-<>|&[(=") || commonWord(v) || all(v, isUpper) && len(v) < 12 && len(v) > 1) {
 		return
 	}
 	if secretText(r, v) && !strings.HasPrefix(v, "--") {

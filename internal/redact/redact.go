@@ -127,8 +127,10 @@ func rank(sp span) int {
 	switch {
 	case sp.quote != "", sp.Kind == PrivateKey, sp.Kind == VendorToken, sp.Kind == JWT:
 		return 0
-	case sp.Kind == Literal:
+	case sp.Kind == Assignment:
 		return 2
+	case sp.Kind == Literal:
+		return 3
 	}
 	return 1
 }

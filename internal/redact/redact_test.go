@@ -63,6 +63,7 @@ var shapes = map[Kind][]string{
 		`const apiKey: string = "§";`, `env["API_KEY"] = "§"`, "PGPASSWORD=§ psql", "'secret' => '§'", "<password>§</password>",
 		"Server=a;Pwd=§;Db=b", "//a.example/:_authToken=§", "MAPS_KEY=§", "GITHUB_TOKEN_CI=§", "\nsecret: |\n  §\n  §\nb: 1",
 		`{"value":"§","name":"DB_PASSWORD"}`, `{"password": "§`, "${TOKEN:-§}",
+		"the password is §", "password:\n  §", "password: /§",
 	},
 }
 
@@ -130,7 +131,9 @@ func TestExactExtent(t *testing.T) {
 	} {
 		marked, _ = plant(seeded(), marked)
 		in := strings.NewReplacer("«", "", "»", "").Replace(marked)
-		want := marked[:strings.Index(marked, "«")] + Mask + marked[strings.Index(marked, "»")+len("»"):]
+		before, _, _ := strings.Cut(marked, "«")
+		_, after, _ := strings.Cut(marked, "»")
+		want := before + Mask + after
 		if got := New().String(in); got != want {
 			t.Errorf("String(%q) = %q, want %q", in, got, want)
 		}
@@ -262,31 +265,48 @@ func FuzzRedact(f *testing.F) {
 	for _, s := range ordinary {
 		f.Add(s)
 	}
-	f.Fuzz(func(t *testing.T, s string) {
-		var r *Redactor
-		out := r.String(s)
-		if again := r.String(out); again != out {
-			t.Errorf("not idempotent: %q, then %q", out, again)
+	f.Fuzz(checkInvariants)
+}
+
+func TestInvariantsOnMixedFragments(t *testing.T) {
+	rng := seeded()
+	fragments := append(strings.Fields(`" " ' \ \" \n \u00 { } [ ] , : = {"a": ["a", "token" "password": 1234 password= TOKEN= ?key= a://u: @
+		Cookie:a= Authorization: secret:| <secret> </secret> %22 %5C %3D ghp_ eyJ . x1 § § [REDACTED]`),
+		" ", "\n", "\x1b[0m", "Bearer ", " --token ", "curl -u a:", begin, end)
+	for range 5000 {
+		var b strings.Builder
+		for range 1 + rng.IntN(12) {
+			b.WriteString(fragments[rng.IntN(len(fragments))])
 		}
-		from := 0
-		for _, m := range r.Find(s) {
-			if m.Start < from || m.End <= m.Start || m.End > len(s) {
-				t.Fatalf("bad match %v", m)
-			}
-			from = m.End
+		text, _ := plant(rng, b.String())
+		checkInvariants(t, text)
+	}
+}
+
+func checkInvariants(t *testing.T, s string) {
+	var r *Redactor
+	out := r.String(s)
+	if again := r.String(out); again != out {
+		t.Errorf("not idempotent: %q, then %q", out, again)
+	}
+	from := 0
+	for _, m := range r.Find(s) {
+		if m.Start < from || m.End <= m.Start || m.End > len(s) {
+			t.Fatalf("bad match %v", m)
 		}
-		for _, doc := range []string{s, `{"a":` + quote(s) + `,"b":[` + quote(s) + `]}`} {
-			if got := r.String(doc); json.Valid([]byte(doc)) && !json.Valid([]byte(got)) {
-				t.Errorf("String(%q) is not JSON: %q", doc, got)
-			}
-			if got := r.JSON([]byte(doc)); !json.Valid(got) {
-				t.Errorf("JSON(%q) is not JSON: %q", doc, got)
-			}
+		from = m.End
+	}
+	for _, doc := range []string{s, `{"a":` + quote(s) + `,"b":[` + quote(s) + `]}`} {
+		if got := r.String(doc); json.Valid([]byte(doc)) && !json.Valid([]byte(got)) {
+			t.Errorf("String(%q) is not JSON: %q", doc, got)
 		}
-		if got := r.Preview(s, 9); utf8.RuneCountInString(got) > 9 {
-			t.Errorf("preview too long: %q", got)
+		if got := r.JSON([]byte(doc)); !json.Valid(got) {
+			t.Errorf("JSON(%q) is not JSON: %q", doc, got)
 		}
-	})
+	}
+	if got := r.Preview(s, 9); utf8.RuneCountInString(got) > 9 {
+		t.Errorf("preview too long: %q", got)
+	}
 }
 
 func benchString(b *testing.B, name string, r *Redactor, s string) {
@@ -315,7 +335,7 @@ func BenchmarkString(b *testing.B) {
 func BenchmarkRepeated(b *testing.B) {
 	for i, unit := range []string{
 		"token=$", "token=a.", "sk-", "eyJ", "eyJaaaaaaaaa.", "a://b:", `["`, "[{", " -p", `\`, "%25", begin, end,
-		`password:"`, "cookie:a=$", "Bearer ", "<a>", "?key=", `{"a":1}\n`, "secret: |\n ", "A" + end + strings.Repeat("a1", 20),
+		`password:"`, "cookie:a=$", "Bearer ", "<a>", "?key=", `{"a":1}\n`, "secret: |\n ", "  - secret: |\n  $A\n", "A" + end + strings.Repeat("a1", 20),
 	} {
 		for _, size := range []int{1 << 16, 1 << 20} {
 			benchString(b, fmt.Sprintf("%d/%d", i, size), nil, strings.Repeat(unit, size/len(unit)))

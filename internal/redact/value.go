@@ -125,7 +125,7 @@ func expression(v string) bool {
 	name := v[:end]
 	switch {
 	case end == 0:
-		return v == "" || oneOf(v[0], "([{<>|-=/")
+		return v == "" || oneOf(v[0], "([{<>|=") || oneOf(v[0], "-/") && !random(v, 12)
 	case isDigit(v[0]), random(name, 16):
 		return false
 	case end < len(v) && oneOf(v[end], "([<"), strings.HasPrefix(v[end:], "::"), strings.HasPrefix(v[end:], "->"):

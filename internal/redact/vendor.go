@@ -16,6 +16,7 @@ const (
 	jwt                     // three or more dotted parts
 	bearer                  // an HTTP token
 	basic                   // base64 of user:password
+	sentence                // perhaps "is", then something that reads as random
 	netrc                   // a user, then "password" and its value
 	keyArmour               // the rest of a BEGIN or END line
 	keyContent              // the first bytes of a private key
@@ -31,7 +32,8 @@ type prefix struct {
 var prefixes = [...]prefix{
 	{"PRIVATE KEY", keyArmour, 0}, {"b3BlbnNzaC1rZXktdjE", keyContent, 0},
 	{"eyJ", jwt, 0}, {"login ", netrc, 0}, {"Basic ", basic, 0},
-	{"Bearer ", bearer, 0}, {"bearer ", bearer, 0}, {"BEARER ", bearer, 0},
+	{"Bearer ", bearer, 0}, {"bearer ", bearer, 0}, {"BEARER ", bearer, 0}, {"Bearer\t", bearer, 0},
+	{"sword ", sentence, 0}, {"oken ", sentence, 0}, {"ecret ", sentence, 0}, {"API key ", sentence, 0},
 
 	// Anthropic, OpenAI, OpenRouter, and the many that copy OpenAI's form
 	{"sk-ant-", slug, 16}, {"sk-proj-", slug, 16}, {"sk-svcacct-", slug, 16}, {"sk-admin-", slug, 20},
@@ -89,6 +91,11 @@ func (sc *scanner) prefixed(p *prefix, start int) {
 		sc.bearer(body)
 	case basic:
 		sc.basic(body)
+	case sentence:
+		if strings.HasPrefix(sc.s[body:], "is ") {
+			body += len("is ")
+		}
+		sc.generatedValue(body)
 	case netrc:
 		sc.netrc(start, body)
 	default:
@@ -124,7 +131,7 @@ func (sc *scanner) vendorToken(p *prefix, start, body int) {
 	switch p.shape {
 	case generated, segmented, webhook:
 		// After other letters the prefix may be the end of a word, as in task-<hash>.
-		if !random(text, 12) || isLetter(at(s, start-1)) && !(some(text, isUpper) && random(text, 20)) {
+		if !random(text, 12) || isLetter(at(s, start-1)) && (!some(text, isUpper) || !random(text, 20)) {
 			return
 		}
 	case upper:
@@ -163,7 +170,7 @@ func wordy(s string) bool {
 		}
 		words, i = words+1, end
 	}
-	return words > 2 && !(some(s, isUpper) && some(s, isLower))
+	return words > 2 && (!some(s, isUpper) || !some(s, isLower))
 }
 
 // jwt matches a JSON Web Token: dotted parts, the first of them base64 of {".

@@ -99,7 +99,7 @@ func resolve(dir string) (string, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return resolved, err
 	}
-	dir = strings.TrimRight(dir, "/"+string(filepath.Separator))
+	dir = strings.TrimRightFunc(dir, func(c rune) bool { return c == '/' || c == filepath.Separator })
 	parent, name := filepath.Split(dir)
 	if _, statErr := os.Lstat(dir); statErr == nil {
 		return "", fmt.Errorf("%s is a broken symbolic link", dir)
