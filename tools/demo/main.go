@@ -1,0 +1,58 @@
+// Demo writes the session files in fixtures/: an invented month of one
+// developer's work with Pi. Run it from the repository root.
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	st "piscope/internal/sessiontest"
+)
+
+const historyDir = "agent/sessions/"
+
+func main() {
+	if _, err := os.Stat("go.mod"); err != nil {
+		fmt.Fprintln(os.Stderr, "demo: run it from the repository root:", err)
+		os.Exit(2)
+	}
+	if err := write("fixtures"); err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+// generate returns every session file by its slash-separated path below fixtures/.
+func generate() map[string][]byte {
+	show := doubleBooking()
+	original, forkPoint := berthSearch()
+	parent, child, childPath := rateLimits()
+	files := map[string][]byte{
+		"session.jsonl":        show.Bytes(),
+		historyDir + childPath: child.Bytes(),
+		"odd/damaged.jsonl":    damaged(),
+		"odd/unpriced.jsonl":   unpriced().Bytes(),
+	}
+	for _, s := range []*st.Session{
+		readingList(), original, berthSearchFork(original, forkPoint), slowQueries(), parent,
+		releaseNotes(), invoiceAudit(), driverUpgrade(), show,
+	} {
+		files[historyDir+s.RelPath()] = s.Bytes()
+	}
+	return files
+}
+
+// write replaces the generated files below dir and leaves all others alone.
+func write(dir string) error {
+	for name, data := range generate() {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, data, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
