@@ -1,0 +1,123 @@
+package decode
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"piscope/internal/record"
+)
+
+// A Block is a run of whole lines and, once decoded, the entries on them. Its
+// memory is reused: reading into it again ends the life of those entries.
+type Block struct {
+	Entries  []record.Entry
+	Problems []record.Problem // without a file
+
+	data []byte
+	// starts holds the line on which each value began, when a framer has put
+	// one value on each line of data.
+	starts []int
+	lines  int  // lines of input that the block covers, when it is not framed
+	cut    bool // the input ends here without a newline
+
+	content []record.Block
+}
+
+// Size is the number of bytes that the block holds.
+func (b *Block) Size() int { return len(b.data) }
+
+// Number makes line numbers absolute, given how many lines came before the
+// block, and returns how many have come after it. Workers cannot do this, since
+// they decode blocks out of order.
+func (b *Block) Number(before int) int {
+	if len(b.starts) > 0 {
+		return before
+	}
+	for i := range b.Entries {
+		b.Entries[i].Line += before
+	}
+	for i := range b.Problems {
+		if b.Problems[i].Line > 0 {
+			b.Problems[i].Line += before
+		}
+	}
+	return before + b.lines
+}
+
+// Reset empties the block, and lets go of memory that one long line needed.
+func (b *Block) Reset() {
+	if cap(b.data) > 4*blockSize {
+		*b = Block{}
+		return
+	}
+	*b = Block{Entries: b.Entries[:0], data: b.data[:0], starts: b.starts[:0], content: b.content[:0]}
+}
+
+func (b *Block) warn(line int, code, format string, args ...any) {
+	b.Problems = append(b.Problems, record.Problem{Code: code, Message: fmt.Sprintf(format, args...), Line: line})
+}
+
+// eachLine calls visit with every line that is not blank, and its number.
+func (b *Block) eachLine(visit func(line []byte, number int, last bool)) {
+	for rest, i := b.data, 0; len(rest) > 0; i++ {
+		var line []byte
+		line, rest, _ = bytes.Cut(rest, []byte{'\n'})
+		b.lines++
+		number := b.lines
+		if len(b.starts) > 0 {
+			number = b.starts[i]
+		}
+		if line = trim(line); len(line) > 0 {
+			visit(line, number, len(rest) == 0)
+		}
+	}
+}
+
+// trim removes white space, and the byte order mark that joining two files
+// leaves in the middle of one.
+func trim(line []byte) []byte {
+	if len(line) > 1 && line[0] == '{' && line[len(line)-1] == '}' {
+		return line
+	}
+	return bytes.Trim(bytes.TrimPrefix(line, []byte(utf8BOM)), " \t\r")
+}
+
+// Decode fills b.Entries and b.Problems. Session headers are left out.
+func (d *Decoder) Decode(b *Block) {
+	d.content = b.content
+	b.eachLine(func(line []byte, number int, last bool) {
+		if !d.add(b, line, number) {
+			d.salvage(b, line, number, last && b.cut)
+		}
+	})
+	b.content, d.content = d.content, nil
+	d.reset(nil)
+}
+
+// add appends the entry that value holds, and reports whether it is valid JSON.
+func (d *Decoder) add(b *Block, value []byte, line int) bool {
+	b.Entries = slices.Grow(b.Entries, 1)
+	e := &b.Entries[:len(b.Entries)+1][len(b.Entries)]
+	if !d.entry(value, e) {
+		return false
+	}
+	switch e.Kind {
+	case headerKind:
+		return true
+	case "":
+		b.warn(line, record.NotAnEntry, "skipped a JSON value that is not a session entry")
+		return true
+	}
+	e.Line = line
+	b.Entries = b.Entries[:len(b.Entries)+1]
+	switch {
+	case d.badUsage:
+		b.warn(line, record.BadUsage, "left out a usage figure that is not a number, or is out of range")
+	case !e.HasUsage && (e.Role == record.Assistant || e.Kind == record.UsageEntry):
+		b.warn(line, record.MissingUsage, "a paid call records no usage, so its tokens and cost are unknown")
+	case e.HasUsage && e.Time == 0:
+		b.warn(line, record.MissingTime, "a paid call has no valid timestamp, so it belongs to no date")
+	}
+	return true
+}

@@ -1,0 +1,140 @@
+package decode
+
+import (
+	"piscope/internal/record"
+)
+
+// messageFields holds values whose meaning depends on the role.
+type messageFields struct {
+	provider, model, responseModel []byte
+	command, output                record.Text
+}
+
+func (d *Decoder) message(e *record.Entry) {
+	var f messageFields
+	for more := d.object(); more; more = d.member() {
+		d.messageField(e, &f)
+	}
+	switch e.Role {
+	case record.Assistant:
+		e.Model = d.modelKey(f.provider, f.model)
+		e.BilledModel = e.Model
+		if len(f.responseModel) > 0 {
+			e.BilledModel = d.modelKey(f.provider, f.responseModel)
+		}
+		return
+	case record.ToolResult:
+		return
+	case record.UserBash:
+		e.Blocks = d.store(record.Block{Kind: record.CommandBlock, Text: f.command}, record.Block{Text: f.output})
+	case "hookMessage": // its name before version 3
+		e.Role = record.Extension
+	}
+	// Pi bills no other role, whatever an extension stores on it.
+	e.Usage, e.HasUsage, d.badUsage = record.Usage{}, false, false
+}
+
+func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
+	switch string(d.key()) {
+	case "role":
+		e.Role = record.Role(d.name())
+	case "content":
+		e.Blocks = d.blocks()
+	case "timestamp":
+		e.Started = d.time()
+	case "provider":
+		f.provider = d.bytes()
+	case "model":
+		f.model = d.bytes()
+	case "responseModel":
+		f.responseModel = d.bytes()
+	case "usage":
+		e.Usage, e.HasUsage = d.usage()
+	case "stopReason":
+		e.Stop = d.name()
+	case "errorMessage":
+		e.Error = d.text()
+	case "thinkingLevel":
+		e.Thinking = d.name()
+	case "durationMs":
+		e.Duration, e.Timed = d.duration()
+	case "toolCallId":
+		e.CallID = d.string()
+	case "toolName":
+		e.Tool = d.name()
+	case "isError":
+		e.IsError = d.bool()
+	case "customType":
+		e.Subtype = d.name()
+	case "command":
+		f.command = d.text()
+	case "output":
+		f.output = d.text()
+	default:
+		d.skip()
+	}
+}
+
+// duration reads milliseconds, and turns down what no call could have taken.
+func (s *scanner) duration() (float64, bool) {
+	const year = 365 * 24 * 3600 * 1000
+	if ms, ok := s.number(); ok && ms >= 0 && ms <= year {
+		return ms, true
+	}
+	return 0, false
+}
+
+// blocks reads content: a list of blocks or a plain string.
+func (d *Decoder) blocks() []record.Block {
+	if d.peek() == '"' {
+		return d.store(record.Block{Text: d.text()})
+	}
+	start := len(d.content)
+	for more := d.array(); more; more = d.element() {
+		if b, known := d.block(); known {
+			d.content = append(d.content, b)
+		}
+	}
+	return d.content[start:len(d.content):len(d.content)]
+}
+
+func (d *Decoder) store(blocks ...record.Block) []record.Block {
+	start := len(d.content)
+	d.content = append(d.content, blocks...)
+	return d.content[start:len(d.content):len(d.content)]
+}
+
+func (d *Decoder) block() (b record.Block, known bool) {
+	var kind []byte
+	var text, thinking record.Text
+	for more := d.object(); more; more = d.member() {
+		switch string(d.key()) {
+		case "type":
+			kind = d.bytes()
+		case "text":
+			text = d.text()
+		case "thinking":
+			thinking = d.text()
+		case "id":
+			b.CallID = d.string()
+		case "name":
+			b.Tool = d.name()
+		case "arguments":
+			b.Args = d.json()
+		default:
+			d.skip()
+		}
+	}
+	switch string(kind) {
+	case "text":
+		return record.Block{Kind: record.TextBlock, Text: text}, true
+	case "thinking":
+		return record.Block{Kind: record.ThinkingBlock, Text: thinking}, true
+	case "image":
+		return record.Block{Kind: record.ImageBlock}, true
+	case "toolCall":
+		b.Kind = record.CallBlock
+		return b, true
+	}
+	return b, false
+}

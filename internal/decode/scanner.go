@@ -1,0 +1,255 @@
+package decode
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"piscope/internal/record"
+)
+
+// MaxDepth is the deepest nesting accepted, the same as encoding/json's.
+const MaxDepth = 10000
+
+// A scanner walks one JSON value once and validates all of it, including the
+// parts that its caller skips. Each reader consumes exactly one value, and
+// gives the zero result if that value is of another type.
+//
+// After an error the scanner sits at the end of its input, so loops end by
+// themselves and only the final call to done needs checking.
+type scanner struct {
+	b       []byte
+	i       int
+	depth   int
+	bad     bool
+	tooDeep bool
+
+	// surplus counts the bytes so far that JavaScript's compact UTF-16 form
+	// would not have. Numbers add to it only while measuring.
+	surplus   int
+	measuring bool
+}
+
+func (s *scanner) reset(b []byte) { *s = scanner{b: b} }
+
+func (s *scanner) fail() {
+	s.bad = true
+	s.i = len(s.b)
+}
+
+// done reports whether the input was exactly one valid value.
+func (s *scanner) done() bool {
+	s.peek()
+	return !s.bad && s.i == len(s.b)
+}
+
+// peek moves past white space and returns the next byte, or 0 at the end.
+func (s *scanner) peek() byte {
+	for ; s.i < len(s.b); s.i++ {
+		if c := s.b[s.i]; c > ' ' || !isSpace(c) {
+			return c
+		}
+		s.surplus++
+	}
+	return 0
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
+
+// object enters an object and reports whether it has a first member:
+//
+//	for more := s.object(); more; more = s.member() {
+//		switch string(s.key()) { ... }
+//	}
+func (s *scanner) object() bool { return s.enter('{', '}') }
+func (s *scanner) member() bool { return s.advance('}') }
+
+// array and element do the same for an array.
+func (s *scanner) array() bool   { return s.enter('[', ']') }
+func (s *scanner) element() bool { return s.advance(']') }
+
+func (s *scanner) enter(opener, closer byte) bool {
+	if s.peek() != opener {
+		s.skip()
+		return false
+	}
+	if s.depth == MaxDepth {
+		s.tooDeep = true
+		s.fail()
+		return false
+	}
+	s.i++
+	if s.peek() == closer {
+		s.i++
+		return false
+	}
+	s.depth++
+	return true
+}
+
+func (s *scanner) advance(closer byte) bool {
+	switch s.peek() {
+	case ',':
+		s.i++
+		return true
+	case closer:
+		s.i++
+		s.depth--
+	default:
+		s.fail()
+	}
+	return false
+}
+
+// key reads a member's name and the colon after it.
+func (s *scanner) key() []byte {
+	if s.peek() != '"' {
+		s.fail()
+		return nil
+	}
+	name := s.bytes()
+	if s.peek() != ':' {
+		s.fail()
+		return nil
+	}
+	s.i++
+	return name
+}
+
+func (s *scanner) skip() {
+	switch s.peek() {
+	case '"':
+		s.quoted()
+	case '{':
+		for more := s.object(); more; more = s.member() {
+			s.key()
+			s.skip()
+		}
+	case '[':
+		for more := s.array(); more; more = s.element() {
+			s.skip()
+		}
+	case 't':
+		s.literal("true")
+	case 'f':
+		s.literal("false")
+	case 'n':
+		s.literal("null")
+	default:
+		if digits, whole := s.numeral(); s.measuring && !whole && !s.bad {
+			s.surplus += len(digits) - len(jsNumber(parseFloat(digits)))
+		}
+	}
+}
+
+func (s *scanner) literal(word string) {
+	if end := s.i + len(word); end <= len(s.b) && string(s.b[s.i:end]) == word {
+		s.i = end
+		return
+	}
+	s.fail()
+}
+
+func (s *scanner) bool() bool {
+	yes := s.peek() == 't'
+	s.skip()
+	return yes
+}
+
+// raw reads any value and returns it as written.
+func (s *scanner) raw() []byte {
+	s.peek()
+	start := s.i
+	s.skip()
+	return s.b[start:s.i]
+}
+
+// json reads any value and measures it as Pi would.
+func (s *scanner) json() record.JSON {
+	s.peek()
+	before := s.surplus
+	s.measuring = true
+	raw := s.raw()
+	s.measuring = false
+	return record.JSON{Raw: raw, Units: len(raw) - (s.surplus - before)}
+}
+
+// number reads a number. One too large for a float64 is infinite.
+func (s *scanner) number() (value float64, ok bool) {
+	if c := s.peek(); c != '-' && !isDigit(c) {
+		s.skip()
+		return 0, false
+	}
+	digits, whole := s.numeral()
+	if s.bad {
+		return 0, false
+	}
+	if !whole || len(digits) > 15 || digits[0] == '-' {
+		return parseFloat(digits), true
+	}
+	var n int64
+	for _, c := range digits {
+		n = n*10 + int64(c-'0')
+	}
+	return float64(n), true
+}
+
+// numeral reads a number's text; whole means no fraction and no exponent.
+func (s *scanner) numeral() (digits []byte, whole bool) {
+	start := s.i
+	s.accept('-', '-')
+	if !s.accept('0', '0') {
+		s.digits()
+	}
+	integerEnd := s.i
+	if s.accept('.', '.') {
+		s.digits()
+	}
+	if s.accept('e', 'E') {
+		s.accept('+', '-')
+		s.digits()
+	}
+	return s.b[start:s.i], s.i == integerEnd
+}
+
+func (s *scanner) accept(a, b byte) bool {
+	if s.i < len(s.b) && (s.b[s.i] == a || s.b[s.i] == b) {
+		s.i++
+		return true
+	}
+	return false
+}
+
+func (s *scanner) digits() {
+	i := s.i
+	for i < len(s.b) && isDigit(s.b[i]) {
+		i++
+	}
+	if i == s.i {
+		s.fail()
+		return
+	}
+	s.i = i
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func parseFloat(digits []byte) float64 {
+	// The only error left is a range error, which comes with ±Inf.
+	f, _ := strconv.ParseFloat(unsafe.String(&digits[0], len(digits)), 64)
+	return f
+}
+
+// jsNumber spells f as JSON.stringify does.
+func jsNumber(f float64) string {
+	switch abs := math.Abs(f); {
+	case abs == 0:
+		return "0"
+	case math.IsInf(f, 0):
+		return "null"
+	case abs < 1e-6 || abs >= 1e21:
+		return strings.Replace(strconv.FormatFloat(f, 'e', -1, 64), "e-0", "e-", 1)
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}

@@ -1,0 +1,148 @@
+package decode
+
+import (
+	"piscope/internal/record"
+)
+
+// headerKind is the type of a session's first record, which is not an entry.
+const headerKind record.Kind = "session"
+
+// A Decoder turns blocks into entries. It is not safe for concurrent use.
+type Decoder struct {
+	scanner
+	names map[string]string
+	spell []byte // scratch for model keys
+
+	content  []record.Block // the current block's store for every Entry.Blocks
+	badUsage bool           // of the current entry
+}
+
+// maxNames bounds the table of shared strings against input that never repeats one.
+const maxNames = 4096
+
+// name reads a string from a small set, such as a role, without allocating.
+func (d *Decoder) name() string { return d.intern(d.bytes()) }
+
+func (d *Decoder) intern(b []byte) string {
+	if s, ok := d.names[string(b)]; ok {
+		return s
+	}
+	if d.names == nil || len(d.names) >= maxNames {
+		d.names = make(map[string]string)
+	}
+	s := string(b)
+	d.names[s] = s
+	return s
+}
+
+// modelKey is Pi's provider/model.
+func (d *Decoder) modelKey(provider, model []byte) string {
+	const unknown = "unknown"
+	d.spell = d.spell[:0]
+	if d.spell = append(d.spell, provider...); len(provider) == 0 {
+		d.spell = append(d.spell, unknown...)
+	}
+	if d.spell = append(append(d.spell, '/'), model...); len(model) == 0 {
+		d.spell = append(d.spell, unknown...)
+	}
+	return d.intern(d.spell)
+}
+
+// entryFields holds values whose meaning depends on the entry's type, which
+// may come after them.
+type entryFields struct {
+	provider, model  []byte
+	customType, kind string
+	summary          record.Text
+	message, content []byte
+	usage            []byte
+	messageDecoded   bool
+}
+
+// entry decodes one line into e and reports whether it was valid JSON.
+func (d *Decoder) entry(line []byte, e *record.Entry) bool {
+	*e = record.Entry{Raw: line}
+	d.reset(line)
+	d.badUsage = false
+	var f entryFields
+	for more := d.object(); more; more = d.member() {
+		d.entryField(e, &f)
+	}
+	if !d.done() {
+		return false
+	}
+	d.interpret(e, &f)
+	if e.Time == 0 {
+		e.Time = e.Started
+	}
+	return true
+}
+
+func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
+	switch string(d.key()) {
+	case "type":
+		e.Kind = record.Kind(d.name())
+	case "id":
+		e.ID = d.string()
+	case "parentId":
+		e.ParentID = d.string()
+	case "timestamp":
+		e.Time = d.time()
+	case "message":
+		// Pi writes the type first, so the bulk of the line is read only once.
+		if f.messageDecoded = e.Kind == record.Message; f.messageDecoded {
+			d.message(e)
+		} else {
+			f.message = d.raw()
+		}
+	case "provider":
+		f.provider = d.bytes()
+	case "model", "modelId":
+		f.model = d.bytes()
+	case "thinkingLevel":
+		e.Thinking = d.name()
+	case "customType":
+		f.customType = d.name()
+	case "kind":
+		f.kind = d.name()
+	case "name":
+		e.Name = d.text()
+	case "summary":
+		f.summary = d.text()
+	case "content":
+		f.content = d.raw()
+	case "usage":
+		f.usage = d.raw()
+	default:
+		d.skip()
+	}
+}
+
+// interpret reads the fields that matter to e's kind.
+func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
+	switch e.Kind {
+	case record.Message:
+		if !f.messageDecoded {
+			d.reset(f.message)
+			d.message(e)
+		}
+	case record.ModelChange:
+		e.Model = d.modelKey(f.provider, f.model)
+	case record.UsageEntry:
+		e.Subtype = f.kind
+		e.Model = d.modelKey(f.provider, f.model)
+		e.BilledModel = e.Model
+		d.reset(f.usage)
+		e.Usage, e.HasUsage = d.usage()
+	case record.Compaction, record.BranchSummary:
+		e.Blocks = d.store(record.Block{Text: f.summary})
+		d.reset(f.usage)
+		e.Usage, e.HasUsage = d.usage()
+	case record.CustomMessage:
+		e.Subtype = f.customType
+		d.reset(f.content)
+		e.Blocks = d.blocks()
+	case record.Custom:
+		e.Subtype = f.customType
+	}
+}

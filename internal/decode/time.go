@@ -1,0 +1,25 @@
+package decode
+
+import "time"
+
+// maxTime is the end of the year 9999. Nothing later can be written as a date.
+const maxTime = 253402300799999
+
+// time reads an ISO date-time or a count of milliseconds; anything else is 0.
+func (s *scanner) time() int64 {
+	if s.peek() == '"' {
+		return parseTime(s.bytes())
+	}
+	if ms, ok := s.number(); ok && ms > 0 && ms <= maxTime {
+		return int64(ms)
+	}
+	return 0
+}
+
+func parseTime(b []byte) int64 {
+	var t time.Time
+	if t.UnmarshalText(b) != nil { // the one RFC 3339 parser that does not allocate
+		return 0
+	}
+	return max(t.UnixMilli(), 0)
+}

@@ -1,0 +1,78 @@
+package decode
+
+import (
+	"math"
+
+	"piscope/internal/record"
+)
+
+// Figures past these are damage, not spend, and would overflow a sum.
+const (
+	maxTokens  = 1e12
+	maxDollars = 1e9
+)
+
+// usage reads a usage object. A figure that cannot be right is left out, and
+// sets badUsage.
+func (d *Decoder) usage() (u record.Usage, present bool) {
+	present = d.peek() == '{'
+	for more := d.object(); more; more = d.member() {
+		switch string(d.key()) {
+		case "input":
+			u.Input = d.tokens()
+		case "output":
+			u.Output = d.tokens()
+		case "cacheRead":
+			u.CacheRead = d.tokens()
+		case "cacheWrite":
+			u.CacheWrite = d.tokens()
+		case "totalTokens":
+			u.Reported = d.tokens()
+		case "cost":
+			u.Cost = d.cost()
+		default:
+			d.skip()
+		}
+	}
+	return u, present
+}
+
+// cost reads Pi's cost object, or the plain total that some extensions write.
+func (d *Decoder) cost() (c record.Cost) {
+	if d.peek() != '{' {
+		return record.Cost{Total: d.dollars()}
+	}
+	for more := d.object(); more; more = d.member() {
+		switch string(d.key()) {
+		case "input":
+			c.Input = d.dollars()
+		case "output":
+			c.Output = d.dollars()
+		case "cacheRead":
+			c.CacheRead = d.dollars()
+		case "cacheWrite":
+			c.CacheWrite = d.dollars()
+		case "total":
+			c.Total = d.dollars()
+		default:
+			d.skip()
+		}
+	}
+	return c
+}
+
+func (d *Decoder) tokens() int64 { return int64(math.Round(d.figure(0, maxTokens))) }
+
+func (d *Decoder) dollars() float64 { return d.figure(-maxDollars, maxDollars) }
+
+// figure reads a number within bounds. Null is how JavaScript writes a figure
+// that it does not have, so it is absent rather than wrong.
+func (d *Decoder) figure(least, most float64) float64 {
+	null := d.peek() == 'n'
+	n, ok := d.number()
+	if ok && n >= least && n <= most {
+		return n
+	}
+	d.badUsage = d.badUsage || !null
+	return 0
+}
