@@ -1,0 +1,37 @@
+package scan
+
+import (
+	"strings"
+
+	"piscope/internal/record"
+)
+
+// A Filter chooses entries one by one, after copies are marked, so that reports
+// over disjoint filters add up to the whole.
+type Filter struct {
+	// Since and Until are inclusive times in ms; 0 leaves that end open.
+	Since, Until int64
+	// Model is any part of provider/model, in any case. An entry that names no
+	// model goes with the one in use at the time.
+	Model string
+
+	lastModel string // remembers the last comparison; models seldom change
+	lastMatch bool
+}
+
+// Covers reports whether the time t is within the dates. An unknown time is
+// only when there are none.
+func (f *Filter) Covers(t int64) bool {
+	if f.Since == 0 && f.Until == 0 {
+		return true
+	}
+	return t != 0 && t >= f.Since && (f.Until == 0 || t <= f.Until)
+}
+
+func (f *Filter) keeps(e *record.Entry) bool {
+	if f.Model != "" && e.ActiveModel != f.lastModel {
+		f.lastModel = e.ActiveModel
+		f.lastMatch = strings.Contains(strings.ToLower(e.ActiveModel), strings.ToLower(f.Model))
+	}
+	return f.Covers(e.Time) && (f.Model == "" || f.lastMatch)
+}

@@ -1,0 +1,111 @@
+package scan
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"piscope/internal/record"
+)
+
+// Order links each session to its parent and sorts them oldest first, a parent
+// always before its children. The first file to hold an entry owns it, so this
+// order decides who is credited with spend that was copied.
+func Order(sessions []*record.Session) []*record.Session {
+	slices.SortFunc(sessions, func(a, b *record.Session) int {
+		return cmp.Or(
+			falseFirst(a.Created == 0, b.Created == 0),
+			cmp.Compare(a.Created, b.Created),
+			falseFirst(!IsOriginal(a), !IsOriginal(b)),
+			strings.Compare(a.File, b.File))
+	})
+	files := NewFileIndex(sessions)
+	for _, s := range sessions {
+		if s.Parent = files.Find(s.ParentFile); s.Parent == s {
+			s.Parent = nil
+		}
+	}
+
+	ordered := make([]*record.Session, 0, len(sessions))
+	placed := make(map[*record.Session]bool, len(sessions))
+	for _, s := range sessions {
+		first := len(ordered)
+		for ; s != nil && !placed[s]; s = s.Parent {
+			placed[s] = true
+			ordered = append(ordered, s)
+		}
+		slices.Reverse(ordered[first:])
+	}
+	return ordered
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+// IsOriginal reports whether the file has the name that Pi gave it, unlike an
+// export or a backup with the same session id.
+func IsOriginal(s *record.Session) bool {
+	stem, ok := strings.CutSuffix(s.File, ".jsonl")
+	return ok && s.ID != "" && strings.HasSuffix(stem, s.ID)
+}
+
+// A FileIndex finds a session by a path recorded in another, though the history
+// may since have been moved, compressed or copied from another system.
+type FileIndex map[string][]*record.Session
+
+// NewFileIndex indexes sessions. Of several that fit equally, Find takes the first.
+func NewFileIndex(sessions []*record.Session) FileIndex {
+	index := make(FileIndex, len(sessions))
+	for _, s := range sessions {
+		key := FileKey(s.Path)
+		index[key] = append(index[key], s)
+	}
+	return index
+}
+
+// Find returns the session whose path ends most like the recorded one, or nil.
+func (index FileIndex) Find(recorded string) *record.Session {
+	if recorded == "" {
+		return nil
+	}
+	candidates := index[FileKey(recorded)]
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	var best *record.Session
+	longest := -1
+	for _, s := range candidates {
+		if n := commonSuffix(path.Dir(record.SlashPath(s.Path)), path.Dir(record.SlashPath(recorded))); n > longest {
+			best, longest = s, n
+		}
+	}
+	return best
+}
+
+// FileKey is the part of a path that identifies a session wherever it is kept.
+// That is the file's name, except that pi-subagents calls every child
+// <run>/run-<n>/session.jsonl.
+func FileKey(file string) string {
+	dir, name := path.Split(strings.TrimSuffix(record.SlashPath(file), ".gz"))
+	if name != "session.jsonl" {
+		return name
+	}
+	dir = path.Clean(dir)
+	return path.Join(path.Base(path.Dir(dir)), path.Base(dir), name)
+}
+
+func commonSuffix(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
+}

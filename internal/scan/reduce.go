@@ -1,0 +1,99 @@
+package scan
+
+import (
+	"piscope/internal/record"
+)
+
+// The reducer is the serial end of the pipeline.
+type reducer struct {
+	consumers []Consumer
+	filter    Filter
+	copies    *copies
+	billing   billing
+	problems  problems
+
+	// Of the current file:
+	session *record.Session
+	lines   int
+	model   string
+	tree    tree
+}
+
+func newReducer(sessions []*record.Session, filter Filter, consumers []Consumer) *reducer {
+	return &reducer{consumers: consumers, filter: filter, copies: newCopies(sessions)}
+}
+
+func (r *reducer) reduce(b *batch) {
+	if r.session == nil {
+		r.begin(b.session)
+	}
+	r.lines = b.Number(r.lines)
+	for _, p := range b.Problems {
+		if p.Code != record.NotAnEntry || p.Line > r.session.HeaderLine {
+			r.problems.add(p.Code, p.Line, p.Message)
+		}
+	}
+	for i := range b.Entries {
+		r.add(&b.Entries[i])
+	}
+	if b.err != nil {
+		r.problems.add(record.Unreadable, 0, "could not be read to its end: "+Cause(b.err))
+	}
+	if b.last {
+		r.end()
+	}
+}
+
+func (r *reducer) begin(s *record.Session) {
+	r.session, r.lines, r.model = s, 0, s.Model
+	s.Name = ""
+	r.tree.reset()
+	r.copies.begin(s)
+	if s.HeaderLine == 0 {
+		r.problems.add(record.MissingHeader, 1, "no session header, so the session's id and workspace are unknown")
+	}
+}
+
+func (r *reducer) add(e *record.Entry) {
+	s := r.session
+	if e.Line < s.HeaderLine && !e.Kind.Known() {
+		return // a preamble, as programs derived from Pi write
+	}
+	e.Session = s
+	if r.copies.mark(e); e.Repeat {
+		r.problems.add(record.RepeatedEntry, e.Line, "the entry repeats an earlier line; counted once")
+	} else {
+		r.tree.add(e, &r.problems)
+		r.follow(e)
+	}
+	e.ActiveModel = r.model
+	if e.BilledModel != "" {
+		e.ActiveModel = e.BilledModel
+	}
+	e.Filtered = s.OutOfScope || !r.filter.keeps(e)
+	r.billing.charge(e)
+	for _, c := range r.consumers {
+		c.Add(e)
+	}
+}
+
+// follow keeps up with the session's name and model.
+func (r *reducer) follow(e *record.Entry) {
+	switch {
+	case e.Kind == record.SessionInfo:
+		r.session.Name = e.Name.String()
+	case e.Kind == record.ModelChange:
+		r.model = e.Model
+	case e.Role == record.Assistant:
+		r.model = e.BilledModel
+	}
+}
+
+func (r *reducer) end() {
+	r.tree.check(&r.problems)
+	r.problems.endFile(r.session)
+	for _, c := range r.consumers {
+		c.End(r.session)
+	}
+	r.session = nil
+}

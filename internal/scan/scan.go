@@ -1,0 +1,75 @@
+// Package scan is the pipeline that every command reads its input through:
+//
+//	files, oldest first → blocks of whole lines → workers decode → one reducer
+//
+// The reducer sees entries in file and line order. It marks copies, applies the
+// filter and feeds the consumers, so they need no locks, and any number of
+// workers gives the same result.
+package scan
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"piscope/internal/decode"
+	"piscope/internal/record"
+)
+
+// A Consumer accumulates an analysis. It sees every entry, also copies and
+// filtered ones, which it tells by their record.Marks.
+type Consumer interface {
+	Add(e *record.Entry)
+	// End follows the last entry of each session, even of one that has none.
+	End(s *record.Session)
+}
+
+// Options adjust a run. The zero value reads everything with a worker per core.
+type Options struct {
+	Filter  Filter
+	Workers int
+	// Progress, if set, is told of bytes read from disk, on the caller's goroutine.
+	Progress func(bytes int64)
+}
+
+// Run feeds the entries of sessions, in that order, to the consumers. Damage
+// and unreadable files are problems; the only error is that of ctx.
+func Run(ctx context.Context, sessions []*record.Session, o Options, consumers ...Consumer) ([]record.Problem, error) {
+	workers := o.Workers
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	src := newSource(sessions, workers)
+	var running sync.WaitGroup
+	defer src.close()
+	defer running.Wait()
+	defer stop()
+	for range workers {
+		running.Go(func() {
+			var d decode.Decoder
+			for b := src.next(ctx); b != nil; b = src.next(ctx) {
+				d.Decode(&b.Block)
+				b.decoded <- struct{}{}
+			}
+		})
+	}
+
+	r := newReducer(sessions, o.Filter, consumers)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case b, more := <-src.ordered:
+			if !more {
+				return r.problems.list(), nil
+			}
+			<-b.decoded
+			r.reduce(b)
+			if o.Progress != nil {
+				o.Progress(b.diskBytes)
+			}
+			src.recycle(b)
+		}
+	}
+}
