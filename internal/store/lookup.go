@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"piscope/internal/record"
+	"piscope/internal/scan"
+)
+
+// A NotFoundError is a target that names nothing.
+type NotFoundError struct{ Message string }
+
+func (e *NotFoundError) Error() string { return e.Message }
+
+// An AmbiguousError is a target that names several sessions.
+type AmbiguousError struct {
+	Target     string
+	Candidates []*record.Session
+}
+
+func (e *AmbiguousError) Error() string {
+	return fmt.Sprintf("%q matches %d sessions", e.Target, len(e.Candidates))
+}
+
+// lookUp finds one session of the history for each id, id prefix or name.
+func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session, error) {
+	// Trouble with the history's other files has no bearing on these.
+	defer func(kept int) { s.Problems = s.Problems[:kept] }(len(s.Problems))
+	history, err := s.history(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found []*record.Session
+	namesRead := false
+	for _, target := range targets {
+		matches := matchID(history, target)
+		if len(matches) == 0 && !strings.Contains(target, ".json") {
+			if !namesRead { // a name can be anywhere in a file, so this reads them all
+				if _, err := scan.Run(ctx, history, scan.Options{}); err != nil {
+					return nil, err
+				}
+				namesRead = true
+			}
+			matches = matchName(history, target)
+		}
+		switch matches = withoutBackups(matches); len(matches) {
+		case 0:
+			return nil, &NotFoundError{fmt.Sprintf("%s: no such file, and no session in %s has that id or name", target, s.SessionsDir)}
+		case 1:
+			found = append(found, matches[0])
+		default:
+			return nil, &AmbiguousError{target, matches}
+		}
+	}
+	return found, nil
+}
+
+func matchID(history []*record.Session, target string) []*record.Session {
+	if exact := keep(history, func(s *record.Session) bool { return s.ID == target }); len(exact) > 0 {
+		return exact
+	}
+	return keep(history, func(s *record.Session) bool { return strings.HasPrefix(s.ID, target) })
+}
+
+func matchName(history []*record.Session, target string) []*record.Session {
+	if exact := keep(history, func(s *record.Session) bool { return s.Name == target }); len(exact) > 0 {
+		return exact
+	}
+	return keep(history, func(s *record.Session) bool { return strings.EqualFold(s.Name, target) })
+}
+
+// withoutBackups drops the exports and backups of a session that is itself there.
+func withoutBackups(sessions []*record.Session) []*record.Session {
+	originals := make(map[string]bool)
+	for _, s := range sessions {
+		originals[s.ID] = originals[s.ID] || scan.IsOriginal(s)
+	}
+	return keep(sessions, func(s *record.Session) bool { return scan.IsOriginal(s) || !originals[s.ID] })
+}
+
+func keep(sessions []*record.Session, wanted func(*record.Session) bool) []*record.Session {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s *record.Session) bool { return !wanted(s) })
+}
+
+// shortenIDs gives each session an id prefix that no other id has. Pi's ids
+// start with the time, so sessions of the same minute need a longer one.
+func shortenIDs(sessions []*record.Session) {
+	const shortest = 8
+	ids := make([]string, len(sessions))
+	for i, s := range sessions {
+		ids[i] = s.ID
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	for _, s := range sessions {
+		at, _ := slices.BinarySearch(ids, s.ID)
+		shared := func(prefix string) bool {
+			return at > 0 && strings.HasPrefix(ids[at-1], prefix) || at+1 < len(ids) && strings.HasPrefix(ids[at+1], prefix)
+		}
+		s.ShortID = s.ID
+		for end := range s.ID { // whole characters only
+			if end >= shortest && !shared(s.ID[:end]) {
+				s.ShortID = s.ID[:end]
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"piscope/internal/decode"
+	"piscope/internal/record"
+)
+
+// newest returns the session in scope that was active last, or none. A person's
+// own session is preferred to a sub-agent's, and to a backup.
+func newest(sessions []*record.Session) []*record.Session {
+	candidates := withoutBackups(keep(sessions, func(s *record.Session) bool { return !s.OutOfScope }))
+	if own := keep(candidates, func(s *record.Session) bool { return !belowParent(s) }); len(own) > 0 {
+		candidates = own
+	}
+	if len(candidates) <= 1 {
+		return candidates
+	}
+	var best *record.Session
+	var latest int64
+	for _, s := range candidates {
+		if at := lastActivity(s); at >= latest {
+			best, latest = s, at
+		}
+	}
+	return []*record.Session{best}
+}
+
+// belowParent reports whether s is in the folder that pi-subagents keeps for
+// the children of its parent.
+func belowParent(s *record.Session) bool {
+	return s.Parent != nil && strings.HasPrefix(s.Path, strings.TrimSuffix(s.Parent.Path, ".jsonl")+string(filepath.Separator))
+}
+
+// lastActivity prefers the time in the file to that of the file, which changes
+// when a history is copied or Pi migrates it.
+func lastActivity(s *record.Session) int64 {
+	f, err := os.Open(s.Path)
+	if err != nil {
+		return s.Created
+	}
+	defer f.Close()
+	return max(s.Created, decode.LastTime(f, s.Size))
+}

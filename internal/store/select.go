@@ -1,0 +1,182 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"piscope/internal/decode"
+	"piscope/internal/record"
+	"piscope/internal/scan"
+)
+
+// Extent is what a command reads when it is given no target.
+type Extent int
+
+// The extents. A workspace flag widens Newest to every session in the scope.
+const (
+	WholeHistory Extent = iota
+	CurrentWorkspace
+	Newest
+	// OnlyOne is always a single session: the newest of whatever is selected.
+	OnlyOne
+)
+
+// A Request is the part of a command line that chooses files.
+type Request struct {
+	Targets       []string // files, directories, "-", id prefixes and names
+	Workspace     string
+	AllWorkspaces bool
+	Extent        Extent
+	Stdin         io.Reader
+}
+
+// A Selection is the files to read, and how they came to be chosen.
+type Selection struct {
+	// Sessions is in reading order, and includes relatives marked OutOfScope.
+	Sessions []*record.Session
+	// Workspace is the absolute directory that the scope is limited to, if any.
+	Workspace string
+	// Newest is set when one session was picked from several, and Elsewhere
+	// when that had to be from outside the current workspace.
+	Newest, Elsewhere bool
+}
+
+// Select finds the files that req asks for and reads their headers.
+func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
+	sessions, err := s.gather(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	sel := &Selection{Sessions: sessions}
+	unscoped := len(req.Targets) == 0 && req.Workspace == "" && !req.AllWorkspaces
+	if req.Workspace != "" {
+		sel.Workspace = s.workspacePath(req.Workspace)
+	} else if unscoped && req.Extent != WholeHistory {
+		sel.Workspace = s.Cwd
+	}
+	if sel.Workspace != "" {
+		sel.Sessions = narrow(sessions, sel.Workspace)
+	}
+	if req.Extent == OnlyOne || unscoped && req.Extent == Newest {
+		if unscoped && len(sel.Sessions) == 0 && len(sessions) > 0 {
+			for _, session := range sessions {
+				session.OutOfScope = false
+			}
+			sel.Sessions, sel.Workspace, sel.Elsewhere = sessions, "", true
+		}
+		sel.Newest = len(req.Targets) == 0 || len(sel.Sessions) > 1
+		sel.Sessions = newest(sel.Sessions)
+	}
+	return sel, ctx.Err()
+}
+
+// gather returns the targets' sessions in order, or the whole history's.
+func (s *Store) gather(ctx context.Context, req Request) ([]*record.Session, error) {
+	if len(req.Targets) == 0 {
+		return s.history(ctx)
+	}
+	f := s.newFinder()
+	var names []string
+	for _, target := range req.Targets {
+		switch err := f.target(ctx, target, req.Stdin); {
+		case errors.Is(err, fs.ErrNotExist):
+			names = append(names, target)
+		case err != nil:
+			return nil, err
+		}
+	}
+	sessions, err := f.sessions(ctx)
+	if err != nil || len(names) == 0 {
+		return sessions, err
+	}
+	named, err := s.lookUp(ctx, names)
+	for _, session := range named {
+		if !slices.ContainsFunc(sessions, func(other *record.Session) bool { return other.Path == session.Path }) {
+			sessions = append(sessions, session)
+		}
+	}
+	return scan.Order(sessions), err
+}
+
+func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
+	f := s.newFinder()
+	real, _, err := resolve(s.SessionsDir)
+	if err == nil {
+		err = f.walk(s.SessionsDir, real)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && s.sessionsDirGiven:
+		return nil, &NotFoundError{fmt.Sprintf("%s: no such directory", s.SessionsDir)}
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: %s", s.SessionsDir, scan.Cause(err))
+	}
+	return f.sessions(ctx)
+}
+
+// target adds a file, a directory or standard input.
+func (f *finder) target(ctx context.Context, target string, stdin io.Reader) error {
+	if target == "-" {
+		return f.pipe(ctx, "(stdin)", func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
+	}
+	if target == "" {
+		return errors.New("a target is empty")
+	}
+	real, mode, err := resolve(f.store.Abs(target))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return err
+	case err != nil:
+	case mode.IsDir():
+		err = f.walk(filepath.Clean(target), real)
+	case mode.IsRegular():
+		f.named[f.add(target, real)] = true
+	case mode&fs.ModeNamedPipe != 0:
+		return f.pipe(ctx, target, func() (io.ReadCloser, error) { return os.Open(real) })
+	default:
+		err = errors.New("not a file, a directory or a pipe")
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %s", target, scan.Cause(err))
+	}
+	return nil
+}
+
+func (f *finder) pipe(ctx context.Context, name string, open func() (io.ReadCloser, error)) error {
+	path, err := f.store.spool(ctx, name, open)
+	if err == nil {
+		f.named[f.add(name, path)] = true
+	}
+	return err
+}
+
+// sessions reads the headers of the files found and returns, in order, those
+// that are sessions.
+func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
+	errs := scan.ReadHeaders(ctx, f.files)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	var sessions []*record.Session
+	for i, s := range f.files {
+		if errs[i] == nil {
+			sessions = append(sessions, s)
+			continue
+		}
+		if f.named[s] {
+			return nil, fmt.Errorf("%s: %s", s.File, scan.Cause(errs[i]))
+		}
+		code := record.Unreadable
+		if _, ok := errors.AsType[*decode.FormatError](errs[i]); ok {
+			code = record.UnknownFormat
+		}
+		f.store.warn(code, s.File, "skipped: "+scan.Cause(errs[i]))
+	}
+	shortenIDs(sessions)
+	return scan.Order(sessions), nil
+}

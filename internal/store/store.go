@@ -1,0 +1,61 @@
+// Package store knows where Pi keeps things, and turns what the user asked for
+// into the ordered list of files that the pipeline reads.
+package store
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"piscope/internal/record"
+)
+
+// A Store is one user's Pi installation, seen from one working directory.
+type Store struct {
+	Cwd, Home string
+	// AgentDir and SessionsDir are absolute.
+	AgentDir, SessionsDir string
+	// Problems grows with every file that could not be used.
+	Problems []record.Problem
+
+	sessionsDirGiven bool
+	settings         map[string]*settingsFile
+	spooled          []string
+}
+
+// Options are the flags and environment that locate a store.
+type Options struct {
+	Cwd, Home             string
+	Getenv                func(string) string
+	AgentDir, SessionsDir string // from flags; empty to look where Pi does
+}
+
+// Open locates the store as Pi would. It must be closed.
+func Open(o Options) *Store {
+	s := &Store{Cwd: o.Cwd, Home: o.Home, sessionsDirGiven: o.SessionsDir != ""}
+	s.AgentDir = s.Abs(cmp.Or(o.AgentDir, o.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"))
+	dir := cmp.Or(o.SessionsDir, o.Getenv("PI_CODING_AGENT_SESSION_DIR"))
+	if dir == "" {
+		dir = s.projectSettings(s.Cwd).SessionDir
+	}
+	if dir == "" {
+		dir = cmp.Or(s.globalSettings().SessionDir, filepath.Join(s.AgentDir, "sessions"))
+	}
+	s.SessionsDir = s.Abs(dir)
+	return s
+}
+
+// Abs expands a leading ~ and resolves a relative path.
+func (s *Store) Abs(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
+		return filepath.Join(s.Home, path[1:])
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(s.Cwd, path)
+}
+
+func (s *Store) warn(code, file, message string) {
+	s.Problems = append(s.Problems, record.Problem{Code: code, File: file, Message: message})
+}
