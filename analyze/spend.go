@@ -1,0 +1,130 @@
+// Package analyze turns a stream of entries into typed results, and does no I/O.
+//
+// Each analysis is an accumulator. Add sees every entry in order, End follows
+// each session, and Result sorts and divides last. A result's fields are its
+// JSON: costs are dollars, times milliseconds, rates 0 to 1, and what the input
+// does not tell is nil, never zero.
+package analyze
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"piscope/internal/record"
+)
+
+// Tokens counts each kind of token, and their sum.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheRead  int64 `json:"cacheRead"`
+	CacheWrite int64 `json:"cacheWrite"`
+	Total      int64 `json:"total"`
+}
+
+// Prompt is everything that was sent, cached or not.
+func (t Tokens) Prompt() int64 { return t.Input + t.CacheRead + t.CacheWrite }
+
+// Dollars is an amount of money.
+type Dollars float64
+
+// MarshalJSON rounds to a billionth, which hides the noise of summing floats
+// and is far below the price of one token.
+func (d Dollars) MarshalJSON() ([]byte, error) {
+	return strconv.AppendFloat(nil, math.Round(float64(d)*1e9)/1e9+0, 'f', -1, 64), nil
+}
+
+// Spend is tokens and what they cost. Cost leaves out the unpriced tokens.
+type Spend struct {
+	Tokens   Tokens  `json:"tokens"`
+	Cost     Dollars `json:"cost"`
+	Unpriced int64   `json:"unpricedTokens"`
+}
+
+func (s *Spend) add(u *record.Usage) {
+	s.Tokens.Input += u.Input
+	s.Tokens.Output += u.Output
+	s.Tokens.CacheRead += u.CacheRead
+	s.Tokens.CacheWrite += u.CacheWrite
+	s.Tokens.Total += u.Tokens()
+	s.Cost += Dollars(u.Dollars())
+	if !u.Priced() {
+		s.Unpriced += u.Tokens()
+	}
+}
+
+// Empty reports whether nothing was spent.
+func (s Spend) Empty() bool { return s.Tokens.Total == 0 && s.Cost == 0 }
+
+// dearerFirst orders by cost, then by tokens.
+func dearerFirst(a, b Spend) int {
+	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens.Total, a.Tokens.Total))
+}
+
+// A KeyedSpend is the spend of one model, source or other group.
+type KeyedSpend struct {
+	Key string `json:"key"`
+	// Calls is the number of paid calls.
+	Calls int64 `json:"calls"`
+	Spend
+}
+
+// spendBy groups spend under a key.
+type spendBy struct{ table[string, KeyedSpend] }
+
+func (s *spendBy) add(key string, u *record.Usage) {
+	if u.Empty() {
+		return
+	}
+	row := s.at(key)
+	row.Key = key
+	row.Calls++
+	row.Spend.add(u)
+}
+
+func (s *spendBy) dearestFirst() []KeyedSpend {
+	rows := s.values()
+	slices.SortFunc(rows, func(a, b KeyedSpend) int { return cmp.Or(dearerFirst(a.Spend, b.Spend), cmp.Compare(a.Key, b.Key)) })
+	return rows
+}
+
+// A Rate is a fraction with both of its sides.
+type Rate struct {
+	Rate  *float64 `json:"rate"` // nil when Of is 0
+	Count int64    `json:"count"`
+	Of    int64    `json:"of"`
+}
+
+func rate(count, of int64) Rate {
+	r := Rate{Count: count, Of: of}
+	if of > 0 {
+		r.Rate = new(float64(count) / float64(of))
+	}
+	return r
+}
+
+// known is nil for the zero value, which the model uses for "not recorded".
+func known[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}
+
+// first keeps the first limit rows, or all of them if limit is 0.
+func first[T any](rows []T, limit int) []T {
+	if limit > 0 && limit < len(rows) {
+		return rows[:limit]
+	}
+	return rows
+}
