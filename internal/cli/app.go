@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+// An app is one run of one command.
+type app struct {
+	globalFlags
+	ctx      context.Context
+	env      Env
+	zone     *time.Location
+	store    *store.Store
+	redactor *redact.Redactor
+	problems []record.Problem
+}
+
+func (a *app) execute(cmd runner) (err error) {
+	if a.zone = a.env.Local; a.Timezone != "" && a.Timezone != "local" {
+		if a.zone, err = time.LoadLocation(a.Timezone); err != nil {
+			return fmt.Errorf("--timezone: unknown zone %q; use a name such as UTC or Europe/Madrid", a.Timezone)
+		}
+	}
+	a.redactor = redact.New()
+	a.store = store.Open(store.Options{
+		Cwd: a.env.Cwd, Home: a.env.Home, Getenv: a.env.Getenv, AgentDir: a.AgentDir, SessionsDir: a.SessionsDir,
+	})
+	defer func() { err = errors.Join(err, a.store.Close()) }()
+	if err := cmd.run(a); err != nil {
+		return err
+	}
+	if n := len(a.warnings()); a.Strict && n > 0 {
+		return checkFailed{"--strict: " + report.Plural(int64(n), "warning")}
+	}
+	return nil
+}
+
+func (a *app) warn(problems ...record.Problem) { a.problems = append(a.problems, problems...) }
+
+// warnings is every problem met so far.
+func (a *app) warnings() []record.Problem { return slices.Concat(a.store.Problems, a.problems) }
+
+// options completes a layout with what the terminal and the global flags say.
+func (a *app) options(l layout) report.Options {
+	o := l.options()
+	o.Width, o.Location, o.Redactor = a.env.width(), a.zone, a.redactor
+	o.Color = a.Color == "always" ||
+		a.Color == "auto" && a.env.Width > 0 && a.env.Getenv("NO_COLOR") == "" && a.env.Getenv("TERM") != "dumb"
+	return o
+}
+
+// print writes a command's result, then its warnings unless JSON holds them.
+func (a *app) print(l layout, doc report.Document) error {
+	o := a.options(l)
+	doc.Warnings = a.warnings()
+	if err := report.Write(a.env.Stdout, doc, o); err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	if o.Format != report.FormatJSON {
+		a.printWarnings()
+	}
+	return nil
+}
+
+func (a *app) printWarnings() {
+	const most = 10
+	warnings := a.warnings()
+	for _, w := range warnings[:min(most, len(warnings))] {
+		switch {
+		case w.Line > 0:
+			a.say("warning: %s:%d: %s", w.File, w.Line, w.Message)
+		case w.File != "":
+			a.say("warning: %s: %s", w.File, w.Message)
+		default:
+			a.say("warning: %s", w.Message)
+		}
+	}
+	if more := len(warnings) - most; more > 0 {
+		a.say("%s; --json lists them all", report.Plural(int64(more), "more warning"))
+	}
+}
+
+// say prints a diagnostic. File names and ids come from outside too, so it is
+// made safe like any other text.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintf(a.env.Stderr, "piscope: %s\n", a.safe(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) safe(s string) string { return report.Clean(a.redactor.String(s)) }

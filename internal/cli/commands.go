@@ -1,0 +1,21 @@
+package cli
+
+const description = `Read the sessions of the Pi coding agent: what a run cost, what filled its context, what failed and what to change. Offline and read-only.`
+
+const defaultCommand = "overview"
+
+type command struct {
+	name, group, summary string
+	runner               runner
+}
+
+// commands lists every command, in the order of the help.
+func commands() []command {
+	const spend = "Spend:"
+	return []command{
+		{defaultCommand, spend, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
+		{"stats", spend, "Sum up a session: spend, messages, tools, time", new(statsCmd)},
+		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
+		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},
+	}
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/alecthomas/kong"
+
+	"piscope/report"
+)
+
+// The flags here are shared, so that each means the same in every command.
+
+type globalFlags struct {
+	AgentDir    string           `placeholder:"DIR" group:"Everywhere:" help:"Pi's directory (default: PI_CODING_AGENT_DIR, else ~/.pi/agent)."`
+	SessionsDir string           `placeholder:"DIR" group:"Everywhere:" help:"Where the history is (default: where Pi keeps it)."`
+	Timezone    string           `placeholder:"ZONE" group:"Everywhere:" help:"Zone of dates and times, such as UTC or Europe/Madrid (default: local)."`
+	Color       string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Everywhere:" help:"Colour tables: auto, always or never."`
+	Strict      bool             `group:"Everywhere:" help:"Exit with status 4 if there is a warning."`
+	Workers     count            `placeholder:"N" group:"Everywhere:" help:"Decode on N threads (default: one a core)."`
+	Version     kong.VersionFlag `group:"Everywhere:" help:"Print the version."`
+}
+
+// targetFlags choose files.
+type targetFlags struct {
+	Targets       []string `arg:"" optional:"" name:"target" help:"A file, a directory, - for standard input, or a session's id prefix or name."`
+	Workspace     string   `placeholder:"DIR" xor:"scope" group:"Scope:" help:"Sessions started in DIR or below it."`
+	AllWorkspaces bool     `short:"A" xor:"scope" group:"Scope:" help:"Sessions of every workspace."`
+}
+
+// dateFlags choose entries by time.
+type dateFlags struct {
+	Since string `placeholder:"WHEN" group:"Scope:" help:"From this date, date-time or age (30m, 12h, 7d, 4w), inclusive."`
+	Until string `placeholder:"WHEN" group:"Scope:" help:"Up to this date, date-time or age, inclusive."`
+}
+
+// filterFlags choose entries.
+type filterFlags struct {
+	dateFlags
+	Model string `placeholder:"TEXT" group:"Scope:" help:"Only work done with a model whose provider/name holds TEXT."`
+}
+
+type outputFlags struct {
+	Format report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" group:"Output:" help:"table, json, csv or markdown."`
+	JSON   bool          `name:"json" group:"Output:" help:"Short for --format json."`
+}
+
+func (f outputFlags) format() report.Format {
+	if f.JSON {
+		return report.FormatJSON
+	}
+	return f.Format
+}
+
+// listFlags are for output that is mainly rows.
+type listFlags struct {
+	outputFlags
+	Limit *count `placeholder:"N" group:"Output:" help:"Show N rows, or all with 0 (default: a screenful in a table, otherwise all)."`
+}
+
+// limit is how many rows to keep; 0 is all of them.
+func (f listFlags) limit() int {
+	if f.Limit == nil {
+		return 0
+	}
+	return int(*f.Limit)
+}
+
+// A layout is how a result is to be printed.
+type layout interface {
+	options() report.Options
+}
+
+func (f outputFlags) options() report.Options { return report.Options{Format: f.format()} }
+
+func (f listFlags) options() report.Options {
+	return report.Options{Format: f.format(), AllRows: f.Limit != nil}
+}
+
+// A count is a flag's whole number that cannot be negative.
+type count int
+
+// UnmarshalText parses a count.
+func (c *count) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseUint(string(text), 10, 31)
+	if err != nil {
+		return errors.New("expected a whole number from 0, not " + strconv.Quote(string(text)))
+	}
+	*c = count(n)
+	return nil
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/scan"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+// An input is the files and entries that a command was asked about.
+type input struct {
+	*store.Selection
+	app    *app
+	filter scan.Filter
+	scope  string // in words, for the heading
+}
+
+// open selects a command's input. With no target, extent says what that is.
+func (a *app) open(targets targetFlags, flags filterFlags, extent store.Extent) (*input, error) {
+	filter, err := flags.filter(a.env.Now().In(a.zone))
+	if err != nil {
+		return nil, err
+	}
+	sel, err := a.store.Select(a.ctx, store.Request{
+		Targets: targets.Targets, Workspace: targets.Workspace, AllWorkspaces: targets.AllWorkspaces,
+		Extent: extent, Stdin: a.env.Stdin,
+	})
+	if err != nil {
+		return nil, err
+	}
+	in := &input{Selection: sel, app: a, filter: filter}
+	in.scope = strings.Join(append([]string{in.describe(targets.Targets)}, flags.describe()...), " · ")
+	return in, nil
+}
+
+// describe says which files were chosen, and where they were looked for if
+// there are none.
+func (in *input) describe(targets []string) string {
+	where := "all workspaces"
+	if in.Workspace != "" {
+		where = in.Workspace
+	}
+	if len(targets) > 0 {
+		where = strings.Join(targets, ", ")
+		if len(targets) > 3 {
+			where = fmt.Sprintf("%d targets", len(targets))
+		}
+		if in.Workspace != "" {
+			where += " in " + in.Workspace
+		}
+	}
+	switch {
+	case len(in.Sessions) == 0 && len(targets) > 0:
+		return "no sessions in " + where
+	case len(in.Sessions) == 0 && in.Workspace != "":
+		return "no sessions of " + where + " in " + in.app.store.SessionsDir
+	case len(in.Sessions) == 0:
+		return "no sessions in " + in.app.store.SessionsDir
+	case in.Elsewhere:
+		return "newest session anywhere (none in this workspace)"
+	case in.Newest:
+		return "newest session in " + where
+	}
+	return where
+}
+
+func (f filterFlags) describe() []string {
+	var parts []string
+	for _, flag := range [][2]string{{"since", f.Since}, {"until", f.Until}, {"model", f.Model}} {
+		if flag[1] != "" {
+			parts = append(parts, flag[0]+" "+flag[1])
+		}
+	}
+	return parts
+}
+
+// scan runs the consumers over the input and keeps the warnings.
+func (in *input) scan(consumers ...scan.Consumer) error {
+	bar := in.app.newProgress(in.Sessions)
+	defer bar.close()
+	const mostWorkers = 256
+	options := scan.Options{Filter: in.filter, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add}
+	problems, err := scan.Run(in.app.ctx, in.Sessions, options, consumers...)
+	in.app.warn(problems...)
+	return err
+}
+
+// total is scan for a command that reports spend.
+func (in *input) total(consumers ...scan.Consumer) (analyze.Total, error) {
+	var totals analyze.Totals
+	err := in.scan(append(consumers, &totals)...)
+	in.app.warn(totals.Problems()...)
+	return totals.Result(), err
+}
+
+// newSessions lists the input's sessions when it is scanned.
+func (in *input) newSessions() *analyze.Sessions {
+	f := in.filter
+	return &analyze.Sessions{Narrowed: cmp.Or(f.Since, f.Until) != 0 || f.Model != ""}
+}
+
+// print writes a command's result under the input's scope.
+func (in *input) print(l layout, command string, result any, view func() report.View) error {
+	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, View: view})
+}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"piscope/analyze"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type sessionsCmd struct {
+	targetFlags
+	filterFlags
+	listFlags
+	Sort analyze.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace."`
+}
+
+func (*sessionsCmd) Help() string {
+	return `A fork's row leaves out what it copied, so the rows add up to the total. Any id shown works as a target.
+
+Examples:
+
+	piscope sessions
+	piscope sessions --sort cost --limit 5
+	piscope sessions --model opus --since 4w`
+}
+
+func (c *sessionsCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	sessions := in.newSessions()
+	total, err := in.total(sessions)
+	if err != nil {
+		return err
+	}
+	result := sessions.Result(total, c.Sort, c.limit())
+	return in.print(c, "sessions", result, func() report.View { return report.Sessions(result) })
+}

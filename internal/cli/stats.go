@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"piscope/analyze"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type statsCmd struct {
+	targetFlags
+	filterFlags
+	outputFlags
+}
+
+func (*statsCmd) Help() string {
+	return `With no target, this is the newest session of the current workspace.
+
+Examples:
+
+	piscope stats
+	piscope stats session.jsonl --json
+	piscope stats -A --since 7d`
+}
+
+func (c *statsCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.Newest)
+	if err != nil {
+		return err
+	}
+	stats, sessions := analyze.NewStats(), in.newSessions()
+	total, err := in.total(stats, sessions)
+	if err != nil {
+		return err
+	}
+	result := stats.Result(sessions.Result(total, analyze.ByActivity, 1))
+	return in.print(c, "stats", result, func() report.View { return report.Stats(result, a.zone) })
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"errors"
+
+	"piscope/analyze"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type usageCmd struct {
+	targetFlags
+	filterFlags
+	listFlags
+	By []analyze.Dimension `enum:"day,week,month,model,provider,workspace,session" default:"day" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace or session, or by two of them."`
+}
+
+func (*usageCmd) Help() string {
+	return `Each paid call counts once, however many forks and backups hold it. Weeks start on Monday.
+
+Examples:
+
+	piscope usage
+	piscope usage --by day,model --since 7d
+	piscope usage --by workspace --format csv`
+}
+
+func (c *usageCmd) run(a *app) error {
+	if n := len(c.By); n == 0 || n > 2 || n == 2 && c.By[0] == c.By[1] {
+		return errors.New("--by takes one key or two different ones, as in --by day,model")
+	}
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	usage := analyze.NewUsage(a.zone, c.By...)
+	total, err := in.total(usage)
+	if err != nil {
+		return err
+	}
+	result := usage.Result(total, c.limit())
+	return in.print(c, "usage", result, func() report.View { return report.Usage(result) })
+}

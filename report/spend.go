@@ -1,0 +1,139 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+)
+
+// This file holds the pieces that the views of spend share.
+
+// screenful is how many rows a list shows unless --limit says otherwise.
+const screenful = 20
+
+const showAll = "--limit 0 shows all"
+
+// dollars is an amount without the noise of summing floats, which CSV would show.
+func dollars(d analyze.Dollars) Cell { return Cost(math.Round(float64(d)*1e9) / 1e9) }
+
+// spendCost is unknown, not $0, when none of the tokens had a price.
+func spendCost(s analyze.Spend) Cell {
+	if s.Cost == 0 && s.Unpriced > 0 {
+		return Unknown()
+	}
+	return dollars(s.Cost)
+}
+
+// spendColumns go with spendCells. A screen that is short of room loses the
+// kinds of token before their total.
+func spendColumns(kinds Medium) []Column {
+	return []Column{
+		{Name: "Input", Only: kinds, Drop: 3}, {Name: "Output", Only: kinds, Drop: 2},
+		{Name: "Cache read", Only: kinds, Drop: 4}, {Name: "Cache write", Only: kinds, Drop: 5},
+		{Name: "Tokens"}, {Name: "Cost"}, {Key: "unpricedTokens", Only: CSVOnly},
+	}
+}
+
+func spendCells(s analyze.Spend) []Cell {
+	t := s.Tokens
+	return []Cell{Tokens(t.Input), Tokens(t.Output), Tokens(t.CacheRead), Tokens(t.CacheWrite), Tokens(t.Total), spendCost(s), Count(s.Unpriced)}
+}
+
+// spendText is spend in a sentence.
+func spendText(s analyze.Spend) string {
+	if s.Cost == 0 && s.Unpriced > 0 {
+		return fmt.Sprintf("%s unpriced tokens", Tokens(s.Tokens.Total))
+	}
+	return fmt.Sprintf("%s (%s tokens)", dollars(s.Cost), Tokens(s.Tokens.Total))
+}
+
+// addLedger shows how a total was reached, and what its cost leaves out.
+func addLedger(f *Facts, t analyze.Total) {
+	l := t.Ledger
+	if l.Recorded.Empty() && l.Delegated.Empty() {
+		return
+	}
+	amount := func(s analyze.Spend) Cell { return spendCost(s) }
+	if l.Recorded.Cost == 0 && l.Delegated.Cost == 0 {
+		amount = func(s analyze.Spend) Cell { return Tokens(s.Tokens.Total) }
+	}
+	f.Add("Ledger", Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
+		amount(t.Spend).Tone(Strong))
+	if t.Unpriced > 0 {
+		f.Add("Unpriced", Textf("%s of %s tokens have no price and are not in the cost", Tokens(t.Unpriced), Tokens(t.Tokens.Total)).Tone(Warn))
+	}
+}
+
+func ledger(t analyze.Total) *Facts {
+	f := new(Facts)
+	addLedger(f, t)
+	return f
+}
+
+// scaled returns a bar maker that is full at the largest of rows. It measures
+// cost, or tokens when nothing has a price.
+func scaled[T any](rows []T, spend func(T) analyze.Spend) func(analyze.Spend) float64 {
+	var cost, tokens float64
+	for _, row := range rows {
+		s := spend(row)
+		cost, tokens = max(cost, float64(s.Cost)), max(tokens, float64(s.Tokens.Total))
+	}
+	if cost == 0 {
+		return func(s analyze.Spend) float64 { return float64(s.Tokens.Total) / max(tokens, 1) }
+	}
+	return func(s analyze.Spend) float64 { return float64(s.Cost) / cost }
+}
+
+// limited notes the rows that --limit left out, since a total still covers them.
+func limited(shown, of int) Note {
+	if shown >= of {
+		return Note{}
+	}
+	return Note{Text: fmt.Sprintf("Showing %s of %s rows; the total covers all.", Int(shown), Int(of)), Tone: Dim}
+}
+
+// dotted joins the parts that are not empty.
+func dotted(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · ")
+}
+
+// some is "3 things", or nothing for none.
+func some(n int64, one string) string {
+	if n == 0 {
+		return ""
+	}
+	return Plural(n, one)
+}
+
+func counts(list []analyze.Count) string {
+	const most = 12
+	var parts []string
+	for _, c := range list[:min(most, len(list))] {
+		parts = append(parts, Count(c.Count).String()+" "+c.Key)
+	}
+	if len(list) > most {
+		parts = append(parts, fmt.Sprintf("%d more kinds", len(list)-most))
+	}
+	return dotted(parts...)
+}
+
+func millis(ms int64) Cell { return Duration(float64(ms)) }
+
+func ratio(r analyze.Rate) Cell { return Ratio(r.Count, r.Of) }
+
+// tokenShare is a rate of tokens, with both sides kept short.
+func tokenShare(r analyze.Rate) string {
+	return fmt.Sprintf("%s (%s of %s)", Maybe(r.Rate, Percent), Tokens(r.Count), Tokens(r.Of))
+}
+
+// optional is text that is simply absent, rather than unknown, when nil.
+func optional(s *string) Cell { return Text(orZero(s)) }
+
+// modelName drops the provider, for a narrow column.
+func modelName(key string) Cell {
+	_, name, _ := strings.Cut(key, "/")
+	return Text(name)
+}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// Stats lays out a summary on one screen.
+func Stats(r analyze.StatsResult, zone *time.Location) View {
+	v := View{Title: "Stats", CSV: statsCSV(r)}
+	if r.SessionCount == 0 {
+		v.Add(Note{Text: "No sessions match."})
+		return v
+	}
+	v.Add(statsIdentity(r, zone), statsModels(r), statsSpend(r), statsActivity(r))
+	return v
+}
+
+func statsIdentity(r analyze.StatsResult, zone *time.Location) *Facts {
+	f := new(Facts)
+	if s := r.Session; s != nil {
+		if s.Name != nil {
+			f.Add("Name", Text(*s.Name).Tone(Strong))
+		}
+		f.Add("Session", Maybe(s.ID, Text))
+		f.Add("File", Text(s.File))
+		f.Add("Workspace", Maybe(s.Workspace, Text))
+		if s.Thinking != nil {
+			f.Add("Model", Maybe(s.Model, Text), Text("· thinking "+*s.Thinking))
+		} else if s.Model != nil {
+			f.Add("Model", Text(*s.Model))
+		}
+	} else {
+		f.Add("Sessions", Int(r.SessionCount))
+	}
+	if t := r.Time; t.First != nil {
+		f.Add("Span", Textf("%s to %s · %s", Time(*t.First).In(zone), Time(*t.Last).In(zone), millis(*t.Last-*t.First)))
+	}
+	return f
+}
+
+func statsModels(r analyze.StatsResult) *Table {
+	t := &Table{
+		Columns: slices.Concat([]Column{{Name: "Model", Max: 40}, {Name: "Calls", Drop: 6}}, spendColumns(Everywhere)),
+		Top:     8, More: "`piscope usage --by model` shows all",
+	}
+	var calls int64
+	for _, m := range r.Models {
+		t.Add(append([]Cell{Text(m.Key), Count(m.Calls)}, spendCells(m.Spend)...)...)
+		calls += m.Calls
+	}
+	if len(r.Models) > 1 {
+		t.Total = append([]Cell{Text("Total"), Count(calls)}, spendCells(r.Spend)...)
+	}
+	return t
+}
+
+func sourceName(key string) string {
+	switch record.Source(key) {
+	case record.FromWarming:
+		return "cache warming"
+	case record.FromOther:
+		return "other usage entries"
+	}
+	return key
+}
+
+func statsSpend(r analyze.StatsResult) *Facts {
+	f := new(Facts)
+	var sources []string
+	for _, s := range r.Sources {
+		sources = append(sources, sourceName(s.Key)+" "+spendText(s.Spend))
+	}
+	if len(sources) > 0 {
+		f.Add("Sources", Text(dotted(sources...)))
+	}
+	if c := r.Cache; c.Read.Count+c.Write.Count > 0 {
+		f.Add("Cache", Textf("read %s · written %s", tokenShare(c.Read), tokenShare(c.Write)))
+	}
+	addLedger(f, r.Total)
+	if !r.Inherited.Empty() {
+		f.Add("Inherited", Textf("%s was copied in by a fork", spendText(r.Inherited)))
+	}
+	return f
+}
+
+func statsActivity(r analyze.StatsResult) *Facts {
+	f := new(Facts)
+	listed := func(label string, total int64, parts []analyze.Count) {
+		if total > 0 {
+			f.Add(label, Textf("%s: %s", Count(total), counts(parts)))
+		}
+	}
+	listed("Entries", r.Entries.Total, r.Entries.ByType)
+	listed("Messages", r.Messages.Total, r.Messages.ByRole)
+	listed("Replies", r.Messages.Assistant, r.Stops)
+	e := r.Entries
+	if shape := dotted(some(e.Branches, "side branch"), some(e.Compactions, "compaction"), some(e.Edits, "context edit"),
+		some(e.ModelChanges, "model change")); shape != "" {
+		f.Add("History", Text(shape))
+	}
+	if c := r.ToolCalls; c.Total+c.ErrorRate.Of > 0 {
+		var unfinished string
+		if c.Unfinished > 0 {
+			unfinished = fmt.Sprintf("%s unfinished", Count(c.Unfinished))
+		}
+		f.Add("Tools", Text(dotted(Plural(c.Total, "call"), fmt.Sprintf("%s of results are errors", ratio(c.ErrorRate)), unfinished)))
+	}
+	if t := r.Time; r.Messages.Assistant > 0 {
+		f.Add("Time", Textf("model %s · tools %s · waiting for the user %s", Maybe(t.Model, millis), Maybe(t.Tools, millis), Maybe(t.User, millis)))
+	}
+	return f
+}
+
+// statsCSV has one figure a row, because the summary is not one table.
+func statsCSV(r analyze.StatsResult) *Table {
+	t := &Table{Columns: []Column{{Key: "section"}, {Key: "name"}, {Key: "measure"}, {Key: "value"}}}
+	add := func(section, name, measure string, value Cell) {
+		t.Add(Text(section), Text(name), Text(measure), value)
+	}
+	spend := func(section, name string, s analyze.Spend) {
+		measures := []string{"input", "output", "cacheRead", "cacheWrite", "tokens", "cost", "unpricedTokens"}
+		for i, cell := range spendCells(s) {
+			add(section, name, measures[i], cell)
+		}
+	}
+	counted := func(section string, list ...analyze.Count) {
+		for _, c := range list {
+			add(section, c.Key, "count", Count(c.Count))
+		}
+	}
+	add("sessions", "", "count", Int(r.SessionCount))
+	spend("total", "", r.Spend)
+	spend("ledger", "recorded", r.Ledger.Recorded)
+	spend("ledger", "copies", r.Ledger.Copies)
+	spend("ledger", "delegated", r.Ledger.Delegated)
+	for _, m := range r.Models {
+		spend("model", m.Key, m.Spend)
+	}
+	for _, s := range r.Sources {
+		spend("source", s.Key, s.Spend)
+	}
+	counted("entries", r.Entries.ByType...)
+	counted("messages", r.Messages.ByRole...)
+	counted("stopReasons", r.Stops...)
+	add("toolCalls", "total", "count", Count(r.ToolCalls.Total))
+	add("toolCalls", "errors", "count", Count(r.ToolCalls.Errors))
+	add("toolCalls", "unfinished", "count", Count(r.ToolCalls.Unfinished))
+	add("time", "model", "ms", Maybe(r.Time.Model, millis))
+	add("time", "tools", "ms", Maybe(r.Time.Tools, millis))
+	add("time", "user", "ms", Maybe(r.Time.User, millis))
+	return t
+}
