@@ -40,26 +40,28 @@ func (a *app) open(targets targetFlags, flags filterFlags, extent store.Extent) 
 // describe says which files were chosen, and where they were looked for if
 // there are none.
 func (in *input) describe(targets []string) string {
-	where := "all workspaces"
-	if in.Workspace != "" {
-		where = in.Workspace
+	st := in.app.store
+	workspace, history := st.Shown(in.Workspace), st.Shown(st.SessionsDir)
+	if workspace != "" && in.Workspace == st.Cwd {
+		workspace = "this workspace"
 	}
+	where := cmp.Or(workspace, "all workspaces")
 	if len(targets) > 0 {
 		where = strings.Join(targets, ", ")
 		if len(targets) > 3 {
 			where = fmt.Sprintf("%d targets", len(targets))
 		}
 		if in.Workspace != "" {
-			where += " in " + in.Workspace
+			where += " in " + workspace
 		}
 	}
 	switch {
 	case len(in.Sessions) == 0 && len(targets) > 0:
 		return "no sessions in " + where
 	case len(in.Sessions) == 0 && in.Workspace != "":
-		return "no sessions of " + where + " in " + in.app.store.SessionsDir
+		return "no sessions of " + where + " in " + history
 	case len(in.Sessions) == 0:
-		return "no sessions in " + in.app.store.SessionsDir
+		return "no sessions in " + history
 	case in.Elsewhere:
 		return "newest session anywhere (none in this workspace)"
 	case in.Newest:

@@ -48,7 +48,7 @@ func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session
 		}
 		switch matches = withoutBackups(matches); len(matches) {
 		case 0:
-			return nil, &NotFoundError{fmt.Sprintf("%s: no such file, and no session in %s has that id or name", target, s.SessionsDir)}
+			return nil, &NotFoundError{fmt.Sprintf("%s: no such file, and no session in %s has that id or name", target, s.Shown(s.SessionsDir))}
 		case 1:
 			found = append(found, matches[0])
 		default:

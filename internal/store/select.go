@@ -108,13 +108,13 @@ func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 	f := s.newFinder()
 	real, _, err := resolve(s.SessionsDir)
 	if err == nil {
-		err = f.walk(s.SessionsDir, real)
+		err = f.walk(s.Shown(s.SessionsDir), real)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && s.sessionsDirGiven:
-		return nil, &NotFoundError{fmt.Sprintf("%s: no such directory", s.SessionsDir)}
+		return nil, &NotFoundError{fmt.Sprintf("%s: no such directory", s.Shown(s.SessionsDir))}
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: %s", s.SessionsDir, scan.Cause(err))
+		return nil, fmt.Errorf("%s: %s", s.Shown(s.SessionsDir), scan.Cause(err))
 	}
 	return f.sessions(ctx)
 }

@@ -54,7 +54,7 @@ func (s *Store) readJSON(path string, v any) bool {
 		return false
 	}
 	if err != nil {
-		s.warn(record.BadConfig, path, "ignored: "+scan.Cause(err))
+		s.warn(record.BadConfig, s.Shown(path), "ignored: "+scan.Cause(err))
 		return false
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
@@ -63,7 +63,7 @@ func (s *Store) readJSON(path string, v any) bool {
 	if err = json.Unmarshal(data, v); err == nil {
 		return true
 	}
-	problem := record.Problem{Code: record.BadConfig, File: path, Message: "ignored: not valid JSON"}
+	problem := record.Problem{Code: record.BadConfig, File: s.Shown(path), Message: "ignored: not valid JSON"}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		problem.Line = lineAt(data, syntax.Offset)
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

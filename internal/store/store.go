@@ -56,6 +56,16 @@ func (s *Store) Abs(path string) string {
 	return filepath.Join(s.Cwd, path)
 }
 
+// Shown is an absolute path as the user should see it: relative if it is below
+// the working directory. Either form works as a target.
+func (s *Store) Shown(path string) string {
+	rel, below := strings.CutPrefix(path, s.Cwd+string(filepath.Separator))
+	if !below || s.Cwd == "" || rel == "" || rel[0] == '~' || rel[0] == '-' {
+		return path
+	}
+	return rel
+}
+
 func (s *Store) warn(code, file, message string) {
 	s.Problems = append(s.Problems, record.Problem{Code: code, File: file, Message: message})
 }
