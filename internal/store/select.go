@@ -106,9 +106,9 @@ func (s *Store) gather(ctx context.Context, req Request) ([]*record.Session, err
 
 func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 	f := s.newFinder()
-	real, _, err := resolve(s.SessionsDir)
+	resolved, _, err := resolve(s.SessionsDir)
 	if err == nil {
-		err = f.walk(s.Shown(s.SessionsDir), real)
+		err = f.walk(s.Shown(s.SessionsDir), resolved)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && s.sessionsDirGiven:
@@ -127,17 +127,17 @@ func (f *finder) target(ctx context.Context, target string, stdin io.Reader) err
 	if target == "" {
 		return errors.New("a target is empty")
 	}
-	real, mode, err := resolve(f.store.Abs(target))
+	resolved, mode, err := resolve(f.store.Abs(target))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return err
 	case err != nil:
 	case mode.IsDir():
-		err = f.walk(filepath.Clean(target), real)
+		err = f.walk(filepath.Clean(target), resolved)
 	case mode.IsRegular():
-		f.named[f.add(target, real)] = true
+		f.named[f.add(target, resolved)] = true
 	case mode&fs.ModeNamedPipe != 0:
-		return f.pipe(ctx, target, func() (io.ReadCloser, error) { return os.Open(real) })
+		return f.pipe(ctx, target, func() (io.ReadCloser, error) { return os.Open(resolved) })
 	default:
 		err = errors.New("not a file, a directory or a pipe")
 	}

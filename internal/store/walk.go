@@ -25,49 +25,49 @@ func (s *Store) newFinder() *finder {
 }
 
 // add takes a file, given the name to show and its real path.
-func (f *finder) add(shown, real string) *record.Session {
-	if f.seen[real] == nil {
-		f.seen[real] = &record.Session{File: shown, Path: real}
-		f.files = append(f.files, f.seen[real])
+func (f *finder) add(shown, resolved string) *record.Session {
+	if f.seen[resolved] == nil {
+		f.seen[resolved] = &record.Session{File: shown, Path: resolved}
+		f.files = append(f.files, f.seen[resolved])
 	}
-	return f.seen[real]
+	return f.seen[resolved]
 }
 
 // walk adds the session files under a directory, and fails only if that
 // directory itself cannot be listed.
-func (f *finder) walk(shown, real string) error {
-	if _, seen := f.seen[real]; seen {
+func (f *finder) walk(shown, resolved string) error {
+	if _, seen := f.seen[resolved]; seen {
 		return nil
 	}
-	f.seen[real] = nil
-	children, err := os.ReadDir(real)
+	f.seen[resolved] = nil
+	children, err := os.ReadDir(resolved)
 	// Links come last, so that a file is shown under its own name if it has one here.
 	for _, links := range []bool{false, true} {
 		for _, child := range children {
 			if isLink := child.Type()&fs.ModeSymlink != 0; isLink == links {
-				f.visit(filepath.Join(shown, child.Name()), filepath.Join(real, child.Name()), child.Type())
+				f.visit(filepath.Join(shown, child.Name()), filepath.Join(resolved, child.Name()), child.Type())
 			}
 		}
 	}
 	return err
 }
 
-func (f *finder) visit(shown, real string, mode fs.FileMode) {
+func (f *finder) visit(shown, resolved string, mode fs.FileMode) {
 	name := filepath.Base(shown)
 	wanted := strings.Contains(name, ".jsonl")
 	var err error
 	if mode&fs.ModeSymlink != 0 {
-		real, mode, err = resolve(real)
+		resolved, mode, err = resolve(resolved)
 	}
 	switch {
 	case err != nil:
 		// What a dead link led to is unknown, and it may have been a project's folder.
 	case mode.IsDir():
 		if name != "subagent-artifacts" && name != ".git" && name != "node_modules" {
-			err = f.walk(shown, real)
+			err = f.walk(shown, resolved)
 		}
 	case wanted && mode.IsRegular():
-		f.add(shown, real)
+		f.add(shown, resolved)
 	case wanted: // opening a named pipe would hang
 		f.store.warn(record.Unreadable, shown, "skipped: not a regular file")
 	}
@@ -76,13 +76,13 @@ func (f *finder) visit(shown, real string, mode fs.FileMode) {
 	}
 }
 
-func resolve(path string) (real string, mode fs.FileMode, err error) {
+func resolve(path string) (resolved string, mode fs.FileMode, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", 0, err
 	}
-	if real, err = filepath.EvalSymlinks(path); err != nil {
-		real = path // a pipe under /dev/fd has no path of its own
+	if resolved, err = filepath.EvalSymlinks(path); err != nil {
+		resolved = path // a pipe under /dev/fd has no path of its own
 	}
-	return real, info.Mode(), nil
+	return resolved, info.Mode(), nil
 }

@@ -26,8 +26,8 @@ func isWindowsPath(p string) bool {
 func canonical(dir string) string {
 	if isWindowsPath(dir) { // not resolved: a network share would be contacted
 		dir = strings.ToLower(dir)
-	} else if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	} else if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
 	return strings.TrimSuffix(record.SlashPath(dir), "/") + "/"
 }
