@@ -149,6 +149,10 @@ func (f *framer) space(b *Block, maxLine int) {
 		}
 	}
 	f.rest = f.rest[n:]
+	// One space stays after a number or a word, or a damaged "1 2" would read as 12.
+	if f.open && bytes.IndexByte([]byte(` "{}[],:`), b.data[len(b.data)-1]) < 0 {
+		b.data = append(b.data, ' ')
+	}
 	f.indented = f.indented || f.column > 0
 	if f.depth == 0 && f.lineStart {
 		f.end(b, maxLine)

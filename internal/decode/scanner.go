@@ -1,13 +1,6 @@
 package decode
 
-import (
-	"math"
-	"strconv"
-	"strings"
-	"unsafe"
-
-	"piscope/internal/record"
-)
+import "piscope/internal/record"
 
 // MaxDepth is the deepest nesting accepted, the same as encoding/json's.
 const MaxDepth = 10000
@@ -46,8 +39,15 @@ func (s *scanner) done() bool {
 
 // peek moves past white space and returns the next byte, or 0 at the end.
 func (s *scanner) peek() byte {
+	if uint(s.i) < uint(len(s.b)) && s.b[s.i] > ' ' {
+		return s.b[s.i]
+	}
+	return s.peekPastSpace()
+}
+
+func (s *scanner) peekPastSpace() byte {
 	for ; s.i < len(s.b); s.i++ {
-		if c := s.b[s.i]; c > ' ' || !isSpace(c) {
+		if c := s.b[s.i]; !isSpace(c) {
 			return c
 		}
 		s.surplus++
@@ -104,6 +104,13 @@ func (s *scanner) advance(closer byte) bool {
 
 // key reads a member's name and the colon after it.
 func (s *scanner) key() []byte {
+	if len(s.b)-s.i >= 19 && s.b[s.i] == '"' { // room for a quote, two words and a colon
+		b := (*[18]byte)(s.b[s.i+1:])
+		if n := plainPrefix((*[16]byte)(b[:])); b[n] == '"' && b[n+1] == ':' {
+			s.i += n + 3
+			return b[:n]
+		}
+	}
 	if s.peek() != '"' {
 		s.fail()
 		return nil
@@ -137,7 +144,9 @@ func (s *scanner) skip() {
 	case 'n':
 		s.literal("null")
 	default:
-		if digits, whole := s.numeral(); s.measuring && !whole && !s.bad {
+		digits, whole := s.numeral()
+		// JavaScript respells a whole number only if it is -0 or very long.
+		if s.measuring && !s.bad && (!whole || len(digits) > 15 || digits[0] == '-') {
 			s.surplus += len(digits) - len(jsNumber(parseFloat(digits)))
 		}
 	}
@@ -173,83 +182,4 @@ func (s *scanner) json() record.JSON {
 	raw := s.raw()
 	s.measuring = false
 	return record.JSON{Raw: raw, Units: len(raw) - (s.surplus - before)}
-}
-
-// number reads a number. One too large for a float64 is infinite.
-func (s *scanner) number() (value float64, ok bool) {
-	if c := s.peek(); c != '-' && !isDigit(c) {
-		s.skip()
-		return 0, false
-	}
-	digits, whole := s.numeral()
-	if s.bad {
-		return 0, false
-	}
-	if !whole || len(digits) > 15 || digits[0] == '-' {
-		return parseFloat(digits), true
-	}
-	var n int64
-	for _, c := range digits {
-		n = n*10 + int64(c-'0')
-	}
-	return float64(n), true
-}
-
-// numeral reads a number's text; whole means no fraction and no exponent.
-func (s *scanner) numeral() (digits []byte, whole bool) {
-	start := s.i
-	s.accept('-', '-')
-	if !s.accept('0', '0') {
-		s.digits()
-	}
-	integerEnd := s.i
-	if s.accept('.', '.') {
-		s.digits()
-	}
-	if s.accept('e', 'E') {
-		s.accept('+', '-')
-		s.digits()
-	}
-	return s.b[start:s.i], s.i == integerEnd
-}
-
-func (s *scanner) accept(a, b byte) bool {
-	if s.i < len(s.b) && (s.b[s.i] == a || s.b[s.i] == b) {
-		s.i++
-		return true
-	}
-	return false
-}
-
-func (s *scanner) digits() {
-	i := s.i
-	for i < len(s.b) && isDigit(s.b[i]) {
-		i++
-	}
-	if i == s.i {
-		s.fail()
-		return
-	}
-	s.i = i
-}
-
-func isDigit(c byte) bool { return c-'0' <= 9 }
-
-func parseFloat(digits []byte) float64 {
-	// The only error left is a range error, which comes with ±Inf.
-	f, _ := strconv.ParseFloat(unsafe.String(&digits[0], len(digits)), 64)
-	return f
-}
-
-// jsNumber spells f as JSON.stringify does.
-func jsNumber(f float64) string {
-	switch abs := math.Abs(f); {
-	case abs == 0:
-		return "0"
-	case math.IsInf(f, 0):
-		return "null"
-	case abs < 1e-6 || abs >= 1e21:
-		return strings.Replace(strconv.FormatFloat(f, 'e', -1, 64), "e-0", "e-", 1)
-	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
 }
