@@ -56,12 +56,12 @@ func addLedger(f *Facts, t analyze.Total) {
 	if l.Recorded.Empty() && l.Delegated.Empty() {
 		return
 	}
-	amount := func(s analyze.Spend) Cell { return spendCost(s) }
+	amount, unit := spendCost, Blank()
 	if l.Recorded.Cost == 0 && l.Delegated.Cost == 0 {
-		amount = func(s analyze.Spend) Cell { return Tokens(s.Tokens.Total) }
+		amount, unit = func(s analyze.Spend) Cell { return Tokens(s.Tokens.Total) }, Text("tokens")
 	}
 	f.Add("Ledger", Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
-		amount(t.Spend).Tone(Strong))
+		amount(t.Spend).Tone(Strong), unit)
 	if t.Unpriced > 0 {
 		f.Add("Unpriced", Textf("%s of %s tokens have no price and are not in the cost", Tokens(t.Unpriced), Tokens(t.Tokens.Total)).Tone(Warn))
 	}

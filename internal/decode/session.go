@@ -10,29 +10,28 @@ const headerKind record.Kind = "session"
 // A Decoder turns blocks into entries. It is not safe for concurrent use.
 type Decoder struct {
 	scanner
-	names map[string]string
+	names [256]string
 	spell []byte // scratch for model keys
 
 	content  []record.Block // the current block's store for every Entry.Blocks
 	badUsage bool           // of the current entry
 }
 
-// maxNames bounds the table of shared strings against input that never repeats one.
-const maxNames = 4096
-
 // name reads a string from a small set, such as a role, without allocating.
 func (d *Decoder) name() string { return d.intern(d.bytes()) }
 
+// intern keeps one string in each slot of a small table. Two names that share a
+// slot only cost an allocation.
 func (d *Decoder) intern(b []byte) string {
-	if s, ok := d.names[string(b)]; ok {
-		return s
+	n := len(b)
+	if n == 0 {
+		return ""
 	}
-	if d.names == nil || len(d.names) >= maxNames {
-		d.names = make(map[string]string)
+	slot := &d.names[byte(n*29)+b[0]*7+b[n/2]*3+b[n-1]]
+	if *slot != string(b) {
+		*slot = string(b)
 	}
-	s := string(b)
-	d.names[s] = s
-	return s
+	return *slot
 }
 
 // modelKey is Pi's provider/model.

@@ -35,23 +35,23 @@ func (s *scanner) string() string { return string(s.bytes()) }
 // strings, so nearly all of the scanner's time is spent here.
 func (s *scanner) quoted() (raw []byte, units int) {
 	b, start := s.b, s.i+1
-	i := start
-	for range 2 { // keys and names end too soon to repay a vector loop
-		if i+8 > len(b) {
-			break
-		}
-		special := specialBytes(binary.LittleEndian.Uint64(b[i:]))
-		if special == 0 {
-			i += 8
-			continue
-		}
-		if i += bits.TrailingZeros64(special) / 8; b[i] == '"' {
-			s.i = i + 1
-			return b[start:i], i - start
-		}
-		break
+	if len(b)-start <= 16 {
+		return s.longString(start, start)
 	}
-	return s.longString(start, i)
+	n := plainPrefix((*[16]byte)(b[start:])) // ids and names end too soon to repay a vector loop
+	if b[start+n] != '"' {
+		return s.longString(start, start+n)
+	}
+	s.i = start + n + 1
+	return b[start : start+n], n
+}
+
+// plainPrefix counts the bytes of b before its first special one.
+func plainPrefix(b *[16]byte) int {
+	if special := specialBytes(binary.LittleEndian.Uint64(b[:])); special != 0 {
+		return bits.TrailingZeros64(special) >> 3
+	}
+	return 8 + bits.TrailingZeros64(specialBytes(binary.LittleEndian.Uint64(b[8:])))>>3
 }
 
 func (s *scanner) longString(start, i int) (raw []byte, units int) {
@@ -109,7 +109,9 @@ func plainRunWords(b []byte) (n, escapes, wide int) {
 	return n, escapes, wide
 }
 
-func isCommonEscape(c byte) bool { return c == 'n' || c == 't' || c == '"' || c == '\\' }
+func isCommonEscape(c byte) bool {
+	return c == 'n' || c == 't' || c == '"' || c == '\\' || c == 'r' || c == 'f'
+}
 
 // specialBytes has its lowest set bit in the first byte of word that is a
 // quote, a backslash, a control character or not ASCII.

@@ -11,12 +11,12 @@ import (
 
 // copies tells an entry from its copies in forks, clones, exports and backups.
 //
-// Keys are 64-bit hashes. Among ten million entries, the odds that any two
-// collide are under one in 300,000.
+// Keys are 63 bits of a hash. Among ten million entries, the odds that any two
+// collide are under one in 180,000.
 type copies struct {
 	// byID maps the key of an entry with an id to the last file that held it.
 	// Ids collide by chance across files, so the key has the times as well.
-	byID map[uint64]uint32
+	byID hashTable[uint32]
 	// byShape does the same without the id, for version 1 entries, which have
 	// none or were given new ones in each copy. It is nil without such files.
 	byShape map[uint64]holder
@@ -24,6 +24,7 @@ type copies struct {
 	file    uint32 // counts from 1
 	session *record.Session
 	buf     []byte
+	batch   []uint64
 }
 
 // A holder is the first file to have an entry of some shape.
@@ -33,7 +34,7 @@ type holder struct {
 }
 
 func newCopies(sessions []*record.Session) *copies {
-	c := &copies{byID: make(map[uint64]uint32)}
+	c := new(copies)
 	if slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Legacy }) {
 		c.byShape = make(map[uint64]holder)
 	}
@@ -45,33 +46,41 @@ func (c *copies) begin(s *record.Session) {
 	c.session = s
 }
 
-func (c *copies) mark(e *record.Entry) {
-	c.buf = binary.LittleEndian.AppendUint64(c.buf[:0], uint64(e.Time))
-	c.buf = binary.LittleEndian.AppendUint64(c.buf, uint64(e.Started))
-	c.buf = append(append(c.buf, e.Kind...), e.Role...)
-	shape := len(c.buf)
-
-	var key uint64
-	if e.ID == "" {
-		// Only the very same line is a repeat: distinct entries can share a millisecond.
-		key = xxh3.HashSeed(e.Raw, uint64(c.file))
-	} else {
-		c.buf = append(c.buf, e.ID...)
-		key = xxh3.Hash(c.buf)
+// keys returns the key of each entry of a block, for mark. They are valid
+// until the next call.
+func (c *copies) keys(entries []record.Entry) []uint64 {
+	c.batch = c.batch[:0]
+	for i := range entries {
+		if e := &entries[i]; e.ID == "" {
+			// Only the very same line is a repeat: distinct entries can share a millisecond.
+			c.batch = append(c.batch, xxh3.HashSeed(e.Raw, uint64(c.file)))
+		} else {
+			c.buf = append(appendShape(c.buf[:0], e), e.ID...)
+			c.batch = append(c.batch, xxh3.Hash(c.buf))
+		}
 	}
-	last := c.byID[key]
-	c.byID[key] = c.file
-	e.Copy, e.Repeat = last != 0, last == c.file
+	c.byID.prefetch(c.batch)
+	return c.batch
+}
 
+func appendShape(b []byte, e *record.Entry) []byte {
+	b = binary.LittleEndian.AppendUint64(b, uint64(e.Time))
+	b = binary.LittleEndian.AppendUint64(b, uint64(e.Started))
+	return append(append(b, e.Kind...), e.Role...)
+}
+
+func (c *copies) mark(e *record.Entry, key uint64) {
+	last, seen := c.byID.slot(key)
+	e.Copy, e.Repeat = seen, *last == c.file
+	*last = c.file
 	if c.byShape != nil && e.Time != 0 {
-		c.buf = c.buf[:shape]
 		e.Copy = c.sameShape(e) || e.Copy
 	}
 }
 
 // sameShape reports whether an older file has e under another id, or none.
 func (c *copies) sameShape(e *record.Entry) bool {
-	c.buf = binary.LittleEndian.AppendUint64(c.buf, uint64(e.Usage.Tokens()))
+	c.buf = binary.LittleEndian.AppendUint64(appendShape(c.buf[:0], e), uint64(e.Usage.Tokens()))
 	c.buf = append(append(c.buf, e.CallID...), e.Subtype...)
 	key := xxh3.Hash(c.buf)
 	this := holder{c.file, e.ID == "", c.session.Legacy}

@@ -33,8 +33,9 @@ func (r *reducer) reduce(b *batch) {
 			r.problems.add(p.Code, p.Line, p.Message)
 		}
 	}
-	for i := range b.Entries {
-		r.add(&b.Entries[i])
+	r.tree.prefetch(b.Entries)
+	for i, key := range r.copies.keys(b.Entries) {
+		r.add(&b.Entries[i], key)
 	}
 	if b.err != nil {
 		r.problems.add(record.Unreadable, 0, "could not be read to its end: "+Cause(b.err))
@@ -54,13 +55,13 @@ func (r *reducer) begin(s *record.Session) {
 	}
 }
 
-func (r *reducer) add(e *record.Entry) {
+func (r *reducer) add(e *record.Entry, key uint64) {
 	s := r.session
 	if e.Line < s.HeaderLine && !e.Kind.Known() {
 		return // a preamble, as programs derived from Pi write
 	}
 	e.Session = s
-	if r.copies.mark(e); e.Repeat {
+	if r.copies.mark(e, key); e.Repeat {
 		r.problems.add(record.RepeatedEntry, e.Line, "the entry repeats an earlier line; counted once")
 	} else {
 		r.tree.add(e, &r.problems)
