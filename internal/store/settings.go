@@ -2,76 +2,193 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
+
+	"github.com/tailscale/hujson"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 )
 
-// settingsFile is the part of Pi's settings.json that piscope needs.
+const (
+	// defaultReserve is the room, in tokens, that Pi keeps free for a reply.
+	defaultReserve = 16384
+	// maxTokens is the largest integer that Pi's numbers hold exactly.
+	maxTokens = 1<<53 - 1
+)
+
+// settingsFile remembers what was read from one of Pi's configuration files.
 type settingsFile struct {
-	SessionDir string `json:"sessionDir"`
+	// configs holds a *config[T] for each T that the file was read as.
+	configs []any
 }
 
-func (s *Store) globalSettings() *settingsFile {
+// generalSettings is the part of Pi's settings.json that every command may need.
+type generalSettings struct {
+	SessionDir          string `json:"sessionDir"`
+	DefaultProjectTrust string `json:"defaultProjectTrust"`
+}
+
+// compactionFile is read apart from generalSettings, so that a slip in it cannot
+// lose sessionDir, and troubles only the commands that need a reserve.
+type compactionFile struct {
+	Compaction compaction `json:"compaction"`
+}
+
+type compaction struct {
+	Enabled   *bool    `json:"enabled"`
+	Reserve   *float64 `json:"reserveTokens"`
+	Overrides map[string]struct {
+		Reserve *float64 `json:"reserveTokens"`
+	} `json:"modelOverrides"`
+}
+
+// Reserve returns the tokens that Pi keeps free for the model "provider/model"
+// when working in cwd, and whether it compacts automatically. The project's
+// settings count if it is Trusted or trustProject is set.
+func (s *Store) Reserve(key, cwd string, trustProject bool) (tokens int64, enabled bool) {
+	paths := []string{filepath.Join(s.AgentDir, "settings.json")}
+	if cwd != "" && (trustProject || s.Trusted(cwd)) {
+		paths = append(paths, filepath.Join(s.Abs(cwd), ".pi", "settings.json"))
+	}
+	var general, override *int64
+	enabled = true
+	for _, path := range paths {
+		c := readOnce[compactionFile](s, path, s.readJSON).value.Compaction
+		enabled = valueOr(c.Enabled, enabled)
+		general = cmp.Or(s.reserveTokens(path, c.Reserve), general)
+		override = cmp.Or(s.reserveTokens(path, c.Overrides[key].Reserve), override)
+	}
+	return valueOr(cmp.Or(override, general), defaultReserve), enabled
+}
+
+// reserveTokens is nil for a reserve that is unset or that Pi would refuse.
+func (s *Store) reserveTokens(path string, n *float64) *int64 {
+	if n == nil {
+		return nil
+	}
+	if *n < 0 || *n > maxTokens || *n != math.Trunc(*n) {
+		s.badConfig(path, 0, `ignored "reserveTokens": it must be a whole number, 0 or more`)
+		return nil
+	}
+	return new(int64(*n))
+}
+
+func (s *Store) globalSettings() *generalSettings {
 	return s.readSettings(filepath.Join(s.AgentDir, "settings.json"))
 }
 
-func (s *Store) projectSettings(dir string) *settingsFile {
+func (s *Store) projectSettings(dir string) *generalSettings {
 	return s.readSettings(filepath.Join(dir, ".pi", "settings.json"))
 }
 
-// readSettings reads a file once. One that is missing or invalid sets nothing.
-func (s *Store) readSettings(path string) *settingsFile {
-	if settings, ok := s.settings[path]; ok {
-		return settings
-	}
-	settings := new(settingsFile)
-	if !s.readJSON(path, settings) {
-		settings = new(settingsFile)
-	}
+func (s *Store) readSettings(path string) *generalSettings {
+	return &readOnce[generalSettings](s, path, s.readJSON).value
+}
+
+// A config is a file read as a T. One that is missing or broken sets nothing.
+type config[T any] struct {
+	value  T
+	broken bool
+}
+
+// readOnce reads a file as a T the first time it is asked for.
+func readOnce[T any](s *Store, path string, read func(string, any) bool) *config[T] {
 	if s.settings == nil {
 		s.settings = make(map[string]*settingsFile)
 	}
-	s.settings[path] = settings
-	return settings
+	if s.settings[path] == nil {
+		s.settings[path] = new(settingsFile)
+	}
+	file := s.settings[path]
+	for _, cached := range file.configs {
+		if c, ok := cached.(*config[T]); ok {
+			return c
+		}
+	}
+	c := new(config[T])
+	if before := len(s.Problems); !read(path, &c.value) {
+		c = &config[T]{broken: len(s.Problems) > before}
+	}
+	file.configs = append(file.configs, c)
+	return c
 }
 
 // readJSON reads an optional configuration file into v, and warns of one that
 // is there but cannot be used. These files can hold API keys, so the warning
 // gives a line and never its content.
 func (s *Store) readJSON(path string, v any) bool {
-	data, err := readConfig(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	data, ok := s.configText(path)
+	return ok && s.unmarshal(path, data, v)
+}
+
+// readJSONC is readJSON with comments and trailing commas allowed.
+func (s *Store) readJSONC(path string, v any) bool {
+	data, ok := s.configText(path)
+	if !ok {
 		return false
 	}
+	if json.Valid(data) {
+		return s.unmarshal(path, data, v)
+	}
+	// A comment on the last line needs its line end. Standardize keeps offsets.
+	plain, err := hujson.Standardize(append(bytes.TrimRight(data, " \t\r\n"), '\n'))
 	if err != nil {
-		s.warn(record.BadConfig, s.Shown(path), "ignored: "+scan.Cause(err))
+		// The error quotes the file, so only its line is kept: 0 if it has none.
+		var line int
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
+		s.badConfig(path, line, notJSON)
 		return false
 	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return false
+	return s.unmarshal(path, plain, v)
+}
+
+// configText reports false for a file that is missing, unreadable or blank.
+func (s *Store) configText(path string) ([]byte, bool) {
+	data, err := readConfig(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		s.badConfig(path, 0, "ignored: "+scan.Cause(err))
 	}
-	if err = json.Unmarshal(data, v); err == nil {
+	return data, err == nil && len(bytes.TrimSpace(data)) > 0
+}
+
+const notJSON = "ignored: not valid JSON"
+
+func (s *Store) unmarshal(path string, data []byte, v any) bool {
+	err := json.Unmarshal(data, v)
+	if err == nil {
 		return true
 	}
-	problem := record.Problem{Code: record.BadConfig, File: s.Shown(path), Message: "ignored: not valid JSON"}
+	line, message := 0, notJSON
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		problem.Line = lineAt(data, syntax.Offset)
+		line = lineAt(data, syntax.Offset)
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		problem.Line = lineAt(data, wrong.Offset)
-		problem.Message = fmt.Sprintf("ignored: %q has a value of the wrong type", wrong.Field)
+		line, message = lineAt(data, wrong.Offset), "ignored: a value has the wrong type"
+		if wrong.Field != "" {
+			message = fmt.Sprintf("ignored: %q has a value of the wrong type", wrong.Field)
+		}
 	}
-	s.Problems = append(s.Problems, problem)
+	s.badConfig(path, line, message)
 	return false
+}
+
+// badConfig warns once of each fault, however often its file is consulted.
+func (s *Store) badConfig(path string, line int, message string) {
+	problem := record.Problem{Code: record.BadConfig, File: s.Shown(path), Line: line, Message: message}
+	if !slices.Contains(s.Problems, problem) {
+		s.Problems = append(s.Problems, problem)
+	}
 }
 
 func readConfig(path string) ([]byte, error) {

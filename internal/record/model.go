@@ -1,0 +1,23 @@
+package record
+
+// ModelInfo is what is known of a model from outside the session file.
+type ModelInfo struct {
+	// Window is the context window in tokens; 0 if unknown.
+	Window int64
+	// WindowSource is one of the Source constants; empty if Window is unknown.
+	WindowSource string
+	// Prices is nil if unknown.
+	Prices *Prices
+}
+
+// Where a model's window can come from.
+const (
+	SourceModelsFile  = "models.json"
+	SourceModelsStore = "models store"
+	SourceCatalog     = "catalog"
+)
+
+// Prices are a model's base rates, in dollars per million tokens.
+type Prices struct {
+	Input, Output, CacheRead, CacheWrite float64
+}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"piscope/internal/catalog"
+	"piscope/internal/record"
+)
+
+// customWindow is what Pi gives a model that models.json defines without one.
+const customWindow = 128000
+
+// modelsFile is the part of models.json that piscope needs: no keys or headers.
+type modelsFile struct {
+	Providers map[string]providerModels `json:"providers"`
+}
+
+// providerModels is one provider in models.json or models-store.json.
+type providerModels struct {
+	Models    []modelSpec          `json:"models"`
+	Overrides map[string]modelSpec `json:"modelOverrides"`
+}
+
+type modelSpec struct {
+	ID     string    `json:"id"`
+	Type   string    `json:"type"`
+	Window float64   `json:"contextWindow"`
+	Cost   *costSpec `json:"cost"`
+}
+
+// costSpec holds pointers because an override may set only some rates.
+type costSpec struct {
+	Input      *float64 `json:"input"`
+	Output     *float64 `json:"output"`
+	CacheRead  *float64 `json:"cacheRead"`
+	CacheWrite *float64 `json:"cacheWrite"`
+}
+
+// Model returns the window and prices of the model "provider/model": its
+// definition in models.json, else in the models store, else in the catalog,
+// with the override from models.json laid over it.
+func (s *Store) Model(key string) record.ModelInfo {
+	name, id, _ := strings.Cut(key, "/")
+	file := readOnce[modelsFile](s, filepath.Join(s.AgentDir, "models.json"), s.readJSONC)
+	provider := file.value.Providers[name]
+	var info record.ModelInfo
+	if spec, ok := provider.find(id); ok {
+		info = record.ModelInfo{Window: customWindow, WindowSource: record.SourceModelsFile}
+		info = spec.over(info, record.SourceModelsFile)
+	} else {
+		info, _ = catalog.Lookup(key)
+		stored := readOnce[map[string]providerModels](s, filepath.Join(s.AgentDir, "models-store.json"), s.readJSONC)
+		if spec, ok := stored.value[name].find(id); ok {
+			info = spec.over(info, record.SourceModelsStore)
+		}
+	}
+	return provider.Overrides[id].over(info, record.SourceModelsFile)
+}
+
+// find returns the last definition of a chat model, as later ones replace earlier.
+func (p providerModels) find(id string) (modelSpec, bool) {
+	for _, m := range slices.Backward(p.Models) {
+		if m.ID == id && (m.Type == "" || m.Type == "chat") {
+			return m, true
+		}
+	}
+	return modelSpec{}, false
+}
+
+// over replaces the figures of info that m sets.
+func (m modelSpec) over(info record.ModelInfo, source string) record.ModelInfo {
+	if m.Window >= 1 && m.Window <= maxTokens {
+		info.Window, info.WindowSource = int64(m.Window), source
+	}
+	if m.Cost != nil {
+		info.Prices = m.Cost.over(info.Prices)
+	}
+	return info
+}
+
+// over replaces the rates of base that c sets. The result is unknown if input
+// or output is left without a rate, or if a rate is negative, which is how
+// routers say that the price varies.
+func (c *costSpec) over(base *record.Prices) *record.Prices {
+	if base == nil {
+		if c.Input == nil || c.Output == nil {
+			return nil
+		}
+		base = new(record.Prices)
+	}
+	p := record.Prices{
+		Input:      valueOr(c.Input, base.Input),
+		Output:     valueOr(c.Output, base.Output),
+		CacheRead:  valueOr(c.CacheRead, base.CacheRead),
+		CacheWrite: valueOr(c.CacheWrite, base.CacheWrite),
+	}
+	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 {
+		return nil
+	}
+	return &p
+}
+
+func valueOr[T any](p *T, fallback T) T {
+	if p == nil {
+		return fallback
+	}
+	return *p
+}
