@@ -2,6 +2,7 @@ package tokenize
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,7 +19,11 @@ const (
 // text on standard input, and takes the first run of digits it prints. Each
 // distinct text that is not empty gets one run of at most 10 s, 8 at a time.
 // After a failure no more runs start: that text and the rest get chars/4.
+// A blank command is chars/4.
 func Command(ctx context.Context, command, dir string) Counter {
+	if command = strings.TrimSpace(command); command == "" {
+		return chars{}
+	}
 	return &external{ctx: ctx, shell: shell{command, dir, runLimit}, cache: map[xxh3.Uint128]int{}}
 }
 
