@@ -2,7 +2,7 @@ GOLANGCI_VERSION := v2.15.0
 # The version is part of the name, so changing it installs the new release.
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)
 
-.PHONY: build test lint golden fixtures bench install
+.PHONY: build test lint golden fixtures catalog bench install
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o piscope .
@@ -20,6 +20,10 @@ golden:
 # Rewrites the session files in fixtures/.
 fixtures:
 	go run ./tools/demo
+
+# Rewrites the table of models from Pi's releases. Needs npm.
+catalog:
+	go run ./tools/catalog internal/catalog/models.tsv
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...

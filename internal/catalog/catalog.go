@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"strconv"
 	"strings"
+	"time"
 
 	"piscope/internal/record"
 )
@@ -23,6 +24,15 @@ func Lookup(key string) (record.ModelInfo, bool) {
 		return record.ModelInfo{}, false
 	}
 	return parseRow(row)
+}
+
+// Generated returns when the newest catalog in the table was made.
+func Generated() time.Time {
+	_, rest, _ := strings.Cut(table, "# Newest catalog: ")
+	line, _, _ := strings.Cut(rest, "\n")
+	// The generator refuses to write a table without a date.
+	date, _ := time.Parse(time.RFC3339, strings.TrimSpace(line))
+	return date
 }
 
 // search bisects text in place, so that a look-up touches only a dozen lines.
@@ -44,9 +54,9 @@ func search(text, key string) (string, bool) {
 	return "", false
 }
 
-// parseRow reads a window and four prices. Empty prices are unknown.
+// parseRow reads a window and four prices. A price of "-" is unknown.
 func parseRow(row string) (record.ModelInfo, bool) {
-	fields := strings.Split(row, "\t")
+	fields := strings.Split(strings.TrimSuffix(row, "\r"), "\t")
 	window, err := strconv.ParseInt(fields[0], 10, 64)
 	if err != nil || len(fields) < 5 {
 		return record.ModelInfo{}, false

@@ -21,6 +21,8 @@ type modelsFile struct {
 type providerModels struct {
 	Models    []modelSpec          `json:"models"`
 	Overrides map[string]modelSpec `json:"modelOverrides"`
+	// LastModified is in epoch milliseconds, and only in the store.
+	LastModified float64 `json:"lastModified"`
 }
 
 type modelSpec struct {
@@ -50,13 +52,23 @@ func (s *Store) Model(key string) record.ModelInfo {
 		info = record.ModelInfo{Window: customWindow, WindowSource: record.SourceModelsFile}
 		info = spec.over(info, record.SourceModelsFile)
 	} else {
-		info, _ = catalog.Lookup(key)
-		stored := readOnce[map[string]providerModels](s, filepath.Join(s.AgentDir, "models-store.json"), s.readJSONC)
-		if spec, ok := stored.value[name].find(id); ok {
-			info = spec.over(info, record.SourceModelsStore)
-		}
+		info = s.builtinModel(name, id)
 	}
 	return provider.Overrides[id].over(info, record.SourceModelsFile)
+}
+
+// builtinModel follows Pi in preferring the models store only if it is newer
+// than the catalog, or is OpenRouter's. An older store still serves for a model
+// that the catalog lacks.
+func (s *Store) builtinModel(name, id string) record.ModelInfo {
+	info, known := catalog.Lookup(name + "/" + id)
+	file := readOnce[map[string]providerModels](s, filepath.Join(s.AgentDir, "models-store.json"), s.readJSONC)
+	stored := file.value[name]
+	spec, ok := stored.find(id)
+	if ok && (!known || name == "openrouter" || stored.LastModified > float64(catalog.Generated().UnixMilli())) {
+		return spec.over(info, record.SourceModelsStore)
+	}
+	return info
 }
 
 // find returns the last definition of a chat model, as later ones replace earlier.
