@@ -17,5 +17,7 @@ func commands() []command {
 		{"stats", spend, "Sum up a session: spend, messages, tools, time", new(statsCmd)},
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
 		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},
+		{"context", "Context:", "Show what fills the context window", new(contextCmd)},
+		{"resources", "Context:", "List tools, skills and memory files, or the prompt", new(resourcesCmd)},
 	}
 }

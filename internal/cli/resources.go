@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"piscope/analyze"
+	"piscope/report"
+)
+
+type resourcesCmd struct {
+	targetFlags
+	branchFlags
+	outputFlags
+	Prompt  bool `xor:"view" help:"Print the assembled system prompt."`
+	Changes bool `xor:"view" help:"List each change to the prompt and tools."`
+	Detail  bool `help:"With --changes, add a diff of each."`
+}
+
+func (*resourcesCmd) Help() string {
+	return `Sizes are chars/4 estimates, and uses count one branch. Pi records the prompt and tools from 0.86 on.
+
+Examples:
+
+	piscope resources
+	piscope resources --prompt --at line:40 > prompt.txt
+	piscope resources --changes --detail`
+}
+
+func (c *resourcesCmd) run(a *app) error {
+	if c.Detail && !c.Changes {
+		return errors.New("--detail adds diffs to --changes; use the two together")
+	}
+	in, branch, err := a.openBranch(c.targetFlags, c.branchFlags)
+	if err != nil {
+		return err
+	}
+	resources := analyze.NewResources(branch)
+	if err := in.rescan(resources); err != nil {
+		return err
+	}
+	result, view := resources.Result(), report.Resources
+	switch {
+	case c.Prompt:
+		result.Prompt, view = resources.Prompt(), report.SystemPrompt
+		if c.format() == report.FormatTable {
+			return a.printPrompt(result)
+		}
+	case c.Changes:
+		result.Changes, view = resources.Changes(a.redactor, c.Detail), report.ResourceChanges
+	}
+	return in.print(c, "resources", result, func() report.View { return view(result) })
+}
+
+// printPrompt writes the prompt and nothing else to standard output.
+func (a *app) printPrompt(r analyze.ResourcesResult) error {
+	if r.Prompt == nil {
+		a.say("%s: %s", r.File, report.PromptNotRecorded)
+	} else if _, err := io.WriteString(a.env.Stdout, report.PlainText(a.redactor, *r.Prompt)); err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	a.printWarnings()
+	return nil
+}
