@@ -1,0 +1,207 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+const (
+	gridRows   = 10
+	wideWindow = 1_000_000 // tokens from which the grid is twice as wide
+)
+
+// A contextSlice is one category's part of the window. Tokens is nil if unknown.
+type contextSlice struct {
+	id, label string
+	tokens    *int64
+}
+
+// contentSlices is what is in the context, in display order.
+func contentSlices(r analyze.ContextResult) []contextSlice {
+	var list []contextSlice
+	for _, c := range r.Categories {
+		list = append(list, contextSlice{c.ID, c.Label, c.Tokens})
+	}
+	return append(list, contextSlice{record.CategoryUnattributed, "Unattributed", &r.Unattributed})
+}
+
+// contextSlices is contentSlices, then the free space and the buffer where known.
+func contextSlices(r analyze.ContextResult) []contextSlice {
+	list := contentSlices(r)
+	if r.Free != nil {
+		list = append(list, contextSlice{record.CategoryFree, "Free space", r.Free})
+	}
+	if r.Buffer != nil && r.Window != nil {
+		list = append(list, contextSlice{record.CategoryBuffer, "Autocompact buffer", r.Buffer})
+	}
+	return list
+}
+
+// ContextGrid lays the window out as rows of category ids. Each category that is
+// not empty has at least one cell. With no window the cells share out the total,
+// and if that is 0 there are none.
+func ContextGrid(r analyze.ContextResult) [][]string {
+	window := orZero(r.Window)
+	whole := max(window, r.Total)
+	if whole <= 0 {
+		return nil
+	}
+	size := gridRows * gridRows
+	if window >= wideWindow {
+		size *= 2
+	}
+	share := func(tokens *int64) int {
+		if orZero(tokens) <= 0 {
+			return 0
+		}
+		return max(1, int(math.Round(float64(min(*tokens, whole))*float64(size)/float64(whole))))
+	}
+	content := contentSlices(r)
+	counts := make([]int, len(content))
+	for i, s := range content {
+		counts[i] = share(s.tokens)
+	}
+	var free, buffer int
+	if window > 0 {
+		// Content that has grown into the buffer is drawn as content.
+		unused := min(orZero(r.Buffer), window-r.Total)
+		free, buffer = fitCells(counts, share(&unused), size)
+	} else {
+		spare, _ := fitCells(counts, 0, size)
+		counts[indexOfLargest(counts)] += spare // left by rounding, and not free space
+	}
+	var cells []string
+	fill := func(id string, n int) { cells = append(cells, slices.Repeat([]string{id}, n)...) }
+	for i, s := range content {
+		fill(s.id, counts[i])
+	}
+	fill(record.CategoryFree, free)
+	fill(record.CategoryBuffer, buffer)
+	return slices.Collect(slices.Chunk(cells[:size], size/gridRows))
+}
+
+// fitCells trims the largest of counts, and then the buffer, until all fit in
+// size cells. It returns the cells left over and those of the buffer.
+func fitCells(counts []int, buffer, size int) (free, kept int) {
+	free = size - buffer
+	for _, n := range counts {
+		free -= n
+	}
+	for ; free < 0; free++ {
+		if i := indexOfLargest(counts); counts[i] > 1 {
+			counts[i]--
+		} else if buffer > 0 {
+			buffer--
+		}
+	}
+	return free, buffer
+}
+
+func indexOfLargest(counts []int) int { return slices.Index(counts, slices.Max(counts)) }
+
+// A contextKey is how the grid and its legend show each category. Every category
+// has a glyph of its own, so colour is never needed to tell them apart.
+type contextKey struct {
+	glyphs map[string]Cell
+	labels map[string]string
+}
+
+func newContextKey(categories []record.Category) contextKey {
+	if len(categories) == 0 {
+		categories = record.DefaultCategories()
+	}
+	builtIn := map[string]string{
+		record.CategorySystem: "S", record.CategoryTools: "T", record.CategoryMCP: "P",
+		record.CategoryMemory: "F", record.CategorySkills: "K", record.CategoryMessages: "M",
+		record.CategoryUnattributed: "U", record.CategoryFree: "·", record.CategoryBuffer: "×",
+	}
+	var taken string
+	for _, glyph := range builtIn {
+		taken += glyph
+	}
+	k := contextKey{map[string]Cell{}, map[string]string{}}
+	for _, c := range categories {
+		glyph := builtIn[c.ID]
+		if glyph == "" {
+			glyph = unusedLetter(c.Label, taken)
+			taken += glyph
+		}
+		k.glyphs[c.ID], k.labels[c.ID] = Text(glyph).Color(categoryColor(c.Color)), c.Label
+	}
+	return k
+}
+
+// unusedLetter prefers a letter of the label.
+func unusedLetter(label, taken string) string {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	for _, r := range strings.ToUpper(label) + letters {
+		if strings.ContainsRune(letters, r) && !strings.ContainsRune(taken, r) {
+			return string(r)
+		}
+	}
+	return "#"
+}
+
+func categoryColor(c record.Color) Color {
+	switch c.Kind {
+	case record.PaletteColor:
+		return Palette(c.Index)
+	case record.RGBColor:
+		return RGB(c.R, c.G, c.B)
+	default:
+		return Color{}
+	}
+}
+
+// label is the configured name of a category, or else fallback.
+func (k contextKey) label(id, fallback string) string {
+	if label := k.labels[id]; label != "" {
+		return label
+	}
+	return fallback
+}
+
+func (k contextKey) grid(r analyze.ContextResult) Lines {
+	var l Lines
+	for _, ids := range ContextGrid(r) {
+		var row []Cell
+		for _, id := range ids {
+			row = append(row, k.glyphs[id], Text(" "))
+		}
+		l.Add(row...)
+	}
+	return l
+}
+
+// legend is also the default CSV, which keeps the empty categories that a screen omits.
+func (k contextKey) legend(r analyze.ContextResult, medium Medium) *Table {
+	t := &Table{Columns: []Column{
+		{Only: ScreenOnly}, {Key: "id", Only: CSVOnly}, {Name: "Category", Fit: CutEnd, Max: 30},
+		{Name: "Tokens"}, {Name: "Window", Key: "shareOfWindow"},
+	}}
+	whole := orZero(r.Window)
+	if whole == 0 && medium == ScreenOnly {
+		whole, t.Columns[4].Name = r.Total, "Share"
+	}
+	for _, s := range contextSlices(r) {
+		var tokens, share Cell
+		switch {
+		case s.tokens == nil && medium == ScreenOnly:
+			tokens = Text("not recorded").Tone(Dim)
+		case s.tokens == nil:
+		case *s.tokens == 0 && medium == ScreenOnly && s.id != record.CategoryFree:
+			continue
+		default:
+			tokens, share = Tokens(*s.tokens), Percent(float64(*s.tokens)/float64(whole))
+			if s.id != record.CategoryBuffer { // a setting, not a guess
+				tokens = tokens.Estimate()
+			}
+		}
+		t.Add(k.glyphs[s.id], Text(s.id), Text(k.label(s.id, s.label)), tokens, share)
+	}
+	return t
+}

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// itemKindName is a kind of content in words.
+func itemKindName(k analyze.ItemKind) string {
+	switch k {
+	case analyze.UserText:
+		return "user text"
+	case analyze.ReplyText:
+		return "reply text"
+	case analyze.CallArguments:
+		return "tool call"
+	case analyze.ToolOutput:
+		return "tool result"
+	case analyze.UserCommand:
+		return "! command"
+	case analyze.ExtensionText:
+		return "extension message"
+	case analyze.PromptText:
+		return "prompt change"
+	default: // thinking, image and summary are words already
+		return string(k)
+	}
+}
+
+// itemTitle names an item without its subject: "read result", "user text".
+func itemTitle(k analyze.ItemKind, name string) string {
+	kind := itemKindName(k)
+	if name == "" {
+		return kind
+	}
+	return name + " " + kind[strings.LastIndexByte(kind, ' ')+1:]
+}
+
+// itemText names an item in full: "read result: main.go".
+func itemText(item analyze.Item) string {
+	if item.Subject == "" {
+		return itemTitle(item.Kind, item.Name)
+	}
+	return itemTitle(item.Kind, item.Name) + ": " + item.Subject
+}
+
+// A sizeList is the items of one category.
+type sizeList struct {
+	id, category, column string
+	fit                  Fit
+	items                []analyze.NamedSize
+}
+
+func sizeLists(r analyze.ContextResult) []sizeList {
+	var tools, mcp []analyze.NamedSize
+	for _, t := range r.Tools {
+		if record.IsMCP(t.Name) {
+			mcp = append(mcp, t)
+		} else {
+			tools = append(tools, t)
+		}
+	}
+	return []sizeList{
+		{"tool", record.CategoryTools, "Tool", CutEnd, tools},
+		{"mcpTool", record.CategoryMCP, "MCP tool", CutEnd, mcp},
+		{"memoryFile", record.CategoryMemory, "Memory file", CutStart, r.Memory},
+		{"skill", record.CategorySkills, "Skill", CutEnd, r.Skills},
+	}
+}
+
+func contextItems(r analyze.ContextResult, key contextKey) []Block {
+	var blocks []Block
+	for _, list := range sizeLists(r) {
+		t := &Table{Columns: []Column{{Name: list.column, Fit: list.fit}, {Name: "Tokens"}}}
+		for _, item := range list.items {
+			t.Add(Text(item.Name), Tokens(item.Tokens).Estimate())
+		}
+		blocks = append(blocks, t)
+	}
+	sections := &Table{Columns: []Column{{Name: "Prompt section", Fit: CutEnd}, {Name: "Tokens"}, {Name: "Category", Fit: CutEnd}}}
+	for _, s := range r.Sections {
+		sections.Add(Text(s.Name), Tokens(s.Tokens).Estimate(), Text(key.label(s.Category, s.Category)))
+	}
+	largest := &Table{Columns: []Column{{Name: "Line"}, {Name: "Tokens"}, {Name: "Largest items", Fit: CutEnd}}}
+	for _, item := range r.Largest {
+		largest.Add(Int(item.Line), Tokens(item.Tokens).Estimate(), Text(itemText(item)))
+	}
+	return append(blocks, sections, messagePartTable(r.MessageParts), largest)
+}
+
+func messagePartTable(parts []analyze.PartSize) *Table {
+	t := &Table{Columns: []Column{{Name: "Message content", Fit: CutEnd}, {Name: "Tokens"}, {Name: "Share"}, {Drop: 1}}}
+	var total int64
+	for _, p := range parts {
+		total += p.Tokens
+	}
+	for _, p := range parts {
+		share := float64(p.Tokens) / float64(total)
+		t.Add(Text(itemTitle(p.Kind, p.Name)), Tokens(p.Tokens).Estimate(), Percent(share), Bar(share))
+	}
+	return t
+}
+
+// contextItemsCSV puts every list in one table. The lists overlap, so only rows
+// of the same list may be added up.
+func contextItemsCSV(r analyze.ContextResult, key contextKey) *Table {
+	t := &Table{Columns: []Column{
+		{Key: "list"}, {Key: "category"}, {Key: "kind"}, {Key: "name"}, {Key: "tokens"}, {Key: "subject"}, {Key: "line"},
+	}}
+	add := func(list, category string, kind analyze.ItemKind, name string, rest ...Cell) {
+		t.Add(append([]Cell{Text(list), Text(category), Text(string(kind)), Text(name)}, rest...)...)
+	}
+	for _, s := range contextSlices(r) {
+		add("category", s.id, "", key.label(s.id, s.label), Maybe(s.tokens, Tokens))
+	}
+	for _, list := range sizeLists(r) {
+		for _, item := range list.items {
+			add(list.id, list.category, "", item.Name, Tokens(item.Tokens))
+		}
+	}
+	for _, s := range r.Sections {
+		add("section", s.Category, "", s.Name, Tokens(s.Tokens))
+	}
+	for _, p := range r.MessageParts {
+		add("messagePart", record.CategoryMessages, p.Kind, p.Name, Tokens(p.Tokens))
+	}
+	for _, item := range r.Largest {
+		add("largest", record.CategoryMessages, item.Kind, item.Name, Tokens(item.Tokens), Text(item.Subject), Int(item.Line))
+	}
+	return t
+}

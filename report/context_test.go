@@ -1,0 +1,95 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+func contextOf(window, system, messages int64) analyze.ContextResult {
+	r := analyze.ContextResult{
+		Total: system + messages, Tokenizer: "chars/4", PromptRecorded: true, Buffer: new(int64(16384)),
+		Categories: []analyze.CategorySize{{ID: "system", Tokens: &system}, {ID: "tools"}, {ID: "messages", Tokens: &messages}},
+	}
+	if window > 0 {
+		r.Window, r.Free = &window, new(max(window-r.Total-*r.Buffer, 0))
+	}
+	return r
+}
+
+func contextAt60(t *testing.T, r analyze.ContextResult) string {
+	t.Helper()
+	text, err := renderTerminal(Context(r, ContextOptions{}), "", Options{Width: 60})
+	if err != nil || strings.Contains(text, ellipsis) || widest(strings.Split(text, "\n")) > 60 {
+		t.Fatalf("does not fit 60 columns (error %v):\n%s", err, text)
+	}
+	return text
+}
+
+func TestContextGrid(t *testing.T) {
+	for name, c := range map[string]struct {
+		window, system, messages int64
+		want                     map[string]int
+	}{
+		"a small part has a cell": {200_000, 10, 50_000, map[string]int{"system": 1, "messages": 25, "free": 66, "buffer": 8}},
+		"wide":                    {1_000_000, 10_000, 50_000, map[string]int{"system": 2, "messages": 10, "free": 185, "buffer": 3}},
+		"overfull":                {200_000, 40_000, 360_000, map[string]int{"system": 10, "messages": 90}},
+		"into the buffer":         {200_000, 10_000, 180_000, map[string]int{"system": 5, "messages": 90, "buffer": 5}},
+		"unknown window":          {0, 1000, 3000, map[string]int{"system": 25, "messages": 75}},
+		"nothing":                 {0, 0, 0, nil},
+	} {
+		r, got := contextOf(c.window, c.system, c.messages), map[string]int{}
+		for _, id := range slices.Concat(ContextGrid(r)...) {
+			got[id]++
+		}
+		if !maps.Equal(got, c.want) {
+			t.Errorf("%s: cells = %v, want %v", name, got, c.want)
+		}
+		contextAt60(t, r)
+	}
+}
+
+func TestContextSaysWhatIsUnknown(t *testing.T) {
+	r := contextOf(0, 1000, 3000)
+	r.Estimated, r.OnDemand, r.TokenizerFailure = true, []string{"docs"}, new("exit status 1")
+	text := contextAt60(t, r)
+	for _, want := range []string{"~4k tokens", "estimated", "--window N", "not recorded", "on demand: docs", "exit status 1"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+	if strings.Contains(text, "Free space") || strings.Contains(text, "buffer") {
+		t.Errorf("shows parts of an unknown window:\n%s", text)
+	}
+}
+
+func TestCategoriesHaveDistinctGlyphs(t *testing.T) {
+	categories := append(record.DefaultCategories(),
+		record.Category{ID: "a", Label: "Style"}, record.Category{ID: "b", Label: "Style"}, record.Category{ID: "c", Label: "规则"})
+	seen := map[string]bool{}
+	for id, glyph := range newContextKey(categories).glyphs {
+		if seen[glyph.text] || textWidth(glyph.text) != 1 {
+			t.Errorf("%s has the glyph %q", id, glyph.text)
+		}
+		seen[glyph.text] = true
+	}
+}
+
+func TestGrowthChartKeepsPeaksAndCompactions(t *testing.T) {
+	for _, n := range []int{1, 2, 13, 49, 50, 51, 999, 100_000} {
+		g := &analyze.GrowthResult{Points: slices.Repeat([]analyze.GrowthPoint{{Tokens: 100}}, n), CompactedSince: true}
+		g.Points[n/2] = analyze.GrowthPoint{Tokens: 180_400, Compacted: true}
+		r := contextOf(200_000, 1, 1)
+		r.Growth = g
+		text := contextAt60(t, r)
+		_, top, _ := strings.Cut(text, "180.4k ┤")
+		top, _, _ = strings.Cut(top, "\n")
+		if !strings.Contains(top, "█") || strings.Count(text, "▲") != 3 || !strings.Contains(text, " "+formatCount(int64(n))+"\n") {
+			t.Errorf("%d requests: the peak, a compaction or the last request is missing:\n%s", n, text)
+		}
+	}
+}

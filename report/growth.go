@@ -1,0 +1,128 @@
+package report
+
+import (
+	"math"
+	"strings"
+
+	"piscope/analyze"
+)
+
+// The plot, in terminal cells. With its axis it fits 60 columns.
+const (
+	growthWidth   = 50
+	growthHeight  = 8
+	growthAxis    = 7 // the width of a label of the size axis
+	growthBarMost = 4
+)
+
+func growthBlocks(g *analyze.GrowthResult) []Block {
+	if len(g.Points) == 0 {
+		return []Block{Note{Text: "No reply on this branch has measured the context."}}
+	}
+	return []Block{growthChart(g), growthJumps(g.Jumps)}
+}
+
+// A growthBar is one or more consecutive requests.
+type growthBar struct {
+	peak      int64
+	compacted bool
+}
+
+func growthBars(points []analyze.GrowthPoint) (bars []growthBar, peak int64) {
+	bars = make([]growthBar, min(len(points), growthWidth))
+	for i, p := range points {
+		b := &bars[i*len(bars)/len(points)]
+		b.peak, b.compacted = max(b.peak, p.Tokens), b.compacted || p.Compacted
+		peak = max(peak, p.Tokens)
+	}
+	return bars, peak
+}
+
+func growthChart(g *analyze.GrowthResult) Lines {
+	bars, peak := growthBars(g.Points)
+	width := min(growthWidth/len(bars), growthBarMost)
+	l := Lines{Heading: "Tokens in the context, by request"}
+	axis := func(label, tick string) Cell { return Textf("%*s %s", growthAxis, label, tick).Tone(Dim) }
+	for row := growthHeight; row > 0; row-- {
+		lead := axis("", "│")
+		if row%(growthHeight/2) == 0 { // a label gives the top of its row
+			lead = axis(formatTokens(peak/int64(growthHeight/row)), "┤")
+		}
+		l.Add(lead, Text(growthRow(bars, peak, row, width)).Tone(Accent))
+	}
+	base, compacted := []Cell{axis("0", "└")}, g.CompactedSince
+	for _, b := range bars {
+		rule := width
+		if b.compacted {
+			base, rule, compacted = append(base, Text("▲").Tone(Warn)), rule-1, true
+		}
+		base = append(base, Text(strings.Repeat("─", rule)).Tone(Dim))
+	}
+	if g.CompactedSince {
+		base = append(base, Text("▲").Tone(Warn))
+	}
+	l.Add(base...)
+	l.Add(axis("request", " "), Text(requestAxis(len(g.Points), len(bars), width)).Tone(Dim))
+	if compacted {
+		l.Add(axis("", " "), Text("▲").Tone(Warn), Text(" compaction").Tone(Dim))
+	}
+	if n := len(g.Points); n > len(bars) {
+		l.Add(axis("", " "), Textf("a bar is the peak of up to %s", Plural(int64((n+len(bars)-1)/len(bars)), "request")).Tone(Dim))
+	}
+	return l
+}
+
+// growthRow draws one row of the bars, counted from 1 at the bottom.
+func growthRow(bars []growthBar, peak int64, row, width int) string {
+	const steps = 8
+	glyphs := []rune(" ▁▂▃▄▅▆▇█")
+	var text strings.Builder
+	for _, b := range bars {
+		height := max(1, int(math.Round(float64(b.peak)/float64(peak)*growthHeight*steps)))
+		text.WriteString(strings.Repeat(string(glyphs[min(max(height-(row-1)*steps, 0), steps)]), width))
+	}
+	return text.String()
+}
+
+// requestAxis numbers the first request of every few bars, and the last request.
+func requestAxis(requests, bars, width int) string {
+	if requests == 1 {
+		return "1"
+	}
+	last := formatCount(int64(requests))
+	end := bars*width - len(last)
+	var text string
+	for bar := 0; bar < bars; bar += max(10/width, 1) {
+		label := formatCount(int64((bar*requests+bars-1)/bars + 1))
+		if at := bar * width; bar == 0 || at > len(text) && at+len(label) < end {
+			text += spaces(at-len(text)) + label
+		}
+	}
+	return text + spaces(end-len(text)) + last
+}
+
+func growthJumps(jumps []analyze.GrowthJump) *Table {
+	t := &Table{Heading: "Largest jumps", Columns: []Column{
+		{Name: "Request"}, {Name: "Rise"}, {Name: "To", Drop: 1}, {Name: "Largest addition", Fit: CutEnd},
+		{Name: "Its size", Drop: 2}, {Name: "Line"},
+	}}
+	for _, j := range jumps {
+		what, size, line := Text("not recorded").Tone(Dim), Blank(), j.Line
+		if item := j.Largest; item != nil {
+			what, size, line = Text(itemText(*item)), Tokens(item.Tokens).Estimate(), item.Line
+		}
+		t.Add(Int(j.Request), Maybe(j.Change, Tokens), Tokens(j.Tokens), what, size, Int(line))
+	}
+	return t
+}
+
+func growthCSV(g *analyze.GrowthResult) *Table {
+	t := &Table{Columns: []Column{
+		{Key: "request"}, {Key: "line"}, {Key: "time"}, {Key: "model"}, {Key: "tokens"}, {Key: "change"}, {Key: "compacted"},
+	}}
+	for _, p := range g.Points {
+		t.Add(Int(p.Request), Int(p.Line), Maybe(p.Time, Time), optional(p.Model), Tokens(p.Tokens), Maybe(p.Change, Tokens),
+			Textf("%t", p.Compacted))
+	}
+	return t
+}
