@@ -65,14 +65,12 @@ func ContextGrid(r analyze.ContextResult) [][]string {
 	for i, s := range content {
 		counts[i] = share(s.tokens)
 	}
-	var free, buffer int
-	if window > 0 {
-		// Content that has grown into the buffer is drawn as content.
-		unused := min(orZero(r.Buffer), window-r.Total)
-		free, buffer = fitCells(counts, share(&unused), size)
-	} else {
-		spare, _ := fitCells(counts, 0, size)
-		counts[indexOfLargest(counts)] += spare // left by rounding, and not free space
+	// Content that has grown into the buffer is drawn as content.
+	unused := min(orZero(r.Buffer), window-r.Total)
+	free, buffer := fitCells(counts, share(&unused), size)
+	if orZero(r.Free) == 0 { // the spare cells come from rounding
+		counts[indexOfLargest(counts)] += free
+		free = 0
 	}
 	var cells []string
 	fill := func(id string, n int) { cells = append(cells, slices.Repeat([]string{id}, n)...) }
