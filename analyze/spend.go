@@ -81,7 +81,7 @@ func (s *spendBy) add(key string, u *record.Usage) {
 	row := s.at(key)
 	row.Key = key
 	row.Calls++
-	row.Spend.add(u)
+	row.add(u)
 }
 
 func (s *spendBy) dearestFirst() []KeyedSpend {

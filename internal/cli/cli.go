@@ -39,6 +39,11 @@ type checkFailed struct{ reason string }
 
 func (e checkFailed) Error() string { return e.reason }
 
+// An ambiguous error is a name other than a session's that fits several things.
+type ambiguous struct{ reason string }
+
+func (e ambiguous) Error() string { return e.reason }
+
 // Run executes one command line and returns its exit status.
 func Run(ctx context.Context, args []string, env Env) int {
 	a := &app{ctx: ctx, env: env}
@@ -110,8 +115,11 @@ func (a *app) exit(err error) int {
 		return exitInterrupted
 	}
 	a.say("%v", err)
-	if ambiguous, ok := errors.AsType[*store.AmbiguousError](err); ok {
-		a.listCandidates(ambiguous)
+	if sessions, ok := errors.AsType[*store.AmbiguousError](err); ok {
+		a.listCandidates(sessions)
+		return exitAmbiguous
+	}
+	if _, ok := errors.AsType[ambiguous](err); ok {
 		return exitAmbiguous
 	}
 	if _, ok := errors.AsType[*store.NotFoundError](err); ok {

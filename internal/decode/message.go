@@ -8,6 +8,7 @@ import (
 type messageFields struct {
 	provider, model, responseModel []byte
 	command, output                record.Text
+	excluded                       bool
 }
 
 func (d *Decoder) message(e *record.Entry) {
@@ -26,6 +27,7 @@ func (d *Decoder) message(e *record.Entry) {
 	case record.ToolResult:
 		return
 	case record.UserBash:
+		e.Omit = f.excluded
 		e.Blocks = d.store(record.Block{Kind: record.CommandBlock, Text: f.command}, record.Block{Text: f.output})
 	case "hookMessage": // its name before version 3
 		e.Role = record.Extension
@@ -66,6 +68,8 @@ func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
 		e.IsError = d.bool()
 	case "customType":
 		e.Subtype = d.name()
+	case "excludeFromContext":
+		f.excluded = d.bool()
 	case "command":
 		f.command = d.text()
 	case "output":
@@ -120,7 +124,7 @@ func (d *Decoder) block() (b record.Block, known bool) {
 		case "name":
 			b.Tool = d.name()
 		case "arguments":
-			b.Args = d.json()
+			b.Args, b.Text = d.arguments()
 		default:
 			d.skip()
 		}
@@ -137,4 +141,33 @@ func (d *Decoder) block() (b record.Block, known bool) {
 		return b, true
 	}
 	return b, false
+}
+
+// arguments reads a call's arguments, and picks the one that says most about it.
+func (s *scanner) arguments() (args record.JSON, subject record.Text) {
+	best := 0
+	args = s.measure(func() {
+		for more := s.object(); more; more = s.member() {
+			if rank := subjectRank(s.key()); rank > best && s.peek() == '"' {
+				best, subject = rank, s.text()
+			} else {
+				s.skip()
+			}
+		}
+	})
+	return args, subject
+}
+
+func subjectRank(key []byte) int {
+	switch string(key) {
+	case "command":
+		return 4
+	case "pattern", "query", "sql", "url":
+		return 3
+	case "path", "file_path":
+		return 2
+	case "tool":
+		return 1
+	}
+	return 0
 }

@@ -175,11 +175,15 @@ func (s *scanner) raw() []byte {
 }
 
 // json reads any value and measures it as Pi would.
-func (s *scanner) json() record.JSON {
+func (s *scanner) json() record.JSON { return s.measure(s.skip) }
+
+// measure is json for a caller that reads the value itself.
+func (s *scanner) measure(read func()) record.JSON {
 	s.peek()
-	before := s.surplus
+	start, before := s.i, s.surplus
 	s.measuring = true
-	raw := s.raw()
+	read()
 	s.measuring = false
+	raw := s.b[start:s.i]
 	return record.JSON{Raw: raw, Units: len(raw) - (s.surplus - before)}
 }

@@ -1,6 +1,8 @@
 package decode
 
 import (
+	"math"
+
 	"piscope/internal/record"
 )
 
@@ -50,12 +52,13 @@ func (d *Decoder) modelKey(provider, model []byte) string {
 // entryFields holds values whose meaning depends on the entry's type, which
 // may come after them.
 type entryFields struct {
-	provider, model  []byte
-	customType, kind string
-	summary          record.Text
-	message, content []byte
-	usage            []byte
-	messageDecoded   bool
+	provider, model     []byte
+	customType, kind    string
+	summary             record.Text
+	message, content    []byte
+	usage, data         []byte
+	system, replacement []byte
+	messageDecoded      bool
 }
 
 // entry decodes one line into e and reports whether it was valid JSON.
@@ -90,7 +93,9 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 	case "message":
 		// Pi writes the type first, so the bulk of the line is read only once.
 		if f.messageDecoded = e.Kind == record.Message; f.messageDecoded {
+			start := d.i
 			d.message(e)
+			f.message = d.b[start:d.i]
 		} else {
 			f.message = d.raw()
 		}
@@ -112,6 +117,17 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 		f.content = d.raw()
 	case "usage":
 		f.usage = d.raw()
+	case "data":
+		f.data = d.raw()
+	case "systemMessage":
+		f.system = d.raw()
+	case "replacement":
+		f.replacement = d.raw()
+	case "firstKeptEntryId", "targetId":
+		e.Ref = d.string()
+	case "firstKeptEntryIndex":
+		index, _ := d.number()
+		e.RefIndex = int(min(max(index, 0), math.MaxInt32))
 	default:
 		d.skip()
 	}
@@ -125,6 +141,13 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 			d.reset(f.message)
 			d.message(e)
 		}
+		if e.Role == record.System { // rare enough to read twice
+			d.reset(f.message)
+			e.Prompt, e.Blocks = d.promptChange(), nil
+		}
+	case record.ContextEdit:
+		d.reset(f.replacement)
+		d.replacement(e)
 	case record.ModelChange:
 		e.Model = d.modelKey(f.provider, f.model)
 	case record.UsageEntry:
@@ -135,6 +158,10 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 		e.Usage, e.HasUsage = d.usage()
 	case record.Compaction, record.BranchSummary:
 		e.Blocks = d.store(record.Block{Text: f.summary})
+		if e.Kind == record.Compaction {
+			d.reset(f.system)
+			e.Prompt = d.promptChange()
+		}
 		d.reset(f.usage)
 		e.Usage, e.HasUsage = d.usage()
 	case record.CustomMessage:
@@ -143,5 +170,17 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 		e.Blocks = d.blocks()
 	case record.Custom:
 		e.Subtype = f.customType
+		extensionData(e, f.data)
+	}
+}
+
+func (d *Decoder) replacement(e *record.Entry) {
+	e.Omit = d.peek() != '{'
+	for more := d.object(); more; more = d.member() {
+		if string(d.key()) == "content" {
+			e.Blocks = d.blocks()
+		} else {
+			d.skip()
+		}
 	}
 }

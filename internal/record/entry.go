@@ -1,5 +1,7 @@
 package record
 
+import "cmp"
+
 // Kind is an entry's type. Kinds other than those below are ordinary tree nodes.
 type Kind string
 
@@ -91,11 +93,26 @@ type Entry struct {
 
 	Name Text // of a session_info entry
 
+	// Prompt is set on a system message, and on a compaction that restates the
+	// whole prompt.
+	Prompt *PromptChange
+	// Ref is the id of a compaction's first kept entry, or of an edit's target.
+	// Version 1 has RefIndex instead: the kept entry's Index plus one.
+	Ref      string
+	RefIndex int
+	// Omit is set on an edit that drops its target, and on a `!!` command.
+	Omit bool
+
+	Window *StoredWindow
+	Status *LoadStatus
+
 	Marks
 }
 
 // Marks are what the pipeline learns about an entry from those before it.
 type Marks struct {
+	// Index counts the entries of the file from 0, repeats included.
+	Index int
 	// Copy is set when an older file, or an earlier line, holds the same entry.
 	// Repeat is set as well in the second case: such a line is no part of the
 	// conversation at all.
@@ -119,6 +136,15 @@ func (e *Entry) Position() Position { return Position{e.Session.File, e.Line} }
 
 // Failed reports whether e is a reply that ended in an error or was aborted.
 func (e *Entry) Failed() bool { return e.Stop == StopError || e.Stop == StopAborted }
+
+// ContextSize is the size that Pi takes a reply to have measured, its output
+// included. It is 0 for a reply that failed, and for any other entry.
+func (e *Entry) ContextSize() int64 {
+	if e.Role != Assistant || e.Failed() {
+		return 0
+	}
+	return cmp.Or(e.Usage.Reported, e.Usage.Tokens())
+}
 
 // Latency is how long a reply took in ms, if the file tells.
 func (e *Entry) Latency() (float64, bool) {
@@ -146,6 +172,7 @@ const (
 // A Block is one piece of a message's content.
 type Block struct {
 	Kind BlockKind
+	// Text is, for a call, its subject: the path, command or query among its arguments.
 	Text Text
 
 	CallID, Tool string

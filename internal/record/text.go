@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -19,6 +20,15 @@ type Text struct {
 type JSON struct {
 	Raw   []byte
 	Units int // UTF-16 length of JavaScript's compact form of the value
+}
+
+// String is the value with no white space between its tokens.
+func (j JSON) String() string {
+	var compact bytes.Buffer
+	if j.Units == len(j.Raw) || json.Compact(&compact, j.Raw) != nil {
+		return string(j.Raw)
+	}
+	return compact.String()
 }
 
 // String decodes the text. Lone surrogates become U+FFFD.

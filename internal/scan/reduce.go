@@ -15,6 +15,7 @@ type reducer struct {
 	// Of the current file:
 	session *record.Session
 	lines   int
+	index   int
 	model   string
 	tree    tree
 }
@@ -46,7 +47,7 @@ func (r *reducer) reduce(b *batch) {
 }
 
 func (r *reducer) begin(s *record.Session) {
-	r.session, r.lines, r.model = s, 0, s.Model
+	r.session, r.lines, r.index, r.model = s, 0, 0, s.Model
 	s.Name = ""
 	r.tree.reset()
 	r.copies.begin(s)
@@ -60,7 +61,8 @@ func (r *reducer) add(e *record.Entry, key uint64) {
 	if e.Line < s.HeaderLine && !e.Kind.Known() {
 		return // a preamble, as programs derived from Pi write
 	}
-	e.Session = s
+	e.Session, e.Index = s, r.index
+	r.index++
 	if r.copies.mark(e, key); e.Repeat {
 		r.problems.add(record.RepeatedEntry, e.Line, "the entry repeats an earlier line; counted once")
 	} else {

@@ -1,0 +1,148 @@
+package analyze
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"piscope/internal/record"
+)
+
+// instructionsName lists the content of system messages among the sections.
+const instructionsName = "instructions"
+
+// A prompt is the system prompt and the declared tools, as a run of system
+// messages leaves them.
+type prompt struct {
+	recorded bool // false in sessions older than Pi 0.86
+	content  string
+	sections []record.Section
+	tools    []record.ToolDecl
+}
+
+// with returns the prompt after a change. It leaves p as it was.
+func (p prompt) with(c *record.PromptChange) prompt {
+	next := prompt{recorded: true, content: p.content, sections: slices.Clone(p.sections), tools: slices.Clone(p.tools)}
+	if p.content != "" && c.Content != "" {
+		next.content += "\n\n"
+	}
+	next.content += c.Content
+	for _, s := range c.Sections {
+		named := func(old record.Section) bool { return old.Name == s.Name }
+		if s.Deleted {
+			next.sections = slices.DeleteFunc(next.sections, named)
+		} else {
+			next.sections = replaceOrAppend(next.sections, s, named)
+		}
+	}
+	next.tools = slices.DeleteFunc(next.tools, func(t record.ToolDecl) bool { return slices.Contains(c.ToolsRemoved, t.Name) })
+	for _, t := range c.ToolsAdded {
+		next.tools = replaceOrAppend(next.tools, t, func(old record.ToolDecl) bool { return old.Name == t.Name })
+	}
+	return next
+}
+
+// after returns the prompt once e, the next entry of a branch, is applied. A
+// compaction that carries the prompt restates all of it.
+func (p prompt) after(e *record.Entry) prompt {
+	switch {
+	case e.Prompt == nil:
+		return p
+	case e.Kind == record.Compaction:
+		return prompt{}.with(e.Prompt)
+	}
+	return p.with(e.Prompt)
+}
+
+func replaceOrAppend[T any](list []T, v T, same func(T) bool) []T {
+	if i := slices.IndexFunc(list, same); i >= 0 {
+		list[i] = v
+		return list
+	}
+	return append(list, v)
+}
+
+// allSections is the sections, led by the content if there is any.
+func (p prompt) allSections() []record.Section {
+	if p.content == "" {
+		return p.sections
+	}
+	return append([]record.Section{{Name: instructionsName, Text: p.content, Units: record.Units(p.content)}}, p.sections...)
+}
+
+// parts lists the memory files or skills of the named section.
+func (p prompt) parts(section string) []record.SectionPart {
+	for _, s := range p.sections {
+		if s.Name == section {
+			return s.Parts
+		}
+	}
+	return nil
+}
+
+// onDemand lists the MCP servers that are offered, but have no tool declared.
+func (p prompt) onDemand() []string {
+	var servers []string
+	for _, s := range p.sections {
+		for _, server := range s.Servers {
+			declared := func(t record.ToolDecl) bool { return strings.HasPrefix(t.Name, record.MCPPrefix+server+"__") }
+			if !slices.ContainsFunc(p.tools, declared) {
+				servers = append(servers, server)
+			}
+		}
+	}
+	slices.Sort(servers)
+	return slices.Compact(servers)
+}
+
+// units is the size that Pi gives the prompt as one system message.
+func (p prompt) units() int {
+	n := 0
+	for _, s := range p.allSections() {
+		n += s.Units
+	}
+	for _, t := range p.tools {
+		n += t.StoredUnits + len(",")
+	}
+	if len(p.tools) > 0 {
+		n += len("[]") - len(",")
+	}
+	return n
+}
+
+// A promptReplay gathers the system messages in a branch's context.
+type promptReplay struct {
+	changes []placedChange
+}
+
+type placedChange struct {
+	depth  int
+	change *record.PromptChange
+}
+
+func (r *promptReplay) add(b *Branch, e *record.Entry) {
+	if e.Prompt != nil && b.InContext(e) {
+		r.changes = append(r.changes, placedChange{b.Depth(e), e.Prompt})
+	}
+}
+
+func (r *promptReplay) result() prompt {
+	slices.SortFunc(r.changes, func(a, b placedChange) int { return cmp.Compare(a.depth, b.depth) })
+	var p prompt
+	for _, c := range r.changes {
+		p = p.with(c.change)
+	}
+	return p
+}
+
+// relativeTo shortens a path that is inside the workspace.
+func relativeTo(workspace, file string) string {
+	if workspace == "" || file == "" {
+		return file
+	}
+	if rest, ok := strings.CutPrefix(record.SlashPath(file), record.SlashPath(workspace)+"/"); ok {
+		return path.Clean(rest)
+	}
+	return file
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"piscope/analyze"
+	"piscope/internal/scan"
+	"piscope/internal/store"
+)
+
+// branchFlags choose a point in one session.
+type branchFlags struct {
+	At string `placeholder:"ENTRY" group:"Scope:" help:"As of this entry: its id, the start of its id, or line:N (default: the last)."`
+}
+
+// openBranch selects one session, and makes the first pass over it.
+func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *analyze.Branch, error) {
+	in, err := a.open(targets, filterFlags{}, store.OnlyOne)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(in.Sessions) == 0 {
+		return nil, nil, &store.NotFoundError{Message: in.scope}
+	}
+	tree := &analyze.Tree{At: at.At}
+	if err := in.scan(tree); err != nil {
+		return nil, nil, err
+	}
+	branch, err := tree.Branch()
+	if err == nil {
+		if at.At != "" {
+			in.scope += " · at " + at.At
+		}
+		return in, branch, nil
+	}
+	message := fmt.Sprintf("%s: --at %s: %v", in.Sessions[0].File, at.At, err)
+	if errors.Is(err, analyze.ErrAmbiguousEntry) {
+		return nil, nil, ambiguous{message}
+	}
+	return nil, nil, &store.NotFoundError{Message: message}
+}
+
+// rescan makes a further pass, whose warnings would only repeat the first's.
+func (in *input) rescan(consumers ...scan.Consumer) error {
+	defer func(kept int) { in.app.problems = in.app.problems[:kept] }(len(in.app.problems))
+	return in.scan(consumers...)
+}

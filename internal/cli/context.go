@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"piscope/analyze"
+	"piscope/internal/scan"
+	"piscope/report"
+	"piscope/tokenize"
+)
+
+// windowFlags override what piscope would look up about a model.
+type windowFlags struct {
+	Window       *count `placeholder:"N" help:"The model's context window, in tokens."`
+	TrustProject bool   `help:"Use the project's Pi settings and configuration, and run its tokenizer command."`
+}
+
+type contextCmd struct {
+	targetFlags
+	branchFlags
+	outputFlags
+	All      bool `help:"List every tool, memory file, skill and prompt section, and the largest items."`
+	Messages bool `help:"List the role and size of each message."`
+	Detail   bool `help:"List the messages with a masked preview of each."`
+	Growth   bool `help:"Chart the context's size by request."`
+	windowFlags
+	Tokenizer        string `placeholder:"NAME" xor:"tokenizer" help:"Count with chars/4 (the default), o200k_base or cl100k_base."`
+	TokenizerCommand string `placeholder:"CMD" xor:"tokenizer" help:"Count with a shell command that reads text and prints a number."`
+	Config           string `placeholder:"FILE" help:"Take categories from FILE, not from pi-context-usage's configuration."`
+}
+
+func (*contextCmd) Help() string {
+	return `With no target, this is the newest session of the current workspace.
+
+Examples:
+
+	piscope context
+	piscope context --all --tokenizer o200k_base
+	piscope context --growth
+	piscope context session.jsonl --at line:40 --messages --detail`
+}
+
+func (c *contextCmd) run(a *app) error {
+	if c.Window != nil && *c.Window == 0 {
+		return errors.New("--window must be above 0")
+	}
+	counter, err := tokenize.Named(c.Tokenizer)
+	if err != nil {
+		return fmt.Errorf("--tokenizer: %w", err)
+	}
+	in, branch, err := a.openBranch(c.targetFlags, c.branchFlags)
+	if err != nil {
+		return err
+	}
+	workspace := in.Sessions[0].Cwd
+	config, err := a.store.ContextConfig(workspace, c.Config, c.TrustProject)
+	if err != nil {
+		return err
+	}
+	if command := cmp.Or(c.TokenizerCommand, config.TokenizerCommand); command != "" && c.Tokenizer == "" {
+		counter = tokenize.Command(a.ctx, command, a.env.Cwd)
+	}
+
+	listed := c.Messages || c.Detail
+	context := analyze.NewContext(branch, analyze.ContextOptions{Counter: counter, Redactor: a.redactor, Messages: listed, Previews: c.Detail})
+	consumers, growth := []scan.Consumer{context}, analyze.NewGrowth(branch, a.redactor)
+	if c.Growth {
+		consumers = append(consumers, growth)
+	}
+	if err := in.rescan(consumers...); err != nil {
+		return err
+	}
+	limits := c.limits(a, context, workspace)
+	limits.Categories = config.Categories
+	result := context.Result(limits)
+	if err := a.ctx.Err(); err != nil { // an interrupted tokenizer would look like a failed one
+		return err
+	}
+	if c.Growth {
+		result.Growth = growth.Result()
+	}
+	return in.print(c, "context", result, func() report.View {
+		return report.Context(result, report.ContextOptions{Categories: config.Categories, All: c.All, Messages: listed})
+	})
+}
+
+// limits looks up the window and the buffer of the context's model.
+func (f windowFlags) limits(a *app, context *analyze.Context, workspace string) analyze.ContextLimits {
+	var l analyze.ContextLimits
+	inUse, behind := context.Models()
+	l.Reserve, l.AutoCompact = a.store.Reserve(inUse, workspace, f.TrustProject)
+	if f.Window != nil {
+		l.Window, l.WindowSource = int64(*f.Window), "--window"
+		return l
+	}
+	if l.Window, l.WindowSource = context.StoredWindow(inUse), "session"; l.Window > 0 {
+		return l
+	}
+	info := a.store.Model(inUse)
+	if info.Window == 0 {
+		info = a.store.Model(behind)
+	}
+	l.Window, l.WindowSource = info.Window, info.WindowSource
+	return l
+}

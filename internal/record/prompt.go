@@ -1,0 +1,65 @@
+package record
+
+import "strings"
+
+// A PromptChange is what one system message does to the prompt and the tools.
+type PromptChange struct {
+	Content      string // appended to the prompt
+	Sections     []Section
+	ToolsRemoved []string // applied before ToolsAdded
+	ToolsAdded   []ToolDecl
+	// Units is the size of the message as Pi measures it.
+	Units int
+}
+
+// The sections whose parts are listed one by one.
+const (
+	MemorySection = "project_context"
+	SkillsSection = "skills"
+)
+
+// A Section is a named part of the prompt.
+type Section struct {
+	Name, Text string
+	Units      int
+	Deleted    bool
+	// Parts are the files of MemorySection, or the skills of SkillsSection.
+	Parts []SectionPart
+	// Servers are the MCP servers that the section offers to load on demand,
+	// spelled as in a tool's name.
+	Servers []string
+}
+
+// A SectionPart is a memory file or a skill.
+type SectionPart struct {
+	Name string // of a skill
+	Path string
+	Text string // a file's content, or a skill's own element of the list
+}
+
+// A ToolDecl is a tool as declared to the model.
+type ToolDecl struct {
+	Name, Description string
+	// Schema is {name, description, parameters} as compact JSON, and Units its length.
+	Schema string
+	Units  int
+	// StoredUnits is the length of the whole declaration, which Pi measures.
+	StoredUnits int
+}
+
+// MCPPrefix starts the name of every MCP tool.
+const MCPPrefix = "mcp__"
+
+// IsMCP reports whether a tool's name is that of an MCP tool.
+func IsMCP(tool string) bool { return strings.HasPrefix(tool, MCPPrefix) }
+
+// A LoadStatus is SuPi's list of what a session had loaded.
+type LoadStatus struct {
+	Registered, Active, Commands []string
+}
+
+// A StoredWindow is the context window that pi-context-usage saw for a model.
+type StoredWindow struct {
+	ModelID string // without its provider
+	Tokens  int64
+}
