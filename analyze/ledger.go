@@ -39,6 +39,8 @@ func (t *Totals) Add(e *record.Entry) {
 		t.total.Ledger.Recorded.add(&e.Usage)
 		if e.Copy {
 			t.total.Ledger.Copies.add(&e.Usage)
+		} else if len(e.Runs) > 0 { // the first charge is what no sub-agent's own record has
+			t.total.Ledger.Copies.add(new(e.Usage.Minus(&e.Charges[0].Usage)))
 		}
 	}
 	for i := range e.Charges {

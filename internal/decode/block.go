@@ -91,7 +91,7 @@ func (d *Decoder) Decode(b *Block) {
 			d.salvage(b, line, number, last && b.cut)
 		}
 	})
-	b.content, d.content = d.content, nil
+	b.content, d.content, d.details = d.content, nil, nil
 	d.reset(nil)
 }
 

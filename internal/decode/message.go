@@ -64,6 +64,8 @@ func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
 		e.CallID = d.string()
 	case "toolName":
 		e.Tool = d.name()
+	case "details":
+		d.details = d.raw()
 	case "isError":
 		e.IsError = d.bool()
 	case "customType":

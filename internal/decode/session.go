@@ -3,6 +3,8 @@ package decode
 import (
 	"math"
 
+	"github.com/tidwall/gjson"
+
 	"piscope/internal/record"
 )
 
@@ -15,8 +17,10 @@ type Decoder struct {
 	names [256]string
 	spell []byte // scratch for model keys
 
-	content  []record.Block // the current block's store for every Entry.Blocks
-	badUsage bool           // of the current entry
+	content    []record.Block // the current block's store for every Entry.Blocks
+	details    []byte         // of the current message
+	generation int            // of the sub-agent whose messages are being read
+	badUsage   bool           // of the current entry
 }
 
 // name reads a string from a small set, such as a role, without allocating.
@@ -65,7 +69,7 @@ type entryFields struct {
 func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 	*e = record.Entry{Raw: line}
 	d.reset(line)
-	d.badUsage = false
+	d.badUsage, d.details = false, nil
 	var f entryFields
 	for more := d.object(); more; more = d.member() {
 		d.entryField(e, &f)
@@ -145,6 +149,9 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 			d.reset(f.message)
 			e.Prompt, e.Blocks = d.promptChange(), nil
 		}
+		if e.Role == record.ToolResult && startsAgents(e.Tool) {
+			e.Runs = d.agentRuns(e.Tool, gjson.ParseBytes(d.details), e.HasUsage && !e.Usage.Empty())
+		}
 	case record.ContextEdit:
 		d.reset(f.replacement)
 		d.replacement(e)
@@ -170,7 +177,7 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 		e.Blocks = d.blocks()
 	case record.Custom:
 		e.Subtype = f.customType
-		extensionData(e, f.data)
+		d.extensionData(e, f.data)
 	}
 }
 

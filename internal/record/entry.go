@@ -105,6 +105,9 @@ type Entry struct {
 
 	Window *StoredWindow
 	Status *LoadStatus
+	Debug  *DebugEvent
+	Retro  *Retro
+	Runs   []AgentRun // may be kept
 
 	Marks
 }

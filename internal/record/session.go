@@ -33,8 +33,10 @@ type Session struct {
 
 	// ShortID is the shortest prefix of ID that is unique among the files seen.
 	ShortID string
-	// Parent is the session that ParentFile names, when it is being read too.
+	// Parent is the session that this one came from, when it is being read too.
 	Parent *Session
+	// Subagent is set when the file is where pi-subagents keeps a child.
+	Subagent bool
 	// OutOfScope marks a relative that is read only to tell copies.
 	OutOfScope bool
 	// Name is the latest name read so far, and so is final once the file ends.

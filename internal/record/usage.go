@@ -31,6 +31,20 @@ func (u *Usage) Dollars() float64 { return max(u.Cost.Total, 0) }
 // Empty reports whether the call has neither tokens nor a cost.
 func (u *Usage) Empty() bool { return u.Tokens() == 0 && !u.Priced() }
 
+// Minus is what is left of u without part. Nothing goes below zero, and of the
+// cost only the total is kept.
+func (u *Usage) Minus(part *Usage) Usage {
+	rest := Usage{
+		Input: max(u.Input-part.Input, 0), Output: max(u.Output-part.Output, 0),
+		CacheRead: max(u.CacheRead-part.CacheRead, 0), CacheWrite: max(u.CacheWrite-part.CacheWrite, 0),
+	}
+	const noise = 1e-12 // left by subtracting floats
+	if dollars := u.Dollars() - part.Dollars(); dollars > noise {
+		rest.Cost.Total = dollars
+	}
+	return rest
+}
+
 // A Source is the kind of call that spend came from.
 type Source string
 

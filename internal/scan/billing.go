@@ -1,18 +1,76 @@
 package scan
 
-import "piscope/internal/record"
+import (
+	"cmp"
+
+	"piscope/internal/record"
+)
 
 // billing decides what each entry adds to the total.
+//
+// A sub-agent's spend can be recorded in its own file, on its parent's tool
+// result, in that result's details, or in several of those. It belongs to its
+// own file when that is read, and otherwise to the first result that reports it.
 type billing struct {
+	files   FileIndex
+	seen    map[string]bool // keys of runs and refs of retrospectives
 	charges []record.Charge // reused for every entry
+}
+
+func newBilling(sessions []*record.Session) billing {
+	return billing{files: NewFileIndex(sessions), seen: make(map[string]bool)}
 }
 
 func (b *billing) charge(e *record.Entry) {
 	b.charges = b.charges[:0]
-	if e.HasUsage && e.Counted() {
+	if e.HasUsage {
 		b.charges = append(b.charges, recorded(e))
 	}
-	e.Charges = b.charges
+	if len(e.Runs) > 0 {
+		b.chargeRuns(e)
+	}
+	if r := e.Retro; r != nil && r.Usage != nil && !b.repeats(r.Ref) {
+		b.delegate(record.NoModel, r.Usage)
+	}
+	if e.Counted() {
+		e.Charges = b.charges
+	}
+}
+
+func (b *billing) repeats(key string) bool {
+	seen := b.seen[key]
+	b.seen[key] = true
+	return seen
+}
+
+func (b *billing) delegate(model string, u *record.Usage) {
+	b.charges = append(b.charges, record.Charge{Source: record.FromDelegated, Model: model, Usage: *u})
+}
+
+func (b *billing) chargeRuns(e *record.Entry) {
+	var fresh int64 // the billed tokens of runs that no earlier result reported
+	for i := range e.Runs {
+		run := &e.Runs[i]
+		if run.Child = b.files.Find(run.File); run.Child == e.Session {
+			run.Child = nil
+		}
+		run.Repeat = run.Key != "" && run.HasUsage && b.repeats(run.Key)
+		if run.Billed && !run.Repeat {
+			fresh += run.Usage.Tokens()
+		}
+	}
+	for i := range e.Runs {
+		switch run := &e.Runs[i]; {
+		case run.Charged() && !run.Billed:
+			b.delegate(cmp.Or(run.Model, record.NoModel), &run.Usage)
+		case run.Charged() || !run.Billed:
+		case run.Repeat && e.Usage.Tokens() <= fresh: // listed again, but not billed again
+		case run.HasUsage:
+			b.charges[0].Usage = b.charges[0].Usage.Minus(&run.Usage)
+		case run.Child != nil && len(e.Runs) == 1: // all that the result bills is this child
+			b.charges[0].Usage = record.Usage{}
+		}
+	}
 }
 
 // recorded is the spend that Pi's own total has for e.

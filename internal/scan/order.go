@@ -22,7 +22,8 @@ func Order(sessions []*record.Session) []*record.Session {
 	})
 	files := NewFileIndex(sessions)
 	for _, s := range sessions {
-		if s.Parent = files.Find(s.ParentFile); s.Parent == s {
+		s.Subagent = Spawner(s) != ""
+		if s.Parent = files.Find(ParentFile(s)); s.Parent == s {
 			s.Parent = nil
 		}
 	}
@@ -38,6 +39,23 @@ func Order(sessions []*record.Session) []*record.Session {
 		slices.Reverse(ordered[first:])
 	}
 	return ordered
+}
+
+// ParentFile is the file of the session that s came from: the one its header
+// names, else the one whose folder of sub-agents it is in.
+func ParentFile(s *record.Session) string { return cmp.Or(s.ParentFile, Spawner(s)) }
+
+// Spawner is the file of the session that started s, if s is where pi-subagents
+// keeps the children of P.jsonl: P/<run>/run-<n>/session.jsonl, or in P/forks.
+func Spawner(s *record.Session) string {
+	dir, name := path.Split(strings.TrimSuffix(record.SlashPath(s.Path), ".gz"))
+	switch dir = path.Clean(dir); {
+	case name == "session.jsonl" && strings.HasPrefix(path.Base(dir), "run-"):
+		return path.Dir(path.Dir(dir)) + ".jsonl"
+	case path.Base(dir) == "forks" && FileKey(s.ParentFile) == FileKey(path.Dir(dir)+".jsonl"):
+		return path.Dir(dir) + ".jsonl"
+	}
+	return ""
 }
 
 func falseFirst(a, b bool) int {

@@ -21,7 +21,7 @@ type reducer struct {
 }
 
 func newReducer(sessions []*record.Session, filter Filter, consumers []Consumer) *reducer {
-	return &reducer{consumers: consumers, filter: filter, copies: newCopies(sessions)}
+	return &reducer{consumers: consumers, filter: filter, copies: newCopies(sessions), billing: newBilling(sessions)}
 }
 
 func (r *reducer) reduce(b *batch) {

@@ -56,10 +56,9 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 	}
 
 	r := newReducer(sessions, o.Filter, consumers)
-	for {
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
 		case b, more := <-src.ordered:
 			if !more {
 				return r.problems.list(), nil
@@ -72,4 +71,5 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 			src.recycle(b)
 		}
 	}
+	return nil, ctx.Err()
 }

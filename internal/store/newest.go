@@ -2,8 +2,6 @@ package store
 
 import (
 	"os"
-	"path/filepath"
-	"strings"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -13,7 +11,7 @@ import (
 // own session is preferred to a sub-agent's, and to a backup.
 func newest(sessions []*record.Session) []*record.Session {
 	candidates := withoutBackups(keep(sessions, func(s *record.Session) bool { return !s.OutOfScope }))
-	if own := keep(candidates, func(s *record.Session) bool { return !belowParent(s) }); len(own) > 0 {
+	if own := keep(candidates, func(s *record.Session) bool { return !s.Subagent }); len(own) > 0 {
 		candidates = own
 	}
 	if len(candidates) <= 1 {
@@ -27,12 +25,6 @@ func newest(sessions []*record.Session) []*record.Session {
 		}
 	}
 	return []*record.Session{best}
-}
-
-// belowParent reports whether s is in the folder that pi-subagents keeps for
-// the children of its parent.
-func belowParent(s *record.Session) bool {
-	return s.Parent != nil && strings.HasPrefix(s.Path, strings.TrimSuffix(s.Parent.Path, ".jsonl")+string(filepath.Separator))
 }
 
 // lastActivity prefers the time in the file to that of the file, which changes

@@ -1,0 +1,145 @@
+package decode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
+
+// agentRuns reads the sub-agent runs in a tool result's details. billed says
+// whether the result has usage of its own.
+func (d *Decoder) agentRuns(tool string, details gjson.Result, billed bool) []record.AgentRun {
+	switch tool {
+	case "agent_run", "agent_result":
+		return d.supiTasks(record.SupiAgent, details, "tasks", billed)
+	case "review_run":
+		return d.supiTasks(record.SupiReview, details, "results", billed)
+	}
+	runs := d.subagents(details, billed)
+	for _, completion := range details.Get("completions").Array() {
+		runs = append(runs, d.subagents(completion, billed)...)
+	}
+	return runs
+}
+
+func startsAgents(tool string) bool {
+	switch tool {
+	case "agent_run", "agent_result", "review_run", "subagent", "subagent_wait", "bg_wait":
+		return true
+	}
+	return false
+}
+
+func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, billed bool) []record.AgentRun {
+	var runs []record.AgentRun
+	receipt := details.Get("usageReceipt.taskIds")
+	for _, task := range objects(details.Get(list)) {
+		id, status := task.Get("taskId").Str, task.Get("status").Str
+		run := record.AgentRun{
+			Origin: origin, ID: id, Label: cmp.Or(task.Get("conversationLabel").Str, id), Model: agentModel(task.Get("modelId").Str),
+			Status: runStatus(status), Reason: strings.TrimSpace(status + " " + task.Get("failureCode").Str),
+			Billed: billed && (!receipt.Exists() || slices.Contains(stringList(receipt), id)),
+		}
+		if batch := details.Get("batchId").Str; batch != "" && id != "" {
+			run.Key = batch + "\x00" + id
+		}
+		runs = append(runs, d.withUsage(run, task))
+	}
+	return runs
+}
+
+// subagents reads the results of pi-subagents and of Pi's example, which share
+// a tool name and most of a shape.
+func (d *Decoder) subagents(details gjson.Result, billed bool) []record.AgentRun {
+	var runs []record.AgentRun
+	for i, result := range objects(details.Get("results")) {
+		run := d.withUsage(record.AgentRun{
+			Origin: record.ExampleSubagent, Label: result.Get("agent").Str, Model: agentModel(result.Get("model").Str), Billed: billed,
+			ID: cmp.Or(result.Get("runId").Str, details.Get("runId").Str, details.Get("asyncId").Str), File: result.Get("sessionFile").Str,
+		}, result)
+		run.Status, run.Reason = exitStatus(result)
+		if run.ID != "" || run.File != "" {
+			// A resumed run keeps its file and spends again, so the spend is part of the key.
+			where := cmp.Or(run.File, fmt.Sprint(run.ID, "/", cmp.Or(result.Get("index").Int(), int64(i))))
+			run.Origin, run.Key = record.PiSubagents, fmt.Sprint(where, "\x00", run.Usage.Tokens(), run.Usage.Output)
+		}
+		runs = append(runs, run)
+		if run.Origin == record.ExampleSubagent {
+			runs = append(runs, d.grandchildren(result)...)
+		}
+	}
+	return runs
+}
+
+// grandchildren reads the runs that a run of Pi's example started in turn. Its
+// usage is that of its own replies, so theirs is recorded nowhere else.
+func (d *Decoder) grandchildren(result gjson.Result) []record.AgentRun {
+	const deepest = 8
+	if d.generation == deepest {
+		return nil
+	}
+	d.generation++
+	defer func() { d.generation-- }()
+	var runs []record.AgentRun
+	for _, message := range objects(result.Get("messages")) {
+		if message.Get("role").Str == string(record.ToolResult) && message.Get("toolName").Str == "subagent" {
+			runs = append(runs, d.subagents(message.Get("details"), false)...)
+		}
+	}
+	return runs
+}
+
+func objects(list gjson.Result) []gjson.Result {
+	if !list.IsArray() {
+		return nil
+	}
+	return slices.DeleteFunc(list.Array(), func(v gjson.Result) bool { return !v.IsObject() })
+}
+
+func (d *Decoder) withUsage(run record.AgentRun, v gjson.Result) record.AgentRun {
+	if u := d.usageOf(v.Get("usage")); u != nil {
+		run.Usage, run.HasUsage = *u, true
+	}
+	return run
+}
+
+// agentModel makes a key of a model that may be named without its provider.
+func agentModel(name string) string {
+	if name == "" || strings.Contains(name, "/") {
+		return name
+	}
+	return "unknown/" + name
+}
+
+func runStatus(recorded string) record.Status {
+	switch recorded {
+	case "completed", "complete", "done":
+		return record.Completed
+	case "failed", "timeout", "error":
+		return record.Failed
+	case "canceled", "cancelled", "aborted":
+		return record.Aborted
+	}
+	return ""
+}
+
+func exitStatus(result gjson.Result) (record.Status, string) {
+	for _, key := range []string{"status", "stopReason"} {
+		if recorded := result.Get(key).Str; runStatus(recorded) != "" {
+			return runStatus(recorded), recorded
+		}
+	}
+	switch code := result.Get("exitCode"); {
+	case code.Type != gjson.Number || code.Num < 0: // -1 is a run that has not ended
+		return "", ""
+	case code.Num == 0:
+		return record.Completed, "exit code 0"
+	default:
+		return record.Failed, "exit code " + jsNumber(code.Num)
+	}
+}

@@ -1,0 +1,127 @@
+package decode
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
+
+// fields reads an object's members. As in JavaScript, the last of two with one
+// name wins; gjson's Get would take the first.
+func fields(object gjson.Result) map[string]gjson.Result {
+	members := make(map[string]gjson.Result)
+	if object.IsObject() {
+		object.ForEach(func(key, value gjson.Result) bool {
+			members[key.Str] = value
+			return true
+		})
+	}
+	return members
+}
+
+func isString(v gjson.Result) bool { return v.Type == gjson.String }
+
+func isFinite(v gjson.Result) bool { return v.Type == gjson.Number && !math.IsInf(v.Num, 0) }
+
+func optionalString(v gjson.Result) *string {
+	if !isString(v) {
+		return nil
+	}
+	return new(stringOf([]byte(v.Raw))) // gjson loses the character after a lone surrogate
+}
+
+// supiEvent reads a debug event, and the retrospective that it may be.
+func (d *Decoder) supiEvent(e *record.Entry, data []byte) {
+	f := fields(gjson.ParseBytes(data))
+	event := &record.DebugEvent{
+		ID: f["id"].Num, Timestamp: f["timestamp"].Num, Data: f["data"].Raw,
+		Source: f["source"].Str, Level: f["level"].Str, Category: f["category"].Str, Message: f["message"].Str,
+		OperationID: optionalString(f["operationId"]), Cwd: optionalString(f["cwd"]),
+	}
+	event.Valid = isFinite(f["id"]) && isFinite(f["timestamp"]) &&
+		isString(f["source"]) && isString(f["category"]) && isString(f["message"]) &&
+		slices.Contains([]string{"debug", "info", "warning", "error"}, event.Level) &&
+		(!f["operationId"].Exists() || isOperationID(f["operationId"].Str)) &&
+		(!f["cwd"].Exists() || isString(f["cwd"]))
+	e.Debug = event
+	if event.Category == "agent-run-retrospective" {
+		e.Retro = d.retro(e, f)
+	}
+}
+
+// isOperationID accepts "op-" and 16 bytes in unpadded URL-safe base64.
+func isOperationID(id string) bool {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+	body, ok := strings.CutPrefix(id, "op-")
+	return ok && len(body) == 22 && strings.Trim(body, alphabet) == "" && strings.Contains("AQgw", body[21:])
+}
+
+func (d *Decoder) retro(e *record.Entry, event map[string]gjson.Result) *record.Retro {
+	const maxDate = 8.64e15 // JavaScript's
+	f := fields(event["data"])
+	source, at, status := event["source"].Str, event["timestamp"], f["status"].Str
+	if source != record.SupiAgent && source != record.SupiReview || !isFinite(at) || math.Abs(at.Num) > maxDate ||
+		status != "completed" && status != "failed" || f["text"].Exists() && !isString(f["text"]) {
+		return &record.Retro{}
+	}
+	r := &record.Retro{
+		Valid: true, Source: source, Status: status, Timestamp: int64(at.Num), Text: optionalString(f["text"]),
+		RunKey: optionalString(f["runKey"]), Caller: optionalString(f["caller"]), BatchID: optionalString(f["batchId"]),
+		TaskID: optionalString(f["taskId"]), Label: optionalString(f["label"]), ConversationID: optionalString(f["conversationId"]),
+		FailureReason: optionalString(f["failureReason"]),
+		Usage:         d.usageOf(f["usage"]), TaskUsage: d.usageOf(f["metrics"].Get("usage")),
+	}
+	identity := []string{jsString(event["source"]), jsString(f["runKey"])}
+	if f["runKey"].Str == "" {
+		identity = []string{identity[0], jsNumber(at.Num), jsString(f["status"]), jsString(f["text"]), jsString(gjson.GetBytes(e.Raw, "id"))}
+	}
+	sum := sha256.Sum256([]byte("[" + strings.Join(identity, ",") + "]"))
+	r.Ref = "R-" + hex.EncodeToString(sum[:8])
+	return r
+}
+
+func (d *Decoder) usageOf(v gjson.Result) *record.Usage {
+	d.reset([]byte(v.Raw))
+	if u, present := d.usage(); present {
+		return &u
+	}
+	return nil
+}
+
+// jsString spells a string as JSON.stringify does, and anything else as null.
+// It works on the escapes as written, so that a lone surrogate survives.
+func jsString(v gjson.Result) string {
+	if !isString(v) {
+		return "null"
+	}
+	var out strings.Builder
+	for rest := []byte(strings.ToValidUTF8(v.Raw, string(utf8.RuneError))); len(rest) > 0; {
+		if rest[0] != '\\' {
+			out.WriteByte(rest[0])
+			rest = rest[1:]
+			continue
+		}
+		size, _, _ := escapeSizes(rest)
+		unit, _ := unicodeEscape(rest)
+		decoded := record.Text{Raw: rest[:size]}.String()
+		switch short := strings.Index("\"\\\b\f\n\r\t", decoded); {
+		case short >= 0:
+			out.WriteString(`\` + `"\bfnrt`[short:short+1])
+		case size == 6 && (unit < ' ' || utf16.IsSurrogate(unit)):
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		default:
+			out.WriteString(decoded)
+		}
+		rest = rest[size:]
+	}
+	return out.String()
+}

@@ -1,0 +1,87 @@
+package record
+
+// The packages that start sub-agents.
+const (
+	SupiAgent   = "supi-agent"
+	SupiReview  = "supi-review"
+	PiSubagents = "pi-subagents"
+	// ExampleSubagent is the example extension that ships with Pi.
+	ExampleSubagent = "subagent-example"
+)
+
+// Status is how a session, a runtime or a sub-agent's run stands. It is empty
+// when that is not known.
+type Status string
+
+// The statuses.
+const (
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Aborted   Status = "aborted"
+	Active    Status = "active"
+	Stale     Status = "stale"
+)
+
+// An AgentRun is one sub-agent's work, as a tool result of its parent reports it.
+type AgentRun struct {
+	Origin string // the package that ran it
+	// Key tells a run that several results report. It is empty if only one can.
+	Key string
+	// ID is the package's own name for the run, which need not be unique.
+	ID, Label, Model string
+	Status           Status
+	Reason           string // what was recorded about its end
+	File             string // its own session file, as recorded
+	Usage            Usage
+	HasUsage         bool
+	// Billed is set when the usage on the tool result itself includes Usage.
+	Billed bool
+
+	// The pipeline sets the rest.
+
+	// Child is File's session, when that is being read too.
+	Child *Session
+	// Repeat is set when an earlier result reported the run's spend.
+	Repeat bool
+}
+
+// Charged reports whether the run's spend belongs to the result that holds it.
+func (r *AgentRun) Charged() bool { return r.HasUsage && r.Child == nil && !r.Repeat }
+
+// A DebugEvent is one of SuPi's persisted debug events. Its fields are as far
+// as they could be read; Valid says whether SuPi's own reader accepts it.
+type DebugEvent struct {
+	Valid                            bool
+	ID, Timestamp                    float64
+	Source, Level, Category, Message string
+	OperationID, Cwd                 *string
+	Data                             string // JSON as written; empty if absent
+}
+
+// A Retro is the assessment that a SuPi sub-agent gave of its own run.
+type Retro struct {
+	// Valid is false for a report that SuPi's collector counts as malformed.
+	// Nothing else is set then.
+	Valid bool
+	// Ref identifies the report across clones, exactly as the collector's does.
+	Ref            string
+	Source, Status string
+	Timestamp      int64
+	Text           *string
+
+	RunKey, Caller, BatchID, TaskID, Label, ConversationID, FailureReason *string
+
+	// Usage is that of the assessment, which Pi's total leaves out, and
+	// TaskUsage that of the task assessed, which is billed elsewhere.
+	Usage, TaskUsage *Usage
+}
+
+// A Runtime is one Pi process, as pi-agent-observer lists it.
+type Runtime struct {
+	File                    string // the saved list
+	ID, ParentID, SessionID string
+	Name, Cwd               string
+	Launcher, Origin        string
+	Status                  Status
+	Reason                  string
+}
