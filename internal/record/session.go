@@ -41,6 +41,9 @@ type Session struct {
 	OutOfScope bool
 	// Name is the latest name read so far, and so is final once the file ends.
 	Name string
+	// BrokenLines counts the lines read so far that are not JSON: broken, cut,
+	// too long or too deep. Unlike the listed problems, it has no cap.
+	BrokenLines int
 }
 
 // Inherited reports whether e was copied into s when s was forked.

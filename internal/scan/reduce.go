@@ -30,6 +30,9 @@ func (r *reducer) reduce(b *batch) {
 	}
 	r.lines = b.Number(r.lines)
 	for _, p := range b.Problems {
+		if notJSON(p.Code) {
+			r.session.BrokenLines++
+		}
 		if p.Code != record.NotAnEntry || p.Line > r.session.HeaderLine {
 			r.problems.add(p.Code, p.Line, p.Message)
 		}
@@ -48,7 +51,7 @@ func (r *reducer) reduce(b *batch) {
 
 func (r *reducer) begin(s *record.Session) {
 	r.session, r.lines, r.index, r.model = s, 0, 0, s.Model
-	s.Name = ""
+	s.Name, s.BrokenLines = "", 0
 	r.tree.reset()
 	r.copies.begin(s)
 	if s.HeaderLine == 0 {
