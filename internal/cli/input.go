@@ -21,14 +21,22 @@ type input struct {
 
 // open selects a command's input. With no target, extent says what that is.
 func (a *app) open(targets targetFlags, flags filterFlags, extent store.Extent) (*input, error) {
+	return a.openRequest(targets, flags, store.Request{Extent: extent})
+}
+
+// openAgents is open for a command that also reads observer lists. With family,
+// a session that is named brings its relatives.
+func (a *app) openAgents(targets targetFlags, flags filterFlags, family bool) (*input, error) {
+	return a.openRequest(targets, flags, store.Request{Runtimes: true, Family: family})
+}
+
+func (a *app) openRequest(targets targetFlags, flags filterFlags, req store.Request) (*input, error) {
 	filter, err := flags.filter(a.env.Now().In(a.zone))
 	if err != nil {
 		return nil, err
 	}
-	sel, err := a.store.Select(a.ctx, store.Request{
-		Targets: targets.Targets, Workspace: targets.Workspace, AllWorkspaces: targets.AllWorkspaces,
-		Extent: extent, Stdin: a.env.Stdin,
-	})
+	req.Targets, req.Workspace, req.AllWorkspaces, req.Stdin = targets.Targets, targets.Workspace, targets.AllWorkspaces, a.env.Stdin
+	sel, err := a.store.Select(a.ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +64,7 @@ func (in *input) describe(targets []string) string {
 		}
 	}
 	switch {
+	case len(in.Runtimes) > 0:
 	case len(in.Sessions) == 0 && len(targets) > 0:
 		return "no sessions in " + where
 	case len(in.Sessions) == 0 && in.Workspace != "":

@@ -23,6 +23,7 @@ type head struct {
 	provider, model       []byte
 	thinking              string
 	legacy                bool // has a field that only version 1 wrote
+	observed              bool
 	format4               bool
 }
 
@@ -34,6 +35,9 @@ func (d *Decoder) head(value []byte) (h head, valid bool) {
 			h.kind = d.string()
 		case "kind":
 			h.format4 = d.string() == "header"
+		case "observedStatus":
+			h.observed = true
+			d.skip()
 		case "id":
 			h.id = d.string()
 		case "version":
@@ -117,6 +121,8 @@ func (p *prober) consider(h *head, line int) {
 	switch kind := record.Kind(h.kind); {
 	case h.format4 && p.valid == 1:
 		p.refuse("this is Pi's session format 4, which piscope cannot read yet")
+	case h.observed && p.valid == 1:
+		s.Format, p.decided = record.RuntimeList, true
 	case isStreamEvent(h.kind):
 		p.refuse("this is the event stream of `pi --mode json`, not a session file; read the session that the run saved")
 	case kind == headerKind && h.id != "" && s.HeaderLine == 0:
@@ -139,7 +145,7 @@ func (p *prober) verdict(readErr error) error {
 	switch {
 	case p.err != nil:
 		return p.err
-	case p.session.HeaderLine > 0 || p.entries > 0:
+	case p.session.HeaderLine > 0 || p.entries > 0 || p.session.Format != record.SessionFile:
 		return nil
 	case errors.Is(readErr, errTooDeep):
 		return &FormatError{"not a Pi session: " + readErr.Error()}

@@ -11,9 +11,10 @@ import (
 
 // A Session is one input file: what its header says and how it was selected.
 type Session struct {
-	File string // as shown to the user
-	Path string // where to read it; differs from File for spooled input
-	Size int64  // bytes on disk when first seen; later appends are not read
+	Format Format
+	File   string // as shown to the user
+	Path   string // where to read it; differs from File for spooled input
+	Size   int64  // bytes on disk when first seen; later appends are not read
 	// Modified is the file's modification time.
 	Modified int64
 

@@ -27,9 +27,7 @@ func (e *AmbiguousError) Error() string {
 
 // lookUp finds one session of the history for each id, id prefix or name.
 func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session, error) {
-	// Trouble with the history's other files has no bearing on these.
-	defer func(kept int) { s.Problems = s.Problems[:kept] }(len(s.Problems))
-	history, err := s.history(ctx)
+	history, err := s.quietHistory(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +54,44 @@ func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session
 		}
 	}
 	return found, nil
+}
+
+// quietHistory is the history for picking sessions out of. Trouble with its
+// other files has no bearing on those.
+func (s *Store) quietHistory(ctx context.Context) ([]*record.Session, error) {
+	defer func(kept int) { s.Problems = s.Problems[:kept] }(len(s.Problems))
+	return s.history(ctx)
+}
+
+// withFamily adds the relatives that sessions have in the history, and in the
+// folders of sub-agents beside them.
+func (s *Store) withFamily(ctx context.Context, sessions []*record.Session) ([]*record.Session, error) {
+	history, err := s.quietHistory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := s.newFinder()
+	for _, session := range sessions {
+		f.seen[session.Path] = session
+	}
+	for _, session := range sessions {
+		if dir, ok := strings.CutSuffix(session.Path, ".jsonl"); ok {
+			_ = f.walk(strings.TrimSuffix(session.File, ".jsonl"), dir) // most sessions have no such folder
+		}
+	}
+	children, err := f.sessions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	others := keep(history, func(other *record.Session) bool { return f.seen[other.Path] == nil })
+	for _, other := range others {
+		other.OutOfScope = true
+	}
+	family := withRelatives(slices.Concat(sessions, children, others))
+	for _, member := range family {
+		member.OutOfScope = false
+	}
+	return scan.Order(family), nil
 }
 
 func matchID(history []*record.Session, target string) []*record.Session {

@@ -34,12 +34,18 @@ type Request struct {
 	AllWorkspaces bool
 	Extent        Extent
 	Stdin         io.Reader
+	// Runtimes lets a target be a saved list of pi-agent-observer's.
+	Runtimes bool
+	// Family makes a target that is one session bring its relatives.
+	Family bool
 }
 
 // A Selection is the files to read, and how they came to be chosen.
 type Selection struct {
 	// Sessions is in reading order, and includes relatives marked OutOfScope.
 	Sessions []*record.Session
+	// Runtimes is the records of the observer lists among the targets.
+	Runtimes []record.Runtime
 	// Workspace is the absolute directory that the scope is limited to, if any.
 	Workspace string
 	// Newest is set when one session was picked from several, and Elsewhere
@@ -49,11 +55,11 @@ type Selection struct {
 
 // Select finds the files that req asks for and reads their headers.
 func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
-	sessions, err := s.gather(ctx, req)
+	sel, err := s.gather(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	sel := &Selection{Sessions: sessions}
+	sessions := sel.Sessions
 	unscoped := len(req.Targets) == 0 && req.Workspace == "" && !req.AllWorkspaces
 	if req.Workspace != "" {
 		sel.Workspace = s.workspacePath(req.Workspace)
@@ -61,7 +67,12 @@ func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
 		sel.Workspace = s.Cwd
 	}
 	if sel.Workspace != "" {
-		sel.Sessions = narrow(sessions, sel.Workspace)
+		inside := within(sel.Workspace)
+		for _, session := range sessions {
+			session.OutOfScope = session.OutOfScope || !inside(session.Cwd)
+		}
+		sel.Sessions = withRelatives(sessions)
+		sel.Runtimes = slices.DeleteFunc(sel.Runtimes, func(r record.Runtime) bool { return !inside(r.Cwd) })
 	}
 	if req.Extent == OnlyOne || unscoped && req.Extent == Newest {
 		if unscoped && len(sel.Sessions) == 0 && len(sessions) > 0 {
@@ -77,11 +88,13 @@ func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
 }
 
 // gather returns the targets' sessions in order, or the whole history's.
-func (s *Store) gather(ctx context.Context, req Request) ([]*record.Session, error) {
+func (s *Store) gather(ctx context.Context, req Request) (*Selection, error) {
 	if len(req.Targets) == 0 {
-		return s.history(ctx)
+		sessions, err := s.history(ctx)
+		return &Selection{Sessions: sessions}, err
 	}
 	f := s.newFinder()
+	f.acceptLists = req.Runtimes
 	var names []string
 	for _, target := range req.Targets {
 		switch err := f.target(ctx, target, req.Stdin); {
@@ -92,16 +105,23 @@ func (s *Store) gather(ctx context.Context, req Request) ([]*record.Session, err
 		}
 	}
 	sessions, err := f.sessions(ctx)
-	if err != nil || len(names) == 0 {
-		return sessions, err
+	if err == nil && len(f.lists) > 0 {
+		return s.selectRuntimes(ctx, f.lists, sessions, names)
 	}
-	named, err := s.lookUp(ctx, names)
-	for _, session := range named {
-		if !slices.ContainsFunc(sessions, func(other *record.Session) bool { return other.Path == session.Path }) {
-			sessions = append(sessions, session)
+	if err == nil && len(names) > 0 {
+		var named []*record.Session
+		named, err = s.lookUp(ctx, names)
+		for _, session := range named {
+			if f.seen[session.Path] == nil {
+				f.seen[session.Path], sessions = session, append(sessions, session)
+			}
 		}
+		sessions = scan.Order(sessions)
 	}
-	return scan.Order(sessions), err
+	if err == nil && req.Family && len(f.files) == len(f.named) && len(sessions) > 0 {
+		sessions, err = s.withFamily(ctx, sessions)
+	}
+	return &Selection{Sessions: sessions}, err
 }
 
 func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
@@ -164,6 +184,13 @@ func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
 	}
 	var sessions []*record.Session
 	for i, s := range f.files {
+		if errs[i] == nil && s.Format == record.RuntimeList {
+			if f.acceptLists && f.named[s] {
+				f.lists = append(f.lists, s)
+				continue
+			}
+			errs[i] = &decode.FormatError{Reason: "this is a list from pi-agents, not a session; name it to `piscope tree` or `piscope sessions`"}
+		}
 		if errs[i] == nil {
 			sessions = append(sessions, s)
 			continue

@@ -18,6 +18,9 @@ type finder struct {
 	// named holds the files that the user asked for by name: it is an error,
 	// not a warning, if one of those cannot be read.
 	named map[*record.Session]bool
+	// lists holds the observer lists among those, if they are accepted.
+	lists       []*record.Session
+	acceptLists bool
 }
 
 func (s *Store) newFinder() *finder {

@@ -32,23 +32,28 @@ func canonical(dir string) string {
 	return strings.TrimSuffix(record.SlashPath(dir), "/") + "/"
 }
 
-// narrow keeps the sessions of a workspace and the directories below it. Their
-// relatives elsewhere stay too, marked OutOfScope: a fork made here of a session
-// from there must not be charged for what it copied.
-func narrow(sessions []*record.Session, workspace string) []*record.Session {
+// within returns a test of whether a directory is the workspace or below it.
+func within(workspace string) func(dir string) bool {
 	root := canonical(workspace)
 	inside := make(map[string]bool)
+	return func(dir string) bool {
+		if _, known := inside[dir]; !known {
+			inside[dir] = dir != "" && strings.HasPrefix(canonical(dir), root)
+		}
+		return inside[dir]
+	}
+}
+
+// withRelatives drops the sessions marked OutOfScope, except for relatives of
+// the others: a fork must not be charged for what it copied from one of those.
+func withRelatives(sessions []*record.Session) []*record.Session {
 	kin := make(families)
 	for _, s := range sessions {
-		if _, known := inside[s.Cwd]; !known {
-			inside[s.Cwd] = s.Cwd != "" && strings.HasPrefix(canonical(s.Cwd), root)
-		}
-		s.OutOfScope = !inside[s.Cwd]
 		if s.ID != "" {
 			kin.join(scan.FileKey(s.Path), "id:"+s.ID)
 		}
-		if s.ParentFile != "" { // joins siblings too, though their parent is gone
-			kin.join(scan.FileKey(s.Path), scan.FileKey(s.ParentFile))
+		if parent := scan.ParentFile(s); parent != "" { // joins siblings too, though their parent is gone
+			kin.join(scan.FileKey(s.Path), scan.FileKey(parent))
 		}
 	}
 	wanted := make(map[string]bool)
