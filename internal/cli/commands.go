@@ -16,8 +16,11 @@ func commands() []command {
 		{defaultCommand, spend, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
 		{"stats", spend, "Sum up a session: spend, messages, tools, time", new(statsCmd)},
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
+		{"tree", spend, "Show who started what: forks, children, sub-agents", new(treeCmd)},
 		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},
 		{"context", "Context:", "Show what fills the context window", new(contextCmd)},
 		{"resources", "Context:", "List tools, skills and memory files, or the prompt", new(resourcesCmd)},
+		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
+		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
 	}
 }

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+// evidenceBudget is the budget that --output implies, in bytes.
+const evidenceBudget = 16_000
+
+type retrosCmd struct {
+	targetFlags
+	dateFlags
+	Source *string  `enum:"supi-agent,supi-review" placeholder:"NAME" group:"Scope:" help:"The producer, not the topic: supi-agent or supi-review."`
+	Status *string  `enum:"completed,failed" placeholder:"STATUS" group:"Scope:" help:"How the assessment ended: completed or failed."`
+	Search string   `placeholder:"TEXT" group:"Scope:" help:"Only reports whose prose, label, task id or failure reason holds TEXT, in any case."`
+	Ref    []string `placeholder:"REF" group:"Scope:" help:"Only this report; repeatable."`
+	outputFlags
+	Limit        count  `placeholder:"N" group:"Output:" help:"Show N reports (default: all)."`
+	Offset       count  `placeholder:"N" group:"Output:" help:"Skip the newest N reports."`
+	Budget       *count `placeholder:"BYTES" group:"Output:" help:"Print at most BYTES: whole reports, and the refs of the rest. 0 is no limit."`
+	Output       string `placeholder:"FILE" group:"Output:" help:"Save every matching report to a new evidence file. Implies --budget 16000."`
+	AllowOutside bool   `group:"Output:" help:"Let --output be outside the current, home and temporary directories."`
+}
+
+func (*retrosCmd) Help() string {
+	return `Lists what SuPi's sub-agents said about their own runs, newest first. The default scope is the current workspace and all dates. The target may also be a saved evidence file. The prose is self-reported and may be sensitive.
+
+Examples:
+
+	piscope retros --search timeout --since 4w
+	piscope retros -A --format markdown
+	piscope retros --json --output evidence.json
+	piscope retros evidence.json --ref R-e29c34d58842cb01`
+}
+
+// A retroSource is the matching retrospectives and where they came from.
+type retroSource struct {
+	analyze.RetrosResult
+	scope string
+	in    *input // nil for an evidence file
+}
+
+func (c *retrosCmd) run(a *app) error {
+	if err := c.checkOutput(a); err != nil {
+		return err
+	}
+	found, err := c.collect(a)
+	if err != nil {
+		return err
+	}
+	if err := c.checkRefs(found); err != nil {
+		return err
+	}
+	page := found.Page(int(c.Offset), int(c.Limit))
+	page.EvidenceFile = c.Output
+	show, err := c.prepare(a, found.scope, page)
+	if err != nil {
+		return err
+	}
+	if err := c.save(a, found); err != nil {
+		return err
+	}
+	return show()
+}
+
+func (c *retrosCmd) collect(a *app) (*retroSource, error) {
+	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.env.Now().In(a.zone))
+	if err != nil {
+		return nil, err
+	}
+	filter := analyze.RetroFilter{Search: c.Search, Refs: c.Ref, Covers: dates.Covers}
+	if c.Source != nil {
+		filter.Source = *c.Source
+	}
+	if c.Status != nil {
+		filter.Status = *c.Status
+	}
+	found, err := c.fromEvidence(a, filter)
+	if found == nil && err == nil {
+		found, err = c.fromSessions(a, filter)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, flag := range [][2]string{{"source", filter.Source}, {"status", filter.Status}, {"search", filter.Search}} {
+		if flag[1] != "" {
+			found.scope += " · " + flag[0] + " " + flag[1]
+		}
+	}
+	return found, nil
+}
+
+func (c *retrosCmd) fromSessions(a *app, filter analyze.RetroFilter) (*retroSource, error) {
+	in, err := a.open(c.targetFlags, filterFlags{dateFlags: c.dateFlags}, store.CurrentWorkspace)
+	if err != nil {
+		return nil, err
+	}
+	// Copies are told by ref within the scope, so relatives elsewhere play no part.
+	in.Sessions = slices.DeleteFunc(in.Sessions, func(s *record.Session) bool { return s.OutOfScope })
+	retros := &analyze.Retros{Filter: filter}
+	if err := in.scan(retros); err != nil {
+		return nil, err
+	}
+	a.warn(retros.Problems()...)
+	return &retroSource{RetrosResult: retros.Result(a.warnings()), scope: in.scope, in: in}, nil
+}
+
+func (c *retrosCmd) checkRefs(found *retroSource) error {
+	missing := slices.DeleteFunc(slices.Clone(c.Ref), func(ref string) bool {
+		return slices.ContainsFunc(found.Records, func(r analyze.RetroRecord) bool { return r.Ref == ref })
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("no retrospective %s (scope: %s)", strings.Join(missing, ", "), found.scope)
+	if found.in != nil && found.in.Workspace != "" {
+		message += "; -A looks in every workspace"
+	}
+	return &store.NotFoundError{Message: message}
+}
+
+// prepare returns what prints the page. A budget that is too small fails here,
+// before an evidence file would stand in the way of a second try.
+func (c *retrosCmd) prepare(a *app, scope string, page analyze.RetrosResult) (show func() error, err error) {
+	doc := report.Document{Command: "retros", Scope: scope, Result: page, View: func() report.View { return report.Retros(page) }}
+	if c.budget() == 0 {
+		return func() error { return a.print(c, doc) }, nil
+	}
+	doc.Warnings = a.warnings()
+	out, omitted, err := report.RetrosWithin(c.budget(), doc, page, a.options(c))
+	return func() error {
+		if _, err := a.env.Stdout.Write(out); err != nil {
+			return fmt.Errorf("writing the output: %w", err)
+		}
+		if c.format() == report.FormatCSV && len(omitted) > 0 {
+			a.say("over the budget (read with --ref): %s", strings.Join(omitted, " "))
+		}
+		if c.format() != report.FormatJSON {
+			a.printWarnings()
+		}
+		return nil
+	}, err
+}
+
+// budget is in bytes; 0 is no limit.
+func (c *retrosCmd) budget() int {
+	switch {
+	case c.Budget != nil:
+		return int(*c.Budget)
+	case c.Output != "":
+		return evidenceBudget
+	}
+	return 0
+}
