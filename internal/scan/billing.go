@@ -48,29 +48,42 @@ func (b *billing) delegate(model string, u *record.Usage) {
 }
 
 func (b *billing) chargeRuns(e *record.Entry) {
-	var fresh int64 // the billed tokens of runs that no earlier result reported
 	for i := range e.Runs {
 		run := &e.Runs[i]
 		if run.Child = b.files.Find(run.File); run.Child == e.Session {
 			run.Child = nil
 		}
 		run.Repeat = run.Key != "" && run.HasUsage && b.repeats(run.Key)
-		if run.Billed && !run.Repeat {
-			fresh += run.Usage.Tokens()
-		}
+	}
+	if again := billedAgain(e); again.Tokens() > 0 {
+		b.charges[0].Usage = b.charges[0].Usage.Minus(&again)
 	}
 	for i := range e.Runs {
 		switch run := &e.Runs[i]; {
 		case run.Charged() && !run.Billed:
 			b.delegate(cmp.Or(run.Model, record.NoModel), &run.Usage)
-		case run.Charged() || !run.Billed:
-		case run.Repeat && e.Usage.Tokens() <= fresh: // listed again, but not billed again
+		case run.Charged() || !run.Billed || run.Repeat:
 		case run.HasUsage:
 			b.charges[0].Usage = b.charges[0].Usage.Minus(&run.Usage)
 		case run.Child != nil && len(e.Runs) == 1: // all that the result bills is this child
 			b.charges[0].Usage = record.Usage{}
 		}
 	}
+}
+
+// billedAgain is the part of e's usage that an earlier result reported. A result
+// may list old runs and bill only some of them, so this is no more than what it
+// bills beyond its new runs.
+func billedAgain(e *record.Entry) record.Usage {
+	beyondNew, beyondAll := e.Usage, e.Usage
+	for i := range e.Runs {
+		if run := &e.Runs[i]; run.Billed {
+			if beyondAll = beyondAll.Minus(&run.Usage); !run.Repeat {
+				beyondNew = beyondNew.Minus(&run.Usage)
+			}
+		}
+	}
+	return beyondNew.Minus(&beyondAll)
 }
 
 // recorded is the spend that Pi's own total has for e.
