@@ -22,17 +22,33 @@ type SessionRow struct {
 	// Model and Thinking are the last ones in use.
 	Model    *string `json:"model"`
 	Thinking *string `json:"thinkingLevel"`
-	Messages int64   `json:"messages"`
+	ParentID *string `json:"parentId"`
+	// Origin is the package that started it. Only the observer tells the next two.
+	Origin    *string `json:"origin"`
+	Launcher  *string `json:"launcher"`
+	RuntimeID *string `json:"runtimeId"`
+	Standing
+	// SessionWork is nil for a runtime whose session was not found. File is then
+	// the saved list.
+	*SessionWork
+}
+
+// SessionWork is the counts and spend that a session owns.
+type SessionWork struct {
+	Messages int64 `json:"messages"`
 	// Errors is tool results that are errors, plus replies that ended in one.
 	Errors int64 `json:"errors"`
 	Spend
 }
 
-// SessionsResult lists sessions. Without a limit, the rows add up to the total.
+// SessionsResult lists sessions. Without a limit, the rows add up to Matching if
+// that is set, and otherwise to the total.
 type SessionsResult struct {
 	Total
-	Count int          `json:"sessionCount"`
-	Rows  []SessionRow `json:"rows"`
+	// Matching is the spend of the sessions that an AgentFilter chose.
+	Matching *Spend       `json:"matching"`
+	Count    int          `json:"sessionCount"`
+	Rows     []SessionRow `json:"rows"`
 }
 
 // SessionOrder is a way to sort sessions.
@@ -55,73 +71,121 @@ type Sessions struct {
 	// Narrowed says that dates or a model are being filtered on, which a
 	// session with no entries cannot match.
 	Narrowed bool
+	Clock    Clock
+	Filter   AgentFilter
+	// Runtimes are joined to the sessions by id.
+	Runtimes []record.Runtime
 
-	rows []SessionRow
+	files   []*sessionFile
+	runs    table[runKey, reportedRun]
+	current sessionFile
+}
 
-	row             SessionRow
-	kept            bool
-	last            int64
+// A sessionFile is what is kept of one session.
+type sessionFile struct {
+	*record.Session
+	work            SessionWork
+	direct          Spend // work's spend without that of the runs it reports
+	listed, forked  bool
+	last            int64 // of the entries that the filter keeps
 	model, thinking string
+
+	// A status is that of the whole file, whatever is filtered.
+	end     ending
+	written int64
 }
 
 // Add counts one entry.
 func (a *Sessions) Add(e *record.Entry) {
-	if e.Thinking != "" {
-		a.thinking = e.Thinking
+	f := &a.current
+	f.thinking = cmp.Or(e.Thinking, f.thinking)
+	if !e.Repeat {
+		f.end.follow(e)
+		f.written, f.forked = max(f.written, e.Time), f.forked || e.Copy || e.Session.Inherited(e)
+	}
+	if len(e.Runs) > 0 && !e.Copy {
+		a.addRuns(e)
 	}
 	if e.Filtered {
 		return
 	}
-	a.kept, a.last = true, max(a.last, e.Time)
+	f.listed, f.last = true, max(f.last, e.Time)
 	if e.Kind == record.ModelChange || e.Role == record.Assistant {
-		a.model = e.ActiveModel
+		f.model = e.ActiveModel
 	}
 	for i := range e.Charges {
-		a.row.add(&e.Charges[i].Usage)
+		f.work.add(&e.Charges[i].Usage)
+		if len(e.Runs) == 0 {
+			f.direct.add(&e.Charges[i].Usage)
+		}
 	}
 	if e.Copy || e.Kind != record.Message {
 		return
 	}
-	a.row.Messages++
+	f.work.Messages++
 	if e.Role == record.ToolResult && e.IsError || e.Role == record.Assistant && e.Stop == record.StopError {
-		a.row.Errors++
+		f.work.Errors++
 	}
 }
 
 // End closes a session's row.
 func (a *Sessions) End(s *record.Session) {
-	if a.kept || !s.OutOfScope && !a.Narrowed {
-		row := a.row
-		row.ID, row.ShortID, row.Name = known(s.ID), known(s.ShortID), known(s.Name)
-		row.File, row.Workspace = s.File, known(s.Cwd)
-		row.Started, row.LastActivity = known(s.Created), known(cmp.Or(a.last, s.Created))
-		row.Model, row.Thinking = known(cmp.Or(a.model, s.Model)), known(cmp.Or(a.thinking, s.Thinking))
-		a.rows = append(a.rows, row)
-	}
-	*a = Sessions{Narrowed: a.Narrowed, rows: a.rows}
+	f := a.current
+	f.Session, f.written = s, cmp.Or(max(f.written, s.Created), s.Modified)
+	f.listed = f.listed || !s.OutOfScope && !a.Narrowed
+	a.files, a.current = append(a.files, &f), sessionFile{}
 }
 
 // Result sorts the rows and keeps the first limit, or all if that is 0.
 func (a *Sessions) Result(total Total, order SessionOrder, limit int) SessionsResult {
-	rows := slices.Clone(a.rows)
+	var rows []SessionRow
+	var matching Spend
+	for _, g := range a.agents() {
+		if hasRow := g.file != nil || g.runtime != nil && g.holder == nil; hasRow && a.Filter.keeps(g) {
+			row := g.row()
+			rows = append(rows, row)
+			matching.merge(new(orZero(row.SessionWork).Spend))
+		}
+	}
 	slices.SortStableFunc(rows, func(x, y SessionRow) int {
 		return cmp.Or(order.compare(&x, &y), ByActivity.compare(&x, &y), ByStart.compare(&x, &y))
 	})
-	return SessionsResult{Total: total, Count: len(rows), Rows: first(rows, limit)}
+	r := SessionsResult{Total: total, Count: len(rows), Rows: first(rows, limit)}
+	if a.Filter.narrows() {
+		r.Matching = &matching
+	}
+	return r
+}
+
+func (g *agent) row() SessionRow {
+	row := SessionRow{
+		ID: known(g.sessionID), ShortID: known(g.shortID), Name: known(g.name), Workspace: known(g.cwd),
+		Started: known(g.started), LastActivity: known(g.last), Model: known(g.model),
+		ParentID: known(g.parentID), Origin: known(g.origin), Launcher: known(g.launcher), Standing: g.Standing,
+	}
+	if r := g.runtime; r != nil {
+		row.RuntimeID, row.File = known(r.ID), r.File
+	}
+	if f := g.file; f != nil {
+		row.ShortID, row.File, row.SessionWork = known(f.ShortID), f.File, &f.work
+		row.Thinking = known(cmp.Or(f.thinking, f.Thinking))
+	}
+	return row
 }
 
 func (order SessionOrder) compare(x, y *SessionRow) int {
+	wx, wy := orZero(x.SessionWork), orZero(y.SessionWork)
 	switch order {
 	case ByStart:
 		return cmp.Compare(orZero(y.Started), orZero(x.Started))
 	case ByCost:
-		return dearerFirst(x.Spend, y.Spend)
+		return dearerFirst(wx.Spend, wy.Spend)
 	case ByTokens:
-		return cmp.Compare(y.Tokens.Total, x.Tokens.Total)
+		return cmp.Compare(wy.Tokens.Total, wx.Tokens.Total)
 	case ByMessages:
-		return cmp.Compare(y.Messages, x.Messages)
+		return cmp.Compare(wy.Messages, wx.Messages)
 	case ByErrors:
-		return cmp.Compare(y.Errors, x.Errors)
+		return cmp.Compare(wy.Errors, wx.Errors)
 	case ByName:
 		return alphabetical(x.Name, y.Name)
 	case ByDirectory:

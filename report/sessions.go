@@ -1,9 +1,11 @@
 package report
 
 import (
+	"path"
 	"slices"
 
 	"piscope/analyze"
+	"piscope/internal/record"
 )
 
 // Sessions lays out a list of sessions.
@@ -12,32 +14,76 @@ func Sessions(r analyze.SessionsResult) View {
 	t.Top, t.More, t.Empty = screenful, showAll, "No sessions match."
 	if r.Count > 1 {
 		spend := spendCells(r.Spend)
+		if r.Matching != nil {
+			spend = spendCells(*r.Matching)
+		}
 		t.Total = slices.Concat([]Cell{Text("Total"), Blank(), Text(Plural(int64(r.Count), "session"))},
 			make([]Cell, len(t.Columns)-len(spend)-3), spend)
 	}
 	v := View{Title: "Sessions"}
-	v.Add(t, limited(len(r.Rows), r.Count), ledger(r.Total))
+	v.Add(t, limited(len(r.Rows), r.Count), matchedLedger(r.Total, r.Matching))
 	return v
+}
+
+// matchedLedger is the ledger, or the share of its total that a filter chose.
+func matchedLedger(t analyze.Total, matching *analyze.Spend) *Facts {
+	if matching == nil {
+		return ledger(t)
+	}
+	f := new(Facts)
+	f.Add("Matching", Text(spendText(*matching)).Tone(Strong), Textf("of %s in scope", spendText(t.Spend)))
+	return f
 }
 
 func sessionTable(rows []analyze.SessionRow) *Table {
 	spend := spendColumns(CSVOnly)
 	spend[4].Drop = 3
+	started := CSVOnly // most histories have nothing to say in these columns
+	if slices.ContainsFunc(rows, func(s analyze.SessionRow) bool { return s.RuntimeID != nil }) {
+		started = Everywhere
+	}
 	t := &Table{Columns: append([]Column{
 		{Name: "Id", Key: "shortId", Max: 36}, {Key: "id", Only: CSVOnly}, {Name: "Name", Fit: CutEnd, Max: 40},
-		{Name: "Workspace", Fit: CutStart, Max: 40, Drop: 1}, {Key: "file", Only: CSVOnly}, {Name: "Last activity"},
+		{Name: "Workspace", Only: ScreenOnly, Max: 16, Drop: 2}, {Key: "workspace", Only: CSVOnly}, {Key: "file", Only: CSVOnly},
+		{Name: "Last activity"}, {Name: "Status"}, {Name: "Reason", Key: "statusReason", Fit: CutEnd, Max: 60, Drop: 6},
+		{Key: "parentId", Only: CSVOnly}, {Name: "Origin", Only: started, Max: 20, Drop: 1}, {Name: "Launcher", Only: started, Max: 12, Drop: 1},
 		{Name: "Model", Only: ScreenOnly, Fit: CutEnd, Max: 28, Drop: 5}, {Key: "model", Only: CSVOnly},
 		{Name: "Messages", Drop: 4}, {Name: "Errors", Drop: 2},
 	}, spend...)}
 	for _, s := range rows {
-		errors := Count(s.Errors)
-		if s.Errors == 0 {
-			errors = errors.Tone(Dim)
-		}
 		t.Add(append([]Cell{
-			Maybe(s.ShortID, Text).Tone(Accent), Maybe(s.ID, Text), optional(s.Name), Maybe(s.Workspace, Text), Text(s.File),
-			Maybe(s.LastActivity, Time), Maybe(s.Model, modelName), Maybe(s.Model, Text), Count(s.Messages), errors,
-		}, spendCells(s.Spend)...)...)
+			Maybe(s.ShortID, Text).Tone(Accent), Maybe(s.ID, Text), optional(s.Name),
+			Maybe(s.Workspace, folderName), Maybe(s.Workspace, Text), Text(s.File),
+			Maybe(s.LastActivity, Time), Maybe(s.Status, statusCell), optional(s.Reason).Tone(Dim),
+			optional(s.ParentID), optional(s.Origin), optional(s.Launcher), Maybe(s.Model, modelName), Maybe(s.Model, Text),
+		}, sessionWorkCells(s.SessionWork)...)...)
 	}
 	return t
+}
+
+func sessionWorkCells(w *analyze.SessionWork) []Cell {
+	if w == nil {
+		return slices.Repeat([]Cell{Unknown()}, 2+len(spendColumns(CSVOnly)))
+	}
+	errors := Count(w.Errors)
+	if w.Errors == 0 {
+		errors = errors.Tone(Dim)
+	}
+	return append([]Cell{Count(w.Messages), errors}, spendCells(w.Spend)...)
+}
+
+func folderName(dir string) Cell { return Text(path.Base(record.SlashPath(dir))) }
+
+func statusCell(status record.Status) Cell {
+	cell := Text(string(status))
+	switch status {
+	case record.Failed:
+		return cell.Tone(Bad)
+	case record.Aborted, record.Stale:
+		return cell.Tone(Warn)
+	case record.Active:
+		return cell.Tone(Good)
+	default:
+		return cell
+	}
 }

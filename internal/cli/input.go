@@ -111,7 +111,10 @@ func (in *input) total(consumers ...scan.Consumer) (analyze.Total, error) {
 // newSessions lists the input's sessions when it is scanned.
 func (in *input) newSessions() *analyze.Sessions {
 	f := in.filter
-	return &analyze.Sessions{Narrowed: cmp.Or(f.Since, f.Until) != 0 || f.Model != ""}
+	return &analyze.Sessions{
+		Narrowed: cmp.Or(f.Since, f.Until) != 0 || f.Model != "", Runtimes: in.Runtimes,
+		Clock: analyze.Clock{Now: in.app.env.Now().UnixMilli(), StaleAfter: defaultStaleAfter},
+	}
 }
 
 // print writes a command's result under the input's scope.

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"piscope/analyze"
-	"piscope/internal/store"
 	"piscope/report"
 )
 
 type sessionsCmd struct {
 	targetFlags
 	filterFlags
+	agentFlags
 	listFlags
 	Sort analyze.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace."`
 }
@@ -20,15 +20,16 @@ Examples:
 
 	piscope sessions
 	piscope sessions --sort cost --limit 5
+	piscope sessions --status failed,stale
 	piscope sessions --model opus --since 4w`
 }
 
 func (c *sessionsCmd) run(a *app) error {
-	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	in, err := a.openAgents(c.targetFlags, c.filterFlags, false)
 	if err != nil {
 		return err
 	}
-	sessions := in.newSessions()
+	sessions := c.newSessions(in)
 	total, err := in.total(sessions)
 	if err != nil {
 		return err

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/report"
+)
+
+type treeCmd struct {
+	targetFlags
+	filterFlags
+	agentFlags
+	listFlags
+}
+
+func (*treeCmd) Help() string {
+	return `Shows forks, child sessions and sub-agent runs under what started them. A named session comes with its relatives, and a filter keeps the ancestors of what it matches. A target may also be saved output of "pi-agents list --json".
+
+Examples:
+
+	piscope tree
+	piscope tree 5f19d84c
+	piscope tree --status failed,stale --since 7d
+	piscope tree agents.json --launcher pi-subagent`
+}
+
+func (c *treeCmd) run(a *app) error {
+	in, err := a.openAgents(c.targetFlags, c.filterFlags, true)
+	if err != nil {
+		return err
+	}
+	sessions := c.newSessions(in)
+	total, err := in.total(sessions)
+	if err != nil {
+		return err
+	}
+	result := sessions.AgentTree(total, c.limit())
+	return in.print(c, "tree", result, func() report.View { return report.AgentTree(result) })
+}
+
+const defaultStaleAfter = 10 * time.Minute
+
+// agentFlags choose whole sessions, runs and runtimes.
+type agentFlags struct {
+	Status     []record.Status `enum:"completed,failed,aborted,active,stale" placeholder:"STATUS" group:"Scope:" help:"Only these statuses: completed, failed, aborted, active, stale."`
+	Parent     string          `placeholder:"ID|none" group:"Scope:" help:"Only what was started by this id prefix, or by nothing."`
+	Origin     string          `placeholder:"NAME" group:"Scope:" help:"Only what this package started, such as pi-subagents."`
+	Launcher   string          `placeholder:"NAME" group:"Scope:" help:"Only runtimes with this launcher (needs a saved pi-agents list)."`
+	StaleAfter *staleAge       `placeholder:"AGE" help:"An unfinished run is stale after this much silence (default: 10m)."`
+}
+
+// newSessions is the input's accumulator under the flags, which join its heading.
+func (f agentFlags) newSessions(in *input) *analyze.Sessions {
+	sessions := in.newSessions()
+	sessions.Filter = analyze.AgentFilter{Statuses: f.Status, Parent: f.Parent, Origin: f.Origin, Launcher: f.Launcher}
+	if f.StaleAfter != nil {
+		sessions.Clock.StaleAfter = time.Duration(*f.StaleAfter)
+	}
+	var statuses []string
+	for _, status := range f.Status {
+		statuses = append(statuses, string(status))
+	}
+	for _, flag := range [][2]string{{"status", strings.Join(statuses, ", ")}, {"parent", f.Parent}, {"origin", f.Origin}, {"launcher", f.Launcher}} {
+		if flag[1] != "" {
+			in.scope += " · " + flag[0] + " " + flag[1]
+		}
+	}
+	if f.Launcher != "" && len(in.Runtimes) == 0 {
+		in.app.say(`sessions record no launcher; give saved output of "pi-agents list --json" as a target`)
+	}
+	return sessions
+}
+
+type staleAge time.Duration
+
+// UnmarshalText parses an age.
+func (s *staleAge) UnmarshalText(text []byte) error {
+	age, ok := parseAge(string(text))
+	if !ok {
+		return fmt.Errorf("expected an age such as 90s, 10m or 2h, not %q", text)
+	}
+	*s = staleAge(age)
+	return nil
+}
