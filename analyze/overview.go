@@ -27,8 +27,8 @@ type Overview struct {
 }
 
 // NewOverview covers the given dates. The caller filters out all others.
-func NewOverview(zone *time.Location, dates []string) *Overview {
-	return &Overview{dates, NewUsage(zone, Day), NewUsage(zone, Model), NewUsage(zone, Workspace), Sessions{Narrowed: true}}
+func NewOverview(zone *time.Location, clock Clock, dates []string) *Overview {
+	return &Overview{dates, NewUsage(zone, Day), NewUsage(zone, Model), NewUsage(zone, Workspace), Sessions{Narrowed: true, Clock: clock}}
 }
 
 // Add counts one entry.

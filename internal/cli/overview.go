@@ -35,7 +35,7 @@ func (c *overviewCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	overview := analyze.NewOverview(a.zone, days)
+	overview := analyze.NewOverview(a.zone, in.newSessions().Clock, days)
 	total, err := in.total(overview)
 	if err != nil {
 		return err
