@@ -66,6 +66,8 @@ func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
 		e.Tool = d.name()
 	case "details":
 		d.details = d.raw()
+	case "nestedCalls":
+		e.Nested = d.nestedCalls()
 	case "isError":
 		e.IsError = d.bool()
 	case "customType":
@@ -139,7 +141,9 @@ func (d *Decoder) block() (b record.Block, known bool) {
 	case "image":
 		return record.Block{Kind: record.ImageBlock}, true
 	case "toolCall":
-		b.Kind = record.CallBlock
+		if b.Kind = record.CallBlock; b.Tool == record.ProxyTool && !d.bad {
+			b.MCP = proxyRequest(b.Args.Raw)
+		}
 		return b, true
 	}
 	return b, false

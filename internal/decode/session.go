@@ -3,8 +3,6 @@ package decode
 import (
 	"math"
 
-	"github.com/tidwall/gjson"
-
 	"piscope/internal/record"
 )
 
@@ -149,8 +147,8 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 			d.reset(f.message)
 			e.Prompt, e.Blocks = d.promptChange(), nil
 		}
-		if e.Role == record.ToolResult && startsAgents(e.Tool) {
-			e.Runs = d.agentRuns(e.Tool, gjson.ParseBytes(d.details), e.HasUsage && !e.Usage.Empty())
+		if e.Role == record.ToolResult {
+			d.resultDetails(e, d.details)
 		}
 	case record.ContextEdit:
 		d.reset(f.replacement)

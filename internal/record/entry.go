@@ -90,6 +90,9 @@ type Entry struct {
 
 	CallID, Tool string // of a tool result
 	IsError      bool
+	Nested       *NestedCalls
+	MCP          *MCPRequest
+	Loaded       []string // the tools that a search declared
 
 	Name Text // of a session_info entry
 
@@ -180,4 +183,5 @@ type Block struct {
 
 	CallID, Tool string
 	Args         JSON
+	MCP          *MCPRequest // for a call to the proxy tool
 }
