@@ -35,7 +35,7 @@ type ResourcesResult struct {
 	Changes []ResourceChange `json:"changes"`
 }
 
-// ToolResource is a declared tool, and how often the model called it.
+// ToolResource is a declared tool, and how often the model or its scripts called it.
 type ToolResource struct {
 	NamedSize
 	Calls int64 `json:"calls"`
@@ -115,6 +115,11 @@ func (r *Resources) Add(e *record.Entry) {
 	}
 	if e.Role == record.User || e.Role == record.Assistant {
 		r.addUses(e)
+	}
+	if e.Nested != nil {
+		for _, call := range e.Nested.Calls {
+			r.calls[call.Tool]++
+		}
 	}
 }
 
