@@ -28,4 +28,6 @@ const (
 	UnknownFormat = "unknown-format" // a file that is none of the known formats
 	Unpriced      = "unpriced"       // tokens with no usable cost
 	BadConfig     = "bad-config"     // a settings or configuration file was ignored
+
+	IncompleteTrace = "incomplete-trace" // a trace dropped events
 )
