@@ -26,6 +26,8 @@ func (d *Decoder) usage() (u record.Usage, present bool) {
 			u.CacheRead = d.tokens()
 		case "cacheWrite":
 			u.CacheWrite = d.tokens()
+		case "cacheWrite1h":
+			u.CacheWrite1h = d.tokens()
 		case "totalTokens":
 			u.Reported = d.tokens()
 		case "cost":

@@ -3,6 +3,8 @@ package record
 // Usage is what one paid call consumed. The four counts do not overlap.
 type Usage struct {
 	Input, Output, CacheRead, CacheWrite int64
+	// CacheWrite1h is the part of CacheWrite that is kept for an hour.
+	CacheWrite1h int64
 	// Reported is the provider's own total, or 0. Pi sizes the context by it
 	// but leaves it out of its totals.
 	Reported int64

@@ -1,0 +1,193 @@
+package analyze
+
+import (
+	"cmp"
+
+	"piscope/internal/record"
+)
+
+const (
+	// missFloor is the most tokens that Pi puts down to where cache breakpoints fall.
+	missFloor = 1024
+	// How long an unused cache lasts, in ms.
+	shortCacheLife = 5 * 60 * 1000
+	longCacheLife  = 60 * 60 * 1000
+)
+
+// Cache finds prompt cache misses by Pi's rule, and what came before each.
+type Cache struct {
+	catalog func(model string) *record.Prices
+	rates   table[string, readRates]
+	misses  []Miss
+	warming Spend
+
+	// Of the current file:
+	trail    cacheTrail
+	previous cacheRequest
+}
+
+// A cacheRequest is what a later request is compared with. The zero value is none.
+type cacheRequest struct {
+	tokens   int64
+	time     int64
+	model    string
+	cached   bool // it, or a request before it, used the cache
+	long     bool // the latest write was of a one-hour cache
+	thinking string
+	index    int // in the trail
+	setup    *requestSetup
+}
+
+// readRates are what is known of the price of one cached token of a model.
+type readRates struct {
+	lookedUp        bool
+	listed, charged *float64
+}
+
+// NewCache returns a Cache that asks prices at most once a model, and only to
+// price a miss that read nothing. Its answer is nil for an unknown model.
+func NewCache(prices func(model string) *record.Prices) *Cache { return &Cache{catalog: prices} }
+
+// Add follows one entry. Copies and filtered entries are not counted, but they
+// are still the request before the next.
+func (c *Cache) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	for i := range e.Charges {
+		if e.Charges[i].Source == record.FromWarming {
+			c.warming.add(&e.Charges[i].Usage)
+		}
+	}
+	at := c.trail.add(e)
+	switch {
+	case e.Kind == record.Compaction || e.Kind == record.BranchSummary:
+		c.previous = cacheRequest{}
+	case e.Usage.Prompt() == 0:
+	case e.Role == record.Assistant:
+		c.reply(e, at)
+	case e.Kind == record.UsageEntry && e.Subtype == record.CacheWarm:
+		// Warming sends the latest request again, whatever has changed since.
+		if c.previous.tokens == 0 {
+			c.previous.index, c.previous.setup = at.request, at.setup
+		}
+		c.previous.renew(e, e.Time)
+		c.previous.cached = true
+	}
+}
+
+// End forgets the file: a miss never spans two sessions.
+func (c *Cache) End(*record.Session) {
+	c.trail.reset()
+	c.previous = cacheRequest{}
+}
+
+func (r *cacheRequest) renew(e *record.Entry, time int64) {
+	u := &e.Usage
+	if u.CacheWrite > 0 || e.BilledModel != r.model {
+		r.long = u.CacheWrite1h > 0
+	}
+	r.tokens, r.time, r.model = u.Prompt(), time, e.BilledModel
+	r.cached = r.cached || u.CacheRead+u.CacheWrite > 0
+}
+
+func (c *Cache) reply(e *record.Entry, at *trailStep) {
+	u, now := &e.Usage, c.previous
+	now.renew(e, cmp.Or(e.Started, e.Time))
+	now.thinking, now.index, now.setup = e.Thinking, len(c.trail.steps), at.setup
+	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
+		m := Miss{Position: e.Position(), Time: known(now.time), Model: now.model, MissedTokens: missed}
+		m.Cost, m.CostBasis = c.price(e, missed)
+		m.explain(&c.previous, &now, at)
+		c.misses = append(c.misses, m)
+	}
+	if u.CacheRead > 0 && u.Cost.CacheRead > 0 {
+		rates := c.rates.at(e.BilledModel)
+		if rates.charged == nil {
+			rates.charged = new(float64)
+		}
+		*rates.charged = u.Cost.CacheRead / float64(u.CacheRead)
+	}
+	c.previous, at.request, at.edited = now, now.index, false
+}
+
+// price is what the missed tokens cost beyond reading them from the cache.
+func (c *Cache) price(e *record.Entry, missed int64) (*Dollars, CostBasis) {
+	u := &e.Usage
+	paid := (u.Cost.Input + u.Cost.CacheWrite) / float64(u.Input+u.CacheWrite)
+	if paid <= 0 {
+		return nil, CostUnpriced
+	}
+	read, basis := c.readRate(e)
+	return new(Dollars(float64(missed) * max(0, paid-read))), basis
+}
+
+func (c *Cache) readRate(e *record.Entry) (float64, CostBasis) {
+	if u := &e.Usage; u.CacheRead > 0 {
+		return u.Cost.CacheRead / float64(u.CacheRead), CostFromReply
+	}
+	rates := c.rates.at(e.Model)
+	if !rates.lookedUp {
+		rates.lookedUp = true
+		// A router is listed with no price, or with a negative one.
+		if p := c.catalog(e.Model); p != nil && p.Input > 0 {
+			rates.listed = new(p.CacheRead / 1e6)
+		}
+	}
+	if rates.listed != nil {
+		return *rates.listed, CostFromCatalog
+	}
+	if charged := c.rates.at(e.BilledModel).charged; charged != nil {
+		return *charged, CostFromEarlierReply
+	}
+	return 0, CostAtMost
+}
+
+// explain names what differs between the request that missed and the one before.
+func (m *Miss) explain(before, now *cacheRequest, at *trailStep) {
+	blame := func(cause Cause, applies bool) {
+		if applies {
+			m.Causes = append(m.Causes, cause)
+		}
+	}
+	if before.time != 0 && now.time != 0 {
+		m.IdleMs = new(max(0, now.time-before.time))
+	}
+	life := int64(shortCacheLife)
+	if before.long {
+		life = longCacheLife
+	}
+	m.Models = switched(before.model, now.model)
+	if before.thinking != "" && now.thinking != "" {
+		m.Thinking = switched(before.thinking, now.thinking)
+	} else {
+		m.Thinking = switched(before.setup.thinking, now.setup.thinking)
+	}
+	// A prompt that is recorded for the first time may have been the same before.
+	if before.setup != now.setup && before.setup.prompt.recorded && now.setup.prompt.recorded {
+		d := diffPrompts(before.setup.prompt, now.setup.prompt)
+		m.Sections, m.Tools = ifChanged(d.sections), ifChanged(d.tools)
+	}
+	blame(CauseIdle, orZero(m.IdleMs) > life)
+	blame(CauseModel, m.Models != nil)
+	blame(CauseThinking, m.Thinking != nil)
+	blame(CausePrompt, m.Sections != nil)
+	blame(CauseTools, m.Tools != nil)
+	blame(CauseEdit, at.edited)
+	blame(CauseBranch, at.request != before.index)
+	blame(CauseUnknown, len(m.Causes) == 0)
+}
+
+func switched(from, to string) *Switch {
+	if from == "" || to == "" || from == to {
+		return nil
+	}
+	return &Switch{from, to}
+}
+
+func ifChanged(c NameChanges) *NameChanges {
+	if len(c.all()) == 0 {
+		return nil
+	}
+	return &c
+}

@@ -1,0 +1,153 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"piscope/internal/record"
+)
+
+// A Cause is something that came before a miss and can explain it.
+type Cause string
+
+// The causes, in the order that a miss lists them. CauseUnknown stands alone.
+const (
+	CauseIdle     Cause = "idle"
+	CauseModel    Cause = "model"
+	CauseThinking Cause = "thinking"
+	CausePrompt   Cause = "prompt"
+	CauseTools    Cause = "tools"
+	CauseEdit     Cause = "edit"
+	CauseBranch   Cause = "branch"
+	CauseUnknown  Cause = "unknown"
+)
+
+// A CostBasis says where the price of reading a miss's tokens came from.
+type CostBasis string
+
+// The bases of a miss's cost.
+const (
+	CostFromReply        CostBasis = "reply"
+	CostFromCatalog      CostBasis = "catalog"
+	CostFromEarlierReply CostBasis = "earlierReply"
+	// CostAtMost has no read price, and so counts all that the tokens cost.
+	CostAtMost CostBasis = "atMost"
+	// CostUnpriced has no cost, as the reply does not say what its prompt cost.
+	CostUnpriced CostBasis = "unpriced"
+)
+
+// A Switch is a setting before and after it changed.
+type Switch struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// A Miss is a request that paid again for tokens that the one before had sent.
+type Miss struct {
+	record.Position
+	Time         *int64    `json:"time"`
+	Model        string    `json:"model"`
+	MissedTokens int64     `json:"missedTokens"`
+	Cost         *Dollars  `json:"missedCost"`
+	CostBasis    CostBasis `json:"costBasis"`
+	Causes       []Cause   `json:"causes"`
+	// IdleMs is the time since the previous request began, however short.
+	IdleMs *int64 `json:"idleMs"`
+	// Each of these is nil unless it changed.
+	Models   *Switch      `json:"models"`
+	Thinking *Switch      `json:"thinking"`
+	Sections *NameChanges `json:"sections"`
+	Tools    *NameChanges `json:"tools"`
+}
+
+// A CauseLoss is the loss put down to one cause. A miss is split evenly among
+// its causes, so Tokens and Cost add up to the totals. Count is every miss that
+// has the cause, and does not add up.
+type CauseLoss struct {
+	Cause  Cause   `json:"cause"`
+	Count  int64   `json:"count"`
+	Tokens int64   `json:"missedTokens"`
+	Cost   Dollars `json:"missedCost"`
+	CostGaps
+}
+
+// CostGaps counts the missed tokens whose cost is not known.
+type CostGaps struct {
+	// UnpricedMissed are left out of the cost.
+	UnpricedMissed int64 `json:"unpricedMissedTokens"`
+	// AtMostMissed are in the cost at their upper bound.
+	AtMostMissed int64 `json:"atMostMissedTokens"`
+}
+
+func (g *CostGaps) note(basis CostBasis, tokens int64) {
+	if basis == CostUnpriced {
+		g.UnpricedMissed += tokens
+	}
+	if basis == CostAtMost {
+		g.AtMostMissed += tokens
+	}
+}
+
+// CacheResult is how well the prompt cache worked.
+type CacheResult struct {
+	Total
+	Shares       CacheShares `json:"shares"`
+	MissCount    int64       `json:"missCount"`
+	MissedTokens int64       `json:"missedTokens"`
+	MissedCost   Dollars     `json:"missedCost"`
+	CostGaps
+	Causes  []CauseLoss `json:"causes"` // dearest first
+	Warming Spend       `json:"warming"`
+	Misses  []Miss      `json:"misses"` // in file order
+}
+
+// Result lists the limit dearest misses, or all with 0. Its sums cover all.
+func (c *Cache) Result(total Total, limit int) CacheResult {
+	t := total.Tokens
+	r := CacheResult{
+		Total: total, MissCount: int64(len(c.misses)), Warming: c.warming, Misses: c.misses,
+		Shares: cacheShares(t),
+	}
+	var losses table[Cause, CauseLoss]
+	for i := range c.misses {
+		m := &c.misses[i]
+		r.MissedTokens += m.MissedTokens
+		r.MissedCost += orZero(m.Cost)
+		r.note(m.CostBasis, m.MissedTokens)
+		n := int64(len(m.Causes))
+		for j, cause := range m.Causes {
+			loss, tokens := losses.at(cause), (m.MissedTokens+int64(j))/n // the n shares sum exactly
+			loss.Cause = cause
+			loss.Count++
+			loss.Tokens += tokens
+			loss.Cost += orZero(m.Cost) / Dollars(n)
+			loss.note(m.CostBasis, tokens)
+		}
+	}
+	r.Causes = losses.values()
+	slices.SortFunc(r.Causes, func(a, b CauseLoss) int {
+		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Cause, b.Cause))
+	})
+	if limit > 0 && limit < len(c.misses) {
+		kept := r.DearestMisses()[:limit]
+		slices.Sort(kept)
+		r.Misses = make([]Miss, limit)
+		for i, at := range kept {
+			r.Misses[i] = c.misses[at]
+		}
+	}
+	return r
+}
+
+// DearestMisses returns the indexes of Misses by falling cost, then tokens.
+func (r *CacheResult) DearestMisses() []int {
+	order := make([]int, len(r.Misses))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := &r.Misses[i], &r.Misses[j]
+		return cmp.Or(cmp.Compare(orZero(b.Cost), orZero(a.Cost)), cmp.Compare(b.MissedTokens, a.MissedTokens), i-j)
+	})
+	return order
+}

@@ -1,0 +1,82 @@
+package analyze
+
+import (
+	"github.com/zeebo/xxh3"
+
+	"piscope/internal/record"
+)
+
+// A cacheTrail knows what a request would carry at each entry of a file, so
+// that a jump takes up the state of the branch it lands on. Steps are numbered
+// from 1, and 0 is none.
+type cacheTrail struct {
+	steps []trailStep
+	// byID covers the first `indexed` steps. Only a jump or an edit needs it.
+	byID    map[uint64]int
+	indexed int
+}
+
+// A trailStep is the state of a branch once an entry is applied.
+type trailStep struct {
+	id      uint64 // hashed
+	setup   *requestSetup
+	request int  // the latest request on the branch
+	edited  bool // something that request sent has since been edited
+	failed  bool // the entry is a failed reply, which is never sent
+}
+
+// A requestSetup is shared by steps, and never changes.
+type requestSetup struct {
+	prompt   prompt
+	thinking string
+}
+
+func (t *cacheTrail) reset() { *t = cacheTrail{steps: t.steps[:0]} }
+
+// add returns the step of e, which is valid until the next call.
+func (t *cacheTrail) add(e *record.Entry) *trailStep {
+	parent := len(t.steps)
+	if e.Jump {
+		parent = t.find(e.ParentID)
+	}
+	var step trailStep
+	if parent > 0 {
+		step = t.steps[parent-1]
+	} else {
+		step.setup = &requestSetup{thinking: e.Session.Thinking}
+	}
+	step.id, step.failed = xxh3.HashString(e.ID), e.Failed()
+	switch {
+	case e.Prompt != nil:
+		step.setup = &requestSetup{step.setup.prompt.after(e), step.setup.thinking}
+	case e.Kind == record.ThinkingChange:
+		step.setup = &requestSetup{step.setup.prompt, e.Thinking}
+	case e.Kind == record.ContextEdit:
+		if target := t.find(e.Ref); target > 0 && target < step.request && !t.steps[target-1].failed {
+			step.edited = true
+		}
+	}
+	t.steps = append(t.steps, step)
+	return &t.steps[len(t.steps)-1]
+}
+
+func (t *cacheTrail) find(id string) int {
+	if id == "" {
+		return 0
+	}
+	// Most targets are recent, and finding those spares building the index.
+	const recent = 64
+	hash := xxh3.HashString(id)
+	for n := len(t.steps); n > max(0, len(t.steps)-recent); n-- {
+		if t.steps[n-1].id == hash {
+			return n
+		}
+	}
+	if t.byID == nil {
+		t.byID = make(map[uint64]int, len(t.steps))
+	}
+	for ; t.indexed < len(t.steps); t.indexed++ {
+		t.byID[t.steps[t.indexed].id] = t.indexed + 1
+	}
+	return t.byID[hash]
+}
