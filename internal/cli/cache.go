@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type cacheCmd struct {
+	targetFlags
+	filterFlags
+	listFlags
+}
+
+func (*cacheCmd) Help() string {
+	return `A miss is a request that paid again for over 1,024 tokens that the one before had sent. --limit keeps the dearest misses; the sums cover all.
+
+Examples:
+
+	piscope cache
+	piscope cache --since 7d --limit 5
+	piscope cache session.jsonl --json`
+}
+
+func (c *cacheCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	cache := a.newCache()
+	total, err := in.total(cache)
+	if err != nil {
+		return err
+	}
+	result := cache.Result(total, c.limit())
+	return in.print(c, "cache", result, func() report.View { return report.Cache(result) })
+}
+
+// newCache prices misses from the user's models and the catalog.
+func (a *app) newCache() *analyze.Cache {
+	return analyze.NewCache(func(model string) *record.Prices { return a.store.Model(model).Prices })
+}
