@@ -20,6 +20,8 @@ func commands() []command {
 		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},
 		{"context", "Context:", "Show what fills the context window", new(contextCmd)},
 		{"resources", "Context:", "List tools, skills and memory files, or the prompt", new(resourcesCmd)},
+		{"cache", "Context:", "Explain prompt cache misses and what they cost", new(cacheCmd)},
+		{"tools", "Health:", "Count tool calls, their failures and their time", new(toolsCmd)},
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
 	}
