@@ -125,9 +125,9 @@ func missDetail(m *analyze.Miss, cause analyze.Cause) string {
 	case analyze.CauseThinking:
 		return "thinking " + m.Thinking.From + " → " + m.Thinking.To
 	case analyze.CausePrompt:
-		return "prompt " + signedNames(m.Sections)
+		return "prompt: " + signedNames(m.Sections)
 	case analyze.CauseTools:
-		return "tools " + signedNames(m.Tools)
+		return "tools: " + signedNames(m.Tools)
 	case analyze.CauseEdit:
 		return "context edit"
 	case analyze.CauseBranch:
