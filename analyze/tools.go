@@ -17,6 +17,10 @@ type ToolsResult struct {
 	RowCount int       `json:"rowCount"`
 	// Recent is how many of the latest durations each row, and Total, covers; nil is all.
 	Recent *int `json:"recent"`
+	// Untimed counts the calls with no known duration, whatever Recent is.
+	Untimed int64 `json:"untimed"`
+	// ResultTokens is the sum over all tools, and nil with no result.
+	ResultTokens *int64 `json:"resultTokens"`
 	// IncompleteNested counts results whose list of nested calls Pi marked incomplete.
 	IncompleteNested int64 `json:"incompleteNested"`
 
@@ -93,7 +97,11 @@ func (t *Tools) Result(recent, limit int) ToolsResult {
 		all.stats.Unfinished += row.Unfinished
 		all.stats.Nested += row.Nested
 		all.samples = append(all.samples, tool.samples...)
+		if tool.results > 0 {
+			res.ResultTokens = new(orZero(res.ResultTokens) + tool.tokens)
+		}
 	}
+	res.Untimed = all.stats.Calls - int64(len(all.samples))
 	slices.SortFunc(res.Rows, func(a, b ToolRow) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Name, b.Name)) })
 	res.Total, res.RowCount, res.Rows = all.result(recent), len(res.Rows), first(res.Rows, limit)
 	if t.failures != nil {

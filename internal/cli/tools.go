@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"piscope/analyze"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type toolsCmd struct {
+	targetFlags
+	filterFlags
+	listFlags
+	Errors bool  `help:"Group failures by their masked message, most frequent first."`
+	Recent count `placeholder:"N" help:"Take durations from each tool's latest N timed calls (default: all)."`
+}
+
+func (*toolsCmd) Help() string {
+	return `Each call counts once, however many forks and backups hold it, and calls made by scripts count too. Tokens is the estimated size of a tool's results. Only --errors shows text from a conversation.
+
+Examples:
+
+	piscope tools
+	piscope tools --errors --since 7d
+	piscope tools session.jsonl --recent 100 --json`
+}
+
+func (c *toolsCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	tools := analyze.NewTools(a.redactor, c.Errors)
+	if err := in.scan(analyze.NewCalls(tools.Call)); err != nil {
+		return err
+	}
+	result := tools.Result(int(c.Recent), c.limit())
+	return in.print(c, "tools", result, func() report.View { return report.Tools(result, c.Limit != nil) })
+}
