@@ -14,8 +14,8 @@ import (
 
 func sameLoss(got analyze.Dollars, want float64) bool { return math.Abs(float64(got)-want) < 1e-8 }
 
-func cacheReply(s *st.Session, m st.Model, read, write int) string {
-	return s.Reply(st.Reply{Text: "ok", Usage: m.Price(0, 10, read, write)})
+func cacheReply(s *st.Session, m st.Model, read, write int) {
+	s.Reply(st.Reply{Text: "ok", Usage: m.Price(0, 10, read, write)})
 }
 
 // cachedSession has one request, which cached 10,000 tokens, and returns its prompt's id.
