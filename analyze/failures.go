@@ -160,6 +160,6 @@ func isFailureNoise(line string) bool {
 }
 
 func namesError(line string) bool {
-	return slices.ContainsFunc([]string{"error", "fail", "fatal", "panic", "exception", "denied", "not found", "no such", "cannot", "refused", "undefined"},
+	return slices.ContainsFunc([]string{"error", "fail", "fatal", "panic", "exception", "denied", "not found", "no such", "cannot", "refused", "undefined", "not ok"},
 		func(word string) bool { return strings.Contains(line, word) })
 }
