@@ -22,6 +22,8 @@ func commands() []command {
 		{"resources", "Context:", "List tools, skills and memory files, or the prompt", new(resourcesCmd)},
 		{"cache", "Context:", "Explain prompt cache misses and what they cost", new(cacheCmd)},
 		{"tools", "Health:", "Count tool calls, their failures and their time", new(toolsCmd)},
+		{"mcp", "Health:", "Show how MCP servers and their tools were used", new(mcpCmd)},
+		{"doctor", "Health:", "Check for trouble and say what to do about it", new(doctorCmd)},
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
 	}

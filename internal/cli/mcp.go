@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type mcpCmd struct {
+	targetFlags
+	filterFlags
+	listFlags
+	Server string `placeholder:"NAME" help:"Only this server; - and _ are the same."`
+	Calls  bool   `help:"List single calls with id, parent id, status and duration."`
+}
+
+func (*mcpCmd) Help() string {
+	return `Counts calls to a server's tools: direct, from a codemode script, or through the mcp proxy tool. A saved session cannot tell whether a server is connected.
+
+Examples:
+
+	piscope mcp
+	piscope mcp --server github --since 7d
+	piscope mcp --calls --format csv`
+}
+
+func (c *mcpCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	mcp := analyze.NewMCP(c.Calls)
+	mcp.Redactor = a.redactor
+	if err := in.scan(analyze.NewCalls(mcp.Call), mcp); err != nil {
+		return err
+	}
+	if c.Server != "" {
+		if !mcp.Knows(c.Server) {
+			a.printWarnings() // a damaged file may be why
+			return unknownServer(c.Server, mcp.Servers())
+		}
+		in.scope += " · server " + c.Server
+	}
+	result, view := mcp.Result(c.Server, c.limit()), report.MCP
+	if c.Calls {
+		view = report.MCPCalls
+	}
+	return in.print(c, "mcp", result, func() report.View { return view(result) })
+}
+
+func unknownServer(name string, known []string) error {
+	const most = 30
+	if len(known) == 0 {
+		return fmt.Errorf("--server: no server %q; these sessions name no MCP server", name)
+	}
+	if more := len(known) - most; more > 0 {
+		known = append(known[:most], fmt.Sprintf("and %d more", more))
+	}
+	return fmt.Errorf("--server: no server %q; known servers: %s", name, strings.Join(known, ", "))
+}
