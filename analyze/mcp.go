@@ -75,16 +75,19 @@ func (m *MCP) Add(e *record.Entry) {
 			m.declared.at(name).searched = true
 		}
 	}
-	if e.Prompt == nil || !e.Counted() {
+	if e.Prompt == nil {
+		return
+	}
+	for _, name := range e.Prompt.ToolsRemoved {
+		delete(m.loaded, name)
+	}
+	if !e.Counted() {
 		return
 	}
 	for _, s := range e.Prompt.Sections {
 		for _, server := range s.Servers {
 			m.offered.at(server)
 		}
-	}
-	for _, name := range e.Prompt.ToolsRemoved {
-		delete(m.loaded, name)
 	}
 	for _, t := range e.Prompt.ToolsAdded {
 		if !record.IsMCP(t.Name) {

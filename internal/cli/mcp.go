@@ -40,7 +40,7 @@ func (c *mcpCmd) run(a *app) error {
 	if c.Server != "" {
 		if !mcp.Knows(c.Server) {
 			a.printWarnings() // a damaged file may be why
-			return unknownServer(c.Server, mcp.Servers())
+			return &store.NotFoundError{Message: unknownServer(c.Server, mcp.Servers())}
 		}
 		in.scope += " · server " + c.Server
 	}
@@ -51,13 +51,13 @@ func (c *mcpCmd) run(a *app) error {
 	return in.print(c, "mcp", result, func() report.View { return view(result) })
 }
 
-func unknownServer(name string, known []string) error {
+func unknownServer(name string, known []string) string {
 	const most = 30
 	if len(known) == 0 {
-		return fmt.Errorf("--server: no server %q; these sessions name no MCP server", name)
+		return fmt.Sprintf("--server: no server %q; these sessions name no MCP server", name)
 	}
 	if more := len(known) - most; more > 0 {
 		known = append(known[:most], fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Errorf("--server: no server %q; known servers: %s", name, strings.Join(known, ", "))
+	return fmt.Sprintf("--server: no server %q; known servers: %s", name, strings.Join(known, ", "))
 }
