@@ -194,7 +194,7 @@ func (c *Context) Result(limits ContextLimits) ContextResult {
 		case record.CategoryUnattributed, record.CategoryFree, record.CategoryBuffer:
 		default:
 			size := CategorySize{ID: id, Label: category.Label}
-			if p.recorded || id == record.CategoryMessages {
+			if id == record.CategoryMessages || p.recorded && (!p.toolsUnknown || id == record.CategorySystem) {
 				size.Tokens = new(sizes[id])
 			}
 			r.Categories, estimate = append(r.Categories, size), estimate+sizes[id]

@@ -15,10 +15,11 @@ const instructionsName = "instructions"
 // A prompt is the system prompt and the declared tools, as a run of system
 // messages leaves them.
 type prompt struct {
-	recorded bool // false in sessions older than Pi 0.86
-	content  string
-	sections []record.Section
-	tools    []record.ToolDecl
+	recorded     bool // false in sessions older than Pi 0.86
+	toolsUnknown bool // the prompt comes from a snapshot that has no declarations
+	content      string
+	sections     []record.Section
+	tools        []record.ToolDecl
 }
 
 // with returns the prompt after a change. It leaves p as it was.
@@ -113,7 +114,8 @@ func (p prompt) units() int {
 
 // A promptReplay gathers the system messages in a branch's context.
 type promptReplay struct {
-	changes []placedChange
+	changes  []placedChange
+	snapshot *record.PromptChange // the latest
 }
 
 type placedChange struct {
@@ -122,6 +124,9 @@ type placedChange struct {
 }
 
 func (r *promptReplay) add(b *Branch, e *record.Entry) {
+	if e.Snapshot != nil && b.Depth(e) > 0 {
+		r.snapshot = e.Snapshot
+	}
 	if e.Prompt != nil && b.InContext(e) {
 		r.changes = append(r.changes, placedChange{b.Depth(e), e.Prompt})
 	}
@@ -130,6 +135,10 @@ func (r *promptReplay) add(b *Branch, e *record.Entry) {
 func (r *promptReplay) result() prompt {
 	slices.SortFunc(r.changes, func(a, b placedChange) int { return cmp.Compare(a.depth, b.depth) })
 	var p prompt
+	if len(r.changes) == 0 && r.snapshot != nil {
+		p = p.with(r.snapshot)
+		p.toolsUnknown = len(p.tools) == 0
+	}
 	for _, c := range r.changes {
 		p = p.with(c.change)
 	}

@@ -46,6 +46,9 @@ func writeJSON(w io.Writer, doc Document, o Options) error {
 		}
 		e.fields(result)
 	}
+	if len(doc.Notes) > 0 {
+		e.member("formatNotes", doc.Notes)
+	}
 	e.member("warnings", doc.Warnings)
 	e.close('}')
 	e.buf = append(e.buf, '\n')

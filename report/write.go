@@ -47,6 +47,8 @@ type Document struct {
 	// Result is a typed struct whose keys become the JSON object's. It must not
 	// have a key named schema, scope or warnings.
 	Result any
+	// Notes say what the input cannot tell.
+	Notes []string
 	// Warnings appear in JSON only; for other formats the caller reports them.
 	Warnings []record.Problem
 	// View lays the result out. It is not called for JSON.
@@ -68,11 +70,11 @@ func Write(w io.Writer, doc Document, o Options) error {
 	switch o.Format {
 	case FormatTable, "":
 		var err error
-		if text, err = renderTerminal(doc.View(), doc.Scope, o); err != nil {
+		if text, err = renderTerminal(doc.notedView(), doc.Scope, o); err != nil {
 			return err
 		}
 	case FormatMarkdown:
-		text = renderMarkdown(doc.View(), doc.Scope, o)
+		text = renderMarkdown(doc.notedView(), doc.Scope, o)
 	case FormatCSV:
 		return writeCSV(w, doc.View(), o)
 	default:
@@ -80,6 +82,14 @@ func Write(w io.Writer, doc Document, o Options) error {
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+func (doc Document) notedView() View {
+	v := doc.View()
+	for _, note := range doc.Notes {
+		v.Add(Note{Text: note, Tone: Dim})
+	}
+	return v
 }
 
 // safe is s masked and then cleaned, ready to be measured and cut.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"piscope/analyze"
@@ -119,5 +120,16 @@ func (in *input) newSessions() *analyze.Sessions {
 
 // print writes a command's result under the input's scope.
 func (in *input) print(l layout, command string, result any, view func() report.View) error {
-	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, View: view})
+	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Notes: in.notes(), View: view})
+}
+
+// notes says what each format among the input lacks.
+func (in *input) notes() []string {
+	var notes []string
+	for _, s := range in.Sessions {
+		if lacks := s.Format.Lacks(); lacks != "" && !s.OutOfScope && !slices.Contains(notes, lacks) {
+			notes = append(notes, lacks)
+		}
+	}
+	return notes
 }

@@ -11,6 +11,7 @@ import (
 // A Block is a run of whole lines and, once decoded, the entries on them. Its
 // memory is reused: reading into it again ends the life of those entries.
 type Block struct {
+	Format   record.Format // set by the caller, from Probe
 	Entries  []record.Entry
 	Problems []record.Problem // without a file
 
@@ -95,29 +96,45 @@ func (d *Decoder) Decode(b *Block) {
 	d.reset(nil)
 }
 
-// add appends the entry that value holds, and reports whether it is valid JSON.
+// add appends the entries that value holds, and reports whether it is valid JSON.
 func (d *Decoder) add(b *Block, value []byte, line int) bool {
-	b.Entries = slices.Grow(b.Entries, 1)
-	e := &b.Entries[:len(b.Entries)+1][len(b.Entries)]
+	switch b.Format {
+	case record.JSONStream:
+		return d.addStreamEvent(b, value, line)
+	case record.LoopTrace:
+		return d.addLoopEvent(b, value, line)
+	}
+	e := b.spare()
 	if !d.entry(value, e) {
 		return false
 	}
 	switch e.Kind {
 	case headerKind:
-		return true
 	case "":
 		b.warn(line, record.NotAnEntry, "skipped a JSON value that is not a session entry")
-		return true
+	default:
+		d.keep(b, line)
 	}
-	e.Line = line
+	return true
+}
+
+// spare is the place of the block's next entry, with stale content.
+func (b *Block) spare() *record.Entry {
+	b.Entries = slices.Grow(b.Entries, 1)
+	return &b.Entries[:len(b.Entries)+1][len(b.Entries)]
+}
+
+// keep adds the spare entry to the block, and checks its usage.
+func (d *Decoder) keep(b *Block, line int) {
 	b.Entries = b.Entries[:len(b.Entries)+1]
+	e := &b.Entries[len(b.Entries)-1]
+	e.Line = line
 	switch {
 	case d.badUsage:
 		b.warn(line, record.BadUsage, "left out a usage figure that is not a number, or is out of range")
 	case !e.HasUsage && (e.Role == record.Assistant || e.Kind == record.UsageEntry):
 		b.warn(line, record.MissingUsage, "a paid call records no usage, so its tokens and cost are unknown")
-	case e.HasUsage && e.Time == 0:
+	case e.HasUsage && e.Time == 0 && b.Format == record.SessionFile:
 		b.warn(line, record.MissingTime, "a paid call has no valid timestamp, so it belongs to no date")
 	}
-	return true
 }

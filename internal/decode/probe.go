@@ -23,6 +23,7 @@ type head struct {
 	provider, model       []byte
 	thinking              string
 	legacy                bool // has a field that only version 1 wrote
+	loopEvent             bool
 	observed              bool
 	format4               bool
 }
@@ -37,6 +38,9 @@ func (d *Decoder) head(value []byte) (h head, valid bool) {
 			h.format4 = d.string() == "header"
 		case "observedStatus":
 			h.observed = true
+			d.skip()
+		case "payload", "deltaType":
+			h.loopEvent = true
 			d.skip()
 		case "id":
 			h.id = d.string()
@@ -123,8 +127,10 @@ func (p *prober) consider(h *head, line int) {
 		p.refuse("this is Pi's session format 4, which piscope cannot read yet")
 	case h.observed && p.valid == 1:
 		s.Format, p.decided = record.RuntimeList, true
-	case isStreamEvent(h.kind):
-		p.refuse("this is the event stream of `pi --mode json`, not a session file; read the session that the run saved")
+	case h.loopEvent && h.kind != "" && p.valid == 1 && (h.created != 0 || h.kind == "message_update") && !kind.Known():
+		s.Format, s.Created, p.decided = record.LoopTrace, h.created, true
+	case isStreamEvent(h.kind) && p.entries == 0:
+		s.Format, p.decided = record.JSONStream, true
 	case kind == headerKind && h.id != "" && s.HeaderLine == 0:
 		s.ID, s.Version, s.Created, s.Cwd, s.ParentFile = h.id, max(h.version, 1), h.created, h.cwd, h.parent
 		s.HeaderLine, s.Legacy, s.Thinking = line, h.legacy, h.thinking

@@ -54,7 +54,7 @@ func (d *Decoder) wholeEntries(line []byte) [][]byte {
 // isEntry tells an entry from an object that was nested in the broken one.
 func (d *Decoder) isEntry(value []byte) bool {
 	var e record.Entry
-	return d.entry(value, &e) && e.Time != 0 && (e.Kind.Known() || e.Kind != "" && e.ID != "")
+	return d.entry(value, &e) && e.Time != 0 && (e.Kind.Known() || e.Kind != "" && e.ID != "") || d.done() && e.Kind == "message_end"
 }
 
 // lastObject finds where the object that ends line begins, or -1. It walks

@@ -22,6 +22,7 @@ type scanner struct {
 	// would not have. Numbers add to it only while measuring.
 	surplus   int
 	measuring bool
+	spaces    int // bytes of white space so far
 }
 
 func (s *scanner) reset(b []byte) { *s = scanner{b: b} }
@@ -51,6 +52,7 @@ func (s *scanner) peekPastSpace() byte {
 			return c
 		}
 		s.surplus++
+		s.spaces++
 	}
 	return 0
 }

@@ -99,6 +99,9 @@ type Entry struct {
 	// Prompt is set on a system message, and on a compaction that restates the
 	// whole prompt.
 	Prompt *PromptChange
+	// Snapshot is the whole prompt as a trace or an export saw it. It stands in
+	// where there is no system message.
+	Snapshot *PromptChange
 	// Ref is the id of a compaction's first kept entry, or of an edit's target.
 	// Version 1 has RefIndex instead: the kept entry's Index plus one.
 	Ref      string
@@ -111,6 +114,9 @@ type Entry struct {
 	Debug  *DebugEvent
 	Retro  *Retro
 	Runs   []AgentRun // may be kept
+
+	// Event is set on every entry of a trace that stands for one of its events.
+	Event *Event
 
 	Marks
 }

@@ -20,6 +20,7 @@ type copies struct {
 	// byShape does the same without the id, for version 1 entries, which have
 	// none or were given new ones in each copy. It is nil without such files.
 	byShape map[uint64]holder
+	echoes  *echoes // nil without traces
 
 	file    uint32 // counts from 1
 	session *record.Session
@@ -38,6 +39,9 @@ func newCopies(sessions []*record.Session) *copies {
 	if slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Legacy }) {
 		c.byShape = make(map[uint64]holder)
 	}
+	if slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Format.IsTrace() }) {
+		c.echoes = new(echoes)
+	}
 	return c
 }
 
@@ -51,16 +55,27 @@ func (c *copies) begin(s *record.Session) {
 func (c *copies) keys(entries []record.Entry) []uint64 {
 	c.batch = c.batch[:0]
 	for i := range entries {
-		if e := &entries[i]; e.ID == "" {
-			// Only the very same line is a repeat: distinct entries can share a millisecond.
-			c.batch = append(c.batch, xxh3.HashSeed(e.Raw, uint64(c.file)))
-		} else {
-			c.buf = append(appendShape(c.buf[:0], e), e.ID...)
-			c.batch = append(c.batch, xxh3.Hash(c.buf))
-		}
+		c.batch = append(c.batch, c.key(&entries[i]))
 	}
 	c.byID.prefetch(c.batch)
 	return c.batch
+}
+
+// key is 0 for an event that nothing tells from others like it.
+func (c *copies) key(e *record.Entry) uint64 {
+	id := e.ID
+	if e.Event != nil {
+		id = e.Event.ID
+	}
+	switch {
+	case id != "":
+		c.buf = append(appendShape(c.buf[:0], e), id...)
+		return xxh3.Hash(c.buf)
+	case e.Kind == record.TraceEvent:
+		return 0
+	}
+	// Only the very same line is a repeat: distinct entries can share a millisecond.
+	return xxh3.HashSeed(e.Raw, uint64(c.file))
 }
 
 func appendShape(b []byte, e *record.Entry) []byte {
@@ -70,10 +85,17 @@ func appendShape(b []byte, e *record.Entry) []byte {
 }
 
 func (c *copies) mark(e *record.Entry, key uint64) {
+	if key == 0 {
+		return
+	}
 	last, seen := c.byID.slot(key)
 	e.Copy, e.Repeat = seen, *last == c.file
 	*last = c.file
-	if c.byShape != nil && e.Time != 0 {
+	trace := c.session.Format.IsTrace()
+	if c.echoes != nil && c.echoes.seen(e, c.file) && trace {
+		e.Copy = true
+	}
+	if c.byShape != nil && e.Time != 0 && !trace {
 		e.Copy = c.sameShape(e) || e.Copy
 	}
 }

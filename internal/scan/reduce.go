@@ -54,7 +54,7 @@ func (r *reducer) begin(s *record.Session) {
 	s.Name, s.BrokenLines = "", 0
 	r.tree.reset()
 	r.copies.begin(s)
-	if s.HeaderLine == 0 {
+	if s.HeaderLine == 0 && s.Format == record.SessionFile {
 		r.problems.add(record.MissingHeader, 1, "no session header, so the session's id and workspace are unknown")
 	}
 }
@@ -96,6 +96,10 @@ func (r *reducer) follow(e *record.Entry) {
 }
 
 func (r *reducer) end() {
+	const loopBuffer = 1000 // events; the debugger drops older ones without a mark
+	if r.session.Format == record.LoopTrace && r.index == loopBuffer {
+		r.problems.add(record.IncompleteTrace, 0, "the debugger's buffer of 1,000 events is full, so the start of the run is probably missing")
+	}
 	r.tree.check(&r.problems)
 	r.problems.endFile(r.session)
 	for _, c := range r.consumers {

@@ -84,7 +84,7 @@ func (s *source) next(ctx context.Context) *batch {
 }
 
 func (s *source) read(b *batch) {
-	b.session, b.diskBytes = s.sessions[0], 0
+	b.session, b.diskBytes, b.Format = s.sessions[0], 0, s.sessions[0].Format
 	before := b.session.Size
 	var err error
 	if s.file == nil {

@@ -1,0 +1,214 @@
+package decode
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
+
+// addStreamEvent reads one line of `pi --mode json`.
+func (d *Decoder) addStreamEvent(b *Block, value []byte, line int) bool {
+	d.reset(value)
+	event := new(record.Event)
+	parts := d.piEvent(event)
+	if !d.done() {
+		return false
+	}
+	if event.Type != string(headerKind) {
+		event.Category = streamCategory(event.Type)
+		d.addEvent(b, value, line, event, &parts)
+	}
+	return true
+}
+
+// streamCategory files an event where Agent Loop Debugger would.
+func streamCategory(kind string) string {
+	switch kind {
+	case "message_update":
+		return record.PromptEvents
+	case "tool_execution_start", "tool_execution_update", "tool_execution_end":
+		return record.ToolEvents
+	case "auto_retry_start", "auto_retry_end":
+		return record.ProviderEvents
+	case "compaction_start", "compaction_end", "entry_appended":
+		return record.SessionEvents
+	}
+	return record.AgentEvents
+}
+
+// addLoopEvent reads one event of a loop trace, or a group of them that its
+// viewer folded.
+func (d *Decoder) addLoopEvent(b *Block, value []byte, line int) bool {
+	var group [][]byte
+	var kind string
+	var parts eventParts
+	event := new(record.Event)
+	d.reset(value)
+	for more := d.object(); more; more = d.member() {
+		switch string(d.key()) {
+		case "id":
+			event.ID = d.string()
+		case "timestamp":
+			event.Time = d.time()
+		case "category":
+			event.Category = d.name()
+		case "type":
+			kind = d.name()
+		case "summary":
+			event.Summary = d.string()
+		case "payload":
+			parts = d.piEvent(event)
+		case "origin":
+			event.Origin = originOf(d.raw(), d.bad)
+		case "events":
+			for more := d.array(); more; more = d.element() {
+				group = append(group, d.raw())
+			}
+		default:
+			d.skip()
+		}
+	}
+	if !d.done() {
+		return false
+	}
+	if event.Type = cmp.Or(kind, event.Type); group == nil || d.generation > 0 {
+		d.addEvent(b, value, line, event, &parts)
+		return true
+	}
+	d.generation++ // groups do not nest
+	for _, member := range group {
+		d.addLoopEvent(b, member, line)
+	}
+	d.generation--
+	return true
+}
+
+func originOf(raw []byte, invalid bool) record.Origin {
+	if invalid {
+		return record.Origin{}
+	}
+	f := fields(gjson.ParseBytes(raw))
+	return record.Origin{Workspace: f["workspaceId"].String(), Tab: f["tabId"].String(), Pane: f["paneId"].String()}
+}
+
+// eventParts holds the members of an event that only some types need read.
+type eventParts struct {
+	message, entry, result, model []byte
+	systemPrompt                  record.Text
+}
+
+// piEvent reads one of Pi's own event objects, as streams and loop traces hold them.
+func (d *Decoder) piEvent(event *record.Event) (parts eventParts) {
+	d.peek()
+	start, spaces := d.i, d.spaces
+	for more := d.object(); more; more = d.member() {
+		switch string(d.key()) {
+		case "type":
+			event.Type = d.name()
+		case "message":
+			parts.message, event.Role = d.tagged("role")
+		case "assistantMessageEvent":
+			_, delta := d.tagged("type")
+			event.Delta = string(delta)
+		case "entry":
+			parts.entry = d.raw()
+		case "result":
+			parts.result = d.raw()
+		case "model":
+			parts.model = d.raw()
+		case "systemPrompt":
+			parts.systemPrompt = d.text()
+		case "turnIndex":
+			if n, ok := d.number(); ok && n >= 0 && n < math.MaxInt32 {
+				event.Turn = new(int(n))
+			}
+		case "toolCallId":
+			event.CallID = d.string()
+		case "parentToolCallId":
+			event.ParentCallID = d.string()
+		case "toolName":
+			event.Tool = d.name()
+		case "isError":
+			event.IsError = d.bool()
+		case "durationMs":
+			event.Duration, event.Timed = d.duration()
+		case "status":
+			status, _ := d.number()
+			event.HTTPStatus = int(min(max(status, 0), 999))
+		default:
+			d.skip()
+		}
+	}
+	event.Payload = d.b[start:d.i]
+	event.PayloadBytes = len(event.Payload) - (d.spaces - spaces)
+	return parts
+}
+
+// tagged reads an object as written, and one short string in it.
+func (d *Decoder) tagged(key string) (raw []byte, tag record.Role) {
+	d.peek()
+	start := d.i
+	for more := d.object(); more; more = d.member() {
+		if string(d.key()) == key {
+			tag = record.Role(d.name())
+		} else {
+			d.skip()
+		}
+	}
+	return d.b[start:d.i], tag
+}
+
+// addEvent appends an event, as the session entry that it stands for if there
+// is one. Usage repeats in many events, and only these count it.
+func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event, parts *eventParts) {
+	e := b.spare()
+	*e = record.Entry{}
+	d.badUsage, d.details = false, nil
+	switch event.Type {
+	case "":
+		b.warn(line, record.NotAnEntry, "skipped a JSON value that is not an event")
+		return
+	case "message_end":
+		e.Kind = record.Message
+		d.interpret(e, &entryFields{message: parts.message})
+	case "entry_appended":
+		if d.entry(parts.entry, e); e.Kind == record.Message || e.Kind == record.Compaction {
+			*e = record.Entry{} // those have events of their own
+		}
+	case "compaction_end":
+		if bytes.HasPrefix(parts.result, []byte("{")) {
+			d.entry(append([]byte(`{"type":"compaction",`), parts.result[1:]...), e)
+		}
+	case "model_select":
+		selectedModel(e, gjson.ParseBytes(parts.model))
+	case "before_agent_start":
+		if parts.systemPrompt.Units > 0 {
+			e.Snapshot = &record.PromptChange{Content: parts.systemPrompt.String(), Units: parts.systemPrompt.Units}
+		}
+	}
+	if event.Time == 0 && e.Role == record.Assistant && e.Timed && e.Started != 0 {
+		event.Time = e.Started + int64(e.Duration)
+	}
+	if event.Time = cmp.Or(event.Time, e.Time); e.Role != record.Assistant { // a reply's own time is its start
+		event.Time = cmp.Or(event.Time, e.Started)
+	}
+	// Most events have no entry id, so a trace is one chain in file order.
+	e.Kind, e.ID, e.ParentID, e.Ref = cmp.Or(e.Kind, record.TraceEvent), "", "", ""
+	e.Time, e.Raw, e.Event = cmp.Or(e.Time, event.Time, e.Started), value, event
+	d.keep(b, line)
+}
+
+func selectedModel(e *record.Entry, model gjson.Result) {
+	provider, id := model.Get("provider").Str, model.Get("id").Str
+	if provider == "" || id == "" {
+		return
+	}
+	e.Kind, e.Model = record.ModelChange, provider+"/"+id
+	if tokens := model.Get("contextWindow").Num; tokens >= 1 && tokens <= maxTokens {
+		e.Window = &record.StoredWindow{ModelID: id, Tokens: int64(tokens)}
+	}
+}

@@ -1,0 +1,45 @@
+package record
+
+// TraceEvent is the kind of an entry that only carries an Event. An event that
+// stands for a session entry, such as the end of a message, has that entry's kind.
+const TraceEvent Kind = "event"
+
+// The categories of event.
+const (
+	SessionEvents  = "session"
+	AgentEvents    = "agent"
+	PromptEvents   = "prompt"
+	ToolEvents     = "tool"
+	ProviderEvents = "provider"
+)
+
+// An Event is one step of a trace. Payload is valid only as long as its Entry.
+type Event struct {
+	// ID is the same in every file that has the event. It is empty in a stream.
+	ID             string
+	Time           int64
+	Category, Type string
+	// Summary is the stored one, if the format has any. It may quote the conversation.
+	Summary string
+	// Payload is JSON as written, and PayloadBytes its size once compact. It is
+	// not safe to show: it can hold secrets and HTTP header values.
+	Payload      []byte
+	PayloadBytes int
+	Origin       Origin
+
+	// Run and Turn are nil where the event does not state them.
+	Run, Turn *int
+	Role      Role   // of the message that it is about
+	Delta     string // the kind of a message_update, such as text_delta
+
+	CallID, ParentCallID, Tool string
+	IsError                    bool
+	Duration                   float64 // ms; valid if Timed
+	Timed                      bool
+	HTTPStatus                 int
+}
+
+// An Origin is the Herdr pane that an event came from. Any part may be empty.
+type Origin struct {
+	Workspace, Tab, Pane string
+}
