@@ -117,6 +117,8 @@ type Entry struct {
 
 	// Event is set on every entry of a trace that stands for one of its events.
 	Event *Event
+	// Observed is set on the summary lines of a debug export.
+	Observed *Observed
 
 	Marks
 }
