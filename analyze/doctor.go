@@ -18,6 +18,7 @@ type DoctorFacts struct {
 	Tools    ToolsResult
 	MCP      MCPResult
 	Cache    CacheResult
+	Exports  []Export
 	Problems []record.Problem
 }
 

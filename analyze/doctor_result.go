@@ -92,13 +92,16 @@ func Diagnose(facts DoctorFacts, say Phrasing) DoctorResult {
 		r.Findings = []Finding{finding("sessions", Warn, "No session has an entry in scope, so no session was checked.").
 			advise("Check the target, the filters and --sessions-dir.")}
 	} else {
-		r.Findings = slices.Concat(d.context(), d.toolErrors(), d.unanswered(), d.mcp(), d.provider(), d.cache(), d.prices())
+		r.Findings = slices.Concat(d.context(), d.toolErrors(), d.unanswered(), d.mcp(), d.provider(), d.cache(), d.prices(), d.observed())
 		r.CannotTell = []string{
 			"whether an MCP server is connected, or was registered by an extension",
 			"which tools were hidden from the model, and whether /mcp is Pi's own",
 			"whether Pi is streaming or has messages queued",
 			"whether tracing is on, and whether the debug extension met errors",
 		}
+	}
+	if len(facts.Exports) > 0 {
+		r.CannotTell = []string{"whether an MCP server is connected", "whether Pi is streaming or has messages queued"}
 	}
 	r.Findings = slices.Concat(r.Findings, d.files(), d.configuration(), d.trace())
 	order := []Level{Warn, Info, Unknown, OK}

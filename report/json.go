@@ -46,6 +46,9 @@ func writeJSON(w io.Writer, doc Document, o Options) error {
 		}
 		e.fields(result)
 	}
+	if len(doc.Exports) > 0 {
+		e.member("debugExports", doc.Exports)
+	}
 	if len(doc.Notes) > 0 {
 		e.member("formatNotes", doc.Notes)
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -47,6 +48,8 @@ type Document struct {
 	// Result is a typed struct whose keys become the JSON object's. It must not
 	// have a key named schema, scope or warnings.
 	Result any
+	// Exports is what debug exports among the input observed.
+	Exports []analyze.Export
 	// Notes say what the input cannot tell.
 	Notes []string
 	// Warnings appear in JSON only; for other formats the caller reports them.
@@ -86,6 +89,9 @@ func Write(w io.Writer, doc Document, o Options) error {
 
 func (doc Document) notedView() View {
 	v := doc.View()
+	for _, x := range doc.Exports {
+		v.Add(observedBlocks(doc.Command, x)...)
+	}
 	for _, note := range doc.Notes {
 		v.Add(Note{Text: note, Tone: Dim})
 	}

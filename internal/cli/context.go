@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"piscope/analyze"
+	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
 	"piscope/tokenize"
@@ -53,6 +54,9 @@ func (c *contextCmd) run(a *app) error {
 	in, branch, err := a.openBranch(c.targetFlags, c.branchFlags)
 	if err != nil {
 		return err
+	}
+	if in.has(record.DebugExport) {
+		return in.print(c, "context", analyze.UnsizedContext{File: in.Sessions[0].File}, func() report.View { return report.Unsized("Context") })
 	}
 	workspace := in.Sessions[0].Cwd
 	config, err := a.store.ContextConfig(workspace, c.Config, c.TrustProject)

@@ -71,7 +71,7 @@ func (c *doctorCmd) gather(in *input) (analyze.DoctorFacts, error) {
 	if err := c.readConfiguration(a, facts.Contexts); err != nil {
 		return analyze.DoctorFacts{}, err
 	}
-	facts.Problems = a.warnings()
+	facts.Problems, facts.Exports = a.warnings(), in.exports.List
 	return facts, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/report"
@@ -15,9 +16,10 @@ import (
 // An input is the files and entries that a command was asked about.
 type input struct {
 	*store.Selection
-	app    *app
-	filter scan.Filter
-	scope  string // in words, for the heading
+	app     *app
+	filter  scan.Filter
+	exports analyze.Exports
+	scope   string // in words, for the heading
 }
 
 // open selects a command's input. With no target, extent says what that is.
@@ -94,11 +96,19 @@ func (f filterFlags) describe() []string {
 func (in *input) scan(consumers ...scan.Consumer) error {
 	bar := in.app.newProgress(in.Sessions)
 	defer bar.close()
+	if in.exports.List = nil; in.has(record.DebugExport) {
+		consumers = append(consumers, &in.exports)
+	}
 	const mostWorkers = 256
 	options := scan.Options{Filter: in.filter, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add}
 	problems, err := scan.Run(in.app.ctx, in.Sessions, options, consumers...)
 	in.app.warn(problems...)
 	return err
+}
+
+// has reports whether any file of the input is of a format.
+func (in *input) has(format record.Format) bool {
+	return slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.Format == format })
 }
 
 // total is scan for a command that reports spend.
@@ -120,7 +130,7 @@ func (in *input) newSessions() *analyze.Sessions {
 
 // print writes a command's result under the input's scope.
 func (in *input) print(l layout, command string, result any, view func() report.View) error {
-	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Notes: in.notes(), View: view})
+	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Exports: in.exports.List, Notes: in.notes(), View: view})
 }
 
 // notes says what each format among the input lacks.

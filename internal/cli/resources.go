@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"piscope/analyze"
+	"piscope/internal/record"
 	"piscope/report"
 )
 
@@ -42,6 +43,8 @@ func (c *resourcesCmd) run(a *app) error {
 	}
 	result, view := resources.Result(), report.Resources
 	switch {
+	case in.has(record.DebugExport):
+		view = func(analyze.ResourcesResult) report.View { return report.Unsized("Resources") }
 	case c.Prompt:
 		result.Prompt, view = resources.Prompt(), report.SystemPrompt
 		if c.format() == report.FormatTable {

@@ -33,6 +33,9 @@ func generate() map[string][]byte {
 		historyDir + childPath: child.Bytes(),
 		"odd/damaged.jsonl":    damaged(),
 		"odd/unpriced.jsonl":   unpriced().Bytes(),
+
+		"traces/agent-loop-2026-06-22T09-57-00-000Z.json": slowQueries().LoopTrace(),
+		"traces/json-mode.jsonl":                          slowQueries().Stream(),
 	}
 	for _, s := range []*st.Session{
 		readingList(), original, berthSearchFork(original, forkPoint), slowQueries(), parent,
