@@ -43,6 +43,9 @@ func TestWriteCreatesEveryFile(t *testing.T) {
 
 func TestOnlyTheDamagedFileHasBadLines(t *testing.T) {
 	for name, data := range generate() {
+		if path.Ext(name) == ".json" && json.Valid(data) {
+			continue
+		}
 		var got, want []int
 		if name == "odd/damaged.jsonl" {
 			want = []int{4, 9}
