@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type timelineCmd struct {
+	targetFlags
+	dateFlags
+	Last        time.Duration `placeholder:"AGE" group:"Scope:" help:"Only this long before the last event, such as 30s or 5m."`
+	AllBranches bool          `group:"Scope:" help:"Include a session's abandoned branches."`
+
+	Category  []string `placeholder:"NAME" help:"Only session, agent, prompt, tool or provider events. Repeatable."`
+	Type      []string `placeholder:"NAME" help:"Only events of this type, such as tool_call. Repeatable."`
+	Search    string   `placeholder:"TEXT" help:"Only events with TEXT in their type, summary or payload."`
+	Pane      string   `placeholder:"ID" help:"Only events from this Herdr pane."`
+	Tail      count    `placeholder:"N" help:"Only the last N rows."`
+	NoCompact bool     `help:"List every delta instead of folding runs of them."`
+	Detail    bool     `help:"Add a masked preview of conversation text."`
+	Event     *count   `placeholder:"N" xor:"event" help:"Print the whole payload of event N as JSON, masked."`
+	Follow    bool     `short:"f" xor:"event" help:"Keep printing events as Pi writes them, until interrupted."`
+
+	Format report.Format `enum:"table,json,csv,markdown,jsonl,chrome" default:"table" placeholder:"FORMAT" group:"Output:" help:"table, json, csv, markdown, jsonl or chrome."`
+	JSON   bool          `name:"json" group:"Output:" help:"Short for --format json."`
+	Limit  *count        `placeholder:"N" group:"Output:" help:"Show N rows, or all with 0 (default: a screenful in a table, otherwise all)."`
+}
+
+func (*timelineCmd) Help() string {
+	return `The target is a session or a saved trace. With none, this is the newest session of the current workspace.
+
+Examples:
+
+	piscope timeline
+	piscope timeline --category tool --tail 20 --detail
+	piscope timeline trace.json --search timeout --last 5m
+	piscope timeline trace.json --event 42`
+}
+
+func (c *timelineCmd) list() listFlags {
+	return listFlags{outputFlags{Format: c.Format, JSON: c.JSON}, c.Limit}
+}
+
+func (c *timelineCmd) options() report.Options {
+	o := c.list().options()
+	o.AllRows = o.AllRows || c.Tail > 0
+	return o
+}
+
+func (c *timelineCmd) run(a *app) error {
+	filter, err := c.filter(a)
+	if err != nil {
+		return err
+	}
+	in, options, err := c.open(a)
+	if err != nil {
+		return err
+	}
+	if c.Event != nil {
+		return printPayload(in, options, int(*c.Event))
+	}
+	if filter, err = c.narrow(in, options, filter); err != nil {
+		return err
+	}
+	timeline := &analyze.Timeline{Filter: filter, Fold: !c.NoCompact, Tail: int(c.Tail), Limit: c.list().limit()}
+	if err := in.events(options, timeline.Add); err != nil {
+		return err
+	}
+	result := timeline.Result()
+	result.File, result.Format = in.Sessions[0].File, in.Sessions[0].Format.String()
+	return in.print(c, "timeline", result, func() report.View { return report.Timeline(result) })
+}
+
+// filter is what the flags select, but for --last, which narrow adds.
+func (c *timelineCmd) filter(a *app) (analyze.TimelineFilter, error) {
+	categories := []string{record.SessionEvents, record.AgentEvents, record.PromptEvents, record.ToolEvents, record.ProviderEvents}
+	for _, name := range c.Category {
+		if !slices.Contains(categories, name) {
+			return analyze.TimelineFilter{}, fmt.Errorf("--category: unknown category %q; use one of %s", name, strings.Join(categories, ", "))
+		}
+	}
+	if c.Last < 0 {
+		return analyze.TimelineFilter{}, errors.New("--last cannot be negative")
+	}
+	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.env.Now().In(a.zone))
+	return analyze.TimelineFilter{
+		Categories: c.Category, Types: c.Type, Search: c.Search, Pane: c.Pane, Since: dates.Since, Until: dates.Until,
+	}, err
+}
+
+// open selects one file and, if it is a session, finds its active branch.
+func (c *timelineCmd) open(a *app) (*input, analyze.EventOptions, error) {
+	options := analyze.EventOptions{Detail: c.Detail, Redactor: a.redactor}
+	in, err := a.open(c.targetFlags, filterFlags{}, store.OnlyOne)
+	if err != nil {
+		return nil, options, err
+	}
+	if len(in.Sessions) == 0 {
+		return nil, options, &store.NotFoundError{Message: in.scope}
+	}
+	in.scope = strings.Join(append([]string{in.scope}, filterFlags{dateFlags: c.dateFlags}.describe()...), " · ")
+	if c.AllBranches || in.Sessions[0].Format.IsTrace() {
+		return in, options, nil
+	}
+	tree := new(analyze.Tree)
+	if err := in.rescan(tree); err != nil {
+		return nil, options, err
+	}
+	options.Branch, err = tree.Branch()
+	return in, options, err
+}
+
+// narrow adds --last to a filter, which takes a pass to find the last event.
+func (c *timelineCmd) narrow(in *input, options analyze.EventOptions, f analyze.TimelineFilter) (analyze.TimelineFilter, error) {
+	if c.Last == 0 {
+		return f, nil
+	}
+	var last int64
+	err := in.rescan(analyze.NewEventSource(options, func(v *analyze.TimelineEvent) {
+		if v.Time != nil {
+			last = *v.Time
+		}
+	}))
+	f.Since = max(f.Since, last-c.Last.Milliseconds(), 1)
+	return f, err
+}
+
+// events makes the pass that emits the input's events and keeps its warnings.
+func (in *input) events(options analyze.EventOptions, emit func(*analyze.TimelineEvent)) error {
+	return in.scan(analyze.NewEventSource(options, emit))
+}
+
+// printPayload prints the payload of the event with a number, whatever the filters.
+func printPayload(in *input, options analyze.EventOptions, number int) error {
+	var payload []byte
+	total := 0
+	err := in.events(options, func(v *analyze.TimelineEvent) {
+		if total = v.Number; total == number {
+			payload = options.Redactor.Payload(v.Payload)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if payload == nil {
+		return &store.NotFoundError{Message: fmt.Sprintf("%s: no event %d; it has %s, numbered from 1",
+			in.Sessions[0].File, number, report.Plural(int64(total), "event"))}
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, payload, "", "  "); err != nil {
+		return fmt.Errorf("event %d: %w", number, err)
+	}
+	if _, err := fmt.Fprintln(in.app.env.Stdout, escapeUnprintable(indented.String())); err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	in.app.printWarnings()
+	return nil
+}
+
+// escapeUnprintable escapes what JSON allows in a string but a terminal would obey.
+func escapeUnprintable(document string) string {
+	var out strings.Builder
+	for _, r := range document {
+		if r >= 0x7f && r <= 0xffff && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

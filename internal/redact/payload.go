@@ -1,0 +1,121 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+// Omitted stands for the text of a streaming delta.
+const Omitted = "[left out: a delta can hold part of a secret]"
+
+// Payload is JSON for the payload of an event. It also masks every value under
+// a "headers" key, and leaves out "delta" text, where a secret may be split
+// into pieces that match no pattern.
+func (r *Redactor) Payload(raw []byte) []byte {
+	return r.JSON(blank(raw, true))
+}
+
+// WithoutHeaders is raw as compact JSON with every value under a "headers" key
+// masked, and nothing else. It is for searching, not for showing.
+func WithoutHeaders(raw []byte) []byte { return blank(raw, false) }
+
+// blank withholds anything but valid JSON, since its headers cannot be found.
+func blank(raw []byte, deltas bool) []byte {
+	var compact bytes.Buffer
+	if json.Compact(&compact, bytes.TrimPrefix(raw, []byte("\ufeff"))) != nil {
+		return []byte("null")
+	}
+	b := blanker{in: compact.Bytes(), out: make([]byte, 0, compact.Len()), deltas: deltas}
+	b.value(keepValue)
+	return b.out
+}
+
+// A treatment is what becomes of the values in a part of a document.
+type treatment uint8
+
+const (
+	keepValue treatment = iota
+	maskValue
+	omitText
+)
+
+// A blanker copies valid, compact JSON. Compact has bounded its depth.
+type blanker struct {
+	in, out []byte
+	deltas  bool
+}
+
+func (b *blanker) value(t treatment) {
+	if c := b.in[0]; c == '{' || c == '[' {
+		b.container(t)
+		return
+	}
+	switch token := b.scalar(); {
+	case t == maskValue:
+		b.out = append(b.out, `"`+Mask+`"`...)
+	case t == omitText && token[0] == '"':
+		b.out = append(b.out, `"`+Omitted+`"`...)
+	default:
+		b.out = append(b.out, token...)
+	}
+}
+
+func (b *blanker) container(t treatment) {
+	object := b.punctuation() == '{'
+	for b.in[0] != '}' && b.in[0] != ']' {
+		inner := t
+		if object {
+			key := b.scalar()
+			b.out = append(b.out, key...)
+			b.punctuation()
+			if t != maskValue {
+				inner = b.under(key, t)
+			}
+		}
+		if b.value(inner); b.in[0] == ',' {
+			b.punctuation()
+		}
+	}
+	b.punctuation()
+}
+
+// under is the treatment of the value of a quoted key.
+func (b *blanker) under(key []byte, outer treatment) treatment {
+	name := string(key[1 : len(key)-1])
+	if strings.Contains(name, `\`) {
+		_ = json.Unmarshal(key, &name) // the document is valid
+	}
+	const headers = "headers" // as a suffix, to cover responseHeaders and the like
+	switch {
+	case strings.EqualFold(name[max(len(name)-len(headers), 0):], headers):
+		return maskValue
+	case b.deltas && name == "delta":
+		return omitText
+	}
+	return outer
+}
+
+func (b *blanker) punctuation() byte {
+	c := b.in[0]
+	b.in, b.out = b.in[1:], append(b.out, c)
+	return c
+}
+
+// scalar takes a string, number or literal from the input.
+func (b *blanker) scalar() []byte {
+	n := 1
+	if b.in[0] == '"' {
+		for ; b.in[n] != '"'; n++ {
+			if b.in[n] == '\\' {
+				n++
+			}
+		}
+		n++
+	} else if n = bytes.IndexAny(b.in, ",]}"); n < 0 {
+		n = len(b.in)
+	}
+	token := b.in[:n]
+	b.in = b.in[n:]
+	return token
+}

@@ -1,0 +1,129 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"piscope/analyze"
+)
+
+// Timeline lays out events by run and turn.
+func Timeline(r analyze.TimelineResult) View {
+	table := &Table{
+		Columns: timelineColumns(r.Rows), Top: 60, Tail: true, Empty: "No events.",
+		More: "--limit 0 shows all",
+	}
+	if r.TotalEvents > 0 {
+		table.Empty = "No event passes the filters."
+	}
+	for rows := r.Rows; len(rows) > 0; {
+		title, n := turnTitle(&rows[0]), 1
+		for n < len(rows) && turnTitle(&rows[n]) == title {
+			n++
+		}
+		table.Group(title)
+		from, to := turnExtent(rows[:n])
+		for i := range rows[:n] {
+			table.Add(timelineCells(&rows[i], from, to)...)
+		}
+		rows = rows[n:]
+	}
+	v := View{Title: "Timeline"}
+	v.Add(table, Note{Text: timelineCounts(r), Tone: Dim})
+	return v
+}
+
+// timelineColumns keeps off the screen the columns that no row fills.
+func timelineColumns(rows []analyze.TimelineRow) []Column {
+	filled := func(has func(analyze.TimelineRow) bool) Medium {
+		if slices.ContainsFunc(rows, has) {
+			return Everywhere
+		}
+		return CSVOnly
+	}
+	return []Column{
+		{Name: "#", Key: "number"},
+		{Name: "Time", Drop: 2},
+		{Name: "Gap", Key: "latencyMs", Drop: 1},
+		{Name: "Category", Drop: 7},
+		{Name: "Type", Drop: 4},
+		{Name: "Summary", Fit: CutEnd, Max: 70},
+		{Name: "Size", Key: "payloadBytes", Drop: 5},
+		{Name: "Tokens", Drop: 3, Only: filled(func(r analyze.TimelineRow) bool { return r.Tokens != nil })},
+		{Name: "Origin", Drop: 6, Only: filled(func(r analyze.TimelineRow) bool { return r.Origin != "" })},
+		{Name: "Took", Key: "durationMs", Only: filled(func(r analyze.TimelineRow) bool { return r.Duration != nil })},
+		{Name: "Span", Only: ScreenOnly, Max: 8},
+		{Name: "Count", Only: CSVOnly},
+		{Name: "Run", Only: CSVOnly},
+		{Name: "Turn", Only: CSVOnly},
+	}
+}
+
+// timelineCells is a row whose turn lasts from one time to another.
+func timelineCells(r *analyze.TimelineRow, from, to float64) []Cell {
+	summary := Text(r.Summary)
+	if r.IsError {
+		summary = summary.Tone(Bad)
+	}
+	var tokens, took, bar Cell
+	if r.Tokens != nil {
+		tokens = Tokens(*r.Tokens)
+	}
+	if r.Duration != nil {
+		if took = Duration(*r.Duration); r.AtMost {
+			took = took.AtMost()
+		}
+		if r.Start != nil && to > from {
+			start := float64(*r.Start) - from
+			bar = Span(start/(to-from), (start+*r.Duration)/(to-from))
+		}
+	}
+	gap := Maybe(r.Latency, func(ms int64) Cell { return Duration(float64(ms)) })
+	return []Cell{
+		Int(r.Number).Tone(Dim), Maybe(r.Time, Clock).Tone(Dim), gap, Text(r.Category), Text(r.Type), summary,
+		Bytes(int64(r.PayloadBytes)), tokens, Text(r.Origin), took, bar, Int(r.Count), Maybe(r.Run, Int), Maybe(r.Turn, Int),
+	}
+}
+
+func turnTitle(r *analyze.TimelineRow) string {
+	switch {
+	case r.Run != nil && r.Turn != nil:
+		return fmt.Sprintf("Run %d · turn %d", *r.Run, *r.Turn)
+	case r.Run != nil:
+		return fmt.Sprintf("Run %d", *r.Run)
+	case r.Turn != nil:
+		return fmt.Sprintf("Turn %d", *r.Turn)
+	}
+	return "No run"
+}
+
+// turnExtent runs from the first start to the last end of the timed steps.
+func turnExtent(rows []analyze.TimelineRow) (from, to float64) {
+	for i := range rows {
+		if r := &rows[i]; r.Start != nil {
+			start := float64(*r.Start)
+			if from == 0 || start < from {
+				from = start
+			}
+			to = max(to, start+*r.Duration)
+		}
+	}
+	return from, to
+}
+
+func timelineCounts(r analyze.TimelineResult) string {
+	if r.EventCount == 0 {
+		return ""
+	}
+	text := Plural(int64(r.TotalEvents), "event")
+	if r.EventCount < r.TotalEvents {
+		text = Int(r.EventCount).String() + " of " + text
+	}
+	if r.RowCount < r.EventCount || len(r.Rows) < r.RowCount {
+		text += " in " + Plural(int64(r.RowCount), "row")
+	}
+	if len(r.Rows) < r.RowCount {
+		text += ", cut to " + Int(len(r.Rows)).String()
+	}
+	return text + ". --event N prints the payload of event N."
+}
