@@ -22,7 +22,8 @@ var (
 // between entries, so that the second pass can pick out one Branch.
 type Tree struct {
 	// At chooses the leaf: an id, a prefix of one, or "line:N" for the last
-	// entry that starts on or before that line. Empty is the file's last entry.
+	// entry that starts on or before that line. Empty is the leaf that the
+	// file records, else its last entry.
 	At string
 
 	nodes []node
@@ -30,6 +31,7 @@ type Tree struct {
 	refs            map[int32]ref
 	exact, prefixed []int32 // the entries that At matches
 	atLine          int
+	atLeaf          bool // exact is the recorded leaf
 }
 
 type node struct {
@@ -77,7 +79,11 @@ func (t *Tree) Add(e *record.Entry) {
 	}
 	switch {
 	case e.Repeat:
-	case t.At == "", t.At == e.ID, e.Line <= t.atLine:
+	case t.At == "":
+		if recorded := e.ID != "" && e.Session != nil && e.ID == e.Session.Leaf; recorded || !t.atLeaf {
+			t.exact, t.atLeaf = append(t.exact[:0], index), recorded
+		}
+	case t.At == e.ID, e.Line <= t.atLine:
 		t.exact = append(t.exact[:0], index)
 	case strings.HasPrefix(e.ID, t.At) && len(t.prefixed) < 2:
 		t.prefixed = append(t.prefixed, index)

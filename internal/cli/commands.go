@@ -25,6 +25,7 @@ func commands() []command {
 		{"mcp", "Health:", "Show how MCP servers and their tools were used", new(mcpCmd)},
 		{"doctor", "Health:", "Check for trouble and say what to do about it", new(doctorCmd)},
 		{"timeline", "Health:", "List the events of a session or a trace in order", new(timelineCmd)},
+		{"traces", "Health:", "List saved traces and debug exports", new(tracesCmd)},
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
 	}

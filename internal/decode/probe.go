@@ -100,6 +100,12 @@ func Probe(raw io.Reader, s *record.Session) error {
 		})
 		lines += b.lines
 	}
+	if r.export != nil {
+		return r.export.describe(s, p.verdict(err))
+	}
+	if r.framer != nil && p.values == 0 && errors.Is(err, io.EOF) {
+		return &FormatError{"the file is an empty list: it holds no events or entries"}
+	}
 	return p.verdict(err)
 }
 

@@ -7,6 +7,7 @@
 package decode
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ const (
 type Reader struct {
 	in      io.Reader
 	framer  *framer // nil when the file has one value a line
+	export  *export // set when the file is an HTML export
 	rest    []byte  // the start of a line that the last block had no room for
 	err     error
 	size    int // of a block
@@ -34,7 +36,7 @@ type Reader struct {
 }
 
 // NewReader reads a file as people really save it: compressed, in UTF-16,
-// pretty-printed or wrapped in an array.
+// pretty-printed, wrapped in an array or exported as HTML.
 func NewReader(raw io.Reader) (*Reader, error) {
 	in, err := PlainText(raw)
 	if err != nil {
@@ -45,7 +47,13 @@ func NewReader(raw io.Reader) (*Reader, error) {
 	if err != nil { // Peek reports an error only once; the bytes before it still count
 		r.in = io.MultiReader(bytes.NewReader(start), failingReader{err})
 	}
-	if needsFraming(start) {
+	if isHTML(start) {
+		if r.export, err = openExport(bufio.NewReaderSize(r.in, 32<<10)); err != nil {
+			return nil, err
+		}
+		r.export.lookAhead(raw)
+		r.in = r.export
+	} else if needsFraming(start) {
 		r.framer = newFramer(r.in)
 	}
 	return r, nil

@@ -65,6 +65,9 @@ type entryFields struct {
 
 // entry decodes one line into e and reports whether it was valid JSON.
 func (d *Decoder) entry(line []byte, e *record.Entry) bool {
+	if len(line) > 0 && line[0] == snapshotMark[0] {
+		return d.snapshotEntry(line, e)
+	}
 	*e = record.Entry{Raw: line}
 	d.reset(line)
 	d.badUsage, d.details = false, nil

@@ -25,6 +25,9 @@ type Session struct {
 	ParentFile string // as recorded, so it may no longer exist
 	HeaderLine int    // 0 when the header is missing
 
+	// Leaf is the id of the entry that an HTML export was at, which need not be its last.
+	Leaf string
+
 	// IDless is set when entries have no ids, as in version 1. Legacy is also
 	// set when Pi has since migrated such a file and made ids up.
 	IDless, Legacy bool

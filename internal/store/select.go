@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ const (
 
 // A Request is the part of a command line that chooses files.
 type Request struct {
-	Targets       []string // files, directories, "-", id prefixes and names
+	Targets       []string // files, directories, "-", saved traces, id prefixes and names
 	Workspace     string
 	AllWorkspaces bool
 	Extent        Extent
@@ -139,7 +140,7 @@ func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 	return f.sessions(ctx)
 }
 
-// target adds a file, a directory or standard input.
+// target adds a file, a directory, standard input or a saved trace.
 func (f *finder) target(ctx context.Context, target string, stdin io.Reader) error {
 	if target == "-" {
 		return f.pipe(ctx, "(stdin)", func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
@@ -148,9 +149,15 @@ func (f *finder) target(ctx context.Context, target string, stdin io.Reader) err
 		return errors.New("a target is empty")
 	}
 	resolved, mode, err := resolve(f.store.Abs(target))
+	if errors.Is(err, fs.ErrNotExist) {
+		saved, lookErr := f.store.savedTrace(ctx, target)
+		if saved == "" {
+			return cmp.Or(lookErr, err)
+		}
+		target = saved
+		resolved, mode, err = resolve(f.store.Abs(saved))
+	}
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return err
 	case err != nil:
 	case mode.IsDir():
 		err = f.walk(filepath.Clean(target), resolved)
@@ -184,6 +191,9 @@ func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
 	}
 	var sessions []*record.Session
 	for i, s := range f.files {
+		if formats := f.guessed[s]; formats != nil && !f.named[s] && !slices.Contains(formats, s.Format) {
+			continue
+		}
 		if errs[i] == nil && s.Format == record.RuntimeList {
 			if f.acceptLists && f.named[s] {
 				f.lists = append(f.lists, s)

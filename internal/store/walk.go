@@ -18,13 +18,18 @@ type finder struct {
 	// named holds the files that the user asked for by name: it is an error,
 	// not a warning, if one of those cannot be read.
 	named map[*record.Session]bool
+	// guessed holds the files that are wanted only if they prove to be of these formats.
+	guessed map[*record.Session][]record.Format
 	// lists holds the observer lists among those, if they are accepted.
 	lists       []*record.Session
 	acceptLists bool
 }
 
 func (s *Store) newFinder() *finder {
-	return &finder{store: s, seen: make(map[string]*record.Session), named: make(map[*record.Session]bool)}
+	return &finder{
+		store: s, seen: make(map[string]*record.Session), named: make(map[*record.Session]bool),
+		guessed: make(map[*record.Session][]record.Format),
+	}
 }
 
 // add takes a file, given the name to show and its real path.
@@ -36,8 +41,8 @@ func (f *finder) add(shown, resolved string) *record.Session {
 	return f.seen[resolved]
 }
 
-// walk adds the session files under a directory, and fails only if that
-// directory itself cannot be listed.
+// walk adds the sessions, traces and exports under a directory, and fails only if
+// that directory itself cannot be listed.
 func (f *finder) walk(shown, resolved string) error {
 	if _, seen := f.seen[resolved]; seen {
 		return nil
@@ -57,7 +62,8 @@ func (f *finder) walk(shown, resolved string) error {
 
 func (f *finder) visit(shown, resolved string, mode fs.FileMode) {
 	name := filepath.Base(shown)
-	wanted := strings.Contains(name, ".jsonl")
+	formats := formatsByName(name)
+	wanted := strings.Contains(name, ".jsonl") || formats != nil && namedLikeTrace(name)
 	var err error
 	if mode&fs.ModeSymlink != 0 {
 		resolved, mode, err = resolve(resolved)
@@ -70,7 +76,9 @@ func (f *finder) visit(shown, resolved string, mode fs.FileMode) {
 			err = f.walk(shown, resolved)
 		}
 	case wanted && mode.IsRegular():
-		f.add(shown, resolved)
+		delete(f.guessed, f.add(shown, resolved))
+	case formats != nil && mode.IsRegular() && f.seen[resolved] == nil:
+		f.guessed[f.add(shown, resolved)] = formats
 	case wanted: // opening a named pipe would hang
 		f.store.warn(record.Unreadable, shown, "skipped: not a regular file")
 	}
