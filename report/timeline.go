@@ -9,10 +9,7 @@ import (
 
 // Timeline lays out events by run and turn.
 func Timeline(r analyze.TimelineResult) View {
-	table := &Table{
-		Columns: timelineColumns(r.Rows), Top: 60, Tail: true, Empty: "No events.",
-		More: "--limit 0 shows all",
-	}
+	table := &Table{Columns: timelineColumns(r.Rows), Empty: "No events."}
 	if r.TotalEvents > 0 {
 		table.Empty = "No event passes the filters."
 	}
@@ -119,11 +116,11 @@ func timelineCounts(r analyze.TimelineResult) string {
 	if r.EventCount < r.TotalEvents {
 		text = Int(r.EventCount).String() + " of " + text
 	}
-	if r.RowCount < r.EventCount || len(r.Rows) < r.RowCount {
+	if r.RowCount < r.EventCount {
 		text += " in " + Plural(int64(r.RowCount), "row")
 	}
 	if len(r.Rows) < r.RowCount {
-		text += ", cut to " + Int(len(r.Rows)).String()
+		text += "; " + Int(len(r.Rows)).String() + " shown (--limit 0 shows all)"
 	}
 	return text + ". --event N prints the payload of event N."
 }

@@ -52,10 +52,16 @@ func (c *timelineCmd) list() listFlags {
 	return listFlags{outputFlags{Format: c.Format, JSON: c.JSON}, c.Limit}
 }
 
-func (c *timelineCmd) options() report.Options {
-	o := c.list().options()
-	o.AllRows = o.AllRows || c.Tail > 0
-	return o
+func (c *timelineCmd) options() report.Options { return c.list().options() }
+
+// tail is how many last rows to keep. A screen gets a screenful by default, so
+// that its memory does not grow with the file.
+func (c *timelineCmd) tail() int {
+	const screenful = 60
+	if f := c.list().format(); c.Tail == 0 && c.Limit == nil && (f == report.FormatTable || f == report.FormatMarkdown) {
+		return screenful
+	}
+	return int(c.Tail)
 }
 
 func (c *timelineCmd) run(a *app) error {
@@ -73,7 +79,7 @@ func (c *timelineCmd) run(a *app) error {
 	if filter, err = c.narrow(in, options, filter); err != nil {
 		return err
 	}
-	timeline := &analyze.Timeline{Filter: filter, Fold: !c.NoCompact, Tail: int(c.Tail), Limit: c.list().limit()}
+	timeline := &analyze.Timeline{Filter: filter, Fold: !c.NoCompact, Tail: c.tail(), Limit: c.list().limit()}
 	if err := in.events(options, timeline.Add); err != nil {
 		return err
 	}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"piscope/analyze"
+)
+
+// steppedTrace saves a loop trace whose events are a second apart.
+func steppedTrace(t *testing.T) string {
+	t.Helper()
+	delta := func(kind string) [2]string {
+		return [2]string{"message_update", `,"assistantMessageEvent":{"type":"` + kind + `","delta":"piece"}`}
+	}
+	var events []string
+	for i, e := range [][2]string{
+		{"agent_start"}, {"turn_start", `,"turnIndex":0`},
+		{"after_provider_response", `,"status":200,"headers":{"x-request":"quince"}`},
+		delta("thinking_delta"), delta("thinking_delta"),
+		delta("text_delta"), delta("text_delta"), delta("text_delta"), delta("text_delta"),
+		{"tool_execution_start", `,"toolCallId":"a","toolName":"bash","args":{"command":"echo \"Pear\""}`},
+		{"tool_execution_end", `,"toolCallId":"a","toolName":"bash"`},
+	} {
+		events = append(events, fmt.Sprintf(
+			`{"id":"e%d","timestamp":%d,"category":"agent","type":%q,"summary":"s","payload":{"type":%[3]q%s},"origin":{"paneId":"%d"}}`,
+			i, 1780000000000+int64(i)*1000, e[0], e[1], i%2))
+	}
+	return putFile(t, filepath.Join(t.TempDir(), "trace.json"), "["+strings.Join(events, ",\n")+"]")
+}
+
+func TestTimelineSelectsRows(t *testing.T) {
+	file := steppedTrace(t)
+	for flags, want := range map[string][]int{
+		"":                    {1, 2, 3, 4, 5, 6, 10, 11},
+		"--no-compact":        {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11},
+		"--tail 3":            {6, 10, 11},
+		"--limit 2":           {1, 2},
+		"--last 3s":           {8, 9, 10, 11},
+		"--pane 1":            {2, 4, 6, 8, 10},
+		"--type turn_start":   {2},
+		"--category provider": nil,
+		`--search "pear"`:     {10},
+		"--search x-request":  {3},
+		"--search quince":     nil,
+	} {
+		var got []int
+		for _, row := range runJSON[analyze.TimelineResult](t, shell{}, append([]string{"timeline", file}, strings.Fields(flags)...)...).Rows {
+			got = append(got, row.Number)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: events %v, want %v", flags, got, want)
+		}
+	}
+}
+
+func TestTimelineFoldsAndTimes(t *testing.T) {
+	rows := runJSON[analyze.TimelineResult](t, shell{}, "timeline", steppedTrace(t)).Rows
+	size := len(`{"type":"message_update","assistantMessageEvent":{"type":"text_delta","delta":"piece"}}`)
+	if r := rows[5]; r.Summary != "message_update × 4 (text_delta)" || r.PayloadBytes != 4*size || *r.Latency != 1000 {
+		t.Errorf("folded row: %+v", r)
+	}
+	if r := rows[7]; r.Span != analyze.ToolSpan || *r.Start != 1780000009000 || *r.Duration != 1000 || *r.Run != 1 || *r.Turn != 0 {
+		t.Errorf("end of the call: %+v", r)
+	}
+	if rows[0].Latency != nil {
+		t.Error("the first event has a latency")
+	}
+}
+
+func TestTimelinePayloadHidesHeadersAndDeltas(t *testing.T) {
+	file := steppedTrace(t)
+	for number, words := range map[int][2]string{3: {"x-request", "quince"}, 4: {"left out", "piece"}} {
+		out := shell{}.ok(t, "timeline", file, "--event", strconv.Itoa(number)).Stdout
+		if !strings.Contains(out, words[0]) || strings.Contains(out, words[1]) {
+			t.Errorf("event %d should have %q and not %q:\n%s", number, words[0], words[1], out)
+		}
+	}
+}
+
+func TestTimelineOfASession(t *testing.T) {
+	text := `{"type":"session","version":3,"id":"s","timestamp":"2026-06-01T10:00:00.000Z","cwd":"/w"}` + "\n"
+	for i, p := range [][2]string{{"null", "apple"}, {`"0"`, "abandoned"}, {`"0"`, "cherry"}} {
+		text += fmt.Sprintf(`{"type":"message","id":"%d","parentId":%s,"timestamp":"2026-06-01T10:00:0%[1]d.000Z","message":{"role":"user","content":%[3]q}}`+"\n", i, p[0], p[1])
+	}
+	file := putFile(t, filepath.Join(t.TempDir(), "s.jsonl"), text)
+	for flags, want := range map[string][]string{
+		"":                        {"User prompt", "User prompt"},
+		"--search cherry":         {"User prompt"},
+		"--detail":                {"User prompt: apple", "User prompt: cherry"},
+		"--detail --all-branches": {"User prompt: apple", "User prompt: abandoned", "User prompt: cherry"},
+	} {
+		var got []string
+		for _, row := range runJSON[analyze.TimelineResult](t, shell{}, append([]string{"timeline", file}, strings.Fields(flags)...)...).Rows {
+			got = append(got, row.Summary)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: %q, want %q", flags, got, want)
+		}
+	}
+}
