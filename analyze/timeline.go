@@ -9,6 +9,27 @@ import (
 type TimelineRow struct {
 	TimelineEvent
 	Count int `json:"count"`
+	// Extent is that of the row's whole turn, whichever rows are listed.
+	Extent *TurnExtent `json:"-"`
+}
+
+// A TurnExtent runs from the first start to the last end of a turn's timed steps.
+type TurnExtent struct {
+	From, To  float64
+	run, turn int // -1 outside any
+}
+
+// cover returns the extent of v's turn, which is x unless v is in another.
+func (x *TurnExtent) cover(v *TimelineEvent) *TurnExtent {
+	none := -1
+	if run, turn := *cmp.Or(v.Run, &none), *cmp.Or(v.Turn, &none); x == nil || x.run != run || x.turn != turn {
+		x = &TurnExtent{run: run, turn: turn}
+	}
+	if v.Start != nil {
+		start := float64(*v.Start)
+		x.From, x.To = min(cmp.Or(x.From, start), start), max(x.To, start+*v.Duration)
+	}
+	return x
 }
 
 // TimelineResult is the timeline of one file.
@@ -32,16 +53,18 @@ type Timeline struct {
 	Tail, Limit int
 
 	result TimelineResult
+	extent *TurnExtent
 	deltas []TimelineRow // like deltas not yet listed: up to two, or one folded row
 }
 
 // Add takes the next event.
 func (t *Timeline) Add(v *TimelineEvent) {
+	t.extent = t.extent.cover(v)
 	if t.result.TotalEvents++; !t.Filter.Keeps(v) {
 		return
 	}
 	t.result.EventCount++
-	row := TimelineRow{TimelineEvent: *v, Count: 1}
+	row := TimelineRow{TimelineEvent: *v, Count: 1, Extent: t.extent}
 	row.Payload = nil
 	folds := t.Fold && v.Type == messageUpdate
 	if len(t.deltas) > 0 && (!folds || t.deltas[0].Delta != v.Delta) {

@@ -13,17 +13,13 @@ func Timeline(r analyze.TimelineResult) View {
 	if r.TotalEvents > 0 {
 		table.Empty = "No event passes the filters."
 	}
-	for rows := r.Rows; len(rows) > 0; {
-		title, n := turnTitle(&rows[0]), 1
-		for n < len(rows) && turnTitle(&rows[n]) == title {
-			n++
+	group := ""
+	for i := range r.Rows {
+		if title := turnTitle(&r.Rows[i]); title != group {
+			table.Group(title)
+			group = title
 		}
-		table.Group(title)
-		from, to := turnExtent(rows[:n])
-		for i := range rows[:n] {
-			table.Add(timelineCells(&rows[i], from, to)...)
-		}
-		rows = rows[n:]
+		table.Add(timelineCells(&r.Rows[i])...)
 	}
 	v := View{Title: "Timeline"}
 	v.Add(table, Note{Text: timelineCounts(r), Tone: Dim})
@@ -56,8 +52,7 @@ func timelineColumns(rows []analyze.TimelineRow) []Column {
 	}
 }
 
-// timelineCells is a row whose turn lasts from one time to another.
-func timelineCells(r *analyze.TimelineRow, from, to float64) []Cell {
+func timelineCells(r *analyze.TimelineRow) []Cell {
 	summary := Text(r.Summary)
 	if r.IsError {
 		summary = summary.Tone(Bad)
@@ -70,9 +65,9 @@ func timelineCells(r *analyze.TimelineRow, from, to float64) []Cell {
 		if took = Duration(*r.Duration); r.AtMost {
 			took = took.AtMost()
 		}
-		if r.Start != nil && to > from {
-			start := float64(*r.Start) - from
-			bar = Span(start/(to-from), (start+*r.Duration)/(to-from))
+		if x := r.Extent; r.Start != nil && x != nil && x.To > x.From {
+			start, length := float64(*r.Start)-x.From, x.To-x.From
+			bar = Span(start/length, (start+*r.Duration)/length)
 		}
 	}
 	gap := Maybe(r.Latency, func(ms int64) Cell { return Duration(float64(ms)) })
@@ -92,20 +87,6 @@ func turnTitle(r *analyze.TimelineRow) string {
 		return fmt.Sprintf("Turn %d", *r.Turn)
 	}
 	return "No run"
-}
-
-// turnExtent runs from the first start to the last end of the timed steps.
-func turnExtent(rows []analyze.TimelineRow) (from, to float64) {
-	for i := range rows {
-		if r := &rows[i]; r.Start != nil {
-			start := float64(*r.Start)
-			if from == 0 || start < from {
-				from = start
-			}
-			to = max(to, start+*r.Duration)
-		}
-	}
-	return from, to
 }
 
 func timelineCounts(r analyze.TimelineResult) string {
