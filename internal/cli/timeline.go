@@ -65,6 +65,9 @@ func (c *timelineCmd) tail() int {
 }
 
 func (c *timelineCmd) run(a *app) error {
+	if c.streams() {
+		return c.stream(a)
+	}
 	filter, err := c.filter(a)
 	if err != nil {
 		return err

@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/scan"
+	"piscope/report"
+)
+
+// The formats that only the timeline has.
+const (
+	formatJSONL  report.Format = "jsonl"
+	formatChrome report.Format = "chrome"
+)
+
+// streams reports whether the output is written by stream, not as a document.
+func (c *timelineCmd) streams() bool {
+	format := c.list().format()
+	return c.Event == nil && (c.Follow || format == formatJSONL || format == formatChrome)
+}
+
+// stream runs --follow, --format jsonl and --format chrome.
+func (c *timelineCmd) stream(a *app) error {
+	if c.Follow {
+		if err := c.checkFollow(a); err != nil {
+			return err
+		}
+		c.AllBranches = true // which branch will be the active one is not known yet
+	}
+	filter, err := c.filter(a)
+	if err != nil {
+		return err
+	}
+	in, options, err := c.open(a)
+	if err != nil {
+		return err
+	}
+	if filter, err = c.narrow(in, options, filter); err != nil {
+		return err
+	}
+	switch {
+	case c.Follow:
+		return c.follow(in, options, filter)
+	case c.Format == formatChrome:
+		err = c.writeChrome(in, options, filter)
+	default:
+		err = c.writeLines(in, options, filter)
+	}
+	if err == nil {
+		a.printWarnings()
+	}
+	return err
+}
+
+// each emits the events that the filter, --tail and --limit leave.
+func (c *timelineCmd) each(in *input, options analyze.EventOptions, filter analyze.TimelineFilter, emit func(*analyze.TimelineEvent)) error {
+	limit, n := c.list().limit(), 0
+	if c.Tail == 0 {
+		return in.events(options, func(v *analyze.TimelineEvent) {
+			if (limit == 0 || n < limit) && filter.Keeps(v) {
+				n++
+				emit(v)
+			}
+		})
+	}
+	last := analyze.Timeline{Filter: filter, Tail: int(c.Tail), Limit: limit}
+	if err := in.events(options, last.Add); err != nil {
+		return err
+	}
+	for _, row := range last.Result().Rows {
+		emit(&row.TimelineEvent)
+	}
+	return nil
+}
+
+func (c *timelineCmd) writeLines(in *input, options analyze.EventOptions, filter analyze.TimelineFilter) error {
+	a := in.app
+	ctx, stop := context.WithCancel(a.ctx) // a reader that has left ends the scan
+	defer stop()
+	a.ctx = ctx
+	out := bufio.NewWriter(a.env.Stdout)
+	var failed error
+	err := c.each(in, options, filter, func(v *analyze.TimelineEvent) {
+		if failed = cmp.Or(failed, a.writeEvent(out, v)); failed != nil {
+			stop()
+		}
+	})
+	return cmp.Or(outputError(cmp.Or(failed, out.Flush())), err)
+}
+
+func (a *app) writeEvent(out *bufio.Writer, v *analyze.TimelineEvent) error {
+	line, err := report.JSONLine(v, a.redactor)
+	if err == nil {
+		_, err = out.Write(line)
+	}
+	return err
+}
+
+func outputError(err error) error {
+	if err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	return nil
+}
+
+func (c *timelineCmd) writeChrome(in *input, options analyze.EventOptions, filter analyze.TimelineFilter) error {
+	a, s := in.app, in.Sessions[0]
+	trace := report.ChromeTrace{Title: "Pi " + cmp.Or(s.ShortID, s.Format.String()), Summaries: c.Detail || !s.Format.IsTrace()}
+	if err := c.each(in, options, filter, trace.Add); err != nil {
+		return err
+	}
+	if trace.Untimed > 0 {
+		a.say("left out %s with no recorded time", report.Plural(int64(trace.Untimed), "event"))
+	}
+	return outputError(trace.Write(a.env.Stdout, a.redactor))
+}
+
+// checkFollow comes before the input is opened, which would wait for a pipe to end.
+func (c *timelineCmd) checkFollow(a *app) error {
+	if f := c.list().format(); f != report.FormatTable && f != report.FormatJSON && f != formatJSONL {
+		return fmt.Errorf("--follow prints a table or jsonl, not %s", f)
+	}
+	if c.list().limit() > 0 {
+		return errors.New("--follow takes no --limit; --tail N says how many events to start with")
+	}
+	for _, target := range c.Targets {
+		path := target
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(a.env.Cwd, path)
+		}
+		if info, err := os.Stat(path); target == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+			return errors.New("--follow needs a file, not standard input or a pipe")
+		}
+	}
+	return nil
+}
+
+// follow prints the last rows that are there, then those that each poll finds.
+func (c *timelineCmd) follow(in *input, options analyze.EventOptions, filter analyze.TimelineFilter) error {
+	const defaultTail = 10
+	a, s := in.app, in.Sessions[0]
+	o := a.options(c)
+	table := o.Format == report.FormatTable
+	fresh := analyze.Timeline{Filter: filter, Fold: table && !c.NoCompact}
+	pending := fresh
+	pending.Tail = cmp.Or(int(c.Tail), defaultTail)
+	out := bufio.NewWriter(a.env.Stdout)
+	announce := a.env.StderrIsTerminal
+	a.printWarnings()
+	return scan.Follow(a.ctx, s, scan.FollowOptions{
+		Problem: a.warnNow,
+		CaughtUp: func() error {
+			if announce {
+				announce = false
+				a.say("following %s; Ctrl-C ends", s.File)
+			}
+			for _, row := range pending.Result().Rows {
+				if table {
+					_, _ = out.WriteString(report.EventLine(&row, o)) // Flush reports a failure
+				} else if err := a.writeEvent(out, &row.TimelineEvent); err != nil {
+					return outputError(err)
+				}
+			}
+			pending = fresh
+			return outputError(out.Flush())
+		},
+	}, analyze.NewEventSource(options, pending.Add))
+}
+
+// warnNow is warn for a command that has no end to print its warnings at.
+func (a *app) warnNow(p record.Problem) {
+	if a.warn(p); p.Line > 0 {
+		a.say("warning: %s:%d: %s", p.File, p.Line, p.Message)
+	} else {
+		a.say("warning: %s: %s", p.File, p.Message)
+	}
+}

@@ -1,0 +1,21 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"piscope/analyze"
+)
+
+func TestEventLineIsSafeAndFits(t *testing.T) {
+	secret := "ghp_" + strings.Repeat("aB3x", 9)
+	row := analyze.TimelineRow{TimelineEvent: analyze.TimelineEvent{
+		Type: "a\x1bb", Summary: secret + "\x1b[2J\n" + strings.Repeat("界", 99), Tokens: new(int64(1200)), Origin: "p\x1b",
+	}}
+	for _, width := range []int{60, 80, 120} {
+		line := strings.TrimSuffix(EventLine(&row, Options{Width: width}), "\n")
+		if textWidth(line) > width || strings.ContainsAny(line, "\x1b\n") || strings.Contains(line, "aB3x") || !strings.Contains(line, "REDACTED") {
+			t.Errorf("at %d columns: %q", width, line)
+		}
+	}
+}
