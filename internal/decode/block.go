@@ -101,6 +101,8 @@ func (d *Decoder) add(b *Block, value []byte, line int) bool {
 	switch b.Format {
 	case record.JSONStream:
 		return d.addStreamEvent(b, value, line)
+	case record.DebugExport:
+		return d.addExportLine(b, value, line)
 	case record.LoopTrace:
 		return d.addLoopEvent(b, value, line)
 	}

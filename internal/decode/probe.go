@@ -110,7 +110,7 @@ func Probe(raw io.Reader, s *record.Session) error {
 }
 
 func (p *prober) look(line []byte, number int) {
-	if p.decided {
+	if p.decided || p.lookExport(line) {
 		return
 	}
 	p.values++

@@ -1,0 +1,35 @@
+package record
+
+// The Subtypes of the usage entry that holds all of a debug export's replies.
+const (
+	ReplyTotal        = "reply_total"
+	RoundedReplyTotal = "reply_total_rounded" // its cost has as few as two decimals
+)
+
+// UnknownModel is the key for spend whose model was not recorded.
+const UnknownModel = "unknown"
+
+// TallyEntry is the kind of an entry that holds one count from a debug export's
+// summary of its session. Its Subtype is one of the names below.
+const TallyEntry Kind = "tally"
+
+// The things that a tally counts.
+const (
+	TallyMessages = "messages" // of one role, or of all if Of is empty
+	TallyErrors   = "errors"   // tool results that are errors
+)
+
+// A Tally is a count that stands in for entries which a file does not have.
+type Tally struct {
+	Name  string
+	Of    Role
+	Count int
+}
+
+// Entry wraps the tally. It sets no Role, so that nothing takes it for a message.
+func (t Tally) Entry() Entry {
+	return Entry{Kind: TallyEntry, Subtype: t.Name, Ref: string(t.Of), RefIndex: t.Count}
+}
+
+// Tally unwraps an entry whose kind is TallyEntry.
+func (e *Entry) Tally() Tally { return Tally{e.Subtype, Role(e.Ref), e.RefIndex} }
