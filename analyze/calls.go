@@ -39,7 +39,7 @@ type Call struct {
 	BatchSize int
 	// MCP joins what the arguments and the result say. It may be nil.
 	MCP *record.MCPRequest
-	// Result is nil for a call that is nested or unfinished.
+	// Result is nil for a call that is nested, unfinished or from a debug export.
 	Result *record.Entry
 
 	nestedError string
@@ -67,6 +67,7 @@ func (c *Call) ErrorText() string {
 type Calls struct {
 	receivers []func(*Call)
 	pairs     pairer[*record.MCPRequest]
+	events    eventCalls
 	session   *record.Session
 	call      Call // reused
 }
@@ -85,6 +86,10 @@ func (c *Calls) Add(e *record.Entry) {
 		return
 	}
 	c.session = e.Session
+	if e.Event != nil && e.Session.Format == record.DebugExport {
+		c.events.add(e, c.settle)
+		return
+	}
 	asked := c.pairs.add(e)
 	if e.Role != record.ToolResult || asked == nil && !e.Counted() || asked != nil && !asked.batch.counted {
 		return
@@ -152,6 +157,11 @@ func (c *Calls) unanswered(b *callBatch[*record.MCPRequest]) {
 	}
 }
 
+func (c *Calls) settle(call Call) {
+	c.call = call
+	c.emit()
+}
+
 func (c *Calls) emit() {
 	for _, receive := range c.receivers {
 		receive(&c.call)
@@ -159,4 +169,7 @@ func (c *Calls) emit() {
 }
 
 // End settles the calls that a session left unanswered.
-func (c *Calls) End(*record.Session) { c.pairs.end() }
+func (c *Calls) End(*record.Session) {
+	c.pairs.end()
+	c.events.end(c.settle)
+}

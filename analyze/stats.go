@@ -23,6 +23,8 @@ type StatsResult struct {
 	ToolCalls ToolCounts    `json:"toolCalls"`
 	Stops     []Count       `json:"stopReasons"`
 	Time      TimeSpent     `json:"time"`
+	// Exports is left out unless a debug export is covered.
+	Exports *ExportBasis `json:"exportBasis,omitempty"`
 }
 
 // CacheShares are fractions of all prompt tokens. They are not a hit ratio:
@@ -105,10 +107,13 @@ type Stats struct {
 	first, last         int64
 	model, tools, user  stopwatch
 	calls               pairer[struct{}]
+	eventCalls          eventCalls
+	exportedMessages    int64 // those of debug exports, which are not entries
 
 	// Of the current session:
 	idleSince int64 // when the agent last finished something; 0 once a prompt follows
 	inUse     string
+	export    exportStats
 }
 
 // NewStats returns an empty accumulator.
@@ -121,6 +126,10 @@ func NewStats() *Stats {
 // Add counts one entry.
 func (a *Stats) Add(e *record.Entry) {
 	if e.Repeat {
+		return
+	}
+	if e.Session.Format == record.DebugExport {
+		a.addExported(e)
 		return
 	}
 	a.calls.add(e)
@@ -204,7 +213,10 @@ func (a *Stats) countCalls(b *callBatch[struct{}]) {
 }
 
 // End closes a session.
-func (a *Stats) End(*record.Session) {
+func (a *Stats) End(s *record.Session) {
+	if s.Format == record.DebugExport {
+		a.endExport(s)
+	}
 	a.calls.end()
 	a.idleSince, a.inUse = 0, ""
 }
@@ -219,10 +231,10 @@ func (a *Stats) Result(sessions SessionsResult) StatsResult {
 	r.Models, r.Sources, r.Stops = a.models.dearestFirst(), a.sources.dearestFirst(), a.stops.ranked()
 	r.Cache = cacheShares(r.Tokens)
 	r.Entries.ByType = a.kinds.ranked()
-	r.Entries.Compactions = a.kinds.of(string(record.Compaction))
+	r.Entries.Compactions += a.kinds.of(string(record.Compaction))
 	r.Entries.Edits = a.kinds.of(string(record.ContextEdit))
 	r.Messages = MessageCounts{
-		Total:      a.kinds.of(string(record.Message)),
+		Total:      a.kinds.of(string(record.Message)) + a.exportedMessages,
 		User:       a.roles.of(string(record.User)),
 		Assistant:  a.roles.of(string(record.Assistant)),
 		ToolResult: a.roles.of(string(record.ToolResult)),

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"piscope/analyze"
@@ -17,7 +18,27 @@ func Stats(r analyze.StatsResult, zone *time.Location) View {
 		return v
 	}
 	v.Add(statsIdentity(r, zone), statsModels(r), statsSpend(r), statsActivity(r))
+	if r.Exports != nil {
+		v.Add(Note{Text: exportBasis(*r.Exports)})
+	}
 	return v
+}
+
+// exportBasis says where the figures of debug exports came from.
+func exportBasis(b analyze.ExportBasis) string {
+	var said []string
+	say := func(n int64, format string) {
+		if n > 0 {
+			said = append(said, fmt.Sprintf(format, Plural(n, "debug export")))
+		}
+	}
+	say(b.FromEvents, "Messages, calls and times of %s come from events, so they cover only what was traced; spend covers the whole session.")
+	say(b.FromSummary, "Messages and calls of %s come from the session summary, since there are no events.")
+	say(b.Copies, "Another file already covers %s.")
+	if b.RoundedCost {
+		said = append(said, "The cost is approximate: a Markdown export rounds it.")
+	}
+	return strings.Join(said, " ")
 }
 
 func statsIdentity(r analyze.StatsResult, zone *time.Location) *Facts {

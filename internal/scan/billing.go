@@ -90,7 +90,7 @@ func billedAgain(e *record.Entry) record.Usage {
 func recorded(e *record.Entry) record.Charge {
 	c := record.Charge{Model: e.BilledModel, Usage: e.Usage}
 	switch {
-	case e.Role == record.Assistant:
+	case e.Role == record.Assistant, e.Subtype == record.ReplyTotal, e.Subtype == record.RoundedReplyTotal:
 		c.Source = record.FromReplies
 	case e.Role == record.ToolResult:
 		c.Source, c.Model = record.FromTools, record.NoModel

@@ -9,6 +9,7 @@ type reducer struct {
 	consumers []Consumer
 	filter    Filter
 	copies    *copies
+	exports   *exports // nil without debug exports
 	billing   billing
 	problems  problems
 
@@ -21,7 +22,7 @@ type reducer struct {
 }
 
 func newReducer(sessions []*record.Session, filter Filter, consumers []Consumer) *reducer {
-	return &reducer{consumers: consumers, filter: filter, copies: newCopies(sessions), billing: newBilling(sessions)}
+	return &reducer{consumers: consumers, filter: filter, copies: newCopies(sessions), exports: newExports(sessions), billing: newBilling(sessions)}
 }
 
 func (r *reducer) reduce(b *batch) {
@@ -39,7 +40,11 @@ func (r *reducer) reduce(b *batch) {
 	}
 	r.tree.prefetch(b.Entries)
 	for i, key := range r.copies.keys(b.Entries) {
-		r.add(&b.Entries[i], key)
+		if r.session.Format == record.DebugExport {
+			r.addExported(&b.Entries[i], key)
+		} else {
+			r.add(&b.Entries[i], key)
+		}
 	}
 	if b.err != nil {
 		r.problems.add(record.Unreadable, 0, "could not be read to its end: "+Cause(b.err))
@@ -54,6 +59,9 @@ func (r *reducer) begin(s *record.Session) {
 	s.Name, s.BrokenLines = "", 0
 	r.tree.reset()
 	r.copies.begin(s)
+	if r.exports != nil {
+		r.exports.begin(s)
+	}
 	if s.HeaderLine == 0 && s.Format == record.SessionFile {
 		r.problems.add(record.MissingHeader, 1, "no session header, so the session's id and workspace are unknown")
 	}
@@ -71,6 +79,9 @@ func (r *reducer) add(e *record.Entry, key uint64) {
 	} else {
 		r.tree.add(e, &r.problems)
 		r.follow(e)
+	}
+	if r.exports != nil && s.Format != record.DebugExport {
+		r.exports.learn(e)
 	}
 	e.ActiveModel = r.model
 	if e.BilledModel != "" {
@@ -99,6 +110,9 @@ func (r *reducer) end() {
 	const loopBuffer = 1000 // events; the debugger drops older ones without a mark
 	if r.session.Format == record.LoopTrace && r.index == loopBuffer {
 		r.problems.add(record.IncompleteTrace, 0, "the debugger's buffer of 1,000 events is full, so the start of the run is probably missing")
+	}
+	if r.session.Format == record.DebugExport {
+		r.endExport()
 	}
 	r.tree.check(&r.problems)
 	r.problems.endFile(r.session)

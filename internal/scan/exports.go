@@ -1,0 +1,240 @@
+package scan
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"piscope/internal/record"
+)
+
+// exports relates debug exports to the files read before them. An export names
+// no session, and its one total covers its whole session up to that moment.
+type exports struct {
+	totals map[[4]int64]bool // every running total of reply tokens
+	calls  map[exportedCall][]callSpan
+	events map[string]*earlier // the latest export to hold each event
+
+	// Of the current file:
+	file    *earlier
+	asked   int64          // when the latest reply ended
+	related []*earlier     // files that it shares calls or events with
+	held    []record.Entry // its totals, which wait until all its events are known
+	started map[string]bool
+	mcp     record.MCPInventory
+	count   int // of events
+	orphans int // ends of calls with no start
+}
+
+// earlier is what a file has already counted.
+type earlier struct {
+	whole            bool // it is a session, so it has all that an export of it has
+	replies, warming record.Usage
+}
+
+type exportedCall struct{ id, tool string }
+
+// A callSpan is when a file had a call under way. Some providers number their
+// calls, so an id alone does not tell one from another.
+type callSpan struct {
+	from, to int64
+	file     *earlier
+}
+
+// callSlack is how far, in ms, an event may lie outside its call's span.
+const callSlack = 5000
+
+// newExports returns nil if no file is a debug export.
+func newExports(sessions []*record.Session) *exports {
+	if !slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Format == record.DebugExport }) {
+		return nil
+	}
+	return &exports{totals: map[[4]int64]bool{}, calls: map[exportedCall][]callSpan{}, events: map[string]*earlier{}}
+}
+
+func (x *exports) begin(s *record.Session) {
+	*x = exports{
+		totals: x.totals, calls: x.calls, events: x.events,
+		file: &earlier{whole: !s.Format.IsTrace()}, started: map[string]bool{},
+	}
+}
+
+func tokensOf(u *record.Usage) [4]int64 {
+	return [4]int64{u.Input, u.Output, u.CacheRead, u.CacheWrite}
+}
+
+func addUsage(sum, u *record.Usage) {
+	sum.Input, sum.Output = sum.Input+u.Input, sum.Output+u.Output
+	sum.CacheRead, sum.CacheWrite = sum.CacheRead+u.CacheRead, sum.CacheWrite+u.CacheWrite
+	sum.Cost.Total += u.Dollars()
+}
+
+// learn remembers an entry of a file that is not an export.
+func (x *exports) learn(e *record.Entry) {
+	call := func(id, tool string) {
+		key := exportedCall{id, tool}
+		x.calls[key] = append(x.calls[key], callSpan{cmp.Or(x.asked, e.Time), e.Time, x.file})
+	}
+	switch {
+	case e.Repeat:
+	case e.Role == record.Assistant:
+		x.asked = e.Time
+		addUsage(&x.file.replies, &e.Usage)
+		x.totals[tokensOf(&x.file.replies)] = true
+		for i := range e.Blocks {
+			if b := &e.Blocks[i]; b.Kind == record.CallBlock {
+				call(b.CallID, b.Tool)
+			}
+		}
+	case e.Role == record.ToolResult:
+		call(e.CallID, e.Tool)
+		if e.Nested != nil {
+			for _, n := range e.Nested.Calls {
+				call(n.ID, n.Tool)
+			}
+		}
+	case e.Kind == record.UsageEntry:
+		addUsage(&x.file.warming, &e.Usage)
+	}
+}
+
+func (x *exports) relate(file *earlier) {
+	if file != nil && file != x.file && !slices.Contains(x.related, file) {
+		x.related = append(x.related, file)
+	}
+}
+
+// follow notes an event, and reports whether it is of a call that another kind of file has.
+func (x *exports) follow(v *record.Event, repeat bool) (copied bool) {
+	if repeat {
+		return false
+	}
+	x.count++
+	if v.ID != "" {
+		x.relate(x.events[v.ID])
+		x.events[v.ID] = x.file
+	}
+	switch v.Type {
+	case "tool_execution_start":
+		x.started[v.CallID] = true
+	case "tool_execution_end":
+		if !x.started[v.CallID] {
+			x.orphans++
+		}
+		delete(x.started, v.CallID)
+	}
+	for _, span := range x.calls[exportedCall{v.CallID, v.Tool}] {
+		if v.CallID != "" && v.Time >= span.from-callSlack && v.Time <= span.to+callSlack {
+			x.relate(span.file)
+			copied = true
+		}
+	}
+	return copied
+}
+
+// complete gives m what earlier lines said: Markdown spreads it over three.
+func (x *exports) complete(m *record.MCPInventory) {
+	old := &x.mcp
+	m.Registered, m.Declared = cmp.Or(m.Registered, old.Registered), cmp.Or(m.Declared, old.Declared)
+	m.Callable, m.Hidden = cmp.Or(m.Callable, old.Callable), cmp.Or(m.Hidden, old.Hidden)
+	if m.Registrations == nil {
+		m.Registrations = old.Registrations
+	}
+	x.mcp = *m
+}
+
+// counted is the most of e's usage that one related file has counted.
+func (x *exports) counted(e *record.Entry) (most record.Usage) {
+	for _, file := range x.related {
+		u := file.replies
+		if e.Subtype == record.CacheWarm {
+			u = file.warming
+		}
+		if u.Tokens() > most.Tokens() {
+			most = u
+		}
+	}
+	return most
+}
+
+// covered reports whether another file has all of the export's session so far.
+func (x *exports) covered() bool {
+	return slices.ContainsFunc(x.related, func(f *earlier) bool { return f.whole }) ||
+		x.file.replies.Tokens() > 0 && x.totals[tokensOf(&x.file.replies)]
+}
+
+// addExported takes an entry of a debug export.
+func (r *reducer) addExported(e *record.Entry, key uint64) {
+	x := r.exports
+	switch {
+	case e.Event != nil:
+		r.copies.mark(e, key)
+		e.Copy = x.follow(e.Event, e.Repeat) || e.Copy
+		r.add(e, 0)
+	case e.Observed != nil:
+		if e.Observed.MCP != nil {
+			x.complete(e.Observed.MCP)
+		}
+		if t := e.Observed.Trace; t != nil && t.Dropped != nil && *t.Dropped > 0 {
+			r.problems.add(record.IncompleteTrace, e.Line, fmt.Sprintf("the trace dropped its oldest events (%d), so the calls and times among them are missing", *t.Dropped))
+		}
+		r.add(e, 0)
+	default:
+		held := *e
+		held.Raw = bytes.Clone(e.Raw)
+		// Exports joined into one file restate their totals, and the last stands.
+		x.held = append(slices.DeleteFunc(x.held, func(old record.Entry) bool { return sameTotal(&old, e) }), held)
+		if e.Subtype == record.CacheWarm {
+			x.file.warming = e.Usage
+		} else if e.HasUsage {
+			x.file.replies = e.Usage
+		}
+	}
+}
+
+func sameTotal(a, b *record.Entry) bool {
+	if a.HasUsage && b.HasUsage {
+		return (a.Subtype == record.CacheWarm) == (b.Subtype == record.CacheWarm)
+	}
+	return a.Tally() == record.Tally{Name: b.Subtype, Of: b.Tally().Of, Count: a.Tally().Count}
+}
+
+// endExport hands on the export's totals, and says what it lacks.
+func (r *reducer) endExport() {
+	x := r.exports
+	covered := x.covered()
+	for i := range x.held {
+		e := &x.held[i]
+		if e.Copy = covered; e.HasUsage && !covered {
+			r.splitTotal(e)
+		}
+		r.add(e, 0)
+	}
+	x.totals[tokensOf(&x.file.replies)] = true
+	if !slices.ContainsFunc(x.held, func(e record.Entry) bool { return e.HasUsage }) {
+		r.problems.add(record.MissingUsage, 0, "the export has no summary of its session, so its tokens and cost are unknown")
+	}
+	if x.count == 0 {
+		r.problems.add(record.IncompleteTrace, 0, "tracing was off or had been cleared, so the export's calls and times are unknown; run /debug trace on before the work")
+	}
+	if x.orphans > 0 {
+		r.problems.add(record.IncompleteTrace, 0, fmt.Sprintf("the trace has ends of tool calls with no start (%d); counted them, untimed", x.orphans))
+	}
+}
+
+// splitTotal hands on as a copy the part of e that is already counted, and leaves e the rest.
+func (r *reducer) splitTotal(e *record.Entry) {
+	before := r.exports.counted(e)
+	rest := e.Usage.Minus(&before)
+	switch {
+	case before.Empty():
+	case rest.Tokens() == 0:
+		e.Copy = true
+	default:
+		part := *e
+		part.Usage, part.Copy = e.Usage.Minus(&rest), true
+		r.add(&part, 0)
+		e.Usage = rest
+	}
+}
