@@ -107,6 +107,7 @@ func (r *Resources) Add(e *record.Entry) {
 	if r.branch.IsLeaf(e) {
 		r.result.Entry, r.result.Line = known(e.ID), known(e.Line)
 	}
+	r.replay.add(r.branch, e)
 	if e.Prompt != nil {
 		r.addPrompt(e, depth)
 	}
@@ -127,7 +128,6 @@ func (r *Resources) Add(e *record.Entry) {
 func (r *Resources) End(s *record.Session) { r.result.File, r.workspace = s.File, s.Cwd }
 
 func (r *Resources) addPrompt(e *record.Entry, depth int) {
-	r.replay.add(r.branch, e)
 	r.steps = append(r.steps, promptStep{depth, record.Entry{Kind: e.Kind, ID: e.ID, Line: e.Line, Time: e.Time, Prompt: e.Prompt}})
 	for _, skill := range (prompt{sections: e.Prompt.Sections}).parts(record.SkillsSection) {
 		r.offered[skill.Name] = skill

@@ -72,6 +72,7 @@ func TestHTMLExportReadsAsItsSession(t *testing.T) {
 	}{
 		{[]string{"context", file, "--json"}, "1111", "2222"},
 		{[]string{"context", file, "--json"}, "lookup", "skipped"},
+		{[]string{"resources", file, "--json"}, "lookup", "skipped"},
 		{[]string{"sessions", dir, "--json"}, "3333", "skipped"},
 		{[]string{"sessions", dir, "--json"}, "page.html", "notes.md"},
 		{[]string{"stats", cut, "--json"}, "cut short", "3333"},

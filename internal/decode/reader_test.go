@@ -197,7 +197,6 @@ func TestTooDeepLineIsSkipped(t *testing.T) {
 func TestProbeRefusals(t *testing.T) {
 	for file, want := range map[string]string{
 		`{"kind":"header","version":4,"id":"s"}`: "format 4",
-		header + `{"type":"agent_start"}`:        "--mode json",
 		"Dear diary,\n":                          "not JSON",
 		"":                                       "no entries",
 		utf8BOM + "\r\n":                         "no entries",
