@@ -1,0 +1,298 @@
+package analyze
+
+import (
+	"cmp"
+
+	"github.com/zeebo/xxh3"
+
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// The kinds of thing that spend is attributed to, besides content in messages
+// and PromptText.
+const (
+	ToolSchema   ItemKind = "toolSchema"
+	MCPSchema    ItemKind = "mcpSchema"
+	MemoryFile   ItemKind = "memoryFile"
+	Skill        ItemKind = "skill"
+	FreshOutput  ItemKind = "output"
+	SummaryCalls ItemKind = "summarising"
+	Delegated    ItemKind = "delegated"
+	Warming      ItemKind = "cacheWarming"
+	OtherCalls   ItemKind = "otherUsage"
+	Unattributed ItemKind = "unattributed"
+)
+
+// The names under Unattributed.
+const (
+	unrecordedPrompt = "prompt and tools, not recorded"
+	unexplainedSize  = "growth that no entry explains"
+	unsplitCost      = "cost with no breakdown"
+)
+
+// A source is what a piece is. Its subject may be unmasked, but is never cut
+// without being masked first.
+type source struct {
+	origin
+	subject string
+}
+
+// A Carried is one piece of content and what it cost to send it again and
+// again, or the cost of a call that sent no such piece. It is valid only during
+// the function that receives it.
+type Carried struct {
+	Session *record.Session
+	Line    int
+	Kind    ItemKind
+	// Name is the tool, section, file, skill or model. Subject is a call's path
+	// or command: mask it before showing it.
+	Name, Subject string
+	// Tokens is its size, anchored on the provider's counts, and Sent the tokens
+	// that all its Requests took together.
+	Tokens, Sent float64
+	Requests     int
+	Cost         Dollars
+	// Reread marks a read result that was the same as one still in the context.
+	Reread bool
+	// Direct marks the cost of a call itself, such as its output.
+	Direct bool
+}
+
+// Attribution traces each charge to the content that caused it. It hands a
+// session's pieces to its receivers when the session ends, and their costs add
+// up to the ledger's total.
+type Attribution struct {
+	redactor  *redact.Redactor
+	receivers []func(*Carried)
+	calls     pairer[string]
+	growth    growth
+	carried   Carried
+
+	// Of the current session:
+	carrier carrier
+	path    carryPath
+	sources []source
+	index   map[source]int32
+	prompts []carriedPrompt // 0 is the lack of one
+	placed  int32           // the prompt that the carrier has
+	reads   map[uint64]*piece
+}
+
+// NewAttribution returns an accumulator that feeds the receivers.
+func NewAttribution(r *redact.Redactor, receivers ...func(*Carried)) *Attribution {
+	a := &Attribution{redactor: r, receivers: receivers, index: make(map[source]int32), reads: make(map[uint64]*piece)}
+	a.calls.remember = a.subject
+	a.reset()
+	return a
+}
+
+func (a *Attribution) reset() {
+	a.path.reset()
+	a.carrier = carrier{prompt: a.carrier.prompt, messages: a.carrier.messages, scale: 1}
+	a.sources = a.sources[:0]
+	clear(a.index)
+	clear(a.reads)
+	a.prompts, a.placed = []carriedPrompt{{}}, 0
+}
+
+// subject keeps a short one as it is, since few are ever shown and masking all
+// would be slow.
+func (a *Attribution) subject(e *record.Entry, b *record.Block) string {
+	if b.Text.Units > 4*subjectLength {
+		return subjectLabel(a.redactor, e.Session.Cwd, b.Text.String())
+	}
+	return b.Text.String()
+}
+
+// Add follows one entry.
+func (a *Attribution) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	call := a.calls.add(e)
+	s := step{id: hashID(e.ID), parent: a.path.parentOf(e), ref: -1, flags: flagsOf(e)}
+	if e.Jump {
+		a.path.moveTo(s.parent)
+	}
+	if s.parent >= 0 {
+		s.prompt = a.path.steps.at(s.parent).prompt
+	}
+	if e.Prompt != nil {
+		s.prompt = a.changePrompt(s.prompt, e)
+	}
+	if s.flags&(isCompaction|isEdit) != 0 {
+		s.ref = a.path.find(e)
+	}
+	if e.Role == record.Assistant && e.Usage.Prompt() > 0 {
+		a.send(e, s.prompt)
+	}
+	for i := range e.Charges {
+		a.charge(e, &e.Charges[i])
+	}
+
+	s.first = a.path.pieces.len
+	if from, ok := a.sourceOf(e, call, s.ref); ok {
+		a.addPieces(e, from)
+	}
+	s.count = a.path.pieces.len - s.first
+	a.path.steps.add(s)
+	a.path.enter(a.path.steps.len - 1)
+}
+
+// sourceOf reports false for an entry that adds nothing to later requests. Pi
+// does not send a failed reply again.
+func (a *Attribution) sourceOf(e *record.Entry, call *toolCall[string], ref int32) (source, bool) {
+	if e.Kind == record.ContextEdit && ref >= 0 && a.path.steps.at(ref).count > 0 {
+		return a.sources[a.path.pieces.at(a.path.steps.at(ref).first).source], true
+	}
+	o, ok := originOf(e)
+	from := source{origin: o}
+	if call != nil {
+		from.subject = call.data
+	} else if e.Role == record.UserBash {
+		from.subject = a.subject(e, &e.Blocks[0])
+	}
+	return from, ok && !e.Failed()
+}
+
+func (a *Attribution) addPieces(e *record.Entry, from source) {
+	units := float64(blocksUnits(e.Blocks))
+	output := float64(e.Usage.Output)
+	if e.Role != record.Assistant || output < units/4*0.5 { // too small to be this reply's
+		output = 0
+	}
+	if visible := units/4*3 + 50; output > visible { // reasoning that the provider keeps to itself
+		a.newPiece(source{origin: origin{kind: Thinking}}, e.Line, 0).output = float32(output - visible)
+		output = visible
+	}
+	calls := 0
+	for i := range e.Blocks {
+		b := &e.Blocks[i]
+		block, size := source{from.of(b), from.subject}, float64(blockUnits(b))
+		if b.Kind == record.CallBlock && e.Role == record.Assistant {
+			block.subject = a.calls.current.calls[calls].data
+			calls++
+		}
+		if size == 0 {
+			continue
+		}
+		p := a.newPiece(block, e.Line, size/4)
+		p.output = float32(output * size / units)
+		if e.Tool == "read" && b.Kind == record.TextBlock && !e.IsError {
+			a.noteRead(p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
+		}
+	}
+}
+
+func (a *Attribution) noteRead(p *piece, content uint64) {
+	a.path.place(&a.carrier)
+	if earlier := a.reads[content]; earlier != nil && earlier.inContext {
+		p.reread = true
+	} else {
+		a.reads[content] = p
+	}
+}
+
+func (a *Attribution) newPiece(from source, line int, estimate float64) *piece {
+	at, ok := a.index[from]
+	if !ok {
+		at = int32(len(a.sources))
+		a.index[from], a.sources = at, append(a.sources, from)
+	}
+	return a.path.pieces.add(piece{source: at, line: int32(line), estimate: float32(estimate)})
+}
+
+// send sizes the context of the request that e answers.
+func (a *Attribution) send(e *record.Entry, prompt int32) {
+	c, tokens := &a.carrier, float64(e.Usage.Prompt())
+	a.placePrompt(prompt)
+	a.path.place(c)
+	c.growth(&a.growth)
+	first := c.model == ""
+	if rest := c.measure(&a.growth, tokens, e.Model, prompt != 0); rest > 0 {
+		if first && prompt == 0 {
+			p := a.unexplained(unrecordedPrompt, e.Line, rest)
+			a.prompts[0].pieces = append(a.prompts[0].pieces, p)
+			c.prompt.push(p)
+		} else {
+			c.messages.push(a.unexplained(unexplainedSize, e.Line, rest))
+		}
+	}
+	c.settle(&a.growth, tokens)
+}
+
+func (a *Attribution) unexplained(name string, line int, tokens float64) *piece {
+	p := a.newPiece(source{origin: origin{Unattributed, name}}, line, 0)
+	p.measured, p.size, p.sized = float32(tokens), float32(tokens), true
+	return p
+}
+
+func (a *Attribution) charge(e *record.Entry, c *record.Charge) {
+	u := &c.Usage
+	direct := func(kind ItemKind, name string, dollars float64, tokens int64) {
+		if dollars > 0 || tokens > 0 {
+			a.emit(Carried{
+				Session: e.Session, Line: e.Line, Kind: kind, Name: name, Direct: true,
+				Tokens: float64(tokens), Sent: float64(tokens), Requests: 1, Cost: Dollars(dollars),
+			})
+		}
+	}
+	switch c.Source {
+	case record.FromReplies:
+		read, paid, output := splitCost(u)
+		if u.Prompt() > 0 {
+			a.carrier.charge(u, read, paid)
+		}
+		direct(FreshOutput, "", output, u.Output)
+		if read+paid+output == 0 {
+			direct(Unattributed, unsplitCost, u.Dollars(), 0)
+		}
+	case record.FromSummaries:
+		direct(SummaryCalls, "", u.Dollars(), u.Tokens())
+	case record.FromWarming:
+		direct(Warming, "", u.Dollars(), u.Tokens())
+	case record.FromOther:
+		direct(OtherCalls, e.Subtype, u.Dollars(), u.Tokens())
+	default:
+		direct(Delegated, cmp.Or(e.Tool, "retrospective"), u.Dollars(), u.Tokens())
+	}
+}
+
+// splitCost shares a reply's total in proportion to its recorded parts, which
+// need not add up to it. All are 0 when there are no parts to go by.
+func splitCost(u *record.Usage) (read, paid, output float64) {
+	if u.Prompt() > 0 {
+		read, paid = max(u.Cost.CacheRead, 0), max(u.Cost.Input, 0)+max(u.Cost.CacheWrite, 0)
+	}
+	output = max(u.Cost.Output, 0)
+	if sum := read + paid + output; sum > 0 {
+		share := u.Dollars() / sum
+		return read * share, paid * share, output * share
+	}
+	return 0, 0, 0
+}
+
+func (a *Attribution) emit(c Carried) {
+	a.carried = c
+	for _, receive := range a.receivers {
+		receive(&a.carried)
+	}
+}
+
+// End hands over every piece that a counted request carried.
+func (a *Attribution) End(s *record.Session) {
+	a.calls.end()
+	a.carrier.prompt.truncate(0, a.carrier.scale)
+	a.carrier.messages.truncate(0, a.carrier.scale)
+	for i := range a.path.pieces.len {
+		if p := a.path.pieces.at(i); p.requests > 0 && p.tokens > 0 {
+			from := &a.sources[p.source]
+			a.emit(Carried{
+				Session: s, Line: int(p.line), Kind: from.kind, Name: from.name, Subject: from.subject,
+				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Cost: Dollars(max(p.dollars, 0)), Reread: p.reread,
+			})
+		}
+	}
+	a.reset()
+}
