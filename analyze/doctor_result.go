@@ -117,10 +117,12 @@ func Diagnose(facts DoctorFacts, say Phrasing) DoctorResult {
 // mostNamed is how many names or faults a check lists before it only counts.
 const mostNamed = 5
 
-func (d diagnosis) list(names []string) string {
+func (d diagnosis) list(names []string) string { return listed(names, d.say) }
+
+func listed(names []string, say Phrasing) string {
 	text := strings.Join(first(names, mostNamed), ", ")
 	if more := len(names) - mostNamed; more > 0 {
-		text += " and " + d.say.Count(int64(more)) + " more"
+		text += " and " + say.Count(int64(more)) + " more"
 	}
 	return text
 }

@@ -147,8 +147,11 @@ func (r *promptReplay) result() prompt {
 
 // relativeTo shortens a path that is inside the workspace.
 func relativeTo(workspace, file string) string {
-	if workspace == "" || file == "" {
+	if workspace == "" || file == "" || file[0] != workspace[0] { // most are not paths at all
 		return file
+	}
+	if rest, ok := strings.CutPrefix(file, workspace); ok && len(rest) > 1 && rest[0] == '/' && !strings.Contains(rest, "/.") {
+		return rest[1:]
 	}
 	if rest, ok := strings.CutPrefix(record.SlashPath(file), record.SlashPath(workspace)+"/"); ok {
 		return path.Clean(rest)

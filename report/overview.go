@@ -27,6 +27,7 @@ func Overview(r analyze.OverviewResult) View {
 		latest := sessionTable(r.Latest)
 		v.Add(overviewFacts(r), Beside{topSpend("Model", r.Models), topSpend("Workspace", r.Workspaces)}, latest)
 		next.Add("piscope stats", Text("the newest session of this workspace"))
+		next.Add("piscope why", Text("where the money went, and what to change"))
 		next.Add("piscope usage", Text("spend by day, model or workspace"))
 	}
 	next.Add("piscope --help", Text("every command"))

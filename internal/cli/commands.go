@@ -18,6 +18,7 @@ func commands() []command {
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
 		{"tree", spend, "Show who started what: forks, children, sub-agents", new(treeCmd)},
 		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},
+		{"why", spend, "Trace spend to its causes and say what to change", new(whyCmd)},
 		{"context", "Context:", "Show what fills the context window", new(contextCmd)},
 		{"resources", "Context:", "List tools, skills and memory files, or the prompt", new(resourcesCmd)},
 		{"cache", "Context:", "Explain prompt cache misses and what they cost", new(cacheCmd)},

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+// whyItems is how many single items are listed unless --limit says otherwise.
+const whyItems = 20
+
+type whyCmd struct {
+	targetFlags
+	filterFlags
+	outputFlags
+	Limit *count `placeholder:"N" group:"Output:" help:"List the N costliest items, or all with 0 (default: 20)."`
+	All   bool   `help:"Show every source with its files and commands, and all the advice."`
+}
+
+func (*whyCmd) Help() string {
+	return `Every request sends the context again, so a large result is paid for many times. This traces each recorded dollar to the content that caused it.
+
+Examples:
+
+	piscope why
+	piscope why session.jsonl --all
+	piscope why --workspace . --since 4w`
+}
+
+func (c *whyCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	items := whyItems
+	if c.Limit != nil {
+		items = int(*c.Limit)
+	}
+	why := a.newWhy(items)
+	total, err := in.total(why)
+	if err != nil {
+		return err
+	}
+	result := why.Result(total, report.Phrasing(nil))
+	return in.print(c, "why", result, func() report.View { return report.Why(result, c.All || c.Limit != nil) })
+}
+
+func (a *app) newWhy(items int) *analyze.Why {
+	models := make(map[string]record.ModelInfo)
+	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, Model: func(key string) record.ModelInfo {
+		if _, known := models[key]; !known {
+			models[key] = a.store.Model(key)
+		}
+		return models[key]
+	}})
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// Why lays out where the money went and what to change. Unless all is set, it
+// keeps to one screen.
+func Why(r analyze.WhyResult, all bool) View {
+	v := View{Title: "Why", CSV: whyCSV(r)}
+	if r.Empty() {
+		v.Add(Note{Text: "No spend was recorded."})
+		return v
+	}
+	v.Add(whySources(r, all), whyItems("Costliest items", r.Items, all), whyItems("Most carried, with no price", r.UnpricedItems, all))
+	const mostAdvice = 3
+	for i, advice := range r.Advice {
+		if i == mostAdvice && !all {
+			break
+		}
+		v.Add(whyAdvice(advice, i == 0, all))
+	}
+	closing := "The split and the savings are estimates. Savings overlap."
+	if more := len(r.Advice) - mostAdvice; more > 0 && !all {
+		closing += fmt.Sprintf(" --all has %d more.", more)
+	}
+	v.Add(ledger(r.Total), Note{Text: closing, Tone: Dim})
+	return v
+}
+
+// SourceTitle names a source of spend in words.
+func SourceTitle(kind analyze.ItemKind, name string) string {
+	title := map[analyze.ItemKind]string{
+		analyze.PromptText: "prompt section", analyze.ToolSchema: "tool schema", analyze.MCPSchema: "MCP schemas",
+		analyze.MemoryFile: "memory file", analyze.FreshOutput: "fresh output", analyze.SummaryCalls: "writing summaries",
+		analyze.Delegated: "delegated", analyze.Warming: "cache warming", analyze.OtherCalls: "other usage",
+		analyze.ReplyText: "earlier replies", analyze.Image: "images", analyze.Summary: "summaries",
+	}[kind]
+	switch {
+	case kind == analyze.ToolOutput && name != "":
+		return name + " results"
+	case kind == analyze.CallArguments && name != "":
+		return name + " arguments"
+	case name == "":
+		return cmp.Or(title, itemKindName(kind))
+	}
+	return cmp.Or(title, itemKindName(kind)) + ": " + name
+}
+
+func burdenCost(b analyze.Burden, r analyze.WhyResult) Cell {
+	if b.Cost == 0 && r.Unpriced > 0 {
+		return Unknown()
+	}
+	return dollars(b.Cost)
+}
+
+func whySources(r analyze.WhyResult, all bool) *Table {
+	t := &Table{Columns: []Column{
+		{Name: "Where it went", Fit: CutEnd, Max: 60}, {Name: "Tokens sent", Drop: 1}, {Name: "Cost"}, {Name: "Share"}, {Only: ScreenOnly},
+	}}
+	const most = 8
+	var rest analyze.SourceCost
+	for i, s := range r.Sources {
+		if !all && i >= most && len(r.Sources) > most+1 {
+			rest.Cost, rest.Tokens, rest.Share = rest.Cost+s.Cost, rest.Tokens+s.Tokens, rest.Share+s.Share
+			continue
+		}
+		t.Add(Text(SourceTitle(s.Kind, s.Name)), Tokens(s.Tokens), burdenCost(s.Burden, r), Percent(s.Share), Bar(s.Share/r.Sources[0].Share))
+		for _, subject := range s.Subjects {
+			if all {
+				t.Add(Text("· "+subject.Subject).Tone(Dim), Tokens(subject.Tokens).Tone(Dim), burdenCost(subject.Burden, r).Tone(Dim))
+			}
+		}
+	}
+	if hidden := len(r.Sources) - len(t.Rows); hidden > 0 {
+		t.Add(Textf("%d smaller sources", hidden).Tone(Dim), Tokens(rest.Tokens), burdenCost(rest.Burden, r), Percent(rest.Share))
+	}
+	t.Total = []Cell{Text("Total"), Tokens(r.Tokens.Total), spendCost(r.Spend)}
+	return t
+}
+
+// CarriedTitle names one piece of content.
+func CarriedTitle(item analyze.Item) string {
+	switch item.Kind {
+	case analyze.PromptText, analyze.ToolSchema, analyze.MCPSchema, analyze.MemoryFile, analyze.Skill:
+		return SourceTitle(item.Kind, item.Name)
+	}
+	return itemText(item)
+}
+
+func whyItems(title string, items []analyze.CostlyItem, all bool) *Table {
+	t := &Table{Columns: []Column{
+		{Name: title, Fit: CutEnd, Max: 70}, {Name: "Tokens"}, {Name: "Requests"}, {Name: "Cost"}, {Name: "At", Fit: CutStart, Max: 20},
+	}}
+	const most = 4
+	if !all {
+		items = items[:min(most, len(items))]
+	}
+	for _, item := range items {
+		cost := Unknown()
+		if item.Cost > 0 {
+			cost = dollars(item.Cost)
+		}
+		if !all && item.Subject != "" && !strings.ContainsAny(item.Subject, " *") { // a path, whose end says most
+			item.Subject = path.Base(record.SlashPath(item.Subject))
+		}
+		t.Add(Text(CarriedTitle(item.Item)), Tokens(item.Item.Tokens), Int(item.Requests), cost, Textf("%s:%d", filepath.Base(item.File), item.Line).Tone(Dim))
+	}
+	return t
+}
+
+func whyAdvice(advice analyze.Advice, isFirst, all bool) *Facts {
+	f := new(Facts)
+	if isFirst {
+		f.Heading = "What to change"
+	}
+	stake := Tokens(advice.Tokens).Estimate().String() + " tokens"
+	if advice.Saving != nil {
+		stake = dollars(*advice.Saving).Estimate().String()
+	}
+	label := fmt.Sprintf("%-8s", stake)
+	f.Add(label, Text(advice.Evidence))
+	f.Add("", Text("→ "+advice.Step).Tone(Good))
+	if all && advice.File != nil {
+		f.Add("", Textf("%s:%d", *advice.File, orZero(advice.Line)).Tone(Dim))
+	}
+	return f
+}
+
+func whyCSV(r analyze.WhyResult) *Table {
+	t := &Table{Columns: []Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}}}
+	for _, s := range r.Sources {
+		t.Add(Text(string(s.Kind)), Text(s.Name), Tokens(s.Tokens), burdenCost(s.Burden, r), Percent(s.Share))
+	}
+	return t
+}
