@@ -98,6 +98,8 @@ func (d diagnosis) cache() []Finding {
 	switch {
 	case c.MissCount == 0 && d.Total.Tokens.CacheRead+d.Total.Tokens.CacheWrite == 0:
 		return nil
+	case c.MissCount == 0 && len(d.Exports) == len(d.Contexts):
+		return []Finding{finding("cache", Unknown, "A debug export has no usage by request, so misses cannot be told.").advise("Check the session file.")}
 	case c.MissCount == 0:
 		return []Finding{finding("cache", OK, "No cache misses.")}
 	}

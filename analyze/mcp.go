@@ -169,7 +169,7 @@ func sinceAsked(c *Call) float64 {
 
 func (m *MCP) windowOf(c *Call) int {
 	switch {
-	case c.Timing != Recorded:
+	case c.Timing != Recorded, c.Nested && m.script >= len(m.windows):
 		return noWindow
 	case c.Nested:
 		return m.script

@@ -122,7 +122,7 @@ func mcpNotes(r analyze.MCPResult) []Block {
 func mcpCaveats(r analyze.MCPResult) []Block {
 	var notes []Block
 	if r.UpperBounds > 0 {
-		notes = append(notes, Note{Text: "≤ marks an upper bound: the gap from a lone call to its result.", Tone: Dim})
+		notes = append(notes, Note{Text: "≤ marks an upper bound: the time from a call to its result, with any wait for approval.", Tone: Dim})
 	}
 	if r.IncompleteLists > 0 {
 		notes = append(notes, Note{Text: Plural(r.IncompleteLists, "script") + " left an incomplete list of nested calls, so counts may be low."})

@@ -21,7 +21,7 @@ func Tools(r analyze.ToolsResult, all bool) View {
 }
 
 func toolUseTable(r analyze.ToolsResult) *Table {
-	t := &Table{Top: 25, More: showAll, Empty: "No tool was called."}
+	t := &Table{Top: 25, More: showAll, Empty: "No tool call was recorded."}
 	t.Columns = slices.Concat([]Column{{Name: "Tool", Key: "name", Fit: CutEnd, Max: 40}}, callColumns(), []Column{
 		{Name: "Tokens", Key: "resultTokens"},
 		{Name: "Per result", Key: "meanResultTokens", Drop: 9}, {Name: "Largest", Key: "maxResultTokens", Drop: 8},
@@ -46,7 +46,7 @@ func toolsNote(r analyze.ToolsResult) Note {
 		says = append(says, fmt.Sprintf("Durations cover each row's latest %s.", Plural(int64(*r.Recent), "timed call")))
 	}
 	if total.UpperBounds > 0 || slices.ContainsFunc(r.Rows, func(row analyze.ToolRow) bool { return row.UpperBounds > 0 }) {
-		says = append(says, "≤ is an upper bound: the gap from a lone call to its result, with any wait for approval.")
+		says = append(says, "≤ is an upper bound: the time from a call to its result, with any wait for approval.")
 	}
 	if r.Untimed > 0 {
 		says = append(says, fmt.Sprintf("Durations leave out %s with no known time, as in a parallel batch.", Plural(r.Untimed, "call")))

@@ -21,6 +21,7 @@ type app struct {
 	zone     *time.Location
 	store    *store.Store
 	redactor *redact.Redactor
+	literals []string // from --secrets-file
 	problems []record.Problem
 }
 
@@ -30,11 +31,16 @@ func (a *app) execute(cmd runner) (err error) {
 			return fmt.Errorf("--timezone: unknown zone %q; use a name such as UTC or Europe/Madrid", a.Timezone)
 		}
 	}
-	a.redactor = redact.New()
 	a.store = store.Open(store.Options{
 		Cwd: a.env.Cwd, Home: a.env.Home, Getenv: a.env.Getenv, AgentDir: a.AgentDir, SessionsDir: a.SessionsDir,
 	})
 	defer func() { err = errors.Join(err, a.store.Close()) }()
+	if a.SecretsFile != "" {
+		if a.literals, err = a.store.Secrets(a.SecretsFile); err != nil {
+			return fmt.Errorf("--secrets-file: %w", err)
+		}
+	}
+	a.redactor = redact.New(a.literals...)
 	if err := cmd.run(a); err != nil {
 		return err
 	}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	st "piscope/internal/sessiontest"
+)
+
+// A planter makes up secrets and remembers them.
+type planter struct {
+	rng     *rand.Rand
+	planted []string
+}
+
+func (p *planter) secret(shape string) string {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	value := make([]byte, 36)
+	for i := range value {
+		value[i] = alphabet[p.rng.IntN(len(alphabet))]
+	}
+	p.planted = append(p.planted, string(value))
+	return fmt.Sprintf(shape, value)
+}
+
+// name is a secret short enough for a field that holds a name.
+func (p *planter) name() string { return p.secret("gh" + "p_%s") }
+
+// text has a secret of each shape, after padding that moves them across any cut.
+func (p *planter) text() string {
+	text := strings.Repeat("word ", p.rng.IntN(24))
+	for _, shape := range []string{
+		"gh" + "p_%s", "DB_PASSWORD=%s", "Authorization: Bearer %s", "redis://u:%s@cache", "deploy --token %s", `{"api_key":"%s"}`,
+		"/cb?access_token=%s", "-----BEGIN PRIVATE" + " KEY-----\n%s\n-----END PRIVATE KEY-----",
+	} {
+		text += p.secret(shape) + "\n"
+	}
+	return text
+}
+
+// session has a secret in every field that holds text, and a terminal escape.
+func (p *planter) session(literal string) *st.Session {
+	s := st.New("planted", "/work/"+p.name(), testNow.Add(-time.Hour))
+	s.Name(p.name() + " \x1b[31m " + literal)
+	s.Model(st.Model{Provider: "p", ID: p.name(), Rates: st.Sonnet.Rates})
+	s.System(st.System{Content: p.text(), Tools: []st.Tool{{Name: p.name(), Description: p.text()}}, Sections: []st.Section{
+		st.Tagged("project_context", `<project_instructions path="`+p.name()+"\">\n"+p.text()+"\n</project_instructions>"),
+		st.Tagged("skills", "<skill><name>"+p.name()+"</name><location>"+p.name()+"</location></skill>"),
+	}})
+	first := s.User(p.text() + literal)
+	for range 3 {
+		s.Run(st.Reply{Thinking: p.text(), Text: p.text()},
+			st.Step{Tool: "bash", Args: st.Object("command", p.text(), "env", st.Object("token", p.secret("%s"))), Result: st.Result{
+				Text: p.text() + fill(9000) + "\n" + p.text(), IsError: true, Details: st.Object("log", string(st.JSON(st.Object("out", p.text())))),
+				Nested: []st.Nested{{Name: p.name(), Args: st.Object("path", p.name()), Error: p.text()}},
+			}},
+			st.Step{Tool: "mcp__a__b", Args: st.Object("query", p.text()), Result: st.Result{Details: st.Object("server", p.name(), "tool", p.name())}},
+			st.Step{Tool: "agent_run", Result: st.Result{Details: st.Object("tasks", []any{st.Object("taskId", p.name(), "status", "failed", "failureCode", p.name())})}})
+	}
+	s.System(st.System{Sections: []st.Section{{Name: p.name(), Text: p.text()}}})
+	s.Bash(st.Bash{Command: p.text(), Output: p.text()})
+	s.CustomMessage(p.name(), p.text())
+	s.Label(first, p.name())
+	s.Custom("supi-debug-event", st.Object("id", 1, "timestamp", s.Now().UnixMilli(), "source", "supi-agent", "level", "info",
+		"category", "agent-run-retrospective", "message", p.text(), "cwd", p.name(),
+		"data", st.Object("runKey", "k", "status", "completed", "label", p.name(), "text", p.text())))
+	s.Edit(first, p.text())
+	s.Compact(first, st.Summary{Text: p.text()})
+	s.Reply(st.Reply{Stop: "error", Error: p.text(), Usage: st.Sonnet.Price(9, 1, 0, 0)})
+	return s
+}
+
+// variants lists ways to run a command: in each format, with each of its
+// switches, and with that and --detail.
+func variants(node *kong.Node) [][]string {
+	formats, switches := [][]string{nil}, [][]string{nil}
+	detail := slices.ContainsFunc(node.Flags, func(f *kong.Flag) bool { return f.Name == "detail" })
+	for _, f := range node.Flags {
+		switch {
+		case slices.Contains([]string{"format", "as", "keep"}, f.Name) && f.Enum != "":
+			for _, value := range f.EnumSlice() {
+				formats = append(formats, []string{"--" + f.Name, value})
+			}
+		case f.IsBool() && !slices.Contains([]string{"follow", "open", "json", "force", "allow-outside", "all-workspaces"}, f.Name):
+			if switches = append(switches, []string{"--" + f.Name}); detail && f.Name != "detail" {
+				switches = append(switches, []string{"--" + f.Name, "--detail"})
+			}
+		}
+	}
+	var all [][]string
+	for _, format := range formats {
+		for _, flags := range switches {
+			all = append(all, slices.Concat(format, flags))
+		}
+	}
+	return all
+}
+
+func TestNoCommandShowsAPlantedSecret(t *testing.T) {
+	p := planter{rng: rand.New(rand.NewPCG(1, 2))}
+	literal := p.secret("%s")
+	s, sh, dir := p.session(literal), historyShell(t), t.TempDir()
+	sh.Cwd = dir
+	putFile(t, filepath.Join(dir, "literals"), literal+"\r\n")
+	putFile(t, filepath.Join(dir, "session.jsonl"), string(s.Bytes()))
+	putFile(t, filepath.Join(dir, "trace.json"), string(s.LoopTrace()))
+	fragments := map[string]bool{}
+	for _, secret := range p.planted {
+		fragments[secret[:10]], fragments[secret[26:]] = true, true
+	}
+
+	parser, _, err := newParser(nil, new(globalFlags))
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := map[string][][]string{
+		"facts": {{"requests"}, {"calls"}, {"sessions"}}, "diff": {{"session.jsonl"}}, "check": {{"--golden", "out", "--update"}},
+		"export": {{"--output", "out"}, {"--output", "out", "--max-string", "70"}}, "report": {{"--output", "out"}},
+		"timeline": {nil, {"--event", "3"}, {"--event", "6"}}, "traces": {}, "completion": {},
+	}
+	for _, node := range parser.Model.Children {
+		starts, special := before[node.Name]
+		if !special {
+			starts = [][]string{nil}
+		}
+		for _, start := range starts {
+			succeeded := false
+			for _, flags := range variants(node) {
+				for _, target := range []string{"session.jsonl", "trace.json"} {
+					args := slices.Concat([]string{node.Name}, start, []string{target, "--secrets-file", "literals"}, flags)
+					out := sh.run(t, args...)
+					written, _ := os.ReadFile(filepath.Join(dir, "out")) // most commands write none
+					_ = os.Remove(filepath.Join(dir, "out"))
+					succeeded = succeeded || out.Status == 0
+					checkNoLeak(t, args, out.Stdout+out.Stderr+string(written), fragments)
+				}
+			}
+			if !succeeded {
+				t.Errorf("%s %v never ran, so it was not tested", node.Name, start)
+			}
+		}
+	}
+}
+
+func checkNoLeak(t *testing.T, args []string, output string, fragments map[string]bool) {
+	t.Helper()
+	for i := range max(len(output)-9, 0) {
+		if fragments[output[i:i+10]] {
+			t.Errorf("%v shows a secret: %q", args, output[max(i-40, 0):i+10])
+			return
+		}
+	}
+	if strings.Contains(output, "\x1b") || strings.Contains(output, "header-value") {
+		t.Errorf("%v shows a terminal escape or a header's value", args)
+	}
+}
+
+func TestSecretsFileMustBeUsable(t *testing.T) {
+	short := putFile(t, filepath.Join(t.TempDir(), "short"), "long enough\nab\n")
+	for file, want := range map[string]string{"missing": "no such file", short: "short:2: "} {
+		if out := demoShell(t).run(t, "stats", "--secrets-file", file); out.Status != exitError || !strings.Contains(out.Stderr, want) {
+			t.Errorf("%s: got %+v", file, out)
+		}
+	}
+}
