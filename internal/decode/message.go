@@ -78,6 +78,10 @@ func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
 		f.command = d.text()
 	case "output":
 		f.output = d.text()
+	case SizePrefix + "command":
+		f.command = d.blankText()
+	case SizePrefix + "output":
+		f.output = d.blankText()
 	default:
 		d.skip()
 	}
@@ -115,6 +119,7 @@ func (d *Decoder) store(blocks ...record.Block) []record.Block {
 func (d *Decoder) block() (b record.Block, known bool) {
 	var kind []byte
 	var text, thinking record.Text
+	var argUnits int
 	for more := d.object(); more; more = d.member() {
 		switch string(d.key()) {
 		case "type":
@@ -129,6 +134,12 @@ func (d *Decoder) block() (b record.Block, known bool) {
 			b.Tool = d.name()
 		case "arguments":
 			b.Args, b.Text = d.arguments()
+		case SizePrefix + "text":
+			text = d.blankText()
+		case SizePrefix + "thinking":
+			thinking = d.blankText()
+		case SizePrefix + "arguments":
+			argUnits = d.size()
 		default:
 			d.skip()
 		}
@@ -143,6 +154,9 @@ func (d *Decoder) block() (b record.Block, known bool) {
 	case "toolCall":
 		if b.Kind = record.CallBlock; b.Tool == record.ProxyTool && !d.bad {
 			b.MCP = proxyRequest(b.Args.Raw)
+		}
+		if argUnits > 0 {
+			b.Args = blankObject(argUnits)
 		}
 		return b, true
 	}

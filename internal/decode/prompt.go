@@ -3,6 +3,8 @@ package decode
 import (
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"piscope/internal/record"
 )
 
@@ -13,6 +15,7 @@ func (d *Decoder) promptChange() *record.PromptChange {
 		return nil
 	}
 	p := new(record.PromptChange)
+	var sizes []byte
 	for more := d.object(); more; more = d.member() {
 		switch string(d.key()) {
 		case "content":
@@ -34,9 +37,14 @@ func (d *Decoder) promptChange() *record.PromptChange {
 			for _, tool := range toolDecls(d.raw()) {
 				p.ToolsRemoved = append(p.ToolsRemoved, tool.Name)
 			}
+		case SizePrefix + "prompt":
+			sizes = d.raw()
 		default:
 			d.skip()
 		}
+	}
+	if sizes != nil && !d.bad {
+		applyPromptSizes(p, gjson.ParseBytes(sizes))
 	}
 	return p
 }

@@ -118,6 +118,8 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 		e.Name = d.text()
 	case "summary":
 		f.summary = d.text()
+	case SizePrefix + "summary":
+		f.summary = d.blankText()
 	case "content":
 		f.content = d.raw()
 	case "usage":

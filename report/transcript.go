@@ -1,0 +1,220 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"strings"
+	"time"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// TranscriptOptions says what a transcript holds.
+type TranscriptOptions struct {
+	// Text applies the export's rules to a string, and JSON to a call's
+	// arguments. Without them, secrets are masked by the default policy.
+	Text func(string) string
+	JSON func(raw []byte) string
+
+	Location *time.Location  // nil is UTC
+	Branch   *analyze.Branch // nil is every entry
+	// Metadata leaves out every text, name and path, and gives sizes instead.
+	Metadata bool
+	// OnRemove, if set, is told of each "thinking" or "image" block left out.
+	OnRemove func(kind string)
+}
+
+// A Transcript streams sessions as Markdown. Prose is quoted and everything
+// else fenced, so that nothing in a session can pass for the document's own.
+type Transcript struct {
+	o   TranscriptOptions
+	w   io.Writer
+	m   markdown
+	err error
+
+	started bool   // the current session has its heading
+	wrote   bool   // anything at all
+	name    string // as last shown
+	totals  analyze.Totals
+}
+
+// NewTranscript returns a transcript that writes to w, one entry at a time.
+func NewTranscript(w io.Writer, o TranscriptOptions) *Transcript {
+	t := &Transcript{o: o, w: w}
+	t.o.Location = cmp.Or(o.Location, time.UTC)
+	if o.Text == nil {
+		t.o.Text = func(s string) string { return s }
+	}
+	if o.JSON == nil {
+		t.o.JSON = func(raw []byte) string { return t.o.Text(string(raw)) }
+	}
+	if o.OnRemove == nil {
+		t.o.OnRemove = func(string) {}
+	}
+	return t
+}
+
+// Err is the first error from the writer.
+func (t *Transcript) Err() error { return t.err }
+
+// Add writes one entry.
+func (t *Transcript) Add(e *record.Entry) {
+	t.totals.Add(e)
+	if t.err != nil || e.Repeat || t.o.Branch != nil && t.o.Branch.Depth(e) == 0 {
+		return
+	}
+	t.entry(e)
+	t.flush(e.Session)
+}
+
+// End closes a session with its spend.
+func (t *Transcript) End(s *record.Session) {
+	t.m.add("", "---")
+	if spend := t.totals.Result().Spend; spend.Empty() {
+		t.m.paragraph("The session records no spend.")
+	} else {
+		line := "Spend of the whole session: " + spendText(spend)
+		if spend.Cost > 0 && spend.Unpriced > 0 {
+			line += "; " + Tokens(spend.Unpriced).String() + " of those tokens have no price"
+		}
+		t.m.paragraph(line + ".")
+	}
+	t.flush(s)
+	t.started, t.name, t.totals = false, "", analyze.Totals{}
+}
+
+// flush writes the paragraphs gathered, after the session's heading if it is still due.
+func (t *Transcript) flush(s *record.Session) {
+	if len(t.m.parts) == 0 {
+		return
+	}
+	if !t.started {
+		body := t.m.parts
+		t.m.parts, t.started = nil, true
+		t.title(s)
+		t.m.parts = append(t.m.parts, body...)
+	}
+	text := strings.Join(t.m.parts, "\n\n") + "\n"
+	if t.wrote {
+		text = "\n" + text
+	}
+	if t.m.parts, t.wrote = t.m.parts[:0], true; t.err == nil {
+		_, t.err = io.WriteString(t.w, text)
+	}
+}
+
+func (t *Transcript) title(s *record.Session) {
+	var facts []Fact
+	fact := func(label, value string) {
+		if value != "" {
+			facts = append(facts, Fact{Label: label, Value: []Cell{Text(value)}})
+		}
+	}
+	fact("Session", t.o.Text(s.ID))
+	if !t.o.Metadata {
+		t.name = cmp.Or(s.Name, t.name)
+		fact("Workspace", t.o.Text(s.Cwd))
+	}
+	if s.Created != 0 {
+		fact("Started", time.UnixMilli(s.Created).In(t.o.Location).Format("2006-01-02 15:04:05 MST"))
+	}
+	t.m.add("# ", cmp.Or(t.m.text(t.o.Text(t.name)), "Pi session"))
+	t.m.facts(facts)
+}
+
+func (t *Transcript) entry(e *record.Entry) {
+	switch e.Kind {
+	case record.Message:
+		t.message(e)
+	case record.ModelChange:
+		t.m.paragraph("Model: " + t.o.Text(e.Model))
+	case record.ThinkingChange:
+		t.m.paragraph("Thinking level: " + t.o.Text(e.Thinking))
+	case record.Compaction:
+		t.section("## ", e, "Compaction summary")
+	case record.BranchSummary:
+		t.section("## ", e, "Branch summary")
+	case record.CustomMessage:
+		t.section("## ", e, "Extension", e.Subtype)
+	case record.SessionInfo:
+		if name := e.Name.String(); !t.o.Metadata && name != t.name {
+			if t.name = name; t.started && name != "" {
+				t.m.paragraph("Session name: " + t.o.Text(name))
+			}
+		}
+	}
+}
+
+func (t *Transcript) message(e *record.Entry) {
+	switch e.Role {
+	case record.User:
+		t.section("## ", e, "User")
+	case record.Assistant:
+		t.section("## ", e, "Assistant", e.Model)
+		if e.Failed() {
+			t.m.paragraph("The reply stopped early: " + e.Stop + ".")
+			t.text(e.Error, false)
+		}
+	case record.ToolResult:
+		outcome := "Result"
+		if e.IsError {
+			outcome = "Error"
+		}
+		t.section("### ", e, outcome, e.Tool)
+	case record.UserBash:
+		t.section("## ", e, "Shell command")
+	case record.Extension:
+		t.section("## ", e, "Extension", e.Subtype)
+	}
+}
+
+func (t *Transcript) section(level string, e *record.Entry, title string, names ...string) {
+	parts := []string{title}
+	for _, name := range names {
+		parts = append(parts, t.o.Text(name))
+	}
+	if e.Time != 0 {
+		parts = append(parts, time.UnixMilli(e.Time).In(t.o.Location).Format(time.TimeOnly))
+	}
+	if e.Jump && t.o.Branch == nil {
+		parts = append(parts, "continues from an earlier point")
+	}
+	t.m.add(level, t.m.text(dotted(parts...)))
+	for i := range e.Blocks {
+		t.block(&e.Blocks[i], e.Role == record.ToolResult || e.Role == record.UserBash)
+	}
+}
+
+func (t *Transcript) block(b *record.Block, code bool) {
+	switch b.Kind {
+	case record.ThinkingBlock:
+		t.o.OnRemove("thinking")
+	case record.ImageBlock:
+		t.o.OnRemove("image")
+		t.m.paragraph("(an image, left out)")
+	case record.CallBlock:
+		t.m.add("### ", t.m.text(dotted("Call", t.o.Text(b.Tool))))
+		if t.o.Metadata {
+			t.size(b.Args.Units)
+		} else if len(b.Args.Raw) > 0 {
+			t.m.prose(Prose{Text: t.o.JSON(b.Args.Raw), Code: true})
+		}
+	default:
+		t.text(b.Text, code)
+	}
+}
+
+func (t *Transcript) text(text record.Text, code bool) {
+	if t.o.Metadata {
+		t.size(text.Units)
+	} else {
+		t.m.prose(Prose{Text: t.o.Text(text.String()), Code: code})
+	}
+}
+
+func (t *Transcript) size(units int) {
+	if units > 0 {
+		t.m.paragraph("(" + Plural(int64(units), "character") + ", left out)")
+	}
+}
