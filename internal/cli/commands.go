@@ -29,5 +29,6 @@ func commands() []command {
 		{"traces", "Health:", "List saved traces and debug exports", new(tracesCmd)},
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
+		{"facts", "Sharing:", "Stream text-free tables for a database", new(factsCmd)},
 	}
 }

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"piscope/analyze"
+	"piscope/internal/scan"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type factsCmd struct {
+	Table string `arg:"" enum:"requests,calls,sessions" help:"requests, calls or sessions."`
+	targetFlags
+	filterFlags
+	Format report.Format `enum:"csv,jsonl" default:"csv" placeholder:"FORMAT" group:"Output:" help:"csv or jsonl."`
+	JSON   bool          `name:"json" group:"Output:" help:"Short for --format jsonl."`
+}
+
+func (*factsCmd) Help() string {
+	return `A row for each charge, tool call or session, with no text and no paths. A row has the same key on every machine, so pooled tables can be deduplicated.
+
+Examples:
+
+	piscope facts requests > requests.csv
+	piscope facts calls --since 7d --format jsonl
+	piscope facts sessions --workspace .`
+}
+
+func (c *factsCmd) options() report.Options {
+	if c.JSON {
+		return report.Options{Format: formatJSONL}
+	}
+	return report.Options{Format: c.Format}
+}
+
+func (c *factsCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	switch o := a.options(c); c.Table {
+	case "requests":
+		return streamFacts(in, o, true, func(emit func(*analyze.RequestFact)) scan.Consumer {
+			return &analyze.RequestFacts{Emit: emit}
+		})
+	case "calls":
+		return streamFacts(in, o, false, func(emit func(*analyze.CallFact)) scan.Consumer {
+			return analyze.NewCallFacts(emit)
+		})
+	default:
+		return streamFacts(in, o, true, func(emit func(*analyze.SessionFact)) scan.Consumer {
+			return &analyze.SessionFacts{Emit: emit, Narrowed: in.newSessions().Narrowed}
+		})
+	}
+}
+
+// streamFacts writes rows as they are found. A table with spend warns of unpriced tokens.
+func streamFacts[T any](in *input, o report.Options, spend bool, source func(emit func(*T)) scan.Consumer) (err error) {
+	a := in.app
+	ctx, stop := context.WithCancel(a.ctx) // a reader that has left ends the scan
+	defer stop()
+	a.ctx = ctx
+	out := report.NewRowWriter[T](a.env.Stdout, o)
+	var failed error
+	rows := source(func(row *T) {
+		if failed = cmp.Or(failed, out.Write(row)); failed != nil {
+			stop()
+		}
+	})
+	if spend {
+		_, err = in.total(rows)
+	} else {
+		err = in.scan(rows)
+	}
+	if err = cmp.Or(outputError(cmp.Or(failed, out.Flush())), err); err != nil {
+		return err
+	}
+	if len(in.Sessions) == 0 {
+		a.say("%s", in.scope)
+	}
+	for _, note := range in.notes() {
+		a.say("%s", note)
+	}
+	a.printWarnings()
+	return nil
+}
