@@ -1,0 +1,119 @@
+package export
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
+
+// This file is the allow-list for what extensions store: the spend and identity
+// of sub-agents, and the servers behind MCP calls.
+
+func (m *sieve) details(result members) {
+	switch tool := result["toolName"].Str; {
+	case tool == "agent_run", tool == "agent_result", tool == "review_run":
+		m.child(result, "details", m.supiBatch)
+	case tool == "subagent", tool == "subagent_wait", tool == "bg_wait":
+		m.child(result, "details", m.subagents)
+	case tool == "tool_search":
+		m.child(result, "details", func(o members) { m.idList(o, "loaded") })
+	case record.IsMCP(tool), tool == record.ProxyTool, strings.Contains(tool, "_mcp_resource"):
+		m.child(result, "details", m.mcpResult)
+	}
+}
+
+func (m *sieve) mcpResult(o members) {
+	m.names(o, "server tool")
+	m.ids(o, "mode")
+	if failure := o["error"]; failure.Type != gjson.Null && failure.Type != gjson.False {
+		m.putString("error", m.code(failure.Str))
+	}
+}
+
+// code keeps a failure's code, such as not_connected, but never its message.
+func (m *sieve) code(s string) string {
+	if s == "" || len(s) > 40 || strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsLower(r) && r != '_' }) {
+		return "error"
+	}
+	return m.name(s)
+}
+
+func (m *sieve) supiBatch(o members) {
+	task := func(o members) {
+		m.ids(o, "taskId status failureCode")
+		m.names(o, "modelId")
+		m.child(o, "usage", m.usage)
+	}
+	m.ids(o, "batchId")
+	m.child(o, "usageReceipt", func(o members) { m.idList(o, "taskIds") })
+	m.children(o, "tasks", task)
+	m.children(o, "results", task)
+}
+
+func (m *sieve) subagents(o members) {
+	m.ids(o, "runId asyncId")
+	m.children(o, "completions", m.subagents)
+	m.children(o, "results", func(o members) {
+		m.ids(o, "runId status stopReason")
+		m.figures(o, "index exitCode")
+		m.names(o, "model")
+		m.files(o, "sessionFile")
+		m.child(o, "usage", m.usage)
+		// A run's own sub-agents are recorded only among its messages.
+		delegations := itemsOf(o["messages"], func(v gjson.Result) bool { return v.Get("toolName").Str == "subagent" })
+		if len(delegations) > 0 {
+			putList(m, "messages", delegations, func(v gjson.Result) {
+				m.object(v, func(o members) {
+					m.ids(o, "role toolName")
+					m.details(o)
+				})
+			})
+		}
+	})
+}
+
+func (m *sieve) extensionData(entry members) {
+	switch entry["customType"].Str {
+	case "context-usage":
+		m.child(entry, "data", func(o members) {
+			m.child(o, "snapshot", func(o members) {
+				m.figures(o, "contextWindow")
+				m.child(o, "model", func(o members) { m.names(o, "id") })
+			})
+		})
+	case "supi-status":
+		m.child(entry, "data", func(o members) {
+			m.child(o, "tools", func(o members) {
+				m.idList(o, "registered")
+				m.idList(o, "active")
+			})
+		})
+	case "supi-debug-event":
+		m.child(entry, "data", func(o members) { m.supiEvent(o, entry["id"].Str) })
+	}
+}
+
+func (m *sieve) supiEvent(event members, entryID string) {
+	m.figures(event, "id timestamp")
+	m.ids(event, "source level category operationId")
+	m.emptied(event, "message")
+	if event["category"].Str != "agent-run-retrospective" {
+		return
+	}
+	m.child(event, "data", func(o members) {
+		if o["runKey"].Str != "" {
+			m.ids(o, "runKey")
+		} else { // its text was part of its identity
+			m.putString("runKey", digest(strings.Join([]string{event["timestamp"].Raw, o["status"].Str, o["text"].Str, entryID}, "\x00")))
+		}
+		m.ids(o, "status caller batchId taskId conversationId")
+		if !isText(o["text"]) { // any other type makes the record invalid, and it has to stay so
+			m.emptied(o, "text")
+		}
+		m.child(o, "usage", m.usage)
+		m.child(o, "metrics", func(o members) { m.child(o, "usage", m.usage) })
+	})
+}
