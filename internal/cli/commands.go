@@ -29,6 +29,7 @@ func commands() []command {
 		{"traces", "Health:", "List saved traces and debug exports", new(tracesCmd)},
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
+		{"export", "Sharing:", "Write a copy that is fit to share, without secrets", new(exportCmd)},
 		{"facts", "Sharing:", "Stream text-free tables for a database", new(factsCmd)},
 	}
 }

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/scan"
+)
+
+// check reads the uncommitted files back from disk.
+func (x *exporter) check(p *exportPass) error {
+	err := x.rescan(p.out.written())
+	if err == nil && x.kind() == asJSONL {
+		err = x.compare(p)
+	}
+	if err != nil && x.app.ctx.Err() == nil {
+		return selfCheckError(err)
+	}
+	return x.app.ctx.Err()
+}
+
+// compare reads the files as any command would, and expects the input's figures.
+func (x *exporter) compare(p *exportPass) error {
+	files, names := make([]*record.Session, len(x.sessions)), x.paths()
+	for i, path := range p.out.written() {
+		files[i] = &record.Session{File: names[i], Path: path, Size: p.sizes[i]}
+	}
+	for i, err := range scan.ReadHeaders(x.app.ctx, files) {
+		if err != nil {
+			return fmt.Errorf("the export of %s cannot be read: %w", x.sessions[i].File, err)
+		}
+	}
+	scan.Order(slices.Clone(files)) // for the links; the order stays that of the input
+	var figures analyze.ExportFigures
+	if _, err := x.scan(files, &figures); err != nil {
+		return err
+	}
+	for i, file := range files {
+		if file.BrokenLines > 0 {
+			return fmt.Errorf("the export of %s has a line that is not JSON", x.sessions[i].File)
+		}
+	}
+	return p.figures.Compare(&figures)
+}
+
+// rescan looks for secrets in the files, on every core.
+func (x *exporter) rescan(paths []string) error {
+	group, ctx := errgroup.WithContext(x.app.ctx)
+	group.SetLimit(x.workers())
+	for i, path := range paths {
+		err := eachChunk(ctx, path, func(chunk []byte, line int) {
+			group.Go(func() error {
+				if n, found := x.firstSecret(chunk); found {
+					return fmt.Errorf("line %d of the export of %s still holds what looks like a secret", line+n, x.sessions[i].File)
+				}
+				return nil
+			})
+		})
+		if err != nil {
+			if failed := group.Wait(); failed != nil {
+				return failed
+			}
+			return err
+		}
+	}
+	return group.Wait()
+}
+
+// firstSecret returns how many lines of chunk come before one that masking would change.
+func (x *exporter) firstSecret(chunk []byte) (n int, found bool) {
+	if x.kind() == asMarkdown {
+		text := string(chunk)
+		if x.redactor.String(text) == text {
+			return 0, false
+		}
+		return strings.Count(text[:x.redactor.Find(text)[0].Start], "\n"), true
+	}
+	for line := range bytes.Lines(chunk) {
+		line = bytes.TrimSpace(line)
+		if masked := x.redactor.JSON(line); !bytes.Equal(masked, line) {
+			var compact bytes.Buffer
+			if json.Compact(&compact, bytes.ToValidUTF8(line, []byte("\ufffd"))) != nil || !bytes.Equal(masked, compact.Bytes()) {
+				return n, true
+			}
+		}
+		n++
+	}
+	return 0, false
+}
+
+// eachChunk hands out a file as runs of whole lines, with the number of the first.
+func eachChunk(ctx context.Context, path string, use func(chunk []byte, line int)) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	r := bufio.NewReader(file)
+	for line := 1; ctx.Err() == nil; {
+		chunk := make([]byte, exportBatchSize, exportBatchSize+exportBatchSize/8)
+		n, err := io.ReadFull(r, chunk)
+		if chunk = chunk[:n]; err == nil {
+			var rest []byte
+			rest, err = r.ReadBytes('\n')
+			chunk = append(chunk, rest...)
+		}
+		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		if err != nil && !last {
+			return err
+		}
+		if use(chunk, line); last {
+			return nil
+		}
+		line += bytes.Count(chunk, []byte("\n"))
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// shortestLearned is in characters. A shorter value would turn up by chance.
+const shortestLearned = 8
+
+// formatWords are the longer keys and values of Pi's format. A password that
+// is one of them cannot be masked everywhere without breaking the file.
+const formatWords = `timestamp parentId parentSession assistant toolResult toolCall toolCallId toolName
+arguments provider responseModel stopReason errorMessage cacheRead cacheWrite1h totalTokens durationMs
+thinkingLevel thinking_level_change model_change compaction firstKeptEntryId firstKeptEntryIndex tokensBefore
+branch_summary context_edit custom_message customType session_info bashExecution targetId description
+parameters sections nestedCalls exitCode cancelled truncated excludeFromContext ` + redact.Mask
+
+// learn adds the secrets that were found to the redactor, but for those that
+// would mask what holds the files together.
+func (x *exporter) learn(found map[string]struct{}) error {
+	guard := idGuard{values: map[string]struct{}{}}
+	for value := range found {
+		value = strings.TrimSpace(value)
+		if utf8.RuneCountInString(value) >= shortestLearned && !strings.Contains(formatWords, value) && !slices.Contains(x.app.literals, value) {
+			guard.values[value] = struct{}{}
+		}
+	}
+	if len(guard.values) == 0 {
+		return nil
+	}
+	guard.finder = redact.New(slices.Collect(maps.Keys(guard.values))...)
+	if _, err := x.scan(x.sessions, &guard); err != nil {
+		return err
+	}
+	x.learned = len(guard.values)
+	x.redactor = redact.New(slices.AppendSeq(slices.Clone(x.app.literals), maps.Keys(guard.values))...)
+	x.app.redactor = x.redactor // the report names files too
+	return nil
+}
+
+// An idGuard drops the values that are part of an id, a time or the name of a
+// model or a tool.
+type idGuard struct {
+	values map[string]struct{}
+	finder *redact.Redactor
+	ids    []byte
+}
+
+func (g *idGuard) Add(e *record.Entry) {
+	g.ids = time.UnixMilli(e.Time).UTC().AppendFormat(g.ids[:0], "2006-01-02T15:04:05.000Z ")
+	g.note(e.ID, e.CallID, e.Tool, e.Model, e.BilledModel, e.Subtype)
+	for i := range e.Blocks {
+		g.note(e.Blocks[i].CallID, e.Blocks[i].Tool)
+	}
+	g.spare(string(g.ids))
+}
+
+func (g *idGuard) End(s *record.Session) { g.spare(s.ID) }
+
+func (g *idGuard) note(ids ...string) {
+	for _, id := range ids {
+		if id != "" {
+			g.ids = append(append(g.ids, id...), ' ')
+		}
+	}
+}
+
+// spare drops the values in ids. One that is a secret by its own shape stays,
+// since it is masked even there.
+func (g *idGuard) spare(ids string) {
+	for _, m := range g.finder.Find(ids) {
+		if m.Kind == redact.Literal {
+			hit := ids[m.Start:m.End]
+			maps.DeleteFunc(g.values, func(value string, _ struct{}) bool { return strings.Contains(hit, value) })
+			g.finder = redact.New(slices.Collect(maps.Keys(g.values))...)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"piscope/internal/record"
+	"piscope/internal/safefile"
+	"piscope/internal/scan"
+)
+
+// output is the path asked for, with a leading ~ expanded.
+func (x *exporter) output() string {
+	if strings.HasPrefix(x.Output, "~") {
+		return x.app.store.Abs(x.Output)
+	}
+	return x.Output
+}
+
+// paths is where each session goes.
+func (x *exporter) paths() []string {
+	if len(x.sessions) == 1 {
+		return []string{x.output()}
+	}
+	paths := x.names()
+	for i, name := range paths {
+		paths[i] = filepath.Join(x.output(), name)
+	}
+	return paths
+}
+
+// checkOutput refuses a bad path before the work starts.
+func (x *exporter) checkOutput(o safefile.Options) error {
+	if x.Output == "" {
+		return nil
+	}
+	if n := len(x.sessions); n > 1 {
+		info, err := os.Stat(x.app.store.Abs(x.Output))
+		fileName := slices.Contains([]string{".jsonl", ".md", ".markdown"}, strings.ToLower(filepath.Ext(x.Output)))
+		if err == nil && !info.IsDir() || err != nil && fileName {
+			return fmt.Errorf("%d sessions are selected, so --output must name a directory, not %s", n, x.Output)
+		}
+	}
+	for _, path := range x.paths() {
+		if err := safefile.Check(path, o); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// names is each session's path below the folder that they all share. Forks and
+// sub-agents find their parents by the ends of these paths.
+func (x *exporter) names() []string {
+	parts := make([][]string, len(x.sessions))
+	shared := 0
+	for i, s := range x.sessions {
+		parts[i] = strings.Split(record.SlashPath(x.app.store.Abs(s.File)), "/")
+		// A sub-agent's file is known by its folders as well as by its name.
+		own := len(parts[i]) - 1 - strings.Count(scan.FileKey(s.File), "/")
+		if i == 0 || own < shared {
+			shared = max(own, 0)
+		}
+		for !slices.Equal(parts[i][:shared], parts[0][:shared]) {
+			shared--
+		}
+	}
+	names, taken := make([]string, len(parts)), map[string]bool{}
+	for i := range parts {
+		name := x.exportName(parts[i][shared:])
+		// A folder, since a file that is renamed is lost to its forks.
+		free := name
+		for n := 2; taken[strings.ToLower(free)]; n++ {
+			free = path.Join(fmt.Sprintf("copy-%d", n), name)
+		}
+		taken[strings.ToLower(free)], names[i] = true, filepath.FromSlash(free)
+	}
+	return names
+}
+
+// exportName joins parts without the home directory or a secret, and with the
+// extension of the export.
+func (x *exporter) exportName(parts []string) string {
+	name := "/" + strings.Join(parts, "/")
+	if home := strings.Trim(record.SlashPath(x.app.env.Home), "/."); home != "" {
+		folder := "/--" + strings.NewReplacer("/", "-", ":", "-").Replace(home) + "-"
+		name = strings.NewReplacer("/"+home+"/", "/home/", "/"+path.Base(home)+"/", "/home/", folder, "/--~-").Replace(name)
+	}
+	name = strings.TrimSuffix(strings.ReplaceAll(x.redactor.String(name), ":", ""), ".gz")
+	if ext := path.Ext(name); slices.Contains([]string{".jsonl", ".json", ".html", ".md"}, ext) {
+		name = strings.TrimSuffix(name, ext)
+	}
+	name = cmp.Or(strings.TrimLeft(name, "/"), "session")
+	if x.kind() == asMarkdown {
+		return name + ".md"
+	}
+	return name + ".jsonl"
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"piscope/analyze"
+	"piscope/internal/export"
+	"piscope/internal/record"
+)
+
+// exportBatchSize is the input, in bytes, that a worker takes at a time.
+const exportBatchSize = 256 << 10
+
+// A rewriteBatch is a run of one session's entries, and what became of them.
+type rewriteBatch struct {
+	session     *record.Session
+	first, last bool
+	raw         []byte
+	entries     []batchEntry
+
+	out      []byte
+	removals []analyze.RemovalAt
+	secrets  []string
+	done     chan struct{}
+}
+
+type batchEntry struct{ line, end int } // end is an offset into raw
+
+// A batcher cuts the stream of entries into batches. Workers rewrite them in
+// any order, and one writer takes them in the order they were cut.
+type batcher struct {
+	work, ordered chan *rewriteBatch
+	spare         sync.Pool
+	current       *rewriteBatch // nil between sessions
+}
+
+// rewrite writes each session as JSONL.
+func (x *exporter) rewrite(p *exportPass, rules export.Options) (err error) {
+	ahead := 2 * x.workers()
+	b := &batcher{work: make(chan *rewriteBatch, ahead), ordered: make(chan *rewriteBatch, ahead)}
+	var running sync.WaitGroup
+	for range x.workers() {
+		running.Go(func() {
+			for batch := range b.work {
+				batch.rewrite(rules)
+				close(batch.done)
+			}
+		})
+	}
+	running.Go(func() {
+		for batch := range b.ordered {
+			<-batch.done
+			p.take(batch)
+			b.spare.Put(batch)
+		}
+	})
+	p.problems, err = x.scan(x.sessions, &p.figures, b)
+	close(b.work)
+	close(b.ordered)
+	running.Wait()
+	return err
+}
+
+func (b *batcher) open(s *record.Session, first bool) {
+	// The scan goes on changing the session while workers read it.
+	b.current = &rewriteBatch{session: new(*s), first: first, done: make(chan struct{})}
+	if old, ok := b.spare.Get().(*rewriteBatch); ok {
+		b.current.raw, b.current.entries, b.current.out = old.raw[:0], old.entries[:0], old.out[:0]
+	}
+}
+
+func (b *batcher) send() {
+	b.work <- b.current
+	b.ordered <- b.current
+	b.current = nil
+}
+
+func (b *batcher) Add(e *record.Entry) {
+	if b.current == nil {
+		b.open(e.Session, true)
+	}
+	if e.Repeat {
+		return
+	}
+	if len(b.current.raw) >= exportBatchSize {
+		b.send()
+		b.open(e.Session, false)
+	}
+	c := b.current
+	c.raw = append(c.raw, e.Raw...)
+	c.entries = append(c.entries, batchEntry{e.Line, len(c.raw)})
+}
+
+func (b *batcher) End(s *record.Session) {
+	if b.current == nil {
+		b.open(s, true)
+	}
+	b.current.last = true
+	b.send()
+}
+
+func (b *rewriteBatch) rewrite(rules export.Options) {
+	line := b.session.HeaderLine
+	rules.OnRemove = func(kind string) { b.removals = append(b.removals, removalAt(b.session, line, kind)) }
+	rules.OnSecret = func(value string) { b.secrets = append(b.secrets, value) }
+	rewriter := export.NewRewriter(b.session, rules)
+	if b.first {
+		b.out = endLine(rewriter.Header(b.out))
+	}
+	start := 0
+	for _, e := range b.entries {
+		line = e.line
+		b.out = endLine(rewriter.Entry(b.out, b.raw[start:e.end]))
+		start = e.end
+	}
+}
+
+func endLine(out []byte) []byte {
+	if len(out) == 0 || bytes.HasSuffix(out, []byte("\n")) {
+		return out
+	}
+	return append(out, '\n')
+}
+
+// take writes a finished batch and keeps what it found.
+func (p *exportPass) take(b *rewriteBatch) {
+	if b.first {
+		p.begin()
+	}
+	_, _ = p.Write(b.out) // kept in p.err
+	if b.last {
+		p.end()
+	}
+	for _, r := range b.removals {
+		p.removals.Add(r)
+	}
+	for _, value := range b.secrets {
+		p.secrets[strings.Clone(value)] = struct{}{} // a copy, which holds no long string alive
+	}
+}
