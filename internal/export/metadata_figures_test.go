@@ -66,9 +66,10 @@ func figuresOf(t *testing.T, dir string, args []string) (figures []string) {
 	})
 	var walk func(path string, v gjson.Result)
 	walk = func(path string, v gjson.Result) {
-		if v.Type == gjson.Number {
+		switch v.Type {
+		case gjson.Number:
 			figures = append(figures, path+"="+v.Raw)
-		} else if v.Type == gjson.JSON {
+		case gjson.JSON:
 			v.ForEach(func(key, item gjson.Result) bool {
 				if !slices.Contains([]string{"bytes", "subjects", "failures", "advice"}, key.Str) {
 					walk(path+"."+key.Str, item)
