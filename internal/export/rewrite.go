@@ -1,8 +1,12 @@
 package export
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -23,43 +27,150 @@ type Options struct {
 	MaxString int    // in characters; 0 cuts nothing
 	Home      string // this machine's home directory
 	Redactor  *redact.Redactor
-	// OnRemove, if set, is called once for each thing removed.
+	// OnRemove, if set, is called once for each thing removed, with a
+	// redact.Kind or a few words such as "thinking".
 	OnRemove func(kind string)
 	// OnSecret, if set, is called with each secret found, decoded.
 	OnSecret func(value string)
 }
 
+// What is removed besides secrets, as OnRemove is told.
+const (
+	goneThinking  = "thinking"
+	goneSignature = "signature"
+	goneImage     = "image"
+	goneBase64    = "base64"
+	goneHome      = "home directory"
+	goneLong      = "long string"
+	goneDeep      = "deep payload"
+	goneWide      = "wide payload"
+	goneDelta     = "delta text"
+	gonePartial   = "partial message"
+	goneHeader    = "header value"
+	goneSummary   = "stored summary"
+)
+
 // A Rewriter rewrites the lines of one session. It is not safe for concurrent use.
 type Rewriter struct {
-	s *record.Session
-	o Options
+	s     *record.Session
+	o     Options
+	homes []home
+	// gone holds the current line's removals, since a block that turns out to
+	// go whole takes back those of its parts.
+	gone []string
+	// lastLine and lastStart are a debug export's previous line and where it lay.
+	lastLine  []byte
+	lastStart *byte
 }
 
 // NewRewriter returns a Rewriter for the entries of s.
-func NewRewriter(s *record.Session, o Options) *Rewriter { return &Rewriter{s: s, o: o} }
-
-// Supports says why s cannot be exported as JSONL, or returns nil.
-func Supports(*record.Session, Keep) error { return nil }
-
-// Header appends the header line, if the format has one.
-func (w *Rewriter) Header(dst []byte) []byte {
-	line, _ := json.Marshal(struct {
-		Type      string `json:"type"`
-		Version   int    `json:"version"`
-		ID        string `json:"id"`
-		Timestamp string `json:"timestamp"`
-		Cwd       string `json:"cwd"`
-	}{"session", w.s.Version, w.s.ID, time.UnixMilli(w.s.Created).UTC().Format("2006-01-02T15:04:05.000Z"), w.s.Cwd})
-	return w.Entry(dst, line)
+func NewRewriter(s *record.Session, o Options) *Rewriter {
+	return &Rewriter{s: s, o: o, homes: homesOf(o.Home, s.Cwd)}
 }
 
-// Entry appends the entry raw as one compact line.
+// Supports says why s cannot be exported as JSONL, or returns nil.
+func Supports(s *record.Session, _ Keep) error {
+	switch {
+	case s.Format == record.RuntimeList:
+		return errors.New("a list of runtimes is neither a session nor a trace; export the sessions that it names")
+	case s.Format == record.DebugExport && strings.HasSuffix(strings.TrimSuffix(strings.ToLower(s.File), ".gz"), ".md"):
+		return errors.New("a debug export in Markdown has no JSONL form; export its JSONL variant or its session")
+	}
+	return nil
+}
+
+type sessionHeader struct {
+	Type          string `json:"type"`
+	Version       int    `json:"version,omitempty"`
+	ID            string `json:"id"`
+	Timestamp     string `json:"timestamp,omitempty"`
+	Cwd           string `json:"cwd"`
+	ParentSession string `json:"parentSession,omitempty"`
+	Provider      string `json:"provider,omitempty"`
+	ModelID       string `json:"modelId,omitempty"`
+	ThinkingLevel string `json:"thinkingLevel,omitempty"`
+	BranchedFrom  string `json:"branchedFrom,omitempty"`
+}
+
+// Header appends the header line, if the input had one.
+func (w *Rewriter) Header(dst []byte) []byte {
+	s := w.s
+	if s.Format == record.DebugExport {
+		return append(dst, `{"tool":"pi-debug-tool","exportedAt":"`+headerTime(s.Created)+"\"}\n"...)
+	}
+	if s.HeaderLine == 0 && s.Version == 0 {
+		return dst
+	}
+	h := sessionHeader{Type: "session", ID: s.ID, Timestamp: headerTime(s.Created), Cwd: s.Cwd, ThinkingLevel: s.Thinking}
+	h.Provider, h.ModelID, _ = strings.Cut(s.Model, "/")
+	if s.Version > 1 {
+		h.Version, h.ParentSession = s.Version, s.ParentFile
+	}
+	// Only version 1's fields show that Pi made up the ids of a migrated file.
+	if s.Version <= 1 || s.Legacy && s.Model == "" {
+		h.BranchedFrom = s.ParentFile
+	}
+	line, _ := json.Marshal(h) // strings and a number always encode
+	return w.conversation(dst, line)
+}
+
+func headerTime(ms int64) string {
+	if ms == 0 {
+		return ""
+	}
+	return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z")
+}
+
+// Entry appends an entry's Raw as one compact line. A debug export's line that
+// stands for several entries is written for the first of them only.
 func (w *Rewriter) Entry(dst, raw []byte) []byte {
-	return append(append(dst, w.o.Redactor.JSON(raw)...), '\n')
+	switch {
+	case len(raw) == 0:
+		return dst
+	case w.s.Format == record.DebugExport:
+		return w.debugLine(dst, raw)
+	case w.o.Keep == Metadata:
+		return w.metadata(dst, raw)
+	}
+	return w.conversation(dst, raw)
+}
+
+func (w *Rewriter) conversation(dst, raw []byte) []byte {
+	c := copier{w: w, in: string(raw), out: dst}
+	c.secrets = w.o.Redactor.InDocument(c.in)
+	root := place{zone: structure}
+	switch {
+	case w.s.Format == record.DebugExport:
+		root.zone = verbatim
+	case w.s.Format.IsTrace():
+		c.event = eventType(c.in)
+	}
+	c.value(root)
+	w.flush()
+	if line := c.out[len(dst):]; !utf8.Valid(line) {
+		c.out = append(c.out[:len(dst)], bytes.ToValidUTF8(line, []byte("\ufffd"))...)
+	}
+	return append(c.out, '\n')
 }
 
 // Text applies the rules for strings to s.
-func (w *Rewriter) Text(s string) string { return w.o.Redactor.String(s) }
+func (w *Rewriter) Text(s string) string { return w.plainText(s, w.o.MaxString) }
+
+func (w *Rewriter) plainText(s string, limit int) string {
+	secrets := w.o.Redactor.InText(s)
+	s = w.clean(w.mask(s, 0, len(s), secrets), len(secrets) > 0, textRules{limit: limit})
+	w.flush()
+	return s
+}
+
+func (w *Rewriter) note(kind string) { w.gone = append(w.gone, kind) }
+
+func (w *Rewriter) flush() {
+	for _, kind := range w.gone {
+		w.removed(kind)
+	}
+	w.gone = w.gone[:0]
+}
 
 func (w *Rewriter) removed(kind string) {
 	if w.o.OnRemove != nil {
