@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/internal/safefile"
+	"piscope/internal/sessiontest"
+)
+
+// shapeless is a secret that only its surroundings give away.
+const shapeless = "plum" + "Tree81" + "walks"
+
+func exportSession(n int, texts ...string) *sessiontest.Session {
+	s := sessiontest.New(fmt.Sprintf("%08d-1111-4222-8333-444455556666", n), "/home/dev/app", testNow.AddDate(0, 0, n-30))
+	for _, text := range texts {
+		s.User(text)
+		s.Reply(sessiontest.Reply{Text: "done"})
+	}
+	return s
+}
+
+// treeOf lists everything below dir.
+func treeOf(t testing.TB, dir string) (names []string) {
+	t.Helper()
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
+		names = append(names, name)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return names[1:]
+}
+
+func TestExportLearnsAcrossFilesAndFromThinking(t *testing.T) {
+	early, late := exportSession(1, "log in with "+shapeless+" please"), exportSession(2, "hello")
+	late.Reply(sessiontest.Reply{Thinking: "DB_PASSWORD=" + shapeless, Text: "ok"})
+	sh := historyShell(t, early, late)
+	for _, kind := range []string{asJSONL, asMarkdown} {
+		sh.Home = t.TempDir()
+		r := runJSON[analyze.ExportReport](t, sh, "export", "-A", "--as", kind, "--output", "out")
+		text := fileText(t, filepath.Join(sh.Home, *r.Files[0].Output))
+		if strings.Contains(text, shapeless) || !strings.Contains(text, "log in with") || r.Learned != 1 {
+			t.Errorf("%s: learned %d and wrote\n%s", kind, r.Learned, text)
+		}
+	}
+}
+
+func TestExportDoesNotLearnIDs(t *testing.T) {
+	s := exportSession(1, "hello")
+	id := s.Leaf()
+	s.User("DB_PASSWORD=" + id + "\nDB_PASSWORD=cacheWrite1h\nDB_PASSWORD=ab1Cd2")
+	sh := historyShell(t, s)
+	sh.Home = t.TempDir()
+	r := runJSON[analyze.ExportReport](t, sh, "export", "-A", "--output", "out.jsonl")
+	if text := fileText(t, filepath.Join(sh.Home, "out.jsonl")); r.Learned != 0 || strings.Count(text, `"`+id+`"`) != 2 {
+		t.Errorf("learned %d and wrote\n%s", r.Learned, text)
+	}
+}
+
+func TestExportKeepsOrderAcrossBatches(t *testing.T) {
+	var texts []string
+	for i := range 60 {
+		texts = append(texts, fmt.Sprint(i, strings.Repeat(" word", 5000)))
+	}
+	s := exportSession(1, texts...)
+	sh := historyShell(t, s)
+	sh.Home = t.TempDir()
+	sh.ok(t, "export", "-A", "--workers", "4", "--output", "out.jsonl")
+	_, got, _ := strings.Cut(fileText(t, filepath.Join(sh.Home, "out.jsonl")), "\n")
+	if _, want, _ := strings.Cut(string(s.Bytes()), "\n"); got != want {
+		t.Error("entries with nothing to remove were changed or reordered")
+	}
+}
+
+func TestExportOfAHistoryKeepsItsLedger(t *testing.T) {
+	sh := demoShell(t)
+	sh.Home = t.TempDir()
+	want := runJSON[analyze.Total](t, sh, "usage")
+	for _, keep := range []string{"conversation", "metadata"} {
+		out := filepath.Join(sh.Home, keep)
+		sh.ok(t, "export", "-A", "--keep", keep, "--output", out)
+		if got := runJSON[analyze.Total](t, sh, "usage", out); got != want || want.Ledger.Copies.Empty() {
+			t.Errorf("%s: got %+v, want %+v", keep, got, want)
+		}
+	}
+}
+
+func TestExportNames(t *testing.T) {
+	sh := shell{Home: "/home/dev", Cwd: t.TempDir()}
+	s := exportSession(1, "hello")
+	path := saveSessions(t, filepath.Join(sh.Cwd, "in"), s)[0]
+	putFile(t, filepath.Join(sh.Cwd, "in", "a.jsonl"), fileText(t, path))
+	putFile(t, filepath.Join(sh.Cwd, "in", "a.json"), fileText(t, path))
+	sh.ok(t, "export", path, "in/a.jsonl", "in/a.json", "--output", "out")
+	want := []string{"--~-app--", "--~-app--/" + s.FileName(), "a.jsonl", "copy-2", "copy-2/a.jsonl"}
+	if got := treeOf(t, filepath.Join(sh.Cwd, "out")); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestExportLeavesNothingBehind(t *testing.T) {
+	sh := historyShell(t, exportSession(1, "one"), exportSession(2, "two"))
+	sh.Home = t.TempDir()
+	dry := sh.ok(t, "export", "-A", "--dry-run", "--output", "out")
+	if !strings.Contains(dry.Stdout, "cannot promise") {
+		t.Errorf("no caution in\n%s", dry.Stdout)
+	}
+	for want, args := range map[string][]string{
+		"--output FILE":         {"-A"},
+		"must name a directory": {"-A", "--output", "out.jsonl"},
+		"it is a directory":     {"00000001", "--output", "."},
+		"own check":             {"-A", "--output", "deep/out", "--secrets-file", putFile(t, filepath.Join(t.TempDir(), "s"), "usage\n")},
+	} {
+		if out := sh.run(t, append([]string{"export"}, args...)...); out.Status != exitError || !strings.Contains(out.Stderr, want) {
+			t.Errorf("%q: %+v, want %q", args, out, want)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if status := Run(ctx, []string{"export", "-A", "--output", "out"}, sh.env(t, io.Discard, io.Discard)); status != exitInterrupted {
+		t.Errorf("status %d after an interrupt", status)
+	}
+	if left := treeOf(t, sh.Home); len(left) > 0 {
+		t.Errorf("left %q", left)
+	}
+}
+
+func TestExportCommitIsUndone(t *testing.T) {
+	root := t.TempDir()
+	old := putFile(t, filepath.Join(root, "a"), "old")
+	d := &manyFiles{root: root, names: []string{"a", "sub/b", "c"}, options: safefile.Options{Force: true, Cwd: root}}
+	for range d.names {
+		if err := d.begin(); err != nil {
+			t.Fatal(err)
+		}
+		if err := d.end(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	putFile(t, filepath.Join(root, "c", "in-the-way"), "")
+	err := d.commit(t.Context())
+	d.abort()
+	if got := treeOf(t, root); err == nil || fileText(t, old) != "old" || !slices.Equal(got, []string{"a", "c", "c/in-the-way"}) {
+		t.Errorf("error %v, and left %q", err, got)
+	}
+}
+
+func TestExportRescanFindsWhatWasMissed(t *testing.T) {
+	path := putFile(t, filepath.Join(t.TempDir(), "out"), strings.Repeat(`{"text": "clean"}`+"\n", 20_000)+`{"text":"`+shapeless+`"}`)
+	for _, kind := range []string{asJSONL, asMarkdown} {
+		x := &exporter{exportCmd: &exportCmd{As: &kind}, app: &app{ctx: t.Context()}, sessions: []*record.Session{{File: "in"}}, redactor: redact.New(shapeless)}
+		if err := x.rescan([]string{path}); err == nil || !strings.HasPrefix(err.Error(), "line 20001 ") {
+			t.Errorf("%s: %v", kind, err)
+		}
+	}
+}
+
+func TestExportDryRunGivesPlacesNotValues(t *testing.T) {
+	sh := shell{Home: t.TempDir()}
+	text := string(exportSession(1, "hello", "DB_PASSWORD="+shapeless).Bytes())
+	putFile(t, filepath.Join(sh.Home, "in.jsonl"), text)
+	line := 1 + strings.Count(text[:strings.Index(text, shapeless)], "\n")
+	out := sh.ok(t, "export", "in.jsonl", "--dry-run", "--format", "csv").Stdout
+	if !strings.Contains(out, fmt.Sprintf("in.jsonl,%d,assignment,yes,1", line)) || strings.Contains(out, shapeless) {
+		t.Errorf("got\n%s", out)
+	}
+}
