@@ -111,7 +111,7 @@ func (w *Rewriter) Header(dst []byte) []byte {
 		h.BranchedFrom = s.ParentFile
 	}
 	line, _ := json.Marshal(h) // strings and a number always encode
-	return w.conversation(dst, line)
+	return w.line(dst, line)
 }
 
 func headerTime(ms int64) string {
@@ -129,7 +129,12 @@ func (w *Rewriter) Entry(dst, raw []byte) []byte {
 		return dst
 	case w.s.Format == record.DebugExport:
 		return w.debugLine(dst, raw)
-	case w.o.Keep == Metadata:
+	}
+	return w.line(dst, raw)
+}
+
+func (w *Rewriter) line(dst, raw []byte) []byte {
+	if w.o.Keep == Metadata {
 		return w.metadata(dst, raw)
 	}
 	return w.conversation(dst, raw)

@@ -86,7 +86,7 @@ func (w *Rewriter) debugLine(dst, raw []byte) []byte {
 	}
 	w.lastStart, w.lastLine = &raw[0], append(w.lastLine[:0], raw...)
 	if item := bytes.TrimPrefix(raw, []byte("- ")); json.Valid(item) {
-		return w.conversation(dst, item)
+		return w.line(dst, item)
 	}
 	return append(append(dst, w.plainText(string(raw), 0)...), '\n')
 }
