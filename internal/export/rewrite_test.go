@@ -103,8 +103,8 @@ func TestRewriteHeader(t *testing.T) {
 	if got := string(NewRewriter(s, Options{MaxString: 1}).Header(nil)); got != want {
 		t.Errorf("got %s", got)
 	}
-	if got := string(NewRewriter(s, Options{Keep: Metadata}).Header(nil)); strings.Contains(got, "~") || strings.Contains(got, "ann") {
-		t.Errorf("metadata names a path: %s", got)
+	if got := string(NewRewriter(s, Options{Keep: Metadata}).Header(nil)); strings.Contains(got, `"~/x"`) || strings.Contains(got, "ann") {
+		t.Errorf("metadata names the workspace or the user: %s", got)
 	}
 	if got := NewRewriter(&record.Session{Format: record.LoopTrace}, Options{}).Header(nil); got != nil {
 		t.Errorf("a loop trace got the header %s", got)

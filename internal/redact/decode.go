@@ -17,15 +17,13 @@ const (
 	anyEscapes  encoding = true  // also percent-encoding and colour codes
 )
 
-var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
 // unit decodes the escape at s[i]: it appends what it stands for to out and
 // returns its size in s. Anything but an escape has size 0.
 func (e encoding) unit(out []byte, s string, i int) ([]byte, int) {
 	switch c := s[i]; {
 	case c == '\\':
-		if b := shortEscapes[at(s, i+1)]; b != 0 {
-			return append(out, b), 2
+		if k := strings.IndexByte(`"\/bfnrt`, at(s, i+1)); k >= 0 {
+			return append(out, "\"\\/\b\f\n\r\t"[k]), 2
 		}
 		if r, ok := codeUnit(s, i); ok {
 			if low, ok := codeUnit(s, i+6); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
@@ -73,13 +71,7 @@ func (e encoding) decode(s string) string {
 	var buf [utf8.UTFMax]byte
 	copied := 0
 	for i := 0; i < len(s); i++ {
-		if e == jsonEscapes {
-			n := strings.IndexByte(s[i:], '\\')
-			if n < 0 {
-				break
-			}
-			i += n
-		} else if !startsEscape(s[i]) {
+		if !startsEscape(s[i]) {
 			continue
 		}
 		if out, size := e.unit(buf[:0], s, i); size > 0 {

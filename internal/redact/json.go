@@ -69,23 +69,12 @@ func opensJSON(s string, i int) bool {
 // stringEnd returns the index of the quote that closes the one at i, or of the
 // line break or end of s that cuts the string off.
 func stringEnd(s string, i int) int {
-	return unescaped(s[:unescaped(s, i+1, '"')], i+1, '\n')
-}
-
-// unescaped returns the index of the first c from start on that no backslash escapes, or len(s).
-func unescaped(s string, start int, c byte) int {
-	for i := start; i < len(s); i++ {
-		n := strings.IndexByte(s[i:], c)
-		if n < 0 {
-			break
-		}
-		i += n
-		run := i
-		for run > start && s[run-1] == '\\' {
-			run--
-		}
-		if (i-run)%2 == 0 {
+	for i++; i < len(s); i++ {
+		switch s[i] {
+		case '"', '\n':
 			return i
+		case '\\':
+			i++
 		}
 	}
 	return len(s)
