@@ -158,12 +158,18 @@ func (w *Rewriter) conversation(dst, raw []byte) []byte {
 	return append(c.out, '\n')
 }
 
-// Text applies the rules for strings to s.
-func (w *Rewriter) Text(s string) string { return w.plainText(s, w.o.MaxString) }
+// Text applies the rules for strings to s. Metadata holds only ids and names,
+// so there it neither cuts nor takes anything for a blob.
+func (w *Rewriter) Text(s string) string {
+	if w.o.Keep == Metadata {
+		return w.plainText(s, textRules{id: true})
+	}
+	return w.plainText(s, textRules{limit: w.o.MaxString})
+}
 
-func (w *Rewriter) plainText(s string, limit int) string {
+func (w *Rewriter) plainText(s string, rules textRules) string {
 	secrets := w.o.Redactor.InText(s)
-	s = w.clean(w.mask(s, 0, len(s), secrets), len(secrets) > 0, textRules{limit: limit})
+	s = w.clean(w.mask(s, 0, len(s), secrets), len(secrets) > 0, rules)
 	w.flush()
 	return s
 }

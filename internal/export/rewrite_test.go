@@ -145,3 +145,10 @@ func BenchmarkRewrite(b *testing.B) {
 		}
 	}
 }
+
+func TestRewriteMetadataKeepsIDsWhole(t *testing.T) {
+	w := NewRewriter(&record.Session{}, Options{Keep: Metadata, MaxString: 2})
+	if got := w.Entry(nil, []byte(`{"type":"model_change","id":"0a1b2c3d"}`)); gjson.GetBytes(got, "id").Str != "0a1b2c3d" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -88,5 +88,5 @@ func (w *Rewriter) debugLine(dst, raw []byte) []byte {
 	if item := bytes.TrimPrefix(raw, []byte("- ")); json.Valid(item) {
 		return w.line(dst, item)
 	}
-	return append(append(dst, w.plainText(string(raw), 0)...), '\n')
+	return append(append(dst, w.plainText(string(raw), textRules{})...), '\n')
 }
