@@ -12,6 +12,9 @@ func Export(x analyze.ExportReport) View {
 		Columns: []Column{{Name: "Removed", Key: "kind", Fit: CutEnd}, {Name: "Secret"}, {Name: "Count"}},
 		Empty:   "Nothing was found to remove.",
 	}
+	if x.Keep == "metadata" {
+		removed.Empty = ""
+	}
 	for _, r := range x.Removed {
 		removed.Add(Text(r.Kind), secretCell(r), Count(r.Count))
 	}
@@ -51,6 +54,9 @@ func exportFacts(x analyze.ExportReport) *Facts {
 	}
 	f.Add(label, Textf("%s · %s · %s as %s", files, Bytes(size), x.Keep, x.As))
 	f.Add("Holds", Textf("%s · %s · %s tokens · %s", Plural(x.Messages, "message"), Plural(x.ToolCalls, "tool call"), Tokens(x.Tokens.Total), Cost(float64(x.Cost))))
+	if x.Keep == "metadata" {
+		f.Add("Left out", Text("all but ids, times, models, usage, tool names, flags and sizes"))
+	}
 	if x.Learned > 0 {
 		f.Add("Learned", Textf("%s, masked wherever else found", Plural(int64(x.Learned), "secret")))
 	}

@@ -106,7 +106,7 @@ func (x *exporter) export(in *input) (result analyze.ExportReport, err error) {
 	}
 	for _, s := range x.sessions {
 		if err := export.Supports(s, x.rules().Keep); err != nil && x.kind() == asJSONL {
-			return result, err
+			return result, fmt.Errorf("%s: %w", s.File, err)
 		}
 	}
 	pass, err := x.write(options)

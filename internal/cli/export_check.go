@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,9 +20,12 @@ import (
 
 // check reads the uncommitted files back from disk.
 func (x *exporter) check(p *exportPass) error {
-	err := x.rescan(p.out.written())
-	if err == nil && x.kind() == asJSONL {
-		err = x.compare(p)
+	var err error
+	if x.kind() == asJSONL {
+		err = x.compare(p) // first, since the scan takes the lines for valid JSON
+	}
+	if err == nil {
+		err = x.rescan(p.out.written())
 	}
 	if err != nil && x.app.ctx.Err() == nil {
 		return selfCheckError(err)
@@ -80,18 +82,16 @@ func (x *exporter) rescan(paths []string) error {
 
 // firstSecret returns how many lines of chunk come before one that masking would change.
 func (x *exporter) firstSecret(chunk []byte) (n int, found bool) {
+	text := string(chunk)
 	if x.kind() == asMarkdown {
-		text := string(chunk)
 		if x.redactor.String(text) == text {
 			return 0, false
 		}
 		return strings.Count(text[:x.redactor.Find(text)[0].Start], "\n"), true
 	}
-	for line := range bytes.Lines(chunk) {
-		line = bytes.TrimSpace(line)
-		if masked := x.redactor.JSON(line); !bytes.Equal(masked, line) {
-			var compact bytes.Buffer
-			if json.Compact(&compact, bytes.ToValidUTF8(line, []byte("\ufffd"))) != nil || !bytes.Equal(masked, compact.Bytes()) {
+	for line := range strings.Lines(text) {
+		for _, secret := range x.redactor.InDocument(line) {
+			if line[secret.Start:secret.End] != secret.Replacement {
 				return n, true
 			}
 		}

@@ -119,8 +119,15 @@ func (t *transcriber) start(s *record.Session) {
 	rules := t.x.rules()
 	rules.OnRemove = func(kind string) { t.pass.removals.Add(removalAt(s, t.line, kind)) }
 	rewriter := export.NewRewriter(s, rules)
+	// As a document first, where a key alone makes its value a secret.
+	arguments := func(raw []byte) string {
+		for _, secret := range rules.Redactor.InDocument(string(raw)) {
+			rules.OnRemove(string(secret.Kind))
+		}
+		return rewriter.Text(string(rules.Redactor.JSON(raw)))
+	}
 	t.transcript = report.NewTranscript(t.pass, report.TranscriptOptions{
-		Text: rewriter.Text, JSON: func(raw []byte) string { return rewriter.Text(string(raw)) },
+		Text: rewriter.Text, JSON: arguments,
 		Location: t.x.app.zone, Metadata: rules.Keep == export.Metadata, OnRemove: rules.OnRemove,
 	})
 }

@@ -34,6 +34,8 @@ type batcher struct {
 	work, ordered chan *rewriteBatch
 	spare         sync.Pool
 	current       *rewriteBatch // nil between sessions
+	line          int           // of the previous entry
+	raw           *byte         // where that entry lay
 }
 
 // rewrite writes each session as JSONL.
@@ -81,9 +83,12 @@ func (b *batcher) Add(e *record.Entry) {
 	if b.current == nil {
 		b.open(e.Session, true)
 	}
-	if e.Repeat {
+	// One line of a debug export can stand for several entries.
+	again := e.Session.Format == record.DebugExport && e.Line == b.line && len(e.Raw) > 0 && &e.Raw[0] == b.raw
+	if e.Repeat || again || len(e.Raw) == 0 {
 		return
 	}
+	b.line, b.raw = e.Line, &e.Raw[0]
 	if len(b.current.raw) >= exportBatchSize {
 		b.send()
 		b.open(e.Session, false)
@@ -97,7 +102,7 @@ func (b *batcher) End(s *record.Session) {
 	if b.current == nil {
 		b.open(s, true)
 	}
-	b.current.last = true
+	b.current.last, b.raw = true, nil
 	b.send()
 }
 

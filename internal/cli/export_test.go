@@ -177,3 +177,25 @@ func TestExportDryRunGivesPlacesNotValues(t *testing.T) {
 		t.Errorf("got\n%s", out)
 	}
 }
+
+// BenchmarkExport exports a session with a secret to learn, or the directory
+// that PISCOPE_BENCH_DIR names.
+func BenchmarkExport(b *testing.B) {
+	dir := os.Getenv("PISCOPE_BENCH_DIR")
+	if dir == "" {
+		dir = b.TempDir()
+		texts := slices.Repeat([]string{strings.Repeat("if err != nil { return f(\"a: b\") }\n", 100)}, 2000)
+		saveSessions(b, dir, exportSession(1, append(texts, "DB_PASSWORD="+shapeless)...))
+	}
+	var size int64
+	for _, name := range treeOf(b, dir) {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+	}
+	b.SetBytes(size)
+	sh := shell{Home: b.TempDir()}
+	for b.Loop() {
+		sh.ok(b, "export", dir, "--output", "out", "--force")
+	}
+}
