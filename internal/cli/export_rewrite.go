@@ -34,8 +34,8 @@ type batcher struct {
 	work, ordered chan *rewriteBatch
 	spare         sync.Pool
 	current       *rewriteBatch // nil between sessions
-	line          int           // of the previous entry
-	raw           *byte         // where that entry lay
+	line          int           // of a debug export's previous entry
+	raw           []byte        // of that entry too
 }
 
 // rewrite writes each session as JSONL.
@@ -83,12 +83,15 @@ func (b *batcher) Add(e *record.Entry) {
 	if b.current == nil {
 		b.open(e.Session, true)
 	}
-	// One line of a debug export can stand for several entries.
-	again := e.Session.Format == record.DebugExport && e.Line == b.line && len(e.Raw) > 0 && &e.Raw[0] == b.raw
-	if e.Repeat || again || len(e.Raw) == 0 {
+	if e.Repeat || len(e.Raw) == 0 {
 		return
 	}
-	b.line, b.raw = e.Line, &e.Raw[0]
+	if e.Session.Format == record.DebugExport { // one line can stand for several entries
+		if e.Line == b.line && bytes.Equal(e.Raw, b.raw) {
+			return
+		}
+		b.line, b.raw = e.Line, append(b.raw[:0], e.Raw...)
+	}
 	if len(b.current.raw) >= exportBatchSize {
 		b.send()
 		b.open(e.Session, false)

@@ -171,10 +171,21 @@ func TestExportDryRunGivesPlacesNotValues(t *testing.T) {
 	sh := shell{Home: t.TempDir()}
 	text := string(exportSession(1, "hello", "DB_PASSWORD="+shapeless).Bytes())
 	putFile(t, filepath.Join(sh.Home, "in.jsonl"), text)
-	line := 1 + strings.Count(text[:strings.Index(text, shapeless)], "\n")
+	before, _, _ := strings.Cut(text, shapeless)
+	line := 1 + strings.Count(before, "\n")
 	out := sh.ok(t, "export", "in.jsonl", "--dry-run", "--format", "csv").Stdout
 	if !strings.Contains(out, fmt.Sprintf("in.jsonl,%d,assignment,yes,1", line)) || strings.Contains(out, shapeless) {
 		t.Errorf("got\n%s", out)
+	}
+}
+
+func TestExportWritesADebugExportLineOnce(t *testing.T) {
+	sh := shell{Home: t.TempDir()}
+	in := filepath.Join(repoRoot(t), "fixtures", "traces", "debug-export-20260709-133900.jsonl")
+	sh.ok(t, "export", in, "--output", "out.jsonl")
+	got, want := strings.Count(fileText(t, filepath.Join(sh.Home, "out.jsonl")), "\n"), strings.Count(fileText(t, in), "\n")
+	if got != want {
+		t.Errorf("wrote %d lines for %d", got, want)
 	}
 }
 
