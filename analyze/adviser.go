@@ -103,6 +103,11 @@ func (a *adviser) noteUses(e *record.Entry) {
 	for _, section := range orZero(e.Prompt).Sections {
 		if section.Name == record.SkillsSection {
 			a.skills = section.Parts
+			for _, skill := range a.skills {
+				if skill.Path == "" { // as in a metadata export, where its use cannot be seen
+					a.used[origin{Skill, skill.Name}] = true
+				}
+			}
 		}
 	}
 	for i := range e.Blocks {

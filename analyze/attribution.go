@@ -179,7 +179,7 @@ func (a *Attribution) addPieces(e *record.Entry, from source) {
 		}
 		p := a.newPiece(block, e.Line, size/4)
 		p.output = float32(output * size / units)
-		if e.Tool == "read" && b.Kind == record.TextBlock && !e.IsError {
+		if e.Tool == "read" && b.Kind == record.TextBlock && !e.IsError && from.subject != "" { // a metadata export has no path
 			a.noteRead(p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
 		}
 	}

@@ -167,10 +167,16 @@ func (m *sieve) ids(o members, keys string) { m.stringsBy(o, keys, m.id) }
 // names keeps the names of models and servers, which may have spaces.
 func (m *sieve) names(o members, keys string) { m.stringsBy(o, keys, m.name) }
 
-// files keeps the paths that link one session file to another.
+// files keeps the paths that link one session file to another, from below the
+// folder that names their project.
 func (m *sieve) files(o members, keys string) {
 	const maxPath = 4096
-	m.stringsBy(o, keys, func(s string) string { return bounded(m.w.Text(s), maxPath) })
+	m.stringsBy(o, keys, func(s string) string {
+		if s = record.SlashPath(s); strings.Contains(s, "--/") {
+			s = s[strings.LastIndex(s, "--/")+len("--/"):]
+		}
+		return bounded(m.w.Text(s), maxPath)
+	})
 }
 
 func (m *sieve) idList(o members, key string) {
