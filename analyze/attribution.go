@@ -64,6 +64,7 @@ type Carried struct {
 // up to the ledger's total.
 type Attribution struct {
 	redactor  *redact.Redactor
+	pathsOnly bool
 	receivers []func(*Carried)
 	calls     pairer[string]
 	growth    growth
@@ -99,6 +100,9 @@ func (a *Attribution) reset() {
 // subject keeps a short one as it is, since few are ever shown and masking all
 // would be slow.
 func (a *Attribution) subject(e *record.Entry, b *record.Block) string {
+	if a.pathsOnly && OnlyPath(b.Text.String()) == "" {
+		return ""
+	}
 	if b.Text.Units > 4*subjectLength {
 		return subjectLabel(a.redactor, e.Session.Cwd, b.Text.String())
 	}

@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"strings"
+
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -89,6 +91,15 @@ func blocksUnits(blocks []record.Block) int {
 // subjectLabel is a call's path or command, masked, then cut to fit a row.
 func subjectLabel(r *redact.Redactor, workspace, subject string) string {
 	return r.Preview(relativeTo(workspace, subject), subjectLength)
+}
+
+// OnlyPath returns a subject that is a file's path, and nothing for one that
+// may be a command, a query or a URL.
+func OnlyPath(subject string) string {
+	if strings.ContainsAny(subject, " \t\n=?|;") || strings.Contains(subject, "://") || !strings.ContainsAny(subject, `./\`) {
+		return ""
+	}
+	return subject
 }
 
 // An Item is one piece of content, and where to look at it.

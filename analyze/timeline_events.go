@@ -57,7 +57,10 @@ type EventOptions struct {
 	// Branch limits a session to one path; nil is every entry.
 	Branch *Branch
 	// Detail puts previews of conversation text in summaries.
-	Detail   bool
+	Detail bool
+	// Private ignores the stored summaries of a trace, which quote the
+	// conversation and were cut before any masking.
+	Private  bool
 	Redactor *redact.Redactor
 }
 

@@ -78,6 +78,8 @@ type WhyOptions struct {
 	Model func(key string) record.ModelInfo
 	// Items is how many single items to list; 0 is all.
 	Items int
+	// PathsOnly leaves out commands and queries, which are conversation text.
+	PathsOnly bool
 }
 
 // Why accumulates a WhyResult.
@@ -99,6 +101,7 @@ type sourceTally struct {
 func NewWhy(o WhyOptions) *Why {
 	w := &Why{options: o, adviser: newAdviser(o), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
 	w.attribution = NewAttribution(o.Redactor, w.carried, w.adviser.carried)
+	w.attribution.pathsOnly = o.PathsOnly
 	return w
 }
 

@@ -53,6 +53,9 @@ func Named(name string) (Counter, error) {
 	return nil, fmt.Errorf("unknown tokenizer %q: use %s, %s or %s", name, charsName, o200kName, cl100kName)
 }
 
+// Chars is the default counter: chars/4.
+func Chars() Counter { return chars{} }
+
 // FromUnits is the chars/4 count of a text of that many UTF-16 code units.
 func FromUnits(units int) int { return (units + 3) / 4 }
 

@@ -41,6 +41,16 @@ func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *analyze.
 	return nil, nil, &store.NotFoundError{Message: message}
 }
 
+// activeBranch is the first pass over one session, for a caller that reports
+// warnings from its second.
+func (in *input) activeBranch() (*analyze.Branch, error) {
+	tree := new(analyze.Tree)
+	if err := in.rescan(tree); err != nil {
+		return nil, err
+	}
+	return tree.Branch()
+}
+
 // rescan makes a further pass, whose warnings would only repeat the first's.
 func (in *input) rescan(consumers ...scan.Consumer) error {
 	defer func(kept int) { in.app.problems = in.app.problems[:kept] }(len(in.app.problems))

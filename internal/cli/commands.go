@@ -30,6 +30,7 @@ func commands() []command {
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
 		{"export", "Sharing:", "Write a copy that is fit to share, without secrets", new(exportCmd)},
+		{"report", "Sharing:", "Write one HTML file to explore a session or a history", new(reportCmd)},
 		{"facts", "Sharing:", "Stream text-free tables for a database", new(factsCmd)},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"piscope/internal/export"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -43,6 +44,19 @@ func (x *exporter) learn(found map[string]struct{}) error {
 	x.redactor = redact.New(slices.AppendSeq(slices.Clone(x.app.literals), maps.Keys(guard.values))...)
 	x.app.redactor = x.redactor // the report names files too
 	return nil
+}
+
+// learnSecrets makes the run mask each secret of the input wherever it appears,
+// as an export does.
+func (in *input) learnSecrets() error {
+	x := &exporter{exportCmd: new(exportCmd), app: in.app, sessions: withoutRelatives(in.Sessions), redactor: in.app.redactor}
+	rules := x.rules()
+	rules.Keep = export.Conversation
+	first, err := x.pass(nowhere{}, func(p *exportPass) error { return x.rewrite(p, rules) })
+	if err != nil {
+		return err
+	}
+	return x.learn(first.secrets)
 }
 
 // An idGuard drops the values that are part of an id, a time or the name of a

@@ -122,11 +122,7 @@ func (c *timelineCmd) open(a *app) (*input, analyze.EventOptions, error) {
 	if c.AllBranches || in.Sessions[0].Format.IsTrace() {
 		return in, options, nil
 	}
-	tree := new(analyze.Tree)
-	if err := in.rescan(tree); err != nil {
-		return nil, options, err
-	}
-	options.Branch, err = tree.Branch()
+	options.Branch, err = in.activeBranch()
 	return in, options, err
 }
 

@@ -37,7 +37,7 @@ func (c *whyCmd) run(a *app) error {
 	if c.Limit != nil {
 		items = int(*c.Limit)
 	}
-	why := a.newWhy(items)
+	why := a.newWhy(items, false)
 	total, err := in.total(why)
 	if err != nil {
 		return err
@@ -46,9 +46,9 @@ func (c *whyCmd) run(a *app) error {
 	return in.print(c, "why", result, func() report.View { return report.Why(result, c.All || c.Limit != nil) })
 }
 
-func (a *app) newWhy(items int) *analyze.Why {
+func (a *app) newWhy(items int, pathsOnly bool) *analyze.Why {
 	models := make(map[string]record.ModelInfo)
-	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, Model: func(key string) record.ModelInfo {
+	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Model: func(key string) record.ModelInfo {
 		if _, known := models[key]; !known {
 			models[key] = a.store.Model(key)
 		}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+
+	"piscope/internal/record"
+	"piscope/internal/safefile"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type reportCmd struct {
+	targetFlags
+	filterFlags
+	outputFlags
+	Output       string `required:"" short:"o" placeholder:"FILE" help:"The HTML file to write."`
+	Detail       bool   `help:"Include conversation text, masked as in an export."`
+	Open         bool   `help:"Open the file in a browser."`
+	Force        bool   `help:"Replace the file if it exists."`
+	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
+	windowFlags
+}
+
+func (*reportCmd) Help() string {
+	return `One session or trace gives a page to explore it; several give a page on the history. The file works offline and makes no request.
+
+Examples:
+
+	piscope report --output history.html --open
+	piscope report session.jsonl --detail --output session.html`
+}
+
+func (c *reportCmd) run(a *app) error {
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	files := a.fileOptions(in, c.Force, c.AllowOutside)
+	path := a.store.Abs(c.Output)
+	if err := safefile.Check(path, files); err != nil {
+		return err
+	}
+	if c.Detail {
+		if err := in.learnSecrets(); err != nil {
+			return err
+		}
+	}
+	build := c.historyPage
+	if len(in.Sessions) == 1 && !slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.OutOfScope }) {
+		build = c.sessionPage
+	}
+	page, err := build(in)
+	if err != nil {
+		return err
+	}
+	err = safefile.Write(path, files, func(w io.Writer) error {
+		if err := report.WriteHTML(w, page, a.redactor); err != nil {
+			return err
+		}
+		return a.ctx.Err()
+	})
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	result := report.SavedResult{File: c.Output, Bytes: info.Size(), Detail: c.Detail}
+	if err := in.print(c, "report", result, func() report.View { return report.Saved(result) }); err != nil || !c.Open {
+		return err
+	}
+	return openInBrowser(path)
+}
+
+// openInBrowser hands an absolute path to the desktop, and does not wait for it.
+func openInBrowser(path string) error {
+	cmd := exec.Command("xdg-open", path)
+	switch runtime.GOOS {
+	case "darwin":
+		cmd = exec.Command("open", path)
+	case "windows":
+		cmd = exec.Command("rundll32", "url.dll,FileProtocolHandler", path)
+	}
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("--open: the report was written, but no browser could be started: %w", err)
+	}
+	return cmd.Process.Release()
+}

@@ -1,0 +1,204 @@
+// What every part of the page shares. The script files are joined in the order
+// of their names, and then start() runs. Data enters the page only as text
+// nodes and attributes, never as markup.
+
+const data = JSON.parse(document.getElementById('data').textContent);
+
+// h('td', {class: 'number', onclick}, child, ...) makes an element. A child is
+// a node, text, or a list of those; null and false are left out.
+function h(tag, attributes, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+// svg is h for an SVG element.
+function svg(tag, attributes, ...children) {
+  return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith('on')) element.addEventListener(name.slice(2), value);
+    else if (name === 'style') Object.assign(element.style, value); // the policy forbids the attribute
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? '' : value);
+  }
+  for (const child of children.flat(Infinity)) {
+    if (child !== false && child != null) element.append(child);
+  }
+  return element;
+}
+
+// Formats match the terminal's. Each gives '?' for what was not recorded.
+const orUnknown = (format) => (value) => (value == null ? '?' : format(value));
+const fmt = {
+  count: orUnknown((n) => n.toLocaleString('en-US')),
+  tokens: orUnknown((n) => {
+    const [unit, size] = n < 1000 ? ['', 1] : n < 999950 ? ['k', 1e3] : n < 999950e3 ? ['m', 1e6] : ['b', 1e9];
+    return Number((n / size).toFixed(unit ? 1 : 0)) + unit;
+  }),
+  cost: orUnknown((dollars) => {
+    if (dollars === 0) return '$0';
+    if (dollars < 0.00005) return '<$0.0001';
+    const digits = dollars < 1 ? 4 : 2;
+    return '$' + dollars.toLocaleString('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  }),
+  // spend is the cost of anything that has tokens, which is unknown if none had a price.
+  spend: orUnknown((s) => (s.cost === 0 && s.unpricedTokens > 0 ? '?' : fmt.cost(s.cost))),
+  percent: orUnknown((rate) => (rate > 0 && rate < 0.0005 ? '<0.1' : (rate * 100).toFixed(1)) + '%'),
+  bytes: orUnknown((n) => (n < 1024 ? `${n} B` : n < 2 ** 20 ? `${(n / 1024).toFixed(1)} KiB` : `${(n / 2 ** 20).toFixed(1)} MiB`)),
+  duration: orUnknown((ms) => {
+    if (ms < 999.5) return `${Math.round(ms)}ms`;
+    if (ms < 59950) return `${(ms / 1000).toFixed(1)}s`;
+    const s = Math.round(ms / 1000);
+    const pad = (n) => String(Math.floor(n)).padStart(2, '0');
+    if (s < 3600) return `${Math.floor(s / 60)}m ${pad(s % 60)}s`;
+    if (s < 86400) return `${Math.floor(s / 3600)}h ${pad((s % 3600) / 60)}m`;
+    return `${Math.floor(s / 86400)}d ${Math.floor((s % 86400) / 3600)}h`;
+  }),
+  time: orUnknown((ms) => wallClock(ms).slice(0, 16)),
+  clock: orUnknown((ms) => `${wallClock(ms).slice(11, 19)}.${String(Math.floor(ms % 1000)).padStart(3, '0')}`),
+  plural: (n, one, many = one + 's') => `${fmt.count(n)} ${n === 1 ? one : many}`,
+  // place is a file's own name and a line.
+  place: (file, line) => `${file.split(/[\\/]/).pop()}:${line}`,
+};
+
+// wallClock is "2026-07-04 09:30:00" in the zone that the report was made for.
+const wallClock = (() => {
+  try {
+    const format = new Intl.DateTimeFormat('sv-SE', { timeZone: data.zone, dateStyle: 'short', timeStyle: 'medium' });
+    return (ms) => format.format(ms);
+  } catch {
+    return (ms) => new Date(ms + data.offset * 60000).toISOString().replace('T', ' ');
+  }
+})();
+
+const seriesColor = (i) => `var(--c${Math.min(i, 6)})`;
+
+function section(id, title, ...children) {
+  return h('section', { id, 'aria-labelledby': `${id}-title` }, h('h2', { id: `${id}-title` }, title), children);
+}
+
+function card(title, ...children) {
+  return h('div', { class: 'card' }, title && h('h3', null, title), children);
+}
+
+function tile(label, value, note) {
+  return h('div', { class: 'card tile' }, h('span', { class: 'muted' }, label), h('strong', null, value), note && h('small', null, note));
+}
+
+const muted = (...children) => h('p', { class: 'muted' }, children);
+
+function bar(share) {
+  return h('span', { class: 'bar', 'aria-hidden': 'true' }, h('span', { style: { width: `${(share || 0) * 100}%` } }));
+}
+
+function legend(items) {
+  return h('div', { class: 'legend' }, items.map(({ label, color }) =>
+    h('span', null, h('span', { class: 'swatch', style: { background: color } }), label)));
+}
+
+// needsDetail says how to get text that the report leaves out.
+function needsDetail(what) {
+  return h('p', { class: 'notice' }, `This report leaves out ${what}. To include it, masked, run `, h('code', null, 'piscope report --detail'), '.');
+}
+
+// table draws rows under columns of {title, cell(row), sort(row), number, wide}.
+// A column with sort gets a button; the wide one takes the spare room and is cut.
+// It shows `top` rows, and more on request.
+function table(columns, rows, { top = 10, sorted = -1 } = {}) {
+  const body = h('tbody');
+  const more = h('button', { type: 'button', onclick: () => { top += 200; draw(); } });
+  const heads = columns.map((column, i) => h('th', { scope: 'col', class: column.number && 'number' },
+    column.sort ? h('button', { type: 'button', onclick: () => sortBy(i) }, column.title) : column.title));
+  heads[sorted]?.setAttribute('aria-sort', 'descending');
+
+  function sortBy(i) {
+    const was = heads[i].getAttribute('aria-sort');
+    const descending = was ? was === 'ascending' : Boolean(columns[i].number);
+    heads.forEach((head) => head.removeAttribute('aria-sort'));
+    heads[i].setAttribute('aria-sort', descending ? 'descending' : 'ascending');
+    rows = rows.toSorted((a, b) => {
+      const [x, y] = [columns[i].sort(a), columns[i].sort(b)];
+      if (x == null || y == null) return (x == null) - (y == null); // unknown goes last either way
+      return (typeof x === 'string' ? x.localeCompare(y) : x - y) * (descending ? -1 : 1);
+    });
+    draw();
+  }
+
+  function draw() {
+    body.replaceChildren(...rows.slice(0, top).map((row) => h('tr', null, columns.map((column) => {
+      const cell = h('td', { class: column.number ? 'number' : column.wide && 'wide' }, column.cell(row));
+      if (column.wide) cell.title = cell.textContent;
+      return cell;
+    }))));
+    more.hidden = rows.length <= top;
+    more.textContent = `Show more (${fmt.count(rows.length - top)})`;
+  }
+
+  draw();
+  return [h('div', { class: 'scroll', tabindex: 0 }, h('table', null, h('thead', null, h('tr', null, heads)), body)), h('div', null, more)];
+}
+
+// The one tooltip. A chart calls show as its pointer or keyboard cursor moves.
+const tooltip = {
+  element: h('div', { class: 'tooltip', role: 'status', hidden: true }),
+  show(text, x, y) {
+    const box = this.element;
+    box.textContent = text;
+    box.hidden = false;
+    box.style.left = '0';
+    const left = x + 14 + box.offsetWidth > innerWidth ? x - 14 - box.offsetWidth : x + 14;
+    box.style.left = `${Math.max(4, left)}px`;
+    box.style.top = `${Math.max(4, Math.min(y + 14, innerHeight - box.offsetHeight - 4))}px`;
+  },
+  hide() { this.element.hidden = true; },
+};
+
+// responsive returns a box that draw(width) refills whenever its width changes.
+function responsive(draw) {
+  const box = h('div');
+  let drawn = 0;
+  box.redraw = () => box.replaceChildren(draw(drawn));
+  new ResizeObserver(() => {
+    if (box.clientWidth === 0 || box.clientWidth === drawn) return;
+    drawn = box.clientWidth;
+    requestAnimationFrame(box.redraw);
+  }).observe(box);
+  return box;
+}
+
+// ticks lists round values from 0 to the first at or above max.
+function ticks(max, about = 4) {
+  const rough = (max || 1) / about;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = [1, 2, 2.5, 5, 10].find((n) => n * power >= rough) * power;
+  return Array.from({ length: Math.ceil((max || 1) / step) + 1 }, (_, i) => i * step);
+}
+
+function themeButton() {
+  const root = document.documentElement;
+  const isDark = () => (root.dataset.theme ? root.dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches);
+  return h('button', { type: 'button', id: 'theme', onclick: () => { root.dataset.theme = isDark() ? 'light' : 'dark'; } }, 'Light / dark');
+}
+
+function warningsNotice() {
+  if (data.warningCount === 0) return null;
+  const where = (w) => (w.file ? `${w.file}${w.line ? ':' + w.line : ''}: ` : '');
+  return h('details', { class: 'notice' }, h('summary', { class: 'warn' }, `${fmt.plural(data.warningCount, 'warning')} about the input`),
+    h('ul', null, data.warnings.map((w) => h('li', null, where(w), w.message))));
+}
+
+function start() {
+  const sections = (data.history ? historySections() : sessionSections()).filter(Boolean);
+  const links = sections.map((s) => h('a', { href: `#${s.id}` }, s.firstChild.textContent));
+  document.body.append(
+    h('header', { class: 'page' }, h('span', { class: 'brand' }, 'piscope'), h('h1', null, data.title),
+      muted(`${data.scope} · made ${fmt.time(data.generated)} ${data.zone || 'local time'}`)),
+    h('nav', { 'aria-label': 'Sections' }, h('div', { class: 'page' }, links, themeButton())),
+    h('main', { class: 'page' }, warningsNotice(), sections),
+    h('footer', { class: 'page' }, data.notes.map((note) => h('p', null, note)),
+      h('p', null, 'Costs are what Pi recorded, at list prices. ~ marks an estimate, ≤ an upper bound, and ? what was not recorded.'),
+      !data.detail && needsDetail('conversation text')),
+    tooltip.element);
+  addEventListener('scroll', () => tooltip.hide(), { passive: true });
+  addEventListener('keydown', (event) => event.key === 'Escape' && tooltip.hide());
+}

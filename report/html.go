@@ -1,0 +1,96 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"io"
+	"io/fs"
+	"strings"
+
+	"piscope/internal/redact"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// WriteHTML writes a report as one file that makes no request. The data is
+// masked like any JSON, and the scripts only ever put it in the page as text.
+func WriteHTML(w io.Writer, page Page, r *redact.Redactor) error {
+	for _, s := range page.Why.Sources {
+		page.SourceTitles = append(page.SourceTitles, SourceTitle(s.Kind, s.Name))
+	}
+	for _, item := range page.Why.Items {
+		page.ItemTitles = append(page.ItemTitles, CarriedTitle(item.Item))
+	}
+	data, err := JSONLine(page, r)
+	if err != nil {
+		return err
+	}
+	// With no < in it, the data cannot close its element or open a comment.
+	data = bytes.ReplaceAll(data, []byte("<"), []byte(`\u003c`))
+
+	frame, err := assets.ReadFile("assets/page.html")
+	if err != nil {
+		return err
+	}
+	style, err := joinAssets("assets/*.css")
+	if err != nil {
+		return err
+	}
+	script, err := joinAssets("assets/*.js")
+	if err != nil {
+		return err
+	}
+	script = "'use strict';\n" + script + "\nstart();\n"
+	policy := fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style))
+	// One pass, so that a title which holds a placeholder stays as it is.
+	_, err = strings.NewReplacer("{{policy}}", policy, "{{title}}", html.EscapeString(Clean(r.String(page.Title))),
+		"{{style}}", style, "{{data}}", string(data), "{{script}}", script).WriteString(w, string(frame))
+	return err
+}
+
+// joinAssets joins files in the order of their names. A browser hashes text
+// with its line ends as LF, whatever a checkout made of them.
+func joinAssets(pattern string) (string, error) {
+	names, err := fs.Glob(assets, pattern)
+	var joined strings.Builder
+	for _, name := range names {
+		content, err := assets.ReadFile(name)
+		if err != nil {
+			return "", err
+		}
+		joined.WriteString(strings.ReplaceAll(string(content), "\r\n", "\n"))
+	}
+	return joined.String(), err
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
+
+// Saved says where a report was written.
+func Saved(r SavedResult) View {
+	v := View{Title: "Report", CSV: &Table{Columns: []Column{{Key: "file"}, {Key: "bytes"}}}}
+	v.CSV.Add(Text(r.File), Bytes(r.Bytes))
+	f := new(Facts)
+	f.Add("Wrote", Text(r.File), Textf("(%s)", Bytes(r.Bytes)))
+	if r.Detail {
+		f.Add("Holds", Text("conversation text, masked by pattern, which cannot promise to find every secret"))
+	} else {
+		f.Add("Holds", Text("figures, names and paths; --detail adds conversation text"))
+	}
+	v.Add(f)
+	return v
+}
+
+// SavedResult is the outcome of writing a report.
+type SavedResult struct {
+	File   string `json:"file"`
+	Bytes  int64  `json:"bytes"`
+	Detail bool   `json:"detail"`
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"encoding/json"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// Page is the data of an HTML report. Its parts are the commands' own results,
+// and its shape is private to the scripts in assets/.
+type Page struct {
+	Title     string `json:"title"`
+	Scope     string `json:"scope"`
+	Generated int64  `json:"generated"`
+	// Detail says that conversation text was asked for.
+	Detail bool     `json:"detail"`
+	Notes  []string `json:"notes"`
+	// Warnings is the first of WarningCount.
+	Warnings     []record.Problem `json:"warnings"`
+	WarningCount int              `json:"warningCount"`
+	// Zone is an IANA name if one is known, and Offset its minutes east of UTC
+	// when the page was made.
+	Zone   string `json:"zone"`
+	Offset int    `json:"offset"`
+
+	Stats analyze.StatsResult `json:"stats"`
+	Why   analyze.WhyResult   `json:"why"`
+	Cache analyze.CacheResult `json:"cache"`
+	Tools analyze.ToolsResult `json:"tools"`
+	MCP   analyze.MCPResult   `json:"mcp"`
+	// SourceTitles and ItemTitles word Why's sources and items, in order.
+	SourceTitles []string `json:"sourceTitles"`
+	ItemTitles   []string `json:"itemTitles"`
+
+	// Exactly one of these is set.
+	History *HistoryPage `json:"history"`
+	Session *SessionPage `json:"session"`
+}
+
+// HistoryPage is what only the report of many sessions has.
+type HistoryPage struct {
+	ByModel     []DaySpend              `json:"byModel"`
+	ByWorkspace []DaySpend              `json:"byWorkspace"`
+	Sessions    analyze.SessionsResult  `json:"sessions"`
+	Tree        analyze.AgentTreeResult `json:"tree"`
+	// FamilyCount is how many roots have children; Tree holds only such roots.
+	FamilyCount int                  `json:"familyCount"`
+	Retros      analyze.RetrosResult `json:"retros"`
+}
+
+// DaySpend is one day's spend on one model or workspace.
+type DaySpend struct {
+	Day    string          `json:"day"`
+	Key    string          `json:"key"`
+	Cost   analyze.Dollars `json:"cost"`
+	Tokens int64           `json:"tokens"`
+}
+
+// DaySpends shortens usage by day and one other dimension.
+func DaySpends(r analyze.UsageResult) []DaySpend {
+	days := make([]DaySpend, len(r.Rows))
+	for i, row := range r.Rows {
+		days[i] = DaySpend{row.Keys[0], row.Keys[1], row.Cost, row.Tokens.Total}
+	}
+	return days
+}
+
+// SessionPage is what only the report of one session or trace has.
+type SessionPage struct {
+	Format string `json:"format"`
+	// Context is nil for a format that has no sizes.
+	Context *analyze.ContextResult `json:"context"`
+	Grid    [][]string             `json:"grid"` // category ids
+	Layers  []string               `json:"layers"`
+	Points  []analyze.ContextPoint `json:"points"`
+	// Resources has the prompt's text only with Detail.
+	Resources analyze.ResourcesResult `json:"resources"`
+	Exports   []analyze.Export        `json:"exports"`
+	// Events is the last of EventCount.
+	Events     []PageEvent `json:"events"`
+	EventCount int         `json:"eventCount"`
+	// Payloads holds, with Detail, those that fitted the page's budget.
+	Payloads []json.RawMessage `json:"payloads"`
+}
+
+// A PageEvent is an event, and where its payload is.
+type PageEvent struct {
+	analyze.TimelineEvent
+	PayloadIndex *int `json:"payload,omitempty"`
+}
