@@ -244,6 +244,10 @@ func (a *Attribution) charge(e *record.Entry, c *record.Charge) {
 	}
 	switch c.Source {
 	case record.FromReplies:
+		if e.Role != record.Assistant { // a debug export's one total
+			direct(Unattributed, unsplitCost, u.Dollars(), u.Tokens())
+			return
+		}
 		read, paid, output := splitCost(u)
 		if u.Prompt() > 0 {
 			a.carrier.charge(u, read, paid)

@@ -95,6 +95,9 @@ func variants(node *kong.Node) [][]string {
 			}
 		}
 	}
+	if node.Name == "export" || node.Name == "report" { // their switches do not depend on the format
+		return slices.Concat(formats, switches[1:])
+	}
 	var all [][]string
 	for _, format := range formats {
 		for _, flags := range switches {
