@@ -140,6 +140,6 @@ func exitStatus(result gjson.Result) (record.Status, string) {
 	case code.Num == 0:
 		return record.Completed, "exit code 0"
 	default:
-		return record.Failed, "exit code " + jsNumber(code.Num)
+		return record.Failed, "exit code " + record.JSNumber(code.Num)
 	}
 }

@@ -42,6 +42,24 @@ func PlainText(raw io.Reader) (*bufio.Reader, error) {
 	return r, err
 }
 
+// crLines turns carriage returns into newlines, for a file that has only those.
+// JSON has no raw carriage return inside a string.
+type crLines struct{ io.Reader }
+
+func (r crLines) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		if c == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
+}
+
+func endsLinesWithCR(start []byte) bool {
+	return !bytes.ContainsRune(start, '\n') && bytes.ContainsRune(start[:max(len(start)-1, 0)], '\r')
+}
+
 // peek is like r.Peek, but a short file is no error.
 func peek(r *bufio.Reader, n int) ([]byte, error) {
 	b, err := r.Peek(n)

@@ -1,9 +1,7 @@
 package decode
 
 import (
-	"math"
 	"strconv"
-	"strings"
 	"unsafe"
 )
 
@@ -94,17 +92,4 @@ func parseFloat(digits []byte) float64 {
 	// The only error left is a range error, which comes with ±Inf.
 	f, _ := strconv.ParseFloat(unsafe.String(&digits[0], len(digits)), 64)
 	return f
-}
-
-// jsNumber spells f as JSON.stringify does.
-func jsNumber(f float64) string {
-	switch abs := math.Abs(f); {
-	case abs == 0:
-		return "0"
-	case math.IsInf(f, 0):
-		return "null"
-	case abs < 1e-6 || abs >= 1e21:
-		return strings.Replace(strconv.FormatFloat(f, 'e', -1, 64), "e-0", "e-", 1)
-	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
 }

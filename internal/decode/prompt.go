@@ -94,7 +94,7 @@ func toolDecl(stored record.JSON) record.ToolDecl {
 	const frame = len(`{"name":,"description":,"parameters":}`)
 	return record.ToolDecl{
 		Name: stringOf(name.Raw), Description: stringOf(description.Raw), StoredUnits: stored.Units,
-		Schema: `{"name":` + string(name.Raw) + `,"description":` + string(description.Raw) + `,"parameters":` + parameters.String() + `}`,
+		Schema: `{"name":` + name.String() + `,"description":` + description.String() + `,"parameters":` + parameters.String() + `}`,
 		Units:  frame + name.Units + description.Units + parameters.Units,
 	}
 }

@@ -47,6 +47,9 @@ func NewReader(raw io.Reader) (*Reader, error) {
 	if err != nil { // Peek reports an error only once; the bytes before it still count
 		r.in = io.MultiReader(bytes.NewReader(start), failingReader{err})
 	}
+	if endsLinesWithCR(start) {
+		r.in, start = crLines{r.in}, bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
+	}
 	if isHTML(start) {
 		if r.export, err = openExport(bufio.NewReaderSize(r.in, 32<<10)); err != nil {
 			return nil, err

@@ -149,7 +149,7 @@ func (s *scanner) skip() {
 		digits, whole := s.numeral()
 		// JavaScript respells a whole number only if it is -0 or very long.
 		if s.measuring && !s.bad && (!whole || len(digits) > 15 || digits[0] == '-') {
-			s.surplus += len(digits) - len(jsNumber(parseFloat(digits)))
+			s.surplus += len(digits) - len(record.JSNumber(parseFloat(digits)))
 		}
 	}
 }

@@ -3,11 +3,9 @@ package decode
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -82,7 +80,7 @@ func (d *Decoder) retro(e *record.Entry, event map[string]gjson.Result) *record.
 	}
 	identity := []string{jsString(event["source"]), jsString(f["runKey"])}
 	if f["runKey"].Str == "" {
-		identity = []string{identity[0], jsNumber(at.Num), jsString(f["status"]), jsString(f["text"]), jsString(gjson.GetBytes(e.Raw, "id"))}
+		identity = []string{identity[0], record.JSNumber(at.Num), jsString(f["status"]), jsString(f["text"]), jsString(gjson.GetBytes(e.Raw, "id"))}
 	}
 	sum := sha256.Sum256([]byte("[" + strings.Join(identity, ",") + "]"))
 	r.Ref = "R-" + hex.EncodeToString(sum[:8])
@@ -98,30 +96,9 @@ func (d *Decoder) usageOf(v gjson.Result) *record.Usage {
 }
 
 // jsString spells a string as JSON.stringify does, and anything else as null.
-// It works on the escapes as written, so that a lone surrogate survives.
 func jsString(v gjson.Result) string {
 	if !isString(v) {
 		return "null"
 	}
-	var out strings.Builder
-	for rest := []byte(strings.ToValidUTF8(v.Raw, string(utf8.RuneError))); len(rest) > 0; {
-		if rest[0] != '\\' {
-			out.WriteByte(rest[0])
-			rest = rest[1:]
-			continue
-		}
-		size, _, _ := escapeSizes(rest)
-		unit, _ := unicodeEscape(rest)
-		decoded := record.Text{Raw: rest[:size]}.String()
-		switch short := strings.Index("\"\\\b\f\n\r\t", decoded); {
-		case short >= 0:
-			out.WriteString(`\` + `"\bfnrt`[short:short+1])
-		case size == 6 && (unit < ' ' || utf16.IsSurrogate(unit)):
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		default:
-			out.WriteString(decoded)
-		}
-		rest = rest[size:]
-	}
-	return out.String()
+	return record.JSON{Raw: []byte(strings.ToValidUTF8(v.Raw, string(utf8.RuneError)))}.String()
 }

@@ -2,7 +2,6 @@ package record
 
 import (
 	"bytes"
-	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -14,21 +13,6 @@ import (
 type Text struct {
 	Raw   []byte // a valid JSON string without its quotes
 	Units int    // length once decoded, in UTF-16 units as Pi counts
-}
-
-// JSON is an arbitrary value left as it was in the input.
-type JSON struct {
-	Raw   []byte
-	Units int // UTF-16 length of JavaScript's compact form of the value
-}
-
-// String is the value with no white space between its tokens.
-func (j JSON) String() string {
-	var compact bytes.Buffer
-	if j.Units == len(j.Raw) || json.Compact(&compact, j.Raw) != nil {
-		return string(j.Raw)
-	}
-	return compact.String()
 }
 
 // String decodes the text. Lone surrogates become U+FFFD.
