@@ -1,0 +1,142 @@
+// The State panel: what the model was given at the end of the session.
+
+function stateSection() {
+  const exported = data.session.exports?.[0];
+  const views = exported ? [exportedPromptTab, exportedToolsTab, exportedContextTab] : [statePromptTab, stateToolsTab, stateContextTab];
+  return section('state', 'State',
+    muted(exported ? 'What Pi had loaded when the export was made.' : 'What the model was given at the last entry.'),
+    stateTabs([['prompt', 'System prompt'], ['tools', 'Tools'], ['context', 'Context']].map(([id, title], i) => (
+      { id, title, content: views[i](exported ?? data.session) }))));
+}
+
+function stateTabs(items) {
+  const panels = items.map(({ id, content }) => h('div', {
+    id: `state-${id}`, class: 'state-panel', role: 'tabpanel', 'aria-labelledby': `state-tab-${id}`, tabindex: 0,
+  }, content));
+  const tabs = items.map(({ id, title }, i) => h('button', {
+    type: 'button', id: `state-tab-${id}`, role: 'tab', 'aria-controls': `state-${id}`, onclick: () => choose(i), onkeydown: (key) => press(key, i),
+  }, title));
+
+  function choose(chosen) {
+    tabs.forEach((tab, i) => {
+      tab.setAttribute('aria-selected', i === chosen);
+      tab.tabIndex = i === chosen ? 0 : -1;
+      panels[i].hidden = i !== chosen;
+    });
+  }
+
+  function press(key, i) {
+    const last = tabs.length - 1;
+    const next = { ArrowRight: i === last ? 0 : i + 1, ArrowLeft: i === 0 ? last : i - 1, Home: 0, End: last }[key.key];
+    if (next === undefined || key.altKey || key.metaKey) return;
+    key.preventDefault();
+    choose(next);
+    tabs[next].focus();
+  }
+
+  choose(0);
+  return [h('div', { class: 'state-tabs', role: 'tablist', 'aria-label': 'State' }, tabs), panels];
+}
+
+const stateEstimate = (tokens) => (tokens == null ? '?' : `~${fmt.tokens(tokens)}`);
+const stateColumns = (...cards) => h('div', { class: 'columns' }, cards);
+const stateStack = (...cards) => h('div', { class: 'state-panel' }, cards);
+const stateCountColumn = (title, key) => ({ title, number: true, cell: (row) => fmt.count(row[key]), sort: (row) => row[key] });
+
+// stateSizes is a card of rows that have estimated tokens, with any extra columns.
+function stateSizes(title, heading, rows, { name = (row) => row.name, extra = [] } = {}) {
+  if (!rows?.length) return card(title, muted('None.'));
+  const most = rows.reduce((n, row) => Math.max(n, row.tokens), 0);
+  return card(title, table([
+    { title: heading, wide: true, cell: name, sort: name },
+    ...extra,
+    { title: 'Tokens', number: true, cell: (row) => stateEstimate(row.tokens), sort: (row) => row.tokens },
+    { title: '', cell: (row) => bar(row.tokens / most) },
+  ], rows));
+}
+
+function statePromptTab({ resources, context }) {
+  if (!resources.promptRecorded) return card(null, muted('Not recorded: this file does not hold the system prompt.'));
+  const text = resources.prompt
+    ? h('pre', { class: 'state-prompt', tabindex: 0, role: 'group', 'aria-label': 'System prompt' }, resources.prompt)
+    : muted('Not recorded: this file does not hold the text of the prompt.');
+  return stateColumns(
+    card('Text', data.detail ? text : needsDetail('the text of the system prompt')),
+    context?.sections?.length
+      ? stateSizes(`Sections · ${stateEstimate(resources.promptTokens)} tokens`, 'Section', context.sections)
+      : card('Sections', muted('Not recorded.')));
+}
+
+function stateToolsTab({ resources }) {
+  const { tools, loadStatus } = resources;
+  const inactive = loadStatus?.inactiveTools?.length > 0 && card('Registered but not active', h('p', null, loadStatus.inactiveTools.join(', ')));
+  if (!resources.promptRecorded) {
+    return [card(null, muted('Not recorded: this file does not list the tools, skills or memory files that the model was given.')),
+      loadStatus?.activeTools?.length > 0 && card('Active by the last load status', h('p', null, loadStatus.activeTools.join(', '))), inactive];
+  }
+  return stateColumns(
+    tools?.length
+      ? stateSizes(`${fmt.plural(tools.length, 'declared tool')} · ${stateEstimate(resources.toolTokens)} tokens`, 'Tool', tools, { extra: [stateCountColumn('Calls', 'calls')] })
+      : card('Declared tools', muted('No tool declaration was recorded.')),
+    stateStack(
+      stateSizes('Skills', 'Skill', resources.skills, { extra: [stateCountColumn('Uses', 'uses')] }),
+      stateSizes('Memory files', 'File', resources.memoryFiles), inactive));
+}
+
+const stateItemKinds = new Map(Object.entries({
+  user: 'User text', reply: 'Reply text', thinking: 'Thinking', toolCall: 'Tool arguments', toolResult: 'Tool results',
+  image: 'Images', summary: 'Summary', userCommand: 'User command', extension: 'Extension text',
+}));
+
+function stateItemName({ kind, name, subject }) {
+  return [stateItemKinds.get(kind) ?? kind, [name, subject].filter(Boolean).join(' ')].filter(Boolean).join(': ');
+}
+
+function stateContextTab({ context }) {
+  if (!context) return card(null, muted('Not recorded: this file does not hold the size of the context.'));
+  const mark = context.estimated ? '~' : '';
+  return [
+    h('div', { class: 'tiles' },
+      tile('Tokens in context', mark + fmt.count(context.total), context.estimated ? 'estimated: no reply measured it' : 'from the last measured reply'),
+      tile('Window', context.window == null ? 'Not recorded' : fmt.count(context.window), context.model),
+      context.used != null && tile('Used', mark + fmt.percent(context.used), context.free != null && `${mark}${fmt.tokens(context.free)} tokens free`)),
+    stateColumns(
+      stateSizes('Message parts', 'Part', context.messageParts, { name: stateItemName }),
+      stateSizes('Largest items', 'Item', context.largest, { name: stateItemName, extra: [stateCountColumn('Line', 'line')] })),
+  ];
+}
+
+function exportedPromptTab() {
+  return card(null, muted('Not recorded: a debug export does not hold the system prompt.'));
+}
+
+// exportedList is a card of what an export names. It may count more than it names.
+function exportedList(title, rows, count, extra = []) {
+  const heading = count == null ? title : `${title} · ${fmt.count(count)}`;
+  if (!rows?.length) return card(heading, muted(count === 0 ? 'None.' : 'Not recorded: this export names none. A Markdown export keeps such names.'));
+  const hasSources = rows.some((row) => row.source && row.source !== row.name);
+  return card(heading, table([
+    { title: 'Name', wide: !hasSources, cell: (row) => row.name, sort: (row) => row.name },
+    hasSources && { title: 'From', wide: true, cell: (row) => row.source },
+    ...extra,
+  ].filter(Boolean), rows), count > rows.length && muted(`The export names ${fmt.count(rows.length)} of them.`));
+}
+
+function exportedToolsTab({ resources, context }) {
+  const tools = resources?.tools?.length ? resources.tools : context?.selectedTools?.map((name) => ({ name, active: true }));
+  const declared = { title: 'Declared', cell: (row) => (row.active == null ? '?' : row.active ? 'yes' : 'no') };
+  return stateColumns(
+    stateStack(exportedList('Registered tools', tools, resources?.toolCount, [declared]), exportedList('Commands', resources?.commands, resources?.commandCount)),
+    stateStack(exportedList('Skills', resources?.skills, resources?.skillCount), exportedList('Memory files', context?.memoryFiles)));
+}
+
+function exportedContextTab({ context }) {
+  const said = (value, format = String) => (value == null ? 'Not recorded' : format(value));
+  return card(null, eventFactList([
+    ['Model', said(context?.model)],
+    ['Thinking', said(context?.thinkingLevel)],
+    ['Messages', said(context?.messages, fmt.count)],
+    ['Their size', said(context?.messageBytes, (n) => `~${fmt.bytes(n)}`)],
+    ['Tokens and window', 'Not recorded in a debug export'],
+  ]));
+}
