@@ -1,0 +1,219 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"piscope/analyze"
+	st "piscope/internal/sessiontest"
+	"piscope/report"
+)
+
+// reportFixtures has a file of each format, relative to the repository.
+var reportFixtures = map[string]string{
+	"session":               "fixtures/session.jsonl",
+	"version 1":             "fixtures/agent/sessions/--home-dev-notes--/2026-06-10T19-42-17-754Z_1f6a90c3-27be-4d15-8a40-c9d3e7b1552e.jsonl",
+	"damaged":               "fixtures/odd/damaged.jsonl",
+	"unpriced":              "fixtures/odd/unpriced.jsonl",
+	"loop trace":            "fixtures/traces/agent-loop-2026-06-22T09-57-00-000Z.json",
+	"stream":                "fixtures/traces/json-mode.jsonl",
+	"debug export":          "fixtures/traces/debug-export-20260709-133900.jsonl",
+	"Markdown debug export": "fixtures/traces/debug-export-20260709-133900.md",
+}
+
+// saveReport writes a report and returns its path.
+func saveReport(t testing.TB, sh shell, args ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "report.html")
+	sh.ok(t, append([]string{"report", "--output", path}, args...)...)
+	return path
+}
+
+// reportData writes a report and decodes the data inside it.
+func reportData(t testing.TB, sh shell, args ...string) report.Page {
+	t.Helper()
+	_, rest, _ := strings.Cut(fileText(t, saveReport(t, sh, args...)), `<script id="data" type="application/json">`)
+	data, _, _ := strings.Cut(rest, "</script>")
+	return decodeJSON[report.Page](t, data)
+}
+
+// talkativeSession has say(KIND) in every kind of conversation text. Its calls
+// fail, repeat and are large, so that the analyses have reason to name them.
+func talkativeSession(id string, say func(kind string) string) *st.Session {
+	s := retroSession(id, "/home/dev/app", time.Hour, say("retro"))
+	s.System(st.System{Content: say("system"), Tools: []st.Tool{{Name: "bash", Description: say("description")}}})
+	first := s.User(say("prompt"))
+	for range 4 {
+		s.Run(st.Reply{Thinking: say("thinking"), Text: say("reply")},
+			st.Step{Tool: "bash", Args: st.Object("command", "echo "+say("command")), Result: st.Result{Text: say("failure"), IsError: true}},
+			st.Step{Tool: "grep", Args: st.Object("pattern", say("pattern")), Result: st.Result{Text: say("output") + strings.Repeat(" word", 9000)}},
+			st.Step{Tool: "mcp__a__b", Args: st.Object("query", say("query")), Result: st.Result{Text: say("refusal"), IsError: true}})
+	}
+	s.Bash(st.Bash{Command: "echo " + say("typed"), Output: say("printed")})
+	s.CustomMessage("note", say("custom"))
+	s.Reply(st.Reply{Stop: "error", Error: say("error")})
+	s.Compact(first, st.Summary{Text: say("compaction")})
+	s.Reply(st.Reply{Text: "done"})
+	return s
+}
+
+// inEachFormat saves a session as itself, a loop trace, a stream and one of a history.
+func inEachFormat(t *testing.T, s *st.Session, storedSummary string) map[string]string {
+	t.Helper()
+	dir, history := t.TempDir(), t.TempDir()
+	saveSessions(t, history, s, exportSession(1, "hello"))
+	trace := strings.NewReplacer(`"Agent loop started"`, string(st.JSON(storedSummary)), `"Message end: user"`, string(st.JSON(storedSummary)))
+	return map[string]string{
+		"session": putFile(t, filepath.Join(dir, "session.jsonl"), string(s.Bytes())),
+		"trace":   putFile(t, filepath.Join(dir, "trace.json"), trace.Replace(string(s.LoopTrace()))),
+		"stream":  putFile(t, filepath.Join(dir, "stream.jsonl"), string(s.Stream())),
+		"history": history,
+	}
+}
+
+func wantAbsent(t *testing.T, page string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if i := strings.Index(page, text); i >= 0 {
+			t.Errorf("the page has %q: %s", text, page[max(i-150, 0):min(i+50, len(page))])
+		}
+	}
+}
+
+func TestReportHasTextOnlyWithDetail(t *testing.T) {
+	say := func(kind string) string { return "quince-" + kind }
+	exchange := []string{"prompt", "reply", "command", "failure", "output"}
+	shown := map[string][]string{
+		"session": append([]string{"system", "typed", "printed", "custom", "compaction"}, exchange...),
+		"trace":   exchange, "stream": exchange, "history": {"retro"},
+	}
+	for name, target := range inEachFormat(t, talkativeSession("talk", say), say("stored")) {
+		t.Run(name, func(t *testing.T) {
+			wantAbsent(t, fileText(t, saveReport(t, shell{}, target)), "quince", "header-value")
+			page := fileText(t, saveReport(t, shell{}, target, "--detail"))
+			// A stored summary was cut before any masking, so it can end in half a secret.
+			wantAbsent(t, page, say("thinking"), say("stored"), "header-value")
+			for _, kind := range shown[name] {
+				if !strings.Contains(page, say(kind)) {
+					t.Errorf("--detail left out %s", say(kind))
+				}
+			}
+		})
+	}
+}
+
+func TestReportMasksBareRepeatsOfASecret(t *testing.T) {
+	s := talkativeSession("talk", func(kind string) string {
+		if kind == "thinking" {
+			return "DB_PASSWORD=" + shapeless
+		}
+		return "try " + shapeless + " quince"
+	})
+	for name, target := range inEachFormat(t, s, "saw "+shapeless) {
+		t.Run(name, func(t *testing.T) {
+			page := fileText(t, saveReport(t, shell{}, target, "--detail"))
+			wantAbsent(t, page, shapeless[:8])
+			if !strings.Contains(page, " quince") {
+				t.Error("the text around the secret is gone too")
+			}
+		})
+	}
+}
+
+func TestReportFileRules(t *testing.T) {
+	sh, session := shell{Home: t.TempDir()}, string(exportSession(1, "hello").Bytes())
+	input, output := putFile(t, filepath.Join(sh.Home, "in.jsonl"), session), putFile(t, filepath.Join(sh.Home, "out.html"), "mine")
+	if err := os.Chmod(output, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	for want, args := range map[string][]string{
+		"--force": {"--output", output}, "input": {"--output", input, "--force"}, "directory": {"--output", ".", "--force"},
+	} {
+		if out := sh.run(t, append([]string{"report", input}, args...)...); out.Status != exitError || !strings.Contains(out.Stderr, want) {
+			t.Errorf("%q: %+v, want %q", args, out, want)
+		}
+	}
+	if fileText(t, input) != session || fileText(t, output) != "mine" {
+		t.Error("a refused report changed a file")
+	}
+	saved := runJSON[report.SavedResult](t, sh, "report", input, "--output", output, "--force")
+	if page := fileText(t, output); !strings.HasPrefix(page, "<!doctype html>") || saved.Bytes != int64(len(page)) {
+		t.Errorf("--force reported %+v and wrote %d bytes", saved, len(page))
+	}
+	for _, path := range []string{output, saveReport(t, sh, input)} {
+		if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+			t.Errorf("%s is not private: %v, %v", path, info, err)
+		}
+	}
+	if got := treeOf(t, sh.Home); !slices.Equal(got, []string{"in.jsonl", "out.html"}) {
+		t.Errorf("left behind %q", got)
+	}
+}
+
+func TestReportOfAHistoryAgreesWithUsage(t *testing.T) {
+	sh, seen := demoShell(t), map[int64]bool{}
+	for _, flags := range []string{"", "--workspace /home/dev/harbor", "--workspace /home/dev/notes", "--since 2026-06-17", "--until 2026-06-26", "--model haiku", "--since 2026-07-10"} {
+		page, want := reportData(t, sh, strings.Fields(flags)...), runJSON[analyze.Total](t, sh, strings.Fields("usage "+flags)...)
+		if page.Stats.Total != want || page.History == nil {
+			t.Fatalf("%q: got %+v, want a history with %+v", flags, page.Stats.Total, want)
+		}
+		if seen[want.Tokens.Total] {
+			t.Errorf("%q selects the same as another case", flags)
+		}
+		seen[want.Tokens.Total] = true
+		for _, days := range [][]report.DaySpend{page.History.ByModel, page.History.ByWorkspace} {
+			var sum report.DaySpend
+			for _, day := range days {
+				sum.Cost, sum.Tokens = sum.Cost+day.Cost, sum.Tokens+day.Tokens
+			}
+			if sum.Tokens != want.Tokens.Total || !sameLoss(sum.Cost, float64(want.Cost)) {
+				t.Errorf("%q: a chart adds up to %+v, want %+v", flags, sum, want.Spend)
+			}
+		}
+	}
+}
+
+func TestReportOfEachFormatAgreesWithUsage(t *testing.T) {
+	sh := demoShell(t)
+	for name, file := range reportFixtures {
+		want := runJSON[analyze.Total](t, sh, "usage", file)
+		for _, detail := range []bool{false, true} {
+			page := reportData(t, sh, file, fmt.Sprint("--detail=", detail))
+			if page.Stats.Total != want || page.Session == nil {
+				t.Fatalf("%s: got %+v, want a session with %+v", name, page.Stats.Total, want)
+			}
+			if s := page.Session; len(s.Events) == 0 || detail != (len(s.Payloads) > 0) || (page.WarningCount > 0) != (name == "damaged" || name == "unpriced") {
+				t.Errorf("%s, detail %t: %d events, %d payloads, warnings %+v", name, detail, len(s.Events), len(s.Payloads), page.Warnings)
+			}
+		}
+	}
+}
+
+func TestReportKeepsToItsScope(t *testing.T) {
+	sh := historyShell(t, retroSession("a", "/w/shop", time.Hour, "in scope"), retroSession("b", "/w/shop", 2*time.Hour),
+		retroSession("c", "/w/quince", time.Hour/2, "in scope", "quince"))
+	page := fileText(t, saveReport(t, sh, "--workspace", "/w/shop", "--detail"))
+	if wantAbsent(t, page, "quince"); !strings.Contains(page, "in scope") {
+		t.Error("the workspace's own retrospective is missing")
+	}
+
+	s := st.New("days", "/w", testNow.AddDate(0, 0, -3))
+	for _, text := range []string{"quince before", "pear within", "quince after"} {
+		s.Run(st.Reply{Text: text}, st.Step{Tool: "bash", Args: st.Object("command", "ls"), Result: st.Result{Text: text}})
+		s.Wait(24 * time.Hour)
+	}
+	events := reportData(t, historyShell(t, s), "--since", "2026-07-08", "--until", "2026-07-08", "--detail").Session
+	var payloads string
+	for _, payload := range events.Payloads {
+		payloads += string(payload)
+	}
+	if wantAbsent(t, payloads, "quince"); strings.Count(payloads, "pear within") != 2 {
+		t.Errorf("want the day's reply and result in %s", payloads)
+	}
+}
