@@ -1,0 +1,211 @@
+// The context of one session: how it grew, and what filled it at the end.
+
+function contextSection() {
+  const { context, grid, points } = data.session;
+  const cards = [points?.length && contextChartCard(points), context && grid?.length && contextGridCard(context, grid)].filter(Boolean);
+  if (cards.length === 0) return null;
+  return section('context', 'Context', h('div', { class: cards.length > 1 && 'context-cards' }, cards));
+}
+
+// The last layer, what could not be attributed, is grey.
+const contextLayerColor = (i) => seriesColor(i === data.session.layers.length - 1 ? 6 : i);
+const compactionMark = (x, y) => svg('path', { class: 'mark-compaction', d: `M${x - 5},${y - 4}h10l-5,9z` });
+const cacheMissMark = (x, y) => svg('circle', { class: 'mark-miss', cx: x, cy: y, r: 3.5 });
+
+// chartKey is an entry of a legend whose sample is a shape, in a box of 16 by 12.
+function chartKey(label, ...shapes) {
+  return h('span', { class: 'chart-key' }, svg('svg', { width: 16, height: 12, 'aria-hidden': 'true' }, shapes), label);
+}
+
+// missesByPoint files each cache miss under its request or, where the points are
+// a sample, under the next one drawn. A miss between two consecutive requests
+// belongs to another branch.
+function missesByPoint(points) {
+  const found = new Map();
+  for (const miss of data.cache.misses ?? []) {
+    const i = points.findIndex((point) => point.line >= miss.line);
+    if (i < 0) continue;
+    const skipped = points[i].request - (points[i - 1]?.request ?? 0) > 1;
+    if (points[i].line === miss.line || skipped) found.set(i, [...(found.get(i) ?? []), miss]);
+  }
+  return found;
+}
+
+function contextChartCard(points) {
+  const misses = missesByPoint(points);
+  const marked = [...misses.values()].flat().length;
+  const requests = points.at(-1).request;
+  const peak = Math.max(...points.map((point) => point.tokens));
+  const size = data.session.context?.window;
+  const limit = size && size <= peak * 2 ? size : null; // a far window would flatten the chart
+  const layers = data.session.layers.map((label, index) => ({ label, index, color: contextLayerColor(index) }))
+    .filter(({ index }) => points.some((point) => point.layers[index] > 0));
+  const key = legend(layers);
+  key.append(...[
+    points.some((point) => point.compacted) && chartKey('Compaction', compactionMark(8, 6)),
+    marked > 0 && chartKey('Cache miss', cacheMissMark(8, 6)),
+  ].filter(Boolean));
+  const notes = [
+    'Each total is measured; its split is an estimate.',
+    !size && 'The size of the window is unknown.',
+    size && !limit && `The window, ${fmt.tokens(size)} tokens, is above the chart.`,
+    points.length < requests && `${fmt.count(points.length)} of ${fmt.count(requests)} requests are drawn.`,
+    marked < data.cache.missCount && `${fmt.count(marked)} of the file's ${fmt.plural(data.cache.missCount, 'cache miss', 'cache misses')} marked.`,
+  ];
+  return card('Over time', contextChart({ points, layers, misses, peak, limit }), key, muted(notes.filter(Boolean).join(' ')));
+}
+
+// contextFrame is the chart's geometry. A point is a step that covers the
+// requests since the point before, so that a lone request has a width too.
+function contextFrame({ points, peak, limit }, width) {
+  const frame = { width, height: width < 500 ? 260 : 340, left: 54, right: width - 8, top: 20 };
+  const levels = ticks(Math.max(peak, limit ?? 0));
+  const bottom = frame.height - 38;
+  const x = (request) => frame.left + (request / points.at(-1).request) * (frame.right - frame.left);
+  return {
+    ...frame, levels, bottom, x,
+    y: (tokens) => bottom - (tokens / levels.at(-1)) * (bottom - frame.top),
+    from: (i) => x(points[i - 1]?.request ?? 0),
+    to: (i) => x(points[i].request),
+    middle: (i) => x(((points[i - 1]?.request ?? 0) + points[i].request) / 2),
+  };
+}
+
+function contextAxes(f, requests) {
+  const numbers = ticks(requests, Math.min(requests, f.width / 90)).filter((n) => n > 1 && n <= requests && Number.isInteger(n));
+  return [
+    f.levels.map((level) => [
+      svg('line', { class: 'grid', x1: f.left, x2: f.right, y1: f.y(level), y2: f.y(level) }),
+      svg('text', { x: f.left - 6, y: f.y(level) + 4, 'text-anchor': 'end' }, fmt.tokens(level))]),
+    [1, ...numbers].map((n) => svg('text', { x: f.x(n - 0.5), y: f.bottom + 15, 'text-anchor': f.x(n - 0.5) > f.width - 18 ? 'end' : 'middle' }, fmt.count(n))),
+    svg('text', { x: (f.left + f.right) / 2, y: f.height - 4, 'text-anchor': 'middle' }, 'Request'),
+    svg('text', { transform: `translate(10,${(f.top + f.bottom) / 2}) rotate(-90)`, 'text-anchor': 'middle' }, 'Tokens in context'),
+  ];
+}
+
+// contextAreas paints running totals from the top layer down, each over the last.
+function contextAreas(f, { points, layers }) {
+  return layers.toReversed().map(({ index, color }) => {
+    const steps = points.map((point, i) => {
+      const total = point.layers.slice(0, index + 1).reduce((a, b) => a + b, 0);
+      return `V${f.y(total).toFixed(1)}H${f.to(i).toFixed(1)}`;
+    });
+    return svg('path', { d: `M${f.left},${f.bottom}${steps.join('')}V${f.bottom}z`, style: { fill: color } });
+  });
+}
+
+function contextMarks(f, { points, misses, limit }) {
+  const severalModels = points.some((point) => point.model !== points[0].model);
+  return [
+    limit && [
+      svg('line', { class: 'context-limit', x1: f.left, x2: f.right, y1: f.y(limit), y2: f.y(limit) }),
+      svg('text', { x: f.left + 4, y: f.y(limit) - 5 }, `${severalModels ? "Last model's window" : 'Window'} ${fmt.tokens(limit)}`)],
+    points.map((point, i) => point.compacted && [
+      svg('line', { class: 'context-cut', x1: f.from(i), x2: f.from(i), y1: f.top - 6, y2: f.bottom }),
+      compactionMark(f.from(i), f.top - 9)]),
+    [...misses.keys()].map((i) => cacheMissMark(f.middle(i), f.y(points[i].tokens))),
+  ];
+}
+
+function contextPointText({ points, layers, misses }, i) {
+  const point = points[i];
+  return [
+    `Request ${fmt.count(point.request)}: ${fmt.count(point.tokens)} tokens`,
+    [point.model, point.time && fmt.time(point.time), `line ${point.line}`].filter(Boolean).join(' · '),
+    ...layers.toReversed().map(({ label, index }) => point.layers[index] > 0 && `${label}: ~${fmt.tokens(point.layers[index])}`),
+    point.compacted && '▼ First request after a compaction',
+    ...(misses.get(i) ?? []).map((miss) => `○ Cache miss at line ${miss.line} (${miss.causes.join(', ')})`),
+  ].filter(Boolean).join('\n');
+}
+
+function contextChart(chart) {
+  const { points } = chart;
+  const cursor = svg('line', { class: 'chart-cursor', visibility: 'hidden' });
+  let frame;
+  let current = -1;
+  const box = responsive((width) => {
+    frame = contextFrame(chart, width);
+    return svg('svg', { width, height: frame.height, 'aria-hidden': 'true' },
+      contextAxes(frame, points.at(-1).request), contextAreas(frame, chart), cursor, contextMarks(frame, chart));
+  });
+
+  function select(i, y) {
+    current = Math.max(0, Math.min(i, points.length - 1));
+    const [x, corner] = [frame.middle(current), box.getBoundingClientRect()];
+    fill(cursor, { x1: x, x2: x, y1: frame.top, y2: frame.bottom, visibility: 'visible' }, []);
+    tooltip.show(contextPointText(chart, current), corner.left + x, y ?? corner.top + frame.top);
+  }
+
+  function onPointer(event) {
+    if (!frame) return;
+    const x = Math.min(event.clientX - box.getBoundingClientRect().left, frame.right - 0.01);
+    select(points.findIndex((_, i) => frame.to(i) >= x), event.clientY);
+  }
+
+  function onKey(event) {
+    const step = event.shiftKey ? 10 : 1;
+    const next = { ArrowLeft: current - step, ArrowRight: current + step, Home: 0, End: points.length }[event.key];
+    if (next === undefined || !frame || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    select(next);
+  }
+
+  function leave() {
+    cursor.setAttribute('visibility', 'hidden');
+    tooltip.hide();
+  }
+
+  return fill(box, {
+    id: 'context-chart', class: 'session-chart', tabindex: 0, role: 'application',
+    'aria-label': `Context by request, peaking at ${fmt.count(chart.peak)} tokens. The left and right arrows step through the requests.`,
+    onpointermove: onPointer, onpointerdown: onPointer, onkeydown: onKey, onpointerleave: leave, onblur: leave,
+  }, []);
+}
+
+// The letters are those of `piscope context`; the numbers are series colours.
+const contextGlyphs = new Map([
+  ['system', ['S', 0]], ['tools', ['T', 4]], ['mcp', ['P', 3]], ['memory', ['F', 5]], ['skills', ['K', 1]],
+  ['messages', ['M', 2]], ['unattributed', ['U', 6]], ['free', ['·']], ['buffer', ['×']],
+]);
+
+// contextSlices is every part of the window, each with a letter of its own.
+function contextSlices(context) {
+  const taken = new Set([...contextGlyphs.values()].map(([letter]) => letter));
+  return [
+    ...context.categories,
+    { id: 'unattributed', label: 'Unattributed', tokens: context.unattributed },
+    context.free != null && { id: 'free', label: 'Free space', tokens: context.free },
+    context.window && context.buffer != null && { id: 'buffer', label: 'Autocompact buffer', tokens: context.buffer },
+  ].filter(Boolean).map((slice, i) => {
+    const spare = `${slice.label.toUpperCase()}ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789`.match(/[A-Z0-9]/g).find((c) => !taken.has(c));
+    const [letter, color] = contextGlyphs.get(slice.id) ?? [spare ?? '#', i % 6];
+    taken.add(letter);
+    return { ...slice, letter, color };
+  });
+}
+
+function contextCell({ label, letter, color }) {
+  const style = color == null ? {} : { background: `color-mix(in srgb, ${seriesColor(color)} 45%, var(--panel))` };
+  return h('span', { class: color == null ? 'context-cell empty' : 'context-cell', title: label, style }, letter);
+}
+
+function contextGridCard(context, grid) {
+  const slices = contextSlices(context);
+  const byId = new Map(slices.map((slice) => [slice.id, slice]));
+  const missing = slices.filter((slice) => slice.tokens == null).map((slice) => slice.label);
+  const total = h('strong', null, `${context.estimated ? '~' : ''}${fmt.tokens(context.total)}`);
+  const cells = h('div', {
+    id: 'context-grid', class: 'context-grid', role: 'img', 'aria-label': 'The context as a grid. The table that follows gives its figures.',
+    style: { gridTemplateColumns: `repeat(${grid[0].length}, minmax(0, 1fr))` },
+  }, grid.flat().map((id) => contextCell(byId.get(id))));
+  const key = table([
+    { title: 'Category', wide: true, cell: (slice) => [contextCell(slice), slice.label] },
+    { title: 'Tokens', number: true, cell: (slice) => (slice.id === 'buffer' ? '' : '~') + fmt.tokens(slice.tokens) },
+    { title: context.window ? 'Window' : 'Share', number: true, cell: (slice) => fmt.percent(slice.tokens / (context.window || context.total)) },
+  ], slices.filter((slice) => slice.tokens > 0), { top: slices.length })[0];
+  const box = card('At the end',
+    h('p', null, total, context.window ? ` of ${fmt.tokens(context.window)} tokens (${fmt.percent(context.used)})` : ' tokens; the size of the window is unknown'),
+    cells, key, missing.length > 0 && muted(`Not recorded, so counted as unattributed: ${missing.join(', ')}.`));
+  box.classList.add('context-end');
+  return box;
+}
