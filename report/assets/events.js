@@ -20,6 +20,8 @@ function eventsSection() {
   const list = eventList((event) => {
     detail.replaceChildren();
     fill(detail, null, eventDetail(event));
+    // Below the list, the detail could otherwise open out of sight.
+    if (detail.getBoundingClientRect().top > innerHeight - 120) list.element.scrollIntoView();
   });
 
   function refresh() {
@@ -117,12 +119,11 @@ function foldEvents(events, expanded) {
   const rows = [];
   for (let i = 0, end; i < events.length; i = end) {
     const event = events[i];
-    const isLike = (e) => e?.type === 'message_update' && e.delta === event.delta;
-    for (end = i + 1; isLike(event) && isLike(events[end]);) end++;
-    const members = events.slice(i, end);
-    const group = members.length >= 3 ? { event, members, open: expanded.has(event) } : null;
+    end = i + 1;
+    while (event.type === 'message_update' && events[end]?.type === event.type && events[end].delta === event.delta) end++;
+    const group = end - i >= 3 ? { event, members: events.slice(i, end), open: expanded.has(event) } : null;
     if (group) rows.push(group);
-    if (!group || group.open) for (const member of members) rows.push({ event: member, parent: group });
+    if (!group || group.open) for (let j = i; j < end; j++) rows.push({ event: events[j], parent: group });
   }
   return rows;
 }
@@ -246,8 +247,7 @@ function eventList(open) {
 
   function reveal(event) {
     const group = rows.find((row) => row.members?.includes(event));
-    if (group) expanded.add(group.event);
-    refold();
+    if (group && !group.open) activate(rows.indexOf(group));
     const i = rows.findIndex((row) => row.event === event && !row.members);
     list.scrollTop = (i + 0.5) * height - list.clientHeight / 2;
     activate(i);

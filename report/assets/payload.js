@@ -50,7 +50,8 @@ function eventPayload(event) {
       h('code', null, `piscope timeline --event ${event.number}`), ' on the same file.');
   }
   const shared = data.session.format === 'session' && event.type === 'tool_call';
-  return [shared && muted('The whole reply that made this call:'), highlightedJSON(data.session.payloads[event.payload])];
+  return [shared && muted('The whole reply that made this call:'), highlightedJSON(data.session.payloads[event.payload]),
+    h('small', { class: 'muted' }, 'Secrets are masked, thinking is left out and long strings are cut.')];
 }
 
 const eventGap = (event) => (event.latencyMs == null ? '' : (event.latencyMs < 0 ? '−' : '+') + fmt.duration(Math.abs(event.latencyMs)));

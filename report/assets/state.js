@@ -97,9 +97,9 @@ function stateContextTab({ context }) {
   const mark = context.estimated ? '~' : '';
   return [
     h('div', { class: 'tiles' },
-      tile('Tokens in context', mark + fmt.count(context.total), context.estimated ? 'estimated: no reply measured it' : 'from the last measured reply'),
+      tile('Tokens in context', mark + fmt.count(context.total), context.estimated ? 'estimated: no reply measured it' : context.total === context.piTokens && 'as Pi counts it'),
       tile('Window', context.window == null ? 'Not recorded' : fmt.count(context.window), context.model),
-      context.used != null && tile('Used', mark + fmt.percent(context.used), context.free != null && `${mark}${fmt.tokens(context.free)} tokens free`)),
+      context.used != null && tile('Used', mark + fmt.percent(context.used), context.free != null && `${mark}${fmt.tokens(context.free)} tokens free${context.buffer ? ' before compaction' : ''}`)),
     stateColumns(
       stateSizes('Message parts', 'Part', context.messageParts, { name: stateItemName }),
       stateSizes('Largest items', 'Item', context.largest, { name: stateItemName, extra: [stateCountColumn('Line', 'line')] })),
@@ -113,7 +113,7 @@ function exportedPromptTab() {
 // exportedList is a card of what an export names. It may count more than it names.
 function exportedList(title, rows, count, extra = []) {
   const heading = count == null ? title : `${title} · ${fmt.count(count)}`;
-  if (!rows?.length) return card(heading, muted(count === 0 ? 'None.' : 'Not recorded: this export names none. A Markdown export keeps such names.'));
+  if (!rows?.length) return card(heading, muted(count === 0 ? 'None.' : 'The names are not recorded in this export.'));
   const hasSources = rows.some((row) => row.source && row.source !== row.name);
   return card(heading, table([
     { title: 'Name', wide: !hasSources, cell: (row) => row.name, sort: (row) => row.name },
