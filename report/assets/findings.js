@@ -31,6 +31,10 @@ function factList(pairs) {
   return h('dl', { class: 'fact-list' }, pairs.filter(Boolean).map(([label, value]) => [h('dt', null, label), h('dd', null, value)]));
 }
 
+function disclosure(title, open, ...children) {
+  return h('details', { class: 'disclosure', open }, h('summary', { class: 'muted' }, title), children);
+}
+
 function summarySection() {
   const stats = data.stats;
   if (stats.sessionCount === 0) return null;
@@ -43,14 +47,14 @@ function summarySection() {
 
 function summaryTiles({ tokens, time, messages, toolCalls, cache, ...stats }) {
   const isTimed = time.first != null;
-  const day = (ms) => fmt.time(ms).slice(0, 10);
+  const day = (ms) => h('span', { class: 'unbroken' }, fmt.time(ms).slice(0, 10));
   const [errors, read] = [toolCalls.errorRate, cache.readShare];
   return h('div', { class: 'tiles' },
     tile('Cost', marked(stats.exportBasis?.roundedCost ? '~' : '', fmt.spend(stats)), stats.unpricedTokens > 0 ? 'without unpriced tokens' : 'at list prices'),
     tile('Tokens', fmt.tokens(tokens.total), `${fmt.tokens(tokens.output)} of them output`),
     data.history
-      ? tile('Sessions', fmt.count(stats.sessionCount), isTimed && `${day(time.first)} to ${day(time.last)}`)
-      : tile('Span', fmt.duration(isTimed ? time.last - time.first : null), isTimed && `from ${fmt.time(time.first)}`),
+      ? tile('Sessions', fmt.count(stats.sessionCount), isTimed && [day(time.first), ' to ', day(time.last)])
+      : tile('Span', fmt.duration(isTimed ? time.last - time.first : null), isTimed && ['from ', day(time.first), fmt.time(time.first).slice(10)]),
     tile('Requests', fmt.count(messages.assistant), `for ${fmt.plural(messages.user, 'prompt')}`),
     tile('Tool calls', fmt.count(toolCalls.total), errors.of > 0 && `${fmt.percent(errors.rate)} errors: ${fmt.count(errors.count)} of ${fmt.plural(errors.of, 'result')}`),
     tile('Read from cache', fmt.percent(read.rate), read.of > 0 && `of ${fmt.tokens(read.of)} prompt tokens`));
@@ -114,19 +118,24 @@ function whySection() {
       nameColumn('Source', (s) => s.title), figureColumn('Cost', (s) => s.cost, cost), figureColumn('Share', (s) => s.share, fmt.percent),
       barColumn(sources, (s) => s.share), figureColumn('Tokens sent', (s) => s.tokensCarried, tokens),
     ], sources, { top: 8, sorted: 2 })),
-    itemCard('Costliest items', items), itemCard('Most carried, with no price', unpriced), whyAdvice(why.advice));
+    itemCard('Costliest items', items),
+    unpriced.length > 0 && disclosure('Most carried among tokens with no price', why.cost === 0, itemCard(null, unpriced)),
+    whyAdvice(why.advice));
 }
 
 function whyAdvice(advice) {
   if (advice.length === 0) return null;
   const saving = (a) => (a.estimatedSaving == null ? `${fmt.tokens(a.estimatedTokens)} tokens` : fmt.cost(a.estimatedSaving));
+  const cards = advice.map((a, i) => h('li', { class: 'card' },
+    h('p', null, h('span', { class: 'advice-rank' }, i + 1), h('strong', { class: 'good' }, `~${saving(a)}`), h('span', { class: 'muted' }, ' to save')),
+    h('p', null, codeSpans(a.evidence)),
+    h('p', { class: 'advice-step' }, codeSpans(a.step)),
+    a.file && placeLabel(a.file, a.line)));
+  const rest = cards.splice(6);
   return [
     h('h3', { class: 'advice-title' }, 'What to change ', h('span', { class: 'muted' }, 'Savings are estimates, and they overlap.')),
-    h('ol', { class: 'advice' }, advice.map((a, i) => h('li', { class: 'card' },
-      h('p', null, h('span', { class: 'advice-rank' }, i + 1), h('strong', { class: 'good' }, `~${saving(a)}`), h('span', { class: 'muted' }, ' to save')),
-      h('p', null, codeSpans(a.evidence)),
-      h('p', { class: 'advice-step' }, codeSpans(a.step)),
-      a.file && placeLabel(a.file, a.line)))),
+    h('ol', { class: 'advice' }, cards),
+    rest.length > 0 && disclosure(fmt.plural(rest.length, 'smaller saving'), false, h('ol', { class: 'advice', start: cards.length + 1 }, rest)),
   ];
 }
 
@@ -169,7 +178,7 @@ function cacheCauses(cache) {
   ].filter(Boolean);
   return card(`Loss by cause: ${cacheLoss(cache)} in ${fmt.plural(cache.missCount, 'miss', 'misses')}`, table([
     nameColumn('Cause', (c) => cacheCauseTitle(c.cause)), figureColumn('Loss', (c) => c.missedCost, (_, c) => cacheLoss(c)),
-    figureColumn('Misses', (c) => c.count), barColumn(cache.causes, (c) => (cache.missedCost > 0 ? c.missedCost : c.missedTokens)),
+    barColumn(cache.causes, (c) => (cache.missedCost > 0 ? c.missedCost : c.missedTokens)), figureColumn('Misses', (c) => c.count),
     figureColumn('Tokens paid again', (c) => c.missedTokens, fmt.tokens),
   ], cache.causes), notes.length > 0 && muted(notes.join(' ')));
 }
@@ -193,7 +202,7 @@ function partialNote(held, of, things) {
 function callStatColumns() {
   const duration = (ms, row) => (row.calls === 0 ? '' : marked(row.upperBounds > 0 ? '≤' : '', fmt.duration(ms)));
   const rate = (value, { calls, errorRate }) => calls > 0 &&
-    [h('span', { class: 'muted' }, `${fmt.count(errorRate.count)} of ${fmt.count(errorRate.of)}`), h('span', { class: `error-rate ${value > 0 ? 'bad' : 'muted'}` }, fmt.percent(value))];
+    [h('span', { class: 'error-count muted' }, `${fmt.count(errorRate.count)} of ${fmt.count(errorRate.of)}`), h('span', { class: `error-rate ${value > 0 ? 'bad' : 'muted'}` }, fmt.percent(value))];
   return [
     figureColumn('Calls', (row) => row.calls), figureColumn('Errors', (row) => row.errorRate.rate, rate),
     figureColumn('Median', (row) => row.p50Ms, duration), figureColumn('p95', (row) => row.p95Ms, duration),

@@ -1,0 +1,139 @@
+// The page of a history: the findings, and its sessions, agents and retrospectives.
+
+function historySections() {
+  if (data.history.sessions.sessionCount === 0 && data.stats.sessionCount === 0) return [historyEmptySection()];
+  return [
+    summarySection(), spendSection(), whySection(), cacheSection(), toolsSection(),
+    historySessionsSection(), historyAgentsSection(), historyRetrosSection(),
+  ];
+}
+
+function historyEmptySection() {
+  return section('summary', 'Summary', card('No sessions match',
+    h('p', null, 'Name a session file or a folder of them, or widen the filters. ', h('code', null, 'piscope doctor'), ' shows where piscope looks.')));
+}
+
+const historyStatusTones = new Map([['failed', 'bad'], ['aborted', 'warn'], ['stale', 'warn'], ['active', 'good']]);
+
+function historyStatus({ status, statusReason }) {
+  return h('span', { class: historyStatusTones.get(status) ?? 'muted', title: statusReason }, status ?? '?');
+}
+
+// historyLastPart shows the end of a path or a model's key, with the whole as its title.
+function historyLastPart(text) {
+  return text == null ? '?' : h('span', { class: 'history-cut', title: text }, text.split(/[\\/]/).findLast(Boolean) ?? text);
+}
+
+function historySessionColumns() {
+  const cost = (s) => (s.cost == null || (s.cost === 0 && s.unpricedTokens > 0) ? null : s.cost);
+  return [
+    { title: 'Id', cell: (s) => h('code', { title: s.file }, s.shortId ?? '?') },
+    { ...nameColumn('Name', (s) => s.name), cell: (s) => s.name ?? h('span', { class: 'muted' }, 'unnamed') },
+    figureColumn('Cost', cost, fmt.cost), figureColumn('Tokens', (s) => s.tokens?.total, fmt.tokens),
+    figureColumn('Messages', (s) => s.messages), figureColumn('Errors', (s) => s.errors),
+    { title: 'Status', sort: (s) => s.status, cell: historyStatus },
+    { title: 'Workspace', sort: (s) => s.workspace, cell: (s) => historyLastPart(s.workspace) },
+    { title: 'Model', sort: (s) => s.model, cell: (s) => historyLastPart(s.model) },
+    figureColumn('Last activity', (s) => s.lastActivity, fmt.time),
+  ];
+}
+
+function historySessionsSection() {
+  const { rows, sessionCount } = data.history.sessions;
+  if (rows.length === 0) return null;
+  const columns = historySessionColumns();
+  const list = table(columns, rows, { top: 15, sorted: columns.length - 1 });
+  const statuses = [...new Set(rows.map((s) => s.status).filter(Boolean))].sort();
+  const search = h('input', { type: 'search', id: 'session-filter', placeholder: 'Name, id, workspace or model', 'aria-label': 'Filter sessions', oninput: filter });
+  const status = h('select', { id: 'session-status', 'aria-label': 'Status', onchange: filter },
+    h('option', { value: '' }, 'Any status'), statuses.map((s) => h('option', { value: s }, s)));
+  const count = h('span', { class: 'muted', role: 'status' }, fmt.plural(rows.length, 'session'));
+
+  function filter() {
+    const words = search.value.toLowerCase().split(/\s+/);
+    const kept = rows.filter((s) => {
+      const text = [s.name, s.id, s.workspace, s.model, s.status].join(' ').toLowerCase();
+      return (!status.value || s.status === status.value) && words.every((word) => text.includes(word));
+    });
+    list.setRows(kept);
+    count.textContent = kept.length === 0 ? 'No session matches' : (kept.length < rows.length ? `${fmt.count(kept.length)} of ` : '') + fmt.plural(rows.length, 'session');
+  }
+
+  return section('sessions', 'Sessions',
+    rows.length < sessionCount && h('p', { class: 'notice' }, `This table holds the latest ${fmt.count(rows.length)} of ${fmt.count(sessionCount)} sessions; the totals above cover all. `,
+      h('code', null, 'piscope sessions --limit 0'), ' lists every one.'),
+    card(null, h('div', { class: 'controls' }, search, status, count), h('div', { id: 'session-table' }, list),
+      muted('For one session’s own report, give its id: ', h('code', null, 'piscope report ID --output FILE'), '.')));
+}
+
+// historyBatches appends draw(item) for the first few items, and more on request.
+function historyBatches(items, first, draw) {
+  const list = h('ul', { class: 'history-list' });
+  const more = h('button', { type: 'button', class: 'history-more', onclick: () => grow(200) });
+  function grow(by) {
+    const shown = list.children.length;
+    list.append(...items.slice(shown, shown + by).map((item, i) => h('li', null, draw(item, shown + i))));
+    more.hidden = list.children.length === items.length;
+    more.textContent = `Show more (${fmt.count(items.length - list.children.length)})`;
+  }
+  grow(first);
+  return [list, more];
+}
+
+function historyAgentRow(tag, node) {
+  const below = node.descendants;
+  const counts = ['active', 'failed', 'aborted', 'stale'].map((status) => below[status] > 0 && `${fmt.count(below[status])} ${status}`).filter(Boolean).join(', ');
+  const about = dottedText(node.relation !== 'root' && node.relation, below.count > 0 && `${fmt.count(below.count)} below${counts && ` (${counts})`}`,
+    node.status !== 'completed' && node.statusReason);
+  const isPartial = below.unknownCost > 0 || (node.own == null && node.countedUnder == null);
+  return h(tag, { class: 'agent-row' },
+    h('span', { class: 'agent-name', title: node.model }, node.label, ' ',
+      h('span', { class: 'muted' }, node.shortId !== node.label && h('code', null, node.shortId), ' ', about)),
+    historyStatus(node),
+    h('span', { class: 'number' }, h('span', { class: 'unseen' }, 'own '), node.countedUnder ? 'shared' : fmt.spend(node.own)),
+    h('strong', { class: 'number' }, below.count > 0 && [h('span', { class: 'unseen' }, 'total '), marked(isPartial ? '≥' : '', fmt.spend(node.withDescendants))]));
+}
+
+// historyAgent draws a node's children only once it is opened, so that a large
+// or deep tree costs nothing until it is read.
+function historyAgent(node, isOpen) {
+  if (node.children.length === 0) return historyAgentRow('div', node);
+  const branch = h('details', { open: isOpen, ontoggle: expand }, historyAgentRow('summary', node));
+  function expand() {
+    if (!branch.open || branch.children.length > 1) return;
+    branch.append(h('div', { class: node.depth < 6 && 'agent-children' }, historyBatches(node.children, 10, (child) => historyAgent(child, node.depth < 2))));
+  }
+  expand();
+  return branch;
+}
+
+function historyAgentsSection() {
+  const { tree, familyCount } = data.history;
+  if (!tree.roots?.length) return null;
+  return section('agents', 'Agents',
+    muted('Sessions that started or were forked into others. A total includes everything below it; ≥ means that some of it has no recorded cost.'),
+    card(null, h('div', { id: 'agent-tree' },
+      h('div', { class: 'agent-row agent-head muted', 'aria-hidden': 'true' }, h('span', { class: 'agent-name' }, 'Agent'), h('span', null, 'Status'),
+        h('span', { class: 'number' }, 'Own'), h('span', { class: 'number' }, 'Total')),
+      historyBatches(tree.roots, 10, (root, i) => historyAgent(root, i < 2))),
+    partialNote(tree.roots.length, familyCount, 'trees')));
+}
+
+function historyRetro(retro) {
+  const costs = dottedText(retro.taskUsage && `task ${fmt.spend(retro.taskUsage)}`, retro.usage && `assessment ${fmt.spend(retro.usage)}`);
+  return card(retro.label ?? retro.ref,
+    muted(dottedText(fmt.time(retro.timestamp), retro.source, costs)),
+    retro.status === 'failed' && h('p', { class: 'warn' }, dottedText('The assessment failed', data.detail && retro.failureReason)),
+    retro.conflicts?.length > 0 && h('p', { class: 'warn' }, 'A copy in another file differs from this one.'),
+    data.detail && retro.text?.trim() && h('blockquote', { tabindex: 0 }, retro.text.trim()) || null,
+    placeLabel(retro.sessionFile, retro.line));
+}
+
+function historyRetrosSection() {
+  const { records, coverage, caveat } = data.history.retros;
+  if (!records?.length) return null;
+  return section('retros', 'Retrospectives', muted(caveat),
+    !data.detail && needsDetail('the prose of retrospectives'),
+    !coverage.complete && h('p', { class: 'notice caution' }, 'Some files or lines could not be read, so retrospectives may be missing.'),
+    historyBatches(records, 6, historyRetro), partialNote(records.length, coverage.uniqueReports, 'retrospectives'));
+}
