@@ -85,10 +85,10 @@ function historyAgentRow(tag, node) {
   const counts = ['active', 'failed', 'aborted', 'stale'].map((status) => below[status] > 0 && `${fmt.count(below[status])} ${status}`).filter(Boolean).join(', ');
   const about = dottedText(node.relation !== 'root' && node.relation, below.count > 0 && `${fmt.count(below.count)} below${counts && ` (${counts})`}`,
     node.status !== 'completed' && node.statusReason);
-  const isPartial = below.unknownCost > 0 || (node.own == null && node.countedUnder == null);
+  const isPartial = below.unknownCost > 0 || node.withDescendants?.unpricedTokens > 0 || (node.own == null && node.countedUnder == null);
   return h(tag, { class: 'agent-row' },
     h('span', { class: 'agent-name', title: node.model }, node.label, ' ',
-      h('span', { class: 'muted' }, node.shortId !== node.label && h('code', null, node.shortId), ' ', about)),
+      h('span', { class: 'muted' }, node.shortId !== node.label && node.shortId && h('code', null, node.shortId), about && ` · ${about}`)),
     historyStatus(node),
     h('span', { class: 'number' }, h('span', { class: 'unseen' }, 'own '), node.countedUnder ? 'shared' : fmt.spend(node.own)),
     h('strong', { class: 'number' }, below.count > 0 && [h('span', { class: 'unseen' }, 'total '), marked(isPartial ? '≥' : '', fmt.spend(node.withDescendants))]));
