@@ -46,7 +46,7 @@ function contextChartCard(points) {
     marked > 0 && chartKey('Cache miss', cacheMissMark(8, 6)),
   ].filter(Boolean));
   const notes = [
-    'Each total is measured; its split is an estimate.',
+    'Each total is measured. Its split is an estimate scaled to those totals, so it can differ from the grid.',
     !size && 'The size of the window is unknown.',
     size && !limit && `The window, ${fmt.tokens(size)} tokens, is above the chart.`,
     points.length < requests && `${fmt.count(points.length)} of ${fmt.count(requests)} requests are drawn.`,
@@ -58,8 +58,8 @@ function contextChartCard(points) {
 // contextFrame is the chart's geometry. A point is a step that covers the
 // requests since the point before, so that a lone request has a width too.
 function contextFrame({ points, peak, limit }, width) {
-  const frame = { width, height: width < 500 ? 260 : 340, left: 54, right: width - 8, top: 20 };
-  const levels = ticks(Math.max(peak, limit ?? 0));
+  const frame = { width, height: width < 500 ? 260 : 380, left: 54, right: width - 8, top: 20 };
+  const levels = ticks(Math.max(peak, limit ?? 0), 5);
   const bottom = frame.height - 38;
   const x = (request) => frame.left + (request / points.at(-1).request) * (frame.right - frame.left);
   return {
@@ -72,7 +72,7 @@ function contextFrame({ points, peak, limit }, width) {
 }
 
 function contextAxes(f, requests) {
-  const numbers = ticks(requests, Math.min(requests, f.width / 90)).filter((n) => n > 1 && n <= requests && Number.isInteger(n));
+  const numbers = ticks(requests, requests <= 10 ? requests : Math.min(requests, f.width / 70)).filter((n) => n > 1 && n <= requests && Number.isInteger(n));
   return [
     f.levels.map((level) => [
       svg('line', { class: 'grid', x1: f.left, x2: f.right, y1: f.y(level), y2: f.y(level) }),

@@ -15,7 +15,7 @@ function waterfallSection() {
   const view = new WaterfallView(spans);
   const unplaced = events.filter((e) => !e.span && e.durationMs != null).length;
   const notes = [
-    'Drag to pan, Ctrl+wheel to zoom, click a bar for its event. Keys: ← → step, Shift+← → pan, + − zoom, 0 reset, Enter open.',
+    'Drag to pan, Ctrl+wheel to zoom, click a bar for its event. Arrows step (with Shift, pan), + and − zoom, Enter opens.',
     unplaced > 0 && `Not drawn: ${fmt.plural(unplaced, 'step')} with no recorded start.`,
     events.length < eventCount && `Drawn from the last ${fmt.count(events.length)} of ${fmt.count(eventCount)} events.`,
     view.lanes.crowded && `Steps beyond ${waterfallMaxLanes} at once share the last lane.`,
@@ -29,6 +29,15 @@ function waterfallLook(event) {
 }
 
 const waterfallCross = (x, y) => `M${x - 3},${y - 3}l6,6m0,-6l-6,6`;
+
+// waterfallCrosses marks failures. A cross is cut out of a solid bar that has
+// room for it, and elsewhere has a halo to part it from its neighbours.
+function waterfallCrosses(bars) {
+  const roomy = (b) => b.own >= 12 && !b.event.durationIsUpperBound;
+  const path = (look, list) => svg('path', { class: look, d: list.map((b) => waterfallCross(Math.min(b.x0 + 8, (b.x0 + b.x1) / 2), b.y + 8)).join('') });
+  const others = bars.filter((b) => !roomy(b));
+  return [path('step-cross inside', bars.filter(roomy)), path('step-cross halo', others), path('step-cross', others)];
+}
 
 function waterfallLegend(spans, hasGaps) {
   const sample = (look) => svg('rect', { class: look, x: 1, y: 1, width: 14, height: 10 });
@@ -268,11 +277,11 @@ class WaterfallView {
     const failed = ({ look }) => look.includes('failed');
     return this.bars().sort((a, b) => failed(a) - failed(b)).map((group) => [
       svg('path', { class: group.look, d: group.bars.map((b) => `M${b.x0.toFixed(1)},${b.y}H${b.x1.toFixed(1)}v16H${b.x0.toFixed(1)}z`).join('') }),
-      failed(group) && ['step-cross halo', 'step-cross'].map((look) =>
-        svg('path', { class: look, d: group.bars.map((b) => waterfallCross(Math.min(b.x0 + 8, (b.x0 + b.x1) / 2), b.y + 8)).join('') })),
-      group.bars.filter((b) => b.own > 40).map((b) => {
+      failed(group) && waterfallCrosses(group.bars),
+      group.bars.filter((b) => b.own > 30).map((b) => {
+        const [name, length] = [waterfallName(b.event), waterfallLength(b.event)];
         const indent = failed(group) ? 16 : 5;
-        const text = [`${waterfallName(b.event)} ${waterfallLength(b.event)}`, waterfallLength(b.event)].find((t) => t.length * 6.6 + indent < b.own);
+        const text = [`${name} ${length}`, b.event.tool ?? length, length].find((t) => t.length * 6.6 + indent < b.own);
         return text && svg('text', { class: b.event.durationIsUpperBound ? 'step-label open' : 'step-label', x: Math.max(0, b.x0) + indent, y: b.y + 12 }, text);
       }),
     ]);
@@ -316,7 +325,8 @@ class WaterfallView {
   onKey(event) {
     const move = (by) => () => {
       if (event.shiftKey) this.pan(by / 4);
-      else this.step(this.current < 0 ? this.spans.findIndex((span) => span.to >= this.from) : this.current + by);
+      else if (this.current >= 0 && this.visible(this.spans[this.current])) this.step(this.current + by);
+      else this.step(this.spans.findIndex((span) => span.to >= this.from));
     };
     const action = {
       ArrowLeft: move(-1), ArrowRight: move(1), Home: () => this.step(0), End: () => this.step(Infinity),
