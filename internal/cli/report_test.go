@@ -217,3 +217,12 @@ func TestReportKeepsToItsScope(t *testing.T) {
 		t.Errorf("want the day's reply and result in %s", payloads)
 	}
 }
+
+func TestReportLeavesOutStreamedThinking(t *testing.T) {
+	trace := strings.ReplaceAll(fileText(t, steppedTrace(t)), `"thinking_delta","delta":"piece"`, `"thinking_delta","delta":"medlar"`)
+	if !strings.Contains(trace, "medlar") {
+		t.Fatal("the trace has no thinking")
+	}
+	page := fileText(t, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "trace.json"), trace), "--detail"))
+	wantAbsent(t, page, "medlar", "quince") // the second is a header's value
+}

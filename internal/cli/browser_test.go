@@ -1,0 +1,433 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	cdpruntime "github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	st "piscope/internal/sessiontest"
+)
+
+// startBrowser starts a headless browser that lasts as long as the test.
+func startBrowser(t testing.TB) context.Context {
+	t.Helper()
+	names := []string{"chromium", "chromium-browser", "google-chrome"}
+	i := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
+	if i < 0 {
+		t.Skipf("the browser tests need one of %q on PATH", names)
+	}
+	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(names[i]), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
+	for flag := range strings.FieldsSeq("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync") {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(free)
+	browser, stop := chromedp.NewContext(allocator)
+	t.Cleanup(stop)
+	if err := chromedp.Do(browser, chromedp.Navigate("about:blank")); err != nil {
+		t.Fatalf("starting %s: %v", names[i], err)
+	}
+	return browser
+}
+
+// A tab shows a report. Any console message, exception, breach of the content
+// security policy or request fails its test.
+type tab struct {
+	t   testing.TB
+	ctx context.Context
+	url string
+
+	mu     sync.Mutex
+	faults []string
+}
+
+func openTab(t testing.TB, browser context.Context, path string) *tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(browser)
+	t.Cleanup(closeTab)
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	t.Cleanup(cancel)
+	p := &tab{t: t, ctx: ctx, url: (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()}
+	if err := chromedp.Listen(ctx, p.watch); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		for _, fault := range p.takeFaults() {
+			t.Error(fault)
+		}
+	})
+	p.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(p.url))
+	p.wantMatch("main section")
+	return p
+}
+
+func (p *tab) watch(event any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch e := event.(type) {
+	case *cdpruntime.EventConsoleAPICalled:
+		p.faults = append(p.faults, fmt.Sprintf("console.%s: %s", e.Type, st.JSON(e.Args)))
+	case *cdpruntime.EventExceptionThrown:
+		p.faults = append(p.faults, fmt.Sprintf("exception: %s", st.JSON(e.ExceptionDetails.Exception)))
+	case *cdplog.EventEntryAdded:
+		if e.Entry.Level == "error" || e.Entry.Source == "security" { // others remark on speed
+			p.faults = append(p.faults, fmt.Sprintf("%s: %s", e.Entry.Source, e.Entry.Text))
+		}
+	case *network.EventRequestWillBeSent:
+		if e.Request.URL != p.url && !strings.HasPrefix(e.Request.URL, "data:") {
+			p.faults = append(p.faults, "request: "+e.Request.URL)
+		}
+	}
+}
+
+func (p *tab) takeFaults() (faults []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	faults, p.faults = p.faults, nil
+	return faults
+}
+
+// do acts, then lets the page draw what follows.
+func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	if err := chromedp.Do(p.ctx, steps...); err != nil {
+		p.t.Fatal(err)
+	}
+	evalIn[bool](p, `(async () => { for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame); return true; })()`)
+}
+
+func evalIn[T any](p *tab, script string) T {
+	p.t.Helper()
+	v, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	if err != nil {
+		p.t.Fatalf("%s: %v", script, err)
+	}
+	return v
+}
+
+// firstMatch is script for the first element that a selector matches.
+func firstMatch(selector string) string {
+	return fmt.Sprintf("document.querySelector(%s)", st.JSON(selector))
+}
+
+// want waits for a condition to hold.
+func (p *tab) want(condition string) {
+	p.t.Helper()
+	if !evalIn[bool](p, `(async () => {
+		for (const end = Date.now() + 20000; Date.now() < end; await new Promise(requestAnimationFrame)) if (`+condition+`) return true;
+		return false;
+	})()`) {
+		p.t.Fatalf("never true: %s", condition)
+	}
+}
+
+func (p *tab) wantMatch(selector string) { p.t.Helper(); p.want(firstMatch(selector)) }
+
+func (p *tab) wantText(selector, text string) {
+	p.t.Helper()
+	p.want(fmt.Sprintf("%s?.innerText.includes(%s)", firstMatch(selector), st.JSON(text)))
+}
+
+func (p *tab) wantCount(shown, all int) {
+	p.t.Helper()
+	p.want(fmt.Sprintf("%s.textContent.startsWith('%d of %d events')", firstMatch("#event-count"), shown, all))
+}
+
+func (p *tab) texts(selector string) []string {
+	p.t.Helper()
+	return evalIn[[]string](p, fmt.Sprintf("[...document.querySelectorAll(%s)].map((e) => e.textContent)", st.JSON(selector)))
+}
+
+// click uses the mouse, so it misses an element that is covered.
+func (p *tab) click(selector string) {
+	p.t.Helper()
+	p.wantMatch(selector)
+	evalIn[bool](p, firstMatch(selector)+".scrollIntoView({block: 'center', inline: 'center', behavior: 'instant'}), true")
+	p.do()
+	at := evalIn[[2]float64](p, "((r) => [r.x + r.width / 2, r.y + r.height / 2])("+firstMatch(selector)+".getBoundingClientRect())")
+	p.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// choose picks the first option whose label holds text; "" picks the first of all.
+func (p *tab) choose(selector, text string) {
+	p.t.Helper()
+	if !evalIn[bool](p, fmt.Sprintf(`((select) => {
+		select.selectedIndex = [...select.options].findIndex((o) => o.text.includes(%s));
+		for (const type of ['input', 'change']) select.dispatchEvent(new Event(type, {bubbles: true}));
+		return select.selectedIndex >= 0;
+	})(%s)`, st.JSON(text), firstMatch(selector))) {
+		p.t.Fatalf("%s has no %q among %q", selector, text, p.texts(selector+" option"))
+	}
+	p.do()
+}
+
+// eachTab selects the tabs of the State panel in turn.
+func (p *tab) eachTab(visit func(name string)) {
+	p.t.Helper()
+	for i, name := range p.texts("#state [role=tab]") {
+		selector := fmt.Sprintf("#state [role=tab]:nth-child(%d)", i+1)
+		p.click(selector)
+		p.wantMatch(selector + "[aria-selected=true]")
+		visit(name)
+	}
+}
+
+func TestBrowser(t *testing.T) {
+	browser := startBrowser(t)
+	for _, c := range []struct {
+		name string
+		test func(*testing.T, context.Context)
+	}{
+		{"faults are seen", browseFaults}, {"pages", browsePages}, {"filters", browseFilters}, {"rows", browseRows}, {"state", browseState},
+		{"waterfall", browseWaterfall}, {"session table", browseSessionTable}, {"markup", browseMarkup},
+	} {
+		t.Run(c.name, func(t *testing.T) { c.test(t, browser) })
+	}
+}
+
+// browseFaults shows that a tab's checks can fail, and that the policy is in force.
+func browseFaults(t *testing.T, browser context.Context) {
+	p := openTab(t, browser, saveReport(t, historyShell(t)))
+	evalIn[bool](p, `new Promise((done) => {
+		console.error('planted');
+		setTimeout(() => { throw new Error('planted'); });
+		document.body.append(Object.assign(new Image(), {src: 'missing.png', onerror: () => done(true)}));
+	})`)
+	p.do()
+	faults := strings.Join(p.takeFaults(), "\n")
+	for _, want := range []string{"console.error: ", "exception: ", "security: ", "request: "} {
+		if !strings.Contains(faults, want) {
+			t.Errorf("no %q in\n%s", want, faults)
+		}
+	}
+}
+
+func browsePages(t *testing.T, browser context.Context) {
+	pages := map[string]string{"history": "fixtures/agent/sessions", "empty history": t.TempDir()}
+	for name, file := range reportFixtures {
+		pages[name] = file
+	}
+	for name, target := range pages {
+		for _, flag := range []string{"--detail=false", "--detail"} {
+			t.Run(name+" "+flag, func(t *testing.T) {
+				p := openTab(t, browser, saveReport(t, demoShell(t), target, flag))
+				check := func(string) {
+					wantAbsent(t, evalIn[string](p, "document.body.innerText"), "NaN", "undefined", "[object ", "Infinity")
+					if over := evalIn[int](p, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
+						t.Errorf("the page scrolls %d px sideways", over)
+					}
+				}
+				check("")
+				p.do(chromedp.EmulateViewport(400, 800))
+				if _, single := reportFixtures[name]; single {
+					p.click("#event-list .event-row:not(.group)")
+					p.eachTab(check)
+				}
+				check("")
+			})
+		}
+	}
+}
+
+func browseFilters(t *testing.T, browser context.Context) {
+	// Six events: three of the agent, then a tool's two in another pane, then the end an hour later.
+	var events []string
+	for i, e := range []struct {
+		category, kind, pane string
+		second               int64
+	}{
+		{"agent", "agent_start", "1", 0}, {"agent", "turn_start", "1", 1}, {"agent", "turn_end", "1", 2},
+		{"tool", "tool_execution_start", "7", 3}, {"tool", "tool_execution_end", "7", 4}, {"agent", "agent_end", "1", 3600},
+	} {
+		events = append(events, string(st.Object("id", fmt.Sprint("e", i), "timestamp", testNow.UnixMilli()+e.second*1000, "category", e.category,
+			"type", e.kind, "summary", "s", "payload", st.Object("type", e.kind, "toolCallId", "a", "toolName", pick(e.pane == "7", "quince", "")),
+			"origin", st.Object("paneId", e.pane, "tabId", "1", "workspaceId", "1"))))
+	}
+	p := openTab(t, browser, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "trace.json"), "["+strings.Join(events, ",\n")+"]")))
+	wantRows := func(numbers ...int) {
+		t.Helper()
+		p.wantCount(len(numbers), 6)
+		got := evalIn[[]int](p, "[...document.querySelectorAll('#event-list .event-row')].map((e) => Number(e.dataset.number))")
+		if slices.Sort(got); !slices.Equal(got, numbers) {
+			t.Errorf("rows %v, want %v", got, numbers)
+		}
+	}
+	wantRows(1, 2, 3, 4, 5, 6)
+	p.click("button[data-category=tool]")
+	wantRows(4, 5)
+	p.click("button[data-category=tool]")
+	for _, c := range []struct {
+		selector, option string
+		rows             []int
+	}{{"#event-type", "turn_start", []int{2}}, {"#event-pane", "p7", []int{4, 5}}, {"#event-time", "Last", []int{6}}} {
+		p.choose(c.selector, c.option)
+		wantRows(c.rows...)
+		p.choose(c.selector, "")
+	}
+	p.click("#event-search")
+	p.do(chromedp.KeyEvent("QUINCE"))
+	wantRows(4, 5)
+	p.do(chromedp.KeyEvent("zz"))
+	wantRows()
+}
+
+func browseRows(t *testing.T, browser context.Context) {
+	const call, folded = "#event-list .event-row[data-number='10']", "#event-list .event-row[data-number='8']"
+	trace := steppedTrace(t)
+	p := openTab(t, browser, saveReport(t, shell{}, trace, "--detail"))
+	p.wantMatch(call)
+	p.want("!" + firstMatch(folded))
+	p.click("#event-list .event-row.group[aria-expanded=false]")
+	p.wantMatch(folded)
+	p.click("#event-list .event-row.group[aria-expanded=true]")
+	p.want("!" + firstMatch(folded))
+	p.click(call)
+	p.wantText("#event-detail", `"toolCallId": "a"`)
+
+	p = openTab(t, browser, saveReport(t, shell{}, trace))
+	p.click(call)
+	p.wantText("#event-detail", "--detail")
+}
+
+func browseState(t *testing.T, browser context.Context) {
+	s := st.New("state", "/w", testNow)
+	s.System(st.System{Content: "Answer in rhyme.", Tools: []st.Tool{{Name: "quince_tool", Description: "Picks."}}})
+	s.User("hello")
+	s.Reply(st.Reply{Text: "done"})
+	p := openTab(t, browser, saveReport(t, historyShell(t, s), "--detail"))
+	var names []string
+	p.eachTab(func(name string) {
+		text := evalIn[string](p, firstMatch("#state")+".innerText")
+		if names = append(names, name); strings.Contains(text, "Answer in rhyme.") != (name == "System prompt") || name == "Tools" && !strings.Contains(text, "quince_tool") {
+			t.Errorf("%s shows\n%s", name, text)
+		}
+	})
+	if want := []string{"System prompt", "Tools", "Context"}; !slices.Equal(names, want) {
+		t.Errorf("tabs %q, want %q", names, want)
+	}
+}
+
+func browseWaterfall(t *testing.T, browser context.Context) {
+	p := openTab(t, browser, saveReport(t, demoShell(t), reportFixtures["loop trace"]))
+	const labels = "document.querySelector('#waterfall-chart').textContent" // of the axis and the bars
+	whole := string(st.JSON(evalIn[string](p, labels)))
+	for _, back := range []string{"#zoom-out", "#zoom-reset"} {
+		p.click("#zoom-in")
+		p.want(labels + " !== " + whole)
+		p.click(back)
+		p.want(labels + " === " + whole)
+	}
+}
+
+func browseSessionTable(t *testing.T, browser context.Context) {
+	var sessions []*st.Session
+	for i, dollars := range []int{9, 100, 20} { // in another order as text, and by date
+		s := exportSession(i + 1)
+		s.Name(fmt.Sprintf("costs-%d-", dollars))
+		s.Reply(st.Reply{Text: "done", Usage: dollarUsage(dollars)})
+		sessions = append(sessions, s)
+	}
+	p := openTab(t, browser, saveReport(t, historyShell(t, sessions...)))
+	column := slices.IndexFunc(p.texts("#session-table th"), func(title string) bool { return strings.Contains(title, "ost") })
+	for _, want := range [][]int{{100, 20, 9}, {9, 20, 100}} {
+		p.click(fmt.Sprintf("#session-table th:nth-child(%d) button", column+1))
+		rows := p.texts("#session-table tbody tr")
+		if !slices.EqualFunc(rows, want, func(row string, n int) bool { return strings.Contains(row, fmt.Sprintf("costs-%d-", n)) }) {
+			t.Errorf("rows %q, want costs %v", rows, want)
+		}
+	}
+}
+
+func browseMarkup(t *testing.T, browser context.Context) {
+	const markup = "</script><!--<img src=x onerror=alert(1)>{{data}}</title><script>"
+	s := retroSession("markup", "/w/"+markup, time.Hour, markup)
+	s.Name(markup)
+	s.Model(st.Model{Provider: "p", ID: markup, Rates: st.Sonnet.Rates})
+	s.System(st.System{Content: markup, Tools: []st.Tool{{Name: markup, Description: markup}}})
+	s.User("prompt " + markup)
+	s.Run(st.Reply{Text: markup}, st.Step{Tool: markup, Result: st.Result{Text: "output " + markup, IsError: true, Duration: time.Second}})
+	for name, target := range inEachFormat(t, s, markup) {
+		t.Run(name, func(t *testing.T) {
+			p := openTab(t, browser, saveReport(t, shell{}, target, "--detail"))
+			inert := func(string) { p.want("document.scripts.length === 2 && !document.querySelector('img, [onerror]')") }
+			if inert(""); name == "history" {
+				p.wantText("#session-table", markup)
+				return
+			}
+			if name == "session" {
+				p.wantText("h1", markup)
+				p.want("document.title.startsWith(" + strconv.Quote(markup) + ")")
+			}
+			p.eachTab(inert)
+			for _, kind := range []string{"prompt ", "output "} {
+				row := "[...document.querySelectorAll('#event-list .event-row:not(.group)')].find((e) => e.textContent.includes('" + kind + "</script>'))"
+				p.want(row)
+				p.click(fmt.Sprintf("#event-list .event-row[data-number='%s']", evalIn[string](p, row+".dataset.number")))
+				p.wantText("#event-detail", kind+markup)
+				inert("")
+			}
+		})
+	}
+}
+
+// longSession has 20,000 entries, with about 1 KB of output in each tool result.
+func longSession() *st.Session {
+	s := st.New("long", "/w", testNow.AddDate(0, 0, -2))
+	for i := range 2000 {
+		prompt := s.User(fmt.Sprint("Look into case ", i))
+		for j := range 4 {
+			s.Run(st.Reply{Text: "Reading the next file."}, st.Step{Tool: "read", Args: st.Object("path", fmt.Sprintf("src/%d/%d.go", i, j)),
+				Result: st.Result{Text: strings.Repeat(fmt.Sprintf("line of file %d\n", i), 60), Duration: 40 * time.Millisecond}})
+		}
+		if i%50 == 49 {
+			s.Compact(prompt, st.Summary{Text: "So far, so good."})
+		} else {
+			s.Reply(st.Reply{Text: "Nothing is wrong."})
+		}
+	}
+	return s
+}
+
+// BenchmarkReportOpens measures, by the page's own clock, the time from
+// navigation to a drawn event list, and a frame's time while that scrolls.
+func BenchmarkReportOpens(b *testing.B) {
+	browser, path := startBrowser(b), saveReport(b, historyShell(b, longSession()), "--detail")
+	p := openTab(b, browser, path)
+	var open, frame float64
+	for b.Loop() {
+		p.do(chromedp.Navigate("about:blank"))
+		p.do(chromedp.Navigate(p.url))
+		p.wantMatch("#event-list .event-row")
+		open += evalIn[float64](p, "performance.now()")
+		frame += evalIn[float64](p, `(async () => {
+			const list = document.querySelector('#event-list'), top = () => list.querySelector('.event-row').dataset.number;
+			const frames = 120, before = top();
+			list.scrollIntoView({block: 'center', behavior: 'instant'});
+			const start = await new Promise(requestAnimationFrame);
+			for (let i = 0; i < frames; i++) {
+				list.scrollTop += 300;
+				await new Promise(requestAnimationFrame);
+			}
+			if (top() === before) throw new Error('the list did not scroll');
+			return (performance.now() - start) / frames;
+		})()`)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(open/float64(b.N), "ms/open")
+	b.ReportMetric(frame/float64(b.N), "ms/frame")
+	b.ReportMetric(float64(len(fileText(b, path)))/1e6, "MB")
+}
