@@ -55,7 +55,7 @@ type tab struct {
 	faults []string
 }
 
-func openTab(t testing.TB, browser context.Context, path string) *tab {
+func openTab(browser context.Context, t testing.TB, path string) *tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)
@@ -190,18 +190,18 @@ func TestBrowser(t *testing.T) {
 	browser := startBrowser(t)
 	for _, c := range []struct {
 		name string
-		test func(*testing.T, context.Context)
+		test func(context.Context, *testing.T)
 	}{
 		{"faults are seen", browseFaults}, {"pages", browsePages}, {"filters", browseFilters}, {"rows", browseRows}, {"state", browseState},
 		{"waterfall", browseWaterfall}, {"session table", browseSessionTable}, {"markup", browseMarkup},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.test(t, browser) })
+		t.Run(c.name, func(t *testing.T) { c.test(browser, t) })
 	}
 }
 
 // browseFaults shows that a tab's checks can fail, and that the policy is in force.
-func browseFaults(t *testing.T, browser context.Context) {
-	p := openTab(t, browser, saveReport(t, historyShell(t)))
+func browseFaults(browser context.Context, t *testing.T) {
+	p := openTab(browser, t, saveReport(t, historyShell(t)))
 	evalIn[bool](p, `new Promise((done) => {
 		console.error('planted');
 		setTimeout(() => { throw new Error('planted'); });
@@ -216,7 +216,7 @@ func browseFaults(t *testing.T, browser context.Context) {
 	}
 }
 
-func browsePages(t *testing.T, browser context.Context) {
+func browsePages(browser context.Context, t *testing.T) {
 	pages := map[string]string{"history": "fixtures/agent/sessions", "empty history": t.TempDir()}
 	for name, file := range reportFixtures {
 		pages[name] = file
@@ -224,7 +224,7 @@ func browsePages(t *testing.T, browser context.Context) {
 	for name, target := range pages {
 		for _, flag := range []string{"--detail=false", "--detail"} {
 			t.Run(name+" "+flag, func(t *testing.T) {
-				p := openTab(t, browser, saveReport(t, demoShell(t), target, flag))
+				p := openTab(browser, t, saveReport(t, demoShell(t), target, flag))
 				check := func(string) {
 					wantAbsent(t, evalIn[string](p, "document.body.innerText"), "NaN", "undefined", "[object ", "Infinity")
 					if over := evalIn[int](p, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
@@ -243,7 +243,7 @@ func browsePages(t *testing.T, browser context.Context) {
 	}
 }
 
-func browseFilters(t *testing.T, browser context.Context) {
+func browseFilters(browser context.Context, t *testing.T) {
 	// Six events: three of the agent, then a tool's two in another pane, then the end an hour later.
 	var events []string
 	for i, e := range []struct {
@@ -257,7 +257,7 @@ func browseFilters(t *testing.T, browser context.Context) {
 			"type", e.kind, "summary", "s", "payload", st.Object("type", e.kind, "toolCallId", "a", "toolName", pick(e.pane == "7", "quince", "")),
 			"origin", st.Object("paneId", e.pane, "tabId", "1", "workspaceId", "1"))))
 	}
-	p := openTab(t, browser, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "trace.json"), "["+strings.Join(events, ",\n")+"]")))
+	p := openTab(browser, t, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "trace.json"), "["+strings.Join(events, ",\n")+"]")))
 	wantRows := func(numbers ...int) {
 		t.Helper()
 		p.wantCount(len(numbers), 6)
@@ -285,10 +285,10 @@ func browseFilters(t *testing.T, browser context.Context) {
 	wantRows()
 }
 
-func browseRows(t *testing.T, browser context.Context) {
+func browseRows(browser context.Context, t *testing.T) {
 	const call, folded = "#event-list .event-row[data-number='10']", "#event-list .event-row[data-number='8']"
 	trace := steppedTrace(t)
-	p := openTab(t, browser, saveReport(t, shell{}, trace, "--detail"))
+	p := openTab(browser, t, saveReport(t, shell{}, trace, "--detail"))
 	p.wantMatch(call)
 	p.want("!" + firstMatch(folded))
 	p.click("#event-list .event-row.group[aria-expanded=false]")
@@ -298,17 +298,17 @@ func browseRows(t *testing.T, browser context.Context) {
 	p.click(call)
 	p.wantText("#event-detail", `"toolCallId": "a"`)
 
-	p = openTab(t, browser, saveReport(t, shell{}, trace))
+	p = openTab(browser, t, saveReport(t, shell{}, trace))
 	p.click(call)
 	p.wantText("#event-detail", "--detail")
 }
 
-func browseState(t *testing.T, browser context.Context) {
+func browseState(browser context.Context, t *testing.T) {
 	s := st.New("state", "/w", testNow)
 	s.System(st.System{Content: "Answer in rhyme.", Tools: []st.Tool{{Name: "quince_tool", Description: "Picks."}}})
 	s.User("hello")
 	s.Reply(st.Reply{Text: "done"})
-	p := openTab(t, browser, saveReport(t, historyShell(t, s), "--detail"))
+	p := openTab(browser, t, saveReport(t, historyShell(t, s), "--detail"))
 	var names []string
 	p.eachTab(func(name string) {
 		text := evalIn[string](p, firstMatch("#state")+".innerText")
@@ -321,8 +321,8 @@ func browseState(t *testing.T, browser context.Context) {
 	}
 }
 
-func browseWaterfall(t *testing.T, browser context.Context) {
-	p := openTab(t, browser, saveReport(t, demoShell(t), reportFixtures["loop trace"]))
+func browseWaterfall(browser context.Context, t *testing.T) {
+	p := openTab(browser, t, saveReport(t, demoShell(t), reportFixtures["loop trace"]))
 	const labels = "document.querySelector('#waterfall-chart').textContent" // of the axis and the bars
 	whole := string(st.JSON(evalIn[string](p, labels)))
 	for _, back := range []string{"#zoom-out", "#zoom-reset"} {
@@ -333,7 +333,7 @@ func browseWaterfall(t *testing.T, browser context.Context) {
 	}
 }
 
-func browseSessionTable(t *testing.T, browser context.Context) {
+func browseSessionTable(browser context.Context, t *testing.T) {
 	var sessions []*st.Session
 	for i, dollars := range []int{9, 100, 20} { // in another order as text, and by date
 		s := exportSession(i + 1)
@@ -341,7 +341,7 @@ func browseSessionTable(t *testing.T, browser context.Context) {
 		s.Reply(st.Reply{Text: "done", Usage: dollarUsage(dollars)})
 		sessions = append(sessions, s)
 	}
-	p := openTab(t, browser, saveReport(t, historyShell(t, sessions...)))
+	p := openTab(browser, t, saveReport(t, historyShell(t, sessions...)))
 	column := slices.IndexFunc(p.texts("#session-table th"), func(title string) bool { return strings.Contains(title, "ost") })
 	for _, want := range [][]int{{100, 20, 9}, {9, 20, 100}} {
 		p.click(fmt.Sprintf("#session-table th:nth-child(%d) button", column+1))
@@ -352,7 +352,7 @@ func browseSessionTable(t *testing.T, browser context.Context) {
 	}
 }
 
-func browseMarkup(t *testing.T, browser context.Context) {
+func browseMarkup(browser context.Context, t *testing.T) {
 	const markup = "</script><!--<img src=x onerror=alert(1)>{{data}}</title><script>"
 	s := retroSession("markup", "/w/"+markup, time.Hour, markup)
 	s.Name(markup)
@@ -362,7 +362,7 @@ func browseMarkup(t *testing.T, browser context.Context) {
 	s.Run(st.Reply{Text: markup}, st.Step{Tool: markup, Result: st.Result{Text: "output " + markup, IsError: true, Duration: time.Second}})
 	for name, target := range inEachFormat(t, s, markup) {
 		t.Run(name, func(t *testing.T) {
-			p := openTab(t, browser, saveReport(t, shell{}, target, "--detail"))
+			p := openTab(browser, t, saveReport(t, shell{}, target, "--detail"))
 			inert := func(string) { p.want("document.scripts.length === 2 && !document.querySelector('img, [onerror]')") }
 			if inert(""); name == "history" {
 				p.wantText("#session-table", markup)
@@ -406,7 +406,7 @@ func longSession() *st.Session {
 // navigation to a drawn event list, and a frame's time while that scrolls.
 func BenchmarkReportOpens(b *testing.B) {
 	browser, path := startBrowser(b), saveReport(b, historyShell(b, longSession()), "--detail")
-	p := openTab(b, browser, path)
+	p := openTab(browser, b, path)
 	var open, frame float64
 	for b.Loop() {
 		p.do(chromedp.Navigate("about:blank"))
