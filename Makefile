@@ -2,13 +2,18 @@ GOLANGCI_VERSION := v2.15.0
 # The version is part of the name, so changing it installs the new release.
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)
 
-.PHONY: build test lint golden fixtures catalog bench install
+.PHONY: check build test lint golden fixtures catalog bench install
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o piscope .
 
 test:
 	go test ./...
+
+# piscope gates its own fixtures, as a user's CI would gate a run.
+check: build
+	./piscope check fixtures/session.jsonl --golden fixtures/session.golden.json --max-cost 0.60 --max-context 80% --require-tool bash --strict
+	./piscope check fixtures/agent --golden fixtures/agent.golden.json --max-tool-error-rate 20% --strict
 
 lint: $(GOLANGCI)
 	$(GOLANGCI) run ./...

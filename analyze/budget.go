@@ -1,0 +1,143 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"piscope/internal/record"
+)
+
+// Budgets are limits on a run. A nil one is not checked.
+type Budgets struct {
+	Cost, Tokens, PromptTokens, ToolErrorRate, CacheMisses *float64
+	// Context is in tokens, and ContextShare a fraction of the window.
+	Context, ContextShare *float64
+	// Require and Forbid name tools that must and must not be called; * matches any text.
+	Require, Forbid []string
+}
+
+// CheckResult is the verdict on a run.
+type CheckResult struct {
+	Passed  bool          `json:"passed"`
+	Budgets []Verdict     `json:"budgets"`
+	Golden  *GoldenResult `json:"golden"`
+}
+
+// GoldenResult is the comparison with a golden file, or what updating it changed.
+type GoldenResult struct {
+	File      string       `json:"file"`
+	Updated   bool         `json:"updated"`
+	Passed    bool         `json:"passed"`
+	Parts     []string     `json:"parts"`
+	Tolerance float64      `json:"tolerance"`
+	Compared  int          `json:"comparedCount"`
+	Moved     []Difference `json:"moved"`
+}
+
+// A Verdict is one budget, judged. One that cannot be judged does not pass.
+type Verdict struct {
+	Budget string   `json:"budget"` // its flag, without the dashes
+	Tool   string   `json:"tool"`
+	Unit   Unit     `json:"unit"`
+	Limit  float64  `json:"limit"`
+	Actual *float64 `json:"actual"`
+	Passed bool     `json:"passed"`
+	// Unjudged says why it could not be judged.
+	Unjudged *string `json:"unjudged"`
+}
+
+// A judge holds what budgets are judged against.
+type judge struct {
+	ProfileFacts
+	// gap is why the input may hold more than was counted, or empty.
+	gap      string
+	verdicts []Verdict
+}
+
+// Judge checks each budget. window gives a model's context window, or 0.
+func Judge(b Budgets, f ProfileFacts, problems []record.Problem, window func(model string) int64) []Verdict {
+	j := judge{ProfileFacts: f, gap: inputGap(f, problems)}
+	s := f.Stats
+	j.atMost("max-cost", InDollars, b.Cost, knownCost(s.Spend), when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced)))
+	j.atMost("max-tokens", InTokens, b.Tokens, new(float64(s.Tokens.Total)), "")
+	unmeasured := when(f.Peaks.Context == 0, "no reply measured the context")
+	j.atMost("max-context", InTokens, b.Context, asFloat(known(f.Peaks.Context)), unmeasured)
+	if b.ContextShare != nil {
+		share, unknown := j.contextShare(window)
+		j.atMost("max-context", InRate, b.ContextShare, share, cmp.Or(unmeasured, unknown))
+	}
+	j.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(known(f.Peaks.Prompt)),
+		when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"))
+	rate := f.Tools.Total.ErrorRate
+	j.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate, when(rate.Of == 0, "no tool call finished"))
+	j.atMost("max-cache-misses", InCount, b.CacheMisses, new(float64(f.Cache.MissCount)), when(f.Peaks.Context == 0, "no request has usage of its own"))
+	for _, tool := range b.Forbid {
+		j.atMost("forbid-tool", InCount, new(0.0), new(j.callsOf(tool)), "")
+		j.verdicts[len(j.verdicts)-1].Tool = tool
+	}
+	for _, tool := range b.Require {
+		calls := j.callsOf(tool)
+		j.verdicts = append(j.verdicts, Verdict{
+			Budget: "require-tool", Tool: tool, Unit: InCount, Limit: 1, Actual: &calls, Passed: calls > 0, Unjudged: known(when(calls == 0, j.gap)),
+		})
+	}
+	return j.verdicts
+}
+
+func when(condition bool, reason string) string {
+	if condition {
+		return reason
+	}
+	return ""
+}
+
+func inputGap(f ProfileFacts, problems []record.Problem) string {
+	if f.Stats.SessionCount == 0 {
+		return "there are no sessions"
+	}
+	for _, p := range problems {
+		switch p.Code {
+		case record.BrokenLine, record.CutLine, record.LineTooLong, record.TooDeep, record.MissingUsage, record.BadUsage,
+			record.Unreadable, record.IncompleteTrace:
+			return fmt.Sprintf("part of the input is missing (%s in %s)", p.Code, p.File)
+		}
+	}
+	return when(f.Stats.Messages.Assistant == 0 && f.Stats.Empty(), "the sessions have no replies")
+}
+
+// atMost judges an upper limit. What is known can exceed it even when the rest is not.
+func (j *judge) atMost(budget string, unit Unit, limit, actual *float64, unknown string) {
+	if limit == nil {
+		return
+	}
+	const noise = 1e-9
+	v := Verdict{Budget: budget, Unit: unit, Limit: *limit, Actual: actual}
+	if actual == nil || *actual <= *limit+noise {
+		v.Unjudged = known(cmp.Or(j.gap, unknown))
+		v.Passed = v.Unjudged == nil
+	}
+	j.verdicts = append(j.verdicts, v)
+}
+
+func (j *judge) contextShare(window func(string) int64) (share *float64, unknown string) {
+	for _, model := range slices.Sorted(maps.Keys(j.Peaks.ByModel)) {
+		if size := window(model); size > 0 {
+			share = new(max(orZero(share), float64(j.Peaks.ByModel[model])/float64(size)))
+		} else {
+			unknown = "the window of " + model + " is unknown; give --window"
+		}
+	}
+	return share, unknown
+}
+
+func (j *judge) callsOf(pattern string) (calls float64) {
+	for _, row := range j.Tools.Rows {
+		if matched, _ := path.Match(pattern, row.Name); matched || pattern == row.Name {
+			calls += float64(row.Calls)
+		}
+	}
+	return calls
+}

@@ -1,0 +1,234 @@
+package analyze
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/tokenize"
+)
+
+// A Unit says how to read a Measure.
+type Unit string
+
+// The units.
+const (
+	InCount   Unit = "count"
+	InTokens  Unit = "tokens"
+	InDollars Unit = "dollars"
+	InRate    Unit = "rate"
+	InMillis  Unit = "ms"
+)
+
+// GoldenParts lists the parts of a profile that a golden file can hold. Adding
+// a measure to one would fail every stored file, so new measures need a new part.
+var GoldenParts = []string{"spend", "messages", "context", "prompt", "tools", "mcp", "cache"}
+
+// A Measure is one figure of a run. A nil Value is unknown.
+type Measure struct {
+	Part, Name string
+	Unit       Unit
+	Value      *float64
+	// Local marks a figure that differs between machines or between equal runs,
+	// or only restates others. A golden file leaves it out.
+	Local bool
+}
+
+// ProfileFacts is the analyses that a profile is made of.
+type ProfileFacts struct {
+	Stats StatsResult
+	Tools ToolsResult
+	MCP   MCPResult
+	Cache CacheResult
+	Peaks Peaks
+	// Contexts has each session's final context, counted with PathFree.
+	Contexts []ContextResult
+}
+
+// profile collects measures. One that several sessions give keeps its largest value.
+type profile struct {
+	mask     *redact.Redactor
+	measures table[[2]string, Measure]
+}
+
+func (p *profile) put(part, name string, unit Unit, value *float64) *Measure {
+	name = p.mask.String(name) // as a golden file will hold it
+	m := p.measures.at([2]string{part, name})
+	if m.Part, m.Name, m.Unit = part, name, unit; value != nil && (m.Value == nil || *value > *m.Value) {
+		m.Value = value
+	}
+	return m
+}
+
+func (p *profile) whole(part, name string, unit Unit, n int64) {
+	p.put(part, name, unit, new(float64(n)))
+}
+
+func asFloat(n *int64) *float64 {
+	if n == nil {
+		return nil
+	}
+	return new(float64(*n))
+}
+
+func roundedDollars(d Dollars) *float64 { return new(math.Round(float64(d)*1e9) / 1e9) }
+
+// knownCost is nil when none of the tokens had a price.
+func knownCost(s Spend) *float64 {
+	if s.Cost == 0 && s.Unpriced > 0 {
+		return nil
+	}
+	return roundedDollars(s.Cost)
+}
+
+// Profile lists the figures by which two runs are compared.
+func Profile(f ProfileFacts, mask *redact.Redactor) []Measure {
+	p := profile{mask: mask}
+	p.spend(f.Stats)
+	p.contexts(f)
+	p.calls("tools", "", f.Tools.Total)
+	for _, row := range f.Tools.Rows {
+		p.calls("tools", row.Name+": ", row.CallStats)
+	}
+	p.calls("mcp", "", f.MCP.CallStats)
+	for _, server := range f.MCP.Servers {
+		p.calls("mcp", server.Name+": ", server.CallStats)
+	}
+	p.whole("cache", "misses", InCount, f.Cache.MissCount)
+	p.whole("cache", "missed tokens", InTokens, f.Cache.MissedTokens)
+	// The loss can depend on prices in the user's own models.json.
+	p.put("cache", "loss", InDollars, roundedDollars(f.Cache.MissedCost)).Local = true
+	p.put("cache", "read share", InRate, f.Cache.Shares.Read.Rate).Local = true
+	for _, loss := range f.Cache.Causes {
+		p.whole("cache", "misses after: "+string(loss.Cause), InCount, loss.Count)
+	}
+	t := f.Stats.Time
+	p.put("time", "model", InMillis, asFloat(t.Model)).Local = true
+	p.put("time", "tools", InMillis, asFloat(t.Tools)).Local = true
+	p.put("time", "waiting for the user", InMillis, asFloat(t.User)).Local = true
+	return p.measures.values()
+}
+
+func (p *profile) spend(s StatsResult) {
+	p.put("spend", "cost", InDollars, knownCost(s.Spend))
+	p.whole("spend", "tokens", InTokens, s.Tokens.Total)
+	p.whole("spend", "input", InTokens, s.Tokens.Input)
+	p.whole("spend", "output", InTokens, s.Tokens.Output)
+	p.whole("spend", "cache read", InTokens, s.Tokens.CacheRead)
+	p.whole("spend", "cache write", InTokens, s.Tokens.CacheWrite)
+	p.whole("spend", "unpriced", InTokens, s.Unpriced)
+	for _, m := range s.Models {
+		p.whole("spend", "model: "+m.Key, InTokens, m.Tokens.Total)
+	}
+	p.whole("messages", "sessions", InCount, int64(s.SessionCount))
+	p.whole("messages", "prompts", InCount, s.Messages.User)
+	p.whole("messages", "replies", InCount, s.Messages.Assistant)
+	p.whole("messages", "compactions", InCount, s.Entries.Compactions)
+	for _, stop := range s.Stops {
+		p.whole("messages", "stop: "+stop.Key, InCount, stop.Count)
+	}
+}
+
+func (p *profile) contexts(f ProfileFacts) {
+	p.put("context", "peak", InTokens, asFloat(known(f.Peaks.Context)))
+	for _, c := range f.Contexts {
+		for _, category := range c.Categories {
+			p.put("context", category.ID, InTokens, asFloat(category.Tokens))
+		}
+		for _, section := range c.Sections {
+			p.whole("prompt", "section: "+section.Name, InTokens, section.Tokens)
+		}
+		for _, tool := range c.Tools {
+			p.whole("prompt", "tool: "+tool.Name, InTokens, tool.Tokens)
+		}
+		for _, skill := range c.Skills {
+			p.whole("prompt", "skill: "+skill.Name, InTokens, skill.Tokens)
+		}
+	}
+}
+
+func (p *profile) calls(part, prefix string, s CallStats) {
+	p.whole(part, prefix+"calls", InCount, s.Calls)
+	p.whole(part, prefix+"errors", InCount, s.Errors)
+	p.put(part, prefix+"error rate", InRate, s.ErrorRate.Rate).Local = true
+}
+
+// PathFree counts as chars/4 does, but takes every absolute path as one
+// character. A prompt names its workspace and Pi's own folder, whose lengths
+// differ from one machine to the next.
+type PathFree struct {
+	tokenize.Counter
+	Workspace string
+}
+
+var absolutePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(^|[\\s\"'`>(=])(?:~?/|[A-Za-z]:[\\\\/])[^\\s\"'`<>)]*")
+})
+
+// Count counts each text.
+func (c PathFree) Count(texts ...string) []int {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		if strings.Contains(c.Workspace, " ") {
+			text = strings.ReplaceAll(text, c.Workspace, "/")
+		}
+		texts[i] = absolutePath().ReplaceAllString(text, "$1/")
+	}
+	return c.Counter.Count(texts...)
+}
+
+// Peaks is the largest context and prompt of any session. Its zero value is a
+// consumer.
+type Peaks struct {
+	// Context is the largest size that a reply measured, and ByModel the same
+	// for each model. Prompt is chars/4 of the prompt and the tool schemas.
+	Context, Prompt int64
+	ByModel         map[string]int64
+	// Windows is those that the sessions record, by model id.
+	Windows map[string]int64
+	// Unprompted counts the sessions with replies but no recorded prompt.
+	Unprompted int
+
+	prompt  prompt
+	replied bool
+}
+
+// Add follows one entry.
+func (a *Peaks) Add(e *record.Entry) {
+	if a.ByModel == nil {
+		a.ByModel, a.Windows = make(map[string]int64), make(map[string]int64)
+	}
+	if e.Window != nil {
+		a.Windows[e.Window.ModelID] = e.Window.Tokens
+	}
+	if e.Prompt != nil && !e.Repeat {
+		a.prompt = a.prompt.after(e)
+	}
+	if e.Role != record.Assistant || !e.Counted() {
+		return
+	}
+	var tokens int
+	for _, section := range a.prompt.allSections() {
+		tokens += tokenize.FromUnits(section.Units)
+	}
+	for _, tool := range a.prompt.tools {
+		tokens += tokenize.FromUnits(tool.Units)
+	}
+	a.Prompt, a.replied = max(a.Prompt, int64(tokens)), true
+	if size := cmp.Or(e.ContextSize(), e.Usage.Tokens()); size > 0 {
+		a.Context, a.ByModel[e.Model] = max(a.Context, size), max(a.ByModel[e.Model], size)
+	}
+}
+
+// End closes a session.
+func (a *Peaks) End(*record.Session) {
+	if a.replied && !a.prompt.recorded {
+		a.Unprompted++
+	}
+	a.prompt, a.replied = prompt{}, false
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/safefile"
+	"piscope/internal/store"
+	"piscope/report"
+)
+
+type checkCmd struct {
+	targetFlags
+	filterFlags
+	outputFlags
+	Golden       string `placeholder:"FILE" help:"Compare with this stored snapshot."`
+	Update       bool   `help:"Write the snapshot instead of comparing with it."`
+	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
+	compareFlags
+
+	MaxCost          *price       `placeholder:"DOLLARS" group:"Budgets:" help:"The most that the run may cost."`
+	MaxTokens        *tokenCount  `placeholder:"N" group:"Budgets:" help:"The most tokens in all, as in 500k."`
+	MaxContext       contextLimit `placeholder:"N|SHARE" group:"Budgets:" help:"The largest context, in tokens or as a share of the window: 120k, 80%."`
+	MaxPromptTokens  *tokenCount  `placeholder:"N" group:"Budgets:" help:"The largest prompt with its tool schemas, by chars/4."`
+	MaxToolErrorRate *fraction    `placeholder:"SHARE" group:"Budgets:" help:"The largest share of finished calls that may fail."`
+	MaxCacheMisses   *count       `placeholder:"N" group:"Budgets:" help:"The most cache misses."`
+	RequireTool      []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must be called; * matches any text."`
+	ForbidTool       []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must not be called."`
+	Window           *count       `placeholder:"N" group:"Budgets:" help:"The model's context window, in tokens."`
+}
+
+func (*checkCmd) Help() string {
+	return `Exits with status 4 if the run differs from the golden file, breaks a budget, or a budget cannot be judged.
+
+Examples:
+
+	piscope check run.jsonl --golden run.golden.json --update
+	piscope check run.jsonl --golden run.golden.json --tolerance 10%
+	pi --mode json "Fix the test" | piscope check - --max-cost 0.50`
+}
+
+func (c *checkCmd) budgets() analyze.Budgets {
+	return analyze.Budgets{
+		Cost: given(c.MaxCost), Tokens: given(c.MaxTokens), Context: given(c.MaxContext.tokens), ContextShare: given(c.MaxContext.share),
+		PromptTokens: given(c.MaxPromptTokens), ToolErrorRate: given(c.MaxToolErrorRate), CacheMisses: given(c.MaxCacheMisses),
+		Require: c.RequireTool, Forbid: c.ForbidTool,
+	}
+}
+
+func (c *checkCmd) validate() error {
+	switch {
+	case len(c.Targets) == 0 && c.Workspace == "" && !c.AllWorkspaces:
+		return errors.New("name the run to check: a file, a directory, or - for standard input")
+	case c.Golden == "" && (c.Update || len(c.Only) > 0 || c.Tolerance > 0):
+		return errors.New("--update, --only and --tolerance need --golden FILE")
+	case c.Golden == "" && reflect.ValueOf(c.budgets()).IsZero():
+		return errors.New("nothing to check: give --golden FILE or a budget such as --max-cost")
+	}
+	return nil
+}
+
+func (c *checkCmd) run(a *app) error {
+	if err := c.validate(); err != nil {
+		return err
+	}
+	stored, err := c.readGolden(a)
+	if err != nil {
+		return err
+	}
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	facts, err := in.profile(c.Golden != "")
+	if err != nil {
+		return err
+	}
+	result := analyze.CheckResult{Budgets: analyze.Judge(c.budgets(), facts, a.warnings(), func(model string) int64 {
+		if c.Window != nil {
+			return int64(*c.Window)
+		}
+		_, id, _ := strings.Cut(model, "/")
+		return cmp.Or(facts.Peaks.Windows[id], a.store.Model(model).Window)
+	})}
+	result.Passed = !slices.ContainsFunc(result.Budgets, func(v analyze.Verdict) bool { return !v.Passed })
+	if c.Golden != "" {
+		if result.Golden, err = c.compare(in, stored, facts); err != nil {
+			return err
+		}
+		result.Passed = result.Passed && result.Golden.Passed
+	}
+	err = in.print(c, "check", result, func() report.View { return report.Check(result) })
+	if !result.Passed { // also when the output was closed: the status is the verdict
+		return checkFailed{"the check failed"}
+	}
+	return err
+}
+
+// readGolden gives no parts where --update is about to write the first or a new file.
+func (c *checkCmd) readGolden(a *app) (record.Golden, error) {
+	if c.Golden == "" {
+		return record.Golden{}, nil
+	}
+	g, err := a.store.Golden(c.Golden)
+	missing, damaged := errors.Is(err, fs.ErrNotExist), errors.Is(err, store.ErrDamagedGolden)
+	switch {
+	case c.Update && (missing || damaged):
+		return record.Golden{}, nil
+	case missing:
+		return g, fmt.Errorf("%s: no such golden file; write it with --update", c.Golden)
+	case damaged:
+		return g, fmt.Errorf("%w; write it again with --update", err)
+	case err != nil || c.Update:
+		return g, err
+	}
+	for _, part := range c.Only {
+		if g.Parts[part] == nil {
+			return g, fmt.Errorf("%s has no part %q; add it with --update", c.Golden, part)
+		}
+	}
+	for part := range g.Parts {
+		if !slices.Contains(analyze.GoldenParts, part) {
+			return g, fmt.Errorf("%s has a part that this piscope does not know", c.Golden)
+		}
+	}
+	return g, nil
+}
+
+// parts is those that --only names, else those of the stored file, else all.
+func (c *checkCmd) parts(stored record.Golden) []string {
+	return slices.DeleteFunc(slices.Clone(analyze.GoldenParts), func(part string) bool {
+		if len(c.Only) > 0 {
+			return !slices.Contains(c.Only, part)
+		}
+		_, has := stored.Parts[part]
+		return len(stored.Parts) > 0 && !has
+	})
+}
+
+func (c *checkCmd) compare(in *input, stored record.Golden, facts analyze.ProfileFacts) (*analyze.GoldenResult, error) {
+	r := &analyze.GoldenResult{File: c.Golden, Updated: c.Update, Parts: c.parts(stored), Tolerance: float64(c.Tolerance)}
+	if facts.Stats.SessionCount == 0 {
+		r.Updated = false
+		return r, nil
+	}
+	measures := analyze.Profile(facts, in.app.redactor)
+	rows := analyze.CompareGolden(stored, measures, r.Parts, r.Tolerance)
+	if r.Compared = len(rows); len(stored.Parts) > 0 {
+		r.Moved = analyze.Moved(rows)
+	}
+	if r.Passed = c.Update || len(r.Moved) == 0; !c.Update {
+		return r, nil
+	}
+	golden := analyze.NewGolden(measures, r.Parts)
+	for part, figures := range stored.Parts { // updating some parts keeps the others
+		if golden.Parts[part] == nil {
+			golden.Parts[part] = figures
+		}
+	}
+	return r, safefile.Write(in.app.store.Abs(c.Golden), in.app.fileOptions(in, true, c.AllowOutside), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(golden)
+	})
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/store"
+	"piscope/tokenize"
+)
+
+// profile runs the analyses that check and diff compare. It reads none of the
+// user's configuration, but for the prices of cache misses.
+func (in *input) profile(withContexts bool) (analyze.ProfileFacts, error) {
+	a := in.app
+	var f analyze.ProfileFacts
+	stats, sessions, cache := analyze.NewStats(), in.newSessions(), a.newCache()
+	tools, mcp := analyze.NewTools(a.redactor, false), analyze.NewMCP(false)
+	mcp.Redactor = a.redactor
+	total, err := in.total(stats, sessions, cache, analyze.NewCalls(tools.Call, mcp.Call), mcp, &f.Peaks)
+	if err != nil {
+		return f, err
+	}
+	f.Stats, f.Cache = stats.Result(sessions.Result(total, analyze.ByActivity, 1)), cache.Result(total, 1)
+	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result("", 0)
+	for _, s := range in.Sessions {
+		if !withContexts || s.OutOfScope || s.Format == record.DebugExport {
+			continue
+		}
+		context, err := in.finalContext(s)
+		if err != nil {
+			return f, err
+		}
+		f.Contexts = append(f.Contexts, context)
+	}
+	return f, nil
+}
+
+func (in *input) finalContext(s *record.Session) (analyze.ContextResult, error) {
+	one := &input{Selection: &store.Selection{Sessions: []*record.Session{s}}, app: in.app}
+	branch, err := one.activeBranch()
+	if err != nil {
+		return analyze.ContextResult{}, err
+	}
+	context := analyze.NewContext(branch, analyze.ContextOptions{
+		Counter: analyze.PathFree{Counter: tokenize.Chars(), Workspace: s.Cwd}, Redactor: in.app.redactor,
+	})
+	if err := one.rescan(context); err != nil {
+		return analyze.ContextResult{}, err
+	}
+	return context.Result(analyze.ContextLimits{Categories: record.DefaultCategories()}), nil
+}
