@@ -2,13 +2,16 @@ GOLANGCI_VERSION := v2.15.0
 # The version is part of the name, so changing it installs the new release.
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)
 
-.PHONY: check build test lint golden fixtures catalog bench install
+.PHONY: race check build test lint golden schema fixtures catalog bench install dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o piscope .
 
 test:
 	go test ./...
+
+race:
+	go test -race ./...
 
 # piscope gates its own fixtures, as a user's CI would gate a run.
 check: build
@@ -21,6 +24,10 @@ lint: $(GOLANGCI)
 # Rewrites golden/. Read the diff before committing it.
 golden:
 	go test ./internal/cli -run TestGolden -update
+
+# Rewrites docs/schema/ from the result types and their comments.
+schema:
+	go run ./tools/schema
 
 # Rewrites the session files in fixtures/.
 fixtures:
@@ -35,6 +42,10 @@ bench:
 
 install:
 	CGO_ENABLED=0 go install -trimpath .
+
+# Writes the release archives to dist/. VERSION=v1.2.3 overrides the name from git.
+dist:
+	go run ./tools/dist -version "$(VERSION)"
 
 $(GOLANGCI):
 	CGO_ENABLED=0 GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -51,8 +51,14 @@ func (env *Env) width() int {
 	return env.Width
 }
 
-// version is that of the module, which Go derives from the repository.
+// releaseVersion is set by the linker in the archives of `make dist`.
+var releaseVersion string
+
+// version is that of the release, else the one Go derives from the repository.
 func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
