@@ -144,7 +144,9 @@ func (p *prober) consider(h *head, line int) {
 			s.Model = p.modelKey(h.provider, h.model)
 		}
 	case kind.Known() && (h.created != 0 || s.HeaderLine > 0):
-		p.entries++
+		if p.entries++; p.entries == 1 || s.HeaderLine > 0 { // one after the header outranks a preamble
+			s.FirstEntry = h.created
+		}
 		s.IDless = h.id == ""
 		s.Legacy = s.Legacy || s.IDless
 		p.decided = p.decided || s.HeaderLine > 0

@@ -214,7 +214,8 @@ func TestProbeFindsAHeaderAfterOtherRecords(t *testing.T) {
 	for before, line := range map[string]int{"": 1, "[warn] starting\n\n": 3, title + title: 3} {
 		want := record.Session{
 			ID: "s", Version: 3, Cwd: "/app", HeaderLine: line,
-			Created: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC).UnixMilli(),
+			Created:    time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC).UnixMilli(),
+			FirstEntry: time.Date(2026, 3, 1, 9, 0, 1, 0, time.UTC).UnixMilli(),
 		}
 		var got record.Session
 		if err := Probe(strings.NewReader(before+header+entryLine("a", "hi")), &got); err != nil || !reflect.DeepEqual(got, want) {

@@ -24,6 +24,9 @@ type Session struct {
 	Cwd        string
 	ParentFile string // as recorded, so it may no longer exist
 	HeaderLine int    // 0 when the header is missing
+	// FirstEntry is the time of the first entry, which a fork or a copy shares
+	// with its source even when no header leads from one to the other.
+	FirstEntry int64
 
 	// Leaf is the id of the entry that an HTML export was at, which need not be its last.
 	Leaf string

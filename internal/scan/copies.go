@@ -15,7 +15,7 @@ import (
 // collide are under one in 180,000.
 type copies struct {
 	// byID maps the key of an entry with an id to the last file that held it.
-	// Ids collide by chance across files, so the key has the times as well.
+	// Ids collide by chance across files, so the key has the times and tokens as well.
 	byID hashTable[uint32]
 	// byShape does the same without the id, for version 1 entries, which have
 	// none or were given new ones in each copy. It is nil without such files.
@@ -81,6 +81,7 @@ func (c *copies) key(e *record.Entry) uint64 {
 func appendShape(b []byte, e *record.Entry) []byte {
 	b = binary.LittleEndian.AppendUint64(b, uint64(e.Time))
 	b = binary.LittleEndian.AppendUint64(b, uint64(e.Started))
+	b = binary.LittleEndian.AppendUint64(b, uint64(e.Usage.Tokens()))
 	return append(append(b, e.Kind...), e.Role...)
 }
 
@@ -102,8 +103,7 @@ func (c *copies) mark(e *record.Entry, key uint64) {
 
 // sameShape reports whether an older file has e under another id, or none.
 func (c *copies) sameShape(e *record.Entry) bool {
-	c.buf = binary.LittleEndian.AppendUint64(appendShape(c.buf[:0], e), uint64(e.Usage.Tokens()))
-	c.buf = append(append(c.buf, e.CallID...), e.Subtype...)
+	c.buf = append(append(appendShape(c.buf[:0], e), e.CallID...), e.Subtype...)
 	key := xxh3.Hash(c.buf)
 	this := holder{c.file, e.ID == "", c.session.Legacy}
 	first, seen := c.byShape[key]

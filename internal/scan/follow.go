@@ -3,7 +3,6 @@ package scan
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -241,8 +240,7 @@ func (u *unseen) key(e *record.Entry) uint64 {
 	if e.Event != nil { // never migrated, and often without a time
 		return xxh3.Hash(e.Raw)
 	}
-	u.buf = binary.LittleEndian.AppendUint64(appendShape(u.buf[:0], e), uint64(e.Usage.Tokens()))
-	u.buf = append(append(append(u.buf, e.CallID...), e.Subtype...), e.Model...)
+	u.buf = append(append(append(appendShape(u.buf[:0], e), e.CallID...), e.Subtype...), e.Model...)
 	key := xxh3.Hash(u.buf)
 	for i := range e.Blocks {
 		key = xxh3.HashStringSeed(e.Blocks[i].Text.String(), key)

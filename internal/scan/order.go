@@ -50,7 +50,7 @@ func ParentFile(s *record.Session) string { return cmp.Or(s.ParentFile, Spawner(
 // Spawner is the file of the session that started s, if s is where pi-subagents
 // keeps the children of P.jsonl: P/<run>/run-<n>/session.jsonl, or in P/forks.
 func Spawner(s *record.Session) string {
-	dir, name := path.Split(strings.TrimSuffix(record.SlashPath(s.Path), ".gz"))
+	dir, name := splitOriginal(s.Path)
 	switch dir = path.Clean(dir); {
 	case name == "session.jsonl" && strings.HasPrefix(path.Base(dir), "run-"):
 		return path.Dir(path.Dir(dir)) + ".jsonl"
@@ -114,12 +114,23 @@ func (index FileIndex) Find(recorded string) *record.Session {
 // That is the file's name, except that pi-subagents calls every child
 // <run>/run-<n>/session.jsonl.
 func FileKey(file string) string {
-	dir, name := path.Split(strings.TrimSuffix(record.SlashPath(file), ".gz"))
+	dir, name := splitOriginal(file)
 	if name != "session.jsonl" {
 		return name
 	}
 	dir = path.Clean(dir)
 	return path.Join(path.Base(path.Dir(dir)), path.Base(dir), name)
+}
+
+// splitOriginal splits a path, and drops what compressing or backing up the file
+// added to its name, as in .jsonl.gz, .jsonl.bak and .jsonl~.
+func splitOriginal(file string) (dir, name string) {
+	const extension = ".jsonl"
+	dir, name = path.Split(record.SlashPath(file))
+	if at := strings.LastIndex(name, extension); at >= 0 {
+		return dir, name[:at+len(extension)]
+	}
+	return dir, strings.TrimSuffix(name, ".gz")
 }
 
 func commonSuffix(a, b string) int {

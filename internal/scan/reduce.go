@@ -19,6 +19,7 @@ type reducer struct {
 	index   int
 	model   string
 	tree    tree
+	places  places
 }
 
 func newReducer(sessions []*record.Session, filter Filter, consumers []Consumer) *reducer {
@@ -36,6 +37,9 @@ func (r *reducer) reduce(b *batch) {
 		}
 		if p.Code != record.NotAnEntry || p.Line > r.session.HeaderLine {
 			r.problems.add(p.Code, p.Line, p.Message)
+			if r.session.IDless {
+				r.places.note(p)
+			}
 		}
 	}
 	r.tree.prefetch(b.Entries)
@@ -58,6 +62,7 @@ func (r *reducer) begin(s *record.Session) {
 	r.session, r.lines, r.index, r.model = s, 0, 0, s.Model
 	s.Name, s.BrokenLines = "", 0
 	r.tree.reset()
+	r.places = places{}
 	r.copies.begin(s)
 	if r.exports != nil {
 		r.exports.begin(s)
@@ -79,6 +84,9 @@ func (r *reducer) add(e *record.Entry, key uint64) {
 	} else {
 		r.tree.add(e, &r.problems)
 		r.follow(e)
+	}
+	if s.IDless && s.Format == record.SessionFile {
+		r.places.add(e, key)
 	}
 	if r.exports != nil && s.Format != record.DebugExport {
 		r.exports.learn(e)

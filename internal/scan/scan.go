@@ -28,6 +28,9 @@ type Consumer interface {
 type Options struct {
 	Filter  Filter
 	Workers int
+	// Known, if set, is the sessions and the files left out of scope beside them.
+	// A sub-agent's spend belongs to its own file if that is any of these.
+	Known []*record.Session
 	// Progress, if set, is told of bytes read from disk, on the caller's goroutine.
 	Progress func(bytes int64)
 }
@@ -56,6 +59,9 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 	}
 
 	r := newReducer(sessions, o.Filter, consumers)
+	if o.Known != nil {
+		r.billing = newBilling(o.Known)
+	}
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():

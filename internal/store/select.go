@@ -45,6 +45,9 @@ type Request struct {
 type Selection struct {
 	// Sessions is in reading order, and includes relatives marked OutOfScope.
 	Sessions []*record.Session
+	// Known is every file that a workspace was narrowed from, or nil. A sub-agent
+	// with a file among them has its spend there, whether or not that is read.
+	Known []*record.Session
 	// Runtimes is the records of the observer lists among the targets.
 	Runtimes []record.Runtime
 	// Workspace is the absolute directory that the scope is limited to, if any.
@@ -72,7 +75,7 @@ func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
 		for _, session := range sessions {
 			session.OutOfScope = session.OutOfScope || !inside(session.Cwd)
 		}
-		sel.Sessions = withRelatives(sessions)
+		sel.Sessions, sel.Known = withSources(sessions), sessions
 		sel.Runtimes = slices.DeleteFunc(sel.Runtimes, func(r record.Runtime) bool { return !inside(r.Cwd) })
 	}
 	if req.Extent == OnlyOne || unscoped && req.Extent == Newest {
@@ -83,7 +86,7 @@ func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
 			sel.Sessions, sel.Workspace, sel.Elsewhere = sessions, "", true
 		}
 		sel.Newest = len(req.Targets) == 0 || len(sel.Sessions) > 1
-		sel.Sessions = newest(sel.Sessions)
+		sel.Sessions, sel.Known = newest(sel.Sessions), nil
 	}
 	return sel, ctx.Err()
 }

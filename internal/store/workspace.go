@@ -2,6 +2,7 @@ package store
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"piscope/internal/record"
@@ -47,7 +48,24 @@ func within(workspace string) func(dir string) bool {
 // withRelatives drops the sessions marked OutOfScope, except for relatives of
 // the others: a fork must not be charged for what it copied from one of those.
 func withRelatives(sessions []*record.Session) []*record.Session {
+	return related(sessions, make(families))
+}
+
+// withSources is withRelatives, and also keeps what starts with the same entry:
+// no header leads to a source that was renamed, or past a fork that is gone.
+// A chance match only costs the reading.
+func withSources(sessions []*record.Session) []*record.Session {
 	kin := make(families)
+	for _, s := range sessions {
+		if s.FirstEntry != 0 {
+			kin.join(scan.FileKey(s.Path), "first:"+strconv.FormatInt(s.FirstEntry, 10))
+		}
+	}
+	return related(sessions, kin)
+}
+
+// related adds to kin the links that headers give, and keeps the families with a member in scope.
+func related(sessions []*record.Session, kin families) []*record.Session {
 	for _, s := range sessions {
 		if s.ID != "" {
 			kin.join(scan.FileKey(s.Path), "id:"+s.ID)
