@@ -2,7 +2,7 @@ GOLANGCI_VERSION := v2.15.0
 # The version is part of the name, so changing it installs the new release.
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)
 
-.PHONY: race check build test lint golden schema fixtures catalog bench install dist
+.PHONY: race check build test lint golden schema fixtures catalog bench fuzz install dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o piscope .
@@ -36,6 +36,14 @@ fixtures:
 # Rewrites the table of models from Pi's releases. Needs npm.
 catalog:
 	go run ./tools/catalog internal/catalog/models.tsv
+
+# Runs each fuzz target in turn, since go test takes one at a time.
+FUZZTIME ?= 30s
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9]*' internal | while IFS=': ' read -r file _ name; do \
+		echo "$$name"; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit; \
+	done
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"encoding/json"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"piscope/analyze"
+	"piscope/internal/sessiontest"
+)
+
+// FuzzCommands puts any text in place of one line of a small session. Every
+// command must answer or say why not, and `why` must add up to `usage`.
+func FuzzCommands(f *testing.F) {
+	lines := slices.Collect(strings.Lines(string(sessiontest.Varied(testNow.Add(-time.Hour)).Bytes())))
+	for at, line := range lines {
+		if at == 0 || strings.Contains(line, `"thinking":"hm"`) || strings.Contains(line, `"tasks"`) || strings.Contains(line, `"compaction"`) {
+			f.Add(uint8(at), line)
+		}
+	}
+	f.Fuzz(func(t *testing.T, at uint8, text string) {
+		changed := slices.Clone(lines)
+		changed[int(at)%len(lines)] = text
+		sh, file := shell{Home: t.TempDir()}, strings.Join(changed, "")
+		path := putFile(t, filepath.Join(sh.Home, "s.jsonl"), file)
+		for _, command := range strings.Fields("stats sessions tree context resources cache tools mcp doctor timeline retros events why") {
+			if out := sh.run(t, command, path); out.Stdout == "" && out.Stderr == "" {
+				t.Fatalf("%s said nothing, with status %d", command, out.Status)
+			}
+			if out := sh.run(t, command, path, "--json"); !json.Valid([]byte(out.Stdout)) && (out.Status == 0 || out.Stderr == "") {
+				t.Fatalf("%s --json gave %+v", command, out)
+			}
+		}
+		if usage := sh.run(t, "usage", path, "--json"); usage.Status == 0 {
+			checkWhyAddsUp(t, runJSON[analyze.WhyResult](t, sh, "why", path), decodeJSON[analyze.UsageResult](t, usage.Stdout))
+		}
+		if fileText(t, path) != file {
+			t.Fatal("the input changed")
+		}
+	})
+}
+
+// checkWhyAddsUp allows for each source being rounded, and for the precision of a float.
+func checkWhyAddsUp(t *testing.T, why analyze.WhyResult, usage analyze.UsageResult) {
+	var cost, tokens float64
+	for _, s := range why.Sources {
+		if s.Cost < 0 || s.Tokens < 0 {
+			t.Fatalf("a source is negative: %+v", s)
+		}
+		cost, tokens = cost+float64(s.Cost), tokens+float64(s.Tokens)
+	}
+	if math.Abs(cost-float64(usage.Cost)) > 1e-7+cost*1e-12 || math.Abs(tokens-float64(usage.Tokens.Total)) > float64(len(why.Sources)) {
+		t.Fatalf("the sources have $%.7f and %.0f tokens; usage has %+v", cost, tokens, usage.Spend)
+	}
+}
