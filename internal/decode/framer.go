@@ -110,6 +110,7 @@ func (f *framer) token(b *Block, maxLine int) {
 		f.space(b, maxLine)
 		return
 	}
+	f.indented = f.indented || f.column > 0
 	// In indented text, a brace as far left as the one that opened the value
 	// starts the next value: this one was cut off.
 	if f.open && c == '{' && f.lineStart && f.indented && f.column <= f.indent {
@@ -153,7 +154,6 @@ func (f *framer) space(b *Block, maxLine int) {
 	if f.open && bytes.IndexByte([]byte(` "{}[],:`), b.data[len(b.data)-1]) < 0 {
 		b.data = append(b.data, ' ')
 	}
-	f.indented = f.indented || f.column > 0
 	if f.depth == 0 && f.lineStart {
 		f.end(b, maxLine)
 	}
