@@ -35,10 +35,11 @@ func Evidence(raw io.Reader) ([]byte, error) {
 		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
 		return nil, fmt.Errorf("the evidence file is damaged at line %d: %w", line, syntax)
 	}
-	if v := gjson.GetBytes(data, "version"); v.Num > EvidenceVersion {
+	top := fields(gjson.ParseBytes(data))
+	if v := top["version"]; v.Num > EvidenceVersion {
 		return nil, fmt.Errorf("the evidence file has version %s, and this piscope reads up to %d; upgrade it", v.Raw, EvidenceVersion)
 	}
-	if !gjson.GetBytes(data, "records").IsArray() {
+	if !top["records"].IsArray() {
 		return nil, errors.New("the evidence file has no list of records")
 	}
 	return data, nil
