@@ -107,7 +107,11 @@ func (d *Decoder) add(b *Block, value []byte, line int) bool {
 		return d.addLoopEvent(b, value, line)
 	}
 	e := b.spare()
-	if !d.entry(value, e) {
+	if b.Format == record.HTMLExport && value[0] == snapshotMark[0] {
+		if !d.snapshotEntry(value, e) {
+			return false
+		}
+	} else if !d.entry(value, e) {
 		return false
 	}
 	switch e.Kind {

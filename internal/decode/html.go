@@ -216,7 +216,8 @@ func (x *export) describe(s *record.Session, probed error) error {
 // snapshotEntry decodes a line that starts with snapshotMark.
 func (d *Decoder) snapshotEntry(line []byte, e *record.Entry) bool {
 	prompt, entry, _ := bytes.Cut(line[1:], []byte(snapshotMark))
-	if bytes.HasPrefix(entry, []byte(snapshotMark)) || !d.entry(entry, e) {
+	d.reset(prompt)
+	if d.skip(); !d.done() || !d.entry(entry, e) {
 		return false
 	}
 	d.reset(prompt)
