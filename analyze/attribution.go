@@ -29,6 +29,7 @@ const (
 	unrecordedPrompt = "prompt and tools, not recorded"
 	unexplainedSize  = "growth that no entry explains"
 	unsplitCost      = "cost with no breakdown"
+	untracedContext  = "context rearranged too often to trace"
 )
 
 // A source is what a piece is. Its subject may be unmasked, but is never cut
@@ -77,7 +78,10 @@ type Attribution struct {
 	index   map[source]int32
 	prompts []carriedPrompt // 0 is the lack of one
 	placed  int32           // the prompt that the carrier has
+	cursor  promptCursor
 	reads   map[uint64]*piece
+	// untraced is set once following the context has become too much work.
+	untraced bool
 }
 
 // NewAttribution returns an accumulator that feeds the receivers.
@@ -94,7 +98,7 @@ func (a *Attribution) reset() {
 	a.sources = a.sources[:0]
 	clear(a.index)
 	clear(a.reads)
-	a.prompts, a.placed = []carriedPrompt{{}}, 0
+	a.prompts, a.placed, a.cursor, a.untraced = []carriedPrompt{{}}, 0, promptCursor{}, false
 }
 
 // subject keeps a short one as it is, since few are ever shown and masking all
@@ -112,6 +116,12 @@ func (a *Attribution) subject(e *record.Entry, b *record.Block) string {
 // Add follows one entry.
 func (a *Attribution) Add(e *record.Entry) {
 	if e.Repeat {
+		return
+	}
+	if a.untraced = a.path.overworked(); a.untraced {
+		for i := range e.Charges {
+			a.charge(e, &e.Charges[i])
+		}
 		return
 	}
 	call := a.calls.add(e)
@@ -249,7 +259,9 @@ func (a *Attribution) charge(e *record.Entry, c *record.Charge) {
 			return
 		}
 		read, paid, output := splitCost(u)
-		if u.Prompt() > 0 {
+		if a.untraced {
+			direct(Unattributed, untracedContext, read+paid, u.Prompt())
+		} else if u.Prompt() > 0 {
 			a.carrier.charge(u, read, paid)
 		}
 		direct(FreshOutput, "", output, u.Output)

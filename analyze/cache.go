@@ -98,7 +98,7 @@ func (c *Cache) reply(e *record.Entry, at *trailStep) {
 	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
 		m := Miss{Position: e.Position(), Time: known(now.time), Model: now.model, MissedTokens: missed}
 		m.Cost, m.CostBasis = c.price(e, missed)
-		m.explain(&c.previous, &now, at)
+		m.explain(&c.previous, &now, at, &c.trail.prompts)
 		c.misses = append(c.misses, m)
 	}
 	if u.CacheRead > 0 && u.Cost.CacheRead > 0 {
@@ -144,7 +144,7 @@ func (c *Cache) readRate(e *record.Entry) (float64, CostBasis) {
 }
 
 // explain names what differs between the request that missed and the one before.
-func (m *Miss) explain(before, now *cacheRequest, at *trailStep) {
+func (m *Miss) explain(before, now *cacheRequest, at *trailStep, prompts *promptCursor) {
 	blame := func(cause Cause, applies bool) {
 		if applies {
 			m.Causes = append(m.Causes, cause)
@@ -164,8 +164,8 @@ func (m *Miss) explain(before, now *cacheRequest, at *trailStep) {
 		m.Thinking = switched(before.setup.thinking, now.setup.thinking)
 	}
 	// A prompt that is recorded for the first time may have been the same before.
-	if before.setup != now.setup && before.setup.prompt.recorded && now.setup.prompt.recorded {
-		d := diffPrompts(before.setup.prompt, now.setup.prompt)
+	if before.setup != now.setup && before.setup.prompt != nil && now.setup.prompt != nil {
+		d := diffPrompts(prompts.compare(before.setup.prompt, now.setup.prompt))
 		m.Sections, m.Tools = ifChanged(d.sections), ifChanged(d.tools)
 	}
 	blame(CauseIdle, orZero(m.IdleMs) > life)

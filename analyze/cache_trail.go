@@ -14,6 +14,7 @@ type cacheTrail struct {
 	// byID covers the first `indexed` steps. Only a jump or an edit needs it.
 	byID    map[uint64]int
 	indexed int
+	prompts promptCursor
 }
 
 // A trailStep is the state of a branch once an entry is applied.
@@ -27,7 +28,7 @@ type trailStep struct {
 
 // A requestSetup is shared by steps, and never changes.
 type requestSetup struct {
-	prompt   prompt
+	prompt   *promptVersion
 	thinking string
 }
 

@@ -4,9 +4,9 @@ import "piscope/internal/record"
 
 // A carriedPrompt is one state of the prompt, cut into pieces.
 type carriedPrompt struct {
-	prompt
-	pieces []*piece
-	parts  []promptPart // one for each piece
+	version *promptVersion
+	pieces  []*piece
+	parts   []promptPart // one for each piece
 }
 
 // A promptPart identifies a piece across changes to the prompt.
@@ -48,8 +48,11 @@ func (a *Attribution) changePrompt(from int32, e *record.Entry) int32 {
 	for i, part := range before.parts {
 		kept[part] = before.pieces[i]
 	}
-	next := carriedPrompt{prompt: before.after(e)}
-	next.parts = promptParts(next.prompt, e.Session.Cwd)
+	next := carriedPrompt{version: before.version.after(e)}
+	moves := a.cursor.moveTo(next.version)
+	next.parts = promptParts(a.cursor.prompt(), e.Session.Cwd)
+	const partWork, unitsPerWork = 16, 64 // as against placing one entry
+	a.path.work += partWork*int64(moves+len(next.parts)) + int64(a.cursor.contentUnits/unitsPerWork)
 	for _, part := range next.parts {
 		p := kept[part]
 		if p == nil {
@@ -67,6 +70,7 @@ func (a *Attribution) placePrompt(index int32) {
 		return
 	}
 	a.placed = index
+	a.path.work += int64(len(a.prompts[index].pieces))
 	a.carrier.prompt.truncate(0, a.carrier.scale)
 	for _, p := range a.prompts[index].pieces {
 		a.carrier.prompt.push(p)

@@ -194,7 +194,7 @@ type Peaks struct {
 	// Unprompted counts the sessions with replies but no recorded prompt.
 	Unprompted int
 
-	prompt  prompt
+	prompt  promptState
 	replied bool
 }
 
@@ -207,19 +207,12 @@ func (a *Peaks) Add(e *record.Entry) {
 		a.Windows[e.Window.ModelID] = e.Window.Tokens
 	}
 	if e.Prompt != nil && !e.Repeat {
-		a.prompt = a.prompt.after(e)
+		a.prompt.follow(e)
 	}
 	if e.Role != record.Assistant || !e.Counted() {
 		return
 	}
-	var tokens int
-	for _, section := range a.prompt.allSections() {
-		tokens += tokenize.FromUnits(section.Units)
-	}
-	for _, tool := range a.prompt.tools {
-		tokens += tokenize.FromUnits(tool.Units)
-	}
-	a.Prompt, a.replied = max(a.Prompt, int64(tokens)), true
+	a.Prompt, a.replied = max(a.Prompt, a.prompt.estimate()), true
 	if size := cmp.Or(e.ContextSize(), e.Usage.Tokens()); size > 0 {
 		a.Context, a.ByModel[e.Model] = max(a.Context, size), max(a.ByModel[e.Model], size)
 	}
@@ -230,5 +223,5 @@ func (a *Peaks) End(*record.Session) {
 	if a.replied && !a.prompt.recorded {
 		a.Unprompted++
 	}
-	a.prompt, a.replied = prompt{}, false
+	a.prompt, a.replied = promptState{}, false
 }

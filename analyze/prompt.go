@@ -22,48 +22,6 @@ type prompt struct {
 	tools        []record.ToolDecl
 }
 
-// with returns the prompt after a change. It leaves p as it was.
-func (p prompt) with(c *record.PromptChange) prompt {
-	next := prompt{recorded: true, content: p.content, sections: slices.Clone(p.sections), tools: slices.Clone(p.tools)}
-	if p.content != "" && c.Content != "" {
-		next.content += "\n\n"
-	}
-	next.content += c.Content
-	for _, s := range c.Sections {
-		named := func(old record.Section) bool { return old.Name == s.Name }
-		if s.Deleted {
-			next.sections = slices.DeleteFunc(next.sections, named)
-		} else {
-			next.sections = replaceOrAppend(next.sections, s, named)
-		}
-	}
-	next.tools = slices.DeleteFunc(next.tools, func(t record.ToolDecl) bool { return slices.Contains(c.ToolsRemoved, t.Name) })
-	for _, t := range c.ToolsAdded {
-		next.tools = replaceOrAppend(next.tools, t, func(old record.ToolDecl) bool { return old.Name == t.Name })
-	}
-	return next
-}
-
-// after returns the prompt once e, the next entry of a branch, is applied. A
-// compaction that carries the prompt restates all of it.
-func (p prompt) after(e *record.Entry) prompt {
-	switch {
-	case e.Prompt == nil:
-		return p
-	case e.Kind == record.Compaction:
-		return prompt{}.with(e.Prompt)
-	}
-	return p.with(e.Prompt)
-}
-
-func replaceOrAppend[T any](list []T, v T, same func(T) bool) []T {
-	if i := slices.IndexFunc(list, same); i >= 0 {
-		list[i] = v
-		return list
-	}
-	return append(list, v)
-}
-
 // allSections is the sections, led by the content if there is any.
 func (p prompt) allSections() []record.Section {
 	if p.content == "" {
@@ -134,14 +92,16 @@ func (r *promptReplay) add(b *Branch, e *record.Entry) {
 
 func (r *promptReplay) result() prompt {
 	slices.SortFunc(r.changes, func(a, b placedChange) int { return cmp.Compare(a.depth, b.depth) })
-	var p prompt
-	if len(r.changes) == 0 && r.snapshot != nil {
-		p = p.with(r.snapshot)
-		p.toolsUnknown = len(p.tools) == 0
+	var state promptState
+	fromSnapshot := len(r.changes) == 0 && r.snapshot != nil
+	if fromSnapshot {
+		state.apply(r.snapshot, false)
 	}
 	for _, c := range r.changes {
-		p = p.with(c.change)
+		state.apply(c.change, false)
 	}
+	p := state.prompt()
+	p.toolsUnknown = fromSnapshot && len(p.tools) == 0
 	return p
 }
 

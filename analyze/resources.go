@@ -14,7 +14,7 @@ import (
 // chars/4 estimates, and uses count the whole branch, compacted or not.
 type ResourcesResult struct {
 	File  string  `json:"file"`
-	Entry *string `json:"entry"` // the id of the leaf
+	Entry *string `json:"entryId"` // the id of the leaf
 	Line  *int    `json:"line"`
 
 	// PromptRecorded is false when the session holds no prompt or tools. Their
@@ -59,8 +59,8 @@ type LoadedResources struct {
 // ResourceChange is one entry that changed the prompt or the tools.
 type ResourceChange struct {
 	Line     int         `json:"line"`
-	Entry    *string     `json:"entry"`
-	Time     *int64      `json:"time"`
+	Entry    *string     `json:"entryId"`
+	Time     *int64      `json:"timestamp"`
 	Sections NameChanges `json:"sections"`
 	Tools    NameChanges `json:"tools"`
 	// Tokens is the size of the prompt and tools afterwards, and Delta its change.
@@ -195,22 +195,22 @@ func (r *Resources) Prompt() *string {
 func (r *Resources) Changes(mask *redact.Redactor, diffs bool) []ResourceChange {
 	slices.SortFunc(r.steps, func(a, b promptStep) int { return cmp.Compare(a.depth, b.depth) })
 	var changes []ResourceChange
-	var before prompt
+	var cursor promptCursor
 	for i := range r.steps {
 		e := &r.steps[i].entry
-		after := before.after(e)
+		was := cursor.estimate()
+		before, after := cursor.compare(cursor.at, cursor.at.after(e))
 		if d := diffPrompts(before, after); !d.empty() {
-			size := after.sectionEstimate() + after.toolEstimate()
+			size := cursor.estimate()
 			c := ResourceChange{
 				Line: e.Line, Entry: known(e.ID), Time: known(e.Time), Sections: d.sections, Tools: d.tools,
-				Tokens: size, Delta: size - before.sectionEstimate() - before.toolEstimate(),
+				Tokens: size, Delta: size - was,
 			}
 			if diffs {
 				c.Diff = new(d.unified(mask, before, after))
 			}
 			changes = append(changes, c)
 		}
-		before = after
 	}
 	return changes
 }
