@@ -21,9 +21,9 @@ check: build
 lint: $(GOLANGCI)
 	$(GOLANGCI) run ./...
 
-# Rewrites golden/. Read the diff before committing it.
+# Rewrites golden/ and the output shown in the README. Read the diff before committing it.
 golden:
-	go test ./internal/cli -run TestGolden -update
+	go test ./internal/cli -run 'TestGolden|TestDocsShowRealOutput' -update
 
 # Rewrites docs/schema/ from the result types and their comments.
 schema:

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"runtime/debug"
+
 	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/store"
@@ -14,7 +16,7 @@ type whyCmd struct {
 	targetFlags
 	filterFlags
 	outputFlags
-	Limit *count `placeholder:"N" group:"Output:" help:"List the N costliest items, or all with 0 (default: 20)."`
+	Limit *count `placeholder:"N" group:"Output:" help:"Show the N costliest items, or all with 0 (default: 4 in a table, otherwise 20). Implies --all."`
 	All   bool   `help:"Show every source with its files and commands, and all the advice."`
 }
 
@@ -47,6 +49,9 @@ func (c *whyCmd) run(a *app) error {
 }
 
 func (a *app) newWhy(items int, pathsOnly bool) *analyze.Why {
+	// A long session keeps millions of pieces. They hold no pointers, so
+	// collecting twice as often costs little and saves a quarter of the memory.
+	debug.SetGCPercent(50)
 	models := make(map[string]record.ModelInfo)
 	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Model: func(key string) record.ModelInfo {
 		if _, known := models[key]; !known {

@@ -12,8 +12,10 @@ const headerKind record.Kind = "session"
 // A Decoder turns blocks into entries. It is not safe for concurrent use.
 type Decoder struct {
 	scanner
-	names [256]string
-	spell []byte // scratch for model keys
+	clock  clock
+	lastID string // which the next entry nearly always names as its parent
+	names  [256]string
+	spell  []byte // scratch for model keys
 
 	content    []record.Block // the current block's store for every Entry.Blocks
 	details    []byte         // of the current message
@@ -65,9 +67,6 @@ type entryFields struct {
 
 // entry decodes one line into e and reports whether it was valid JSON.
 func (d *Decoder) entry(line []byte, e *record.Entry) bool {
-	if len(line) > 0 && line[0] == snapshotMark[0] {
-		return d.snapshotEntry(line, e)
-	}
 	*e = record.Entry{Raw: line}
 	d.reset(line)
 	d.badUsage, d.details = false, nil
@@ -78,6 +77,7 @@ func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 	if !d.done() {
 		return false
 	}
+	d.lastID = e.ID
 	d.interpret(e, &f)
 	if e.Time == 0 {
 		e.Time = e.Started
@@ -92,7 +92,11 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 	case "id":
 		e.ID = d.string()
 	case "parentId":
-		e.ParentID = d.string()
+		if id := d.bytes(); string(id) == d.lastID {
+			e.ParentID = d.lastID
+		} else {
+			e.ParentID = string(id)
+		}
 	case "timestamp":
 		e.Time = d.time()
 	case "message":

@@ -9,26 +9,61 @@ import (
 const maxTime = 253402300799999
 
 // time reads an ISO date-time or a count of milliseconds; anything else is 0.
-func (s *scanner) time() int64 {
-	if s.peek() == '"' {
-		return parseTime(s.bytes())
+func (d *Decoder) time() int64 {
+	if d.peek() == '"' {
+		return d.clock.parse(d.bytes())
 	}
-	if ms, ok := s.number(); ok && ms > 0 && ms <= maxTime {
+	if ms, ok := d.number(); ok && ms > 0 && ms <= maxTime {
 		return int64(ms)
 	}
 	return 0
 }
 
+// A clock parses times as Pi writes them. Most share their minute with the one
+// before, so it remembers where that minute starts.
+type clock struct {
+	minute [len("2006-01-02T15:04:")]byte
+	start  int64
+}
+
+func (c *clock) parse(b []byte) int64 {
+	const n = len(c.minute)
+	if len(b) != n+len("05.000Z") || b[n+2] != '.' || b[n+6] != 'Z' || b[n] > '5' {
+		return parseTime(b)
+	}
+	var ms int64
+	for _, digit := range [...]byte{b[n], b[n+1], b[n+3], b[n+4], b[n+5]} {
+		if !isDigit(digit) {
+			return 0
+		}
+		ms = ms*10 + int64(digit-'0')
+	}
+	if [n]byte(b) == c.minute && c.start > 0 {
+		return c.start + ms
+	}
+	t := parseTime(b)
+	c.minute, c.start = [n]byte(b), t-ms
+	return t
+}
+
+// knownTime is ms, or 0 if no date can stand for it.
+func knownTime(ms int64) int64 {
+	if ms < 0 || ms > maxTime {
+		return 0
+	}
+	return ms
+}
+
 func parseTime(b []byte) int64 {
 	var t time.Time
 	if t.UnmarshalText(b) == nil { // the one RFC 3339 parser that does not allocate
-		return max(t.UnixMilli(), 0)
+		return knownTime(t.UnixMilli())
 	}
 	// Other tools write a space for the T, or an offset with no colon. A time
 	// with no offset at all stays unknown, since its zone would be a guess.
 	for _, offset := range []string{"Z07:00", "Z0700", "Z07"} {
 		if t, err := time.Parse("2006-01-02T15:04:05"+offset, strings.Replace(string(b), " ", "T", 1)); err == nil {
-			return max(t.UnixMilli(), 0)
+			return knownTime(t.UnixMilli())
 		}
 	}
 	return 0

@@ -13,3 +13,15 @@ func TestParseTime(t *testing.T) {
 		}
 	}
 }
+
+func TestClockAgreesWithParseTime(t *testing.T) {
+	var c clock
+	for _, text := range []string{
+		"2026-07-04T12:00:00.250Z", "2026-07-04T12:00:59.999Z", "2026-07-04T12:00:60.000Z", "2026-07-04T12:00:1x.000Z", "2026-07-04T12:01:00.000Z",
+		"2026-02-30T12:01:05.000Z", "2026-02-30T12:01:06.000Z", "1970-01-01T00:00:01.000Z", "1970-01-01T00:00:02.000Z", "2026-07-04T12:01:00Z",
+	} {
+		if got, want := c.parse([]byte(text)), parseTime([]byte(text)); got != want {
+			t.Errorf("%s: got %d, want %d", text, got, want)
+		}
+	}
+}

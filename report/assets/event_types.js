@@ -7,7 +7,7 @@ const eventCategoryNames = new Map([
 const eventCategoryName = (category) => eventCategoryNames.get(category) ?? (category || 'Other');
 
 function eventCategoryColor(category) {
-  const i = ['provider', 'tool', 'prompt', 'agent'].indexOf(category);
+  const i = ['provider', 'prompt', 'tool', 'agent'].indexOf(category); // requests and tools as in the waterfall
   return seriesColor(i < 0 ? 6 : i);
 }
 
