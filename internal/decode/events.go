@@ -191,7 +191,7 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 		}
 	}
 	if event.Time == 0 && e.Role == record.Assistant && e.Timed && e.Started != 0 {
-		event.Time = e.Started + int64(e.Duration)
+		event.Time = knownTime(e.Started + int64(e.Duration))
 	}
 	if event.Time = cmp.Or(event.Time, e.Time); e.Role != record.Assistant { // a reply's own time is its start
 		event.Time = cmp.Or(event.Time, e.Started)
