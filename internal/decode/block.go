@@ -14,6 +14,7 @@ type Block struct {
 	Format   record.Format // set by the caller, from Probe
 	Entries  []record.Entry
 	Problems []record.Problem // without a file
+	Headers  []int            // the lines of session headers
 
 	data []byte
 	// starts holds the line on which each value began, when a framer has put
@@ -37,6 +38,9 @@ func (b *Block) Number(before int) int {
 	}
 	for i := range b.Entries {
 		b.Entries[i].Line += before
+	}
+	for i := range b.Headers {
+		b.Headers[i] += before
 	}
 	for i := range b.Problems {
 		if b.Problems[i].Line > 0 {
@@ -116,6 +120,7 @@ func (d *Decoder) add(b *Block, value []byte, line int) bool {
 	}
 	switch e.Kind {
 	case headerKind:
+		b.Headers = append(b.Headers, line)
 	case "":
 		b.warn(line, record.NotAnEntry, "skipped a JSON value that is not a session entry")
 	default:

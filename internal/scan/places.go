@@ -1,6 +1,11 @@
 package scan
 
-import "piscope/internal/record"
+import (
+	"slices"
+
+	"piscope/internal/decode"
+	"piscope/internal/record"
+)
 
 // places resolves the first kept entry of a version 1 compaction. Pi gives it as
 // a position among the lines that it can parse, the header being 0. Those differ
@@ -12,27 +17,39 @@ type places struct {
 	kept []int32
 	// waiting counts the latest positions, which resolve to the next entry.
 	waiting  int
-	previous uint64           // key of the entry at the last position
-	odd      []record.Problem // lines that no entry has passed yet
+	previous uint64 // key of the entry at the last position
+	foreign  []int  // lines of JSON that is no entry, which no entry has passed yet
+	broken   []int  // lines of the current block that are not JSON
 }
 
-// note takes a problem, before the entries of its block.
-func (p *places) note(problem record.Problem) {
-	if problem.Code == record.NotAnEntry || problem.Code == record.BrokenLine {
-		p.odd = append(p.odd, problem)
+// note takes a block, before its entries.
+func (p *places) note(b *decode.Block, headerLine int) {
+	p.foreign = append(p.foreign, b.Headers...)
+	p.broken = p.broken[:0]
+	for _, problem := range b.Problems {
+		switch problem.Code {
+		case record.NotAnEntry:
+			p.foreign = append(p.foreign, problem.Line)
+		case record.BrokenLine:
+			p.broken = append(p.broken, problem.Line)
+		}
 	}
+	p.foreign = slices.DeleteFunc(p.foreign, func(line int) bool { return line <= headerLine || p.isBroken(line) })
+	slices.Sort(p.foreign)
+}
+
+func (p *places) isBroken(line int) bool {
+	_, found := slices.BinarySearch(p.broken, line)
+	return found
 }
 
 // add takes a marked entry, and makes a compaction's RefIndex refer to an Index.
 func (p *places) add(e *record.Entry, key uint64) {
-	for ; len(p.odd) > 0 && p.odd[0].Line < e.Line; p.odd = p.odd[1:] {
-		if p.odd[0].Code == record.NotAnEntry {
-			p.waiting++
-		}
+	for ; len(p.foreign) > 0 && p.foreign[0] < e.Line; p.foreign = p.foreign[1:] {
+		p.waiting++
 	}
-	recovered := len(p.odd) > 0 && p.odd[0].Line == e.Line && p.odd[0].Code == record.BrokenLine
 	switch {
-	case recovered, e.Line < e.Session.HeaderLine:
+	case p.isBroken(e.Line), e.Line < e.Session.HeaderLine:
 	case !e.Repeat:
 		for p.waiting++; p.waiting > 0; p.waiting-- {
 			p.kept = append(p.kept, int32(e.Index+1))

@@ -38,6 +38,7 @@ func TestVersion1PositionsArePis(t *testing.T) {
 		"broken line":           {[]string{header, a[:20], a, b, c}, 2, "b"},
 		"recovered entry":       {[]string{header, a[:20] + a, b, c}, 2, "c"},
 		"after other JSON":      {[]string{header, `{"x":1}`, a, b, c}, 3, "b"},
+		"after a second header": {[]string{header, header, a, b, c}, 3, "b"},
 		"at other JSON":         {[]string{header, a, `{"x":1}`, b, c}, 2, "b"},
 		"at a doubled line":     {[]string{header, a, b, b, c}, 3, "b"},
 		"at an older repeat":    {[]string{header, a, b, a, c}, 3, "c"},

@@ -37,10 +37,10 @@ func (r *reducer) reduce(b *batch) {
 		}
 		if p.Code != record.NotAnEntry || p.Line > r.session.HeaderLine {
 			r.problems.add(p.Code, p.Line, p.Message)
-			if r.session.IDless {
-				r.places.note(p)
-			}
 		}
+	}
+	if r.session.IDless && r.session.Format == record.SessionFile {
+		r.places.note(&b.Block, r.session.HeaderLine)
 	}
 	r.tree.prefetch(b.Entries)
 	for i, key := range r.copies.keys(b.Entries) {
