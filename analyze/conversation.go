@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/internal/record"
+	"piscope/internal/redact"
 	"piscope/tokenize"
 )
 
@@ -78,7 +79,7 @@ func (c *conversation) add(m *message, content []record.Block) {
 		row.order = m.depth
 	}
 	if c.Previews {
-		row.Preview = new(c.Redactor.Preview(previewText(content), previewLength))
+		row.Preview = new(c.Redactor.Preview(previewText(c.Redactor, content), previewLength))
 	}
 	c.list = append(c.list, row)
 }
@@ -131,10 +132,12 @@ func blockText(b *record.Block) string {
 }
 
 // previewText is what a message says, with its thinking only if that is all.
-func previewText(content []record.Block) string {
+func previewText(r *redact.Redactor, content []record.Block) string {
 	var parts []string
-	for i := range content {
-		if content[i].Kind != record.ThinkingBlock || len(content) == 1 {
+	for i, text := range r.Across(record.Texts(content), nil) {
+		if text != "" {
+			parts = append(parts, text)
+		} else if content[i].Kind != record.ThinkingBlock || len(content) == 1 {
 			parts = append(parts, blockText(&content[i]))
 		}
 	}
@@ -176,7 +179,7 @@ func (c *conversation) finish(r *ContextResult) int64 {
 	}
 	scale := float64(c.tokens) / max(whole, 0.25)
 	for o, weight := range c.weights.all {
-		part := PartSize{o.kind, NamedSize{o.name, c.imageTokens}}
+		part := PartSize{o.kind, o.name, c.imageTokens}
 		if o.kind != Image { // rounding the running sum makes the parts add up
 			part.Tokens = int64(math.Round((before+*weight)*scale) - math.Round(before*scale))
 			before += *weight

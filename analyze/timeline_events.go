@@ -18,7 +18,7 @@ type TimelineEvent struct {
 	// Number counts from 1 in the unfiltered order.
 	Number int    `json:"number"`
 	Line   int    `json:"line"`
-	Time   *int64 `json:"time"`
+	Time   *int64 `json:"timestamp"`
 	// Latency is the ms since the previous unfiltered event that has a time.
 	Latency      *int64 `json:"latencyMs"`
 	Category     string `json:"category"`
@@ -27,24 +27,24 @@ type TimelineEvent struct {
 	PayloadBytes int    `json:"payloadBytes"`
 	Tokens       *int64 `json:"tokens"`
 	// Origin is the Herdr pane, as w<workspace>:t<tab>:p<pane>.
-	Origin string `json:"origin,omitempty"`
+	Origin string `json:"origin" null:"zero"`
 	// Run counts from 1, and Turn from 0 within it, as Pi does. They are nil
 	// outside any.
 	Run          *int   `json:"run"`
 	Turn         *int   `json:"turn"`
-	Delta        string `json:"delta,omitempty"`
-	CallID       string `json:"callId,omitempty"`
-	ParentCallID string `json:"parentCallId,omitempty"`
-	Tool         string `json:"tool,omitempty"`
+	Delta        string `json:"delta" null:"zero"`
+	CallID       string `json:"callId" null:"zero"`
+	ParentCallID string `json:"parentCallId" null:"zero"`
+	Tool         string `json:"tool" null:"zero"`
 	IsError      bool   `json:"isError"`
 
 	// Span, Start and Duration are set once a step, on the event that ends it.
 	// A session's nested call has a Duration alone: its start is not recorded.
-	Span     string   `json:"span,omitempty"`
-	Start    *int64   `json:"start,omitempty"`
-	Duration *float64 `json:"durationMs,omitempty"`
+	Span     string   `json:"span" null:"zero"`
+	Start    *int64   `json:"started"`
+	Duration *float64 `json:"durationMs"`
 	// AtMost is set when Duration includes waiting for other calls.
-	AtMost bool `json:"durationIsUpperBound,omitempty"`
+	AtMost bool `json:"durationIsUpperBound"`
 
 	// Payload is unmasked JSON as written, valid only in the callback. Show it
 	// only through Redactor.Payload.
@@ -130,11 +130,10 @@ func (s *EventSource) startTurn() {
 
 // preview is text from the conversation, to append to a summary.
 func (s *EventSource) preview(text record.Text) string {
-	const width = 120
 	if !s.options.Detail || len(text.Raw) == 0 {
 		return ""
 	}
-	return ": " + s.options.Redactor.Preview(text.String(), width)
+	return ": " + s.options.Redactor.Preview(text.String(), previewLength)
 }
 
 // content is the preview of why an entry failed, or else of its first text.
@@ -143,7 +142,12 @@ func (s *EventSource) content(e *record.Entry) string {
 		return s.preview(e.Error)
 	}
 	for i := range e.Blocks {
-		if b := &e.Blocks[i]; len(b.Text.Raw) > 0 && (b.Kind == record.TextBlock || b.Kind == record.CommandBlock) {
+		switch b := &e.Blocks[i]; {
+		case !s.options.Detail, len(b.Text.Raw) == 0:
+		case b.Kind == record.TextBlock:
+			r := s.options.Redactor
+			return ": " + r.Preview(r.Across(record.Texts(e.Blocks), nil)[i], previewLength)
+		case b.Kind == record.CommandBlock:
 			return s.preview(b.Text)
 		}
 	}

@@ -19,14 +19,16 @@ var assets embed.FS
 
 // WriteHTML writes a report as one file that makes no request. The data is
 // masked like any JSON, and the scripts only ever put it in the page as text.
-func WriteHTML(w io.Writer, page Page, r *redact.Redactor) error {
+// scrub then has the last word on every string.
+func WriteHTML(w io.Writer, page Page, r *redact.Redactor, scrub func(string) string) error {
 	for _, s := range page.Why.Sources {
 		page.SourceTitles = append(page.SourceTitles, SourceTitle(s.Kind, s.Name))
 	}
 	for _, item := range page.Why.Items {
 		page.ItemTitles = append(page.ItemTitles, CarriedTitle(item.Item))
 	}
-	data, err := JSONLine(page, r)
+	e := encoder{redactor: r, scrub: scrub, sparse: true}
+	data, err := e.line(page)
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func WriteHTML(w io.Writer, page Page, r *redact.Redactor) error {
 	script = "'use strict';\n" + script + "\nstart();\n"
 	policy := fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style))
 	// One pass, so that a title which holds a placeholder stays as it is.
-	_, err = strings.NewReplacer("{{policy}}", policy, "{{title}}", html.EscapeString(Clean(r.String(page.Title))),
+	_, err = strings.NewReplacer("{{policy}}", policy, "{{title}}", html.EscapeString(Clean(e.masked(page.Title))),
 		"{{style}}", style, "{{data}}", string(data), "{{script}}", script).WriteString(w, string(frame))
 	return err
 }
@@ -71,26 +73,4 @@ func joinAssets(pattern string) (string, error) {
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
-}
-
-// Saved says where a report was written.
-func Saved(r SavedResult) View {
-	v := View{Title: "Report", CSV: &Table{Columns: []Column{{Key: "file"}, {Key: "bytes"}}}}
-	v.CSV.Add(Text(r.File), Bytes(r.Bytes))
-	f := new(Facts)
-	f.Add("Wrote", Text(r.File), Textf("(%s)", Bytes(r.Bytes)))
-	if r.Detail {
-		f.Add("Holds", Text("conversation text, masked by pattern, which cannot promise to find every secret"))
-	} else {
-		f.Add("Holds", Text("figures, names and paths; --detail adds conversation text"))
-	}
-	v.Add(f)
-	return v
-}
-
-// SavedResult is the outcome of writing a report.
-type SavedResult struct {
-	File   string `json:"file"`
-	Bytes  int64  `json:"bytes"`
-	Detail bool   `json:"detail"`
 }

@@ -21,7 +21,10 @@ import (
 // slices and maps are empty, NaN and infinities are null, strings are masked,
 // and characters that could command a terminal are escaped.
 func JSONLine(v any, r *redact.Redactor) ([]byte, error) {
-	e := encoder{redactor: r}
+	return (&encoder{redactor: r}).line(v)
+}
+
+func (e *encoder) line(v any) ([]byte, error) {
 	if e.value(reflect.ValueOf(v)); e.err != nil {
 		return nil, e.err
 	}
@@ -40,18 +43,14 @@ func writeJSON(w io.Writer, doc Document, o Options) error {
 		e.member("result", doc.Result)
 	default:
 		for _, f := range typeOf(result.Type()).fields {
-			if f.name == "schema" || f.name == "scope" || f.name == "warnings" {
+			if slices.Contains([]string{"schema", "scope", "debugExports", "formatNotes", "warnings"}, f.name) {
 				return fmt.Errorf("the result of %s has the reserved key %q", doc.Command, f.name)
 			}
 		}
 		e.fields(result)
 	}
-	if len(doc.Exports) > 0 {
-		e.member("debugExports", doc.Exports)
-	}
-	if len(doc.Notes) > 0 {
-		e.member("formatNotes", doc.Notes)
-	}
+	e.member("debugExports", doc.Exports)
+	e.member("formatNotes", doc.Notes)
 	e.member("warnings", doc.Warnings)
 	e.close('}')
 	e.buf = append(e.buf, '\n')
@@ -67,11 +66,15 @@ const (
 
 // encoder follows encoding/json's tags and marshalers. That package cannot mask
 // strings or write NaN and nil slices as needed here, short of copying the result.
+// So that unknown is never "", 0 or a missing key, it also writes null for the zero
+// value of a field tagged null:"zero", and for the fields of a nil embedded pointer.
 type encoder struct {
 	w        io.Writer // nil keeps everything in buf
 	buf      []byte
 	redactor *redact.Redactor
+	scrub    func(string) string // if set, follows masking
 	indent   bool
+	sparse   bool // leaves out what null:"zero" makes null, to keep a page of events small
 	depth    int
 	fresh    bool // the open array or object is still empty
 	err      error
@@ -144,7 +147,14 @@ func (e *encoder) member(name string, v any) {
 	e.value(reflect.ValueOf(v))
 }
 
-func (e *encoder) text(s string) { e.buf = appendQuoted(e.buf, e.redactor.String(s)) }
+func (e *encoder) text(s string) { e.buf = appendQuoted(e.buf, e.masked(s)) }
+
+func (e *encoder) masked(s string) string {
+	if s = e.redactor.String(s); e.scrub != nil {
+		return e.scrub(s)
+	}
+	return s
+}
 
 func (e *encoder) null() { e.buf = append(e.buf, "null"...) }
 
@@ -202,11 +212,21 @@ func (e *encoder) float(x float64, bits int) {
 func (e *encoder) fields(v reflect.Value) {
 	fields := typeOf(v.Type()).fields
 	for i := range fields {
-		// The error means a nil embedded pointer, whose fields are left out.
-		if fv, err := v.FieldByIndexErr(fields[i].index); err == nil && !fields[i].omits(fv) {
-			e.key(fields[i].name)
-			e.value(fv)
+		f := &fields[i]
+		fv, err := v.FieldByIndexErr(f.index)
+		switch {
+		case err != nil: // below a nil embedded pointer
+			fv = f.unknown()
+		case f.omits(fv):
+			continue
+		case f.nullZero && fv.IsZero():
+			fv = reflect.Value{}
 		}
+		if e.sparse && f.nullZero && !fv.IsValid() {
+			continue
+		}
+		e.key(f.name)
+		e.value(fv)
 	}
 }
 
@@ -225,7 +245,7 @@ func (e *encoder) entries(v reflect.Value) {
 	seen := map[string]int{}
 	e.open('{')
 	for _, entry := range entries {
-		key := e.redactor.String(entry.key)
+		key := e.masked(entry.key)
 		if seen[key]++; seen[key] > 1 {
 			key = fmt.Sprintf("%s (%d)", key, seen[key])
 		}

@@ -19,9 +19,11 @@ type TranscriptOptions struct {
 
 	Location *time.Location  // nil is UTC
 	Branch   *analyze.Branch // nil is every entry
+	// Across, if set, masks the secrets that are split over a message's texts.
+	Across func([]string) []string
 	// Metadata leaves out every text, name and path, and gives sizes instead.
 	Metadata bool
-	// OnRemove, if set, is told of each "thinking" or "image" block left out.
+	// OnRemove, if set, is told of each "thinking", "image" or "text" left out.
 	OnRemove func(kind string)
 }
 
@@ -48,6 +50,9 @@ func NewTranscript(w io.Writer, o TranscriptOptions) *Transcript {
 	}
 	if o.JSON == nil {
 		t.o.JSON = func(raw []byte) string { return t.o.Text(string(raw)) }
+	}
+	if o.Across == nil {
+		t.o.Across = func(texts []string) []string { return texts }
 	}
 	if o.OnRemove == nil {
 		t.o.OnRemove = func(string) {}
@@ -181,8 +186,13 @@ func (t *Transcript) section(level string, e *record.Entry, title string, names 
 		parts = append(parts, "continues from an earlier point")
 	}
 	t.m.add(level, t.m.text(dotted(parts...)))
-	for i := range e.Blocks {
-		t.block(&e.Blocks[i], e.Role == record.ToolResult || e.Role == record.UserBash)
+	code := e.Role == record.ToolResult || e.Role == record.UserBash
+	for i, text := range t.o.Across(record.Texts(e.Blocks)) {
+		if text == "" || t.o.Metadata {
+			t.block(&e.Blocks[i], code)
+		} else {
+			t.m.prose(Prose{Text: t.o.Text(text), Code: code})
+		}
 	}
 }
 
@@ -215,6 +225,7 @@ func (t *Transcript) text(text record.Text, code bool) {
 
 func (t *Transcript) size(units int) {
 	if units > 0 {
+		t.o.OnRemove("text")
 		t.m.paragraph("(" + Plural(int64(units), "character") + ", left out)")
 	}
 }

@@ -46,10 +46,10 @@ func (x *exporter) learn(found map[string]struct{}) error {
 	return nil
 }
 
-// learnSecrets makes the run mask each secret of the input wherever it appears,
+// learnSecrets makes the run mask each secret of sessions wherever it appears,
 // as an export does.
-func (in *input) learnSecrets() error {
-	x := &exporter{exportCmd: new(exportCmd), app: in.app, sessions: withoutRelatives(in.Sessions), redactor: in.app.redactor}
+func (a *app) learnSecrets(sessions []*record.Session) error {
+	x := &exporter{exportCmd: new(exportCmd), app: a, sessions: withoutRelatives(sessions), redactor: a.redactor}
 	rules := x.rules()
 	rules.Keep = export.Conversation
 	first, err := x.pass(nowhere{}, func(p *exportPass) error { return x.rewrite(p, rules) })

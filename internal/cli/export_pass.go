@@ -17,6 +17,7 @@ type exportPass struct {
 	out      destination
 	figures  analyze.ExportFigures
 	removals analyze.Removals
+	surveyed bool // removals has all but the texts already
 	secrets  map[string]struct{}
 	sizes    []int64 // by session
 	problems []record.Problem
@@ -32,6 +33,8 @@ func (x *exporter) write(o safefile.Options) (*exportPass, error) {
 	reusable := x.kind() == asJSONL && rules.Keep == export.Conversation
 	if rules.Keep = export.Conversation; reusable {
 		out = x.destination(o)
+	} else {
+		rules.MaxString = 0
 	}
 	first, err := x.pass(out, func(p *exportPass) error { return x.rewrite(p, rules) })
 	if err != nil {
@@ -46,10 +49,21 @@ func (x *exporter) write(o safefile.Options) (*exportPass, error) {
 	if err := x.checkOutput(o); err != nil { // a learned secret can change a name
 		return nil, err
 	}
-	if x.kind() == asMarkdown {
-		return x.pass(x.destination(o), x.transcribe)
+	return x.pass(x.destination(o), func(p *exportPass) error {
+		if x.rules().Keep == export.Metadata { // it drops text unread, so only the first pass saw what was in it
+			p.removals, p.surveyed = first.removals, true
+		}
+		if x.kind() == asMarkdown {
+			return x.transcribe(p)
+		}
+		return x.rewrite(p, x.rules())
+	})
+}
+
+func (p *exportPass) remove(r analyze.RemovalAt) {
+	if !p.surveyed || r.Kind == export.GoneText {
+		p.removals.Add(r)
 	}
-	return x.pass(x.destination(o), func(p *exportPass) error { return x.rewrite(p, x.rules()) })
 }
 
 // pass runs fill, and leaves nothing behind if that fails.
@@ -117,17 +131,13 @@ func (t *transcriber) start(s *record.Session) {
 	t.pass.begin()
 	t.line = s.HeaderLine
 	rules := t.x.rules()
-	rules.OnRemove = func(kind string) { t.pass.removals.Add(removalAt(s, t.line, kind)) }
+	rules.OnRemove = func(kind string) { t.pass.remove(removalAt(s, t.line, kind)) }
 	rewriter := export.NewRewriter(s, rules)
-	// As a document first, where a key alone makes its value a secret.
-	arguments := func(raw []byte) string {
-		for _, secret := range rules.Redactor.InDocument(string(raw)) {
-			rules.OnRemove(string(secret.Kind))
-		}
-		return rewriter.Text(string(rules.Redactor.JSON(raw)))
-	}
+	rules.MaxString = 0 // arguments are cut as one text
+	uncut := export.NewRewriter(s, rules)
+	arguments := func(raw []byte) string { return rewriter.Text(uncut.Arguments(raw)) }
 	t.transcript = report.NewTranscript(t.pass, report.TranscriptOptions{
-		Text: rewriter.Text, JSON: arguments,
+		Text: rewriter.Text, JSON: arguments, Across: rewriter.Across,
 		Location: t.x.app.zone, Metadata: rules.Keep == export.Metadata, OnRemove: rules.OnRemove,
 	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,6 +37,7 @@ type batcher struct {
 	current       *rewriteBatch // nil between sessions
 	line          int           // of a debug export's previous entry
 	raw           []byte        // of that entry too
+	repeats       []int         // the indexes of the session's entries that were left out
 }
 
 // rewrite writes each session as JSONL.
@@ -83,6 +85,9 @@ func (b *batcher) Add(e *record.Entry) {
 	if b.current == nil {
 		b.open(e.Session, true)
 	}
+	if e.Repeat {
+		b.repeats = append(b.repeats, e.Index)
+	}
 	if e.Repeat || len(e.Raw) == 0 {
 		return
 	}
@@ -97,15 +102,24 @@ func (b *batcher) Add(e *record.Entry) {
 		b.open(e.Session, false)
 	}
 	c := b.current
-	c.raw = append(c.raw, e.Raw...)
+	c.raw = append(c.raw, b.renumbered(e)...)
 	c.entries = append(c.entries, batchEntry{e.Line, len(c.raw)})
+}
+
+// renumbered is the entry as written, except that a version 1 compaction, which
+// names its first kept entry by position, allows for the repeats left out.
+func (b *batcher) renumbered(e *record.Entry) []byte {
+	if gone, _ := slices.BinarySearch(b.repeats, e.RefIndex-1); gone > 0 {
+		return export.WithKeptIndex(e.Raw, e.RefIndex-gone)
+	}
+	return e.Raw
 }
 
 func (b *batcher) End(s *record.Session) {
 	if b.current == nil {
 		b.open(s, true)
 	}
-	b.current.last, b.raw = true, nil
+	b.current.last, b.raw, b.repeats = true, nil, nil
 	b.send()
 }
 
@@ -142,7 +156,7 @@ func (p *exportPass) take(b *rewriteBatch) {
 		p.end()
 	}
 	for _, r := range b.removals {
-		p.removals.Add(r)
+		p.remove(r)
 	}
 	for _, value := range b.secrets {
 		p.secrets[strings.Clone(value)] = struct{}{} // a copy, which holds no long string alive

@@ -6,9 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 
-	"piscope/internal/record"
+	"piscope/internal/export"
 	"piscope/internal/safefile"
 	"piscope/internal/store"
 	"piscope/report"
@@ -21,7 +20,7 @@ type reportCmd struct {
 	Output       string `required:"" short:"o" placeholder:"FILE" help:"The HTML file to write."`
 	Detail       bool   `help:"Include conversation text, masked as in an export."`
 	Open         bool   `help:"Open the file in a browser."`
-	Force        bool   `help:"Replace the file if it exists."`
+	Force        bool   `help:"Overwrite the file if it exists."`
 	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
 	windowFlags
 }
@@ -45,13 +44,14 @@ func (c *reportCmd) run(a *app) error {
 	if err := safefile.Check(path, files); err != nil {
 		return err
 	}
-	if c.Detail {
-		if err := in.learnSecrets(); err != nil {
+	single := len(in.Sessions) == 1 && !in.Sessions[0].OutOfScope
+	if c.Detail || single { // learning would slow the figures of a whole history many times over
+		if err := a.learnSecrets(in.Sessions); err != nil {
 			return err
 		}
 	}
 	build := c.historyPage
-	if len(in.Sessions) == 1 && !slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.OutOfScope }) {
+	if single {
 		build = c.sessionPage
 	}
 	page, err := build(in)
@@ -59,7 +59,7 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	err = safefile.Write(path, files, func(w io.Writer) error {
-		if err := report.WriteHTML(w, page, a.redactor); err != nil {
+		if err := report.WriteHTML(w, page, a.redactor, export.Scrubber(a.env.Home, in.Sessions)); err != nil {
 			return err
 		}
 		return a.ctx.Err()

@@ -20,13 +20,13 @@ type retrosCmd struct {
 	Source *string  `enum:"supi-agent,supi-review" placeholder:"NAME" group:"Scope:" help:"The producer, not the topic: supi-agent or supi-review."`
 	Status *string  `enum:"completed,failed" placeholder:"STATUS" group:"Scope:" help:"How the assessment ended: completed or failed."`
 	Search string   `placeholder:"TEXT" group:"Scope:" help:"Only reports whose prose, label, task id or failure reason holds TEXT, in any case."`
-	Ref    []string `placeholder:"REF" group:"Scope:" help:"Only this report; repeatable."`
+	Ref    []string `placeholder:"REF" group:"Scope:" help:"Only this report. Repeatable."`
 	outputFlags
-	Limit        count  `placeholder:"N" group:"Output:" help:"Show N reports (default: all)."`
+	Limit        count  `placeholder:"N" group:"Output:" help:"Show N reports, or all with 0 (default: all)."`
 	Offset       count  `placeholder:"N" group:"Output:" help:"Skip the newest N reports."`
 	Budget       *count `placeholder:"BYTES" group:"Output:" help:"Print at most BYTES: whole reports, and the refs of the rest. 0 is no limit."`
-	Output       string `placeholder:"FILE" group:"Output:" help:"Save every matching report to a new evidence file. Implies --budget 16000."`
-	AllowOutside bool   `group:"Output:" help:"Let --output be outside the current, home and temporary directories."`
+	Output       string `short:"o" placeholder:"FILE" group:"Output:" help:"Save every matching report to a new evidence file. Implies --budget 16000."`
+	AllowOutside bool   `group:"Output:" help:"Allow a path outside the current, home and temporary directories."`
 }
 
 func (*retrosCmd) Help() string {
@@ -36,8 +36,8 @@ Examples:
 
 	piscope retros --search timeout --since 4w
 	piscope retros -A --format markdown
-	piscope retros --json --output evidence.json
-	piscope retros evidence.json --ref R-e29c34d58842cb01`
+	piscope retros -A --json --output evidence.json
+	piscope retros evidence.json --ref R-7fabd64f150a4357`
 }
 
 // A retroSource is the matching retrospectives and where they came from.
@@ -45,6 +45,15 @@ type retroSource struct {
 	analyze.RetrosResult
 	scope string
 	in    *input // nil for an evidence file
+}
+
+// holders is the sessions that the retrospectives were found in.
+func (r *retroSource) holders() []*record.Session {
+	files := map[string]bool{}
+	for i := range r.Records {
+		files[r.Records[i].SessionFile] = true
+	}
+	return slices.DeleteFunc(slices.Clone(r.in.Sessions), func(s *record.Session) bool { return !files[s.File] })
 }
 
 func (c *retrosCmd) run(a *app) error {
@@ -57,6 +66,11 @@ func (c *retrosCmd) run(a *app) error {
 	}
 	if err := c.checkRefs(found); err != nil {
 		return err
+	}
+	if c.Output != "" && found.in != nil {
+		if err := a.learnSecrets(found.holders()); err != nil {
+			return err
+		}
 	}
 	page := found.Page(int(c.Offset), int(c.Limit))
 	page.EvidenceFile = c.Output

@@ -36,6 +36,42 @@ func homesOf(machine, cwd string) []home {
 	return homes
 }
 
+// Scrubber returns a function for text that an analysis took from sessions, and
+// has masked and perhaps cut. It turns their home directories into ~, and
+// empties the thinking in any JSON that the text quotes.
+func Scrubber(machineHome string, sessions []*record.Session) func(string) string {
+	w, seen := new(Rewriter), map[string]bool{}
+	for _, s := range append(slices.Clip(sessions), &record.Session{Cwd: "/"}) {
+		for _, h := range homesOf(machineHome, s.Cwd) {
+			if !seen[h.spellings[0]] {
+				w.homes, seen[h.spellings[0]] = append(w.homes, h), true
+			}
+		}
+	}
+	return func(s string) string {
+		defer w.flush()
+		return w.withoutCutHome(w.withoutHomes(w.withoutEmbedded(s)))
+	}
+}
+
+// withoutCutHome deals with a preview that ends inside the user's name.
+func (w *Rewriter) withoutCutHome(s string) string {
+	shown, cut := strings.CutSuffix(s, "…")
+	if !cut {
+		return s
+	}
+	for _, h := range w.homes {
+		for _, spelling := range h.spellings {
+			for n := len(spelling) - 1; n > len(spelling)-len(h.name) && !h.anyUser; n-- {
+				if before, found := strings.CutSuffix(shown, spelling[:n]); found {
+					return before + "~…"
+				}
+			}
+		}
+	}
+	return s
+}
+
 // homeIn returns the home directory that the slash path cwd lies in, or "".
 func homeIn(cwd string) string {
 	parts := strings.Split(cwd, "/")

@@ -234,5 +234,8 @@ func (m *sieve) size(o members, key string, measure func([]byte) int) {
 		m.put(decode.SizePrefix+key, earlier.Raw)
 	} else if units := measure([]byte(o[key].Raw)); units > 0 {
 		m.putInt(decode.SizePrefix+key, units)
+		if key != "thinking" {
+			m.w.removed(GoneText)
+		}
 	}
 }

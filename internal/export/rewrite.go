@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -49,6 +52,9 @@ const (
 	goneHeader    = "header value"
 	goneSummary   = "stored summary"
 )
+
+// GoneText is what OnRemove is told of each text that metadata gives only the size of.
+const GoneText = "text"
 
 // A Rewriter rewrites the lines of one session. It is not safe for concurrent use.
 type Rewriter struct {
@@ -133,6 +139,15 @@ func (w *Rewriter) Entry(dst, raw []byte) []byte {
 	return w.line(dst, raw)
 }
 
+// WithKeptIndex returns a version 1 compaction with another firstKeptEntryIndex.
+func WithKeptIndex(raw []byte, index int) []byte {
+	e := splice{s: string(raw)}
+	if old := gjson.Get(e.s, "firstKeptEntryIndex"); old.Index > 0 {
+		e.replace(old.Index, old.Index+len(old.Raw), strconv.Itoa(index))
+	}
+	return []byte(e.result())
+}
+
 func (w *Rewriter) line(dst, raw []byte) []byte {
 	if w.o.Keep == Metadata {
 		return w.metadata(dst, raw)
@@ -140,16 +155,38 @@ func (w *Rewriter) line(dst, raw []byte) []byte {
 	return w.conversation(dst, raw)
 }
 
+// Payload is Entry for what an event of this type carries, which in a loop
+// trace is less than a line. Anything but valid JSON is withheld.
+func (w *Rewriter) Payload(event string, raw []byte) []byte {
+	raw = redact.WithoutHeaders(raw)
+	if w.s.Format == record.LoopTrace {
+		raw = w.copy(nil, string(raw), place{zone: structure, level: 1}, event)
+	} else {
+		raw = w.Entry(nil, raw)
+	}
+	return w.o.Redactor.Payload(raw)
+}
+
+// Arguments applies the rules for a tool call to its arguments, which must be valid JSON.
+func (w *Rewriter) Arguments(raw []byte) string {
+	return strings.TrimSuffix(string(w.copy(nil, string(raw), place{zone: free}, "")), "\n")
+}
+
 func (w *Rewriter) conversation(dst, raw []byte) []byte {
-	c := copier{w: w, in: string(raw), out: dst}
-	c.secrets = w.o.Redactor.InDocument(c.in)
-	root := place{zone: structure}
+	line, root, event := string(raw), place{zone: structure}, ""
 	switch {
 	case w.s.Format == record.DebugExport:
 		root.zone = verbatim
 	case w.s.Format.IsTrace():
-		c.event = eventType(c.in)
+		event = eventType(line)
 	}
+	return w.copy(dst, line, root, event)
+}
+
+// copy appends a value that lies at root as one line. event is empty outside a trace.
+func (w *Rewriter) copy(dst []byte, value string, root place, event string) []byte {
+	c := copier{w: w, in: w.withoutSplitSecrets(value), out: dst, event: event}
+	c.secrets = w.o.Redactor.InDocument(c.in)
 	c.value(root)
 	w.flush()
 	if line := c.out[len(dst):]; !utf8.Valid(line) {

@@ -243,6 +243,10 @@ func (c *copier) member(p, inner place, key string) (kept bool) {
 		}
 	}
 	first := c.peek()
+	// Outside a trace, a list under such a key is as likely a table's headings.
+	if first == '{' && p.zone != schema && p.zone != verbatim && redact.HeadersKey(key) {
+		inner.zone = headers
+	}
 	switch kind := privateKind(key, first, p.zone); {
 	case kind == "", kind == goneThinking && first == '"' && isLevel(c.in[c.i+1:]):
 		c.value(inner)

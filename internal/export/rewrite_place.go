@@ -1,6 +1,10 @@
 package export
 
-import "strings"
+import (
+	"strings"
+
+	"piscope/internal/redact"
+)
 
 // Bounds on an extension's payload, outside the parts that accounting reads.
 const (
@@ -19,7 +23,7 @@ const (
 	schema                // a tool's parameters, which a provider validates
 	spine                 // the way from a payload's root to what accounting reads
 	payload               // the rest of an extension's data or details
-	headers               // HTTP headers in a trace
+	headers               // HTTP headers
 	verbatim              // a debug export, whose writer has bounded it already
 )
 
@@ -45,10 +49,9 @@ func (p place) item() place {
 }
 
 func (p place) member(key string, trace bool) place {
-	const suffix = "headers" // covers responseHeaders and the like
 	in := place{zone: p.zone, level: p.level + 1, label: isLabel(key), prose: key == "description"}
 	switch {
-	case trace && strings.EqualFold(key[max(0, len(key)-len(suffix)):], suffix):
+	case trace && redact.HeadersKey(key):
 		in.zone = headers
 	case p.zone == structure:
 		switch key {

@@ -67,3 +67,14 @@ func Units(s string) int {
 	}
 	return n
 }
+
+// Texts has an item for each block: its text if it is a text block, else nothing.
+func Texts(blocks []Block) []string {
+	texts := make([]string, len(blocks))
+	for i := range blocks {
+		if blocks[i].Kind == TextBlock {
+			texts[i] = blocks[i].Text.String()
+		}
+	}
+	return texts
+}

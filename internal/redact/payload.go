@@ -20,6 +20,12 @@ func (r *Redactor) Payload(raw []byte) []byte {
 // masked, and nothing else. It is for searching, not for showing.
 func WithoutHeaders(raw []byte) []byte { return blank(raw, false) }
 
+// HeadersKey reports whether a key is "headers", "responseHeaders" or the like.
+func HeadersKey(name string) bool {
+	const suffix = "headers"
+	return strings.EqualFold(name[max(len(name)-len(suffix), 0):], suffix)
+}
+
 // blank withholds anything but valid JSON, since its headers cannot be found.
 func blank(raw []byte, deltas bool) []byte {
 	var compact bytes.Buffer
@@ -86,9 +92,8 @@ func (b *blanker) under(key []byte, outer treatment) treatment {
 	if strings.Contains(name, `\`) {
 		_ = json.Unmarshal(key, &name) // the document is valid
 	}
-	const headers = "headers" // as a suffix, to cover responseHeaders and the like
 	switch {
-	case strings.EqualFold(name[max(len(name)-len(headers), 0):], headers):
+	case HeadersKey(name):
 		return maskValue
 	case b.deltas && name == "delta":
 		return omitText
