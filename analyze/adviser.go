@@ -135,8 +135,7 @@ func (a *adviser) noteRequest(e *record.Entry) {
 	a.requests++
 	a.replies.merge(burden{Dollars(u.Dollars()), float64(u.Tokens())})
 	if e.Model != a.model {
-		_, id, _ := strings.Cut(e.Model, "/")
-		a.model, a.window = e.Model, cmp.Or(a.stored[id], a.options.Model(e.Model).Window)
+		a.model, a.window = e.Model, cmp.Or(a.stored[record.ModelID(e.Model)], a.options.Model(e.Model).Window)
 	}
 	tokens, window := float64(u.Prompt()), float64(a.window)
 	if window == 0 || tokens < crowdedShare*window {

@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -162,8 +161,7 @@ func (c *Context) Models() (inUse, behind string) {
 
 // StoredWindow is the window that the session itself records for a model, or 0.
 func (c *Context) StoredWindow(model string) int64 {
-	_, id, _ := strings.Cut(model, "/")
-	return c.windows[id]
+	return c.windows[record.ModelID(model)]
 }
 
 // piTokens follows Pi's getContextUsage.

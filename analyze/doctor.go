@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"cmp"
-	"strings"
 
 	"piscope/internal/record"
 )
@@ -149,8 +148,7 @@ func (d *Doctor) End(session *record.Session) {
 	if s.inScope {
 		use := s.use
 		use.Session, use.Model = session, cmp.Or(use.Model, session.Model)
-		_, id, _ := strings.Cut(use.Model, "/")
-		use.Window = s.windows[id]
+		use.Window = s.windows[record.ModelID(use.Model)]
 		d.facts.Contexts = append(d.facts.Contexts, use)
 	}
 	*s = doctorSession{}

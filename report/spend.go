@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/internal/record"
 )
 
 // This file holds the pieces that the views of spend share.
@@ -133,7 +134,4 @@ func tokenShare(r analyze.Rate) string {
 func optional(s *string) Cell { return Text(orZero(s)) }
 
 // modelName drops the provider, for a narrow column.
-func modelName(key string) Cell {
-	_, name, _ := strings.Cut(key, "/")
-	return Text(name)
-}
+func modelName(key string) Cell { return Text(record.ModelID(key)) }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"io/fs"
 	"reflect"
 	"slices"
-	"strings"
 
 	"piscope/analyze"
 	"piscope/internal/record"
@@ -35,7 +33,7 @@ type checkCmd struct {
 	MaxCacheMisses   *count       `placeholder:"N" group:"Budgets:" help:"The most cache misses."`
 	RequireTool      []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must be called; * matches any text."`
 	ForbidTool       []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must not be called."`
-	Window           *count       `placeholder:"N" group:"Budgets:" help:"The model's context window, in tokens."`
+	Window           *windowSize  `placeholder:"N" help:"The model's context window, in tokens, as in 200k."`
 }
 
 func (*checkCmd) Help() string {
@@ -62,10 +60,17 @@ func (c *checkCmd) validate() error {
 		return errors.New("name the run to check: a file, a directory, or - for standard input")
 	case c.Golden == "" && (c.Update || len(c.Only) > 0 || c.Tolerance > 0):
 		return errors.New("--update, --only and --tolerance need --golden FILE")
+	case namesNothing(c.RequireTool) || namesNothing(c.ForbidTool):
+		return errors.New("--require-tool and --forbid-tool need a tool's name")
 	case c.Golden == "" && reflect.ValueOf(c.budgets()).IsZero():
 		return errors.New("nothing to check: give --golden FILE or a budget such as --max-cost")
 	}
 	return nil
+}
+
+// namesNothing reports whether a flag was given an empty value, as an unset shell variable leaves.
+func namesNothing(tools []string) bool {
+	return tools != nil && len(tools) == 0 || slices.Contains(tools, "")
 }
 
 func (c *checkCmd) run(a *app) error {
@@ -84,12 +89,12 @@ func (c *checkCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := analyze.CheckResult{Budgets: analyze.Judge(c.budgets(), facts, a.warnings(), func(model string) int64 {
-		if c.Window != nil {
-			return int64(*c.Window)
-		}
-		_, id, _ := strings.Cut(model, "/")
-		return cmp.Or(facts.Peaks.Windows[id], a.store.Model(model).Window)
+	problems := slices.DeleteFunc(slices.Clone(a.warnings()), func(p record.Problem) bool {
+		return p.Code == record.MissingTime && in.filter.Covers(0) // only dates leave such a call out
+	})
+	result := analyze.CheckResult{Budgets: analyze.Judge(c.budgets(), facts, problems, func(model string) int64 {
+		window, _ := a.window(c.Window, facts.Peaks.Windows[record.ModelID(model)], model)
+		return window
 	})}
 	result.Passed = !slices.ContainsFunc(result.Budgets, func(v analyze.Verdict) bool { return !v.Passed })
 	if c.Golden != "" {

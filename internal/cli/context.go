@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"piscope/analyze"
@@ -11,12 +10,6 @@ import (
 	"piscope/report"
 	"piscope/tokenize"
 )
-
-// windowFlags override what piscope would look up about a model.
-type windowFlags struct {
-	Window       *count `placeholder:"N" help:"The model's context window, in tokens."`
-	TrustProject bool   `help:"Use the project's Pi settings and configuration, and run its tokenizer command."`
-}
 
 type contextCmd struct {
 	targetFlags
@@ -27,7 +20,7 @@ type contextCmd struct {
 	Detail   bool `help:"List the messages with a masked preview of each."`
 	Growth   bool `help:"Chart the context's size by request."`
 	windowFlags
-	Tokenizer        string `placeholder:"NAME" xor:"tokenizer" help:"Count with chars/4 (the default), o200k_base or cl100k_base."`
+	Tokenizer        string `placeholder:"NAME" suggest:"chars/4,o200k_base,cl100k_base" xor:"tokenizer" help:"Count with chars/4 (the default), o200k_base or cl100k_base."`
 	TokenizerCommand string `placeholder:"CMD" xor:"tokenizer" help:"Count with a shell command that reads text and prints a number."`
 	Config           string `placeholder:"FILE" help:"Take categories from FILE, not from pi-context-usage's configuration."`
 }
@@ -44,9 +37,6 @@ Examples:
 }
 
 func (c *contextCmd) run(a *app) error {
-	if c.Window != nil && *c.Window == 0 {
-		return errors.New("--window must be above 0")
-	}
 	counter, err := tokenize.Named(c.Tokenizer)
 	if err != nil {
 		return fmt.Errorf("--tokenizer: %w", err)
@@ -88,24 +78,4 @@ func (c *contextCmd) run(a *app) error {
 	return in.print(c, "context", result, func() report.View {
 		return report.Context(result, report.ContextOptions{Categories: config.Categories, All: c.All, Messages: listed})
 	})
-}
-
-// limits looks up the window and the buffer of the context's model.
-func (f windowFlags) limits(a *app, context *analyze.Context, workspace string) analyze.ContextLimits {
-	var l analyze.ContextLimits
-	inUse, behind := context.Models()
-	l.Reserve, l.AutoCompact = a.store.Reserve(inUse, workspace, f.TrustProject)
-	if f.Window != nil {
-		l.Window, l.WindowSource = int64(*f.Window), "--window"
-		return l
-	}
-	if l.Window, l.WindowSource = context.StoredWindow(inUse), "session"; l.Window > 0 {
-		return l
-	}
-	info := a.store.Model(inUse)
-	if info.Window == 0 {
-		info = a.store.Model(behind)
-	}
-	l.Window, l.WindowSource = info.Window, info.WindowSource
-	return l
 }

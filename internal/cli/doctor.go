@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +16,9 @@ type doctorCmd struct {
 	targetFlags
 	filterFlags
 	outputFlags
-	Window       *count `placeholder:"N" help:"The model's context window, in tokens."`
-	TrustProject bool   `help:"Check the project's Pi settings and configuration too. No command is run."`
-	FailOn       string `enum:"warn,info,never" default:"never" placeholder:"LEVEL" help:"Exit with status 4 on a finding of this level or worse: warn or info."`
+	Window       *windowSize `placeholder:"N" help:"The model's context window, in tokens, as in 200k."`
+	TrustProject bool        `help:"Check the project's Pi settings and configuration too. No command is run."`
+	FailOn       string      `enum:"warn,info,never" default:"never" placeholder:"LEVEL" help:"Exit with status 4 on a finding of this level or worse: warn or info."`
 }
 
 func (*doctorCmd) Help() string {
@@ -33,9 +32,6 @@ Examples:
 }
 
 func (c *doctorCmd) run(a *app) error {
-	if c.Window != nil && *c.Window == 0 {
-		return errors.New("--window must be above 0")
-	}
 	in, err := a.open(c.targetFlags, c.filterFlags, store.Newest)
 	if err != nil {
 		return err
@@ -66,26 +62,14 @@ func (c *doctorCmd) gather(in *input) (analyze.DoctorFacts, error) {
 	facts := doctor.Facts()
 	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result("", 0), cache.Result(total, 0)
 	for i := range facts.Contexts {
-		facts.Contexts[i].Window = c.window(a, facts.Contexts[i])
+		use := &facts.Contexts[i]
+		use.Window, _ = a.window(c.Window, use.Window, use.Model, use.Behind)
 	}
 	if err := c.readConfiguration(a, facts.Contexts); err != nil {
 		return analyze.DoctorFacts{}, err
 	}
 	facts.Problems, facts.Exports = a.warnings(), in.exports.List
 	return facts, nil
-}
-
-// window has the same order of preference as windowFlags.limits.
-func (c *doctorCmd) window(a *app, use analyze.ContextUse) int64 {
-	if c.Window != nil {
-		return int64(*c.Window)
-	}
-	for _, model := range []string{use.Model, use.Behind} {
-		if use.Window == 0 {
-			use.Window = a.store.Model(model).Window
-		}
-	}
-	return use.Window
 }
 
 // readConfiguration reads what other commands would, for the warnings alone.
@@ -103,12 +87,6 @@ func (c *doctorCmd) readConfiguration(a *app, contexts []analyze.ContextUse) err
 			return err
 		}
 	}
-	seen := make(map[record.Problem]bool) // each workspace repeats the faults of the global file
-	a.store.Problems = slices.DeleteFunc(a.store.Problems, func(p record.Problem) bool {
-		repeated := seen[p]
-		seen[p] = true
-		return repeated
-	})
 	return nil
 }
 

@@ -1,5 +1,13 @@
 package record
 
+import "strings"
+
+// ModelID is a provider/model key without its provider. The id may hold slashes too.
+func ModelID(key string) string {
+	_, id, _ := strings.Cut(key, "/")
+	return id
+}
+
 // ModelInfo is what is known of a model from outside the session file.
 type ModelInfo struct {
 	// Window is the context window in tokens; 0 if unknown.

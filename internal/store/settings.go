@@ -11,7 +11,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"github.com/tailscale/hujson"
@@ -183,12 +182,8 @@ func (s *Store) unmarshal(path string, data []byte, v any) bool {
 	return false
 }
 
-// badConfig warns once of each fault, however often its file is consulted.
 func (s *Store) badConfig(path string, line int, message string) {
-	problem := record.Problem{Code: record.BadConfig, File: s.Shown(path), Line: line, Message: message}
-	if !slices.Contains(s.Problems, problem) {
-		s.Problems = append(s.Problems, problem)
-	}
+	s.note(record.Problem{Code: record.BadConfig, File: s.Shown(path), Line: line, Message: message})
 }
 
 func readConfig(path string) ([]byte, error) {

@@ -5,6 +5,7 @@ package store
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"piscope/internal/record"
@@ -67,5 +68,12 @@ func (s *Store) Shown(path string) string {
 }
 
 func (s *Store) warn(code, file, message string) {
-	s.Problems = append(s.Problems, record.Problem{Code: code, File: file, Message: message})
+	s.note(record.Problem{Code: code, File: file, Message: message})
+}
+
+// note keeps a fault in configuration once, however often its file is consulted.
+func (s *Store) note(p record.Problem) {
+	if p.Code != record.BadConfig || !slices.Contains(s.Problems, p) {
+		s.Problems = append(s.Problems, p)
+	}
 }
