@@ -9,9 +9,6 @@ import (
 	"piscope/internal/record"
 )
 
-// BadRetro is the code of the warning about a retrospective that cannot be read.
-const BadRetro = "bad-retro"
-
 // RetroCaveat goes with every list of retrospectives.
 const RetroCaveat = "The prose is self-reported by sub-agents, unverified and may be sensitive. " +
 	"Only tasks that succeeded are assessed, so no failure rate follows; failed means that the assessment failed. " +
@@ -26,7 +23,7 @@ type RetroRecord struct {
 	Timestamp     int64   `json:"timestamp"`
 	Label         *string `json:"label"`
 	Text          *string `json:"text"`
-	FailureReason *string `json:"failureReason,omitempty"`
+	FailureReason *string `json:"failureReason"`
 
 	SessionFile string  `json:"sessionFile"`
 	Line        int     `json:"line"`
@@ -34,19 +31,19 @@ type RetroRecord struct {
 	Cwd         *string `json:"cwd"`
 	EntryID     *string `json:"entryId"`
 
-	RunKey         *string `json:"runKey,omitempty"`
-	Caller         *string `json:"caller,omitempty"`
-	BatchID        *string `json:"batchId,omitempty"`
-	TaskID         *string `json:"taskId,omitempty"`
-	ConversationID *string `json:"conversationId,omitempty"`
+	RunKey         *string `json:"runKey"`
+	Caller         *string `json:"caller"`
+	BatchID        *string `json:"batchId"`
+	TaskID         *string `json:"taskId"`
+	ConversationID *string `json:"conversationId"`
 
 	// Usage is that of the assessment alone, and TaskUsage that of the task.
 	Usage     *Spend `json:"usage"`
 	TaskUsage *Spend `json:"taskUsage"`
 
 	// Copies counts later holders of the ref. Conflicts locates those that differ.
-	Copies    int               `json:"copies,omitempty"`
-	Conflicts []record.Position `json:"conflicts,omitempty"`
+	Copies    int               `json:"copies"`
+	Conflicts []record.Position `json:"conflicts"`
 }
 
 // RetroCoverage says how much of the input a list of retrospectives stands for.
@@ -68,7 +65,7 @@ type RetroCoverage struct {
 
 // RetrosResult is retrospectives, newest first.
 type RetrosResult struct {
-	EvidenceFile string        `json:"evidenceFile,omitempty"`
+	EvidenceFile string        `json:"evidenceFile" null:"zero"`
 	Caveat       string        `json:"caveat"`
 	Coverage     RetroCoverage `json:"coverage"`
 	Records      []RetroRecord `json:"records"`
@@ -153,7 +150,7 @@ func (r *Retros) Add(e *record.Entry) {
 	case !e.Retro.Valid:
 		r.coverage.MalformedEntries++
 		r.problems = append(r.problems, record.Problem{
-			Code: BadRetro, File: e.Session.File, Line: e.Line,
+			Code: record.BadRetro, File: e.Session.File, Line: e.Line,
 			Message: "a retrospective with an invalid source, time, status or text; left out",
 		})
 	case r.Filter.admits(e.Retro.Source, e.Retro.Timestamp):

@@ -42,8 +42,8 @@ func (a *Stats) addExported(e *record.Entry) {
 		if v := e.Event; e.Counted() {
 			x.events = append(x.events, record.Event{Type: v.Type, Time: v.Time, Role: v.Role, IsError: v.IsError})
 		}
-	case e.Kind == record.TallyEntry && e.Counted():
-		x.tallies = append(x.tallies, e.Tally())
+	case e.Tally != nil && e.Counted():
+		x.tallies = append(x.tallies, *e.Tally)
 	case e.HasUsage:
 		x.copied, x.charged = x.copied || e.Copy, x.charged || !e.Copy
 		if e.Counted() {

@@ -6,10 +6,8 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/internal/record"
 )
-
-// MoreWarnings is the code of the warning that stands for those a budget left out.
-const MoreWarnings = "more-warnings"
 
 // RetrosWithin renders as many whole records as fit in budget bytes, and
 // returns the refs of the rest too. Records are tried in order, and one that is
@@ -42,7 +40,7 @@ func warningsWithin(room int, warnings []Warning, o Options) []Warning {
 		line, err := JSONLine(w, o.Redactor)
 		if room -= len(line); err != nil || room < 0 {
 			return append(warnings[:i:i], Warning{
-				Code: MoreWarnings, Message: Plural(int64(len(warnings)-i), "warning") + " left out for the budget",
+				Code: record.MoreWarnings, Message: Plural(int64(len(warnings)-i), "warning") + " left out for the budget",
 			})
 		}
 	}

@@ -11,33 +11,11 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/decode"
+	"piscope/internal/record"
 	"piscope/internal/safefile"
 	"piscope/internal/scan"
 	"piscope/report"
 )
-
-// evidence is the file that --output saves. Released versions must stay
-// readable: add keys freely, but raise the version to change one.
-type evidence struct {
-	Version  int                   `json:"version"`
-	Filters  evidenceFilters       `json:"filters"`
-	Created  int64                 `json:"created"`
-	Caveat   string                `json:"caveat"`
-	Coverage analyze.RetroCoverage `json:"coverage"`
-	Records  []analyze.RetroRecord `json:"records"`
-}
-
-// evidenceFilters are the flags as given, and where relative paths start.
-type evidenceFilters struct {
-	Directory string   `json:"directory"`
-	Workspace string   `json:"workspace,omitempty"`
-	Since     string   `json:"since,omitempty"`
-	Until     string   `json:"until,omitempty"`
-	Source    *string  `json:"source,omitempty"`
-	Status    *string  `json:"status,omitempty"`
-	Search    string   `json:"search,omitempty"`
-	Refs      []string `json:"refs,omitempty"`
-}
 
 // checkOutput refuses a bad --output before any session is read.
 func (c *retrosCmd) checkOutput(a *app) error {
@@ -59,10 +37,10 @@ func (c *retrosCmd) save(a *app, found *retroSource) error {
 	if c.Output == "" {
 		return nil
 	}
-	saved := evidence{
+	saved := analyze.Evidence{
 		Version: decode.EvidenceVersion, Created: a.env.Now().UnixMilli(),
 		Caveat: found.Caveat, Coverage: found.Coverage, Records: found.Records,
-		Filters: evidenceFilters{
+		Filters: analyze.EvidenceFilters{
 			Directory: a.env.Cwd, Since: c.Since, Until: c.Until, Source: c.Source, Status: c.Status, Search: c.Search, Refs: c.Ref,
 		},
 	}
@@ -93,7 +71,7 @@ func (c *retrosCmd) fromEvidence(a *app, filter analyze.RetroFilter) (*retroSour
 		}
 		if coverage.UniqueReports > len(records) { // the collector saves one page
 			coverage.Complete = false
-			a.warn(report.Warning{Code: "partial-evidence", File: target, Message: fmt.Sprintf(
+			a.warn(report.Warning{Code: record.PartialEvidence, File: target, Message: fmt.Sprintf(
 				"holds only %d of the %d reports that were found", len(records), coverage.UniqueReports)})
 		}
 		scope := slices.Concat([]string{"evidence in " + target}, filterFlags{dateFlags: c.dateFlags}.describe())

@@ -119,6 +119,8 @@ type Entry struct {
 	Event *Event
 	// Observed is set on the summary lines of a debug export.
 	Observed *Observed
+	// Tally is set on a TallyEntry.
+	Tally *Tally
 
 	Marks
 }

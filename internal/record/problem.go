@@ -5,8 +5,8 @@ package record
 type Problem struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
+	File    string `json:"file" null:"zero"`
+	Line    int    `json:"line" null:"zero"`
 }
 
 // Problem codes. Scripts match on them, so they never change.
@@ -30,4 +30,7 @@ const (
 	BadConfig     = "bad-config"     // a settings or configuration file was ignored
 
 	IncompleteTrace = "incomplete-trace" // a trace dropped events
+	BadRetro        = "bad-retro"        // a retrospective that cannot be read
+	PartialEvidence = "partial-evidence" // an evidence file that holds only a page
+	MoreWarnings    = "more-warnings"    // stands for those that a budget left out
 )

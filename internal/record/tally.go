@@ -28,8 +28,5 @@ type Tally struct {
 
 // Entry wraps the tally. It sets no Role, so that nothing takes it for a message.
 func (t Tally) Entry() Entry {
-	return Entry{Kind: TallyEntry, Subtype: t.Name, Ref: string(t.Of), RefIndex: t.Count}
+	return Entry{Kind: TallyEntry, Subtype: t.Name, Tally: &t}
 }
-
-// Tally unwraps an entry whose kind is TallyEntry.
-func (e *Entry) Tally() Tally { return Tally{e.Subtype, Role(e.Ref), e.RefIndex} }

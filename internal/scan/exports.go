@@ -197,7 +197,7 @@ func sameTotal(a, b *record.Entry) bool {
 	if a.HasUsage && b.HasUsage {
 		return (a.Subtype == record.CacheWarm) == (b.Subtype == record.CacheWarm)
 	}
-	return a.Tally() == record.Tally{Name: b.Subtype, Of: b.Tally().Of, Count: a.Tally().Count}
+	return a.Tally != nil && b.Tally != nil && a.Tally.Name == b.Tally.Name && a.Tally.Of == b.Tally.Of
 }
 
 // endExport hands on the export's totals, and says what it lacks.
