@@ -1,9 +1,3 @@
-// Package analyze turns a stream of entries into typed results, and does no I/O.
-//
-// Each analysis is an accumulator. Add sees every entry in order, End follows
-// each session, and Result sorts and divides last. A result's fields are its
-// JSON: costs are dollars, times milliseconds, rates 0 to 1, and what the input
-// does not tell is nil, never zero.
 package analyze
 
 import (
@@ -67,7 +61,7 @@ func dearerFirst(a, b Spend) int {
 type KeyedSpend struct {
 	Key string `json:"key"`
 	// Calls is the number of paid calls.
-	Calls int64 `json:"calls"`
+	Calls int64 `json:"requests"`
 	Spend
 }
 
@@ -103,28 +97,4 @@ func rate(count, of int64) Rate {
 		r.Rate = new(float64(count) / float64(of))
 	}
 	return r
-}
-
-// known is nil for the zero value, which the model uses for "not recorded".
-func known[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
-}
-
-func orZero[T any](p *T) (v T) {
-	if p != nil {
-		v = *p
-	}
-	return v
-}
-
-// first keeps the first limit rows, or all of them if limit is 0.
-func first[T any](rows []T, limit int) []T {
-	if limit > 0 && limit < len(rows) {
-		return rows[:limit]
-	}
-	return rows
 }

@@ -69,3 +69,11 @@ func (t *tally) ranked() []Count {
 	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Key, b.Key)) })
 	return counts
 }
+
+// first keeps the first limit rows, or all of them if limit is 0.
+func first[T any](rows []T, limit int) []T {
+	if limit > 0 && limit < len(rows) {
+		return rows[:limit]
+	}
+	return rows
+}
