@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
+	"strings"
 
 	"piscope/internal/record"
 )
@@ -40,7 +40,7 @@ type GoldenResult struct {
 // A Verdict is one budget, judged. One that cannot be judged does not pass.
 type Verdict struct {
 	Budget string   `json:"budget"` // its flag, without the dashes
-	Tool   string   `json:"tool"`
+	Tool   string   `json:"tool" null:"zero"`
 	Unit   Unit     `json:"unit"`
 	Limit  float64  `json:"limit"`
 	Actual *float64 `json:"actual"`
@@ -61,8 +61,9 @@ type judge struct {
 func Judge(b Budgets, f ProfileFacts, problems []record.Problem, window func(model string) int64) []Verdict {
 	j := judge{ProfileFacts: f, gap: inputGap(f, problems)}
 	s := f.Stats
-	j.atMost("max-cost", InDollars, b.Cost, knownCost(s.Spend), when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced)))
-	j.atMost("max-tokens", InTokens, b.Tokens, new(float64(s.Tokens.Total)), "")
+	unmetered := when(s.Empty(), "no reply reports any usage")
+	j.atMost("max-cost", InDollars, b.Cost, knownCost(s.Spend), cmp.Or(unmetered, when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced))))
+	j.atMost("max-tokens", InTokens, b.Tokens, new(float64(s.Tokens.Total)), unmetered)
 	unmeasured := when(f.Peaks.Context == 0, "no reply measured the context")
 	j.atMost("max-context", InTokens, b.Context, asFloat(known(f.Peaks.Context)), unmeasured)
 	if b.ContextShare != nil {
@@ -72,16 +73,17 @@ func Judge(b Budgets, f ProfileFacts, problems []record.Problem, window func(mod
 	j.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(known(f.Peaks.Prompt)),
 		when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"))
 	rate := f.Tools.Total.ErrorRate
-	j.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate, when(rate.Of == 0, "no tool call finished"))
+	unlisted := when(f.Tools.IncompleteNested > 0, "a script made more calls than Pi listed")
+	j.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate, cmp.Or(unlisted, when(rate.Of == 0, "no tool call finished")))
 	j.atMost("max-cache-misses", InCount, b.CacheMisses, new(float64(f.Cache.MissCount)), when(f.Peaks.Context == 0, "no request has usage of its own"))
 	for _, tool := range b.Forbid {
-		j.atMost("forbid-tool", InCount, new(0.0), new(j.callsOf(tool)), "")
+		j.atMost("forbid-tool", InCount, new(0.0), new(j.callsOf(tool)), unlisted)
 		j.verdicts[len(j.verdicts)-1].Tool = tool
 	}
 	for _, tool := range b.Require {
 		calls := j.callsOf(tool)
 		j.verdicts = append(j.verdicts, Verdict{
-			Budget: "require-tool", Tool: tool, Unit: InCount, Limit: 1, Actual: &calls, Passed: calls > 0, Unjudged: known(when(calls == 0, j.gap)),
+			Budget: "require-tool", Tool: tool, Unit: InCount, Limit: 1, Actual: &calls, Passed: calls > 0, Unjudged: known(when(calls == 0, cmp.Or(j.gap, unlisted))),
 		})
 	}
 	return j.verdicts
@@ -101,7 +103,7 @@ func inputGap(f ProfileFacts, problems []record.Problem) string {
 	for _, p := range problems {
 		switch p.Code {
 		case record.BrokenLine, record.CutLine, record.LineTooLong, record.TooDeep, record.MissingUsage, record.BadUsage,
-			record.Unreadable, record.IncompleteTrace:
+			record.MissingParent, record.MissingTime, record.Unreadable, record.UnknownFormat, record.IncompleteTrace:
 			return fmt.Sprintf("part of the input is missing (%s in %s)", p.Code, p.File)
 		}
 	}
@@ -133,11 +135,35 @@ func (j *judge) contextShare(window func(string) int64) (share *float64, unknown
 	return share, unknown
 }
 
-func (j *judge) callsOf(pattern string) (calls float64) {
+// callsOf counts the calls to the tools that match. An MCP tool goes by Pi's name
+// for it also when a proxy tool made the call.
+func (j *judge) callsOf(pattern string) float64 {
+	var byName, byServer int64
 	for _, row := range j.Tools.Rows {
-		if matched, _ := path.Match(pattern, row.Name); matched || pattern == row.Name {
-			calls += float64(row.Calls)
+		if wildcardMatch(pattern, row.Name) {
+			byName += row.Calls
 		}
 	}
-	return calls
+	for _, tool := range j.MCP.Tools {
+		if tool.Server != nil && wildcardMatch(pattern, record.MCPPrefix+serverKey(*tool.Server)+"__"+serverKey(tool.Name)) {
+			byServer += tool.Calls
+		}
+	}
+	return float64(max(byName, byServer)) // a direct call is in both
+}
+
+// wildcardMatch lets * stand for any text. Unlike path.Match, it crosses slashes
+// and has no syntax that could make a pattern match nothing.
+func wildcardMatch(pattern, name string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(name, parts[0])
+	if len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
 }
