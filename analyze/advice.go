@@ -14,7 +14,7 @@ import (
 type Advice struct {
 	// Rule is an id that scripts match on. Subject is the server, tool, file or cause.
 	Rule     string `json:"rule"`
-	Subject  string `json:"subject"`
+	Subject  string `json:"subject" null:"zero"`
 	Evidence string `json:"evidence"`
 	Step     string `json:"step"`
 	// Saving is nil when what is at stake has no price.

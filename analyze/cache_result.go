@@ -38,15 +38,15 @@ const (
 
 // A Switch is a setting before and after it changed.
 type Switch struct {
-	From string `json:"from"`
-	To   string `json:"to"`
+	From string `json:"from" null:"zero"`
+	To   string `json:"to" null:"zero"`
 }
 
 // A Miss is a request that paid again for tokens that the one before had sent.
 type Miss struct {
 	record.Position
-	Time         *int64    `json:"time"`
-	Model        string    `json:"model"`
+	Time         *int64    `json:"timestamp"`
+	Model        string    `json:"model" null:"zero"`
 	MissedTokens int64     `json:"missedTokens"`
 	Cost         *Dollars  `json:"missedCost"`
 	CostBasis    CostBasis `json:"costBasis"`

@@ -30,7 +30,7 @@ func layerOf(kind ItemKind) int {
 type ContextPoint struct {
 	Request int     `json:"request"` // counted from 1 along the branch
 	Line    int     `json:"line"`
-	Time    *int64  `json:"time"`
+	Time    *int64  `json:"timestamp"`
 	Model   string  `json:"model"`
 	Tokens  int64   `json:"tokens"`
 	Layers  []int64 `json:"layers"`

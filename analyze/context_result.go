@@ -6,7 +6,7 @@ import "piscope/internal/record"
 // and a measured Total are estimates by Tokenizer.
 type ContextResult struct {
 	File  string  `json:"file"`
-	Entry *string `json:"entry"` // the id of the leaf
+	Entry *string `json:"entryId"` // the id of the leaf
 	Line  *int    `json:"line"`
 	Model *string `json:"model"`
 
@@ -82,18 +82,19 @@ type SectionSize struct {
 
 // PartSize is the size of one kind of content. Name is set for tool results.
 type PartSize struct {
-	Kind ItemKind `json:"kind"`
-	NamedSize
+	Kind   ItemKind `json:"kind"`
+	Name   string   `json:"name" null:"zero"`
+	Tokens int64    `json:"tokens"`
 }
 
 // MessageSize is the size of one message in the context.
 type MessageSize struct {
 	Line int     `json:"line"`
-	ID   *string `json:"id"`
+	ID   *string `json:"entryId"`
 	// Role is Pi's: user, assistant, toolResult, bashExecution, custom,
 	// compactionSummary or branchSummary.
 	Role   string `json:"role"`
-	Name   string `json:"name"` // the tool or extension
+	Name   string `json:"name" null:"zero"` // the tool or extension
 	Tokens int64  `json:"tokens"`
 	Edited bool   `json:"edited"`
 	// Preview is masked, and nil unless it was asked for.

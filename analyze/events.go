@@ -19,13 +19,13 @@ type Event struct {
 	Level       string  `json:"level"`
 	Category    string  `json:"category"`
 	Message     string  `json:"message"`
-	OperationID *string `json:"operationId,omitempty"`
+	OperationID *string `json:"operationId"`
 	// Session is the short id of the session in File.
-	Session *string `json:"session"`
+	Session *string `json:"sessionShortId"`
 	record.Position
 	// Cwd and Data are redacted, and set only when detail is asked for.
-	Cwd  *string         `json:"cwd,omitempty"`
-	Data json.RawMessage `json:"data,omitempty"`
+	Cwd  *string         `json:"cwd"`
+	Data json.RawMessage `json:"data"`
 }
 
 // Millis is the event's time, or 0 if that is beyond any date.
@@ -64,7 +64,7 @@ type EventsResult struct {
 	Omitted  int64 `json:"omittedEventCount"`
 	// Complete is set when nothing was omitted, invalid or malformed.
 	Complete    bool        `json:"complete"`
-	EmptyReason EmptyReason `json:"emptyReason,omitempty"`
+	EmptyReason EmptyReason `json:"emptyReason" null:"zero"`
 	Events      []Event     `json:"events"`
 }
 

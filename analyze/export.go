@@ -28,8 +28,8 @@ type ExportReport struct {
 	Learned int       `json:"learnedSecrets"`
 	Removed []Removal `json:"removed"`
 	// Places is filled in by a dry run only. PlacesOmitted counts those past its cap.
-	Places        []RemovalAt `json:"places,omitempty"`
-	PlacesOmitted int64       `json:"placesOmitted,omitempty"`
+	Places        []RemovalAt `json:"places"`
+	PlacesOmitted int64       `json:"placesOmitted"`
 	Caution       string      `json:"caution"`
 }
 

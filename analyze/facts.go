@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"math"
 
 	"piscope/internal/record"
 )
@@ -13,8 +14,8 @@ type FlatSpend struct {
 	CacheRead  int64 `json:"cacheRead"`
 	CacheWrite int64 `json:"cacheWrite"`
 	Tokens     int64 `json:"tokens"`
-	// Cost is nil when there are tokens and none has a price. It is not rounded,
-	// so that a sum of many rows does not drift.
+	// Cost is nil when there are tokens and none has a price. It is rounded to
+	// 12 decimals, not 9, so that a sum of many rows does not drift.
 	Cost     *float64 `json:"cost"`
 	Unpriced int64    `json:"unpricedTokens"`
 }
@@ -23,7 +24,7 @@ func flatSpend(s Spend) FlatSpend {
 	t := s.Tokens
 	flat := FlatSpend{Input: t.Input, Output: t.Output, CacheRead: t.CacheRead, CacheWrite: t.CacheWrite, Tokens: t.Total, Unpriced: s.Unpriced}
 	if s.Cost > 0 || s.Unpriced == 0 {
-		flat.Cost = new(float64(s.Cost))
+		flat.Cost = new(math.Round(float64(s.Cost)*1e12) / 1e12)
 	}
 	return flat
 }
@@ -32,7 +33,7 @@ func flatSpend(s Spend) FlatSpend {
 type RequestFact struct {
 	Key     string        `json:"key"`
 	Session *string       `json:"sessionKey"`
-	Time    *int64        `json:"timeMs"`
+	Time    *int64        `json:"timestamp"`
 	Source  record.Source `json:"source"`
 	Model   *string       `json:"model"`
 	FlatSpend
@@ -88,8 +89,8 @@ type SessionFact struct {
 	Key          string  `json:"key"`
 	ID           *string `json:"id"`
 	Format       string  `json:"format"`
-	Started      *int64  `json:"startedMs"`
-	LastActivity *int64  `json:"lastActivityMs"`
+	Started      *int64  `json:"started"`
+	LastActivity *int64  `json:"lastActivity"`
 	Model        *string `json:"model"`
 	Messages     int64   `json:"messages"`
 	Errors       int64   `json:"errors"`

@@ -10,7 +10,7 @@ type CallFact struct {
 	// call that a nested one ran in.
 	Request  *string           `json:"requestKey"`
 	Parent   *string           `json:"parentKey"`
-	Time     *int64            `json:"timeMs"`
+	Time     *int64            `json:"timestamp"`
 	Tool     *string           `json:"tool"`
 	Nested   bool              `json:"nested"`
 	Status   record.CallStatus `json:"status"`

@@ -15,7 +15,7 @@ type Failure struct {
 	Tool     string `json:"tool"`
 	Message  string `json:"message"` // masked and normalised
 	Count    int64  `json:"count"`
-	Sessions int    `json:"sessions"`
+	Sessions int    `json:"sessionCount"`
 	record.Position
 }
 

@@ -26,7 +26,7 @@ type GrowthResult struct {
 type GrowthPoint struct {
 	Request int     `json:"request"` // counts the points from 1
 	Line    int     `json:"line"`
-	Time    *int64  `json:"time"`
+	Time    *int64  `json:"timestamp"`
 	Model   *string `json:"model"`
 	Tokens  int64   `json:"tokens"`
 	// Change is from the point before, and nil for the first.

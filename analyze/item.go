@@ -106,8 +106,8 @@ func OnlyPath(subject string) string {
 type Item struct {
 	Kind ItemKind `json:"kind"`
 	// Name is the tool or extension, and Subject the path or command, if any.
-	Name    string `json:"name"`
-	Subject string `json:"subject"`
+	Name    string `json:"name" null:"zero"`
+	Subject string `json:"subject" null:"zero"`
 	Tokens  int64  `json:"tokens"`
 	record.Position
 }

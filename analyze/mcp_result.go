@@ -22,7 +22,7 @@ type MCPUse struct {
 
 // An MCPServer sums up the tools of one server.
 type MCPServer struct {
-	Name string `json:"name"`
+	Name string `json:"name" null:"zero"`
 	CallStats
 	MCPUse
 	// Declared counts the tools put before the model, by a search or otherwise.
@@ -55,7 +55,7 @@ type MCPCall struct {
 	Status   record.CallStatus `json:"status"`
 	Duration *float64          `json:"durationMs"`
 	Timing   Timing            `json:"timing"`
-	Time     *int64            `json:"time"`
+	Time     *int64            `json:"timestamp"`
 	record.Position
 }
 

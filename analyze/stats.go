@@ -24,7 +24,7 @@ type StatsResult struct {
 	Stops     []Count       `json:"stopReasons"`
 	Time      TimeSpent     `json:"time"`
 	// Exports is left out unless a debug export is covered.
-	Exports *ExportBasis `json:"exportBasis,omitempty"`
+	Exports *ExportBasis `json:"exportBasis"`
 }
 
 // CacheShares are fractions of all prompt tokens. They are not a hit ratio:

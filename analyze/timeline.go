@@ -38,7 +38,7 @@ type TimelineResult struct {
 	Format string `json:"format"`
 	// TotalEvents is before the filters and EventCount after them. RowCount is
 	// after folding, and before Rows is cut.
-	TotalEvents int           `json:"totalEvents"`
+	TotalEvents int           `json:"totalEventCount"`
 	EventCount  int           `json:"eventCount"`
 	RowCount    int           `json:"rowCount"`
 	Rows        []TimelineRow `json:"rows"`

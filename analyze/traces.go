@@ -7,7 +7,7 @@ type TracesResult struct {
 	// Folders is where the files were looked for.
 	Folders []string `json:"folders"`
 	// Count is the number of files, before any limit.
-	Count int        `json:"count"`
+	Count int        `json:"rowCount"`
 	Rows  []TraceRow `json:"rows"`
 }
 
@@ -18,7 +18,7 @@ type TraceRow struct {
 	Target     *string `json:"target"`
 	File       string  `json:"file"`
 	Format     *string `json:"format"`
-	Time       *int64  `json:"time"`
+	Time       *int64  `json:"timestamp"`
 	EventCount *int64  `json:"eventCount"`
 	Bytes      *int64  `json:"bytes"`
 	// Problem is why the file cannot be read.

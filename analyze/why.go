@@ -50,7 +50,7 @@ func heavierFirst(a, b Burden) int {
 // A SourceCost is the burden of one cause. For MCPSchema, Name is the server.
 type SourceCost struct {
 	Kind ItemKind `json:"kind"`
-	Name string   `json:"name"`
+	Name string   `json:"name" null:"zero"`
 	Burden
 	// Share is of the total cost, or of all tokens when they rank the sources.
 	Share float64 `json:"share"`
@@ -60,7 +60,7 @@ type SourceCost struct {
 
 // A SubjectCost is the burden of one file, command or MCP tool.
 type SubjectCost struct {
-	Subject string `json:"subject"`
+	Subject string `json:"subject" null:"zero"`
 	Burden
 }
 

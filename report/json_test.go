@@ -23,15 +23,13 @@ func TestJSONDocument(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantLines(t, out.String(), `{"schema":"piscope/x/1","scope":"all","tokens":5,"rows":[],"by":{},"cost":null,`+
-		`"rates":[null,null],"text":"<a>\u001b\u007f\u009b\u2028\u202e�","warnings":[]}`)
+		`"rates":[null,null],"text":"<a>\u001b\u007f\u009b\u2028\u202e�","debugExports":[],"formatNotes":[],"warnings":[]}`)
 }
 
 func TestJSONAgreesWithTheStandardLibrary(t *testing.T) {
 	type inner struct{ Shadowed, Promoted int }
-	type Absent struct{ Gone int }
 	type result struct {
 		inner
-		*Absent
 		Shadowed string
 		Skipped  int       `json:"-"`
 		Empty    []int     `json:"empty,omitempty"`
@@ -47,8 +45,10 @@ func TestJSONAgreesWithTheStandardLibrary(t *testing.T) {
 		Schema string `json:"schema"`
 		Scope  string `json:"scope"`
 		result
+		Exports  []int `json:"debugExports"`
+		Notes    []int `json:"formatNotes"`
 		Warnings []int `json:"warnings"`
-	}{"piscope/x/1", "", r, []int{}}, "", "  ")
+	}{"piscope/x/1", "", r, []int{}, []int{}, []int{}}, "", "  ")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,6 +57,28 @@ func TestJSONAgreesWithTheStandardLibrary(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantLines(t, out.String(), string(want))
+}
+
+func TestJSONWritesUnknownAsNull(t *testing.T) {
+	type Work struct {
+		Cost int   `json:"cost"`
+		Rows []int `json:"rows"`
+	}
+	type row struct {
+		Tool string `json:"tool" null:"zero"`
+		Line int    `json:"line" null:"zero"`
+		*Work
+	}
+	rows := []row{{}, {"read", 3, &Work{}}}
+	line, err := JSONLine(rows, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantLines(t, string(line), `[{"tool":null,"line":null,"cost":null,"rows":[]},{"tool":"read","line":3,"cost":0,"rows":[]}]`)
+	if line, err = (&encoder{sparse: true}).line(rows); err != nil {
+		t.Fatal(err)
+	}
+	wantLines(t, string(line), `[{"cost":null,"rows":[]},{"tool":"read","line":3,"cost":0,"rows":[]}]`)
 }
 
 func TestJSONLineEscapesRawValues(t *testing.T) {

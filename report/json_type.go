@@ -20,6 +20,7 @@ type jsonField struct {
 	name                        string
 	index                       []int
 	tagged, omitEmpty, omitZero bool
+	nullZero, list              bool
 }
 
 var jsonTypes sync.Map // reflect.Type to *jsonType
@@ -67,6 +68,7 @@ func structFields(t reflect.Type, path []int, outer []reflect.Type) []jsonField 
 			fields = append(fields, jsonField{
 				name: cmp.Or(parts[0], f.Name), index: index, tagged: parts[0] != "",
 				omitEmpty: slices.Contains(parts[1:], "omitempty"), omitZero: slices.Contains(parts[1:], "omitzero"),
+				nullZero: f.Tag.Get("null") == "zero", list: f.Type.Kind() == reflect.Slice && f.Type.Elem().Kind() != reflect.Uint8,
 			})
 		}
 	}
@@ -80,6 +82,40 @@ func (f *jsonField) hiddenBy(other jsonField) bool {
 		return false
 	}
 	return len(other.index) < len(f.index) || len(other.index) == len(f.index) && (other.tagged || !f.tagged)
+}
+
+// unknown is what stands for the field when its struct is missing: null, or an empty list.
+func (f *jsonField) unknown() reflect.Value {
+	if f.list {
+		return reflect.ValueOf([]struct{}{})
+	}
+	return reflect.Value{}
+}
+
+// A JSONKey is a key of the object that a struct is written as.
+type JSONKey struct {
+	Name string
+	// Field is declared in Owner: the struct itself, or one that it embeds.
+	Field reflect.StructField
+	Owner reflect.Type
+	// Nullable keys may be null, and Optional ones left out.
+	Nullable, Optional bool
+}
+
+// JSONKeys lists the keys that are written for a struct type, in order.
+func JSONKeys(t reflect.Type) []JSONKey {
+	var keys []JSONKey
+	for _, f := range typeOf(t).fields {
+		key := JSONKey{Name: f.name, Field: t.FieldByIndex(f.index), Owner: t, Optional: f.omitEmpty || f.omitZero}
+		key.Nullable = f.nullZero || key.Field.Type.Kind() == reflect.Pointer
+		for _, i := range f.index[:len(f.index)-1] {
+			if key.Owner = key.Owner.Field(i).Type; key.Owner.Kind() == reflect.Pointer {
+				key.Owner, key.Nullable = key.Owner.Elem(), key.Nullable || !f.list
+			}
+		}
+		keys = append(keys, key)
+	}
+	return keys
 }
 
 func (f *jsonField) omits(v reflect.Value) bool {

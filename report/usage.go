@@ -17,7 +17,7 @@ func Usage(r analyze.UsageResult) View {
 		t.Columns = append(t.Columns, dimensionColumns(d)...)
 	}
 	keyColumns := len(t.Columns)
-	t.Columns = slices.Concat(t.Columns, []Column{{Key: "calls", Only: CSVOnly}}, spendColumns(Everywhere), []Column{{Only: ScreenOnly}})
+	t.Columns = slices.Concat(t.Columns, []Column{{Key: "requests", Only: CSVOnly}}, spendColumns(Everywhere), []Column{{Only: ScreenOnly}})
 	share := scaled(r.Rows, func(row analyze.UsageRow) analyze.Spend { return row.Spend })
 	for _, row := range r.Rows {
 		var cells []Cell

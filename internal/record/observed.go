@@ -58,7 +58,7 @@ type MCPInventory struct {
 // A Registration is an MCP server and the extension that registered it.
 type Registration struct {
 	Server    string `json:"server"`
-	Extension string `json:"extension"`
+	Extension string `json:"extension" null:"zero"`
 }
 
 // Inventory is what the process had loaded. Only the Markdown variant has the
@@ -77,7 +77,7 @@ type Inventory struct {
 // Loaded is a tool, command, skill or memory file, and the path it came from.
 type Loaded struct {
 	Name   string `json:"name"`
-	Source string `json:"source"`
+	Source string `json:"source" null:"zero"`
 	Active *bool  `json:"active"` // of a tool: whether it was declared
 }
 

@@ -111,7 +111,7 @@ function contextPointText({ points, layers, misses }, i) {
   const point = points[i];
   return [
     `Request ${fmt.count(point.request)}: ${fmt.count(point.tokens)} tokens`,
-    [point.model, point.time && fmt.time(point.time), `line ${point.line}`].filter(Boolean).join(' · '),
+    [point.model, point.timestamp && fmt.time(point.timestamp), `line ${point.line}`].filter(Boolean).join(' · '),
     ...layers.toReversed().map(({ label, index }) => point.layers[index] > 0 && `${label}: ~${fmt.tokens(point.layers[index])}`),
     point.compacted && '▼ First request after a compaction',
     ...(misses.get(i) ?? []).map((miss) => `○ Cache miss at line ${miss.line} (${miss.causes.join(', ')})`),

@@ -52,7 +52,7 @@ function eventFilters(events, changed) {
   const select = (id, label, all, options) => h('select', { id, 'aria-label': label, onchange: update },
     h('option', { value: '' }, all), options.map(([value, text = value]) => h('option', { value }, text)));
   const isPressed = (button) => button.getAttribute('aria-pressed') === 'true';
-  const lastTime = events.findLast((e) => e.time != null)?.time;
+  const lastTime = events.findLast((e) => e.timestamp != null)?.timestamp;
   const origins = distinct('origin');
 
   const type = select('event-type', 'Type', 'All types', distinct('type').map((name) => [name]));
@@ -90,7 +90,7 @@ function eventFilters(events, changed) {
     return (e) => (categories.length === 0 || categories.includes(e.category))
       && (!wantedType || e.type === wantedType)
       && (!origin || e.origin === origin)
-      && (!span || (e.time != null && e.time >= lastTime - span))
+      && (!span || (e.timestamp != null && e.timestamp >= lastTime - span))
       && mentions(e);
   }
 
@@ -133,7 +133,7 @@ function eventRowCells({ event, members, open }) {
   const summary = members ? `${event.type} × ${fmt.count(members.length)} (${event.delta || 'unknown'})` : event.summary;
   const figures = members ? [] : [event.tokens != null && `${fmt.tokens(event.tokens)} tokens`, eventDuration(event)];
   return [
-    h('span', { class: 'event-time' }, event.time == null ? `#${event.number}` : fmt.clock(event.time)),
+    h('span', { class: 'event-time' }, event.timestamp == null ? `#${event.number}` : fmt.clock(event.timestamp)),
     h('span', { class: 'event-gap' }, eventGap(event)),
     h('span', { class: 'event-kind' }, eventCategoryLabel(event.category), h('b', null, event.type),
       event.isError && h('span', { class: 'bad' }, '✕ failed')),

@@ -189,7 +189,7 @@ function cacheMisses(cache) {
   return card('Dearest misses', table([
     nameColumn('After', (m) => m.causes.map((cause) => cacheMissCause(m, cause)).join('; ')),
     figureColumn('Loss', (m) => m.missedCost, (cost, m) => marked(mark(m), fmt.cost(cost))), figureColumn('Tokens', (m) => m.missedTokens, fmt.tokens),
-    figureColumn('Time', (m) => m.time, fmt.time), { title: 'At', cell: (m) => placeLabel(m.file, m.line) },
+    figureColumn('Time', (m) => m.timestamp, fmt.time), { title: 'At', cell: (m) => placeLabel(m.file, m.line) },
   ], misses, { top: 5, sorted: 1 }), partialNote(misses.length, cache.missCount, 'misses'));
 }
 
@@ -244,7 +244,7 @@ function toolsServers(servers) {
 function toolsFailures({ failures, failureCount, ungroupedFailures }) {
   return card('What failed', table([
     nameColumn('Tool', (f) => f.tool, false), failures.some((f) => f.message) && nameColumn('Message', (f) => f.message),
-    figureColumn('Times', (f) => f.count), data.history && figureColumn('Sessions', (f) => f.sessions),
+    figureColumn('Times', (f) => f.count), data.history && figureColumn('Sessions', (f) => f.sessionCount),
     { title: 'Example', cell: (f) => placeLabel(f.file, f.line) },
   ].filter(Boolean), failures, { top: 5 }), partialNote(failures.length, failureCount, 'kinds of failure'),
   ungroupedFailures > 0 && muted(`There are too many kinds of failure: ${fmt.plural(ungroupedFailures, 'call')} went ungrouped.`));

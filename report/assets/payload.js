@@ -76,7 +76,7 @@ function eventDetail(event) {
       ['Event', [`${event.number}`, event.line > 0 && `line ${event.line}`, eventPlace(event)].filter(Boolean).join(' · ')],
       ['Summary', event.summary],
       ['Outcome', event.isError && h('span', { class: 'bad' }, 'Failed')],
-      ['Time', event.time == null ? 'Not recorded' : `${fmt.time(event.time).slice(0, 10)} ${fmt.clock(event.time)}`],
+      ['Time', event.timestamp == null ? 'Not recorded' : `${fmt.time(event.timestamp).slice(0, 10)} ${fmt.clock(event.timestamp)}`],
       ['Gap', eventGap(event)],
       ['Duration', eventDuration(event) + (event.durationIsUpperBound ? ' (may include waiting for other calls)' : '')],
       ['Tokens', event.tokens != null && fmt.count(event.tokens)],

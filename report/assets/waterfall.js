@@ -8,8 +8,8 @@ const waterfallTop = 18;
 
 function waterfallSection() {
   const { events, eventCount } = data.session;
-  const spans = (events ?? []).filter((e) => e.span && e.start != null && e.durationMs != null)
-    .map((event) => ({ event, start: event.start, end: event.start + Math.max(0, event.durationMs), look: waterfallLook(event) }))
+  const spans = (events ?? []).filter((e) => e.span && e.started != null && e.durationMs != null)
+    .map((event) => ({ event, start: event.started, end: event.started + Math.max(0, event.durationMs), look: waterfallLook(event) }))
     .sort((a, b) => a.start - b.start);
   if (spans.length === 0) return null;
   const view = new WaterfallView(spans);
