@@ -105,7 +105,7 @@ func (d diagnosis) cache() []Finding {
 	}
 	f := finding("cache", Info, "%s paid again for %s tokens%s.", d.say.Plural(c.MissCount, "cache miss"), d.say.Tokens(c.MissedTokens), d.cacheLoss())
 	if len(c.Causes) > 0 {
-		f.Message += fmt.Sprintf(" Dearest cause: %s.", c.Causes[0].Cause)
+		f.Message += fmt.Sprintf(" Costliest cause: %s.", c.Causes[0].Cause)
 	}
 	if c.AtMostMissed == 0 && c.MissedCost >= leastLoss && c.MissedCost*5 >= d.Total.Cost {
 		f.Level = Warn

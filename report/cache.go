@@ -12,7 +12,7 @@ func Cache(r analyze.CacheResult) View {
 	misses := missTable(&r)
 	v := View{Title: "Prompt cache", CSV: misses}
 	if r.Tokens.Prompt() == 0 && r.MissCount == 0 {
-		v.Add(Note{Text: "No requests were recorded."})
+		v.Add(Note{Text: "No request was recorded."})
 		return v
 	}
 	v.Add(cacheFacts(&r), lossTable(&r), sharedLossNote(&r), misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
@@ -30,7 +30,7 @@ func cacheFacts(r *analyze.CacheResult) *Facts {
 			lossCost(r.MissedCost, r.MissedTokens, r.CostGaps).Tone(Strong))
 	}
 	if r.UnpricedMissed > 0 {
-		f.Add("No price", Textf("%s missed tokens are not in the loss", Tokens(r.UnpricedMissed)).Tone(Warn))
+		f.Add("Unpriced", Textf("%s missed tokens are not in the loss", Tokens(r.UnpricedMissed)).Tone(Warn))
 	}
 	if r.AtMostMissed > 0 {
 		f.Add("At most", Textf("%s missed tokens have no read price and count in full", Tokens(r.AtMostMissed)).Tone(Warn))
@@ -81,7 +81,7 @@ func sharedLossNote(r *analyze.CacheResult) Note {
 
 func missTable(r *analyze.CacheResult) *Table {
 	const top = 10
-	t := &Table{Heading: "Dearest misses", Top: top, More: showAll, Columns: []Column{
+	t := &Table{Heading: "Costliest misses", Top: top, More: showAll, Columns: []Column{
 		{Name: "Time", Drop: 1},
 		{Key: "model", Only: CSVOnly},
 		{Name: "Tokens", Key: "missedTokens"},
@@ -89,9 +89,10 @@ func missTable(r *analyze.CacheResult) *Table {
 		{Key: "costBasis", Only: CSVOnly},
 		{Key: "causes", Only: CSVOnly},
 		{Key: "idleMs", Only: CSVOnly},
-		{Name: "After", Key: "detail", Fit: Wrap},
-		{Name: "File", Fit: CutStart, Max: 19},
-		{Name: "Line"},
+		{Name: "After", Key: "detail", Fit: Wrap, Least: 26},
+		{Name: "At", Only: ScreenOnly, Fit: CutStart},
+		{Key: "file", Only: CSVOnly},
+		{Key: "line", Only: CSVOnly},
 	}}
 	for _, i := range r.DearestMisses() {
 		m := &r.Misses[i]
@@ -107,7 +108,7 @@ func missTable(r *analyze.CacheResult) *Table {
 			causes, details = append(causes, string(cause)), append(details, missDetail(m, cause))
 		}
 		t.Add(Maybe(m.Time, Time), Text(m.Model), Tokens(m.MissedTokens), cost, Text(string(m.CostBasis)), Text(strings.Join(causes, " ")),
-			Maybe(m.IdleMs, millis), Text(strings.Join(details, "; ")), Text(m.File), Int(m.Line))
+			Maybe(m.IdleMs, millis), Text(strings.Join(details, "; ")), Place(m.File, m.Line), Text(m.File), Int(m.Line))
 	}
 	return t
 }

@@ -25,6 +25,7 @@ const (
 	kindBlank kind = iota
 	kindUnknown
 	kindText
+	kindPlace
 	kindTime
 	kindClock
 	kindBar
@@ -162,6 +163,8 @@ func (c Cell) short(loc *time.Location) string {
 		return time.UnixMilli(c.n).In(loc).Format("2006-01-02 15:04")
 	case kindClock:
 		return time.UnixMilli(c.n).In(loc).Format("15:04:05.000")
+	case kindPlace:
+		return Options{}.place(c)
 	case kindBar:
 		return drawBar(c.x, c.to, barMax)
 	case kindCount:
@@ -188,6 +191,8 @@ func (c Cell) short(loc *time.Location) string {
 // exact is the value for CSV, not yet masked or cleaned.
 func (c Cell) exact(loc *time.Location) string {
 	switch c.kind {
+	case kindPlace:
+		return Options{}.place(c)
 	case kindTime, kindClock:
 		return time.UnixMilli(c.n).In(loc).Format("2006-01-02T15:04:05.000Z07:00")
 	case kindCount, kindTokens, kindBytes:

@@ -21,24 +21,25 @@ func Phrasing(command func(name string, session *record.Session) string) analyze
 func Doctor(r analyze.DoctorResult) View {
 	v := View{Title: "Doctor", CSV: doctorCSV(r)}
 	tones := map[analyze.Level]Tone{analyze.Warn: Warn, analyze.Info: Info, analyze.Unknown: Dim, analyze.OK: Good}
+	width := len("see") // of the labels, which are separate blocks but line up
+	for _, f := range r.Findings {
+		width = max(width, len(f.Level))
+	}
 	passed := new(Facts)
 	for _, f := range r.Findings {
+		facts := passed
+		if f.Level != analyze.OK {
+			facts = new(Facts)
+		}
+		facts.Add(fmt.Sprintf("%-*s", width, f.Level), Text(f.Check+":").Tone(tones[f.Level]), Text(f.Message))
 		if f.Level == analyze.OK {
-			passed.Heading = "ok"
-			passed.Add(f.Check, Text(f.Message))
 			continue
 		}
-		facts := new(Facts)
-		facts.Add(string(f.Level), Text(f.Check+":").Tone(tones[f.Level]), Text(f.Message))
 		if f.Advice != nil {
 			facts.Add("do", Text(*f.Advice))
 		}
 		if f.File != nil {
-			place := *f.File
-			if f.Line != nil {
-				place += fmt.Sprintf(":%d", *f.Line)
-			}
-			facts.Add("at", Text(place).Tone(Dim))
+			facts.Add("at", Place(*f.File, orZero(f.Line)))
 		}
 		if f.Command != nil {
 			facts.Add("see", Text(*f.Command).Tone(Accent))

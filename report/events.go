@@ -13,13 +13,18 @@ import (
 func Events(r analyze.EventsResult, detail bool) View {
 	t := eventTable(r, detail)
 	v := View{Title: "Debug events", CSV: t}
-	v.Add(Note{Text: eventSummary(r)})
+	if r.Sessions > 0 {
+		v.Add(Note{Text: eventSummary(r)})
+	}
 	if detail {
 		for _, e := range r.Events {
 			v.Add(eventFacts(e), Prose{Text: eventData(e.Data), Code: true})
 		}
 	} else {
 		v.Add(t)
+		if len(r.Events) > 0 {
+			v.Add(Note{Text: "Add --detail for each event's data and where it is stored.", Tone: Dim})
+		}
 	}
 	v.Add(Note{Text: whyNoEvents(r), Tone: Dim})
 	return v
@@ -45,11 +50,11 @@ func whyNoEvents(r analyze.EventsResult) string {
 	case r.EmptyReason == "":
 		return ""
 	case r.Sessions == 0:
-		return "There is no session to read."
+		return "No sessions match."
 	case r.EmptyReason == analyze.NoPersistedEvents:
 		return "No debug events are stored here. SuPi's capture is off by default, so this does not show that nothing happened."
 	case r.Persisted > r.Invalid:
-		return "No event matches. Filters are exact and case-sensitive, and --level is not a minimum."
+		return "No events match. Filters are exact and case-sensitive, and --level is not a minimum."
 	case r.Invalid > 0 || r.Malformed > 0:
 		return "No valid event could be read. The invalid events or malformed lines may have held some."
 	}
@@ -59,12 +64,12 @@ func whyNoEvents(r analyze.EventsResult) string {
 func eventTable(r analyze.EventsResult, detail bool) *Table {
 	where := Column{Name: "Line", Only: ScreenOnly}
 	if r.Sessions > 1 {
-		where = Column{Name: "Stored at", Only: ScreenOnly}
+		where = Column{Name: "At", Only: ScreenOnly, Drop: 1}
 	}
 	t := &Table{Top: screenful, More: showAll, Columns: []Column{
-		{Name: "Time"}, {Key: "timestamp", Only: CSVOnly}, {Key: "id", Only: CSVOnly}, {Name: "Level"},
-		{Name: "Source", Fit: CutEnd, Max: 24}, {Name: "Category", Fit: CutEnd, Max: 28},
-		{Name: "Message", Fit: Wrap}, {Name: "Operation", Key: "operationId", Drop: 1},
+		{Name: "Time", Brief: briefTime("01-02 15:04")}, {Key: "timestamp", Only: CSVOnly}, {Key: "id", Only: CSVOnly}, {Name: "Level"},
+		{Name: "Source", Fit: CutEnd, Max: 24, Least: 11}, {Name: "Category", Fit: CutEnd, Max: 28, Least: 12},
+		{Name: "Message", Fit: Wrap, Least: 24, Short: "Message"}, {Name: "Operation", Key: "operationId", Drop: 2},
 		where, {Key: "file", Only: CSVOnly}, {Key: "line", Only: CSVOnly},
 	}}
 	if detail {
@@ -117,7 +122,7 @@ func eventFacts(e analyze.Event) *Facts {
 	if e.OperationID != nil {
 		f.Add("Operation", Text(*e.OperationID))
 	}
-	f.Add("Stored at", Textf("%s:%d", eventSession(e), e.Line))
+	f.Add("At", Textf("%s:%d", eventSession(e), e.Line))
 	if e.Cwd != nil {
 		f.Add("Cwd", Text(*e.Cwd))
 	}

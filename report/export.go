@@ -72,10 +72,13 @@ func exportFacts(x analyze.ExportReport) *Facts {
 func exportPlaces(places []analyze.RemovalAt) *Table {
 	t := &Table{
 		Heading: "Where", Top: 20, More: "--format csv lists them all",
-		Columns: []Column{{Name: "File", Fit: CutStart}, {Name: "Line"}, {Name: "Removed", Key: "kind"}, {Name: "Secret", Only: CSVOnly}, {Name: "Count"}},
+		Columns: []Column{
+			{Name: "At", Only: ScreenOnly, Fit: CutStart}, {Key: "file", Only: CSVOnly}, {Key: "line", Only: CSVOnly},
+			{Name: "Removed", Key: "kind"}, {Name: "Secret", Only: CSVOnly}, {Name: "Count"},
+		},
 	}
 	for _, p := range places {
-		t.Add(Text(p.File), Int(p.Line), Text(p.Kind), secretCell(p.Removal), Count(p.Count))
+		t.Add(Place(p.File, p.Line), Text(p.File), Int(p.Line), Text(p.Kind), secretCell(p.Removal), Count(p.Count))
 	}
 	return t
 }

@@ -175,12 +175,9 @@ func (m *markdown) cell(c Cell, column Column) string {
 		return strings.ReplaceAll(drawBar(c.x, c.to, barMax/2), " ", "░")
 	}
 	text := m.screen(c)
-	switch {
-	case column.Max <= 0 || column.Fit == Wrap:
-	case column.Fit == CutStart:
-		text = cutStart(text, column.Max)
-	default:
-		text = cutEnd(text, column.Max)
+	const longest = 1000 // a page has no width to fit, so this only stops a runaway value
+	if column.Max > 0 && column.Fit != Wrap {
+		text = cutEnd(text, longest)
 	}
 	if text = escapeMarkdown(text); c.tone == Strong {
 		return bold(text)

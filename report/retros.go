@@ -43,9 +43,9 @@ func retroFacts(r *analyze.RetroRecord) *Facts {
 	if r.TaskUsage != nil {
 		f.Add("Task", Text(spendText(*r.TaskUsage)))
 	}
-	f.Add("File", Textf("%s:%d", r.SessionFile, r.Line).Tone(Dim))
+	f.Add("At", Place(r.SessionFile, r.Line))
 	for _, at := range r.Conflicts {
-		f.Add("Conflict", Textf("a clone differs at %s:%d", at.File, at.Line).Tone(Warn))
+		f.Add("Conflict", Text("a clone differs at").Tone(Warn), Place(at.File, at.Line))
 	}
 	return f
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/internal/record"
@@ -37,18 +38,23 @@ func matchedLedger(t analyze.Total, matching *analyze.Spend) *Facts {
 
 func sessionTable(rows []analyze.SessionRow) *Table {
 	spend := spendColumns(CSVOnly)
-	spend[4].Drop = 3
+	spend[4].Drop = 5
+	workspaceDrop := 4 // early, unless it tells rows apart
+	if slices.ContainsFunc(rows, func(s analyze.SessionRow) bool { return orZero(s.Workspace) != orZero(rows[0].Workspace) }) {
+		workspaceDrop = 2
+	}
 	started := CSVOnly // most histories have nothing to say in these columns
 	if slices.ContainsFunc(rows, func(s analyze.SessionRow) bool { return s.RuntimeID != nil }) {
 		started = Everywhere
 	}
 	t := &Table{Columns: append([]Column{
-		{Name: "Id", Key: "shortId", Max: 36}, {Key: "id", Only: CSVOnly}, {Name: "Name", Fit: CutEnd, Max: 40},
-		{Name: "Workspace", Only: ScreenOnly, Max: 16, Drop: 2}, {Key: "workspace", Only: CSVOnly}, {Key: "file", Only: CSVOnly},
-		{Name: "Last activity"}, {Name: "Status"}, {Name: "Reason", Key: "statusReason", Fit: CutEnd, Max: 60, Drop: 6},
+		{Name: "Id", Key: "shortId", Max: 36}, {Key: "id", Only: CSVOnly}, {Name: "Name", Fit: CutEnd, Max: 40, Least: 10},
+		{Name: "Workspace", Only: ScreenOnly, Fit: CutEnd, Max: 16, Least: 9, Drop: workspaceDrop}, {Key: "workspace", Only: CSVOnly}, {Key: "file", Only: CSVOnly},
+		{Name: "Last activity", Short: "Ago", Brief: briefAge}, {Name: "Status", Brief: briefStatus},
+		{Name: "Reason", Key: "statusReason", Fit: CutEnd, Max: 60, Drop: 6},
 		{Key: "parentId", Only: CSVOnly}, {Name: "Origin", Only: started, Max: 20, Drop: 1}, {Name: "Launcher", Only: started, Max: 12, Drop: 1},
-		{Name: "Model", Only: ScreenOnly, Fit: CutEnd, Max: 28, Drop: 5}, {Key: "model", Only: CSVOnly},
-		{Name: "Messages", Drop: 4}, {Name: "Errors", Drop: 2},
+		{Name: "Model", Only: ScreenOnly, Fit: CutEnd, Max: 28, Least: 10, Drop: 3, Brief: briefModel}, {Key: "model", Only: CSVOnly},
+		{Name: "Messages", Short: "Msgs", Drop: 3}, {Name: "Errors", Short: "Errs", Drop: 2},
 	}, spend...)}
 	for _, s := range rows {
 		t.Add(append([]Cell{
@@ -70,6 +76,11 @@ func sessionWorkCells(w *analyze.SessionWork) []Cell {
 		errors = errors.Tone(Dim)
 	}
 	return append([]Cell{Count(w.Messages), errors}, spendCells(w.Spend)...)
+}
+
+// briefStatus leaves words to the statuses that need attention.
+func briefStatus(text string, _ Cell, _ Options) string {
+	return strings.Replace(text, string(record.Completed), "✓", 1)
 }
 
 func folderName(dir string) Cell { return Text(path.Base(record.SlashPath(dir))) }

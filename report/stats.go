@@ -48,7 +48,7 @@ func statsIdentity(r analyze.StatsResult, zone *time.Location) *Facts {
 			f.Add("Name", Text(*s.Name).Tone(Strong))
 		}
 		f.Add("Session", Maybe(s.ID, Text))
-		f.Add("File", Text(s.File))
+		addFile(f, s.File)
 		f.Add("Workspace", Maybe(s.Workspace, Text))
 		if s.Thinking != nil {
 			f.Add("Model", Maybe(s.Model, Text), Text("· thinking "+*s.Thinking))
@@ -59,9 +59,23 @@ func statsIdentity(r analyze.StatsResult, zone *time.Location) *Facts {
 		f.Add("Sessions", Int(r.SessionCount))
 	}
 	if t := r.Time; t.First != nil {
-		f.Add("Span", Textf("%s to %s · %s", Time(*t.First).In(zone), Time(*t.Last).In(zone), millis(*t.Last-*t.First)))
+		span := fmt.Sprintf("%s to %s · %s", Time(*t.First).In(zone), Time(*t.Last).In(zone), millis(*t.Last-*t.First))
+		if r.Session != nil && !r.Inherited.Empty() {
+			span += " · including the entries that this fork inherited"
+		}
+		f.Add("Span", Text(span))
 	}
 	return f
+}
+
+// addFile gives a long path as a directory and a name, so that each fits a line.
+func addFile(f *Facts, file string) {
+	const room = 69 // beside the labels, in 80 columns
+	if i := strings.LastIndexAny(file, `/\`); i > 0 && textWidth(file) > room {
+		f.Add("Directory", Text(file[:i]))
+		file = file[i+1:]
+	}
+	f.Add("File", Text(file))
 }
 
 func statsModels(r analyze.StatsResult) *Table {

@@ -221,6 +221,9 @@ func (t *terminal) beside(b Beside) []string {
 		return stack(left, right)
 	}
 	offset := widest(left) + besideGap
+	if over := offset + widest(right) - t.room(); over > 0 && over <= besideGap-gap {
+		offset -= over
+	}
 	if room := t.room() - offset; widest(right) > room {
 		// Facts lose nothing by wrapping; other blocks would be cut.
 		if _, ok := b.Right.(*Facts); !ok || room < besideMin {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -24,13 +25,29 @@ type column struct {
 	width int
 }
 
+// layOut fits a table's columns to the terminal, in their brief forms if need be.
+func (t *terminal) layOut(table *Table, rows [][]Cell) []*column {
+	natural := t.measure(table, rows, false)
+	columns := make([]*column, len(natural))
+	for i, c := range natural {
+		columns[i] = new(*c)
+	}
+	if columns = fitColumns(columns, t.Width); cramped(natural, columns) {
+		return fitColumns(t.measure(table, rows, true), t.Width)
+	}
+	return columns
+}
+
 // measure returns the screen's columns at their natural widths, leaving out
 // those with neither heading nor content.
-func (t *terminal) measure(table *Table, rows [][]Cell) []*column {
+func (t *terminal) measure(table *Table, rows [][]Cell, brief bool) []*column {
 	var columns []*column
 	for i, spec := range table.Columns {
 		if spec.Only == CSVOnly {
 			continue
+		}
+		if brief {
+			spec.Name = cmp.Or(spec.Short, spec.Name)
 		}
 		c := &column{
 			Column: spec, index: i, name: t.safe(spec.Name), texts: make([]string, len(rows)),
@@ -38,6 +55,9 @@ func (t *terminal) measure(table *Table, rows [][]Cell) []*column {
 		}
 		for n, row := range rows {
 			c.texts[n] = strings.TrimRight(t.screen(cellAt(row, i)), " ")
+			if brief && spec.Brief != nil {
+				c.texts[n] = spec.Brief(c.texts[n], cellAt(row, i), t.Options)
+			}
 		}
 		c.alignRatios(rows)
 		if c.size(rows); c.width > 0 {
@@ -93,6 +113,8 @@ func (c *column) floor(text, bar int) int {
 	switch {
 	case c.bar:
 		return min(c.width, max(c.fixed, bar))
+	case c.Fit != Keep && c.Least > 0 && text == textSoft:
+		return min(c.width, max(c.fixed, c.Least))
 	case c.Fit != Keep:
 		return min(c.width, max(c.fixed, text))
 	case text == textLeast:

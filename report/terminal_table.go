@@ -20,7 +20,7 @@ func (t *terminal) table(table *Table) []string {
 	if len(table.Total) > 0 {
 		rows = append(slices.Clip(rows), table.Total)
 	}
-	columns := fitColumns(t.measure(table, rows), t.Width)
+	columns := t.layOut(table, rows)
 	if len(columns) == 0 {
 		return nil
 	}

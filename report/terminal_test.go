@@ -77,7 +77,7 @@ func TestNarrowTableDropsThenCuts(t *testing.T) {
 	table := &Table{Columns: []Column{{Name: "Path", Fit: CutStart}, {Name: "Low", Drop: 1}, {Name: "High", Drop: 2}}}
 	table.Add(Text("/home/someone/project/src/main.go"), Count(1), Count(2))
 	wantLines(t, renderBlocks(t, Options{Width: 25}, table),
-		"Path                  Low", strings.Repeat("─", 25), "…project/src/main.go    1")
+		"Path                  Low", strings.Repeat("─", 25), "…/src/main.go           1")
 }
 
 func TestFactsWrapAtSeparators(t *testing.T) {
@@ -91,7 +91,8 @@ func TestFactsWrapAtSeparators(t *testing.T) {
 func TestBeside(t *testing.T) {
 	b := Beside{Left: &Lines{Rows: [][]Cell{{Text("ab"), Text("cd")}}}, Right: Lines{Rows: [][]Cell{{Text("one")}, {Text("two")}}}}
 	wantLines(t, renderBlocks(t, Options{Width: 11}, b), "abcd    one", "        two")
-	wantLines(t, renderBlocks(t, Options{Width: 10}, b), "abcd", "", "one", "two")
+	wantLines(t, renderBlocks(t, Options{Width: 9}, b), "abcd  one", "      two")
+	wantLines(t, renderBlocks(t, Options{Width: 8}, b), "abcd", "", "one", "two")
 }
 
 func TestAnyTextFitsAndStaysText(t *testing.T) {

@@ -107,6 +107,9 @@ func cutStart(s string, width int) string {
 	for g := displaywidth.StringGraphemes(s); excess >= 0 && g.Next(); excess -= g.Width() {
 		n += len(g.Value())
 	}
+	if i := strings.IndexAny(s[n:], `/\`); i >= 0 && 2*i < len(s)-n { // keep whole parts of a path, if that keeps most
+		n += i
+	}
 	return ellipsis + s[n:]
 }
 
@@ -148,6 +151,9 @@ func (w wrapping) firstLine(s string) (end, next int) {
 			return n + i, n + i
 		}
 		return len(s), len(s)
+	}
+	if i := strings.LastIndexAny(s[:n], `/\`); i > 0 { // a path breaks between its parts
+		return i + 1, i + 1
 	}
 	if n == 0 {
 		n = fitting(s, 2) // one wide character on a line too narrow for it

@@ -3,15 +3,16 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 )
 
 // Timeline lays out events by run and turn.
 func Timeline(r analyze.TimelineResult) View {
-	table := &Table{Columns: timelineColumns(r.Rows), Empty: "No events."}
+	table := &Table{Columns: timelineColumns(r.Rows), Empty: "No event was recorded."}
 	if r.TotalEvents > 0 {
-		table.Empty = "No event passes the filters."
+		table.Empty = "No events match."
 	}
 	group := ""
 	for i := range r.Rows {
@@ -36,11 +37,11 @@ func timelineColumns(rows []analyze.TimelineRow) []Column {
 	}
 	return []Column{
 		{Name: "#", Key: "number"},
-		{Name: "Time", Drop: 2},
+		{Name: "Time", Drop: 2, Brief: briefTime("15:04:05")},
 		{Name: "Gap", Key: "latencyMs", Drop: 1},
 		{Name: "Category", Drop: 7},
 		{Name: "Type", Drop: 4},
-		{Name: "Summary", Fit: CutEnd, Max: 70},
+		{Name: "Summary", Fit: CutEnd, Max: 70, Least: 32, Brief: briefSummary(rows)},
 		{Name: "Size", Key: "payloadBytes", Drop: 5},
 		{Name: "Tokens", Drop: 3, Only: filled(func(r analyze.TimelineRow) bool { return r.Tokens != nil })},
 		{Name: "Origin", Drop: 6, Only: filled(func(r analyze.TimelineRow) bool { return r.Origin != "" })},
@@ -49,6 +50,24 @@ func timelineColumns(rows []analyze.TimelineRow) []Column {
 		{Name: "Count", Only: CSVOnly},
 		{Name: "Run", Only: CSVOnly},
 		{Name: "Turn", Only: CSVOnly},
+	}
+}
+
+// briefSummary drops what summaries repeat: a model's provider, and whose a delta is.
+func briefSummary(rows []analyze.TimelineRow) Brief {
+	var providers []string
+	for i := range rows {
+		provider, _, ok := strings.Cut(rows[i].Summary, "/")
+		if ok && rows[i].Type == "request" && !slices.Contains(providers, provider) {
+			providers = append(providers, provider)
+		}
+	}
+	return func(text string, _ Cell, _ Options) string {
+		before, model, ok := strings.Cut(text, "/")
+		if start := strings.LastIndexByte(before, ' ') + 1; ok && slices.Contains(providers, before[start:]) {
+			return before[:start] + model
+		}
+		return strings.Replace(text, "Message update: assistant / ", "Message update: ", 1)
 	}
 }
 
@@ -101,7 +120,7 @@ func timelineCounts(r analyze.TimelineResult) string {
 		text += " in " + Plural(int64(r.RowCount), "row")
 	}
 	if len(r.Rows) < r.RowCount {
-		text += "; " + Int(len(r.Rows)).String() + " shown (--limit 0 shows all)"
+		text = dotted(text, Int(len(r.Rows)).String()+" shown", showAll)
 	}
-	return text + ". --event N prints the payload of event N."
+	return dotted(text, "--event N prints one in full")
 }

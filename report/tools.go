@@ -66,7 +66,7 @@ func toolsNote(r analyze.ToolsResult) Note {
 	return Note{Text: strings.Join(says, " "), Tone: Dim}
 }
 
-// failureBlocks are not a table, which would cut the path that a reader wants to open.
+// failureBlocks are not a table, which would leave little room for the message.
 func failureBlocks(r analyze.ToolsResult, all bool) []Block {
 	const screenful = 10
 	if r.Total.Calls > 0 && r.Total.Errors == 0 {
@@ -78,10 +78,10 @@ func failureBlocks(r analyze.ToolsResult, all bool) []Block {
 	}
 	var blocks []Block
 	for _, f := range shown {
-		blocks = append(blocks, Prose{
-			Heading: dotted(f.Tool, Plural(f.Count, "failure")+" in "+Plural(int64(f.Sessions), "session")),
-			Text:    fmt.Sprintf("%s\n%s:%d", f.Message, f.File, f.Line), Code: true,
-		})
+		facts := &Facts{Heading: dotted(f.Tool, Plural(f.Count, "failure")+" in "+Plural(int64(f.Sessions), "session"))}
+		facts.Add("Message", Text(f.Message))
+		facts.Add("At", Place(f.File, f.Line))
+		blocks = append(blocks, facts)
 	}
 	if len(shown) < *r.FailureCount {
 		blocks = append(blocks, Note{Text: fmt.Sprintf("Showing %s of %s kinds of failure; %s.", Int(len(shown)), Int(*r.FailureCount), showAll), Tone: Dim})

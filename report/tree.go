@@ -19,7 +19,7 @@ func AgentTree(r analyze.AgentTreeResult) View {
 	for i, guide := range treeGuides(r.Nodes) {
 		t.Add(agentCells(r.Nodes[i], guide)...)
 	}
-	v := View{Title: "Agents", CSV: agentCSV(r.Nodes)}
+	v := View{Title: "Tree", CSV: agentCSV(r.Nodes)}
 	v.Add(t, limited(len(r.Nodes), r.Count), agentLegend(r.Nodes), agentReasons(r.Nodes), matchedLedger(r.Total, r.Matching))
 	return v
 }
@@ -116,10 +116,10 @@ func agentLegend(nodes []*analyze.AgentNode) Note {
 // agentReasons repeats the reasons that matter most, since a narrow table has no
 // room for that column.
 func agentReasons(nodes []*analyze.AgentNode) *Table {
-	t := &Table{Top: 5, More: showAll, Columns: []Column{{Name: "Not completed", Fit: CutEnd, Max: 24}, {Name: "Reason", Fit: Wrap}}}
+	t := &Table{Top: 5, More: showAll, Columns: []Column{{Name: "Id", Max: 36}, {Name: "Not completed", Fit: CutEnd, Max: 24}, {Name: "Reason", Fit: Wrap}}}
 	for _, n := range nodes {
 		if n.Matches && orZero(n.Status) != record.Completed {
-			t.Add(Text(n.Label), optional(n.Reason))
+			t.Add(optional(n.ShortID).Tone(Accent), Text(n.Label), optional(n.Reason))
 		}
 	}
 	return t

@@ -111,6 +111,13 @@ type Column struct {
 	// Max is the greatest width in terminal cells; 0 means no limit. With Keep
 	// it cuts at the end.
 	Max int
+	// Least is the width that a column which is cut or wrapped holds on to while
+	// others can be dropped; 0 means the default.
+	Least int
+	// Short and Brief are the heading and cells to use when a terminal would
+	// otherwise drop or narrow any column that has them.
+	Short string
+	Brief Brief
 	// Drop above 0 lets a narrow terminal omit the column, highest first.
 	Drop int
 	Only Medium

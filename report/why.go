@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"piscope/analyze"
@@ -19,20 +19,36 @@ func Why(r analyze.WhyResult, all bool) View {
 		v.Add(Note{Text: "No spend was recorded."})
 		return v
 	}
-	v.Add(whySources(r, all), whyItems("Costliest items", r.Items, all), whyItems("Most carried, with no price", r.UnpricedItems, all))
-	const mostAdvice = 3
-	for i, advice := range r.Advice {
-		if i == mostAdvice && !all {
-			break
-		}
+	v.Add(whySources(r, all), whyItems("Costliest items", r.Items, all))
+	if all || len(r.Items) == 0 {
+		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, all))
+	}
+	shown := r.Advice
+	if !all {
+		shown = leadingAdvice(shown)
+	}
+	for i, advice := range shown {
 		v.Add(whyAdvice(advice, i == 0, all))
 	}
 	closing := "The split and the savings are estimates. Savings overlap."
-	if more := len(r.Advice) - mostAdvice; more > 0 && !all {
+	if more := len(r.Advice) - len(shown); more > 0 {
 		closing += fmt.Sprintf(" --all has %d more.", more)
 	}
 	v.Add(ledger(r.Total), Note{Text: closing, Tone: Dim})
 	return v
+}
+
+// leadingAdvice is the best tip of each of the first few rules. One cache miss
+// can have several causes, and would otherwise fill the screen alone.
+func leadingAdvice(all []analyze.Advice) []analyze.Advice {
+	const most = 3
+	var shown []analyze.Advice
+	for _, advice := range all {
+		if len(shown) < most && !slices.ContainsFunc(shown, func(a analyze.Advice) bool { return a.Rule == advice.Rule }) {
+			shown = append(shown, advice)
+		}
+	}
+	return shown
 }
 
 // SourceTitle names a source of spend in words.
@@ -65,7 +81,7 @@ func whySources(r analyze.WhyResult, all bool) *Table {
 	t := &Table{Columns: []Column{
 		{Name: "Where it went", Fit: CutEnd, Max: 60}, {Name: "Tokens sent", Drop: 1}, {Name: "Cost"}, {Name: "Share"}, {Only: ScreenOnly},
 	}}
-	const most = 8
+	const most = 6
 	var rest analyze.SourceCost
 	for i, s := range r.Sources {
 		if !all && i >= most && len(r.Sources) > most+1 {
@@ -89,7 +105,9 @@ func whySources(r analyze.WhyResult, all bool) *Table {
 // CarriedTitle names one piece of content.
 func CarriedTitle(item analyze.Item) string {
 	switch item.Kind {
-	case analyze.PromptText, analyze.ToolSchema, analyze.MCPSchema, analyze.MemoryFile, analyze.Skill:
+	case analyze.MCPSchema: // a source is a server, but an item is one of its tools
+		return SourceTitle(analyze.ToolSchema, item.Name)
+	case analyze.PromptText, analyze.ToolSchema, analyze.MemoryFile, analyze.Skill:
 		return SourceTitle(item.Kind, item.Name)
 	}
 	return itemText(item)
@@ -97,7 +115,7 @@ func CarriedTitle(item analyze.Item) string {
 
 func whyItems(title string, items []analyze.CostlyItem, all bool) *Table {
 	t := &Table{Columns: []Column{
-		{Name: title, Fit: CutEnd, Max: 70}, {Name: "Tokens"}, {Name: "Requests"}, {Name: "Cost"}, {Name: "At", Fit: CutStart, Max: 20},
+		{Name: title, Fit: CutEnd, Max: 70}, {Name: "Tokens"}, {Name: "Requests"}, {Name: "Cost"}, {Name: "At", Fit: CutStart},
 	}}
 	const most = 4
 	if !all {
@@ -111,7 +129,7 @@ func whyItems(title string, items []analyze.CostlyItem, all bool) *Table {
 		if !all && item.Subject != "" && !strings.ContainsAny(item.Subject, " *") { // a path, whose end says most
 			item.Subject = path.Base(record.SlashPath(item.Subject))
 		}
-		t.Add(Text(CarriedTitle(item.Item)), Tokens(item.Item.Tokens), Int(item.Requests), cost, Textf("%s:%d", filepath.Base(item.File), item.Line).Tone(Dim))
+		t.Add(Text(CarriedTitle(item.Item)), Tokens(item.Item.Tokens), Int(item.Requests), cost, Place(item.File, item.Line))
 	}
 	return t
 }
@@ -129,7 +147,7 @@ func whyAdvice(advice analyze.Advice, isFirst, all bool) *Facts {
 	f.Add(label, Text(advice.Evidence))
 	f.Add("", Text("→ "+advice.Step).Tone(Good))
 	if all && advice.File != nil {
-		f.Add("", Textf("%s:%d", *advice.File, orZero(advice.Line)).Tone(Dim))
+		f.Add("", Place(*advice.File, orZero(advice.Line)))
 	}
 	return f
 }

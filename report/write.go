@@ -36,6 +36,10 @@ type Options struct {
 	Redactor *redact.Redactor
 	// Compact puts JSON on one line.
 	Compact bool
+	// Now is what ages are counted from.
+	Now time.Time
+
+	aliases map[string]string
 }
 
 // Warning is a problem met while reading the input.
@@ -54,6 +58,9 @@ type Document struct {
 	Notes []string
 	// Warnings appear in JSON only; for other formats the caller reports them.
 	Warnings []record.Problem
+	// Aliases are short names for input files on screens, by Session.File. An
+	// empty one leaves the file unsaid.
+	Aliases map[string]string
 	// View lays the result out. It is not called for JSON.
 	View func() View
 }
@@ -69,6 +76,7 @@ func Write(w io.Writer, doc Document, o Options) error {
 	if doc.View == nil {
 		return fmt.Errorf("%s can only be written as JSON", doc.Command)
 	}
+	o.aliases = doc.Aliases
 	var text string
 	switch o.Format {
 	case FormatTable, "":
@@ -103,6 +111,9 @@ func (o Options) safe(s string) string { return Clean(o.Redactor.String(s)) }
 
 // screen is the safe screen text of a cell.
 func (o Options) screen(c Cell) string {
+	if c.kind == kindPlace {
+		return o.safe(o.place(c))
+	}
 	if c.kind == kindText {
 		return c.mark + o.safe(c.text)
 	}
