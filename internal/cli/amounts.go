@@ -46,6 +46,19 @@ func (t *tokenCount) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// A windowSize is the --window flag: a number of tokens above 0.
+type windowSize int32
+
+// UnmarshalText parses a window.
+func (w *windowSize) UnmarshalText(text []byte) error {
+	var n tokenCount
+	if n.UnmarshalText(text) != nil || n < 1 || n > math.MaxInt32 {
+		return fmt.Errorf("expected a number of tokens above 0, such as 128000 or 200k, not %q", text)
+	}
+	*w = windowSize(n)
+	return nil
+}
+
 // A price is a flag's amount in dollars.
 type price float64
 

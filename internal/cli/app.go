@@ -59,6 +59,7 @@ func (a *app) warnings() []record.Problem { return slices.Concat(a.store.Problem
 func (a *app) options(l layout) report.Options {
 	o := l.options()
 	o.Width, o.Location, o.Redactor = a.env.width(), a.zone, a.redactor
+	o.Now = a.env.Now()
 	o.Color = a.Color == "always" ||
 		a.Color == "auto" && a.env.Width > 0 && a.env.Getenv("NO_COLOR") == "" && a.env.Getenv("TERM") != "dumb"
 	return o

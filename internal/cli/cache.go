@@ -14,7 +14,7 @@ type cacheCmd struct {
 }
 
 func (*cacheCmd) Help() string {
-	return `A miss is a request that paid again for over 1,024 tokens that the one before had sent. --limit keeps the dearest misses; the sums cover all.
+	return `A miss is a request that paid again for over 1,024 tokens that the one before had sent. --limit keeps the costliest misses; the sums cover all.
 
 Examples:
 

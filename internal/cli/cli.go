@@ -62,13 +62,14 @@ func parse(args []string, globals *globalFlags, env *Env) (runner, error) {
 		return nil, err
 	}
 	parsed, err := parser.Parse(withCommand(args))
-	switch {
-	case finished:
+	if finished {
 		return nil, nil
-	case err != nil && len(runners) == 1:
-		return nil, fmt.Errorf("%w; see `piscope %s --help`", err, args[0])
-	case err != nil:
-		return nil, fmt.Errorf("%w; see `piscope --help`", err)
+	}
+	if err == nil {
+		err = checkFormat(parsed)
+	}
+	if err != nil {
+		return nil, usageError(err, withCommand(args))
 	}
 	return runners[parsed.Selected().Name], nil
 }
@@ -80,7 +81,7 @@ func newParser(args []string, globals *globalFlags, options ...kong.Option) (*ko
 	if i := slices.IndexFunc(wanted, func(c command) bool { return len(args) > 0 && c.name == args[0] }); i >= 0 {
 		wanted = wanted[i : i+1]
 	}
-	options = append(options, kong.Name("piscope"), kong.Description(description),
+	options = append(options, kong.Name("piscope"), kong.Description(description), kong.Help(printHelp),
 		kong.Vars{"version": "piscope " + version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}))
 	runners := make(map[string]runner)
 	for _, c := range wanted {
@@ -97,7 +98,7 @@ func withCommand(args []string) []string {
 		return append(slices.Clone(args[1:]), "--help")
 	}
 	explicit := slices.ContainsFunc(args, func(arg string) bool {
-		return arg == "-h" || arg == "--help" || slices.ContainsFunc(commands(), func(c command) bool { return c.name == arg })
+		return arg == "-h" || arg == "--help" || isCommand(arg)
 	})
 	if explicit || len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		return args

@@ -1,7 +1,5 @@
 package cli
 
-const description = `Read the sessions of the Pi coding agent: what a run cost, what filled its context, what failed and what to change. Offline and read-only.`
-
 const defaultCommand = "overview"
 
 type command struct {
@@ -11,20 +9,21 @@ type command struct {
 
 // commands lists every command, in the order of the help.
 func commands() []command {
-	const spend = "Spend:"
+	const common, spend = "Start here:", "Spend:"
 	return []command{
-		{defaultCommand, spend, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
-		{"stats", spend, "Sum up a session: spend, messages, tools, time", new(statsCmd)},
+		{defaultCommand, common, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
+		{"stats", common, "Sum up a session: spend, messages, tools, time", new(statsCmd)},
+		{"why", common, "Trace spend to its causes and say what to change", new(whyCmd)},
+		{"context", common, "Show what fills the context window", new(contextCmd)},
+		{"doctor", common, "Check for trouble and say what to do about it", new(doctorCmd)},
+		{"report", common, "Write one HTML file to explore a session or a history", new(reportCmd)},
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
 		{"tree", spend, "Show who started what: forks, children, sub-agents", new(treeCmd)},
 		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},
-		{"why", spend, "Trace spend to its causes and say what to change", new(whyCmd)},
-		{"context", "Context:", "Show what fills the context window", new(contextCmd)},
-		{"resources", "Context:", "List tools, skills and memory files, or the prompt", new(resourcesCmd)},
-		{"cache", "Context:", "Explain prompt cache misses and what they cost", new(cacheCmd)},
+		{"resources", "Prompt:", "List tools, skills and memory files, or the prompt", new(resourcesCmd)},
+		{"cache", "Prompt:", "Explain prompt cache misses and what they cost", new(cacheCmd)},
 		{"tools", "Health:", "Count tool calls, their failures and their time", new(toolsCmd)},
 		{"mcp", "Health:", "Show how MCP servers and their tools were used", new(mcpCmd)},
-		{"doctor", "Health:", "Check for trouble and say what to do about it", new(doctorCmd)},
 		{"timeline", "Health:", "List the events of a session or a trace in order", new(timelineCmd)},
 		{"traces", "Health:", "List saved traces and debug exports", new(tracesCmd)},
 		{"check", "CI:", "Gate a run on a golden file or on budgets", new(checkCmd)},
@@ -32,7 +31,7 @@ func commands() []command {
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
 		{"export", "Sharing:", "Write a copy that is fit to share, without secrets", new(exportCmd)},
-		{"report", "Sharing:", "Write one HTML file to explore a session or a history", new(reportCmd)},
-		{"facts", "Sharing:", "Stream text-free tables for a database", new(factsCmd)},
+		{"facts", "Sharing:", "Write requests, calls or sessions as rows for a database", new(factsCmd)},
+		{"completion", "Setup:", "Print the script for Tab completion in a shell", new(completionCmd)},
 	}
 }

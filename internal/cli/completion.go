@@ -18,7 +18,7 @@ type completionCmd struct {
 }
 
 func (*completionCmd) Help() string {
-	return `Prints a script with which Tab completes commands, flags, their values and paths. The examples are lines for ~/.bashrc, ~/.zshrc and config.fish.
+	return `Prints a script with which Tab completes commands, flags, their values and paths. To keep it, put the line for your shell in ~/.bashrc, ~/.zshrc or ~/.config/fish/config.fish.
 
 Examples:
 

@@ -72,3 +72,19 @@ func parseAge(text string) (time.Duration, bool) {
 	}
 	return time.Duration(n) * unit, true
 }
+
+// An ageFlag is a length of time: an age as --since takes it, or a finer one such as 1m30s.
+type ageFlag time.Duration
+
+// UnmarshalText parses an age.
+func (f *ageFlag) UnmarshalText(text []byte) error {
+	age, ok := parseAge(string(text))
+	if !ok {
+		var err error
+		if age, err = time.ParseDuration(string(text)); err != nil || age < 0 {
+			return fmt.Errorf("expected an age such as 90s, 10m or 2h, not %q", text)
+		}
+	}
+	*f = ageFlag(age)
+	return nil
+}

@@ -14,11 +14,11 @@ type eventsCmd struct {
 	targetFlags
 	dateFlags
 	listFlags
-	Source      *string `placeholder:"NAME" help:"Only events of this source, such as lsp."`
-	Level       *string `placeholder:"LEVEL" help:"Only this level: debug, info, warning or error."`
-	Category    *string `placeholder:"NAME" help:"Only events of this category."`
-	OperationID *string `name:"operation-id" placeholder:"ID" help:"Only events of this operation."`
-	Detail      bool    `help:"Add each event's cwd and data, redacted."`
+	Source      *string `placeholder:"NAME" group:"Scope:" help:"Only events of this source, such as lsp."`
+	Level       *string `placeholder:"LEVEL" group:"Scope:" help:"Only this level: debug, info, warning or error."`
+	Category    *string `placeholder:"NAME" group:"Scope:" help:"Only events of this category."`
+	OperationID *string `name:"operation-id" placeholder:"ID" group:"Scope:" help:"Only events of this operation."`
+	Detail      bool    `help:"Add each event's cwd and data, masked."`
 }
 
 func (*eventsCmd) Help() string {

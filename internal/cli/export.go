@@ -26,7 +26,7 @@ type exportCmd struct {
 	outputFlags
 	Output       string  `short:"o" placeholder:"FILE" help:"The file to write, or the directory for several sessions."`
 	Keep         string  `enum:"conversation,metadata" default:"conversation" placeholder:"WHAT" help:"conversation, or metadata for ids, times, models, usage and sizes only."`
-	As           *string `enum:"jsonl,markdown" placeholder:"KIND" help:"jsonl or markdown (default: markdown if FILE ends in .md)."`
+	As           *string `enum:"jsonl,markdown" placeholder:"KIND" help:"What FILE holds: jsonl or markdown (default: markdown if FILE ends in .md)."`
 	MaxString    count   `placeholder:"N" help:"Cut strings to N characters, after masking (default: no limit)."`
 	DryRun       bool    `help:"Write nothing; report what would be removed, with file and line."`
 	Force        bool    `help:"Overwrite existing files."`
@@ -35,6 +35,8 @@ type exportCmd struct {
 
 func (*exportCmd) Help() string {
 	return `Writes a copy without secrets, thinking, images or your home directory, and checks it before it appears. Pattern matching cannot promise to find every secret: read the export before you share it.
+
+--as chooses the format of the copy; --format is that of the summary printed here.
 
 Examples:
 

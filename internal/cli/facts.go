@@ -11,15 +11,15 @@ import (
 )
 
 type factsCmd struct {
-	Table string `arg:"" enum:"requests,calls,sessions" help:"requests, calls or sessions."`
+	Table string `arg:"" enum:"requests,calls,sessions" help:"requests (a row for each charge), calls (each tool call) or sessions."`
 	targetFlags
 	filterFlags
-	Format report.Format `enum:"csv,jsonl" default:"csv" placeholder:"FORMAT" group:"Output:" help:"csv or jsonl."`
+	Format report.Format `enum:"csv,jsonl" default:"csv" placeholder:"FORMAT" group:"Output:" help:"csv (the default) or jsonl."`
 	JSON   bool          `name:"json" group:"Output:" help:"Short for --format jsonl."`
 }
 
 func (*factsCmd) Help() string {
-	return `A row for each charge, tool call or session, with no text and no paths. A row has the same key on every machine, so pooled tables can be deduplicated.
+	return `Prints one table of the whole history, for DuckDB, SQLite or a spreadsheet. It holds no conversation text and no paths. A row has the same key on every machine, so pooled tables can be deduplicated.
 
 Examples:
 

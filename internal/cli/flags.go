@@ -42,7 +42,7 @@ type filterFlags struct {
 }
 
 type outputFlags struct {
-	Format report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" group:"Output:" help:"table, json, csv or markdown."`
+	Format report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" group:"Output:" help:"table (the default), json, csv or markdown."`
 	JSON   bool          `name:"json" group:"Output:" help:"Short for --format json."`
 }
 

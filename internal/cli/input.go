@@ -20,6 +20,7 @@ type input struct {
 	filter  scan.Filter
 	exports analyze.Exports
 	scope   string // in words, for the heading
+	named   bool   // by targets, rather than found in the history
 }
 
 // open selects a command's input. With no target, extent says what that is.
@@ -43,7 +44,7 @@ func (a *app) openRequest(targets targetFlags, flags filterFlags, req store.Requ
 	if err != nil {
 		return nil, err
 	}
-	in := &input{Selection: sel, app: a, filter: filter}
+	in := &input{Selection: sel, app: a, filter: filter, named: len(req.Targets) > 0}
 	in.scope = strings.Join(append([]string{in.describe(targets.Targets)}, flags.describe()...), " · ")
 	return in, nil
 }
@@ -100,7 +101,7 @@ func (in *input) scan(consumers ...scan.Consumer) error {
 		consumers = append(consumers, &in.exports)
 	}
 	const mostWorkers = 256
-	options := scan.Options{Filter: in.filter, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add}
+	options := scan.Options{Filter: in.filter, Known: in.Known, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add}
 	problems, err := scan.Run(in.app.ctx, in.Sessions, options, consumers...)
 	in.app.warn(problems...)
 	return err
@@ -130,7 +131,42 @@ func (in *input) newSessions() *analyze.Sessions {
 
 // print writes a command's result under the input's scope.
 func (in *input) print(l layout, command string, result any, view func() report.View) error {
-	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Exports: in.exports.List, Notes: in.notes(), View: view})
+	if len(in.Sessions)+len(in.Runtimes) == 0 && !in.named && command != defaultCommand && command != "doctor" { // those two give their own hints
+		view = withHint(view, "Name a session file, or point --sessions-dir at a history.")
+	}
+	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Exports: in.exports.List, Notes: in.notes(), Aliases: in.aliases(), View: view})
+}
+
+func withHint(view func() report.View, hint string) func() report.View {
+	if view == nil {
+		return nil
+	}
+	return func() report.View {
+		v := view()
+		v.Add(report.Note{Text: hint, Tone: report.Dim})
+		return v
+	}
+}
+
+// aliases shortens the input's file names to ids, where an id leads back to one
+// file. The only file that the user named needs no name at all.
+func (in *input) aliases() map[string]string {
+	files, inScope := make(map[string]int), 0
+	for _, s := range in.Sessions {
+		if files[s.ShortID]++; !s.OutOfScope {
+			inScope++
+		}
+	}
+	aliases := make(map[string]string)
+	for _, s := range in.Sessions {
+		switch {
+		case in.named && inScope == 1 && !s.OutOfScope:
+			aliases[s.File] = ""
+		case s.ShortID != "" && files[s.ShortID] == 1 && (!in.named || strings.Contains(s.File, s.ShortID)):
+			aliases[s.File] = s.ShortID
+		}
+	}
+	return aliases
 }
 
 // notes says what each format among the input lacks.

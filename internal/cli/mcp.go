@@ -13,7 +13,7 @@ type mcpCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	Server string `placeholder:"NAME" help:"Only this server; - and _ are the same."`
+	Server string `placeholder:"NAME" group:"Scope:" help:"Only this server; - and _ are the same."`
 	Calls  bool   `help:"List single calls with id, parent id, status and duration."`
 }
 
@@ -23,7 +23,7 @@ func (*mcpCmd) Help() string {
 Examples:
 
 	piscope mcp
-	piscope mcp --server github --since 7d
+	piscope mcp --server harbor-db --since 7d
 	piscope mcp --calls --format csv`
 }
 

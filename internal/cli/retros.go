@@ -74,7 +74,7 @@ func (c *retrosCmd) run(a *app) error {
 	}
 	page := found.Page(int(c.Offset), int(c.Limit))
 	page.EvidenceFile = c.Output
-	show, err := c.prepare(a, found.scope, page)
+	show, err := c.prepare(a, found, page)
 	if err != nil {
 		return err
 	}
@@ -142,8 +142,11 @@ func (c *retrosCmd) checkRefs(found *retroSource) error {
 
 // prepare returns what prints the page. A budget that is too small fails here,
 // before an evidence file would stand in the way of a second try.
-func (c *retrosCmd) prepare(a *app, scope string, page analyze.RetrosResult) (show func() error, err error) {
-	doc := report.Document{Command: "retros", Scope: scope, Result: page, View: func() report.View { return report.Retros(page) }}
+func (c *retrosCmd) prepare(a *app, found *retroSource, page analyze.RetrosResult) (show func() error, err error) {
+	doc := report.Document{Command: "retros", Scope: found.scope, Result: page, View: func() report.View { return report.Retros(page) }}
+	if found.in != nil {
+		doc.Aliases = found.in.aliases()
+	}
 	if c.budget() == 0 {
 		return func() error { return a.print(c, doc) }, nil
 	}

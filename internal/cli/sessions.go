@@ -10,7 +10,7 @@ type sessionsCmd struct {
 	filterFlags
 	agentFlags
 	listFlags
-	Sort analyze.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace."`
+	Sort analyze.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace (default: activity)."`
 }
 
 func (*sessionsCmd) Help() string {

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,20 +18,20 @@ import (
 type timelineCmd struct {
 	targetFlags
 	dateFlags
-	Last        time.Duration `placeholder:"AGE" group:"Scope:" help:"Only this long before the last event, such as 30s or 5m."`
-	AllBranches bool          `group:"Scope:" help:"Include a session's abandoned branches."`
+	Last        ageFlag `placeholder:"AGE" group:"Scope:" help:"Only this long before the last event, such as 30s or 5m."`
+	AllBranches bool    `group:"Scope:" help:"Include a session's abandoned branches."`
 
-	Category  []string `placeholder:"NAME" help:"Only session, agent, prompt, tool or provider events. Repeatable."`
-	Type      []string `placeholder:"NAME" help:"Only events of this type, such as tool_call. Repeatable."`
-	Search    string   `placeholder:"TEXT" help:"Only events with TEXT in their type, summary or payload."`
-	Pane      string   `placeholder:"ID" help:"Only events from this Herdr pane."`
-	Tail      count    `placeholder:"N" help:"Only the last N rows."`
+	Category  []string `placeholder:"NAME" group:"Scope:" help:"Only session, agent, prompt, tool or provider events. Repeatable."`
+	Type      []string `placeholder:"NAME" group:"Scope:" help:"Only events of this type, such as tool_call. Repeatable."`
+	Search    string   `placeholder:"TEXT" group:"Scope:" help:"Only events with TEXT in their type, summary or payload."`
+	Pane      string   `placeholder:"ID" group:"Scope:" help:"Only events from this Herdr pane."`
+	Tail      count    `placeholder:"N" group:"Output:" help:"Show the last N rows."`
 	NoCompact bool     `help:"List every delta instead of folding runs of them."`
 	Detail    bool     `help:"Add a masked preview of conversation text."`
 	Event     *count   `placeholder:"N" xor:"event" help:"Print the whole payload of event N as JSON, masked."`
 	Follow    bool     `short:"f" xor:"event" help:"Keep printing events as Pi writes them, until interrupted."`
 
-	Format report.Format `enum:"table,json,csv,markdown,jsonl,chrome" default:"table" placeholder:"FORMAT" group:"Output:" help:"table, json, csv, markdown, jsonl or chrome."`
+	Format report.Format `enum:"table,json,csv,markdown,jsonl,chrome" default:"table" placeholder:"FORMAT" group:"Output:" help:"table (the default), json, csv, markdown, jsonl or chrome."`
 	JSON   bool          `name:"json" group:"Output:" help:"Short for --format json."`
 	Limit  *count        `placeholder:"N" group:"Output:" help:"Show N rows, or all with 0 (default: a screenful in a table, otherwise all)."`
 }
@@ -99,9 +98,6 @@ func (c *timelineCmd) filter(a *app) (analyze.TimelineFilter, error) {
 			return analyze.TimelineFilter{}, fmt.Errorf("--category: unknown category %q; use one of %s", name, strings.Join(categories, ", "))
 		}
 	}
-	if c.Last < 0 {
-		return analyze.TimelineFilter{}, errors.New("--last cannot be negative")
-	}
 	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.env.Now().In(a.zone))
 	return analyze.TimelineFilter{
 		Categories: c.Category, Types: c.Type, Search: c.Search, Pane: c.Pane, Since: dates.Since, Until: dates.Until,
@@ -137,7 +133,7 @@ func (c *timelineCmd) narrow(in *input, options analyze.EventOptions, f analyze.
 			last = *v.Time
 		}
 	}))
-	f.Since = max(f.Since, last-c.Last.Milliseconds(), 1)
+	f.Since = max(f.Since, last-time.Duration(c.Last).Milliseconds(), 1)
 	return f, err
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 type tracesCmd struct {
-	Targets []string `arg:"" optional:"" name:"directory" help:"A folder to list instead of the debuggers' own."`
+	Targets []string `arg:"" optional:"" name:"directory" help:"A directory to list instead of the debuggers' own."`
 	listFlags
 }
 

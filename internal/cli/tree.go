@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -50,7 +49,7 @@ type agentFlags struct {
 	Parent     string          `placeholder:"ID|none" group:"Scope:" help:"Only what was started by this id prefix, or by nothing."`
 	Origin     string          `placeholder:"NAME" group:"Scope:" help:"Only what this package started, such as pi-subagents."`
 	Launcher   string          `placeholder:"NAME" group:"Scope:" help:"Only runtimes with this launcher (needs a saved pi-agents list)."`
-	StaleAfter *staleAge       `placeholder:"AGE" help:"An unfinished run is stale after this much silence (default: 10m)."`
+	StaleAfter *ageFlag        `placeholder:"AGE" help:"An unfinished run is stale after this much silence (default: 10m)."`
 }
 
 // newSessions is the input's accumulator under the flags, which join its heading.
@@ -73,16 +72,4 @@ func (f agentFlags) newSessions(in *input) *analyze.Sessions {
 		in.app.say(`sessions record no launcher; give saved output of "pi-agents list --json" as a target`)
 	}
 	return sessions
-}
-
-type staleAge time.Duration
-
-// UnmarshalText parses an age.
-func (s *staleAge) UnmarshalText(text []byte) error {
-	age, ok := parseAge(string(text))
-	if !ok {
-		return fmt.Errorf("expected an age such as 90s, 10m or 2h, not %q", text)
-	}
-	*s = staleAge(age)
-	return nil
 }

@@ -12,7 +12,7 @@ type usageCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	By []analyze.Dimension `enum:"day,week,month,model,provider,workspace,session" default:"day" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace or session, or by two of them."`
+	By []analyze.Dimension `enum:"day,week,month,model,provider,workspace,session" default:"day" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace or session, or by two of them (default: day)."`
 }
 
 func (*usageCmd) Help() string {

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+const description = `Read the sessions of the Pi coding agent: what a run cost, what filled its context, what failed and what to change. Offline and read-only.
+
+Examples:
+
+	piscope                        the last 30 days at a glance
+	piscope stats session.jsonl    what one session cost and did
+	piscope why --since 7d         where this week's money went`
+
+// printHelp is kong's help with the flags in order from the particular to the general.
+func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
+	const everywhere = "Everywhere:"
+	root := ctx.Model
+	root.HelpFlag.Help, root.HelpFlag.Group = "Show this help.", &kong.Group{Key: everywhere, Title: everywhere}
+	if cmd := ctx.Selected(); cmd != nil {
+		cmd.Flags, root.Flags = slices.Concat(cmd.Flags, root.Flags), nil
+		rank := func(f *kong.Flag) int {
+			if f.Group == nil {
+				return -1
+			}
+			return slices.Index([]string{"Scope:", "Output:", everywhere}, f.Group.Key)
+		}
+		slices.SortStableFunc(cmd.Flags, func(a, b *kong.Flag) int { return rank(a) - rank(b) })
+	}
+	return kong.DefaultHelpPrinter(options, ctx)
+}
+
+// usageError explains a command line that kong refused.
+func usageError(err error, args []string) error {
+	help := "piscope --help"
+	if i := slices.IndexFunc(args, isCommand); i >= 0 {
+		help = "piscope " + args[i] + " --help"
+	}
+	if arg := missingArgument(err); arg != nil {
+		return fmt.Errorf("missing <%s>: %s; see `%s`", arg.Name, strings.TrimSuffix(strings.ToLower(arg.Help[:1])+arg.Help[1:], "."), help)
+	}
+	word, unexpected := strings.CutPrefix(err.Error(), "unexpected argument ")
+	word, _, _ = strings.Cut(word, ", did you mean")
+	if !unexpected || slices.ContainsFunc(args, isCommand) && !strings.HasPrefix(args[0], word) {
+		if strings.HasSuffix(err.Error(), "?") {
+			return fmt.Errorf("%w (see `%s`)", err, help)
+		}
+		return fmt.Errorf("%w; see `%s`", err, help)
+	}
+	isID := len(word) >= 4 && strings.Trim(word, "0123456789abcdef-") == ""
+	if isID || strings.ContainsAny(word, `./\:`) {
+		return fmt.Errorf("a target needs a command before it; try `piscope stats %s`", shellWord(word))
+	}
+	if near := nearestCommand(word); near != "" {
+		return fmt.Errorf("unknown command %q; did you mean `piscope %s`?", word, near)
+	}
+	return fmt.Errorf("unknown command %q; `piscope --help` lists them", word)
+}
+
+// missingArgument is the required argument that err says is absent, if any.
+func missingArgument(err error) *kong.Positional {
+	refused, ok := errors.AsType[*kong.ParseError](err)
+	if !ok || refused.Context == nil || refused.Context.Selected() == nil {
+		return nil
+	}
+	for _, arg := range refused.Context.Selected().Positional {
+		if arg.Help != "" && strings.HasPrefix(err.Error(), `expected "<`+arg.Name+">") {
+			return arg
+		}
+	}
+	return nil
+}
+
+func isCommand(word string) bool {
+	return slices.ContainsFunc(commands(), func(c command) bool { return c.name == word })
+}
+
+// nearestCommand is what word may be a slip or another name for, or "".
+func nearestCommand(word string) string {
+	word = strings.ToLower(word)
+	best := map[string]string{
+		"ls": "sessions", "list": "sessions", "cost": "usage", "daily": "usage", "weekly": "usage --by week",
+		"monthly": "usage --by month", "errors": "tools --errors", "version": "--version",
+	}[word]
+	if best != "" {
+		return best
+	}
+	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
+	least := min(3, len(word)/2+1)
+	for _, c := range commands() {
+		if len(word) >= 3 && strings.HasPrefix(c.name, word) || slices.Equal(letters(word), letters(c.name)) {
+			return c.name
+		}
+		if d := editDistance(word, c.name); d < least {
+			best, least = c.name, d
+		}
+	}
+	return best
+}
+
+// editDistance counts the bytes to insert, delete or replace to turn a into b.
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
+
+// checkFormat refuses --json beside a --format that is not JSON.
+func checkFormat(parsed *kong.Context) error {
+	given := make(map[string]string)
+	for _, p := range parsed.Path {
+		if p.Flag != nil {
+			given[p.Flag.Name] = fmt.Sprint(parsed.FlagValue(p.Flag))
+		}
+	}
+	if format, ok := given["format"]; ok && given["json"] == "true" && !strings.HasPrefix(format, "json") {
+		return fmt.Errorf("--json and --format %s can't be used together", format)
+	}
+	return nil
+}
