@@ -1,0 +1,127 @@
+// Command schema writes docs/schema/: a JSON Schema for each of piscope's JSON
+// outputs, from the Go types and their comments. Run it at the repository root.
+//
+// It takes the keys from report.JSONKeys because schema libraries follow
+// encoding/json, whose rules for null differ from those of piscope's encoder.
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"reflect"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/report"
+)
+
+const schemaDir = "docs/schema"
+
+// documents are the outputs that have the envelope, by the name in their schema
+// key. One with several results is any of them.
+var documents = map[string][]any{
+	"cache":           {analyze.CacheResult{}},
+	"check":           {analyze.CheckResult{}},
+	"context":         {analyze.ContextResult{}, analyze.UnsizedContext{}},
+	"diff":            {analyze.DiffResult{}},
+	"doctor":          {analyze.DoctorResult{}},
+	"events":          {analyze.EventsResult{}},
+	"export":          {analyze.ExportReport{}},
+	"mcp":             {analyze.MCPResult{}},
+	"overview":        {analyze.OverviewResult{}},
+	"report":          {report.SavedResult{}},
+	"resources":       {analyze.ResourcesResult{}},
+	"retros":          {analyze.RetrosResult{}},
+	"retros-evidence": {analyze.Evidence{}},
+	"sessions":        {analyze.SessionsResult{}},
+	"stats":           {analyze.StatsResult{}},
+	"timeline":        {analyze.TimelineResult{}},
+	"tools":           {analyze.ToolsResult{}},
+	"traces":          {analyze.TracesResult{}},
+	"tree":            {analyze.AgentTreeResult{}},
+	"usage":           {analyze.UsageResult{}},
+	"why":             {analyze.WhyResult{}},
+}
+
+// plain are the objects that have no envelope.
+var plain = map[string]any{
+	"envelope":       Envelope{},
+	"facts-calls":    analyze.CallFact{},
+	"facts-requests": analyze.RequestFact{},
+	"facts-sessions": analyze.SessionFact{},
+	"golden":         record.Golden{},
+	"timeline-event": analyze.TimelineEvent{},
+}
+
+// An Envelope is the keys that every command's object has.
+type Envelope struct {
+	// Schema is piscope/COMMAND/VERSION.
+	Schema string `json:"schema"`
+	// Scope says what was read, in words that may change.
+	Scope string `json:"scope"`
+	// Exports has an item for each debug export in the input.
+	Exports []analyze.Export `json:"debugExports"`
+	// Notes say what the input's format cannot tell.
+	Notes    []string         `json:"formatNotes"`
+	Warnings []record.Problem `json:"warnings"`
+}
+
+func main() {
+	files, err := generate(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(schemaDir, name), content, 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// generate returns each file's content by its name.
+func generate(root string) (map[string][]byte, error) {
+	docs, err := readComments(root)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for name, s := range schemas(docs) {
+		s.Dialect, s.Title = "https://json-schema.org/draft/2020-12/schema", "piscope "+name
+		var out bytes.Buffer
+		encoder := json.NewEncoder(&out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(s); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		files[name+".json"] = out.Bytes()
+	}
+	return files, nil
+}
+
+func schemas(docs comments) map[string]*schema {
+	all := map[string]*schema{}
+	for name, value := range plain {
+		b := newBuilder(docs)
+		all[name] = b.object(reflect.TypeOf(value))
+		all[name].Defs = b.defs
+	}
+	for name, results := range documents {
+		b := newBuilder(docs)
+		s := &schema{Type: "object", Properties: map[string]*schema{}}
+		for _, result := range results {
+			s.AnyOf = append(s.AnyOf, b.object(reflect.TypeOf(result)))
+		}
+		if len(results) == 1 {
+			s = s.AnyOf[0]
+		}
+		s.Ref, s.Defs = "envelope.json", b.defs
+		s.Properties["schema"] = &schema{Const: "piscope/" + name + "/1"}
+		all[name] = s
+	}
+	return all
+}
