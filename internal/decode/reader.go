@@ -99,7 +99,11 @@ func (r *Reader) fill(b *Block, size int) {
 	have := len(b.data)
 	want := size - have%size
 	if have+want > cap(b.data) { // double, so that a long line is copied few times
-		b.data = append(make([]byte, 0, min(2*have, r.maxLine)+size), b.data...)
+		room := 2 * have
+		if room > r.maxLine/4 { // pages that are never filled take no memory, unlike more copies
+			room = r.maxLine
+		}
+		b.data = append(make([]byte, 0, room+size), b.data...)
 	}
 	for end := have + want; len(b.data) < end && r.err == nil; {
 		var n int
