@@ -123,7 +123,7 @@ func (a *adviser) noteUses(e *record.Entry) {
 	for _, call := range orZero(e.Nested).Calls {
 		a.used[origin{ToolSchema, call.Tool}] = true
 		for _, skill := range a.skills {
-			if skill.Path != "" && strings.Contains(call.Subject, relativeTo(e.Session.Cwd, skill.Path)) {
+			if skill.Path != "" && strings.Contains(strings.ReplaceAll(call.Subject, `\`, "/"), record.SlashPath(relativeTo(e.Session.Cwd, skill.Path))) {
 				a.used[origin{Skill, skill.Name}] = true
 			}
 		}

@@ -175,7 +175,8 @@ func (c PathFree) Count(texts ...string) []int {
 	texts = slices.Clone(texts)
 	for i, text := range texts {
 		if strings.Contains(c.Workspace, " ") {
-			text = strings.ReplaceAll(text, c.Workspace, "/")
+			// Pi writes a Windows workspace with either slash.
+			text = strings.NewReplacer(c.Workspace, "/", record.SlashPath(c.Workspace), "/").Replace(text)
 		}
 		texts[i] = absolutePath().ReplaceAllString(text, "$1/")
 	}

@@ -107,6 +107,12 @@ func (r *promptReplay) result() prompt {
 
 // relativeTo shortens a path that is inside the workspace.
 func relativeTo(workspace, file string) string {
+	if record.IsWindowsPath(workspace) && record.IsWindowsPath(file) {
+		if root := record.PathKey(workspace) + "/"; strings.HasPrefix(record.PathKey(file), root) {
+			return record.SlashPath(file)[len(root):]
+		}
+		return file
+	}
 	if workspace == "" || file == "" || file[0] != workspace[0] { // most are not paths at all
 		return file
 	}

@@ -27,13 +27,17 @@ func namesFile(subject record.Text, workspace, file string) bool {
 		return false
 	}
 	text, file, workspace := strings.ReplaceAll(subject.String(), `\`, "/"), record.SlashPath(file), record.SlashPath(workspace)
+	home := "$HOME"
+	if record.IsWindowsPath(file) {
+		text, file, workspace, home = record.FoldCase(text), record.FoldCase(file), record.FoldCase(workspace), "$home"
+	}
 	relative := relativeTo(workspace, file)
 	if path.Join(workspace, text) == file || holdsPath(text, file) || holdsPath(text, relative) || holdsPath(text, "./"+relative) {
 		return true
 	}
 	// A session does not record its home directory, so any ancestor may be it.
 	for i := range len(file) {
-		if file[i] == '/' && (holdsPath(text, "~"+file[i:]) || holdsPath(text, "$HOME"+file[i:])) {
+		if file[i] == '/' && (holdsPath(text, "~"+file[i:]) || holdsPath(text, home+file[i:])) {
 			return true
 		}
 	}

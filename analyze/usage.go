@@ -53,11 +53,13 @@ type Usage struct {
 	calendar calendar
 	rows     table[[2]string, KeyedSpend]
 	labels   map[string]string
+	// spellings maps a Windows workspace, and its PathKey, to the first spelling met.
+	spellings map[string]string
 }
 
 // NewUsage groups by one or two dimensions, with days as they fall in zone.
 func NewUsage(zone *time.Location, by ...Dimension) *Usage {
-	return &Usage{by: by, calendar: calendar{zone: zone}, labels: make(map[string]string)}
+	return &Usage{by: by, calendar: calendar{zone: zone}, labels: make(map[string]string), spellings: make(map[string]string)}
 }
 
 // Add counts one entry.
@@ -88,11 +90,24 @@ func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
 		provider, _, _ := strings.Cut(c.Model, "/")
 		return provider
 	case Workspace:
-		return e.Session.Cwd
+		return a.workspace(e.Session.Cwd)
 	case Session:
 		return cmp.Or(e.Session.ID, e.Session.File)
 	}
 	return a.calendar.period(d, e.Time)
+}
+
+// workspace gives all spellings of a Windows directory one key.
+func (a *Usage) workspace(cwd string) string {
+	if !record.IsWindowsPath(cwd) {
+		return cwd
+	}
+	if a.spellings[cwd] == "" {
+		key := record.PathKey(cwd)
+		a.spellings[key] = cmp.Or(a.spellings[key], cwd)
+		a.spellings[cwd] = a.spellings[key]
+	}
+	return a.spellings[cwd]
 }
 
 // End notes the session's name, which is only now certain.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/internal/export"
 	"piscope/internal/record"
 	"piscope/internal/safefile"
 	"piscope/internal/scan"
@@ -72,6 +73,11 @@ func (x *exporter) names() []string {
 	}
 	names, taken := make([]string, len(parts)), map[string]bool{}
 	for i := range parts {
+		// A project's folder is named after its home, which may be on another machine.
+		scrub := export.Scrubber("", x.sessions[i:i+1])
+		for k, part := range parts[i] {
+			parts[i][k] = scrub(part)
+		}
 		name := x.exportName(parts[i][shared:])
 		// A folder, since a file that is renamed is lost to its forks.
 		free := name

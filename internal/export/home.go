@@ -14,6 +14,15 @@ type home struct {
 	spellings []string
 	folder    string // as the name of a project's session folder starts
 	anyUser   bool   // the spellings stop short of the user's name
+	anyCase   bool   // as on Windows; the fields above are then in lower case
+}
+
+// view is s as it is compared with h's spellings. It has the same offsets.
+func (h *home) view(s string) string {
+	if h.anyCase {
+		return record.FoldCase(s)
+	}
+	return s
 }
 
 // homesOf lists this machine's home directory and the one that cwd lies in.
@@ -24,8 +33,14 @@ func homesOf(machine, cwd string) []home {
 	var homes []home
 	for _, dir := range slices.Compact(dirs) {
 		if slash := strings.LastIndexByte(dir, '/'); slash >= 0 && slash < len(dir)-1 {
-			folder := "--" + strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(dir, "/"), "/", "-"), ":", "-") + "-"
-			homes = append(homes, home{name: dir[slash+1:], spellings: spellingsOf(dir), folder: folder})
+			h := home{anyCase: record.IsWindowsPath(dir)}
+			dir = h.view(dir)
+			h.folder = "--" + strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(dir, "/"), "/", "-"), ":", "-") + "-"
+			h.name = dir[slash+1:]
+			for _, spelling := range spellingsOf(dir) {
+				h.spellings = append(h.spellings, h.view(spelling))
+			}
+			homes = append(homes, h)
 		}
 	}
 	if cwd == "" {
@@ -63,8 +78,8 @@ func (w *Rewriter) withoutCutHome(s string) string {
 	for _, h := range w.homes {
 		for _, spelling := range h.spellings {
 			for n := len(spelling) - 1; n > len(spelling)-len(h.name) && !h.anyUser; n-- {
-				if before, found := strings.CutSuffix(shown, spelling[:n]); found {
-					return before + "~…"
+				if start := len(shown) - n; start >= 0 && h.view(shown[start:]) == spelling[:n] {
+					return shown[:start] + "~…"
 				}
 			}
 		}
@@ -93,7 +108,7 @@ func spellingsOf(dir string) []string {
 	forms, separators := []string{dir}, []string{"/", `\/`, "%2F"}
 	if len(dir) > 2 && dir[1] == ':' {
 		drive := strings.ToLower(dir[:1])
-		forms = []string{strings.ToUpper(drive) + dir[1:], drive + dir[1:], "/mnt/" + drive + dir[2:], "/" + drive + dir[2:]}
+		forms = []string{strings.ToUpper(drive) + dir[1:], drive + dir[1:], drive + "%3A" + dir[2:], "/mnt/" + drive + dir[2:], "/" + drive + dir[2:]}
 		separators = append(separators, `\`, `\\`, `\\\\`)
 	}
 	var list []string
@@ -108,26 +123,39 @@ func spellingsOf(dir string) []string {
 func (w *Rewriter) withoutHomes(s string) string {
 	for i := range w.homes {
 		h := &w.homes[i]
-		if !strings.Contains(s, h.name) {
+		view := h.view(s)
+		if !strings.Contains(view, h.name) {
 			continue
 		}
 		for _, spelling := range h.spellings {
-			s = w.withoutPath(s, spelling, h.anyUser)
+			if next := w.withoutPath(s, view, spelling, h.anyUser); next != s {
+				s, view = next, h.view(next)
+			}
 		}
 		if h.folder != "" {
-			for range strings.Count(s, h.folder) {
-				w.note(goneHome)
-			}
-			s = strings.ReplaceAll(s, h.folder, "--~-")
+			s = w.withoutFolder(s, view, h.folder)
 		}
 	}
 	return s
 }
 
-func (w *Rewriter) withoutPath(s, dir string, anyUser bool) string {
+func (w *Rewriter) withoutFolder(s, view, folder string) string {
 	e := splice{s: s}
 	for i := 0; ; {
-		n := strings.Index(s[i:], dir)
+		n := strings.Index(view[i:], folder)
+		if n < 0 {
+			return e.result()
+		}
+		i += n + len(folder)
+		e.replace(i-len(folder), i, "--~-")
+		w.note(goneHome)
+	}
+}
+
+func (w *Rewriter) withoutPath(s, view, dir string, anyUser bool) string {
+	e := splice{s: s}
+	for i := 0; ; {
+		n := strings.Index(view[i:], dir)
 		if n < 0 {
 			return e.result()
 		}

@@ -12,20 +12,16 @@ import (
 // workspacePath resolves --workspace. The history may come from another system,
 // so a path that is absolute on any system is taken as it is.
 func (s *Store) workspacePath(dir string) string {
-	if isWindowsPath(dir) || strings.HasPrefix(dir, "/") {
+	if record.IsWindowsPath(dir) || strings.HasPrefix(dir, "/") {
 		return dir
 	}
 	return s.Abs(dir)
 }
 
-func isWindowsPath(p string) bool {
-	return len(p) >= 2 && (p[1] == ':' || p[:2] == `\\`)
-}
-
 // canonical spells a directory so that equal directories compare equal, and a
 // directory is a prefix of those below it.
 func canonical(dir string) string {
-	if isWindowsPath(dir) { // not resolved: a network share would be contacted
+	if record.IsWindowsPath(dir) { // not resolved: a network share would be contacted
 		dir = strings.ToLower(dir)
 	} else if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
