@@ -11,6 +11,10 @@ function __piscope_complete
             complete -C"__piscope_paths $word" | string match -- '*/'
         case words items
             string join \n -- $answer[2..]
+            # A second choice keeps fish from ending the list with a space.
+            if test $answer[1] = items -a (count $answer) = 2
+                echo -- $answer[2],
+            end
     end
 end
 
