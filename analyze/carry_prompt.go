@@ -51,7 +51,7 @@ func (a *Attribution) changePrompt(from int32, e *record.Entry) int32 {
 	next := carriedPrompt{version: before.version.after(e)}
 	moves := a.cursor.moveTo(next.version)
 	next.parts = promptParts(a.cursor.prompt(), e.Session.Cwd)
-	const partWork, unitsPerWork = 16, 64 // as against placing one entry
+	const partWork, unitsPerWork = 64, 64 // as against placing one entry
 	a.path.work += partWork*int64(moves+len(next.parts)) + int64(a.cursor.contentUnits/unitsPerWork)
 	for _, part := range next.parts {
 		p := kept[part]
