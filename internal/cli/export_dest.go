@@ -92,10 +92,23 @@ func (d *manyFiles) begin() (err error) {
 	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
 		d.File, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	}
+	return d.failure(err)
+}
+
+func (d *manyFiles) Write(p []byte) (int, error) {
+	n, err := d.File.Write(p)
+	return n, d.failure(err)
+}
+
+// failure names the current file as the user would find it, not as it is staged.
+func (d *manyFiles) failure(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w", filepath.Join(d.root, d.names[len(d.files)-1]), pathErr.Err)
+	}
 	return err
 }
 
-func (d *manyFiles) end() error        { return d.Close() }
+func (d *manyFiles) end() error        { return d.failure(d.Close()) }
 func (d *manyFiles) written() []string { return d.files }
 
 func (d *manyFiles) abort() {
