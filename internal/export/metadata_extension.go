@@ -1,6 +1,8 @@
 package export
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 	"unicode"
 
@@ -96,6 +98,13 @@ func (m *sieve) extensionData(entry members) {
 	}
 }
 
+// keyDigest is a whole hash, since a short one under a name that ends in "Key"
+// looks like a secret.
+func keyDigest(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:])
+}
+
 func (m *sieve) supiEvent(event members, entryID string) {
 	m.figures(event, "id timestamp")
 	m.ids(event, "source level category operationId")
@@ -104,10 +113,12 @@ func (m *sieve) supiEvent(event members, entryID string) {
 		return
 	}
 	m.child(event, "data", func(o members) {
-		if o["runKey"].Str != "" {
+		if key := o["runKey"].Str; key == "" { // its text was part of its identity
+			m.putString("runKey", keyDigest(strings.Join([]string{event["timestamp"].Raw, o["status"].Str, o["text"].Str, entryID}, "\x00")))
+		} else if len(key) > maxName || strings.ContainsFunc(key, unicode.IsSpace) {
+			m.putString("runKey", keyDigest(m.w.Text(key)))
+		} else {
 			m.ids(o, "runKey")
-		} else { // its text was part of its identity
-			m.putString("runKey", digest(strings.Join([]string{event["timestamp"].Raw, o["status"].Str, o["text"].Str, entryID}, "\x00")))
 		}
 		m.ids(o, "status caller batchId taskId conversationId")
 		if !isText(o["text"]) { // any other type makes the record invalid, and it has to stay so
