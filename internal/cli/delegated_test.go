@@ -96,6 +96,14 @@ func TestDelegatedSpendCountsOnce(t *testing.T) {
 	}{
 		{"billed, file present", func(d *delegation) { d.subagent(2, d.run(0, 2, true)) }, 3, 5, 2, 0, 1},
 		{"billed, file gone", func(d *delegation) { d.subagent(2, d.run(0, 2, false)) }, 3, 3, 0, 0, 3},
+		{"billed, file cut to its header", func(d *delegation) {
+			d.subagent(2, d.run(0, 2, true))
+			for path := range d.files {
+				if d.files[path] != d.parent {
+					d.files[path] = st.New("child0", "/w", d.parent.Now())
+				}
+			}
+		}, 3, 3, 0, 0, 3},
 		{"unbilled, file present", func(d *delegation) { d.subagent(0, d.run(0, 2, true)) }, 3, 3, 0, 0, 1},
 		{"unbilled, file gone", func(d *delegation) { d.subagent(0, d.run(0, 2, false)) }, 3, 1, 0, 2, 3},
 		{"billed, one file of two", func(d *delegation) { d.subagent(6, d.run(0, 2, true), d.run(1, 4, false)) }, 7, 9, 2, 0, 5},

@@ -106,6 +106,7 @@ func Probe(raw io.Reader, s *record.Session) error {
 	if r.framer != nil && p.values == 0 && errors.Is(err, io.EOF) {
 		return &FormatError{"the file is an empty list: it holds no events or entries"}
 	}
+	s.Empty = s.Format == record.SessionFile && !p.decided && p.entries == 0
 	return p.verdict(err)
 }
 

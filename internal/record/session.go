@@ -35,6 +35,9 @@ type Session struct {
 	// set when Pi has since migrated such a file and made ids up.
 	IDless, Legacy bool
 
+	// Empty is set when the file has a header and none of Pi's entries.
+	Empty bool
+
 	// Model and Thinking are the starting values that a version 1 header holds.
 	Model, Thinking string
 

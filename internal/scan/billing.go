@@ -50,8 +50,8 @@ func (b *billing) delegate(model string, u *record.Usage) {
 func (b *billing) chargeRuns(e *record.Entry) {
 	for i := range e.Runs {
 		run := &e.Runs[i]
-		if run.Child = b.files.Find(run.File); run.Child == e.Session {
-			run.Child = nil
+		if run.Child = b.files.Find(run.File); run.Child == e.Session || run.Child != nil && run.Child.Empty {
+			run.Child = nil // that file does not hold the spend
 		}
 		run.Repeat = run.Key != "" && run.HasUsage && b.repeats(run.Key)
 	}
