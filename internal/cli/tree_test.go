@@ -114,8 +114,12 @@ func TestRuntimesJoinSessions(t *testing.T) {
 		t.Errorf("%d rows, want the session and the runtime without one", all.Count)
 	}
 	r := runJSON[analyze.SessionsResult](t, sh, "sessions", list, "--launcher", "edc")
-	if r.Count != 1 || *r.Rows[0].RuntimeID != "r3" || r.Rows[0].SessionWork != nil || r.Matching.Cost != 0 {
+	if r.Count != 1 || *r.Rows[0].RuntimeID != "r3" || r.Matching.Cost != 0 {
 		t.Errorf("--launcher edc: %+v", r)
+	}
+	type row struct{ Cost *float64 }
+	if rows := runJSON[struct{ Rows []row }](t, sh, "sessions", list, "--launcher", "edc").Rows; rows[0].Cost != nil {
+		t.Errorf("a runtime with no session costs %v, want null", *rows[0].Cost)
 	}
 }
 
