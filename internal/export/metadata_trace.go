@@ -25,7 +25,7 @@ func (m *sieve) loopEvent(o members) {
 	m.children(o, "events", m.loopEvent)
 	m.key("payload") // even an empty one, since it marks the format
 	m.object(o["payload"], func(payload members) {
-		if _, typed := payload["type"]; !typed {
+		if o["type"].Str != "" { // the event's own type wins, as it does when read
 			payload["type"] = o["type"]
 		}
 		m.piEvent(payload)
