@@ -56,16 +56,16 @@ func (c *carrier) growth(g *growth) {
 func (c *carrier) measure(g *growth, tokens float64, model string, promptKnown bool) (unexplained float64) {
 	held := (c.prompt.size()+c.messages.size())*c.scale + g.returned
 	grown := tokens - held
-	comparable := model == c.model || held == 0
+	sameCounter := model == c.model || held == 0
 	c.model = model
 	plausible := grown >= leastGrowth*g.estimate && grown <= mostGrowth*g.estimate+g.output+framing
-	if g.estimate > 0 && (comparable && plausible && (held > 0 || promptKnown) || held == 0 && grown <= c.usual()*g.estimate) {
+	if g.estimate > 0 && (sameCounter && plausible && (held > 0 || promptKnown) || held == 0 && grown <= c.usual()*g.estimate) {
 		g.share(grown)
 		c.grown, c.estimated = c.grown+grown, c.estimated+g.estimate
 		return 0
 	}
 	added := min(c.usual()*g.estimate, tokens)
-	if comparable && grown > added {
+	if sameCounter && grown > added {
 		g.share(added)
 		return grown - added
 	}

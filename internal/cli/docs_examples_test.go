@@ -101,9 +101,7 @@ func (b docBlock) examples(p docPage) (found []example) {
 // examplesIn finds piscope's calls in a line, also within pipes, lists and substitutions.
 func examplesIn(where, line string) (found []example) {
 	parts, comment := splitShellLine(strings.TrimSpace(line))
-	for _, inner := range captures(`"\$\(([^)]+)\)"`, line) {
-		parts = append(parts, inner)
-	}
+	parts = append(parts, captures(`"\$\(([^)]+)\)"`, line)...)
 	status := append(captures(`^# exits (\d+)`, comment), "0")[0]
 	for _, part := range parts {
 		words, _ := splitCommandLine(part)

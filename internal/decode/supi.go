@@ -60,7 +60,7 @@ func (d *Decoder) supiEvent(e *record.Entry, data []byte) {
 func isOperationID(id string) bool {
 	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 	body, ok := strings.CutPrefix(id, "op-")
-	return ok && len(body) == 22 && strings.Trim(body, alphabet) == "" && strings.Contains("AQgw", body[21:])
+	return ok && len(body) == 22 && strings.Trim(body, alphabet) == "" && strings.ContainsAny(body[21:], "AQgw")
 }
 
 func (d *Decoder) retro(e *record.Entry, event map[string]gjson.Result) *record.Retro {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -103,7 +104,7 @@ func (t *tracer) endTurn(at int64) {
 // Stream returns the session's messages as `pi --mode json` prints them.
 func (s *Session) Stream() []byte {
 	header, _, _ := bytes.Cut(s.Bytes(), []byte("\n"))
-	out := append(header, '\n')
+	out := slices.Concat(header, []byte("\n"))
 	for _, e := range s.events() {
 		if e.category != "provider" {
 			out = append(append(out, e.payload...), '\n')
