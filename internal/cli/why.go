@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"runtime/debug"
-
 	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/store"
@@ -49,9 +47,6 @@ func (c *whyCmd) run(a *app) error {
 }
 
 func (a *app) newWhy(items int, pathsOnly bool) *analyze.Why {
-	// A long session keeps millions of pieces. They hold no pointers, so
-	// collecting twice as often costs little and saves a quarter of the memory.
-	debug.SetGCPercent(50)
 	models := make(map[string]record.ModelInfo)
 	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Model: func(key string) record.ModelInfo {
 		if _, known := models[key]; !known {

@@ -62,6 +62,10 @@ func NewReader(raw io.Reader) (*Reader, error) {
 	return r, nil
 }
 
+// UseSmallBlocks suits a run over little input, most of whose time would
+// otherwise go to the first touch of each page of memory.
+func (r *Reader) UseSmallBlocks() { r.size = blockSize / 4 }
+
 type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }

@@ -17,6 +17,8 @@ import (
 // this travels alone.
 const maxInFlight = 32 << 20
 
+const smallInput = 16 << 20
+
 // A batch is a block on its way through the pipeline.
 type batch struct {
 	decode.Block
@@ -34,6 +36,7 @@ type source struct {
 	ordered  chan *batch
 	free     chan *batch
 	inFlight *semaphore.Weighted
+	size     int64 // of all files
 
 	mu       sync.Mutex
 	sessions []*record.Session // the first is the one being read
@@ -50,6 +53,9 @@ func newSource(sessions []*record.Session, workers int) *source {
 		free:     make(chan *batch, batches),
 		inFlight: semaphore.NewWeighted(maxInFlight),
 		sessions: sessions,
+	}
+	for _, session := range sessions {
+		s.size += session.Size
 	}
 	for range batches {
 		s.free <- &batch{decoded: make(chan struct{}, 1)}
@@ -115,7 +121,9 @@ func (s *source) open(session *record.Session) (err error) {
 		return err
 	}
 	s.unread = &io.LimitedReader{R: s.file, N: session.Size}
-	s.reader, err = decode.NewReader(s.unread)
+	if s.reader, err = decode.NewReader(s.unread); err == nil && s.size < smallInput {
+		s.reader.UseSmallBlocks()
+	}
 	return err
 }
 
