@@ -88,7 +88,9 @@ func (a *adviser) add(e *record.Entry) {
 		return
 	}
 	a.cache.Add(e)
-	a.calls.Add(e)
+	if e.IsError || e.MCP != nil || e.Nested != nil || e.Event != nil { // a failure needs no pairing with its call
+		a.calls.Add(e)
+	}
 	a.names.Add(e)
 	a.noteUses(e)
 	if e.Window != nil {

@@ -34,7 +34,7 @@ type cacheRequest struct {
 	cached   bool // it, or a request before it, used the cache
 	long     bool // the latest write was of a one-hour cache
 	thinking string
-	index    int // in the trail
+	index    int32 // in the trail
 	setup    *requestSetup
 }
 
@@ -94,7 +94,7 @@ func (r *cacheRequest) renew(e *record.Entry, time int64) {
 func (c *Cache) reply(e *record.Entry, at *trailStep) {
 	u, now := &e.Usage, c.previous
 	now.renew(e, cmp.Or(e.Started, e.Time))
-	now.thinking, now.index, now.setup = e.Thinking, len(c.trail.steps), at.setup
+	now.thinking, now.index, now.setup = e.Thinking, c.trail.steps.len, at.setup
 	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
 		m := Miss{Position: e.Position(), Time: known(now.time), Model: now.model, MissedTokens: missed}
 		m.Cost, m.CostBasis = c.price(e, missed)

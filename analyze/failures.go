@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -25,6 +27,8 @@ type failureGroups struct {
 	mask      *redact.Redactor
 	groups    table[[2]string, failureGroup] // by tool and message
 	ungrouped int64
+	// keys holds the messages worked out so far, by a hash of their text.
+	keys map[uint64]string
 }
 
 type failureGroup struct {
@@ -34,7 +38,7 @@ type failureGroup struct {
 }
 
 func (f *failureGroups) add(tool string, c *Call) {
-	key := [2]string{tool, failureKey(f.mask, c.ErrorText())}
+	key := [2]string{tool, f.message(c)}
 	if len(f.groups.index) >= maxFailureGroups && f.groups.index[key] == nil {
 		f.ungrouped++
 		return
@@ -50,6 +54,23 @@ func (f *failureGroups) add(tool string, c *Call) {
 		g.session, g.Sessions = c.Session, g.Sessions+1
 	}
 	g.Count++
+}
+
+// message spares masking a text again: most failures recur word for word.
+func (f *failureGroups) message(c *Call) string {
+	if c.Result == nil || c.MCP != nil || len(c.Result.Blocks) != 1 {
+		return failureKey(f.mask, c.ErrorText())
+	}
+	hash := xxh3.Hash(c.Result.Blocks[0].Text.Raw)
+	message, known := f.keys[hash]
+	if !known {
+		if f.keys == nil || len(f.keys) == maxFailureGroups {
+			f.keys = make(map[uint64]string)
+		}
+		message = failureKey(f.mask, c.ErrorText())
+		f.keys[hash] = message
+	}
+	return message
 }
 
 func (f *failureGroups) result() []Failure {
