@@ -10,8 +10,9 @@ build:
 test:
 	go test ./...
 
+# Leaves out the tests that drive a browser or a shell, where the detector sees nothing. Needs a C compiler.
 race:
-	go test -race ./...
+	go test -race -short ./...
 
 # piscope gates its own fixtures, as a user's CI would gate a run.
 check: build

@@ -187,6 +187,9 @@ func (p *tab) eachTab(visit func(name string)) {
 }
 
 func TestBrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("drives a browser")
+	}
 	browser := startBrowser(t)
 	for _, c := range []struct {
 		name string
