@@ -24,7 +24,7 @@ lint: $(GOLANGCI)
 
 # Rewrites golden/ and the output shown in the README. Read the diff before committing it.
 golden:
-	go test ./internal/cli -run 'TestGolden|TestDocsShowRealOutput' -update
+	go test ./cli -run 'TestGolden|TestDocsShowRealOutput' -update
 
 # Rewrites docs/schema/ from the result types and their comments.
 schema:
@@ -41,9 +41,9 @@ catalog:
 # Runs each fuzz target in turn, since go test takes one at a time.
 FUZZTIME ?= 30s
 fuzz:
-	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9]*' internal | while IFS=': ' read -r file _ name; do \
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ name; do \
 		echo "$$name"; \
-		go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit; \
+		go test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit; \
 	done
 
 bench:

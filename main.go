@@ -11,7 +11,7 @@ import (
 	"syscall"
 	_ "time/tzdata" // --timezone must work on a machine with no zone database
 
-	"piscope/internal/cli"
+	"piscope/cli"
 )
 
 func main() {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"piscope/internal/cli"
+	"piscope/cli"
 	"piscope/internal/decode"
 	"piscope/internal/export"
 	"piscope/internal/record"

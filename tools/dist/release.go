@@ -15,7 +15,7 @@ import (
 )
 
 // versionVariable is the string that `piscope --version` prints.
-const versionVariable = "piscope/internal/cli.releaseVersion"
+const versionVariable = "piscope/cli.releaseVersion"
 
 type target struct{ os, arch string }
 

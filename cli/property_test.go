@@ -100,7 +100,7 @@ func TestWorkersPrintTheSameBytes(t *testing.T) {
 			long.Reply(sessiontest.Reply{Usage: h.pay()})
 		}
 		sh := historyShell(t, h.sessions...)
-		putFile(t, filepath.Join(sh.sessionsDir(), "damaged.jsonl"), fileText(t, "../../fixtures/odd/damaged.jsonl"))
+		putFile(t, filepath.Join(sh.sessionsDir(), "damaged.jsonl"), fileText(t, "../fixtures/odd/damaged.jsonl"))
 		for _, line := range []string{"overview", "stats -A --json", "sessions --format csv", "usage --by day,model --json"} {
 			one := sh.ok(t, strings.Fields(line+" --workers 1")...)
 			if many := sh.ok(t, strings.Fields(line+" --workers 16")...); one != many {

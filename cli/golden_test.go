@@ -13,7 +13,7 @@ var updateGolden = flag.Bool("update", false, "rewrite the files in golden/")
 
 // TestGolden runs each golden/COMMAND/CASE.txt; golden/README.md has the format.
 func TestGolden(t *testing.T) {
-	files, err := filepath.Glob("../../golden/*/*.txt")
+	files, err := filepath.Glob("../golden/*/*.txt")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no golden cases (%v)", err)
 	}

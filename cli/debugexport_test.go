@@ -16,7 +16,7 @@ import (
 func TestDebugExportsCountOnce(t *testing.T) {
 	_, file, _, _ := runtime.Caller(0)
 	read := func(suffix string) string {
-		data, err := os.ReadFile(filepath.Join(filepath.Dir(file), "../../fixtures/traces/debug-export-20260709-133900"+suffix))
+		data, err := os.ReadFile(filepath.Join(filepath.Dir(file), "../fixtures/traces/debug-export-20260709-133900"+suffix))
 		if err != nil {
 			t.Fatal(err)
 		}

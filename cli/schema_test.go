@@ -15,7 +15,7 @@ type schemaSet map[string]*jsonschema.Schema
 // loadSchemas compiles the published schemas. Strict ones refuse keys that they do not list.
 func loadSchemas(t *testing.T, strict bool) schemaSet {
 	t.Helper()
-	files, err := filepath.Glob("../../docs/schema/*.json")
+	files, err := filepath.Glob("../docs/schema/*.json")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no schemas (%v)", err)
 	}
@@ -95,7 +95,7 @@ func goldenRun(t *testing.T, file string) (args []string, stdout string) {
 
 func TestSchemaFitsGoldens(t *testing.T) {
 	set := loadSchemas(t, true)
-	files, err := filepath.Glob("../../golden/*/*.txt")
+	files, err := filepath.Glob("../golden/*/*.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -159,7 +159,7 @@ func TestSchemaFitsEveryFormat(t *testing.T) {
 
 func TestSchemaCatchesFaults(t *testing.T) {
 	strict, published := loadSchemas(t, true)["stats"], loadSchemas(t, false)["stats"]
-	_, good := goldenRun(t, "../../golden/stats/json.txt")
+	_, good := goldenRun(t, "../golden/stats/json.txt")
 	type object = map[string]any
 	tokens := func(doc object) object { return doc["tokens"].(object) }
 	for name, c := range map[string]struct {

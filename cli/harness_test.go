@@ -143,7 +143,7 @@ func fileText(t testing.TB, path string) string {
 // repoRoot relies on go test running in the package's directory.
 func repoRoot(t testing.TB) string {
 	t.Helper()
-	root, err := filepath.Abs(filepath.Join("..", ".."))
+	root, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)
 	}
