@@ -21,7 +21,8 @@ const (
 // After a failure no more runs start: that text and the rest get chars/4.
 // A blank command is chars/4.
 func Command(ctx context.Context, command, dir string) Counter {
-	if command = strings.TrimSpace(command); command == "" {
+	command = strings.TrimSpace(command)
+	if command == "" {
 		return chars{}
 	}
 	return &external{ctx: ctx, shell: shell{command, dir, runLimit}, cache: map[xxh3.Uint128]int{}}

@@ -64,7 +64,8 @@ func parseRow(row string) (record.ModelInfo, bool) {
 	info := record.ModelInfo{Window: window, WindowSource: record.SourceCatalog}
 	var p record.Prices
 	for i, rate := range []*float64{&p.Input, &p.Output, &p.CacheRead, &p.CacheWrite} {
-		if *rate, err = strconv.ParseFloat(fields[1+i], 64); err != nil {
+		*rate, err = strconv.ParseFloat(fields[1+i], 64)
+		if err != nil {
 			return info, true
 		}
 	}

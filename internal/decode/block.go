@@ -73,7 +73,8 @@ func (b *Block) eachLine(visit func(line []byte, number int, last bool)) {
 		if len(b.starts) > 0 {
 			number = b.starts[i]
 		}
-		if line = trim(line); len(line) > 0 {
+		line = trim(line)
+		if len(line) > 0 {
 			visit(line, number, len(rest) == 0)
 		}
 	}

@@ -48,7 +48,8 @@ func (d *Decoder) addExportLine(b *Block, value []byte, line int) bool {
 		return true
 	}
 	d.reset(item)
-	if d.skip(); !d.done() {
+	d.skip()
+	if !d.done() {
 		return false
 	}
 	x, root := exportLine{d, b, value, line}, gjson.ParseBytes(item)

@@ -51,7 +51,8 @@ func bulletFigures(text string) map[string]gjson.Result {
 
 // bulletFigure reads "5,800" or "$0.02" as a number, and anything else as a string.
 func bulletFigure(text string) gjson.Result {
-	if text = strings.ReplaceAll(strings.TrimPrefix(text, "$"), ",", ""); gjson.Valid(text) {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "$"), ",", "")
+	if gjson.Valid(text) {
 		return gjson.Parse(text)
 	}
 	return gjson.Parse(`""`)

@@ -75,7 +75,8 @@ func (d *Decoder) addLoopEvent(b *Block, value []byte, line int) bool {
 	if !d.done() {
 		return false
 	}
-	if event.Type = cmp.Or(kind, event.Type); group == nil || d.generation > 0 {
+	event.Type = cmp.Or(kind, event.Type)
+	if group == nil || d.generation > 0 {
 		d.addEvent(b, value, line, event, &parts)
 		return true
 	}
@@ -176,7 +177,8 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 		e.Kind = record.Message
 		d.interpret(e, &entryFields{message: parts.message})
 	case "entry_appended":
-		if d.entry(parts.entry, e); e.Kind == record.Message || e.Kind == record.Compaction {
+		d.entry(parts.entry, e)
+		if e.Kind == record.Message || e.Kind == record.Compaction {
 			*e = record.Entry{} // those have events of their own
 		}
 	case "compaction_end":
@@ -193,7 +195,8 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 	if event.Time == 0 && e.Role == record.Assistant && e.Timed && e.Started != 0 {
 		event.Time = knownTime(e.Started + int64(e.Duration))
 	}
-	if event.Time = cmp.Or(event.Time, e.Time); e.Role != record.Assistant { // a reply's own time is its start
+	event.Time = cmp.Or(event.Time, e.Time)
+	if e.Role != record.Assistant { // a reply's own time is its start
 		event.Time = cmp.Or(event.Time, e.Started)
 	}
 	// Most events have no entry id, so a trace is one chain in file order.

@@ -79,7 +79,8 @@ func (f *framer) abandon(b *Block, err error) error {
 }
 
 func (f *framer) keep(b *Block, n, maxLine int) {
-	if f.size += n; f.size <= maxLine {
+	f.size += n
+	if f.size <= maxLine {
 		b.data = append(b.data, f.rest[:n]...)
 	}
 	f.rest = f.rest[n:]
@@ -89,7 +90,8 @@ func (f *framer) keep(b *Block, n, maxLine int) {
 func (f *framer) stringPart(b *Block, maxLine int) {
 	if !f.escaped {
 		n, _, _ := plainRun(f.rest)
-		if f.keep(b, n, maxLine); len(f.rest) == 0 {
+		f.keep(b, n, maxLine)
+		if len(f.rest) == 0 {
 			return
 		}
 	}
@@ -133,7 +135,8 @@ func (f *framer) token(b *Block, maxLine int) {
 	case '{', '[':
 		f.depth++
 	case '}', ']':
-		if f.depth--; f.depth <= 0 {
+		f.depth--
+		if f.depth <= 0 {
 			f.end(b, maxLine)
 		}
 	}

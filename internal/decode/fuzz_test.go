@@ -34,7 +34,8 @@ func fuzzFormat(f *testing.F, format record.Format, seeds []string) {
 		}
 		b := Block{Format: format}
 		_ = r.Next(&b) // io.EOF, since a seed fits in a block
-		if new(Decoder).Decode(&b); len(b.Entries) == 0 {
+		new(Decoder).Decode(&b)
+		if len(b.Entries) == 0 {
 			f.Fatalf("the seed %q holds no entry", seed)
 		}
 		f.Add(seed, uint8(i*7))
@@ -164,7 +165,8 @@ func FuzzHTMLExport(f *testing.F) {
 			new(Decoder).Decode(b)
 			lines = b.Number(lines)
 			for _, e := range b.Entries {
-				if inspect(t, e.Snapshot); r.export != nil {
+				inspect(t, e.Snapshot)
+				if r.export != nil {
 					e.Snapshot = nil
 				}
 				got = append(got, inspect(t, &e))
@@ -218,7 +220,8 @@ func FuzzEvidence(f *testing.F) {
 			t.Fatalf("got %q, %v", data, err)
 		}
 		var version float64
-		if _ = json.Unmarshal(top["version"], &version); version > EvidenceVersion || !strings.HasPrefix(string(top["records"]), "[") {
+		_ = json.Unmarshal(top["version"], &version)
+		if version > EvidenceVersion || !strings.HasPrefix(string(top["records"]), "[") {
 			t.Fatalf("accepted version %v with the records %q", version, top["records"])
 		}
 	})

@@ -217,7 +217,8 @@ func (x *export) describe(s *record.Session, probed error) error {
 func (d *Decoder) snapshotEntry(line []byte, e *record.Entry) bool {
 	prompt, entry, _ := bytes.Cut(line[1:], []byte(snapshotMark))
 	d.reset(prompt)
-	if d.skip(); !d.done() || !d.entry(entry, e) {
+	d.skip()
+	if !d.done() || !d.entry(entry, e) {
 		return false
 	}
 	d.reset(prompt)

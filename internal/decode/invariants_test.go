@@ -124,7 +124,8 @@ func decodeAll(t *testing.T, file string, format record.Format, size, maxLine in
 	if err != nil {
 		return decoding{err: err.Error()}
 	}
-	if r.size, r.maxLine = size, maxLine; r.framer != nil {
+	r.size, r.maxLine = size, maxLine
+	if r.framer != nil {
 		r.framer.buf = r.framer.buf[:min(size, len(r.framer.buf))]
 	}
 	var d Decoder

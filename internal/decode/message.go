@@ -152,7 +152,8 @@ func (d *Decoder) block() (b record.Block, known bool) {
 	case "image":
 		return record.Block{Kind: record.ImageBlock}, true
 	case "toolCall":
-		if b.Kind = record.CallBlock; b.Tool == record.ProxyTool && !d.bad {
+		b.Kind = record.CallBlock
+		if b.Tool == record.ProxyTool && !d.bad {
 			b.MCP = proxyRequest(b.Args.Raw)
 		}
 		if argUnits > 0 {

@@ -21,7 +21,8 @@ func Runtimes(raw io.Reader, file string) ([]record.Runtime, []record.Problem, e
 		err = r.Next(b)
 		b.eachLine(func(value []byte, line int, _ bool) {
 			s.reset(value)
-			if s.skip(); !s.done() {
+			s.skip()
+			if !s.done() {
 				b.warn(line, record.BrokenLine, "skipped a record that is not valid JSON")
 			} else if runtime := runtimeOf(value, file); runtime.ID == "" {
 				b.warn(line, record.NotAnEntry, "skipped a record with no runtime id")

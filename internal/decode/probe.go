@@ -145,7 +145,8 @@ func (p *prober) consider(h *head, line int) {
 			s.Model = p.modelKey(h.provider, h.model)
 		}
 	case kind.Known() && (h.created != 0 || s.HeaderLine > 0):
-		if p.entries++; p.entries == 1 || s.HeaderLine > 0 { // one after the header outranks a preamble
+		p.entries++
+		if p.entries == 1 || s.HeaderLine > 0 { // one after the header outranks a preamble
 			s.FirstEntry = h.created
 		}
 		s.IDless = h.id == ""

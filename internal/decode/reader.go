@@ -51,7 +51,8 @@ func NewReader(raw io.Reader) (*Reader, error) {
 		r.in, start = crLines{r.in}, bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
 	}
 	if isHTML(start) {
-		if r.export, err = openExport(bufio.NewReaderSize(r.in, 32<<10)); err != nil {
+		r.export, err = openExport(bufio.NewReaderSize(r.in, 32<<10))
+		if err != nil {
 			return nil, err
 		}
 		r.export.lookAhead(raw)

@@ -44,10 +44,12 @@ func (d *Decoder) intern(b []byte) string {
 func (d *Decoder) modelKey(provider, model []byte) string {
 	const unknown = "unknown"
 	d.spell = d.spell[:0]
-	if d.spell = append(d.spell, provider...); len(provider) == 0 {
+	d.spell = append(d.spell, provider...)
+	if len(provider) == 0 {
 		d.spell = append(d.spell, unknown...)
 	}
-	if d.spell = append(append(d.spell, '/'), model...); len(model) == 0 {
+	d.spell = append(append(d.spell, '/'), model...)
+	if len(model) == 0 {
 		d.spell = append(d.spell, unknown...)
 	}
 	return d.intern(d.spell)
@@ -101,7 +103,8 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 		e.Time = d.time()
 	case "message":
 		// Pi writes the type first, so the bulk of the line is read only once.
-		if f.messageDecoded = e.Kind == record.Message; f.messageDecoded {
+		f.messageDecoded = e.Kind == record.Message
+		if f.messageDecoded {
 			start := d.i
 			d.message(e)
 			f.message = d.b[start:d.i]

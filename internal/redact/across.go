@@ -17,7 +17,8 @@ func (r *Redactor) Across(parts []string, found func(kind Kind, value string)) [
 	masked, end := slices.Clone(parts), 0
 	for i, part := range parts {
 		start := end
-		if end += len(part); part == "" || len(spans) == 0 || spans[0].Start >= end {
+		end += len(part)
+		if part == "" || len(spans) == 0 || spans[0].Start >= end {
 			continue
 		}
 		own := r.find(part, 0)

@@ -108,7 +108,8 @@ func (w *walker) walk(i int) int {
 		if i < 0 {
 			break
 		}
-		if done = i; len(stack) == 1 {
+		done = i
+		if len(stack) == 1 {
 			break
 		}
 	}

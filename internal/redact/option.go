@@ -13,7 +13,8 @@ func (sc *scanner) option(i int) {
 	name := s[i:end]
 	value := skip(s, end, isBlank)
 	if isQuote(at(s, end)) && at(s, end+1) == ',' { // '--token', 'x'
-		if value = skip(s, end+2, isSpace); !isQuote(at(s, value)) {
+		value = skip(s, end+2, isSpace)
+		if !isQuote(at(s, value)) {
 			return
 		}
 	} else if at(s, value) == '\\' && isNewline(at(s, value+1)) {

@@ -79,7 +79,8 @@ func (b *blanker) container(t treatment) {
 				inner = b.under(key, t)
 			}
 		}
-		if b.value(inner); b.in[0] == ',' {
+		b.value(inner)
+		if b.in[0] == ',' {
 			b.punctuation()
 		}
 	}

@@ -93,13 +93,15 @@ func keyBodyStart(s string, i, floor int) int {
 	for i > floor && start-i <= keyGap {
 		run := skipBack(s, i, i-floor, isBase64)
 		if run == i {
-			if i--; strings.HasPrefix(s[i:], "---") && i < start-5 {
+			i--
+			if strings.HasPrefix(s[i:], "---") && i < start-5 {
 				break
 			}
 			continue
 		}
 		if at(s, run-1) == '\\' { // the n of \n
-			if run++; run == i {
+			run++
+			if run == i {
 				i -= 2
 				continue
 			}

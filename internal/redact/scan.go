@@ -70,7 +70,8 @@ func (sc *scanner) scan() {
 		i = sc.embeddedJSON(0)
 	}
 	for ; ; i++ {
-		if i, gram = f.seek(s, i, gram); i >= len(s) {
+		i, gram = f.seek(s, i, gram)
+		if i >= len(s) {
 			break
 		}
 		for k := f.grams[gramHash(gram)]; k != 0 && i >= 2; k = f.next[k-1] {

@@ -195,7 +195,8 @@ func insertCategory(categories []record.Category, id string, entry *configValue)
 	at := categoryIndex(categories, record.CategoryMessages)
 	if v := entry.member("after"); v != nil {
 		content := categories[:categoryIndex(categories, record.CategoryUnattributed)]
-		if at = categoryIndex(content, v.text()) + 1; at == 0 {
+		at = categoryIndex(content, v.text()) + 1
+		if at == 0 {
 			return nil, faultAt(v, `"after" names %q, which is not a content category defined before it`, v.text())
 		}
 	}

@@ -44,7 +44,8 @@ func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session
 			}
 			matches = matchName(history, target)
 		}
-		switch matches = withoutBackups(matches); len(matches) {
+		matches = withoutBackups(matches)
+		switch len(matches) {
 		case 0:
 			return nil, &NotFoundError{fmt.Sprintf("%s: no such file, and no session in %s has that id or name", target, s.Shown(s.SessionsDir))}
 		case 1:

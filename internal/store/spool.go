@@ -30,7 +30,8 @@ func (s *Store) spool(ctx context.Context, name string, open func() (io.ReadClos
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if err = errors.Join(err, tmp.Close()); err != nil {
+	err = errors.Join(err, tmp.Close())
+	if err != nil {
 		return "", fmt.Errorf("buffering %s: %w", name, err)
 	}
 	return tmp.Name(), nil

@@ -107,7 +107,8 @@ func savedAt(s *record.Session) int64 {
 	name := filepath.Base(s.File)
 	if stamp, ok := strings.CutPrefix(name, loopTracePrefix); ok {
 		const seconds = "2006-01-02T15-04-05"
-		if stamp = strings.TrimPrefix(stamp, "trace-"); len(stamp) > len(seconds) {
+		stamp = strings.TrimPrefix(stamp, "trace-")
+		if len(stamp) > len(seconds) {
 			if at := leadingTime(seconds+".000", stamp[:len(seconds)]+"."+stamp[len(seconds)+1:], time.UTC); at != 0 {
 				return at
 			}

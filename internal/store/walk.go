@@ -92,7 +92,8 @@ func resolve(path string) (resolved string, mode fs.FileMode, err error) {
 	if err != nil {
 		return "", 0, err
 	}
-	if resolved, err = filepath.EvalSymlinks(path); err != nil {
+	resolved, err = filepath.EvalSymlinks(path)
+	if err != nil {
 		resolved = path // a pipe under /dev/fd has no path of its own
 	}
 	return resolved, info.Mode(), nil

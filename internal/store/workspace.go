@@ -94,7 +94,8 @@ func (f families) root(key string) string {
 }
 
 func (f families) join(a, b string) {
-	if a, b = f.root(a), f.root(b); a != b {
+	a, b = f.root(a), f.root(b)
+	if a != b {
 		f[a] = b
 	}
 }

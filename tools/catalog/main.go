@@ -54,7 +54,8 @@ func run(output string) error {
 	group.SetLimit(4)
 	for i, spec := range specs {
 		group.Go(func() (err error) {
-			if found[i], err = fetch(ctx, spec); err != nil {
+			found[i], err = fetch(ctx, spec)
+			if err != nil {
 				return fmt.Errorf("%s: %w", spec, err)
 			}
 			log.Printf("%s: %d models", spec, len(found[i].models))

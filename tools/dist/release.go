@@ -38,7 +38,8 @@ type release struct {
 }
 
 func newRelease(ctx context.Context, version string) (r release, err error) {
-	if r.manual, err = manual(os.DirFS(".")); err != nil {
+	r.manual, err = manual(os.DirFS("."))
+	if err != nil {
 		return r, fmt.Errorf("%w; run this from the root of the repository", err)
 	}
 	committed, err := output(ctx, nil, "git", "log", "-1", "--format=%ct")
