@@ -115,7 +115,7 @@ func (f *framer) token(b *Block, maxLine int) {
 	f.indented = f.indented || f.column > 0
 	// In indented text, a brace as far left as the one that opened the value
 	// starts the next value: this one was cut off.
-	if f.open && c == '{' && f.lineStart && f.indented && f.column <= f.indent {
+	if c == '{' && f.open && f.outdented() {
 		f.end(b, maxLine)
 	}
 	if f.depth == 0 && f.punctuation(c) {
@@ -186,3 +186,7 @@ func (f *framer) end(b *Block, maxLine int) {
 	b.data = append(b.data, '\n')
 	f.open, f.size, f.depth, f.inString, f.escaped = false, 0, 0, false, false
 }
+
+// outdented reports whether an indented text is at the start of a line, no
+// further right than where the open value began.
+func (f *framer) outdented() bool { return f.lineStart && f.indented && f.column <= f.indent }

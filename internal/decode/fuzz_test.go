@@ -194,8 +194,9 @@ func FuzzRuntimes(f *testing.F) {
 		}
 		// Nothing is lost: each record of a well-formed list is read or reported.
 		var list []json.RawMessage
-		if err == nil && strings.HasPrefix(file, "[{") && !strings.ContainsAny(file, "\r\n") && json.Unmarshal([]byte(file), &list) == nil &&
-			len(runtimes)+len(problems) != len(list) {
+		oneLineList := strings.HasPrefix(file, "[{") && !strings.ContainsAny(file, "\r\n")
+		wellFormed := oneLineList && json.Unmarshal([]byte(file), &list) == nil
+		if err == nil && wellFormed && len(runtimes)+len(problems) != len(list) {
 			t.Fatalf("%d records give %d runtimes and %d problems", len(list), len(runtimes), len(problems))
 		}
 	})

@@ -138,7 +138,9 @@ func (x *export) emit(entry bool) error {
 		return err
 	}
 	x.lines++
-	if t := &x.ahead; entry && len(t.prompt) > len(`null`) && (x.lines <= 2 || gjson.GetBytes(x.value, "id").Str == t.leaf) {
+	t := &x.ahead
+	hasPrompt := entry && len(t.prompt) > len(`null`)
+	if hasPrompt && (x.lines <= 2 || gjson.GetBytes(x.value, "id").Str == t.leaf) {
 		x.out.WriteString(snapshotMark + `{"content":`)
 		x.write(t.prompt)
 		if t.tools != nil {

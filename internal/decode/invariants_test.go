@@ -53,7 +53,10 @@ func (in *inspector) value(name string, v reflect.Value) {
 		fmt.Fprintf(&in.out, "%d:%s", v.Len(), v.String()[:min(v.Len(), longValue)])
 	case reflect.Int, reflect.Int64:
 		// A retrospective's Timestamp is any date of JavaScript's.
-		if n := v.Int(); n < 0 && name != "Timestamp" || n > maxTime && (name == "Time" || name == "Started" || name == "Created") {
+		n := v.Int()
+		negative := n < 0 && name != "Timestamp"
+		isTime := name == "Time" || name == "Started" || name == "Created"
+		if negative || isTime && n > maxTime {
 			in.t.Fatalf("%s is %d", name, n)
 		}
 		fmt.Fprint(&in.out, v.Int())
@@ -137,7 +140,9 @@ func decodeAll(t *testing.T, file string, format record.Format, size, maxLine in
 		lines = b.Number(lines)
 		for i := range b.Entries {
 			e := &b.Entries[i]
-			if e.Line < previous || e.Line > last || e.Kind == "" || e.Duration < 0 || format != record.DebugExport && !json.Valid(e.Raw) {
+			outOfOrder := e.Line < previous || e.Line > last
+			badJSON := format != record.DebugExport && !json.Valid(e.Raw)
+			if outOfOrder || badJSON || e.Kind == "" || e.Duration < 0 {
 				t.Fatalf("after line %d of %d comes, at line %d, a %q of %v ms: %q", previous, last, e.Line, e.Kind, e.Duration, e.Raw)
 			}
 			previous, got.entries = e.Line, append(got.entries, inspect(t, e))

@@ -42,7 +42,8 @@ func shortDecimal(b []byte) (value float64, size int) {
 			n = n*10 + int64(b[size]-'0')
 		}
 	}
-	if size > 15 || size < len(b) && (b[size]|0x20 == 'e' || b[size] == '.') {
+	goesOn := size < len(b) && (b[size]|0x20 == 'e' || b[size] == '.')
+	if size > 15 || goesOn {
 		return 0, 0
 	}
 	return float64(n) / powersOfTen[places], size

@@ -129,12 +129,15 @@ func (p *prober) look(line []byte, number int) {
 func (p *prober) consider(h *head, line int) {
 	p.valid++
 	s := p.session
-	switch kind := record.Kind(h.kind); {
+	kind := record.Kind(h.kind)
+	loopKind := h.loopEvent && h.kind != "" && !kind.Known()
+	opensTrace := h.created != 0 || h.kind == "message_update"
+	switch {
 	case h.format4 && p.valid == 1:
 		p.refuse("this is Pi's session format 4, which piscope cannot read yet")
 	case h.observed && p.valid == 1:
 		s.Format, p.decided = record.RuntimeList, true
-	case h.loopEvent && h.kind != "" && p.valid == 1 && (h.created != 0 || h.kind == "message_update") && !kind.Known():
+	case loopKind && opensTrace && p.valid == 1:
 		s.Format, s.Created, p.decided = record.LoopTrace, h.created, true
 	case isStreamEvent(h.kind) && p.entries == 0:
 		s.Format, p.decided = record.JSONStream, true

@@ -54,7 +54,10 @@ func (d *Decoder) wholeEntries(line []byte) [][]byte {
 // isEntry tells an entry from an object that was nested in the broken one.
 func (d *Decoder) isEntry(value []byte) bool {
 	var e record.Entry
-	return d.entry(value, &e) && e.Time != 0 && (e.Kind.Known() || e.Kind != "" && e.ID != "") || d.done() && e.Kind == "message_end"
+	decoded := d.entry(value, &e)
+	typed := e.Kind.Known() || e.Kind != "" && e.ID != ""
+	sessionEntry := decoded && typed && e.Time != 0
+	return sessionEntry || d.done() && e.Kind == "message_end"
 }
 
 // lastObject finds where the object that ends line begins, or -1. It walks

@@ -45,11 +45,13 @@ func (d *Decoder) supiEvent(e *record.Entry, data []byte) {
 		Source: f["source"].Str, Level: f["level"].Str, Category: f["category"].Str, Message: f["message"].Str,
 		OperationID: optionalString(f["operationId"]), Cwd: optionalString(f["cwd"]),
 	}
-	event.Valid = isFinite(f["id"]) && isFinite(f["timestamp"]) &&
-		isString(f["source"]) && isString(f["category"]) && isString(f["message"]) &&
-		slices.Contains([]string{"debug", "info", "warning", "error"}, event.Level) &&
-		(!f["operationId"].Exists() || isOperationID(f["operationId"].Str)) &&
-		(!f["cwd"].Exists() || isString(f["cwd"]))
+	numbered := isFinite(f["id"]) && isFinite(f["timestamp"])
+	described := isString(f["source"]) && isString(f["category"]) && isString(f["message"])
+	knownLevel := slices.Contains([]string{"debug", "info", "warning", "error"}, event.Level)
+	operationFits := !f["operationId"].Exists() || isOperationID(f["operationId"].Str)
+	cwdFits := !f["cwd"].Exists() || isString(f["cwd"])
+	hasRequired := numbered && described && knownLevel
+	event.Valid = hasRequired && operationFits && cwdFits
 	e.Debug = event
 	if event.Category == "agent-run-retrospective" {
 		e.Retro = d.retro(e, f)
@@ -67,8 +69,11 @@ func (d *Decoder) retro(e *record.Entry, event map[string]gjson.Result) *record.
 	const maxDate = 8.64e15 // JavaScript's
 	f := fields(event["data"])
 	source, at, status := event["source"].Str, event["timestamp"], f["status"].Str
-	if source != record.SupiAgent && source != record.SupiReview || !isFinite(at) || math.Abs(at.Num) > maxDate ||
-		status != "completed" && status != "failed" || f["text"].Exists() && !isString(f["text"]) {
+	knownSource := source == record.SupiAgent || source == record.SupiReview
+	dated := isFinite(at) && math.Abs(at.Num) <= maxDate
+	ended := status == "completed" || status == "failed"
+	textFits := !f["text"].Exists() || isString(f["text"])
+	if !knownSource || !dated || !ended || !textFits {
 		return &record.Retro{}
 	}
 	r := &record.Retro{

@@ -33,7 +33,8 @@ func (sc *scanner) separator(i int) {
 		sc.parameter(parameterRole(name), next)
 		return
 	}
-	if s[i] == '=' && (name == "string" || name == "str" || name == "String") { // name: string = …
+	isType := name == "string" || name == "str" || name == "String"
+	if s[i] == '=' && isType { // name: string = …
 		start, end = nameBefore(s, skipBack(s, start, 4, func(c byte) bool { return oneOf(c, " :&") }))
 		name = s[start:end]
 	}
@@ -45,8 +46,10 @@ func (sc *scanner) separator(i int) {
 		return
 	}
 	value := skip(s, next, isBlank)
-	tight := s[i] == '=' && end == i && value == i+1
-	if s[i] == '=' && end == i && value > next && !some(name, isLower) && !isQuote(at(s, value)) {
+	attached := s[i] == '=' && end == i
+	tight := attached && value == i+1
+	emptyValue := attached && value > next && !isQuote(at(s, value))
+	if emptyValue && !some(name, isLower) {
 		return // NAME= command
 	}
 	sc.assigned(assignment{name, start, r, s[i] == ':' && at(s, i+1) != '=', tight}, value)
@@ -80,7 +83,9 @@ func (sc *scanner) assigned(a assignment, i int) {
 	}
 	start, end, quoted := valueAt(s, i)
 	v := s[start:end]
-	if quoted && (oneOf(at(v, 0), " ,)") && !random(clip(v, 0, window), 12) || isAlnum(at(s, end+1)) && strings.Contains(v, " ")) {
+	startsAsCode := quoted && oneOf(at(v, 0), " ,)") && !random(clip(v, 0, window), 12)
+	endsAtOpeningQuote := quoted && isAlnum(at(s, end+1)) && strings.Contains(v, " ")
+	if startsAsCode || endsAtOpeningQuote {
 		return // the quote closes a string: print("token: " + x + "…")
 	}
 	kind := Assignment
@@ -130,7 +135,8 @@ func (a assignment) inCode(s string) bool {
 		}
 	}
 	owner, _, member := strings.Cut(a.name, ".")
-	return member && (owner == "this" || owner == "self" || owner == "exports")
+	ownObject := owner == "this" || owner == "self" || owner == "exports"
+	return member && ownObject
 }
 
 // bareSecret tells an unquoted secret at s[start:end] from code and prose.
@@ -138,7 +144,10 @@ func (a assignment) bareSecret(s string, start, end int) bool {
 	v := s[start:end]
 	if a.tight && a.shell() {
 		call := strings.Contains(v, "(") && (at(s, end) == ')' || isQuote(at(s, end)))
-		return !expression(v) || !call && !strings.Contains(v, "env") && !oneOf(v[0], "([{")
+		if !expression(v) {
+			return true
+		}
+		return !call && !strings.Contains(v, "env") && !oneOf(v[0], "([{")
 	}
 	if expression(v) || strings.EqualFold(v, a.name) {
 		return false
@@ -146,7 +155,9 @@ func (a assignment) bareSecret(s string, start, end int) bool {
 	if a.inCode(s) {
 		return random(v, 16)
 	}
-	if some(v, isDigit) && (a.role == password || len(v) >= 6) || random(v, 12) || len(v) >= 24 && all(v, isLetter) {
+	withDigit := some(v, isDigit) && (a.role == password || len(v) >= 6)
+	longWord := len(v) >= 24 && all(v, isLetter)
+	if withDigit || longWord || random(v, 12) {
 		return true
 	}
 	// A plain word is a secret only where settings are written: alone on its line, or as name=word.
@@ -161,8 +172,9 @@ func (a assignment) bareSecret(s string, start, end int) bool {
 	}
 	rest := s[end:phraseEnd(clip(s, end, window), end)]
 	if rest != "" {
-		return a.colon && a.role == password && isLower(v[0]) && all(rest, func(c byte) bool { return isAlnum(c) || c == ' ' }) &&
-			!strings.Contains(rest, "password")
+		passwordSetting := a.colon && a.role == password
+		plainWords := isLower(v[0]) && all(rest, func(c byte) bool { return isAlnum(c) || c == ' ' })
+		return passwordSetting && plainWords && !strings.Contains(rest, "password")
 	}
 	return a.role == password || a.shell() || !all(v, isWord) || all(v, isLower)
 }
@@ -170,7 +182,10 @@ func (a assignment) bareSecret(s string, start, end int) bool {
 // phraseEnd returns the end of the words that go on at i, short of a comment.
 func phraseEnd(s string, i int) int {
 	end := i
-	for ; i < len(s) && s[i] >= ' ' && !oneOf(s[i], "\"\\") && (s[i] != '#' || s[i-1] != ' '); i++ {
+	for ; i < len(s) && s[i] >= ' ' && !oneOf(s[i], "\"\\"); i++ {
+		if comment := s[i] == '#' && s[i-1] == ' '; comment {
+			break
+		}
 		if s[i] != ' ' {
 			end = i + 1
 		}

@@ -80,7 +80,13 @@ func random(s string, n int) bool {
 				changes += 2
 			}
 		}
-		if size := i - start; size >= n && (changes*2 >= size || size >= 24 && changes*5 >= size && fewVowels(s[start:i])) {
+		size := i - start
+		if size < n {
+			continue
+		}
+		mixed := changes*2 >= size
+		longAndFairlyMixed := size >= 24 && changes*5 >= size
+		if mixed || longAndFairlyMixed && fewVowels(s[start:i]) {
 			return true
 		}
 	}

@@ -13,12 +13,16 @@ func headerValue(s string, i int) (start, end int) {
 	if isQuote(at(s, i)) {
 		i++
 	}
-	for end = i; end < len(s) && s[end] >= ' ' && (s[end] != '\\' || !isEscape(s, end)); end++ {
+	for end = i; end < len(s) && s[end] >= ' '; end++ {
+		if s[end] == '\\' && isEscape(s, end) {
+			break
+		}
 		if !isQuote(s[end]) {
 			continue
 		}
 		closing := quotedEnd(s, end)
-		if s[end-1] != '=' || closing < 0 || !isAlnum(at(s, end+1)) && at(s, end+1) != '/' {
+		opensValue := s[end-1] == '=' && (isAlnum(at(s, end+1)) || at(s, end+1) == '/')
+		if !opensValue || closing < 0 {
 			break
 		}
 		end = closing
@@ -47,11 +51,12 @@ func (sc *scanner) authorization(i int) bool {
 			sc.addValue(start, bareEnd(s, start), Header)
 		}
 	default:
+		withDigit := some(v, isDigit) && len(v) >= 6
 		switch {
 		case at(v, name) == '=' && some(v[:name], isLetter): // Digest, AWS4-HMAC-SHA256, OAuth
 			_, end := headerValue(s, start)
 			sc.addValue(start, end, Header)
-		case !placeholder(v) && !expression(v) && (some(v, isDigit) && len(v) >= 6 || random(v, 12)):
+		case !placeholder(v) && !expression(v) && (withDigit || random(v, 12)):
 			sc.addValue(start, bareEnd(s, start), Header)
 		default:
 			return !some(s[scheme:schemeEnd], isDigit)
@@ -84,7 +89,10 @@ func (sc *scanner) bearer(i int) {
 	s := sc.s
 	i = skip(s, i, isBlank)
 	v := s[i:skip(clip(s, i, window), i, isCredential)]
-	if (len(v) >= 8 && some(v, isDigit) || random(v, 12) || len(v) >= 24 && all(v, isLetter)) && !placeholder(v) && !variableName(v) {
+	withDigit := len(v) >= 8 && some(v, isDigit)
+	longWord := len(v) >= 24 && all(v, isLetter)
+	generated := withDigit || longWord || random(v, 12)
+	if generated && !placeholder(v) && !variableName(v) {
 		sc.addValue(i, skipBack(s, skip(s, i, isCredential), 1, func(c byte) bool { return c == '.' }), Header)
 	}
 }
@@ -108,8 +116,15 @@ func (sc *scanner) userInfo(i int) {
 			break
 		}
 		// People leave these unescaped in a password, but after a port or a host they end the authority.
-		if oneOf(c, "/?#,'") && (colon < 0 || sign >= 0 || s[i] == '[' || all(clip(s[colon+1:j], 0, 6), isDigit) || s[colon+1] == '$') {
-			break
+		if oneOf(c, "/?#,'") {
+			afterHost := colon < 0 || sign >= 0 || s[i] == '['
+			if afterHost {
+				break
+			}
+			afterPort := all(clip(s[colon+1:j], 0, 6), isDigit) || s[colon+1] == '$'
+			if afterPort {
+				break
+			}
 		}
 		if c == '@' {
 			sign = j

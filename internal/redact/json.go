@@ -127,12 +127,14 @@ func (w *walker) scalar(f *frame, i int) int {
 	end := skip(w.s, i, func(c byte) bool { return isAlnum(c) || c == '-' || c == '+' || c == '.' })
 	v := w.s[i:end]
 	number := some(v, isDigit) && strings.Trim(v, "0123456789+-.eE") == ""
-	if !number && v != "true" && v != "false" && v != "null" || !oneOf(at(w.s, skip(w.s, end, isSpace)), ",]}\n") {
+	isScalar := number || v == "true" || v == "false" || v == "null"
+	if !isScalar || !oneOf(at(w.s, skip(w.s, end, isSpace)), ",]}\n") {
 		return -1
 	}
+	seeksLiterals := !w.document && w.r != nil && w.r.literals != nil
 	if number && f.next == password && f.inherited != password && len(v) >= 4 {
 		w.spans = append(w.spans, span{Match{i, end, Assignment}, `"`})
-	} else if number && !w.document && w.r != nil && w.r.literals != nil && len(w.r.literals.find(nil, v)) > 0 {
+	} else if number && seeksLiterals && len(w.r.literals.find(nil, v)) > 0 {
 		w.spans = append(w.spans, span{Match{i, end, Literal}, `"`})
 	}
 	f.advance()
@@ -260,6 +262,8 @@ func secondOfPair(s string, i int, name string) bool {
 	}
 	end := stringEnd(s, i)
 	v := s[i+1 : end]
-	list := all(name, isLower) && all(v, isLower) && len(v) < 12 || SecretKey(v) && all(v, isWord) && !some(v, isDigit)
+	twoWords := all(name, isLower) && all(v, isLower) && len(v) < 12
+	twoNames := SecretKey(v) && all(v, isWord) && !some(v, isDigit)
+	list := twoWords || twoNames
 	return at(s, skip(s, end+1, isSpace)) == ']' && !list
 }

@@ -96,7 +96,8 @@ func wordRole(before, word string) role {
 	case "bearer", "jwt":
 		return token
 	case "auth", "pat", "tokens":
-		if word == "tokens" && (before == "access" || before == "api" || before == "auth" || before == "refresh") {
+		grantsAccess := before == "access" || before == "api" || before == "auth" || before == "refresh"
+		if word == "tokens" && grantsAccess {
 			return token
 		}
 		return doubtful

@@ -64,8 +64,10 @@ func (sc *scanner) command(i int, words ...string) bool {
 	s := sc.s
 	start := i
 	for floor := max(0, i-2*window); start > floor; start-- {
-		if c := s[start-1]; c == '|' || c == '&' && at(s, start-2) == '&' ||
-			c == '\n' && !strings.HasSuffix(strings.TrimSuffix(s[:start-1], "\r"), `\`) {
+		c := s[start-1]
+		operator := c == '|' || c == '&' && at(s, start-2) == '&'
+		lineEnd := c == '\n' && !strings.HasSuffix(strings.TrimSuffix(s[:start-1], "\r"), `\`)
+		if operator || lineEnd {
 			break
 		}
 	}
@@ -84,7 +86,9 @@ func (sc *scanner) optionValue(r role, i int) {
 	start, end, quoted := valueAt(sc.s, i)
 	v := sc.s[start:end]
 	// Help text follows an option with another, a metavariable or a sentence.
-	if !quoted && !random(v, 16) && (oneOf(at(v, 0), "-<>|&[(=") || commonWord(v) || all(v, isUpper) && len(v) < 12 && len(v) > 1) {
+	metavariable := len(v) > 1 && len(v) < 12 && all(v, isUpper)
+	helpText := oneOf(at(v, 0), "-<>|&[(=") || commonWord(v) || metavariable
+	if !quoted && helpText && !random(v, 16) {
 		return
 	}
 	if secretText(r, v) && !strings.HasPrefix(v, "--") {

@@ -118,8 +118,11 @@ func (b *blanker) scalar() []byte {
 			}
 		}
 		n++
-	} else if n = bytes.IndexAny(b.in, ",]}"); n < 0 {
-		n = len(b.in)
+	} else {
+		n = bytes.IndexAny(b.in, ",]}")
+		if n < 0 {
+			n = len(b.in)
+		}
 	}
 	token := b.in[:n]
 	b.in = b.in[n:]

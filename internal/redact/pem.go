@@ -75,9 +75,11 @@ func keyBodyEnd(s string, i int) int {
 			i++
 		default:
 			// The last line is short, and may be followed by a note that it was cut.
-			short := all(s[end:i], isSpace) && (!isBlank(at(s, run)) && at(s, run) != ':' && at(s, run) != '-' ||
-				strings.HasPrefix(s[run:], "---") || random(s[i:run], 4))
-			if short && (end == first || keyLine(s[skipBack(s, end, 64, isBase64):end])) || keyLine(s[i:run]) {
+			wordOfProse := isBlank(at(s, run)) || oneOf(at(s, run), ":-")
+			endsKey := !wordOfProse || strings.HasPrefix(s[run:], "---") || random(s[i:run], 4)
+			short := endsKey && all(s[end:i], isSpace)
+			lastLine := short && (end == first || keyLine(s[skipBack(s, end, 64, isBase64):end]))
+			if lastLine || keyLine(s[i:run]) {
 				end = run
 			}
 			i = run
@@ -106,8 +108,9 @@ func keyBodyStart(s string, i, floor int) int {
 				continue
 			}
 		}
-		short := all(s[i:start], isSpace) && !isBlank(at(s, run-1)) && (start < last || random(s[run:i], 4)) &&
-			(start == last || keyLine(clip(s, start, 64)[start:]))
+		ownLine := all(s[i:start], isSpace) && !isBlank(at(s, run-1))
+		partOfKey := ownLine && (start < last || random(s[run:i], 4))
+		short := partOfKey && (start == last || keyLine(clip(s, start, 64)[start:]))
 		if short || keyLine(s[run:i]) {
 			start = run
 		}

@@ -21,7 +21,8 @@ func reference(v string) bool {
 			return oneOf(at(v, 1), "{(")
 		}
 		uniform := !some(name, isLower) || !some(name, isDigit)
-		return uniform && !random(name, 12) && at(v, 1+len(name)) != '$' || len(v) == 2
+		variable := uniform && !random(name, 12) && at(v, 1+len(name)) != '$'
+		return variable || len(v) == 2
 	case '<':
 		return last == '>' || all(v[1:], isSlug) && !some(v, isDigit)
 	case '{':
@@ -103,9 +104,12 @@ func secretText(r role, v string) bool {
 		if strings.Contains(v, " ") {
 			return random(v, 8)
 		}
-		return len(v) >= 8 && some(v, isAlnum) && (len(v) >= 12 || !all(v, isLetter)) || len(v) >= 5 && some(v, isDigit)
+		shortWord := len(v) < 12 && all(v, isLetter)
+		long := len(v) >= 8 && some(v, isAlnum) && !shortWord
+		return long || len(v) >= 5 && some(v, isDigit)
 	default:
-		return some(v, isAlnum) && (strings.Count(v, " ") < 2 || random(v, 8) || strings.Contains(v, "="))
+		sentence := strings.Count(v, " ") >= 2 && !random(v, 8) && !strings.Contains(v, "=")
+		return some(v, isAlnum) && !sentence
 	}
 }
 
@@ -125,7 +129,8 @@ func expression(v string) bool {
 	name := v[:end]
 	switch {
 	case end == 0:
-		return v == "" || oneOf(v[0], "([{<>|=") || oneOf(v[0], "-/") && !random(v, 12)
+		flagOrPath := oneOf(at(v, 0), "-/") && !random(v, 12)
+		return v == "" || oneOf(v[0], "([{<>|=") || flagOrPath
 	case isDigit(v[0]), random(name, 16):
 		return false
 	case end < len(v) && oneOf(v[end], "([<"), strings.HasPrefix(v[end:], "::"), strings.HasPrefix(v[end:], "->"):
@@ -133,8 +138,9 @@ func expression(v string) bool {
 	case strings.Trim(v[end:], "!)]};,") != "" && !oneOf(v[end], ",;)}+="):
 		return false
 	}
-	return strings.Contains(strings.TrimRight(name, "."), ".") && !isDigit(name[len(name)-1]) || commonWord(name) ||
-		roleOf(name) != plain && !all(name, isLower) && !some(name, isDigit)
+	member := strings.Contains(strings.TrimRight(name, "."), ".") && !isDigit(name[len(name)-1])
+	tellingName := roleOf(name) != plain && !all(name, isLower) && !some(name, isDigit)
+	return member || tellingName || commonWord(name)
 }
 
 // commonWord reports whether v is a type, a keyword or a word that follows a
@@ -160,8 +166,11 @@ func bareEnd(s string, i int) int {
 	start := i
 	for ; i < len(s); i++ {
 		c := s[i]
-		if c <= ' ' || isQuote(c) && (c == '"' || !isAlnum(at(s, i+1)) || !isAlnum(at(s, i-1))) ||
-			c == '\\' && (isEscape(s, i) || !isAlnum(at(s, i+1))) || c == '<' && at(s, i+1) == '/' {
+		apostrophe := isQuote(c) && c != '"' && isAlnum(at(s, i+1)) && isAlnum(at(s, i-1))
+		closingQuote := isQuote(c) && !apostrophe
+		escape := c == '\\' && (isEscape(s, i) || !isAlnum(at(s, i+1)))
+		closingTag := c == '<' && at(s, i+1) == '/'
+		if c <= ' ' || closingQuote || escape || closingTag {
 			break
 		}
 		if c == '&' || c == ';' || c == ',' {

@@ -125,17 +125,23 @@ func (sc *scanner) vendorToken(p *prefix, start, body int) {
 	s := sc.s
 	end := skip(clip(s, body, window), body, p.shape.allows)
 	text := s[body:end]
-	if len(text) < int(p.min) || filler(text) || all(p.text, isBase64) && p.shape != encoded && inBlob(s, start, end) {
+	if len(text) < int(p.min) || filler(text) {
+		return
+	}
+	couldBeChance := all(p.text, isBase64) && p.shape != encoded
+	if couldBeChance && inBlob(s, start, end) {
 		return
 	}
 	switch p.shape {
 	case generated, segmented, webhook:
 		// After other letters the prefix may be the end of a word, as in task-<hash>.
-		if !random(text, 12) || isLetter(at(s, start-1)) && (!some(text, isUpper) || !random(text, 20)) {
+		endOfWord := isLetter(at(s, start-1)) && (!some(text, isUpper) || !random(text, 20))
+		if endOfWord || !random(text, 12) {
 			return
 		}
 	case upper:
-		if len(text) > 16 && (all(text, isUpper) || isLower(at(s, end)) && isBase64(at(s, start-1))) {
+		embedded := isLower(at(s, end)) && isBase64(at(s, start-1))
+		if len(text) > 16 && (embedded || all(text, isUpper)) {
 			return
 		}
 	default:

@@ -29,7 +29,8 @@ func parseColor(text string) record.Color {
 		}
 	case "okhsl":
 		h, s, l := colorAngle(args[0]), colorFraction(args[1]), colorFraction(args[2])
-		if l >= 0 && l <= 1 && s >= 0 && s <= 1 && !math.IsNaN(h) {
+		inRange := l >= 0 && l <= 1 && s >= 0 && s <= 1
+		if inRange && !math.IsNaN(h) {
 			return okHueAt(h).okhsl(s, l)
 		}
 	}

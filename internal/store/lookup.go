@@ -135,7 +135,9 @@ func shortenIDs(sessions []*record.Session) {
 	for _, s := range sessions {
 		at, _ := slices.BinarySearch(ids, s.ID)
 		shared := func(prefix string) bool {
-			return at > 0 && strings.HasPrefix(ids[at-1], prefix) || at+1 < len(ids) && strings.HasPrefix(ids[at+1], prefix)
+			withPrevious := at > 0 && strings.HasPrefix(ids[at-1], prefix)
+			withNext := at+1 < len(ids) && strings.HasPrefix(ids[at+1], prefix)
+			return withPrevious || withNext
 		}
 		s.ShortID = s.ID
 		for end := range s.ID { // whole characters only

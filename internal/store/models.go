@@ -65,7 +65,11 @@ func (s *Store) builtinModel(name, id string) record.ModelInfo {
 	file := readOnce[map[string]providerModels](s, filepath.Join(s.AgentDir, "models-store.json"), s.readJSONC)
 	stored := file.value[name]
 	spec, ok := stored.find(id)
-	if ok && (!known || name == "openrouter" || stored.LastModified > float64(catalog.Generated().UnixMilli())) {
+	if !ok {
+		return info
+	}
+	newerThanCatalog := stored.LastModified > float64(catalog.Generated().UnixMilli())
+	if !known || name == "openrouter" || newerThanCatalog {
 		return spec.over(info, record.SourceModelsStore)
 	}
 	return info

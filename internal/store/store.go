@@ -61,7 +61,9 @@ func (s *Store) Abs(path string) string {
 // the working directory. Either form works as a target.
 func (s *Store) Shown(path string) string {
 	rel, below := strings.CutPrefix(path, s.Cwd+string(filepath.Separator))
-	if !below || s.Cwd == "" || rel == "" || rel[0] == '~' || rel[0] == '-' {
+	inside := below && s.Cwd != "" && rel != ""
+	misread := strings.HasPrefix(rel, "~") || strings.HasPrefix(rel, "-") // as a home directory or a flag
+	if !inside || misread {
 		return path
 	}
 	return rel
