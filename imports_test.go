@@ -16,8 +16,10 @@ const modulePrefix = "piscope/"
 // mayImport is the direction of imports in docs/architecture.md, by folder name.
 var mayImport = map[string]string{
 	".":        "cli",
-	"cli":      "report analyze store scan decode export safefile redact tokenize record",
-	"report":   "analyze redact record",
+	"cli":      "report render page analyze store scan decode export safefile redact tokenize record",
+	"report":   "render analyze redact record",
+	"page":     "report render analyze redact record",
+	"render":   "redact",
 	"analyze":  "tokenize redact record",
 	"store":    "scan decode catalog record",
 	"scan":     "decode record",

@@ -11,6 +11,7 @@ import (
 	"piscope/internal/redact"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 // An app is one run of one command.
@@ -45,7 +46,7 @@ func (a *app) execute(cmd runner) (err error) {
 		return err
 	}
 	if n := len(a.warnings()); a.Strict && n > 0 {
-		return checkFailed{"--strict: " + report.Plural(int64(n), "warning")}
+		return checkFailed{"--strict: " + render.Plural(int64(n), "warning")}
 	}
 	return nil
 }
@@ -56,7 +57,7 @@ func (a *app) warn(problems ...record.Problem) { a.problems = append(a.problems,
 func (a *app) warnings() []record.Problem { return slices.Concat(a.store.Problems, a.problems) }
 
 // options completes a layout with what the terminal and the global flags say.
-func (a *app) options(l layout) report.Options {
+func (a *app) options(l layout) render.Options {
 	o := l.options()
 	o.Width, o.Location, o.Redactor = a.env.width(), a.zone, a.redactor
 	o.Now = a.env.Now()
@@ -72,7 +73,7 @@ func (a *app) print(l layout, doc report.Document) error {
 	if err := report.Write(a.env.Stdout, doc, o); err != nil {
 		return fmt.Errorf("writing the output: %w", err)
 	}
-	if o.Format != report.FormatJSON {
+	if o.Format != render.FormatJSON {
 		a.printWarnings()
 	}
 	return nil
@@ -92,7 +93,7 @@ func (a *app) printWarnings() {
 		}
 	}
 	if more := len(warnings) - most; more > 0 {
-		a.say("%s; --json lists them all", report.Plural(int64(more), "more warning"))
+		a.say("%s; --json lists them all", render.Plural(int64(more), "more warning"))
 	}
 }
 
@@ -102,4 +103,4 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintf(a.env.Stderr, "piscope: %s\n", a.safe(fmt.Sprintf(format, args...)))
 }
 
-func (a *app) safe(s string) string { return report.Clean(a.redactor.String(s)) }
+func (a *app) safe(s string) string { return render.Clean(a.redactor.String(s)) }

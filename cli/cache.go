@@ -5,6 +5,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type cacheCmd struct {
@@ -34,7 +35,7 @@ func (c *cacheCmd) run(a *app) error {
 		return err
 	}
 	result := cache.Result(total, c.limit())
-	return in.print(c, "cache", result, func() report.View { return report.Cache(result) })
+	return in.print(c, "cache", result, func() render.View { return report.Cache(result) })
 }
 
 // newCache prices misses from the user's models and the catalog.

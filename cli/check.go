@@ -14,6 +14,7 @@ import (
 	"piscope/internal/safefile"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type checkCmd struct {
@@ -103,7 +104,7 @@ func (c *checkCmd) run(a *app) error {
 		}
 		result.Passed = result.Passed && result.Golden.Passed
 	}
-	err = in.print(c, "check", result, func() report.View { return report.Check(result) })
+	err = in.print(c, "check", result, func() render.View { return report.Check(result) })
 	if !result.Passed { // also when the output was closed: the status is the verdict
 		return checkFailed{"the check failed"}
 	}

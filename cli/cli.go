@@ -15,7 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"piscope/internal/store"
-	"piscope/report"
+	"piscope/report/render"
 )
 
 // Exit statuses.
@@ -135,7 +135,7 @@ func (a *app) exit(err error) int {
 func (a *app) listCandidates(e *store.AmbiguousError) {
 	const most = 20
 	for _, s := range e.Candidates[:min(most, len(e.Candidates))] {
-		fmt.Fprintf(a.env.Stderr, "  %s\n", a.safe(s.ShortID+"  "+report.Time(s.Created).In(a.zone)+"  "+s.File))
+		fmt.Fprintf(a.env.Stderr, "  %s\n", a.safe(s.ShortID+"  "+render.Time(s.Created).In(a.zone)+"  "+s.File))
 	}
 	if more := len(e.Candidates) - most; more > 0 {
 		fmt.Fprintf(a.env.Stderr, "  … %d more\n", more)

@@ -8,6 +8,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
+	"piscope/report/render"
 	"piscope/tokenize"
 )
 
@@ -46,7 +47,7 @@ func (c *contextCmd) run(a *app) error {
 		return err
 	}
 	if in.has(record.DebugExport) {
-		return in.print(c, "context", analyze.UnsizedContext{File: in.Sessions[0].File}, func() report.View { return report.Unsized("Context") })
+		return in.print(c, "context", analyze.UnsizedContext{File: in.Sessions[0].File}, func() render.View { return report.Unsized("Context") })
 	}
 	workspace := in.Sessions[0].Cwd
 	config, err := a.store.ContextConfig(workspace, c.Config, c.TrustProject)
@@ -75,7 +76,7 @@ func (c *contextCmd) run(a *app) error {
 	if c.Growth {
 		result.Growth = growth.Result()
 	}
-	return in.print(c, "context", result, func() report.View {
+	return in.print(c, "context", result, func() render.View {
 		return report.Context(result, report.ContextOptions{Categories: config.Categories, All: c.All, Messages: listed})
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 // compareFlags say what counts as a difference.
@@ -59,6 +60,6 @@ func (c *diffCmd) run(a *app) error {
 	result := analyze.DiffResult{A: c.A, B: c.B, Moved: len(analyze.Moved(rows)), Rows: rows}
 	return a.print(c, report.Document{
 		Command: "diff", Scope: "A to B", Result: result, Notes: slices.Compact(notes),
-		View: func() report.View { return report.Diff(result, c.All) },
+		View: func() render.View { return report.Diff(result, c.All) },
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type doctorCmd struct {
@@ -41,12 +42,12 @@ func (c *doctorCmd) run(a *app) error {
 		return err
 	}
 	result := analyze.Diagnose(facts, report.Phrasing(c.commandLine(in)))
-	if err := in.print(c, "doctor", result, func() report.View { return report.Doctor(result) }); err != nil {
+	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result) }); err != nil {
 		return err
 	}
 	failing := map[string]int64{"warn": result.Counts.Warn, "info": result.Counts.Warn + result.Counts.Info}[c.FailOn]
 	if failing > 0 {
-		return checkFailed{"--fail-on " + c.FailOn + ": " + report.Plural(failing, "finding")}
+		return checkFailed{"--fail-on " + c.FailOn + ": " + render.Plural(failing, "finding")}
 	}
 	return nil
 }

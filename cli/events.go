@@ -8,6 +8,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type eventsCmd struct {
@@ -50,7 +51,7 @@ func (c *eventsCmd) run(a *app) error {
 		a.say("--level %q matches nothing; the levels are debug, info, warning and error", *c.Level)
 	}
 	result := events.Result(a.redactor)
-	return in.print(c, "events", result, func() report.View { return report.Events(result, c.Detail) })
+	return in.print(c, "events", result, func() render.View { return report.Events(result, c.Detail) })
 }
 
 // unreadEvents fails if any input went unread, since a short list would then

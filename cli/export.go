@@ -14,6 +14,7 @@ import (
 	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 const (
@@ -86,7 +87,7 @@ func (c *exportCmd) run(a *app) error {
 		a.printWarnings()
 		return err
 	}
-	return in.print(c, "export", result, func() report.View { return report.Export(result) })
+	return in.print(c, "export", result, func() render.View { return report.Export(result) })
 }
 
 // withoutRelatives is the selected sessions, linked only to each other, as

@@ -7,14 +7,14 @@ import (
 	"piscope/analyze"
 	"piscope/internal/scan"
 	"piscope/internal/store"
-	"piscope/report"
+	"piscope/report/render"
 )
 
 type factsCmd struct {
 	Table string `arg:"" enum:"requests,calls,sessions" help:"requests (a row for each charge), calls (each tool call) or sessions."`
 	targetFlags
 	filterFlags
-	Format report.Format `enum:"csv,jsonl" default:"csv" placeholder:"FORMAT" group:"Output:" help:"csv (the default) or jsonl."`
+	Format render.Format `enum:"csv,jsonl" default:"csv" placeholder:"FORMAT" group:"Output:" help:"csv (the default) or jsonl."`
 	JSON   bool          `name:"json" group:"Output:" help:"Short for --format jsonl."`
 }
 
@@ -28,11 +28,11 @@ Examples:
 	piscope facts sessions --workspace .`
 }
 
-func (c *factsCmd) options() report.Options {
+func (c *factsCmd) options() render.Options {
 	if c.JSON {
-		return report.Options{Format: formatJSONL}
+		return render.Options{Format: formatJSONL}
 	}
-	return report.Options{Format: c.Format}
+	return render.Options{Format: c.Format}
 }
 
 func (c *factsCmd) run(a *app) error {
@@ -57,12 +57,12 @@ func (c *factsCmd) run(a *app) error {
 }
 
 // streamFacts writes rows as they are found. A table with spend warns of unpriced tokens.
-func streamFacts[T any](in *input, o report.Options, spend bool, source func(emit func(*T)) scan.Consumer) (err error) {
+func streamFacts[T any](in *input, o render.Options, spend bool, source func(emit func(*T)) scan.Consumer) (err error) {
 	a := in.app
 	ctx, stop := context.WithCancel(a.ctx) // a reader that has left ends the scan
 	defer stop()
 	a.ctx = ctx
-	out := report.NewRowWriter[T](a.env.Stdout, o)
+	out := render.NewRowWriter[T](a.env.Stdout, o)
 	var failed error
 	rows := source(func(row *T) {
 		if failed = cmp.Or(failed, out.Write(row)); failed != nil {

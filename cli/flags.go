@@ -6,7 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"piscope/report"
+	"piscope/report/render"
 )
 
 // The flags here are shared, so that each means the same in every command.
@@ -42,13 +42,13 @@ type filterFlags struct {
 }
 
 type outputFlags struct {
-	Format report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" group:"Output:" help:"table (the default), json, csv or markdown."`
+	Format render.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" group:"Output:" help:"table (the default), json, csv or markdown."`
 	JSON   bool          `name:"json" group:"Output:" help:"Short for --format json."`
 }
 
-func (f outputFlags) format() report.Format {
+func (f outputFlags) format() render.Format {
 	if f.JSON {
-		return report.FormatJSON
+		return render.FormatJSON
 	}
 	return f.Format
 }
@@ -69,13 +69,13 @@ func (f listFlags) limit() int {
 
 // A layout is how a result is to be printed.
 type layout interface {
-	options() report.Options
+	options() render.Options
 }
 
-func (f outputFlags) options() report.Options { return report.Options{Format: f.format()} }
+func (f outputFlags) options() render.Options { return render.Options{Format: f.format()} }
 
-func (f listFlags) options() report.Options {
-	return report.Options{Format: f.format(), AllRows: f.Limit != nil}
+func (f listFlags) options() render.Options {
+	return render.Options{Format: f.format(), AllRows: f.Limit != nil}
 }
 
 // A count is a flag's whole number that cannot be negative.

@@ -11,6 +11,7 @@ import (
 	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 // An input is the files and entries that a command was asked about.
@@ -130,20 +131,20 @@ func (in *input) newSessions() *analyze.Sessions {
 }
 
 // print writes a command's result under the input's scope.
-func (in *input) print(l layout, command string, result any, view func() report.View) error {
+func (in *input) print(l layout, command string, result any, view func() render.View) error {
 	if len(in.Sessions)+len(in.Runtimes) == 0 && !in.named && command != defaultCommand && command != "doctor" { // those two give their own hints
 		view = withHint(view, "Name a session file, or point --sessions-dir at a history.")
 	}
 	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Exports: in.exports.List, Notes: in.notes(), Aliases: in.aliases(), View: view})
 }
 
-func withHint(view func() report.View, hint string) func() report.View {
+func withHint(view func() render.View, hint string) func() render.View {
 	if view == nil {
 		return nil
 	}
-	return func() report.View {
+	return func() render.View {
 		v := view()
-		v.Add(report.Note{Text: hint, Tone: report.Dim})
+		v.Add(render.Note{Text: hint, Tone: render.Dim})
 		return v
 	}
 }

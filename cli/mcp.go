@@ -7,6 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type mcpCmd struct {
@@ -48,7 +49,7 @@ func (c *mcpCmd) run(a *app) error {
 	if c.Calls {
 		view = report.MCPCalls
 	}
-	return in.print(c, "mcp", result, func() report.View { return view(result) })
+	return in.print(c, "mcp", result, func() render.View { return view(result) })
 }
 
 func unknownServer(name string, known []string) string {

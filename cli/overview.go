@@ -6,6 +6,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 const overviewDays = 30
@@ -44,5 +45,5 @@ func (c *overviewCmd) run(a *app) error {
 	if in.scope = in.describe(c.Targets); len(in.Sessions) > 0 {
 		in.scope += " · last 30 days"
 	}
-	return in.print(c, "overview", result, func() report.View { return report.Overview(result) })
+	return in.print(c, "overview", result, func() render.View { return report.Overview(result) })
 }

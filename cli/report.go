@@ -11,6 +11,8 @@ import (
 	"piscope/internal/safefile"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/page"
+	"piscope/report/render"
 )
 
 type reportCmd struct {
@@ -26,7 +28,7 @@ type reportCmd struct {
 }
 
 func (*reportCmd) Help() string {
-	return `One session or trace gives a page to explore it; several give a page on the history. The file works offline and makes no request.
+	return `One session or trace gives a data to explore it; several give a data on the history. The file works offline and makes no request.
 
 Examples:
 
@@ -54,12 +56,12 @@ func (c *reportCmd) run(a *app) error {
 	if single {
 		build = c.sessionPage
 	}
-	page, err := build(in)
+	data, err := build(in)
 	if err != nil {
 		return err
 	}
 	err = safefile.Write(path, files, func(w io.Writer) error {
-		if err := report.WriteHTML(w, page, a.redactor, export.Scrubber(a.env.Home, in.Sessions)); err != nil {
+		if err := page.Write(w, data, a.redactor, export.Scrubber(a.env.Home, in.Sessions)); err != nil {
 			return err
 		}
 		return a.ctx.Err()
@@ -72,7 +74,7 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	result := report.SavedResult{File: c.Output, Bytes: info.Size(), Detail: c.Detail}
-	if err := in.print(c, "report", result, func() report.View { return report.Saved(result) }); err != nil || !c.Open {
+	if err := in.print(c, "report", result, func() render.View { return report.Saved(result) }); err != nil || !c.Open {
 		return err
 	}
 	return openInBrowser(path)

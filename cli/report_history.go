@@ -6,20 +6,21 @@ import (
 	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/scan"
-	"piscope/report"
+	"piscope/report/page"
+	"piscope/report/render"
 )
 
-func (c *reportCmd) historyPage(in *input) (report.Page, error) {
+func (c *reportCmd) historyPage(in *input) (page.Data, error) {
 	a := in.app
 	byModel, byWorkspace := analyze.NewUsage(a.zone, analyze.Day, analyze.Model), analyze.NewUsage(a.zone, analyze.Day, analyze.Workspace)
 	sessions, retros := in.newSessions(), new(analyze.Retros)
-	page, err := c.commonPage(in, a.newWhy(whyItems, !c.Detail), sessions, byModel, byWorkspace, counted{retros})
+	data, err := c.commonPage(in, a.newWhy(whyItems, !c.Detail), sessions, byModel, byWorkspace, counted{retros})
 	if err != nil {
-		return page, err
+		return data, err
 	}
-	total := page.Stats.Total
-	h := &report.HistoryPage{
-		ByModel: report.DaySpends(byModel.Result(total, 0)), ByWorkspace: report.DaySpends(byWorkspace.Result(total, 0)),
+	total := data.Stats.Total
+	h := &page.History{
+		ByModel: page.DaySpends(byModel.Result(total, 0)), ByWorkspace: page.DaySpends(byWorkspace.Result(total, 0)),
 		Sessions: sessions.Result(total, analyze.ByActivity, pageSessions), Tree: sessions.AgentTree(total, 0),
 		Retros: retros.Result(a.warnings()).Page(0, pageRows),
 	}
@@ -33,8 +34,8 @@ func (c *reportCmd) historyPage(in *input) (report.Page, error) {
 			r.Text = nil
 		}
 	}
-	page.Title, page.History = "History of "+report.Plural(int64(h.Sessions.Count), "session"), h
-	return a.withWarnings(page), nil
+	data.Title, data.History = "History of "+render.Plural(int64(h.Sessions.Count), "session"), h
+	return a.withWarnings(data), nil
 }
 
 // counted shows a consumer only the entries that the filters keep.

@@ -9,6 +9,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
+	"piscope/report/page"
 )
 
 // These bounds keep a page small enough to open at once and to attach.
@@ -22,14 +23,14 @@ const (
 
 // commonPage runs the analyses of both kinds of page, and the extra consumers,
 // in one pass.
-func (c *reportCmd) commonPage(in *input, why *analyze.Why, sessions *analyze.Sessions, extra ...scan.Consumer) (report.Page, error) {
+func (c *reportCmd) commonPage(in *input, why *analyze.Why, sessions *analyze.Sessions, extra ...scan.Consumer) (page.Data, error) {
 	a := in.app
 	stats, cache, tools, mcp := analyze.NewStats(), a.newCache(), analyze.NewTools(a.redactor, c.Detail), analyze.NewMCP(false)
 	mcp.Redactor = a.redactor
 	total, err := in.total(append([]scan.Consumer{why, sessions, stats, cache, analyze.NewCalls(tools.Call, mcp.Call), mcp}, extra...)...)
 	now := a.env.Now().In(a.zone)
 	_, offset := now.Zone()
-	return report.Page{
+	return page.Data{
 		Scope: in.scope, Generated: now.UnixMilli(), Detail: c.Detail, Notes: in.notes(), Zone: a.zoneName(), Offset: offset / 60,
 		Stats: stats.Result(sessions.Result(total, analyze.ByActivity, 1)), Why: why.Result(total, report.Phrasing(nil)),
 		Cache: cache.Result(total, pageRows), Tools: tools.Result(0, pageRows), MCP: mcp.Result("", pageRows),
@@ -46,10 +47,10 @@ func (a *app) zoneName() string {
 	return name
 }
 
-func (a *app) withWarnings(page report.Page) report.Page {
+func (a *app) withWarnings(data page.Data) page.Data {
 	warnings := a.warnings()
-	page.Warnings, page.WarningCount = warnings[:min(len(warnings), pageRows)], len(warnings)
-	return page
+	data.Warnings, data.WarningCount = warnings[:min(len(warnings), pageRows)], len(warnings)
+	return data
 }
 
 func (c *reportCmd) rewriter(a *app, s *record.Session) *export.Rewriter {

@@ -10,23 +10,24 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
+	"piscope/report/page"
 	"piscope/tokenize"
 )
 
-func (c *reportCmd) sessionPage(in *input) (report.Page, error) {
+func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 	a, s := in.app, in.Sessions[0]
 	branch, err := in.activeBranch()
 	if err != nil {
-		return report.Page{}, err
+		return page.Data{}, err
 	}
 	why, rules := a.newWhy(whyItems, !c.Detail), c.rewriter(a, s)
 	composition, resources := analyze.NewComposition(branch, why), analyze.NewResources(branch)
 	context := analyze.NewContext(branch, analyze.ContextOptions{Counter: tokenize.Chars(), Redactor: a.redactor})
-	events := &pageEventList{detail: c.Detail, rules: rules, filter: in.filter, page: &report.SessionPage{Format: s.Format.String()}}
+	events := &pageEventList{detail: c.Detail, rules: rules, filter: in.filter, data: &page.Session{Format: s.Format.String()}}
 	source := analyze.NewEventSource(analyze.EventOptions{Branch: branch, Detail: c.Detail, Redactor: a.redactor, Private: true}, events.add)
-	page, err := c.commonPage(in, why, in.newSessions(), composition, context, resources, source)
+	data, err := c.commonPage(in, why, in.newSessions(), composition, context, resources, source)
 	if err != nil {
-		return page, err
+		return data, err
 	}
 
 	p := events.finish()
@@ -46,13 +47,13 @@ func (c *reportCmd) sessionPage(in *input) (report.Page, error) {
 			}
 		}
 	}
-	page.Title, page.Session = cmp.Or(s.Name, s.ID, filepath.Base(s.File)), p
-	return a.withWarnings(page), nil
+	data.Title, data.Session = cmp.Or(s.Name, s.ID, filepath.Base(s.File)), p
+	return a.withWarnings(data), nil
 }
 
 // A pageEventList keeps the events of a page, and their payloads within a budget.
 type pageEventList struct {
-	page   *report.SessionPage
+	data   *page.Session
 	rules  *export.Rewriter
 	filter scan.Filter
 	detail bool
@@ -64,7 +65,7 @@ func (l *pageEventList) add(v *analyze.TimelineEvent) {
 	if v.Time != nil && !l.filter.Covers(*v.Time) {
 		return
 	}
-	p, event := l.page, report.PageEvent{TimelineEvent: *v}
+	p, event := l.data, page.Event{TimelineEvent: *v}
 	if p.EventCount++; len(p.Events) == 2*pageEvents {
 		p.Events = slices.Delete(p.Events, 0, pageEvents)
 	}
@@ -78,7 +79,7 @@ func (l *pageEventList) add(v *analyze.TimelineEvent) {
 	p.Events = append(p.Events, event)
 }
 
-func (l *pageEventList) finish() *report.SessionPage {
-	l.page.Events = l.page.Events[max(len(l.page.Events)-pageEvents, 0):]
-	return l.page
+func (l *pageEventList) finish() *page.Session {
+	l.data.Events = l.data.Events[max(len(l.data.Events)-pageEvents, 0):]
+	return l.data
 }

@@ -13,6 +13,7 @@ import (
 	"piscope/analyze"
 	st "piscope/internal/sessiontest"
 	"piscope/report"
+	"piscope/report/page"
 )
 
 // reportFixtures has a file of each format, relative to the repository.
@@ -36,11 +37,11 @@ func saveReport(t testing.TB, sh shell, args ...string) string {
 }
 
 // reportData writes a report and decodes the data inside it.
-func reportData(t testing.TB, sh shell, args ...string) report.Page {
+func reportData(t testing.TB, sh shell, args ...string) page.Data {
 	t.Helper()
 	_, rest, _ := strings.Cut(fileText(t, saveReport(t, sh, args...)), `<script id="data" type="application/json">`)
 	data, _, _ := strings.Cut(rest, "</script>")
-	return decodeJSON[report.Page](t, data)
+	return decodeJSON[page.Data](t, data)
 }
 
 // talkativeSession has say(KIND) in every kind of conversation text. Its calls
@@ -159,16 +160,16 @@ func TestReportFileRules(t *testing.T) {
 func TestReportOfAHistoryAgreesWithUsage(t *testing.T) {
 	sh, seen := demoShell(t), map[int64]bool{}
 	for _, flags := range []string{"", "--workspace /home/dev/harbor", "--workspace /home/dev/notes", "--since 2026-06-17", "--until 2026-06-26", "--model haiku", "--since 2026-07-10"} {
-		page, want := reportData(t, sh, strings.Fields(flags)...), runJSON[analyze.Total](t, sh, strings.Fields("usage "+flags)...)
-		if page.Stats.Total != want || page.History == nil {
-			t.Fatalf("%q: got %+v, want a history with %+v", flags, page.Stats.Total, want)
+		data, want := reportData(t, sh, strings.Fields(flags)...), runJSON[analyze.Total](t, sh, strings.Fields("usage "+flags)...)
+		if data.Stats.Total != want || data.History == nil {
+			t.Fatalf("%q: got %+v, want a history with %+v", flags, data.Stats.Total, want)
 		}
 		if seen[want.Tokens.Total] {
 			t.Errorf("%q selects the same as another case", flags)
 		}
 		seen[want.Tokens.Total] = true
-		for _, days := range [][]report.DaySpend{page.History.ByModel, page.History.ByWorkspace} {
-			var sum report.DaySpend
+		for _, days := range [][]page.DaySpend{data.History.ByModel, data.History.ByWorkspace} {
+			var sum page.DaySpend
 			for _, day := range days {
 				sum.Cost, sum.Tokens = sum.Cost+day.Cost, sum.Tokens+day.Tokens
 			}

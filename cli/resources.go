@@ -8,6 +8,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type resourcesCmd struct {
@@ -44,23 +45,23 @@ func (c *resourcesCmd) run(a *app) error {
 	result, view := resources.Result(), report.Resources
 	switch {
 	case in.has(record.DebugExport):
-		view = func(analyze.ResourcesResult) report.View { return report.Unsized("Resources") }
+		view = func(analyze.ResourcesResult) render.View { return report.Unsized("Resources") }
 	case c.Prompt:
 		result.Prompt, view = resources.Prompt(), report.SystemPrompt
-		if c.format() == report.FormatTable {
+		if c.format() == render.FormatTable {
 			return a.printPrompt(result)
 		}
 	case c.Changes:
 		result.Changes, view = resources.Changes(a.redactor, c.Detail), report.ResourceChanges
 	}
-	return in.print(c, "resources", result, func() report.View { return view(result) })
+	return in.print(c, "resources", result, func() render.View { return view(result) })
 }
 
 // printPrompt writes the prompt and nothing else to standard output.
 func (a *app) printPrompt(r analyze.ResourcesResult) error {
 	if r.Prompt == nil {
 		a.say("%s: %s", r.File, report.PromptNotRecorded)
-	} else if _, err := io.WriteString(a.env.Stdout, report.PlainText(a.redactor, *r.Prompt)); err != nil {
+	} else if _, err := io.WriteString(a.env.Stdout, render.PlainText(a.redactor, *r.Prompt)); err != nil {
 		return fmt.Errorf("writing the output: %w", err)
 	}
 	a.printWarnings()

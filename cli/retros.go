@@ -9,6 +9,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 // evidenceBudget is the budget that --output implies, in bytes.
@@ -143,7 +144,7 @@ func (c *retrosCmd) checkRefs(found *retroSource) error {
 // prepare returns what prints the page. A budget that is too small fails here,
 // before an evidence file would stand in the way of a second try.
 func (c *retrosCmd) prepare(a *app, found *retroSource, page analyze.RetrosResult) (show func() error, err error) {
-	doc := report.Document{Command: "retros", Scope: found.scope, Result: page, View: func() report.View { return report.Retros(page) }}
+	doc := report.Document{Command: "retros", Scope: found.scope, Result: page, View: func() render.View { return report.Retros(page) }}
 	if found.in != nil {
 		doc.Aliases = found.in.aliases()
 	}
@@ -156,10 +157,10 @@ func (c *retrosCmd) prepare(a *app, found *retroSource, page analyze.RetrosResul
 		if _, err := a.env.Stdout.Write(out); err != nil {
 			return fmt.Errorf("writing the output: %w", err)
 		}
-		if c.format() == report.FormatCSV && len(omitted) > 0 {
+		if c.format() == render.FormatCSV && len(omitted) > 0 {
 			a.say("over the budget (read with --ref): %s", strings.Join(omitted, " "))
 		}
-		if c.format() != report.FormatJSON {
+		if c.format() != render.FormatJSON {
 			a.printWarnings()
 		}
 		return nil

@@ -15,6 +15,7 @@ import (
 	"piscope/internal/safefile"
 	"piscope/internal/scan"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 // checkOutput refuses a bad --output before any session is read.
@@ -49,7 +50,7 @@ func (c *retrosCmd) save(a *app, found *retroSource) error {
 	}
 	doc := report.Document{Command: "retros-evidence", Scope: found.scope, Result: saved, Warnings: a.warnings()}
 	return c.outputError(safefile.Write(a.store.Abs(c.Output), a.fileOptions(found.in, false, c.AllowOutside), func(w io.Writer) error {
-		return report.Write(w, doc, report.Options{Format: report.FormatJSON, Redactor: a.redactor})
+		return report.Write(w, doc, render.Options{Format: render.FormatJSON, Redactor: a.redactor})
 	}))
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"piscope/analyze"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type sessionsCmd struct {
@@ -35,5 +36,5 @@ func (c *sessionsCmd) run(a *app) error {
 		return err
 	}
 	result := sessions.Result(total, c.Sort, c.limit())
-	return in.print(c, "sessions", result, func() report.View { return report.Sessions(result) })
+	return in.print(c, "sessions", result, func() render.View { return report.Sessions(result) })
 }

@@ -4,6 +4,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type statsCmd struct {
@@ -33,5 +34,5 @@ func (c *statsCmd) run(a *app) error {
 		return err
 	}
 	result := stats.Result(sessions.Result(total, analyze.ByActivity, 1))
-	return in.print(c, "stats", result, func() report.View { return report.Stats(result, a.zone) })
+	return in.print(c, "stats", result, func() render.View { return report.Stats(result, a.zone) })
 }

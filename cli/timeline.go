@@ -13,6 +13,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type timelineCmd struct {
@@ -31,7 +32,7 @@ type timelineCmd struct {
 	Event     *count   `placeholder:"N" xor:"event" help:"Print the whole payload of event N as JSON, masked."`
 	Follow    bool     `short:"f" xor:"event" help:"Keep printing events as Pi writes them, until interrupted."`
 
-	Format report.Format `enum:"table,json,csv,markdown,jsonl,chrome" default:"table" placeholder:"FORMAT" group:"Output:" help:"table (the default), json, csv, markdown, jsonl or chrome."`
+	Format render.Format `enum:"table,json,csv,markdown,jsonl,chrome" default:"table" placeholder:"FORMAT" group:"Output:" help:"table (the default), json, csv, markdown, jsonl or chrome."`
 	JSON   bool          `name:"json" group:"Output:" help:"Short for --format json."`
 	Limit  *count        `placeholder:"N" group:"Output:" help:"Show N rows, or all with 0 (default: a screenful in a table, otherwise all)."`
 }
@@ -51,13 +52,13 @@ func (c *timelineCmd) list() listFlags {
 	return listFlags{outputFlags{Format: c.Format, JSON: c.JSON}, c.Limit}
 }
 
-func (c *timelineCmd) options() report.Options { return c.list().options() }
+func (c *timelineCmd) options() render.Options { return c.list().options() }
 
 // tail is how many last rows to keep. A screen gets a screenful by default, so
 // that its memory does not grow with the file.
 func (c *timelineCmd) tail() int {
 	const screenful = 60
-	if f := c.list().format(); c.Tail == 0 && c.Limit == nil && (f == report.FormatTable || f == report.FormatMarkdown) {
+	if f := c.list().format(); c.Tail == 0 && c.Limit == nil && (f == render.FormatTable || f == render.FormatMarkdown) {
 		return screenful
 	}
 	return int(c.Tail)
@@ -87,7 +88,7 @@ func (c *timelineCmd) run(a *app) error {
 	}
 	result := timeline.Result()
 	result.File, result.Format = in.Sessions[0].File, in.Sessions[0].Format.String()
-	return in.print(c, "timeline", result, func() report.View { return report.Timeline(result) })
+	return in.print(c, "timeline", result, func() render.View { return report.Timeline(result) })
 }
 
 // filter is what the flags select, but for --last, which narrow adds.
@@ -156,7 +157,7 @@ func printPayload(in *input, options analyze.EventOptions, number int) error {
 	}
 	if payload == nil {
 		return &store.NotFoundError{Message: fmt.Sprintf("%s: no event %d; it has %s, numbered from 1",
-			in.Sessions[0].File, number, report.Plural(int64(total), "event"))}
+			in.Sessions[0].File, number, render.Plural(int64(total), "event"))}
 	}
 	var indented bytes.Buffer
 	if err := json.Indent(&indented, payload, "", "  "); err != nil {

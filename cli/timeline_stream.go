@@ -13,12 +13,13 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 // The formats that only the timeline has.
 const (
-	formatJSONL  report.Format = "jsonl"
-	formatChrome report.Format = "chrome"
+	formatJSONL  render.Format = "jsonl"
+	formatChrome render.Format = "chrome"
 )
 
 // streams reports whether the output is written by stream, not as a document.
@@ -97,7 +98,7 @@ func (c *timelineCmd) writeLines(in *input, options analyze.EventOptions, filter
 }
 
 func (a *app) writeEvent(out *bufio.Writer, v *analyze.TimelineEvent) error {
-	line, err := report.JSONLine(v, a.redactor)
+	line, err := render.JSONLine(v, a.redactor)
 	if err == nil {
 		_, err = out.Write(line)
 	}
@@ -118,14 +119,14 @@ func (c *timelineCmd) writeChrome(in *input, options analyze.EventOptions, filte
 		return err
 	}
 	if trace.Untimed > 0 {
-		a.say("left out %s with no recorded time", report.Plural(int64(trace.Untimed), "event"))
+		a.say("left out %s with no recorded time", render.Plural(int64(trace.Untimed), "event"))
 	}
 	return outputError(trace.Write(a.env.Stdout, a.redactor))
 }
 
 // checkFollow comes before the input is opened, which would wait for a pipe to end.
 func (c *timelineCmd) checkFollow(a *app) error {
-	if f := c.list().format(); f != report.FormatTable && f != report.FormatJSON && f != formatJSONL {
+	if f := c.list().format(); f != render.FormatTable && f != render.FormatJSON && f != formatJSONL {
 		return fmt.Errorf("--follow prints a table or jsonl, not %s", f)
 	}
 	if c.list().limit() > 0 {
@@ -148,7 +149,7 @@ func (c *timelineCmd) follow(in *input, options analyze.EventOptions, filter ana
 	const defaultTail = 10
 	a, s := in.app, in.Sessions[0]
 	o := a.options(c)
-	table := o.Format == report.FormatTable
+	table := o.Format == render.FormatTable
 	fresh := analyze.Timeline{Filter: filter, Fold: table && !c.NoCompact}
 	pending := fresh
 	pending.Tail = cmp.Or(int(c.Tail), defaultTail)

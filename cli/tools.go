@@ -4,6 +4,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type toolsCmd struct {
@@ -34,5 +35,5 @@ func (c *toolsCmd) run(a *app) error {
 		return err
 	}
 	result := tools.Result(int(c.Recent), c.limit())
-	return in.print(c, "tools", result, func() report.View { return report.Tools(result, c.Limit != nil) })
+	return in.print(c, "tools", result, func() render.View { return report.Tools(result, c.Limit != nil) })
 }

@@ -9,6 +9,7 @@ import (
 	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type tracesCmd struct {
@@ -57,7 +58,7 @@ func (c *tracesCmd) run(a *app) error {
 		}
 		result.Rows = append(result.Rows, row)
 	}
-	view := func() report.View { return report.Traces(result) }
+	view := func() render.View { return report.Traces(result) }
 	return a.print(c, report.Document{Command: "traces", Scope: scope, Result: result, View: view})
 }
 

@@ -7,6 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type treeCmd struct {
@@ -38,7 +39,7 @@ func (c *treeCmd) run(a *app) error {
 		return err
 	}
 	result := sessions.AgentTree(total, c.limit())
-	return in.print(c, "tree", result, func() report.View { return report.AgentTree(result) })
+	return in.print(c, "tree", result, func() render.View { return report.AgentTree(result) })
 }
 
 const defaultStaleAfter = 10 * time.Minute

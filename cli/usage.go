@@ -6,6 +6,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 type usageCmd struct {
@@ -39,5 +40,5 @@ func (c *usageCmd) run(a *app) error {
 		return err
 	}
 	result := usage.Result(total, c.limit())
-	return in.print(c, "usage", result, func() report.View { return report.Usage(result) })
+	return in.print(c, "usage", result, func() render.View { return report.Usage(result) })
 }

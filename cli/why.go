@@ -5,6 +5,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
+	"piscope/report/render"
 )
 
 // whyItems is how many single items are listed unless --limit says otherwise.
@@ -43,7 +44,7 @@ func (c *whyCmd) run(a *app) error {
 		return err
 	}
 	result := why.Result(total, report.Phrasing(nil))
-	return in.print(c, "why", result, func() report.View { return report.Why(result, c.All || c.Limit != nil) })
+	return in.print(c, "why", result, func() render.View { return report.Why(result, c.All || c.Limit != nil) })
 }
 
 func (a *app) newWhy(items int, pathsOnly bool) *analyze.Why {

@@ -5,48 +5,49 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/report/render"
 )
 
 // Cache lays out the cache's shares, the loss by cause and the dearest misses.
-func Cache(r analyze.CacheResult) View {
+func Cache(r analyze.CacheResult) render.View {
 	misses := missTable(&r)
-	v := View{Title: "Prompt cache", CSV: misses}
+	v := render.View{Title: "Prompt cache", CSV: misses}
 	if r.Tokens.Prompt() == 0 && r.MissCount == 0 {
-		v.Add(Note{Text: "No request was recorded."})
+		v.Add(render.Note{Text: "No request was recorded."})
 		return v
 	}
 	v.Add(cacheFacts(&r), lossTable(&r), sharedLossNote(&r), misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
 	return v
 }
 
-func cacheFacts(r *analyze.CacheResult) *Facts {
-	f := new(Facts)
-	f.Add("Read", Text(tokenShare(r.Shares.Read)+" of prompt tokens"))
-	f.Add("Written", Text(tokenShare(r.Shares.Write)))
+func cacheFacts(r *analyze.CacheResult) *render.Facts {
+	f := new(render.Facts)
+	f.Add("Read", render.Text(tokenShare(r.Shares.Read)+" of prompt tokens"))
+	f.Add("Written", render.Text(tokenShare(r.Shares.Write)))
 	if r.MissCount == 0 {
-		f.Add("Misses", Text("none"))
+		f.Add("Misses", render.Text("none"))
 	} else {
-		f.Add("Misses", Textf("%s · %s tokens paid for again · loss", Count(r.MissCount), Tokens(r.MissedTokens)),
-			lossCost(r.MissedCost, r.MissedTokens, r.CostGaps).Tone(Strong))
+		f.Add("Misses", render.Textf("%s · %s tokens paid for again · loss", render.Count(r.MissCount), render.Tokens(r.MissedTokens)),
+			lossCost(r.MissedCost, r.MissedTokens, r.CostGaps).Tone(render.Strong))
 	}
 	if r.UnpricedMissed > 0 {
-		f.Add("Unpriced", Textf("%s missed tokens are not in the loss", Tokens(r.UnpricedMissed)).Tone(Warn))
+		f.Add("Unpriced", render.Textf("%s missed tokens are not in the loss", render.Tokens(r.UnpricedMissed)).Tone(render.Warn))
 	}
 	if r.AtMostMissed > 0 {
-		f.Add("At most", Textf("%s missed tokens have no read price and count in full", Tokens(r.AtMostMissed)).Tone(Warn))
+		f.Add("At most", render.Textf("%s missed tokens have no read price and count in full", render.Tokens(r.AtMostMissed)).Tone(render.Warn))
 	}
 	if r.Warming.Empty() {
-		f.Add("Warming", Text("none"))
+		f.Add("Warming", render.Text("none"))
 	} else {
-		f.Add("Warming", Text(spendText(r.Warming)))
+		f.Add("Warming", render.Text(spendText(r.Warming)))
 	}
 	return f
 }
 
-func lossCost(cost analyze.Dollars, tokens int64, gaps analyze.CostGaps) Cell {
+func lossCost(cost analyze.Dollars, tokens int64, gaps analyze.CostGaps) render.Cell {
 	switch {
 	case gaps.UnpricedMissed == tokens:
-		return Unknown()
+		return render.Unknown()
 	case gaps.AtMostMissed == 0:
 		return dollars(cost)
 	case gaps.UnpricedMissed > 0:
@@ -55,48 +56,48 @@ func lossCost(cost analyze.Dollars, tokens int64, gaps analyze.CostGaps) Cell {
 	return dollars(cost).AtMost()
 }
 
-func lossTable(r *analyze.CacheResult) *Table {
-	t := &Table{Heading: "Loss by cause", Columns: []Column{{Name: "Cause"}, {Name: "Misses"}, {Name: "Tokens"}, {Name: "Cost"}, {Only: ScreenOnly}}}
+func lossTable(r *analyze.CacheResult) *render.Table {
+	t := &render.Table{Heading: "Loss by cause", Columns: []render.Column{{Name: "Cause"}, {Name: "Misses"}, {Name: "Tokens"}, {Name: "Cost"}, {Only: render.ScreenOnly}}}
 	spend := func(l analyze.CauseLoss) analyze.Spend {
 		return analyze.Spend{Tokens: analyze.Tokens{Total: l.Tokens}, Cost: l.Cost}
 	}
 	share := scaled(r.Causes, spend)
 	for _, l := range r.Causes {
-		t.Add(Text(string(l.Cause)), Count(l.Count), Tokens(l.Tokens), lossCost(l.Cost, l.Tokens, l.CostGaps), Bar(share(spend(l))))
+		t.Add(render.Text(string(l.Cause)), render.Count(l.Count), render.Tokens(l.Tokens), lossCost(l.Cost, l.Tokens, l.CostGaps), render.Bar(share(spend(l))))
 	}
-	t.Total = []Cell{Text("Total"), Count(r.MissCount), Tokens(r.MissedTokens), lossCost(r.MissedCost, r.MissedTokens, r.CostGaps)}
+	t.Total = []render.Cell{render.Text("Total"), render.Count(r.MissCount), render.Tokens(r.MissedTokens), lossCost(r.MissedCost, r.MissedTokens, r.CostGaps)}
 	return t
 }
 
-func sharedLossNote(r *analyze.CacheResult) Note {
+func sharedLossNote(r *analyze.CacheResult) render.Note {
 	var listed int64
 	for _, l := range r.Causes {
 		listed += l.Count
 	}
 	if listed == r.MissCount {
-		return Note{}
+		return render.Note{}
 	}
-	return Note{Text: "A miss with several causes counts under each; its loss is split evenly.", Tone: Dim}
+	return render.Note{Text: "A miss with several causes counts under each; its loss is split evenly.", Tone: render.Dim}
 }
 
-func missTable(r *analyze.CacheResult) *Table {
+func missTable(r *analyze.CacheResult) *render.Table {
 	const top = 10
-	t := &Table{Heading: "Costliest misses", Top: top, More: showAll, Columns: []Column{
+	t := &render.Table{Heading: "Costliest misses", Top: top, More: showAll, Columns: []render.Column{
 		{Name: "Time", Drop: 1},
-		{Key: "model", Only: CSVOnly},
+		{Key: "model", Only: render.CSVOnly},
 		{Name: "Tokens", Key: "missedTokens"},
 		{Name: "Cost", Key: "missedCost"},
-		{Key: "costBasis", Only: CSVOnly},
-		{Key: "causes", Only: CSVOnly},
-		{Key: "idleMs", Only: CSVOnly},
-		{Name: "After", Key: "detail", Fit: Wrap, Least: 26},
-		{Name: "At", Only: ScreenOnly, Fit: CutStart},
-		{Key: "file", Only: CSVOnly},
-		{Key: "line", Only: CSVOnly},
+		{Key: "costBasis", Only: render.CSVOnly},
+		{Key: "causes", Only: render.CSVOnly},
+		{Key: "idleMs", Only: render.CSVOnly},
+		{Name: "After", Key: "detail", Fit: render.Wrap, Least: 26},
+		{Name: "At", Only: render.ScreenOnly, Fit: render.CutStart},
+		{Key: "file", Only: render.CSVOnly},
+		{Key: "line", Only: render.CSVOnly},
 	}}
 	for _, i := range r.DearestMisses() {
 		m := &r.Misses[i]
-		cost := Maybe(m.Cost, dollars)
+		cost := render.Maybe(m.Cost, dollars)
 		if m.CostBasis == analyze.CostAtMost {
 			cost = cost.AtMost()
 		}
@@ -107,8 +108,8 @@ func missTable(r *analyze.CacheResult) *Table {
 		for _, cause := range m.Causes {
 			causes, details = append(causes, string(cause)), append(details, missDetail(m, cause))
 		}
-		t.Add(Maybe(m.Time, Time), Text(m.Model), Tokens(m.MissedTokens), cost, Text(string(m.CostBasis)), Text(strings.Join(causes, " ")),
-			Maybe(m.IdleMs, millis), Text(strings.Join(details, "; ")), Place(m.File, m.Line), Text(m.File), Int(m.Line))
+		t.Add(render.Maybe(m.Time, render.Time), render.Text(m.Model), render.Tokens(m.MissedTokens), cost, render.Text(string(m.CostBasis)), render.Text(strings.Join(causes, " ")),
+			render.Maybe(m.IdleMs, millis), render.Text(strings.Join(details, "; ")), render.Place(m.File, m.Line), render.Text(m.File), render.Int(m.Line))
 	}
 	return t
 }

@@ -1,33 +1,36 @@
 package report
 
-import "piscope/analyze"
+import (
+	"piscope/analyze"
+	"piscope/report/render"
+)
 
 // callColumns go with callCells.
-func callColumns() []Column {
-	return []Column{
+func callColumns() []render.Column {
+	return []render.Column{
 		{Name: "Calls"}, {Name: "Errors"}, {Name: "Rate", Key: "errorRate", Drop: 1},
 		{Name: "Unfinished", Drop: 5}, {Name: "Nested", Drop: 6},
 		{Name: "Mean", Key: "meanMs", Drop: 7}, {Name: "p50", Key: "p50Ms", Drop: 2}, {Name: "p95", Key: "p95Ms", Drop: 3}, {Name: "Max", Key: "maxMs"},
-		{Key: "timed", Only: CSVOnly}, {Key: "upperBounds", Only: CSVOnly},
+		{Key: "timed", Only: render.CSVOnly}, {Key: "upperBounds", Only: render.CSVOnly},
 	}
 }
 
-func callCells(s analyze.CallStats) []Cell {
-	duration := func(ms *float64) Cell {
+func callCells(s analyze.CallStats) []render.Cell {
+	duration := func(ms *float64) render.Cell {
 		if s.UpperBounds > 0 {
-			return Maybe(ms, Duration).AtMost()
+			return render.Maybe(ms, render.Duration).AtMost()
 		}
-		return Maybe(ms, Duration)
+		return render.Maybe(ms, render.Duration)
 	}
-	return []Cell{
-		Count(s.Calls), dimZero(s.Errors), Maybe(s.ErrorRate.Rate, Percent), dimZero(s.Unfinished), dimZero(s.Nested),
-		duration(s.Mean), duration(s.P50), duration(s.P95), duration(s.Max), Count(s.Timed), Count(s.UpperBounds),
+	return []render.Cell{
+		render.Count(s.Calls), dimZero(s.Errors), render.Maybe(s.ErrorRate.Rate, render.Percent), dimZero(s.Unfinished), dimZero(s.Nested),
+		duration(s.Mean), duration(s.P50), duration(s.P95), duration(s.Max), render.Count(s.Timed), render.Count(s.UpperBounds),
 	}
 }
 
-func dimZero(n int64) Cell {
+func dimZero(n int64) render.Cell {
 	if n == 0 {
-		return Count(n).Tone(Dim)
+		return render.Count(n).Tone(render.Dim)
 	}
-	return Count(n)
+	return render.Count(n)
 }

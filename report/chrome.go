@@ -12,6 +12,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/redact"
+	"piscope/report/render"
 )
 
 // A track is a group of lanes. Tracks are shown in this order.
@@ -172,7 +173,7 @@ func (c *ChromeTrace) Write(w io.Writer, r *redact.Redactor) error {
 	before := `{"displayTimeUnit":"ms","traceEvents":[`
 	for _, e := range c.layOut() {
 		e.Process = 1
-		line, err := JSONLine(e, r)
+		line, err := render.JSONLine(e, r)
 		if err != nil {
 			return err
 		}

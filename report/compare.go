@@ -5,14 +5,15 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/report/render"
 )
 
 // Diff lays out two runs side by side. Unless all is set, it keeps the headline
 // figures and whatever moved.
-func Diff(r analyze.DiffResult, all bool) View {
-	sides := new(Facts)
-	sides.Add("A", Text(r.A))
-	sides.Add("B", Text(r.B))
+func Diff(r analyze.DiffResult, all bool) render.View {
+	sides := new(render.Facts)
+	sides.Add("A", render.Text(r.A))
+	sides.Add("B", render.Text(r.B))
 	var shown []analyze.Difference
 	for _, d := range r.Rows {
 		headline := d.Part == "spend" && (d.Name == "cost" || d.Name == "tokens")
@@ -23,50 +24,50 @@ func Diff(r analyze.DiffResult, all bool) View {
 			shown = append(shown, d)
 		}
 	}
-	v := View{Title: "Diff", CSV: differencesCSV(r.Rows)}
+	v := render.View{Title: "Diff", CSV: differencesCSV(r.Rows)}
 	v.Add(sides, differences(shown, "A", "B"))
 	if !all {
-		v.Add(Note{Text: Int(r.Moved).String() + " of " + Plural(int64(len(r.Rows)), "figure") + " moved. --all shows every one.", Tone: Dim})
+		v.Add(render.Note{Text: render.Int(r.Moved).String() + " of " + render.Plural(int64(len(r.Rows)), "figure") + " moved. --all shows every one.", Tone: render.Dim})
 	}
 	return v
 }
 
-func inUnit(unit analyze.Unit, x float64) Cell {
+func inUnit(unit analyze.Unit, x float64) render.Cell {
 	switch unit {
 	case analyze.InDollars:
-		return Cost(x)
+		return render.Cost(x)
 	case analyze.InRate:
-		return Percent(x)
+		return render.Percent(x)
 	case analyze.InMillis:
-		return Duration(x)
+		return render.Duration(x)
 	}
-	return Count(int64(math.Round(x)))
+	return render.Count(int64(math.Round(x)))
 }
 
-func signed(x float64, cell Cell) Cell {
-	cell.mark = "+"
+func signed(x float64, cell render.Cell) render.Cell {
+	cell = cell.Mark("+")
 	if x < 0 {
-		cell.mark = "−"
+		cell = cell.Mark("−")
 	}
 	return cell
 }
 
-func differences(rows []analyze.Difference, before, after string) *Table {
-	t := &Table{Columns: []Column{{Name: "Figure", Fit: CutEnd, Max: 60}, {Name: before}, {Name: after}, {Name: "Change"}, {Name: "By"}}}
+func differences(rows []analyze.Difference, before, after string) *render.Table {
+	t := &render.Table{Columns: []render.Column{{Name: "Figure", Fit: render.CutEnd, Max: 60}, {Name: before}, {Name: after}, {Name: "Change"}, {Name: "By"}}}
 	for i, d := range rows {
 		if i == 0 || d.Part != rows[i-1].Part {
 			t.Group(d.Part)
 		}
-		value := func(x float64) Cell { return inUnit(d.Unit, x) }
-		cells := []Cell{Text(d.Name), Maybe(d.Before, value), Maybe(d.After, value), Blank(), Blank()}
+		value := func(x float64) render.Cell { return inUnit(d.Unit, x) }
+		cells := []render.Cell{render.Text(d.Name), render.Maybe(d.Before, value), render.Maybe(d.After, value), render.Blank(), render.Blank()}
 		switch {
 		case d.Movement == analyze.Added:
-			cells[1], cells[3] = Blank(), Text("added").Tone(Info)
+			cells[1], cells[3] = render.Blank(), render.Text("added").Tone(render.Info)
 		case d.Movement == analyze.Removed:
-			cells[2], cells[3] = Blank(), Text("removed").Tone(Info)
+			cells[2], cells[3] = render.Blank(), render.Text("removed").Tone(render.Info)
 		case orZero(d.Change) != 0:
 			if cells[3] = signed(*d.Change, value(math.Abs(*d.Change))); d.Relative != nil && d.Unit != analyze.InRate {
-				cells[4] = signed(*d.Relative, Percent(math.Abs(*d.Relative)))
+				cells[4] = signed(*d.Relative, render.Percent(math.Abs(*d.Relative)))
 			}
 		}
 		t.Add(cells...)
@@ -74,36 +75,38 @@ func differences(rows []analyze.Difference, before, after string) *Table {
 	return t
 }
 
-func exactly(x *float64) Cell { return Maybe(x, func(x float64) Cell { return Decimal(x, 6) }) }
+func exactly(x *float64) render.Cell {
+	return render.Maybe(x, func(x float64) render.Cell { return render.Decimal(x, 6) })
+}
 
-func differencesCSV(rows []analyze.Difference) *Table {
-	t := &Table{Columns: []Column{{Key: "part"}, {Key: "name"}, {Key: "unit"}, {Key: "result"}, {Key: "before"}, {Key: "after"}, {Key: "change"}}}
+func differencesCSV(rows []analyze.Difference) *render.Table {
+	t := &render.Table{Columns: []render.Column{{Key: "part"}, {Key: "name"}, {Key: "unit"}, {Key: "result"}, {Key: "before"}, {Key: "after"}, {Key: "change"}}}
 	for _, d := range rows {
-		t.Add(Text(d.Part), Text(d.Name), Text(string(d.Unit)), Text(string(d.Movement)), exactly(d.Before), exactly(d.After), exactly(d.Change))
+		t.Add(render.Text(d.Part), render.Text(d.Name), render.Text(string(d.Unit)), render.Text(string(d.Movement)), exactly(d.Before), exactly(d.After), exactly(d.Change))
 	}
 	return t
 }
 
 // Check lays out the verdict on a run, fit for a CI job's summary as Markdown.
-func Check(r analyze.CheckResult) View {
+func Check(r analyze.CheckResult) render.View {
 	golden := orZero(r.Golden)
-	v := View{Title: "Check passed", CSV: differencesCSV(golden.Moved)}
+	v := render.View{Title: "Check passed", CSV: differencesCSV(golden.Moved)}
 	if !r.Passed {
 		v.Title = "Check failed"
 	}
-	budgets := &Table{Columns: []Column{{Name: "Result"}, {Name: "Budget", Fit: CutEnd}, {Name: "Limit"}, {Name: "Actual"}}}
-	reasons := new(Facts)
+	budgets := &render.Table{Columns: []render.Column{{Name: "Result"}, {Name: "Budget", Fit: render.CutEnd}, {Name: "Limit"}, {Name: "Actual"}}}
+	reasons := new(render.Facts)
 	for _, b := range r.Budgets {
-		result, name := Text("pass").Tone(Good), strings.TrimSpace(b.Budget+" "+b.Tool)
+		result, name := render.Text("pass").Tone(render.Good), strings.TrimSpace(b.Budget+" "+b.Tool)
 		if !b.Passed {
-			result = Text("FAIL").Tone(Bad)
+			result = render.Text("FAIL").Tone(render.Bad)
 		}
 		if b.Unjudged != nil {
-			reasons.Add(name, Text("cannot be judged: "+*b.Unjudged))
+			reasons.Add(name, render.Text("cannot be judged: "+*b.Unjudged))
 		}
-		value := func(x float64) Cell { return inUnit(b.Unit, x) }
-		budgets.Add(result, Text(name), value(b.Limit), Maybe(b.Actual, value))
-		v.CSV.Add(Text("budget"), Text(name), Text(string(b.Unit)), Text(strings.ToLower(result.String())), exactly(&b.Limit), exactly(b.Actual), Blank())
+		value := func(x float64) render.Cell { return inUnit(b.Unit, x) }
+		budgets.Add(result, render.Text(name), value(b.Limit), render.Maybe(b.Actual, value))
+		v.CSV.Add(render.Text("budget"), render.Text(name), render.Text(string(b.Unit)), render.Text(strings.ToLower(result.String())), exactly(&b.Limit), exactly(b.Actual), render.Blank())
 	}
 	v.Add(budgets, reasons)
 	if r.Golden != nil {
@@ -112,18 +115,18 @@ func Check(r analyze.CheckResult) View {
 	return v
 }
 
-func goldenNote(g analyze.GoldenResult) Note {
-	figures, within := Plural(int64(g.Compared), "figure"), ""
+func goldenNote(g analyze.GoldenResult) render.Note {
+	figures, within := render.Plural(int64(g.Compared), "figure"), ""
 	if g.Tolerance > 0 {
-		within = " within " + Percent(g.Tolerance).String()
+		within = " within " + render.Percent(g.Tolerance).String()
 	}
 	switch {
 	case g.Updated:
-		return Note{Text: "Wrote " + figures + " to " + g.File + "."}
+		return render.Note{Text: "Wrote " + figures + " to " + g.File + "."}
 	case g.Passed:
-		return Note{Text: figures + " match " + g.File + within + ".", Tone: Good}
+		return render.Note{Text: figures + " match " + g.File + within + ".", Tone: render.Good}
 	case g.Compared == 0:
-		return Note{Text: "There are no sessions to compare with " + g.File + ".", Tone: Bad}
+		return render.Note{Text: "There are no sessions to compare with " + g.File + ".", Tone: render.Bad}
 	}
-	return Note{Text: Int(len(g.Moved)).String() + " of " + figures + " do not match " + g.File + within + ". If that is intended, run again with --update.", Tone: Bad}
+	return render.Note{Text: render.Int(len(g.Moved)).String() + " of " + figures + " do not match " + g.File + within + ". If that is intended, run again with --update.", Tone: render.Bad}
 }

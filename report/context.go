@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // ContextOptions says what Context shows.
@@ -18,14 +19,14 @@ type ContextOptions struct {
 
 // Context lays out what fills the window. CSV holds one table: the first that
 // was asked for among growth, messages and every item, or else the categories.
-func Context(r analyze.ContextResult, o ContextOptions) View {
+func Context(r analyze.ContextResult, o ContextOptions) render.View {
 	key := newContextKey(o.Categories)
-	v := View{Title: "Context", CSV: key.legend(r, CSVOnly)}
+	v := render.View{Title: "Context", CSV: key.legend(r, render.CSVOnly)}
 	brief := o.Messages || r.Growth != nil
 	if brief {
-		v.Add(Note{Text: dotted(orZero(r.Model), contextTotal(r))})
+		v.Add(render.Note{Text: dotted(orZero(r.Model), contextTotal(r))})
 	} else {
-		v.Add(contextFacts(r), Beside{key.grid(r), key.legend(r, ScreenOnly)})
+		v.Add(contextFacts(r), render.Beside{Left: key.grid(r), Right: key.legend(r, render.ScreenOnly)})
 	}
 	if o.All {
 		v.Add(contextItems(r, key)...)
@@ -40,52 +41,52 @@ func Context(r analyze.ContextResult, o ContextOptions) View {
 		v.CSV = growthCSV(r.Growth)
 	}
 	if r.TokenizerFailure != nil {
-		v.Add(Note{Text: "The tokenizer failed: " + *r.TokenizerFailure, Tone: Warn})
+		v.Add(render.Note{Text: "The tokenizer failed: " + *r.TokenizerFailure, Tone: render.Warn})
 	}
 	if !r.PromptRecorded && (o.All || !brief) {
-		v.Add(Note{Tone: Dim, Text: "This session does not record its prompt or tools, as Pi has since 0.86. " +
+		v.Add(render.Note{Tone: render.Dim, Text: "This session does not record its prompt or tools, as Pi has since 0.86. " +
 			"What a reply measured of them is in " + key.label(record.CategoryUnattributed, "Unattributed") + "."})
 	}
 	v.Add(contextFooter(r, o))
 	return v
 }
 
-func contextFooter(r analyze.ContextResult, o ContextOptions) Note {
+func contextFooter(r analyze.ContextResult, o ContextOptions) render.Note {
 	text := fmt.Sprintf("~ marks an estimate (%s).", r.Tokenizer)
 	switch {
 	case o.All, o.Messages:
 	case r.Growth != nil:
 		if len(r.Growth.Jumps) == 0 {
-			return Note{}
+			return render.Note{}
 		}
 		text = "~ marks an estimate (chars/4). The other sizes were measured."
 	default:
 		text += " --all lists what is in each category."
 	}
-	return Note{Text: text, Tone: Dim}
+	return render.Note{Text: text, Tone: render.Dim}
 }
 
 func contextTotal(r analyze.ContextResult) string {
-	total, basis := Tokens(r.Total), ""
+	total, basis := render.Tokens(r.Total), ""
 	switch {
 	case r.Estimated:
 		total, basis = total.Estimate(), "estimated"
 	case r.PiTokens != nil && *r.PiTokens < r.Total:
-		total, basis = total.Estimate(), fmt.Sprintf("Pi counts %s", Tokens(*r.PiTokens))
+		total, basis = total.Estimate(), fmt.Sprintf("Pi counts %s", render.Tokens(*r.PiTokens))
 	}
 	if r.Window == nil {
 		return dotted(fmt.Sprintf("%s tokens", total), basis, "window unknown (set it with --window N)")
 	}
-	return dotted(fmt.Sprintf("%s of %s tokens (%s)", total, Tokens(*r.Window), Maybe(r.Used, Percent)), basis)
+	return dotted(fmt.Sprintf("%s of %s tokens (%s)", total, render.Tokens(*r.Window), render.Maybe(r.Used, render.Percent)), basis)
 }
 
-func contextFacts(r analyze.ContextResult) *Facts {
-	f := new(Facts)
-	f.Add("Model", Maybe(r.Model, Text))
+func contextFacts(r analyze.ContextResult) *render.Facts {
+	f := new(render.Facts)
+	f.Add("Model", render.Maybe(r.Model, render.Text))
 	if r.Line != nil {
-		f.Add("At", Text(dotted(orZero(r.Entry), fmt.Sprintf("line %d", *r.Line))))
+		f.Add("At", render.Text(dotted(orZero(r.Entry), fmt.Sprintf("line %d", *r.Line))))
 	}
-	f.Add("Used", Text(contextTotal(r)).Tone(Strong))
+	f.Add("Used", render.Text(contextTotal(r)).Tone(render.Strong))
 	if r.Window != nil {
 		var source, compaction string
 		if r.WindowSource != nil {
@@ -95,38 +96,38 @@ func contextFacts(r analyze.ContextResult) *Facts {
 			compaction = "automatic compaction is off"
 		}
 		f.Add("Health", contextHealth(r.Health))
-		f.Add("Window", Text(dotted(Tokens(*r.Window).String(), source, compaction)))
+		f.Add("Window", render.Text(dotted(render.Tokens(*r.Window).String(), source, compaction)))
 	} else if r.Total > 0 {
-		f.Add("Grid", Text("the make-up of the total, not how full the window is"))
+		f.Add("Grid", render.Text("the make-up of the total, not how full the window is"))
 	}
 	if len(r.OnDemand) > 0 {
-		f.Add("MCP", Text("loaded on demand: "+strings.Join(r.OnDemand, ", ")))
+		f.Add("MCP", render.Text("loaded on demand: "+strings.Join(r.OnDemand, ", ")))
 	}
 	return f
 }
 
-func contextHealth(l analyze.Level) Cell {
+func contextHealth(l analyze.Level) render.Cell {
 	switch l {
 	case analyze.OK:
-		return Text("ok").Tone(Good)
+		return render.Text("ok").Tone(render.Good)
 	case analyze.Info:
-		return Text("info · 80% or more is used").Tone(Info)
+		return render.Text("info · 80% or more is used").Tone(render.Info)
 	case analyze.Warn:
-		return Text("warn · 90% or more is used").Tone(Warn)
+		return render.Text("warn · 90% or more is used").Tone(render.Warn)
 	default:
-		return Text("unknown").Tone(Dim)
+		return render.Text("unknown").Tone(render.Dim)
 	}
 }
 
-func contextMessages(list []analyze.MessageSize) *Table {
-	t := &Table{Empty: "No messages are in the context.", Columns: []Column{
-		{Name: "Line"}, {Key: "id", Only: CSVOnly},
-		{Name: "Role", Only: ScreenOnly, Fit: CutEnd, Max: 40},
-		{Key: "role", Only: CSVOnly}, {Key: "name", Only: CSVOnly}, {Key: "edited", Only: CSVOnly},
+func contextMessages(list []analyze.MessageSize) *render.Table {
+	t := &render.Table{Empty: "No messages are in the context.", Columns: []render.Column{
+		{Name: "Line"}, {Key: "id", Only: render.CSVOnly},
+		{Name: "Role", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 40},
+		{Key: "role", Only: render.CSVOnly}, {Key: "name", Only: render.CSVOnly}, {Key: "edited", Only: render.CSVOnly},
 		{Name: "Tokens"},
 	}}
 	if len(list) > 0 && list[0].Preview != nil {
-		t.Columns = append(t.Columns, Column{Name: "Preview", Fit: CutEnd})
+		t.Columns = append(t.Columns, render.Column{Name: "Preview", Fit: render.CutEnd})
 	}
 	var total int64
 	for _, m := range list {
@@ -134,15 +135,15 @@ func contextMessages(list []analyze.MessageSize) *Table {
 		if m.Edited {
 			role += " (edited)"
 		}
-		row := []Cell{
-			Int(m.Line), optional(m.ID), Text(role), Text(m.Role), Text(m.Name), Textf("%t", m.Edited),
-			Tokens(m.Tokens).Estimate(), optional(m.Preview),
+		row := []render.Cell{
+			render.Int(m.Line), optional(m.ID), render.Text(role), render.Text(m.Role), render.Text(m.Name), render.Textf("%t", m.Edited),
+			render.Tokens(m.Tokens).Estimate(), optional(m.Preview),
 		}
 		t.Add(row[:len(t.Columns)]...)
 		total += m.Tokens
 	}
 	if len(list) > 1 {
-		t.Total = []Cell{2: Text(Plural(int64(len(list)), "message")), 6: Tokens(total).Estimate()}
+		t.Total = []render.Cell{2: render.Text(render.Plural(int64(len(list)), "message")), 6: render.Tokens(total).Estimate()}
 	}
 	return t
 }

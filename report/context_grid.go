@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 const (
@@ -104,7 +105,7 @@ func indexOfLargest(counts []int) int { return slices.Index(counts, slices.Max(c
 // A contextKey is how the grid and its legend show each category. Every category
 // has a glyph of its own, so colour is never needed to tell them apart.
 type contextKey struct {
-	glyphs map[string]Cell
+	glyphs map[string]render.Cell
 	labels map[string]string
 }
 
@@ -121,14 +122,14 @@ func newContextKey(categories []record.Category) contextKey {
 	for _, glyph := range builtIn {
 		taken += glyph
 	}
-	k := contextKey{map[string]Cell{}, map[string]string{}}
+	k := contextKey{map[string]render.Cell{}, map[string]string{}}
 	for _, c := range categories {
 		glyph := builtIn[c.ID]
 		if glyph == "" {
 			glyph = unusedLetter(c.Label, taken)
 			taken += glyph
 		}
-		k.glyphs[c.ID], k.labels[c.ID] = Text(glyph).Color(categoryColor(c.Color)), c.Label
+		k.glyphs[c.ID], k.labels[c.ID] = render.Text(glyph).Color(categoryColor(c.Color)), c.Label
 	}
 	return k
 }
@@ -144,14 +145,14 @@ func unusedLetter(label, taken string) string {
 	return "#"
 }
 
-func categoryColor(c record.Color) Color {
+func categoryColor(c record.Color) render.Color {
 	switch c.Kind {
 	case record.PaletteColor:
-		return Palette(c.Index)
+		return render.Palette(c.Index)
 	case record.RGBColor:
-		return RGB(c.R, c.G, c.B)
+		return render.RGB(c.R, c.G, c.B)
 	default:
-		return Color{}
+		return render.Color{}
 	}
 }
 
@@ -163,12 +164,12 @@ func (k contextKey) label(id, fallback string) string {
 	return fallback
 }
 
-func (k contextKey) grid(r analyze.ContextResult) Lines {
-	var l Lines
+func (k contextKey) grid(r analyze.ContextResult) render.Lines {
+	var l render.Lines
 	for _, ids := range ContextGrid(r) {
-		var row []Cell
+		var row []render.Cell
 		for _, id := range ids {
-			row = append(row, k.glyphs[id], Text(" "))
+			row = append(row, k.glyphs[id], render.Text(" "))
 		}
 		l.Add(row...)
 	}
@@ -176,30 +177,30 @@ func (k contextKey) grid(r analyze.ContextResult) Lines {
 }
 
 // legend is also the default CSV, which keeps the empty categories that a screen omits.
-func (k contextKey) legend(r analyze.ContextResult, medium Medium) *Table {
-	t := &Table{Columns: []Column{
-		{Only: ScreenOnly}, {Key: "id", Only: CSVOnly}, {Name: "Category", Fit: CutEnd, Max: 30},
+func (k contextKey) legend(r analyze.ContextResult, medium render.Medium) *render.Table {
+	t := &render.Table{Columns: []render.Column{
+		{Only: render.ScreenOnly}, {Key: "id", Only: render.CSVOnly}, {Name: "Category", Fit: render.CutEnd, Max: 30},
 		{Name: "Tokens"}, {Name: "Window", Key: "shareOfWindow"},
 	}}
 	whole := orZero(r.Window)
-	if whole == 0 && medium == ScreenOnly {
+	if whole == 0 && medium == render.ScreenOnly {
 		whole, t.Columns[4].Name = r.Total, "Share"
 	}
 	for _, s := range contextSlices(r) {
-		var tokens, share Cell
+		var tokens, share render.Cell
 		switch {
-		case s.tokens == nil && medium == ScreenOnly:
-			tokens = Text("not recorded").Tone(Dim)
+		case s.tokens == nil && medium == render.ScreenOnly:
+			tokens = render.Text("not recorded").Tone(render.Dim)
 		case s.tokens == nil:
-		case *s.tokens == 0 && medium == ScreenOnly && s.id != record.CategoryFree:
+		case *s.tokens == 0 && medium == render.ScreenOnly && s.id != record.CategoryFree:
 			continue
 		default:
-			tokens, share = Tokens(*s.tokens), Percent(float64(*s.tokens)/float64(whole))
+			tokens, share = render.Tokens(*s.tokens), render.Percent(float64(*s.tokens)/float64(whole))
 			if s.id != record.CategoryBuffer { // a setting, not a guess
 				tokens = tokens.Estimate()
 			}
 		}
-		t.Add(k.glyphs[s.id], Text(s.id), Text(k.label(s.id, s.label)), tokens, share)
+		t.Add(k.glyphs[s.id], render.Text(s.id), render.Text(k.label(s.id, s.label)), tokens, share)
 	}
 	return t
 }

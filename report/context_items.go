@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // itemKindName is a kind of content in words.
@@ -49,7 +50,7 @@ func itemText(item analyze.Item) string {
 // A sizeList is the items of one category.
 type sizeList struct {
 	id, category, column string
-	fit                  Fit
+	fit                  render.Fit
 	items                []analyze.NamedSize
 }
 
@@ -63,71 +64,71 @@ func sizeLists(r analyze.ContextResult) []sizeList {
 		}
 	}
 	return []sizeList{
-		{"tool", record.CategoryTools, "Tool", CutEnd, tools},
-		{"mcpTool", record.CategoryMCP, "MCP tool", CutEnd, mcp},
-		{"memoryFile", record.CategoryMemory, "Memory file", CutStart, r.Memory},
-		{"skill", record.CategorySkills, "Skill", CutEnd, r.Skills},
+		{"tool", record.CategoryTools, "Tool", render.CutEnd, tools},
+		{"mcpTool", record.CategoryMCP, "MCP tool", render.CutEnd, mcp},
+		{"memoryFile", record.CategoryMemory, "Memory file", render.CutStart, r.Memory},
+		{"skill", record.CategorySkills, "Skill", render.CutEnd, r.Skills},
 	}
 }
 
-func contextItems(r analyze.ContextResult, key contextKey) []Block {
-	var blocks []Block
+func contextItems(r analyze.ContextResult, key contextKey) []render.Block {
+	var blocks []render.Block
 	for _, list := range sizeLists(r) {
-		t := &Table{Columns: []Column{{Name: list.column, Fit: list.fit}, {Name: "Tokens"}}}
+		t := &render.Table{Columns: []render.Column{{Name: list.column, Fit: list.fit}, {Name: "Tokens"}}}
 		for _, item := range list.items {
-			t.Add(Text(item.Name), Tokens(item.Tokens).Estimate())
+			t.Add(render.Text(item.Name), render.Tokens(item.Tokens).Estimate())
 		}
 		blocks = append(blocks, t)
 	}
-	sections := &Table{Columns: []Column{{Name: "Prompt section", Fit: CutEnd}, {Name: "Tokens"}, {Name: "Category", Fit: CutEnd}}}
+	sections := &render.Table{Columns: []render.Column{{Name: "Prompt section", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Category", Fit: render.CutEnd}}}
 	for _, s := range r.Sections {
-		sections.Add(Text(s.Name), Tokens(s.Tokens).Estimate(), Text(key.label(s.Category, s.Category)))
+		sections.Add(render.Text(s.Name), render.Tokens(s.Tokens).Estimate(), render.Text(key.label(s.Category, s.Category)))
 	}
-	largest := &Table{Columns: []Column{{Name: "Line"}, {Name: "Tokens"}, {Name: "Largest items", Fit: CutEnd}}}
+	largest := &render.Table{Columns: []render.Column{{Name: "Line"}, {Name: "Tokens"}, {Name: "Largest items", Fit: render.CutEnd}}}
 	for _, item := range r.Largest {
-		largest.Add(Int(item.Line), Tokens(item.Tokens).Estimate(), Text(itemText(item)))
+		largest.Add(render.Int(item.Line), render.Tokens(item.Tokens).Estimate(), render.Text(itemText(item)))
 	}
 	return append(blocks, sections, messagePartTable(r.MessageParts), largest)
 }
 
-func messagePartTable(parts []analyze.PartSize) *Table {
-	t := &Table{Columns: []Column{{Name: "Message content", Fit: CutEnd}, {Name: "Tokens"}, {Name: "Share"}, {Drop: 1}}}
+func messagePartTable(parts []analyze.PartSize) *render.Table {
+	t := &render.Table{Columns: []render.Column{{Name: "Message content", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Share"}, {Drop: 1}}}
 	var total int64
 	for _, p := range parts {
 		total += p.Tokens
 	}
 	for _, p := range parts {
 		share := float64(p.Tokens) / float64(total)
-		t.Add(Text(itemTitle(p.Kind, p.Name)), Tokens(p.Tokens).Estimate(), Percent(share), Bar(share))
+		t.Add(render.Text(itemTitle(p.Kind, p.Name)), render.Tokens(p.Tokens).Estimate(), render.Percent(share), render.Bar(share))
 	}
 	return t
 }
 
 // contextItemsCSV puts every list in one table. The lists overlap, so only rows
 // of the same list may be added up.
-func contextItemsCSV(r analyze.ContextResult, key contextKey) *Table {
-	t := &Table{Columns: []Column{
+func contextItemsCSV(r analyze.ContextResult, key contextKey) *render.Table {
+	t := &render.Table{Columns: []render.Column{
 		{Key: "list"}, {Key: "category"}, {Key: "kind"}, {Key: "name"}, {Key: "tokens"}, {Key: "subject"}, {Key: "line"},
 	}}
-	add := func(list, category string, kind analyze.ItemKind, name string, rest ...Cell) {
-		t.Add(append([]Cell{Text(list), Text(category), Text(string(kind)), Text(name)}, rest...)...)
+	add := func(list, category string, kind analyze.ItemKind, name string, rest ...render.Cell) {
+		t.Add(append([]render.Cell{render.Text(list), render.Text(category), render.Text(string(kind)), render.Text(name)}, rest...)...)
 	}
 	for _, s := range contextSlices(r) {
-		add("category", s.id, "", key.label(s.id, s.label), Maybe(s.tokens, Tokens))
+		add("category", s.id, "", key.label(s.id, s.label), render.Maybe(s.tokens, render.Tokens))
 	}
 	for _, list := range sizeLists(r) {
 		for _, item := range list.items {
-			add(list.id, list.category, "", item.Name, Tokens(item.Tokens))
+			add(list.id, list.category, "", item.Name, render.Tokens(item.Tokens))
 		}
 	}
 	for _, s := range r.Sections {
-		add("section", s.Category, "", s.Name, Tokens(s.Tokens))
+		add("section", s.Category, "", s.Name, render.Tokens(s.Tokens))
 	}
 	for _, p := range r.MessageParts {
-		add("messagePart", record.CategoryMessages, p.Kind, p.Name, Tokens(p.Tokens))
+		add("messagePart", record.CategoryMessages, p.Kind, p.Name, render.Tokens(p.Tokens))
 	}
 	for _, item := range r.Largest {
-		add("largest", record.CategoryMessages, item.Kind, item.Name, Tokens(item.Tokens), Text(item.Subject), Int(item.Line))
+		add("largest", record.CategoryMessages, item.Kind, item.Name, render.Tokens(item.Tokens), render.Text(item.Subject), render.Int(item.Line))
 	}
 	return t
 }

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 func contextOf(window, system, messages int64) analyze.ContextResult {
@@ -23,8 +24,11 @@ func contextOf(window, system, messages int64) analyze.ContextResult {
 
 func contextAt60(t *testing.T, r analyze.ContextResult) string {
 	t.Helper()
-	text, err := renderTerminal(Context(r, ContextOptions{}), "", Options{Width: 60})
-	if err != nil || strings.Contains(text, ellipsis) || widest(strings.Split(text, "\n")) > 60 {
+	var out strings.Builder
+	err := render.WriteView(&out, Context(r, ContextOptions{}), "", render.Options{Width: 60})
+	text := out.String()
+	tooWide := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return render.TextWidth(line) > 60 })
+	if err != nil || strings.Contains(text, "…") || tooWide {
 		t.Fatalf("does not fit 60 columns (error %v):\n%s", err, text)
 	}
 	return text
@@ -72,10 +76,10 @@ func TestCategoriesHaveDistinctGlyphs(t *testing.T) {
 		record.Category{ID: "a", Label: "Style"}, record.Category{ID: "b", Label: "Style"}, record.Category{ID: "c", Label: "规则"})
 	seen := map[string]bool{}
 	for id, glyph := range newContextKey(categories).glyphs {
-		if seen[glyph.text] || textWidth(glyph.text) != 1 {
-			t.Errorf("%s has the glyph %q", id, glyph.text)
+		if seen[glyph.String()] || render.TextWidth(glyph.String()) != 1 {
+			t.Errorf("%s has the glyph %q", id, glyph.String())
 		}
-		seen[glyph.text] = true
+		seen[glyph.String()] = true
 	}
 }
 
@@ -88,7 +92,7 @@ func TestGrowthChartKeepsPeaksAndCompactions(t *testing.T) {
 		text := contextAt60(t, r)
 		_, top, _ := strings.Cut(text, "180.4k ┤")
 		top, _, _ = strings.Cut(top, "\n")
-		if !strings.Contains(top, "█") || strings.Count(text, "▲") != 3 || !strings.Contains(text, " "+formatCount(int64(n))+"\n") {
+		if !strings.Contains(top, "█") || strings.Count(text, "▲") != 3 || !strings.Contains(text, " "+render.FormatCount(int64(n))+"\n") {
 			t.Errorf("%d requests: the peak, a compaction or the last request is missing:\n%s", n, text)
 		}
 	}

@@ -6,60 +6,61 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // Phrasing writes the figures in findings as tables do. command spells out a
 // command line.
 func Phrasing(command func(name string, session *record.Session) string) analyze.Phrasing {
 	return analyze.Phrasing{
-		Plural: Plural, Count: formatCount, Tokens: formatTokens, Percent: formatPercent, Command: command,
-		Cost: func(d analyze.Dollars) string { return formatCost(float64(d)) },
+		Plural: render.Plural, Count: render.FormatCount, Tokens: render.FormatTokens, Percent: render.FormatPercent, Command: command,
+		Cost: func(d analyze.Dollars) string { return render.FormatCost(float64(d)) },
 	}
 }
 
 // Doctor lists the findings, each with its advice, place and command below it.
-func Doctor(r analyze.DoctorResult) View {
-	v := View{Title: "Doctor", CSV: doctorCSV(r)}
-	tones := map[analyze.Level]Tone{analyze.Warn: Warn, analyze.Info: Info, analyze.Unknown: Dim, analyze.OK: Good}
+func Doctor(r analyze.DoctorResult) render.View {
+	v := render.View{Title: "Doctor", CSV: doctorCSV(r)}
+	tones := map[analyze.Level]render.Tone{analyze.Warn: render.Warn, analyze.Info: render.Info, analyze.Unknown: render.Dim, analyze.OK: render.Good}
 	width := len("see") // of the labels, which are separate blocks but line up
 	for _, f := range r.Findings {
 		width = max(width, len(f.Level))
 	}
-	passed := new(Facts)
+	passed := new(render.Facts)
 	for _, f := range r.Findings {
 		facts := passed
 		if f.Level != analyze.OK {
-			facts = new(Facts)
+			facts = new(render.Facts)
 		}
-		facts.Add(fmt.Sprintf("%-*s", width, f.Level), Text(f.Check+":").Tone(tones[f.Level]), Text(f.Message))
+		facts.Add(fmt.Sprintf("%-*s", width, f.Level), render.Text(f.Check+":").Tone(tones[f.Level]), render.Text(f.Message))
 		if f.Level == analyze.OK {
 			continue
 		}
 		if f.Advice != nil {
-			facts.Add("do", Text(*f.Advice))
+			facts.Add("do", render.Text(*f.Advice))
 		}
 		if f.File != nil {
-			facts.Add("at", Place(*f.File, orZero(f.Line)))
+			facts.Add("at", render.Place(*f.File, orZero(f.Line)))
 		}
 		if f.Command != nil {
-			facts.Add("see", Text(*f.Command).Tone(Accent))
+			facts.Add("see", render.Text(*f.Command).Tone(render.Accent))
 		}
 		v.Add(facts)
 	}
 	v.Add(passed)
 	if len(r.CannotTell) > 0 {
-		v.Add(Note{Text: "A saved file cannot tell " + strings.Join(r.CannotTell, "; ") + ".", Tone: Dim})
+		v.Add(render.Note{Text: "A saved file cannot tell " + strings.Join(r.CannotTell, "; ") + ".", Tone: render.Dim})
 	}
 	c := r.Counts
-	v.Add(Note{Tone: Strong, Text: fmt.Sprintf("%s · %d warn · %d info · %d unknown · %d ok",
-		Plural(int64(r.SessionCount), "session"), c.Warn, c.Info, c.Unknown, c.OK)})
+	v.Add(render.Note{Tone: render.Strong, Text: fmt.Sprintf("%s · %d warn · %d info · %d unknown · %d ok",
+		render.Plural(int64(r.SessionCount), "session"), c.Warn, c.Info, c.Unknown, c.OK)})
 	return v
 }
 
-func doctorCSV(r analyze.DoctorResult) *Table {
-	t := &Table{Columns: []Column{{Key: "check"}, {Key: "level"}, {Key: "message"}, {Key: "advice"}, {Key: "command"}, {Key: "file"}, {Key: "line"}}}
+func doctorCSV(r analyze.DoctorResult) *render.Table {
+	t := &render.Table{Columns: []render.Column{{Key: "check"}, {Key: "level"}, {Key: "message"}, {Key: "advice"}, {Key: "command"}, {Key: "file"}, {Key: "line"}}}
 	for _, f := range r.Findings {
-		t.Add(Text(f.Check), Text(string(f.Level)), Text(f.Message), Maybe(f.Advice, Text), Maybe(f.Command, Text), Maybe(f.File, Text), Maybe(f.Line, Int))
+		t.Add(render.Text(f.Check), render.Text(string(f.Level)), render.Text(f.Message), render.Maybe(f.Advice, render.Text), render.Maybe(f.Command, render.Text), render.Maybe(f.File, render.Text), render.Maybe(f.Line, render.Int))
 	}
 	return t
 }

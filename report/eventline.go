@@ -6,66 +6,67 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/report/render"
 )
 
 // EventLine is a row as one masked line, newline included. Its columns have
 // fixed widths, since the rows to come are not known; a narrow terminal gets
 // fewer of them.
-func EventLine(r *analyze.TimelineRow, o Options) string {
+func EventLine(r *analyze.TimelineRow, o render.Options) string {
 	const wide, leastSummary = 120, 20
 	o.Location = cmp.Or(o.Location, time.UTC)
 	var line strings.Builder
 	used := 0
-	put := func(text string, tone Tone) {
-		if used += textWidth(text); o.Color {
-			text = style{tone: tone}.paint(text)
+	put := func(text string, tone render.Tone) {
+		if used += render.TextWidth(text); o.Color {
+			text = tone.Paint(text)
 		}
 		line.WriteString(text)
 	}
-	left := func(c Cell, width int, tone Tone) {
-		text := cutEnd(o.screen(c), width)
-		put(text+spaces(width-textWidth(text)+2), tone)
+	left := func(c render.Cell, width int, tone render.Tone) {
+		text := render.CutTo(o.Screen(c), width)
+		put(text+render.Spaces(width-render.TextWidth(text)+2), tone)
 	}
-	right := func(c Cell, width int, tone Tone) {
-		text := o.screen(c)
-		put(spaces(width-textWidth(text))+text+"  ", tone)
+	right := func(c render.Cell, width int, tone render.Tone) {
+		text := o.Screen(c)
+		put(render.Spaces(width-render.TextWidth(text))+text+"  ", tone)
 	}
-	right(Int(r.Number), 6, Dim)
-	left(Maybe(r.Time, Clock), 12, Dim)
-	right(Maybe(r.Latency, func(ms int64) Cell { return Duration(float64(ms)) }), 7, Dim)
+	right(render.Int(r.Number), 6, render.Dim)
+	left(render.Maybe(r.Time, render.Clock), 12, render.Dim)
+	right(render.Maybe(r.Latency, func(ms int64) render.Cell { return render.Duration(float64(ms)) }), 7, render.Dim)
 	if o.Width == 0 || o.Width >= wide {
-		left(Text(r.Category), 8, Accent)
-		left(Text(r.Type), 23, Plain)
+		left(render.Text(r.Category), 8, render.Accent)
+		left(render.Text(r.Type), 23, render.Plain)
 	}
-	facts, summary, tone := o.eventFacts(r), o.safe(r.Summary), Plain
+	facts, summary, tone := eventLineFacts(r, o), o.Safe(r.Summary), render.Plain
 	if o.Width > 0 {
-		summary = cutEnd(summary, max(o.Width-used-textWidth(facts), leastSummary))
+		summary = render.CutTo(summary, max(o.Width-used-render.TextWidth(facts), leastSummary))
 	}
 	if r.IsError {
-		tone = Bad
+		tone = render.Bad
 	}
 	put(summary, tone)
-	if o.Width == 0 || used+textWidth(facts) <= o.Width {
-		put(facts, Dim)
+	if o.Width == 0 || used+render.TextWidth(facts) <= o.Width {
+		put(facts, render.Dim)
 	}
 	return line.String() + "\n"
 }
 
-// eventFacts is what follows a summary: duration, tokens and origin, where known.
-func (o Options) eventFacts(r *analyze.TimelineRow) string {
+// eventLineFacts is what follows a summary: duration, tokens and origin, where known.
+func eventLineFacts(r *analyze.TimelineRow, o render.Options) string {
 	var facts string
 	if r.Duration != nil {
-		took := Duration(*r.Duration)
+		took := render.Duration(*r.Duration)
 		if r.AtMost {
 			took = took.AtMost()
 		}
-		facts += separator + o.screen(took)
+		facts += " · " + o.Screen(took)
 	}
 	if r.Tokens != nil {
-		facts += separator + formatTokens(*r.Tokens) + " tok"
+		facts += " · " + render.FormatTokens(*r.Tokens) + " tok"
 	}
 	if r.Origin != "" {
-		facts += separator + o.safe(r.Origin)
+		facts += " · " + o.Safe(r.Origin)
 	}
 	return facts
 }

@@ -7,26 +7,27 @@ import (
 	"strconv"
 
 	"piscope/analyze"
+	"piscope/report/render"
 )
 
 // Events lays out debug events: a row each, or with detail a block each.
-func Events(r analyze.EventsResult, detail bool) View {
+func Events(r analyze.EventsResult, detail bool) render.View {
 	t := eventTable(r, detail)
-	v := View{Title: "Debug events", CSV: t}
+	v := render.View{Title: "Debug events", CSV: t}
 	if r.Sessions > 0 {
-		v.Add(Note{Text: eventSummary(r)})
+		v.Add(render.Note{Text: eventSummary(r)})
 	}
 	if detail {
 		for _, e := range r.Events {
-			v.Add(eventFacts(e), Prose{Text: eventData(e.Data), Code: true})
+			v.Add(eventFacts(e), render.Prose{Text: eventData(e.Data), Code: true})
 		}
 	} else {
 		v.Add(t)
 		if len(r.Events) > 0 {
-			v.Add(Note{Text: "Add --detail for each event's data and where it is stored.", Tone: Dim})
+			v.Add(render.Note{Text: "Add --detail for each event's data and where it is stored.", Tone: render.Dim})
 		}
 	}
-	v.Add(Note{Text: whyNoEvents(r), Tone: Dim})
+	v.Add(render.Note{Text: whyNoEvents(r), Tone: render.Dim})
 	return v
 }
 
@@ -35,11 +36,11 @@ func eventSummary(r analyze.EventsResult) string {
 		if n == 0 {
 			return ""
 		}
-		return formatCount(n) + " " + what
+		return render.FormatCount(n) + " " + what
 	}
-	matched := fmt.Sprintf("%s of %s matched", formatCount(r.Matched), Plural(r.Persisted, "event"))
+	matched := fmt.Sprintf("%s of %s matched", render.FormatCount(r.Matched), render.Plural(r.Persisted, "event"))
 	if r.Sessions > 1 {
-		matched += " in " + Plural(r.Sessions, "session")
+		matched += " in " + render.Plural(r.Sessions, "session")
 	}
 	return dotted(matched, count(r.Omitted, "omitted by --limit"), count(r.Invalid, "invalid"),
 		some(r.Malformed, "malformed line"), count(r.Copied, "copied and left out"))
@@ -61,31 +62,31 @@ func whyNoEvents(r analyze.EventsResult) string {
 	return "Every event here is a copy of one in a session outside this scope; -A shows those."
 }
 
-func eventTable(r analyze.EventsResult, detail bool) *Table {
-	where := Column{Name: "Line", Only: ScreenOnly}
+func eventTable(r analyze.EventsResult, detail bool) *render.Table {
+	where := render.Column{Name: "Line", Only: render.ScreenOnly}
 	if r.Sessions > 1 {
-		where = Column{Name: "At", Only: ScreenOnly, Drop: 1}
+		where = render.Column{Name: "At", Only: render.ScreenOnly, Drop: 1}
 	}
-	t := &Table{Top: screenful, More: showAll, Columns: []Column{
-		{Name: "Time", Brief: briefTime("01-02 15:04")}, {Key: "timestamp", Only: CSVOnly}, {Key: "id", Only: CSVOnly}, {Name: "Level"},
-		{Name: "Source", Fit: CutEnd, Max: 24, Least: 11}, {Name: "Category", Fit: CutEnd, Max: 28, Least: 12},
-		{Name: "Message", Fit: Wrap, Least: 24, Short: "Message"}, {Name: "Operation", Key: "operationId", Drop: 2},
-		where, {Key: "file", Only: CSVOnly}, {Key: "line", Only: CSVOnly},
+	t := &render.Table{Top: screenful, More: showAll, Columns: []render.Column{
+		{Name: "Time", Brief: render.BriefTime("01-02 15:04")}, {Key: "timestamp", Only: render.CSVOnly}, {Key: "id", Only: render.CSVOnly}, {Name: "Level"},
+		{Name: "Source", Fit: render.CutEnd, Max: 24, Least: 11}, {Name: "Category", Fit: render.CutEnd, Max: 28, Least: 12},
+		{Name: "Message", Fit: render.Wrap, Least: 24, Short: "Message"}, {Name: "Operation", Key: "operationId", Drop: 2},
+		where, {Key: "file", Only: render.CSVOnly}, {Key: "line", Only: render.CSVOnly},
 	}}
 	if detail {
-		t.Columns = append(t.Columns, Column{Key: "cwd", Only: CSVOnly}, Column{Key: "data", Only: CSVOnly})
+		t.Columns = append(t.Columns, render.Column{Key: "cwd", Only: render.CSVOnly}, render.Column{Key: "data", Only: render.CSVOnly})
 	}
 	for _, e := range r.Events {
-		place := Int(e.Line)
+		place := render.Int(e.Line)
 		if r.Sessions > 1 {
-			place = Textf("%s:%d", eventSession(e), e.Line)
+			place = render.Textf("%s:%d", eventSession(e), e.Line)
 		}
-		row := []Cell{
-			Time(e.Millis()), eventNumber(e.Timestamp), eventNumber(e.ID), eventLevel(e.Level), Text(e.Source), Text(e.Category),
-			Text(e.Message), optional(e.OperationID), place.Tone(Dim), Text(e.File), Int(e.Line),
+		row := []render.Cell{
+			render.Time(e.Millis()), eventNumber(e.Timestamp), eventNumber(e.ID), eventLevel(e.Level), render.Text(e.Source), render.Text(e.Category),
+			render.Text(e.Message), optional(e.OperationID), place.Tone(render.Dim), render.Text(e.File), render.Int(e.Line),
 		}
 		if detail {
-			row = append(row, optional(e.Cwd), Text(string(e.Data)))
+			row = append(row, optional(e.Cwd), render.Text(string(e.Data)))
 		}
 		t.Add(row...)
 	}
@@ -100,31 +101,31 @@ func eventSession(e analyze.Event) string {
 	return e.File
 }
 
-func eventNumber(x float64) Cell { return Text(strconv.FormatFloat(x, 'f', -1, 64)) }
+func eventNumber(x float64) render.Cell { return render.Text(strconv.FormatFloat(x, 'f', -1, 64)) }
 
-func eventLevel(level string) Cell {
+func eventLevel(level string) render.Cell {
 	switch level {
 	case "error":
-		return Text(level).Tone(Bad)
+		return render.Text(level).Tone(render.Bad)
 	case "warning":
-		return Text(level).Tone(Warn)
+		return render.Text(level).Tone(render.Warn)
 	case "debug":
-		return Text(level).Tone(Dim)
+		return render.Text(level).Tone(render.Dim)
 	}
-	return Text(level)
+	return render.Text(level)
 }
 
-func eventFacts(e analyze.Event) *Facts {
-	f := &Facts{Heading: dotted(e.Source, e.Category)}
-	f.Add("Message", Text(e.Message))
+func eventFacts(e analyze.Event) *render.Facts {
+	f := &render.Facts{Heading: dotted(e.Source, e.Category)}
+	f.Add("Message", render.Text(e.Message))
 	f.Add("Level", eventLevel(e.Level))
-	f.Add("Time", Time(e.Millis()))
+	f.Add("Time", render.Time(e.Millis()))
 	if e.OperationID != nil {
-		f.Add("Operation", Text(*e.OperationID))
+		f.Add("Operation", render.Text(*e.OperationID))
 	}
-	f.Add("At", Textf("%s:%d", eventSession(e), e.Line))
+	f.Add("At", render.Textf("%s:%d", eventSession(e), e.Line))
 	if e.Cwd != nil {
-		f.Add("Cwd", Text(*e.Cwd))
+		f.Add("Cwd", render.Text(*e.Cwd))
 	}
 	return f
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/report/render"
 )
 
 // The plot, in terminal cells. With its axis it fits 60 columns.
@@ -15,11 +16,11 @@ const (
 	growthBarMost = 4
 )
 
-func growthBlocks(g *analyze.GrowthResult) []Block {
+func growthBlocks(g *analyze.GrowthResult) []render.Block {
 	if len(g.Points) == 0 {
-		return []Block{Note{Text: "No reply on this branch has measured the context."}}
+		return []render.Block{render.Note{Text: "No reply on this branch has measured the context."}}
 	}
-	return []Block{growthChart(g), growthJumps(g.Jumps)}
+	return []render.Block{growthChart(g), growthJumps(g.Jumps)}
 }
 
 // A growthBar is one or more consecutive requests.
@@ -38,36 +39,38 @@ func growthBars(points []analyze.GrowthPoint) (bars []growthBar, peak int64) {
 	return bars, peak
 }
 
-func growthChart(g *analyze.GrowthResult) Lines {
+func growthChart(g *analyze.GrowthResult) render.Lines {
 	bars, peak := growthBars(g.Points)
 	width := min(growthWidth/len(bars), growthBarMost)
-	l := Lines{Heading: "Tokens in the context, by request"}
-	axis := func(label, tick string) Cell { return Textf("%*s %s", growthAxis, label, tick).Tone(Dim) }
+	l := render.Lines{Heading: "Tokens in the context, by request"}
+	axis := func(label, tick string) render.Cell {
+		return render.Textf("%*s %s", growthAxis, label, tick).Tone(render.Dim)
+	}
 	for row := growthHeight; row > 0; row-- {
 		lead := axis("", "│")
 		if row%(growthHeight/2) == 0 { // a label gives the top of its row
-			lead = axis(formatTokens(peak/int64(growthHeight/row)), "┤")
+			lead = axis(render.FormatTokens(peak/int64(growthHeight/row)), "┤")
 		}
-		l.Add(lead, Text(growthRow(bars, peak, row, width)).Tone(Accent))
+		l.Add(lead, render.Text(growthRow(bars, peak, row, width)).Tone(render.Accent))
 	}
-	base, compacted := []Cell{axis("0", "└")}, g.CompactedSince
+	base, compacted := []render.Cell{axis("0", "└")}, g.CompactedSince
 	for _, b := range bars {
 		rule := width
 		if b.compacted {
-			base, rule, compacted = append(base, Text("▲").Tone(Warn)), rule-1, true
+			base, rule, compacted = append(base, render.Text("▲").Tone(render.Warn)), rule-1, true
 		}
-		base = append(base, Text(strings.Repeat("─", rule)).Tone(Dim))
+		base = append(base, render.Text(strings.Repeat("─", rule)).Tone(render.Dim))
 	}
 	if g.CompactedSince {
-		base = append(base, Text("▲").Tone(Warn))
+		base = append(base, render.Text("▲").Tone(render.Warn))
 	}
 	l.Add(base...)
-	l.Add(axis("request", " "), Text(requestAxis(len(g.Points), len(bars), width)).Tone(Dim))
+	l.Add(axis("request", " "), render.Text(requestAxis(len(g.Points), len(bars), width)).Tone(render.Dim))
 	if compacted {
-		l.Add(axis("", " "), Text("▲").Tone(Warn), Text(" compaction").Tone(Dim))
+		l.Add(axis("", " "), render.Text("▲").Tone(render.Warn), render.Text(" compaction").Tone(render.Dim))
 	}
 	if n := len(g.Points); n > len(bars) {
-		l.Add(axis("", " "), Textf("a bar is the peak of up to %s", Plural(int64((n+len(bars)-1)/len(bars)), "request")).Tone(Dim))
+		l.Add(axis("", " "), render.Textf("a bar is the peak of up to %s", render.Plural(int64((n+len(bars)-1)/len(bars)), "request")).Tone(render.Dim))
 	}
 	return l
 }
@@ -89,40 +92,40 @@ func requestAxis(requests, bars, width int) string {
 	if requests == 1 {
 		return "1"
 	}
-	last := formatCount(int64(requests))
+	last := render.FormatCount(int64(requests))
 	end := bars*width - len(last)
 	var text string
 	for bar := 0; bar < bars; bar += max(10/width, 1) {
-		label := formatCount(int64((bar*requests+bars-1)/bars + 1))
+		label := render.FormatCount(int64((bar*requests+bars-1)/bars + 1))
 		if at := bar * width; bar == 0 || at > len(text) && at+len(label) < end {
-			text += spaces(at-len(text)) + label
+			text += render.Spaces(at-len(text)) + label
 		}
 	}
-	return text + spaces(end-len(text)) + last
+	return text + render.Spaces(end-len(text)) + last
 }
 
-func growthJumps(jumps []analyze.GrowthJump) *Table {
-	t := &Table{Heading: "Largest jumps", Columns: []Column{
-		{Name: "Request"}, {Name: "Rise"}, {Name: "To", Drop: 1}, {Name: "Largest addition", Fit: CutEnd},
+func growthJumps(jumps []analyze.GrowthJump) *render.Table {
+	t := &render.Table{Heading: "Largest jumps", Columns: []render.Column{
+		{Name: "Request"}, {Name: "Rise"}, {Name: "To", Drop: 1}, {Name: "Largest addition", Fit: render.CutEnd},
 		{Name: "Its size", Drop: 2}, {Name: "Line"},
 	}}
 	for _, j := range jumps {
-		what, size, line := Text("not recorded").Tone(Dim), Blank(), j.Line
+		what, size, line := render.Text("not recorded").Tone(render.Dim), render.Blank(), j.Line
 		if item := j.Largest; item != nil {
-			what, size, line = Text(itemText(*item)), Tokens(item.Tokens).Estimate(), item.Line
+			what, size, line = render.Text(itemText(*item)), render.Tokens(item.Tokens).Estimate(), item.Line
 		}
-		t.Add(Int(j.Request), Maybe(j.Change, Tokens), Tokens(j.Tokens), what, size, Int(line))
+		t.Add(render.Int(j.Request), render.Maybe(j.Change, render.Tokens), render.Tokens(j.Tokens), what, size, render.Int(line))
 	}
 	return t
 }
 
-func growthCSV(g *analyze.GrowthResult) *Table {
-	t := &Table{Columns: []Column{
+func growthCSV(g *analyze.GrowthResult) *render.Table {
+	t := &render.Table{Columns: []render.Column{
 		{Key: "request"}, {Key: "line"}, {Key: "time"}, {Key: "model"}, {Key: "tokens"}, {Key: "change"}, {Key: "compacted"},
 	}}
 	for _, p := range g.Points {
-		t.Add(Int(p.Request), Int(p.Line), Maybe(p.Time, Time), optional(p.Model), Tokens(p.Tokens), Maybe(p.Change, Tokens),
-			Textf("%t", p.Compacted))
+		t.Add(render.Int(p.Request), render.Int(p.Line), render.Maybe(p.Time, render.Time), optional(p.Model), render.Tokens(p.Tokens), render.Maybe(p.Change, render.Tokens),
+			render.Textf("%t", p.Compacted))
 	}
 	return t
 }

@@ -7,149 +7,152 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 const noMCPCalls = "No call to an MCP server's tool was recorded."
 
 // MCP lays out servers, their tools, and the requests that are not tool calls.
 // CSV has a row for each tool.
-func MCP(r analyze.MCPResult) View {
+func MCP(r analyze.MCPResult) render.View {
 	servers := r.Servers
 	if r.UnknownServer != nil {
 		servers = append(slices.Clip(servers), *r.UnknownServer)
 	}
 	tools := mcpTools(r.Tools)
-	v := View{Title: "MCP", CSV: tools}
+	v := render.View{Title: "MCP", CSV: tools}
 	v.Add(mcpServers(r, servers), mcpOffers(servers), tools, limited(len(r.Tools), r.ToolCount), mcpRequests(r.Requests))
 	v.Add(mcpNotes(r)...)
 	return v
 }
 
-func mcpServerName(name string) Cell {
+func mcpServerName(name string) render.Cell {
 	if name == "" {
-		return Unknown()
+		return render.Unknown()
 	}
-	return Text(name)
+	return render.Text(name)
 }
 
-func mcpServerColumn() Column { return Column{Name: "Server", Fit: CutEnd, Max: 24} }
+func mcpServerColumn() render.Column {
+	return render.Column{Name: "Server", Fit: render.CutEnd, Max: 24}
+}
 
-func mcpServers(r analyze.MCPResult, servers []analyze.MCPServer) *Table {
-	t := &Table{Columns: append([]Column{mcpServerColumn()}, callColumns()...), Top: screenful, More: showAll, Empty: noMCPCalls}
+func mcpServers(r analyze.MCPResult, servers []analyze.MCPServer) *render.Table {
+	t := &render.Table{Columns: append([]render.Column{mcpServerColumn()}, callColumns()...), Top: screenful, More: showAll, Empty: noMCPCalls}
 	for _, s := range servers {
-		t.Add(append([]Cell{mcpServerName(s.Name)}, mcpCallCells(s.CallStats)...)...)
+		t.Add(append([]render.Cell{mcpServerName(s.Name)}, mcpCallCells(s.CallStats)...)...)
 	}
 	if len(servers) > 1 {
-		t.Total = append([]Cell{Text("Total")}, mcpCallCells(r.CallStats)...)
+		t.Total = append([]render.Cell{render.Text("Total")}, mcpCallCells(r.CallStats)...)
 	}
 	return t
 }
 
 // mcpCallCells leaves rate and durations blank where nothing ran: they are not unknown.
-func mcpCallCells(s analyze.CallStats) []Cell {
+func mcpCallCells(s analyze.CallStats) []render.Cell {
 	cells := callCells(s)
 	for i, c := range cells {
-		if s.Calls == 0 && c.kind == kindUnknown {
-			cells[i] = Blank()
+		if s.Calls == 0 && c.IsUnknown() {
+			cells[i] = render.Blank()
 		}
 	}
 	return cells
 }
 
-func mcpSchema(u analyze.MCPUse) Cell {
+func mcpSchema(u analyze.MCPUse) render.Cell {
 	if u.SchemaTokens == nil {
-		return Blank()
+		return render.Blank()
 	}
-	return Tokens(*u.SchemaTokens).Estimate()
+	return render.Tokens(*u.SchemaTokens).Estimate()
 }
 
-func mcpOffers(servers []analyze.MCPServer) *Table {
-	t := &Table{Heading: "How servers were reached", Top: screenful, More: showAll, Columns: []Column{
-		mcpServerColumn(), {Name: "Reach", Fit: Wrap}, {Name: "Declared"}, {Name: "Never called"}, {Name: "Schemas"}, {Name: "At once"},
+func mcpOffers(servers []analyze.MCPServer) *render.Table {
+	t := &render.Table{Heading: "How servers were reached", Top: screenful, More: showAll, Columns: []render.Column{
+		mcpServerColumn(), {Name: "Reach", Fit: render.Wrap}, {Name: "Declared"}, {Name: "Never called"}, {Name: "Schemas"}, {Name: "At once"},
 	}}
 	for _, s := range servers {
-		atOnce := Maybe(s.Concurrency, func(n int) Cell { c := Int(n); c.mark = "≥"; return c })
+		atOnce := render.Maybe(s.Concurrency, func(n int) render.Cell { return render.Int(n).Mark("≥") })
 		if s.Calls == 0 {
-			atOnce = Blank()
+			atOnce = render.Blank()
 		}
-		t.Add(mcpServerName(s.Name), Text(strings.Join(s.Reach, ", ")), dimZero(int64(s.Declared)), dimZero(int64(s.NeverCalled)),
+		t.Add(mcpServerName(s.Name), render.Text(strings.Join(s.Reach, ", ")), dimZero(int64(s.Declared)), dimZero(int64(s.NeverCalled)),
 			mcpSchema(s.MCPUse), atOnce)
 	}
 	return t
 }
 
-func mcpTools(tools []analyze.MCPTool) *Table {
+func mcpTools(tools []analyze.MCPTool) *render.Table {
 	stats := callColumns()
 	for i, c := range stats { // leave room for the names
 		if c.Drop > 0 && c.Key != "p50Ms" {
-			stats[i].Only = CSVOnly
+			stats[i].Only = render.CSVOnly
 		}
 	}
-	t := &Table{Heading: "Tools", Top: screenful, More: showAll, Columns: slices.Concat(
-		[]Column{mcpServerColumn(), {Name: "Tool", Fit: CutEnd, Max: 40}}, stats,
-		[]Column{{Key: "concurrencyAtLeast", Only: CSVOnly}, {Name: "Schema", Key: "schemaTokens"}, {Name: "Reach", Fit: Wrap, Drop: 1}})}
+	t := &render.Table{Heading: "Tools", Top: screenful, More: showAll, Columns: slices.Concat(
+		[]render.Column{mcpServerColumn(), {Name: "Tool", Fit: render.CutEnd, Max: 40}}, stats,
+		[]render.Column{{Key: "concurrencyAtLeast", Only: render.CSVOnly}, {Name: "Schema", Key: "schemaTokens"}, {Name: "Reach", Fit: render.Wrap, Drop: 1}})}
 	for _, tool := range tools {
-		t.Add(slices.Concat([]Cell{mcpServerName(orZero(tool.Server)), Text(tool.Name)}, mcpCallCells(tool.CallStats),
-			[]Cell{Maybe(tool.Concurrency, Int), mcpSchema(tool.MCPUse), Text(strings.Join(tool.Reach, ", "))})...)
+		t.Add(slices.Concat([]render.Cell{mcpServerName(orZero(tool.Server)), render.Text(tool.Name)}, mcpCallCells(tool.CallStats),
+			[]render.Cell{render.Maybe(tool.Concurrency, render.Int), mcpSchema(tool.MCPUse), render.Text(strings.Join(tool.Reach, ", "))})...)
 	}
 	return t
 }
 
-func mcpRequests(requests []analyze.MCPRequests) *Table {
-	t := &Table{Heading: "Other requests, not counted above", Columns: append([]Column{{Name: "Request", Fit: CutEnd, Max: 32}}, callColumns()...)}
+func mcpRequests(requests []analyze.MCPRequests) *render.Table {
+	t := &render.Table{Heading: "Other requests, not counted above", Columns: append([]render.Column{{Name: "Request", Fit: render.CutEnd, Max: 32}}, callColumns()...)}
 	for _, r := range requests {
-		t.Add(append([]Cell{Text(r.Kind)}, callCells(r.CallStats)...)...)
+		t.Add(append([]render.Cell{render.Text(r.Kind)}, callCells(r.CallStats)...)...)
 	}
 	return t
 }
 
-func mcpNotes(r analyze.MCPResult) []Block {
-	var notes []Block
+func mcpNotes(r analyze.MCPResult) []render.Block {
+	var notes []render.Block
 	var unused, tokens int64
 	for _, s := range append(slices.Clip(r.Servers), orZero(r.UnknownServer)) {
 		unused, tokens = unused+int64(s.NeverCalled), tokens+s.NeverCalledTokens
 	}
 	if unused > 0 {
-		notes = append(notes, Note{Text: fmt.Sprintf("Declared but never called: %s, with %s tokens of schema. A declared tool is sent with every request.",
-			Plural(unused, "tool"), Tokens(tokens).Estimate())})
+		notes = append(notes, render.Note{Text: fmt.Sprintf("Declared but never called: %s, with %s tokens of schema. A declared tool is sent with every request.",
+			render.Plural(unused, "tool"), render.Tokens(tokens).Estimate())})
 	}
 	if n := len(r.Unresolved); n > 0 {
-		notes = append(notes, Note{Text: "? is an unknown server: nothing recorded settles it for " + Plural(int64(n), "tool name") + ".", Tone: Dim})
+		notes = append(notes, render.Note{Text: "? is an unknown server: nothing recorded settles it for " + render.Plural(int64(n), "tool name") + ".", Tone: render.Dim})
 	}
 	return append(notes, mcpCaveats(r)...)
 }
 
-func mcpCaveats(r analyze.MCPResult) []Block {
-	var notes []Block
+func mcpCaveats(r analyze.MCPResult) []render.Block {
+	var notes []render.Block
 	if r.UpperBounds > 0 {
-		notes = append(notes, Note{Text: "≤ marks an upper bound: the time from a call to its result, with any wait for approval.", Tone: Dim})
+		notes = append(notes, render.Note{Text: "≤ marks an upper bound: the time from a call to its result, with any wait for approval.", Tone: render.Dim})
 	}
 	if r.IncompleteLists > 0 {
-		notes = append(notes, Note{Text: Plural(r.IncompleteLists, "script") + " left an incomplete list of nested calls, so counts may be low."})
+		notes = append(notes, render.Note{Text: render.Plural(r.IncompleteLists, "script") + " left an incomplete list of nested calls, so counts may be low."})
 	}
 	return notes
 }
 
 // MCPCalls lists single calls.
-func MCPCalls(r analyze.MCPResult) View {
-	t := &Table{Top: screenful, Tail: true, More: showAll, Empty: noMCPCalls, Columns: []Column{
-		{Name: "Time", Drop: 1}, mcpServerColumn(), {Name: "Tool", Fit: CutEnd, Max: 40}, {Name: "Status"},
-		{Name: "Duration", Key: "durationMs"}, {Key: "timing", Only: CSVOnly},
-		{Name: "Id", Fit: CutStart, Max: 14}, {Name: "Parent", Key: "parentId", Fit: CutStart, Max: 12},
-		{Key: "file", Only: CSVOnly}, {Key: "line", Only: CSVOnly},
+func MCPCalls(r analyze.MCPResult) render.View {
+	t := &render.Table{Top: screenful, Tail: true, More: showAll, Empty: noMCPCalls, Columns: []render.Column{
+		{Name: "Time", Drop: 1}, mcpServerColumn(), {Name: "Tool", Fit: render.CutEnd, Max: 40}, {Name: "Status"},
+		{Name: "Duration", Key: "durationMs"}, {Key: "timing", Only: render.CSVOnly},
+		{Name: "Id", Fit: render.CutStart, Max: 14}, {Name: "Parent", Key: "parentId", Fit: render.CutStart, Max: 12},
+		{Key: "file", Only: render.CSVOnly}, {Key: "line", Only: render.CSVOnly},
 	}}
 	for _, c := range r.CallList {
-		duration, status := Maybe(c.Duration, Duration), Text(string(c.Status))
+		duration, status := render.Maybe(c.Duration, render.Duration), render.Text(string(c.Status))
 		if c.Timing == analyze.UpperBound {
 			duration = duration.AtMost()
 		}
 		if c.Status == record.CallOK {
-			status = status.Tone(Dim)
+			status = status.Tone(render.Dim)
 		}
-		t.Add(Time(orZero(c.Time)), mcpServerName(orZero(c.Server)), Text(c.Tool), status, duration, Text(string(c.Timing)),
-			Text(c.ID), optional(c.ParentID), Text(c.File), Int(c.Line))
+		t.Add(render.Time(orZero(c.Time)), mcpServerName(orZero(c.Server)), render.Text(c.Tool), status, duration, render.Text(string(c.Timing)),
+			render.Text(c.ID), optional(c.ParentID), render.Text(c.File), render.Int(c.Line))
 	}
-	v := View{Title: "MCP calls"}
+	v := render.View{Title: "MCP calls"}
 	v.Add(t, limited(len(r.CallList), int(r.Calls)))
 	v.Add(mcpCaveats(r)...)
 	return v

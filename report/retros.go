@@ -5,87 +5,88 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/report/render"
 )
 
 // Retros lays out retrospectives: the facts of each, then its prose.
-func Retros(r analyze.RetrosResult) View {
-	v := View{Title: "Retrospectives", CSV: retroTable(r.Records)}
+func Retros(r analyze.RetrosResult) render.View {
+	v := render.View{Title: "Retrospectives", CSV: retroTable(r.Records)}
 	switch c := r.Coverage; {
 	case c.UniqueReports == 0:
-		v.Add(Note{Text: "No retrospectives match."})
+		v.Add(render.Note{Text: "No retrospectives match."})
 	case c.ReturnedReports == 0:
-		v.Add(Note{Text: "The offset is past the last retrospective."})
+		v.Add(render.Note{Text: "The offset is past the last retrospective."})
 	}
 	for i := range r.Records {
-		v.Add(retroFacts(&r.Records[i]), Prose{Text: strings.TrimSpace(orZero(r.Records[i].Text))})
+		v.Add(retroFacts(&r.Records[i]), render.Prose{Text: strings.TrimSpace(orZero(r.Records[i].Text))})
 	}
 	if len(r.OmittedRefs) > 0 {
-		v.Add(Note{Text: "Over the budget (read with --ref): " + strings.Join(r.OmittedRefs, " "), Tone: Warn})
+		v.Add(render.Note{Text: "Over the budget (read with --ref): " + strings.Join(r.OmittedRefs, " "), Tone: render.Warn})
 	}
 	v.Add(retroCoverage(r))
 	if r.Coverage.UniqueReports > 0 {
-		v.Add(Note{Text: r.Caveat, Tone: Dim})
+		v.Add(render.Note{Text: r.Caveat, Tone: render.Dim})
 	}
 	return v
 }
 
-func retroFacts(r *analyze.RetroRecord) *Facts {
-	f := &Facts{Heading: dotted(r.Ref, orZero(r.Label))}
-	f.Add("Run", Time(r.Timestamp), Text("· "+r.Source))
+func retroFacts(r *analyze.RetroRecord) *render.Facts {
+	f := &render.Facts{Heading: dotted(r.Ref, orZero(r.Label))}
+	f.Add("Run", render.Time(r.Timestamp), render.Text("· "+r.Source))
 	if r.Status == "failed" {
-		f.Add("Status", Text(dotted("the assessment failed", orZero(r.FailureReason))).Tone(Warn))
+		f.Add("Status", render.Text(dotted("the assessment failed", orZero(r.FailureReason))).Tone(render.Warn))
 	} else if strings.TrimSpace(orZero(r.Text)) == "" {
-		f.Add("Status", Text(dotted(r.Status, "no text")))
+		f.Add("Status", render.Text(dotted(r.Status, "no text")))
 	}
 	if r.Usage != nil {
-		f.Add("Assessment", Text(spendText(*r.Usage)))
+		f.Add("Assessment", render.Text(spendText(*r.Usage)))
 	}
 	if r.TaskUsage != nil {
-		f.Add("Task", Text(spendText(*r.TaskUsage)))
+		f.Add("Task", render.Text(spendText(*r.TaskUsage)))
 	}
-	f.Add("At", Place(r.SessionFile, r.Line))
+	f.Add("At", render.Place(r.SessionFile, r.Line))
 	for _, at := range r.Conflicts {
-		f.Add("Conflict", Text("a clone differs at").Tone(Warn), Place(at.File, at.Line))
+		f.Add("Conflict", render.Text("a clone differs at").Tone(render.Warn), render.Place(at.File, at.Line))
 	}
 	return f
 }
 
-func retroCoverage(r analyze.RetrosResult) *Facts {
+func retroCoverage(r analyze.RetrosResult) *render.Facts {
 	c := r.Coverage
-	f := &Facts{Heading: "Coverage"}
-	found := dotted(Plural(int64(c.UniqueReports), "report"), some(int64(c.DuplicateEvents), "duplicate"))
+	f := &render.Facts{Heading: "Coverage"}
+	found := dotted(render.Plural(int64(c.UniqueReports), "report"), some(int64(c.DuplicateEvents), "duplicate"))
 	if c.ReturnedReports < c.UniqueReports {
 		found = dotted(found, fmt.Sprintf("%d on this page", c.ReturnedReports))
 	}
 	if c.NextOffset != nil {
 		found = dotted(found, fmt.Sprintf("--offset %d shows the next", *c.NextOffset))
 	}
-	f.Add("Found", Text(found))
-	f.Add("Scanned", Text(Plural(int64(c.ScopedSessions), "session")))
+	f.Add("Found", render.Text(found))
+	f.Add("Scanned", render.Text(render.Plural(int64(c.ScopedSessions), "session")))
 	if !c.Complete {
 		gaps := dotted(some(int64(c.ReadFailures), "skipped file"), some(int64(c.MalformedEntries), "malformed line"))
-		f.Add("Incomplete", Text(dotted(gaps, "reports may be missing")).Tone(Warn))
+		f.Add("Incomplete", render.Text(dotted(gaps, "reports may be missing")).Tone(render.Warn))
 	}
 	if r.EvidenceFile != "" {
-		f.Add("Evidence", Text(r.EvidenceFile))
+		f.Add("Evidence", render.Text(r.EvidenceFile))
 	}
 	return f
 }
 
-func retroTable(records []analyze.RetroRecord) *Table {
-	t := new(Table)
+func retroTable(records []analyze.RetroRecord) *render.Table {
+	t := new(render.Table)
 	for key := range strings.FieldsSeq(`ref timestamp source status label failureReason sessionFile line sessionId
 		runKey batchId taskId conversationId tokens cost taskTokens taskCost copies conflicts text`) {
-		t.Columns = append(t.Columns, Column{Key: key})
+		t.Columns = append(t.Columns, render.Column{Key: key})
 	}
-	tokens := func(s analyze.Spend) Cell { return Tokens(s.Tokens.Total) }
+	tokens := func(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }
 	for i := range records {
 		r := &records[i]
-		t.Add(Text(r.Ref), Time(r.Timestamp), Text(r.Source), Text(r.Status), optional(r.Label), optional(r.FailureReason),
-			Text(r.SessionFile), Int(r.Line), optional(r.SessionID),
+		t.Add(render.Text(r.Ref), render.Time(r.Timestamp), render.Text(r.Source), render.Text(r.Status), optional(r.Label), optional(r.FailureReason),
+			render.Text(r.SessionFile), render.Int(r.Line), optional(r.SessionID),
 			optional(r.RunKey), optional(r.BatchID), optional(r.TaskID), optional(r.ConversationID),
-			Maybe(r.Usage, tokens), Maybe(r.Usage, spendCost), Maybe(r.TaskUsage, tokens), Maybe(r.TaskUsage, spendCost),
-			Int(r.Copies), Int(len(r.Conflicts)), optional(r.Text))
+			render.Maybe(r.Usage, tokens), render.Maybe(r.Usage, spendCost), render.Maybe(r.TaskUsage, tokens), render.Maybe(r.TaskUsage, spendCost),
+			render.Int(r.Copies), render.Int(len(r.Conflicts)), optional(r.Text))
 	}
 	return t
 }

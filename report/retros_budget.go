@@ -7,12 +7,13 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // RetrosWithin renders as many whole records as fit in budget bytes, and
 // returns the refs of the rest too. Records are tried in order, and one that is
 // too large is passed over. Of doc it takes the command, scope and warnings.
-func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o Options) (out []byte, omitted []string, err error) {
+func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o render.Options) (out []byte, omitted []string, err error) {
 	o.Compact = true
 	doc.Warnings = warningsWithin(budget/10, doc.Warnings, o)
 	p := retroPrinter{doc: doc, page: page, options: o}
@@ -22,7 +23,7 @@ func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o Options
 	envelope := len(p.render(p.split(nil)))
 	if envelope > budget {
 		return nil, nil, fmt.Errorf("a budget of %d bytes is too small: with no record shown, the output for %s takes %d; raise --budget or lower --limit",
-			budget, Plural(int64(len(page.Records)), "report"), envelope)
+			budget, render.Plural(int64(len(page.Records)), "report"), envelope)
 	}
 	// Separators and wrapping can put the estimate a few bytes off, so the real
 	// output has the last word. With nothing chosen it is known to fit.
@@ -35,12 +36,12 @@ func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o Options
 }
 
 // warningsWithin keeps the first warnings that fit in room bytes, and counts the rest.
-func warningsWithin(room int, warnings []Warning, o Options) []Warning {
+func warningsWithin(room int, warnings []Warning, o render.Options) []Warning {
 	for i, w := range warnings {
-		line, err := JSONLine(w, o.Redactor)
+		line, err := render.JSONLine(w, o.Redactor)
 		if room -= len(line); err != nil || room < 0 {
 			return append(warnings[:i:i], Warning{
-				Code: record.MoreWarnings, Message: Plural(int64(len(warnings)-i), "warning") + " left out for the budget",
+				Code: record.MoreWarnings, Message: render.Plural(int64(len(warnings)-i), "warning") + " left out for the budget",
 			})
 		}
 	}
@@ -50,14 +51,14 @@ func warningsWithin(room int, warnings []Warning, o Options) []Warning {
 type retroPrinter struct {
 	doc     Document
 	page    analyze.RetrosResult
-	options Options
+	options render.Options
 	err     error // the first failure to render
 }
 
 func (p *retroPrinter) render(shown []analyze.RetroRecord, omitted []string) []byte {
 	result, doc := p.page, p.doc
 	result.Records, result.OmittedRefs = shown, omitted
-	doc.Result, doc.View = result, func() View { return Retros(result) }
+	doc.Result, doc.View = result, func() render.View { return Retros(result) }
 	var out bytes.Buffer
 	if p.err == nil {
 		p.err = Write(&out, doc, p.options)

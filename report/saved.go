@@ -1,15 +1,17 @@
 package report
 
+import "piscope/report/render"
+
 // Saved says where a report was written.
-func Saved(r SavedResult) View {
-	v := View{Title: "Report", CSV: &Table{Columns: []Column{{Key: "file"}, {Key: "bytes"}}}}
-	v.CSV.Add(Text(r.File), Bytes(r.Bytes))
-	f := new(Facts)
-	f.Add("Wrote", Text(r.File), Textf("(%s)", Bytes(r.Bytes)))
+func Saved(r SavedResult) render.View {
+	v := render.View{Title: "Report", CSV: &render.Table{Columns: []render.Column{{Key: "file"}, {Key: "bytes"}}}}
+	v.CSV.Add(render.Text(r.File), render.Bytes(r.Bytes))
+	f := new(render.Facts)
+	f.Add("Wrote", render.Text(r.File), render.Textf("(%s)", render.Bytes(r.Bytes)))
 	if r.Detail {
-		f.Add("Holds", Text("conversation text, masked by pattern, which cannot promise to find every secret"))
+		f.Add("Holds", render.Text("conversation text, masked by pattern, which cannot promise to find every secret"))
 	} else {
-		f.Add("Holds", Text("figures, names and paths; --detail adds conversation text"))
+		f.Add("Holds", render.Text("figures, names and paths; --detail adds conversation text"))
 	}
 	v.Add(f)
 	return v

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // This file holds the pieces that the views of spend share.
@@ -18,58 +19,58 @@ const screenful = 20
 const showAll = "--limit 0 shows all"
 
 // dollars is an amount without the noise of summing floats, which CSV would show.
-func dollars(d analyze.Dollars) Cell { return Cost(math.Round(float64(d)*1e9) / 1e9) }
+func dollars(d analyze.Dollars) render.Cell { return render.Cost(math.Round(float64(d)*1e9) / 1e9) }
 
 // spendCost is unknown, not $0, when none of the tokens had a price.
-func spendCost(s analyze.Spend) Cell {
+func spendCost(s analyze.Spend) render.Cell {
 	if s.Cost == 0 && s.Unpriced > 0 {
-		return Unknown()
+		return render.Unknown()
 	}
 	return dollars(s.Cost)
 }
 
 // spendColumns go with spendCells. A screen that is short of room loses the
 // kinds of token before their total.
-func spendColumns(kinds Medium) []Column {
-	return []Column{
+func spendColumns(kinds render.Medium) []render.Column {
+	return []render.Column{
 		{Name: "Input", Only: kinds, Drop: 3}, {Name: "Output", Only: kinds, Drop: 2},
 		{Name: "Cache read", Only: kinds, Drop: 4}, {Name: "Cache write", Only: kinds, Drop: 5},
-		{Name: "Tokens"}, {Name: "Cost"}, {Key: "unpricedTokens", Only: CSVOnly},
+		{Name: "Tokens"}, {Name: "Cost"}, {Key: "unpricedTokens", Only: render.CSVOnly},
 	}
 }
 
-func spendCells(s analyze.Spend) []Cell {
+func spendCells(s analyze.Spend) []render.Cell {
 	t := s.Tokens
-	return []Cell{Tokens(t.Input), Tokens(t.Output), Tokens(t.CacheRead), Tokens(t.CacheWrite), Tokens(t.Total), spendCost(s), Count(s.Unpriced)}
+	return []render.Cell{render.Tokens(t.Input), render.Tokens(t.Output), render.Tokens(t.CacheRead), render.Tokens(t.CacheWrite), render.Tokens(t.Total), spendCost(s), render.Count(s.Unpriced)}
 }
 
 // spendText is spend in a sentence.
 func spendText(s analyze.Spend) string {
 	if s.Cost == 0 && s.Unpriced > 0 {
-		return fmt.Sprintf("%s unpriced tokens", Tokens(s.Tokens.Total))
+		return fmt.Sprintf("%s unpriced tokens", render.Tokens(s.Tokens.Total))
 	}
-	return fmt.Sprintf("%s (%s tokens)", dollars(s.Cost), Tokens(s.Tokens.Total))
+	return fmt.Sprintf("%s (%s tokens)", dollars(s.Cost), render.Tokens(s.Tokens.Total))
 }
 
 // addLedger shows how a total was reached, and what its cost leaves out.
-func addLedger(f *Facts, t analyze.Total) {
+func addLedger(f *render.Facts, t analyze.Total) {
 	l := t.Ledger
 	if l.Recorded.Empty() && l.Delegated.Empty() {
 		return
 	}
-	amount, unit := spendCost, Blank()
+	amount, unit := spendCost, render.Blank()
 	if l.Recorded.Cost == 0 && l.Delegated.Cost == 0 {
-		amount, unit = func(s analyze.Spend) Cell { return Tokens(s.Tokens.Total) }, Text("tokens")
+		amount, unit = func(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }, render.Text("tokens")
 	}
-	f.Add("Ledger", Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
-		amount(t.Spend).Tone(Strong), unit)
+	f.Add("Ledger", render.Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
+		amount(t.Spend).Tone(render.Strong), unit)
 	if t.Unpriced > 0 {
-		f.Add("Unpriced", Textf("%s of %s tokens have no price and are not in the cost", Tokens(t.Unpriced), Tokens(t.Tokens.Total)).Tone(Warn))
+		f.Add("Unpriced", render.Textf("%s of %s tokens have no price and are not in the cost", render.Tokens(t.Unpriced), render.Tokens(t.Tokens.Total)).Tone(render.Warn))
 	}
 }
 
-func ledger(t analyze.Total) *Facts {
-	f := new(Facts)
+func ledger(t analyze.Total) *render.Facts {
+	f := new(render.Facts)
 	addLedger(f, t)
 	return f
 }
@@ -89,11 +90,11 @@ func scaled[T any](rows []T, spend func(T) analyze.Spend) func(analyze.Spend) fl
 }
 
 // limited notes the rows that --limit left out, since a total still covers them.
-func limited(shown, of int) Note {
+func limited(shown, of int) render.Note {
 	if shown >= of {
-		return Note{}
+		return render.Note{}
 	}
-	return Note{Text: fmt.Sprintf("Showing %s of %s rows; the total covers all.", Int(shown), Int(of)), Tone: Dim}
+	return render.Note{Text: fmt.Sprintf("Showing %s of %s rows; the total covers all.", render.Int(shown), render.Int(of)), Tone: render.Dim}
 }
 
 // dotted joins the parts that are not empty.
@@ -106,14 +107,14 @@ func some(n int64, one string) string {
 	if n == 0 {
 		return ""
 	}
-	return Plural(n, one)
+	return render.Plural(n, one)
 }
 
 func counts(list []analyze.Count) string {
 	const most = 12
 	var parts []string
 	for _, c := range list[:min(most, len(list))] {
-		parts = append(parts, Count(c.Count).String()+" "+c.Key)
+		parts = append(parts, render.Count(c.Count).String()+" "+c.Key)
 	}
 	if len(list) > most {
 		parts = append(parts, fmt.Sprintf("%d more kinds", len(list)-most))
@@ -121,17 +122,24 @@ func counts(list []analyze.Count) string {
 	return dotted(parts...)
 }
 
-func millis(ms int64) Cell { return Duration(float64(ms)) }
+func millis(ms int64) render.Cell { return render.Duration(float64(ms)) }
 
-func ratio(r analyze.Rate) Cell { return Ratio(r.Count, r.Of) }
+func ratio(r analyze.Rate) render.Cell { return render.Ratio(r.Count, r.Of) }
 
 // tokenShare is a rate of tokens, with both sides kept short.
 func tokenShare(r analyze.Rate) string {
-	return fmt.Sprintf("%s (%s of %s)", Maybe(r.Rate, Percent), Tokens(r.Count), Tokens(r.Of))
+	return fmt.Sprintf("%s (%s of %s)", render.Maybe(r.Rate, render.Percent), render.Tokens(r.Count), render.Tokens(r.Of))
 }
 
 // optional is text that is simply absent, rather than unknown, when nil.
-func optional(s *string) Cell { return Text(orZero(s)) }
+func optional(s *string) render.Cell { return render.Text(orZero(s)) }
 
 // modelName drops the provider, for a narrow column.
-func modelName(key string) Cell { return Text(record.ModelID(key)) }
+func modelName(key string) render.Cell { return render.Text(record.ModelID(key)) }
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}

@@ -8,18 +8,19 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // Stats lays out a summary on one screen.
-func Stats(r analyze.StatsResult, zone *time.Location) View {
-	v := View{Title: "Stats", CSV: statsCSV(r)}
+func Stats(r analyze.StatsResult, zone *time.Location) render.View {
+	v := render.View{Title: "Stats", CSV: statsCSV(r)}
 	if r.SessionCount == 0 {
-		v.Add(Note{Text: "No sessions match."})
+		v.Add(render.Note{Text: "No sessions match."})
 		return v
 	}
 	v.Add(statsIdentity(r, zone), statsModels(r), statsSpend(r), statsActivity(r))
 	if r.Exports != nil {
-		v.Add(Note{Text: exportBasis(*r.Exports)})
+		v.Add(render.Note{Text: exportBasis(*r.Exports)})
 	}
 	return v
 }
@@ -29,7 +30,7 @@ func exportBasis(b analyze.ExportBasis) string {
 	var said []string
 	say := func(n int64, format string) {
 		if n > 0 {
-			said = append(said, fmt.Sprintf(format, Plural(n, "debug export")))
+			said = append(said, fmt.Sprintf(format, render.Plural(n, "debug export")))
 		}
 	}
 	say(b.FromEvents, "Messages, calls and times of %s come from events, so they cover only what was traced; spend covers the whole session.")
@@ -41,55 +42,55 @@ func exportBasis(b analyze.ExportBasis) string {
 	return strings.Join(said, " ")
 }
 
-func statsIdentity(r analyze.StatsResult, zone *time.Location) *Facts {
-	f := new(Facts)
+func statsIdentity(r analyze.StatsResult, zone *time.Location) *render.Facts {
+	f := new(render.Facts)
 	if s := r.Session; s != nil {
 		if s.Name != nil {
-			f.Add("Name", Text(*s.Name).Tone(Strong))
+			f.Add("Name", render.Text(*s.Name).Tone(render.Strong))
 		}
-		f.Add("Session", Maybe(s.ID, Text))
+		f.Add("Session", render.Maybe(s.ID, render.Text))
 		addFile(f, s.File)
-		f.Add("Workspace", Maybe(s.Workspace, Text))
+		f.Add("Workspace", render.Maybe(s.Workspace, render.Text))
 		if s.Thinking != nil {
-			f.Add("Model", Maybe(s.Model, Text), Text("· thinking "+*s.Thinking))
+			f.Add("Model", render.Maybe(s.Model, render.Text), render.Text("· thinking "+*s.Thinking))
 		} else if s.Model != nil {
-			f.Add("Model", Text(*s.Model))
+			f.Add("Model", render.Text(*s.Model))
 		}
 	} else {
-		f.Add("Sessions", Int(r.SessionCount))
+		f.Add("Sessions", render.Int(r.SessionCount))
 	}
 	if t := r.Time; t.First != nil {
-		span := fmt.Sprintf("%s to %s · %s", Time(*t.First).In(zone), Time(*t.Last).In(zone), millis(*t.Last-*t.First))
+		span := fmt.Sprintf("%s to %s · %s", render.Time(*t.First).In(zone), render.Time(*t.Last).In(zone), millis(*t.Last-*t.First))
 		if r.Session != nil && !r.Inherited.Empty() {
 			span += " · including the entries that this fork inherited"
 		}
-		f.Add("Span", Text(span))
+		f.Add("Span", render.Text(span))
 	}
 	return f
 }
 
 // addFile gives a long path as a directory and a name, so that each fits a line.
-func addFile(f *Facts, file string) {
+func addFile(f *render.Facts, file string) {
 	const room = 69 // beside the labels, in 80 columns
-	if i := strings.LastIndexAny(file, `/\`); i > 0 && textWidth(file) > room {
-		f.Add("Directory", Text(file[:i]))
+	if i := strings.LastIndexAny(file, `/\`); i > 0 && render.TextWidth(file) > room {
+		f.Add("Directory", render.Text(file[:i]))
 		file = file[i+1:]
 	}
-	f.Add("File", Text(file))
+	f.Add("File", render.Text(file))
 }
 
-func statsModels(r analyze.StatsResult) *Table {
-	t := &Table{
-		Columns: slices.Concat([]Column{{Name: "Model", Max: 40}, {Name: "Calls", Drop: 6}}, spendColumns(Everywhere)),
+func statsModels(r analyze.StatsResult) *render.Table {
+	t := &render.Table{
+		Columns: slices.Concat([]render.Column{{Name: "Model", Max: 40}, {Name: "Calls", Drop: 6}}, spendColumns(render.Everywhere)),
 		Top:     8, More: "`piscope usage --by model` shows all",
 	}
 	var calls int64
 	for _, m := range r.Models {
-		t.Add(append([]Cell{Text(m.Key), Count(m.Calls)}, spendCells(m.Spend)...)...)
+		t.Add(append([]render.Cell{render.Text(m.Key), render.Count(m.Calls)}, spendCells(m.Spend)...)...)
 		calls += m.Calls
 	}
 	if len(r.Models) > 1 {
-		t.Total = append([]Cell{Text("Total"), Count(calls)}, spendCells(r.Spend)...)
+		t.Total = append([]render.Cell{render.Text("Total"), render.Count(calls)}, spendCells(r.Spend)...)
 	}
 	return t
 }
@@ -104,30 +105,30 @@ func sourceName(key string) string {
 	return key
 }
 
-func statsSpend(r analyze.StatsResult) *Facts {
-	f := new(Facts)
+func statsSpend(r analyze.StatsResult) *render.Facts {
+	f := new(render.Facts)
 	var sources []string
 	for _, s := range r.Sources {
 		sources = append(sources, sourceName(s.Key)+" "+spendText(s.Spend))
 	}
 	if len(sources) > 0 {
-		f.Add("Sources", Text(dotted(sources...)))
+		f.Add("Sources", render.Text(dotted(sources...)))
 	}
 	if c := r.Cache; c.Read.Count+c.Write.Count > 0 {
-		f.Add("Cache", Textf("read %s · written %s", tokenShare(c.Read), tokenShare(c.Write)))
+		f.Add("Cache", render.Textf("read %s · written %s", tokenShare(c.Read), tokenShare(c.Write)))
 	}
 	addLedger(f, r.Total)
 	if !r.Inherited.Empty() {
-		f.Add("Inherited", Textf("%s was copied in by a fork", spendText(r.Inherited)))
+		f.Add("Inherited", render.Textf("%s was copied in by a fork", spendText(r.Inherited)))
 	}
 	return f
 }
 
-func statsActivity(r analyze.StatsResult) *Facts {
-	f := new(Facts)
+func statsActivity(r analyze.StatsResult) *render.Facts {
+	f := new(render.Facts)
 	listed := func(label string, total int64, parts []analyze.Count) {
 		if total > 0 {
-			f.Add(label, Textf("%s: %s", Count(total), counts(parts)))
+			f.Add(label, render.Textf("%s: %s", render.Count(total), counts(parts)))
 		}
 	}
 	listed("Entries", r.Entries.Total, r.Entries.ByType)
@@ -136,26 +137,26 @@ func statsActivity(r analyze.StatsResult) *Facts {
 	e := r.Entries
 	if shape := dotted(some(e.Branches, "side branch"), some(e.Compactions, "compaction"), some(e.Edits, "context edit"),
 		some(e.ModelChanges, "model change")); shape != "" {
-		f.Add("History", Text(shape))
+		f.Add("History", render.Text(shape))
 	}
 	if c := r.ToolCalls; c.Total+c.ErrorRate.Of > 0 {
 		var unfinished string
 		if c.Unfinished > 0 {
-			unfinished = fmt.Sprintf("%s unfinished", Count(c.Unfinished))
+			unfinished = fmt.Sprintf("%s unfinished", render.Count(c.Unfinished))
 		}
-		f.Add("Tools", Text(dotted(Plural(c.Total, "call"), fmt.Sprintf("%s of results are errors", ratio(c.ErrorRate)), unfinished)))
+		f.Add("Tools", render.Text(dotted(render.Plural(c.Total, "call"), fmt.Sprintf("%s of results are errors", ratio(c.ErrorRate)), unfinished)))
 	}
 	if t := r.Time; r.Messages.Assistant > 0 {
-		f.Add("Time", Textf("model %s · tools %s · waiting for the user %s", Maybe(t.Model, millis), Maybe(t.Tools, millis), Maybe(t.User, millis)))
+		f.Add("Time", render.Textf("model %s · tools %s · waiting for the user %s", render.Maybe(t.Model, millis), render.Maybe(t.Tools, millis), render.Maybe(t.User, millis)))
 	}
 	return f
 }
 
 // statsCSV has one figure a row, because the summary is not one table.
-func statsCSV(r analyze.StatsResult) *Table {
-	t := &Table{Columns: []Column{{Key: "section"}, {Key: "name"}, {Key: "measure"}, {Key: "value"}}}
-	add := func(section, name, measure string, value Cell) {
-		t.Add(Text(section), Text(name), Text(measure), value)
+func statsCSV(r analyze.StatsResult) *render.Table {
+	t := &render.Table{Columns: []render.Column{{Key: "section"}, {Key: "name"}, {Key: "measure"}, {Key: "value"}}}
+	add := func(section, name, measure string, value render.Cell) {
+		t.Add(render.Text(section), render.Text(name), render.Text(measure), value)
 	}
 	spend := func(section, name string, s analyze.Spend) {
 		measures := []string{"input", "output", "cacheRead", "cacheWrite", "tokens", "cost", "unpricedTokens"}
@@ -165,10 +166,10 @@ func statsCSV(r analyze.StatsResult) *Table {
 	}
 	counted := func(section string, list ...analyze.Count) {
 		for _, c := range list {
-			add(section, c.Key, "count", Count(c.Count))
+			add(section, c.Key, "count", render.Count(c.Count))
 		}
 	}
-	add("sessions", "", "count", Int(r.SessionCount))
+	add("sessions", "", "count", render.Int(r.SessionCount))
 	spend("total", "", r.Spend)
 	spend("ledger", "recorded", r.Ledger.Recorded)
 	spend("ledger", "copies", r.Ledger.Copies)
@@ -182,11 +183,11 @@ func statsCSV(r analyze.StatsResult) *Table {
 	counted("entries", r.Entries.ByType...)
 	counted("messages", r.Messages.ByRole...)
 	counted("stopReasons", r.Stops...)
-	add("toolCalls", "total", "count", Count(r.ToolCalls.Total))
-	add("toolCalls", "errors", "count", Count(r.ToolCalls.Errors))
-	add("toolCalls", "unfinished", "count", Count(r.ToolCalls.Unfinished))
-	add("time", "model", "ms", Maybe(r.Time.Model, millis))
-	add("time", "tools", "ms", Maybe(r.Time.Tools, millis))
-	add("time", "user", "ms", Maybe(r.Time.User, millis))
+	add("toolCalls", "total", "count", render.Count(r.ToolCalls.Total))
+	add("toolCalls", "errors", "count", render.Count(r.ToolCalls.Errors))
+	add("toolCalls", "unfinished", "count", render.Count(r.ToolCalls.Unfinished))
+	add("time", "model", "ms", render.Maybe(r.Time.Model, millis))
+	add("time", "tools", "ms", render.Maybe(r.Time.Tools, millis))
+	add("time", "user", "ms", render.Maybe(r.Time.User, millis))
 	return t
 }

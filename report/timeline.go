@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/report/render"
 )
 
 // Timeline lays out events by run and turn.
-func Timeline(r analyze.TimelineResult) View {
-	table := &Table{Columns: timelineColumns(r.Rows), Empty: "No event was recorded."}
+func Timeline(r analyze.TimelineResult) render.View {
+	table := &render.Table{Columns: timelineColumns(r.Rows), Empty: "No event was recorded."}
 	if r.TotalEvents > 0 {
 		table.Empty = "No events match."
 	}
@@ -22,39 +23,39 @@ func Timeline(r analyze.TimelineResult) View {
 		}
 		table.Add(timelineCells(&r.Rows[i])...)
 	}
-	v := View{Title: "Timeline"}
-	v.Add(table, Note{Text: timelineCounts(r), Tone: Dim})
+	v := render.View{Title: "Timeline"}
+	v.Add(table, render.Note{Text: timelineCounts(r), Tone: render.Dim})
 	return v
 }
 
 // timelineColumns keeps off the screen the columns that no row fills.
-func timelineColumns(rows []analyze.TimelineRow) []Column {
-	filled := func(has func(analyze.TimelineRow) bool) Medium {
+func timelineColumns(rows []analyze.TimelineRow) []render.Column {
+	filled := func(has func(analyze.TimelineRow) bool) render.Medium {
 		if slices.ContainsFunc(rows, has) {
-			return Everywhere
+			return render.Everywhere
 		}
-		return CSVOnly
+		return render.CSVOnly
 	}
-	return []Column{
+	return []render.Column{
 		{Name: "#", Key: "number"},
-		{Name: "Time", Drop: 2, Brief: briefTime("15:04:05")},
+		{Name: "Time", Drop: 2, Brief: render.BriefTime("15:04:05")},
 		{Name: "Gap", Key: "latencyMs", Drop: 1},
 		{Name: "Category", Drop: 7},
 		{Name: "Type", Drop: 4},
-		{Name: "Summary", Fit: CutEnd, Max: 70, Least: 32, Brief: briefSummary(rows)},
+		{Name: "Summary", Fit: render.CutEnd, Max: 70, Least: 32, Brief: briefSummary(rows)},
 		{Name: "Size", Key: "payloadBytes", Drop: 5},
 		{Name: "Tokens", Drop: 3, Only: filled(func(r analyze.TimelineRow) bool { return r.Tokens != nil })},
 		{Name: "Origin", Drop: 6, Only: filled(func(r analyze.TimelineRow) bool { return r.Origin != "" })},
 		{Name: "Took", Key: "durationMs", Only: filled(func(r analyze.TimelineRow) bool { return r.Duration != nil })},
-		{Name: "Span", Only: ScreenOnly, Max: 8},
-		{Name: "Count", Only: CSVOnly},
-		{Name: "Run", Only: CSVOnly},
-		{Name: "Turn", Only: CSVOnly},
+		{Name: "Span", Only: render.ScreenOnly, Max: 8},
+		{Name: "Count", Only: render.CSVOnly},
+		{Name: "Run", Only: render.CSVOnly},
+		{Name: "Turn", Only: render.CSVOnly},
 	}
 }
 
 // briefSummary drops what summaries repeat: a model's provider, and whose a delta is.
-func briefSummary(rows []analyze.TimelineRow) Brief {
+func briefSummary(rows []analyze.TimelineRow) render.Brief {
 	var providers []string
 	for i := range rows {
 		provider, _, ok := strings.Cut(rows[i].Summary, "/")
@@ -62,7 +63,7 @@ func briefSummary(rows []analyze.TimelineRow) Brief {
 			providers = append(providers, provider)
 		}
 	}
-	return func(text string, _ Cell, _ Options) string {
+	return func(text string, _ render.Cell, _ render.Options) string {
 		before, model, ok := strings.Cut(text, "/")
 		if start := strings.LastIndexByte(before, ' ') + 1; ok && slices.Contains(providers, before[start:]) {
 			return before[:start] + model
@@ -71,28 +72,28 @@ func briefSummary(rows []analyze.TimelineRow) Brief {
 	}
 }
 
-func timelineCells(r *analyze.TimelineRow) []Cell {
-	summary := Text(r.Summary)
+func timelineCells(r *analyze.TimelineRow) []render.Cell {
+	summary := render.Text(r.Summary)
 	if r.IsError {
-		summary = summary.Tone(Bad)
+		summary = summary.Tone(render.Bad)
 	}
-	var tokens, took, bar Cell
+	var tokens, took, bar render.Cell
 	if r.Tokens != nil {
-		tokens = Tokens(*r.Tokens)
+		tokens = render.Tokens(*r.Tokens)
 	}
 	if r.Duration != nil {
-		if took = Duration(*r.Duration); r.AtMost {
+		if took = render.Duration(*r.Duration); r.AtMost {
 			took = took.AtMost()
 		}
 		if x := r.Extent; r.Start != nil && x != nil && x.To > x.From {
 			start, length := float64(*r.Start)-x.From, x.To-x.From
-			bar = Span(start/length, (start+*r.Duration)/length)
+			bar = render.Span(start/length, (start+*r.Duration)/length)
 		}
 	}
-	gap := Maybe(r.Latency, func(ms int64) Cell { return Duration(float64(ms)) })
-	return []Cell{
-		Int(r.Number).Tone(Dim), Maybe(r.Time, Clock).Tone(Dim), gap, Text(r.Category), Text(r.Type), summary,
-		Bytes(int64(r.PayloadBytes)), tokens, Text(r.Origin), took, bar, Int(r.Count), Maybe(r.Run, Int), Maybe(r.Turn, Int),
+	gap := render.Maybe(r.Latency, func(ms int64) render.Cell { return render.Duration(float64(ms)) })
+	return []render.Cell{
+		render.Int(r.Number).Tone(render.Dim), render.Maybe(r.Time, render.Clock).Tone(render.Dim), gap, render.Text(r.Category), render.Text(r.Type), summary,
+		render.Bytes(int64(r.PayloadBytes)), tokens, render.Text(r.Origin), took, bar, render.Int(r.Count), render.Maybe(r.Run, render.Int), render.Maybe(r.Turn, render.Int),
 	}
 }
 
@@ -112,15 +113,15 @@ func timelineCounts(r analyze.TimelineResult) string {
 	if r.EventCount == 0 {
 		return ""
 	}
-	text := Plural(int64(r.TotalEvents), "event")
+	text := render.Plural(int64(r.TotalEvents), "event")
 	if r.EventCount < r.TotalEvents {
-		text = Int(r.EventCount).String() + " of " + text
+		text = render.Int(r.EventCount).String() + " of " + text
 	}
 	if r.RowCount < r.EventCount {
-		text += " in " + Plural(int64(r.RowCount), "row")
+		text += " in " + render.Plural(int64(r.RowCount), "row")
 	}
 	if len(r.Rows) < r.RowCount {
-		text = dotted(text, Int(len(r.Rows)).String()+" shown", showAll)
+		text = dotted(text, render.Int(len(r.Rows)).String()+" shown", showAll)
 	}
 	return dotted(text, "--event N prints one in full")
 }

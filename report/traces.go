@@ -6,31 +6,32 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // Traces lays out a list of saved traces.
-func Traces(r analyze.TracesResult) View {
-	t := &Table{
-		Columns: []Column{
-			{Name: "#", Key: "number"}, {Name: "File", Only: ScreenOnly, Fit: CutStart}, {Key: "file", Only: CSVOnly},
+func Traces(r analyze.TracesResult) render.View {
+	t := &render.Table{
+		Columns: []render.Column{
+			{Name: "#", Key: "number"}, {Name: "File", Only: render.ScreenOnly, Fit: render.CutStart}, {Key: "file", Only: render.CSVOnly},
 			{Name: "Format"}, {Name: "Time"}, {Name: "Events", Key: "eventCount"}, {Name: "Size", Key: "bytes"},
-			{Key: "problem", Only: CSVOnly},
+			{Key: "problem", Only: render.CSVOnly},
 		},
 		Top: screenful, More: showAll, Empty: "No saved traces in " + strings.Join(r.Folders, " or ") + ".",
 	}
-	unreadable := &Facts{Heading: "Cannot be read"}
+	unreadable := &render.Facts{Heading: "Cannot be read"}
 	for _, row := range r.Rows {
 		name := path.Base(record.SlashPath(row.File))
-		t.Add(Int(row.Number).Tone(Accent), Text(name), Text(row.File), Maybe(row.Format, Text), Maybe(row.Time, Time),
-			Maybe(row.EventCount, Count), Maybe(row.Bytes, Bytes), optional(row.Problem))
+		t.Add(render.Int(row.Number).Tone(render.Accent), render.Text(name), render.Text(row.File), render.Maybe(row.Format, render.Text), render.Maybe(row.Time, render.Time),
+			render.Maybe(row.EventCount, render.Count), render.Maybe(row.Bytes, render.Bytes), optional(row.Problem))
 		if row.Problem != nil {
-			unreadable.Add(Int(row.Number).String(), Textf("%s: %s", name, *row.Problem))
+			unreadable.Add(render.Int(row.Number).String(), render.Textf("%s: %s", name, *row.Problem))
 		}
 	}
-	v := View{Title: "Traces"}
+	v := render.View{Title: "Traces"}
 	v.Add(t, limited(len(r.Rows), r.Count), unreadable)
 	if len(r.Rows) > 0 && r.Rows[0].Target != nil {
-		v.Add(Note{Text: "A number works as a target: piscope timeline " + *r.Rows[0].Target, Tone: Dim})
+		v.Add(render.Note{Text: "A number works as a target: piscope timeline " + *r.Rows[0].Target, Tone: render.Dim})
 	}
 	return v
 }

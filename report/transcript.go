@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // TranscriptOptions says what a transcript holds.
@@ -32,7 +33,7 @@ type TranscriptOptions struct {
 type Transcript struct {
 	o   TranscriptOptions
 	w   io.Writer
-	m   markdown
+	m   render.Markdown
 	err error
 
 	started bool   // the current session has its heading
@@ -75,15 +76,15 @@ func (t *Transcript) Add(e *record.Entry) {
 
 // End closes a session with its spend.
 func (t *Transcript) End(s *record.Session) {
-	t.m.add("", "---")
+	t.m.Add("", "---")
 	if spend := t.totals.Result().Spend; spend.Empty() {
-		t.m.paragraph("The session records no spend.")
+		t.m.Paragraph("The session records no spend.")
 	} else {
 		line := "Spend of the whole session: " + spendText(spend)
 		if spend.Cost > 0 && spend.Unpriced > 0 {
-			line += "; " + Tokens(spend.Unpriced).String() + " of those tokens have no price"
+			line += "; " + render.Tokens(spend.Unpriced).String() + " of those tokens have no price"
 		}
-		t.m.paragraph(line + ".")
+		t.m.Paragraph(line + ".")
 	}
 	t.flush(s)
 	t.started, t.name, t.totals = false, "", analyze.Totals{}
@@ -91,29 +92,30 @@ func (t *Transcript) End(s *record.Session) {
 
 // flush writes the paragraphs gathered, after the session's heading if it is still due.
 func (t *Transcript) flush(s *record.Session) {
-	if len(t.m.parts) == 0 {
+	parts := t.m.Take()
+	if len(parts) == 0 {
 		return
 	}
 	if !t.started {
-		body := t.m.parts
-		t.m.parts, t.started = nil, true
+		t.started = true
 		t.title(s)
-		t.m.parts = append(t.m.parts, body...)
+		parts = append(t.m.Take(), parts...)
 	}
-	text := strings.Join(t.m.parts, "\n\n") + "\n"
+	text := strings.Join(parts, "\n\n") + "\n"
 	if t.wrote {
 		text = "\n" + text
 	}
-	if t.m.parts, t.wrote = t.m.parts[:0], true; t.err == nil {
+	t.wrote = true
+	if t.err == nil {
 		_, t.err = io.WriteString(t.w, text)
 	}
 }
 
 func (t *Transcript) title(s *record.Session) {
-	var facts []Fact
+	var facts []render.Fact
 	fact := func(label, value string) {
 		if value != "" {
-			facts = append(facts, Fact{Label: label, Value: []Cell{Text(value)}})
+			facts = append(facts, render.Fact{Label: label, Value: []render.Cell{render.Text(value)}})
 		}
 	}
 	fact("Session", t.o.Text(s.ID))
@@ -124,8 +126,8 @@ func (t *Transcript) title(s *record.Session) {
 	if s.Created != 0 {
 		fact("Started", time.UnixMilli(s.Created).In(t.o.Location).Format("2006-01-02 15:04:05 MST"))
 	}
-	t.m.add("# ", cmp.Or(t.m.text(t.o.Text(t.name)), "Pi session"))
-	t.m.facts(facts)
+	t.m.Add("# ", cmp.Or(t.m.Text(t.o.Text(t.name)), "Pi session"))
+	t.m.Facts(facts)
 }
 
 func (t *Transcript) entry(e *record.Entry) {
@@ -133,9 +135,9 @@ func (t *Transcript) entry(e *record.Entry) {
 	case record.Message:
 		t.message(e)
 	case record.ModelChange:
-		t.m.paragraph("Model: " + t.o.Text(e.Model))
+		t.m.Paragraph("Model: " + t.o.Text(e.Model))
 	case record.ThinkingChange:
-		t.m.paragraph("Thinking level: " + t.o.Text(e.Thinking))
+		t.m.Paragraph("Thinking level: " + t.o.Text(e.Thinking))
 	case record.Compaction:
 		t.section("## ", e, "Compaction summary")
 	case record.BranchSummary:
@@ -145,7 +147,7 @@ func (t *Transcript) entry(e *record.Entry) {
 	case record.SessionInfo:
 		if name := e.Name.String(); !t.o.Metadata && name != t.name {
 			if t.name = name; t.started && name != "" {
-				t.m.paragraph("Session name: " + t.o.Text(name))
+				t.m.Paragraph("Session name: " + t.o.Text(name))
 			}
 		}
 	}
@@ -158,7 +160,7 @@ func (t *Transcript) message(e *record.Entry) {
 	case record.Assistant:
 		t.section("## ", e, "Assistant", e.Model)
 		if e.Failed() {
-			t.m.paragraph("The reply stopped early: " + e.Stop + ".")
+			t.m.Paragraph("The reply stopped early: " + e.Stop + ".")
 			t.text(e.Error, false)
 		}
 	case record.ToolResult:
@@ -185,13 +187,13 @@ func (t *Transcript) section(level string, e *record.Entry, title string, names 
 	if e.Jump && t.o.Branch == nil {
 		parts = append(parts, "continues from an earlier point")
 	}
-	t.m.add(level, t.m.text(dotted(parts...)))
+	t.m.Add(level, t.m.Text(dotted(parts...)))
 	code := e.Role == record.ToolResult || e.Role == record.UserBash
 	for i, text := range t.o.Across(record.Texts(e.Blocks)) {
 		if text == "" || t.o.Metadata {
 			t.block(&e.Blocks[i], code)
 		} else {
-			t.m.prose(Prose{Text: t.o.Text(text), Code: code})
+			t.m.Prose(render.Prose{Text: t.o.Text(text), Code: code})
 		}
 	}
 }
@@ -202,13 +204,13 @@ func (t *Transcript) block(b *record.Block, code bool) {
 		t.o.OnRemove("thinking")
 	case record.ImageBlock:
 		t.o.OnRemove("image")
-		t.m.paragraph("(an image, left out)")
+		t.m.Paragraph("(an image, left out)")
 	case record.CallBlock:
-		t.m.add("### ", t.m.text(dotted("Call", t.o.Text(b.Tool))))
+		t.m.Add("### ", t.m.Text(dotted("Call", t.o.Text(b.Tool))))
 		if t.o.Metadata {
 			t.size(b.Args.Units)
 		} else if len(b.Args.Raw) > 0 {
-			t.m.prose(Prose{Text: t.o.JSON(b.Args.Raw), Code: true})
+			t.m.Prose(render.Prose{Text: t.o.JSON(b.Args.Raw), Code: true})
 		}
 	default:
 		t.text(b.Text, code)
@@ -219,13 +221,13 @@ func (t *Transcript) text(text record.Text, code bool) {
 	if t.o.Metadata {
 		t.size(text.Units)
 	} else {
-		t.m.prose(Prose{Text: t.o.Text(text.String()), Code: code})
+		t.m.Prose(render.Prose{Text: t.o.Text(text.String()), Code: code})
 	}
 }
 
 func (t *Transcript) size(units int) {
 	if units > 0 {
 		t.o.OnRemove("text")
-		t.m.paragraph("(" + Plural(int64(units), "character") + ", left out)")
+		t.m.Paragraph("(" + render.Plural(int64(units), "character") + ", left out)")
 	}
 }

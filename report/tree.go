@@ -7,52 +7,53 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // AgentTree lays out who started what.
-func AgentTree(r analyze.AgentTreeResult) View {
-	t := &Table{Top: 2 * screenful, More: showAll, Empty: "No sessions match.", Columns: []Column{
-		{Name: "Id", Max: 36}, {Name: "Agent", Fit: CutEnd, Max: 48}, {Name: "Relation"},
-		{Name: "Model", Fit: CutEnd, Max: 28, Drop: 2}, {Name: "Status"}, {Name: "Own"}, {Name: "Total"},
-		{Name: "Below", Drop: 1}, {Name: "Reason", Fit: CutEnd, Max: 60, Drop: 3},
+func AgentTree(r analyze.AgentTreeResult) render.View {
+	t := &render.Table{Top: 2 * screenful, More: showAll, Empty: "No sessions match.", Columns: []render.Column{
+		{Name: "Id", Max: 36}, {Name: "Agent", Fit: render.CutEnd, Max: 48}, {Name: "Relation"},
+		{Name: "Model", Fit: render.CutEnd, Max: 28, Drop: 2}, {Name: "Status"}, {Name: "Own"}, {Name: "Total"},
+		{Name: "Below", Drop: 1}, {Name: "Reason", Fit: render.CutEnd, Max: 60, Drop: 3},
 	}}
 	for i, guide := range treeGuides(r.Nodes) {
 		t.Add(agentCells(r.Nodes[i], guide)...)
 	}
-	v := View{Title: "Tree", CSV: agentCSV(r.Nodes)}
+	v := render.View{Title: "Tree", CSV: agentCSV(r.Nodes)}
 	v.Add(t, limited(len(r.Nodes), r.Count), agentLegend(r.Nodes), agentReasons(r.Nodes), matchedLedger(r.Total, r.Matching))
 	return v
 }
 
-func agentCells(n *analyze.AgentNode, guide string) []Cell {
-	own, total := Maybe(n.Own, spendCost), Maybe(n.WithDescendants, spendCost)
+func agentCells(n *analyze.AgentNode, guide string) []render.Cell {
+	own, total := render.Maybe(n.Own, spendCost), render.Maybe(n.WithDescendants, spendCost)
 	if n.CountedUnder != nil {
-		own = Text("shared").Tone(Dim)
+		own = render.Text("shared").Tone(render.Dim)
 	}
 	if n.Descendants.Count == 0 {
-		total = Blank()
+		total = render.Blank()
 	}
 	label := n.Label
 	if !n.Matches {
 		label = "(" + label + ")" // so that it shows without colour too
 	}
-	cells := []Cell{
-		optional(n.ShortID).Tone(Accent), Text(guide + label), relationCell(n.Relation), Maybe(n.Model, modelName),
-		Maybe(n.Status, statusCell), own, total, Text(descendantCounts(n.Descendants)), optional(n.Reason).Tone(Dim),
+	cells := []render.Cell{
+		optional(n.ShortID).Tone(render.Accent), render.Text(guide + label), relationCell(n.Relation), render.Maybe(n.Model, modelName),
+		render.Maybe(n.Status, statusCell), own, total, render.Text(descendantCounts(n.Descendants)), optional(n.Reason).Tone(render.Dim),
 	}
 	if !n.Matches {
 		for i := range cells {
-			cells[i] = cells[i].Tone(Dim)
+			cells[i] = cells[i].Tone(render.Dim)
 		}
 	}
 	return cells
 }
 
-func relationCell(relation analyze.Relation) Cell {
+func relationCell(relation analyze.Relation) render.Cell {
 	if relation == analyze.RelationOrphan || relation == analyze.RelationCycle {
-		return Text(string(relation)).Tone(Warn)
+		return render.Text(string(relation)).Tone(render.Warn)
 	}
-	return Text(string(relation)).Tone(Dim)
+	return render.Text(string(relation)).Tone(render.Dim)
 }
 
 // treeGuides draws the lines before each label. Past a few levels it gives the
@@ -96,7 +97,7 @@ func descendantCounts(d analyze.Descendants) string {
 	return strings.Join(parts, " ")
 }
 
-func agentLegend(nodes []*analyze.AgentNode) Note {
+func agentLegend(nodes []*analyze.AgentNode) render.Note {
 	var parts []string
 	explain := func(text string, applies func(*analyze.AgentNode) bool) {
 		if slices.ContainsFunc(nodes, applies) {
@@ -110,34 +111,34 @@ func agentLegend(nodes []*analyze.AgentNode) Note {
 	explain("Totals leave out what has no recorded cost.", func(n *analyze.AgentNode) bool {
 		return n.Descendants.UnknownCost > 0 || n.Matches && n.Own == nil && n.CountedUnder == nil
 	})
-	return Note{Text: strings.Join(parts, " "), Tone: Dim}
+	return render.Note{Text: strings.Join(parts, " "), Tone: render.Dim}
 }
 
 // agentReasons repeats the reasons that matter most, since a narrow table has no
 // room for that column.
-func agentReasons(nodes []*analyze.AgentNode) *Table {
-	t := &Table{Top: 5, More: showAll, Columns: []Column{{Name: "Id", Max: 36}, {Name: "Not completed", Fit: CutEnd, Max: 24}, {Name: "Reason", Fit: Wrap}}}
+func agentReasons(nodes []*analyze.AgentNode) *render.Table {
+	t := &render.Table{Top: 5, More: showAll, Columns: []render.Column{{Name: "Id", Max: 36}, {Name: "Not completed", Fit: render.CutEnd, Max: 24}, {Name: "Reason", Fit: render.Wrap}}}
 	for _, n := range nodes {
 		if n.Matches && orZero(n.Status) != record.Completed {
-			t.Add(optional(n.ShortID).Tone(Accent), Text(n.Label), optional(n.Reason))
+			t.Add(optional(n.ShortID).Tone(render.Accent), render.Text(n.Label), optional(n.Reason))
 		}
 	}
 	return t
 }
 
-func agentCSV(nodes []*analyze.AgentNode) *Table {
-	t := new(Table)
+func agentCSV(nodes []*analyze.AgentNode) *render.Table {
+	t := new(render.Table)
 	for key := range strings.FieldsSeq(`id sessionId parentId depth relation label file model origin launcher status statusReason
 		matches tokens cost tokensWithDescendants costWithDescendants active completed failed aborted stale`) {
-		t.Columns = append(t.Columns, Column{Key: key})
+		t.Columns = append(t.Columns, render.Column{Key: key})
 	}
-	tokens := func(s analyze.Spend) Cell { return Tokens(s.Tokens.Total) }
+	tokens := func(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }
 	for _, n := range nodes {
 		d := n.Descendants
-		t.Add(optional(n.ID), optional(n.SessionID), optional(n.ParentID), Int(n.Depth), relationCell(n.Relation), Text(n.Label),
-			optional(n.File), optional(n.Model), optional(n.Origin), optional(n.Launcher), Maybe(n.Status, statusCell), optional(n.Reason),
-			Textf("%t", n.Matches), Maybe(n.Own, tokens), Maybe(n.Own, spendCost), Maybe(n.WithDescendants, tokens), Maybe(n.WithDescendants, spendCost),
-			Int(d.Active), Int(d.Completed), Int(d.Failed), Int(d.Aborted), Int(d.Stale))
+		t.Add(optional(n.ID), optional(n.SessionID), optional(n.ParentID), render.Int(n.Depth), relationCell(n.Relation), render.Text(n.Label),
+			optional(n.File), optional(n.Model), optional(n.Origin), optional(n.Launcher), render.Maybe(n.Status, statusCell), optional(n.Reason),
+			render.Textf("%t", n.Matches), render.Maybe(n.Own, tokens), render.Maybe(n.Own, spendCost), render.Maybe(n.WithDescendants, tokens), render.Maybe(n.WithDescendants, spendCost),
+			render.Int(d.Active), render.Int(d.Completed), render.Int(d.Failed), render.Int(d.Aborted), render.Int(d.Stale))
 	}
 	return t
 }

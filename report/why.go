@@ -9,14 +9,15 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/report/render"
 )
 
 // Why lays out where the money went and what to change. Unless all is set, it
 // keeps to one screen.
-func Why(r analyze.WhyResult, all bool) View {
-	v := View{Title: "Why", CSV: whyCSV(r)}
+func Why(r analyze.WhyResult, all bool) render.View {
+	v := render.View{Title: "Why", CSV: whyCSV(r)}
 	if r.Empty() {
-		v.Add(Note{Text: "No spend was recorded."})
+		v.Add(render.Note{Text: "No spend was recorded."})
 		return v
 	}
 	v.Add(whySources(r, all), whyItems("Costliest items", r.Items, all))
@@ -34,7 +35,7 @@ func Why(r analyze.WhyResult, all bool) View {
 	if more := len(r.Advice) - len(shown); more > 0 {
 		closing += fmt.Sprintf(" --all has %d more.", more)
 	}
-	v.Add(ledger(r.Total), Note{Text: closing, Tone: Dim})
+	v.Add(ledger(r.Total), render.Note{Text: closing, Tone: render.Dim})
 	return v
 }
 
@@ -70,16 +71,16 @@ func SourceTitle(kind analyze.ItemKind, name string) string {
 	return cmp.Or(title, itemKindName(kind)) + ": " + name
 }
 
-func burdenCost(b analyze.Burden, r analyze.WhyResult) Cell {
+func burdenCost(b analyze.Burden, r analyze.WhyResult) render.Cell {
 	if b.Cost == 0 && r.Unpriced > 0 {
-		return Unknown()
+		return render.Unknown()
 	}
 	return dollars(b.Cost)
 }
 
-func whySources(r analyze.WhyResult, all bool) *Table {
-	t := &Table{Columns: []Column{
-		{Name: "Where it went", Fit: CutEnd, Max: 60}, {Name: "Tokens sent", Drop: 1}, {Name: "Cost"}, {Name: "Share"}, {Only: ScreenOnly},
+func whySources(r analyze.WhyResult, all bool) *render.Table {
+	t := &render.Table{Columns: []render.Column{
+		{Name: "Where it went", Fit: render.CutEnd, Max: 60}, {Name: "Tokens sent", Drop: 1}, {Name: "Cost"}, {Name: "Share"}, {Only: render.ScreenOnly},
 	}}
 	const most = 6
 	var rest analyze.SourceCost
@@ -88,17 +89,17 @@ func whySources(r analyze.WhyResult, all bool) *Table {
 			rest.Cost, rest.Tokens, rest.Share = rest.Cost+s.Cost, rest.Tokens+s.Tokens, rest.Share+s.Share
 			continue
 		}
-		t.Add(Text(SourceTitle(s.Kind, s.Name)), Tokens(s.Tokens), burdenCost(s.Burden, r), Percent(s.Share), Bar(s.Share/r.Sources[0].Share))
+		t.Add(render.Text(SourceTitle(s.Kind, s.Name)), render.Tokens(s.Tokens), burdenCost(s.Burden, r), render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))
 		for _, subject := range s.Subjects {
 			if all {
-				t.Add(Text("· "+subject.Subject).Tone(Dim), Tokens(subject.Tokens).Tone(Dim), burdenCost(subject.Burden, r).Tone(Dim))
+				t.Add(render.Text("· "+subject.Subject).Tone(render.Dim), render.Tokens(subject.Tokens).Tone(render.Dim), burdenCost(subject.Burden, r).Tone(render.Dim))
 			}
 		}
 	}
 	if hidden := len(r.Sources) - len(t.Rows); hidden > 0 {
-		t.Add(Textf("%d smaller sources", hidden).Tone(Dim), Tokens(rest.Tokens), burdenCost(rest.Burden, r), Percent(rest.Share))
+		t.Add(render.Textf("%d smaller sources", hidden).Tone(render.Dim), render.Tokens(rest.Tokens), burdenCost(rest.Burden, r), render.Percent(rest.Share))
 	}
-	t.Total = []Cell{Text("Total"), Tokens(r.Tokens.Total), spendCost(r.Spend)}
+	t.Total = []render.Cell{render.Text("Total"), render.Tokens(r.Tokens.Total), spendCost(r.Spend)}
 	return t
 }
 
@@ -113,49 +114,49 @@ func CarriedTitle(item analyze.Item) string {
 	return itemText(item)
 }
 
-func whyItems(title string, items []analyze.CostlyItem, all bool) *Table {
-	t := &Table{Columns: []Column{
-		{Name: title, Fit: CutEnd, Max: 70}, {Name: "Tokens"}, {Name: "Requests"}, {Name: "Cost"}, {Name: "At", Fit: CutStart},
+func whyItems(title string, items []analyze.CostlyItem, all bool) *render.Table {
+	t := &render.Table{Columns: []render.Column{
+		{Name: title, Fit: render.CutEnd, Max: 70}, {Name: "Tokens"}, {Name: "Requests"}, {Name: "Cost"}, {Name: "At", Fit: render.CutStart},
 	}}
 	const most = 4
 	if !all {
 		items = items[:min(most, len(items))]
 	}
 	for _, item := range items {
-		cost := Unknown()
+		cost := render.Unknown()
 		if item.Cost > 0 {
 			cost = dollars(item.Cost)
 		}
 		if !all && item.Subject != "" && !strings.ContainsAny(item.Subject, " *") { // a path, whose end says most
 			item.Subject = path.Base(record.SlashPath(item.Subject))
 		}
-		t.Add(Text(CarriedTitle(item.Item)), Tokens(item.Item.Tokens), Int(item.Requests), cost, Place(item.File, item.Line))
+		t.Add(render.Text(CarriedTitle(item.Item)), render.Tokens(item.Item.Tokens), render.Int(item.Requests), cost, render.Place(item.File, item.Line))
 	}
 	return t
 }
 
-func whyAdvice(advice analyze.Advice, isFirst, all bool) *Facts {
-	f := new(Facts)
+func whyAdvice(advice analyze.Advice, isFirst, all bool) *render.Facts {
+	f := new(render.Facts)
 	if isFirst {
 		f.Heading = "What to change"
 	}
-	stake := Tokens(advice.Tokens).Estimate().String() + " tokens"
+	stake := render.Tokens(advice.Tokens).Estimate().String() + " tokens"
 	if advice.Saving != nil {
 		stake = dollars(*advice.Saving).Estimate().String()
 	}
 	label := fmt.Sprintf("%-8s", stake)
-	f.Add(label, Text(advice.Evidence))
-	f.Add("", Text("→ "+advice.Step).Tone(Good))
+	f.Add(label, render.Text(advice.Evidence))
+	f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
 	if all && advice.File != nil {
-		f.Add("", Place(*advice.File, orZero(advice.Line)))
+		f.Add("", render.Place(*advice.File, orZero(advice.Line)))
 	}
 	return f
 }
 
-func whyCSV(r analyze.WhyResult) *Table {
-	t := &Table{Columns: []Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}}}
+func whyCSV(r analyze.WhyResult) *render.Table {
+	t := &render.Table{Columns: []render.Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}}}
 	for _, s := range r.Sources {
-		t.Add(Text(string(s.Kind)), Text(s.Name), Tokens(s.Tokens), burdenCost(s.Burden, r), Percent(s.Share))
+		t.Add(render.Text(string(s.Kind)), render.Text(s.Name), render.Tokens(s.Tokens), burdenCost(s.Burden, r), render.Percent(s.Share))
 	}
 	return t
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"piscope/report"
+	"piscope/report/render"
 )
 
 // A schema is the part of JSON Schema that the outputs need. Objects stay open
@@ -47,7 +47,7 @@ func newBuilder(docs comments) builder {
 
 func (b builder) object(t reflect.Type) *schema {
 	s := &schema{Type: "object", Description: b.docs.describe(t, ""), Properties: map[string]*schema{}}
-	for _, key := range report.JSONKeys(t) {
+	for _, key := range render.JSONKeys(t) {
 		value := b.value(key.Field.Type)
 		if key.Nullable {
 			value = value.orNull()

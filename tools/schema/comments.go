@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"piscope/report"
+	"piscope/report/render"
 )
 
 // comments holds doc comments by package.Type and package.Type.Field.
@@ -65,7 +65,7 @@ var word = regexp.MustCompile(`\w+`)
 // JSON's terms: keys for the names of fields, and null for nil.
 func (c comments) describe(t reflect.Type, field string) string {
 	terms := map[string]string{"nil": "null", "Nil": "Null"}
-	for _, key := range report.JSONKeys(t) {
+	for _, key := range render.JSONKeys(t) {
 		terms[key.Field.Name] = "`" + key.Name + "`"
 	}
 	delete(terms, "A") // the article

@@ -1,7 +1,7 @@
 // Command schema writes docs/schema/: a JSON Schema for each of piscope's JSON
 // outputs, from the Go types and their comments. Run it at the repository root.
 //
-// It takes the keys from report.JSONKeys because schema libraries follow
+// It takes the keys from render.JSONKeys because schema libraries follow
 // encoding/json, whose rules for null differ from those of piscope's encoder.
 package main
 

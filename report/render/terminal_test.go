@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"math/rand/v2"
@@ -9,8 +9,9 @@ import (
 func renderBlocks(t testing.TB, o Options, blocks ...Block) string {
 	t.Helper()
 	var out strings.Builder
-	err := Write(&out, Document{View: func() (v View) { v.Add(blocks...); return v }}, o)
-	if err != nil {
+	var v View
+	v.Add(blocks...)
+	if err := WriteView(&out, v, "", o); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -106,7 +107,7 @@ func TestAnyTextFitsAndStaysText(t *testing.T) {
 		o := Options{Width: 30 + random.IntN(100)}
 		plain := renderBlocks(t, o, everyBlock(text)...)
 		for line := range strings.SplitSeq(plain, "\n") {
-			if textWidth(line) > o.Width || strings.HasSuffix(line, " ") ||
+			if TextWidth(line) > o.Width || strings.HasSuffix(line, " ") ||
 				strings.ContainsAny(line, "\x1b\a\t\x00\u009b\u202e") || strings.ToValidUTF8(line, "") != line {
 				t.Fatalf("width %d, text %q: bad line %q", o.Width, text, line)
 			}

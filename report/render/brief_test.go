@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"strings"
@@ -8,7 +8,7 @@ import (
 
 func TestBriefFormsAreUsedOnlyWhenShortOfRoom(t *testing.T) {
 	now := time.Date(2026, 7, 10, 9, 0, 0, 0, time.UTC)
-	table := &Table{Columns: []Column{{Name: "Last activity", Short: "Ago", Brief: briefAge}, {Name: "Messages", Short: "Msgs", Drop: 1}}}
+	table := &Table{Columns: []Column{{Name: "Last activity", Short: "Ago", Brief: BriefAge}, {Name: "Messages", Short: "Msgs", Drop: 1}}}
 	table.Add(Time(now.Add(-72*time.Hour).UnixMilli()), Count(7))
 	wantLines(t, renderBlocks(t, Options{Width: 26, Now: now}, table),
 		"Last activity     Messages", strings.Repeat("─", 26), "2026-07-07 09:00         7")
@@ -20,19 +20,19 @@ func TestBriefAge(t *testing.T) {
 	for age, want := range map[time.Duration]string{
 		0: "0m", 59 * time.Minute: "59m", 47 * time.Hour: "47h", 48 * time.Hour: "2d", 140 * 24 * time.Hour: "20w", -24 * time.Hour: "2026-07-11",
 	} {
-		if got := briefAge("", Time(o.Now.Add(-age).UnixMilli()), o); got != want {
+		if got := BriefAge("", Time(o.Now.Add(-age).UnixMilli()), o); got != want {
 			t.Errorf("%v ago is %q, want %q", age, got, want)
 		}
 	}
 }
 
 func TestPlacesUseAliases(t *testing.T) {
-	o := Options{aliases: map[string]string{"many.jsonl": "7c1e", "only.jsonl": ""}}
+	o := Options{Aliases: map[string]string{"many.jsonl": "7c1e", "only.jsonl": ""}}
 	for want, c := range map[string]Cell{
 		"7c1e:12": Place("many.jsonl", 12), "line 12": Place("only.jsonl", 12),
 		"only.jsonl": Place("only.jsonl", 0), "other.jsonl:3": Place("other.jsonl", 3),
 	} {
-		if got := o.screen(c); got != want {
+		if got := o.Screen(c); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

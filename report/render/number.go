@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"fmt"
@@ -20,7 +20,7 @@ func Plural(n int64, one string) string {
 	case strings.ContainsRune("sxz", rune(one[last])), strings.HasSuffix(one, "ch"), strings.HasSuffix(one, "sh"):
 		noun = one + "es"
 	}
-	return formatCount(n) + " " + noun
+	return FormatCount(n) + " " + noun
 }
 
 // toFixed rounds as JavaScript does, so that figures match Pi's: an exact tie
@@ -47,9 +47,11 @@ func groupDigits(s string) string {
 	return s
 }
 
-func formatCount(n int64) string { return groupDigits(strconv.FormatInt(n, 10)) }
+// FormatCount is the screen text of Count.
+func FormatCount(n int64) string { return groupDigits(strconv.FormatInt(n, 10)) }
 
-func formatTokens(n int64) string {
+// FormatTokens is the screen text of Tokens.
+func FormatTokens(n int64) string {
 	x := float64(n)
 	switch size := math.Abs(x); {
 	case size < 1000:
@@ -63,12 +65,13 @@ func formatTokens(n int64) string {
 	}
 }
 
-func formatCost(x float64) string {
+// FormatCost is how every amount of dollars is worded: $1,234.56, $0.0123, -$1.23.
+func FormatCost(x float64) string {
 	switch {
 	case x == 0:
 		return "$0"
 	case x < 0:
-		return "-" + strings.TrimPrefix(formatCost(-x), "<")
+		return "-" + strings.TrimPrefix(FormatCost(-x), "<")
 	case x < 0.0001:
 		return "<$0.0001"
 	case x < 0.99995:
@@ -110,8 +113,8 @@ func formatBytes(n int64) string {
 	return oneDecimal(x) + " " + units[i:i+1] + "iB"
 }
 
-// formatPercent does not round a few to none.
-func formatPercent(rate float64) string {
+// FormatPercent does not round a few to none.
+func FormatPercent(rate float64) string {
 	s := toFixed(rate*100, 1)
 	switch {
 	case s == "0.0" && rate > 0:
@@ -126,7 +129,7 @@ func formatRatio(num, den int64) string {
 	if den == 0 {
 		return "n/a"
 	}
-	return formatPercent(float64(num)/float64(den)) + " (" + formatCount(num) + " of " + formatCount(den) + ")"
+	return FormatPercent(float64(num)/float64(den)) + " (" + FormatCount(num) + " of " + FormatCount(den) + ")"
 }
 
 // The widths of a bar, in terminal cells.

@@ -1,4 +1,4 @@
-package report
+package page
 
 import (
 	"bytes"
@@ -12,23 +12,24 @@ import (
 	"strings"
 
 	"piscope/internal/redact"
+	"piscope/report"
+	"piscope/report/render"
 )
 
 //go:embed assets
 var assets embed.FS
 
-// WriteHTML writes a report as one file that makes no request. The data is
+// Write writes a report as one file that makes no request. The data is
 // masked like any JSON, and the scripts only ever put it in the page as text.
 // scrub then has the last word on every string.
-func WriteHTML(w io.Writer, page Page, r *redact.Redactor, scrub func(string) string) error {
+func Write(w io.Writer, page Data, r *redact.Redactor, scrub func(string) string) error {
 	for _, s := range page.Why.Sources {
-		page.SourceTitles = append(page.SourceTitles, SourceTitle(s.Kind, s.Name))
+		page.SourceTitles = append(page.SourceTitles, report.SourceTitle(s.Kind, s.Name))
 	}
 	for _, item := range page.Why.Items {
-		page.ItemTitles = append(page.ItemTitles, CarriedTitle(item.Item))
+		page.ItemTitles = append(page.ItemTitles, report.CarriedTitle(item.Item))
 	}
-	e := encoder{redactor: r, scrub: scrub, sparse: true}
-	data, err := e.line(page)
+	data, err := render.PageJSON(page, r, scrub)
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func WriteHTML(w io.Writer, page Page, r *redact.Redactor, scrub func(string) st
 	script = "'use strict';\n" + script + "\nstart();\n"
 	policy := fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style))
 	// One pass, so that a title which holds a placeholder stays as it is.
-	_, err = strings.NewReplacer("{{policy}}", policy, "{{title}}", html.EscapeString(Clean(e.masked(page.Title))),
+	_, err = strings.NewReplacer("{{policy}}", policy, "{{title}}", html.EscapeString(render.Clean(scrub(r.String(page.Title)))),
 		"{{style}}", style, "{{data}}", string(data), "{{script}}", script).WriteString(w, string(frame))
 	return err
 }

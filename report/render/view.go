@@ -1,4 +1,4 @@
-package report
+package render
 
 // View is a report laid out as blocks, independent of the output format.
 type View struct {

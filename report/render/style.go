@@ -1,4 +1,4 @@
-package report
+package render
 
 import "github.com/fatih/color"
 
@@ -50,6 +50,9 @@ var toneAttributes = [...]color.Attribute{
 	Dim: color.Faint, Strong: color.Bold, Good: color.FgGreen, Info: color.FgBlue,
 	Warn: color.FgYellow, Bad: color.FgRed, Accent: color.FgCyan,
 }
+
+// Paint wraps text in the tone's escape sequences, whatever the environment says.
+func (t Tone) Paint(text string) string { return style{tone: t}.paint(text) }
 
 // paint wraps text in the style's escape sequences, whatever the environment says.
 func (s style) paint(text string) string {

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"slices"
@@ -7,19 +7,19 @@ import (
 	"unicode/utf8"
 )
 
-// markdown collects the paragraphs of a GitHub-flavoured Markdown document.
-type markdown struct {
+// Markdown collects the paragraphs of a GitHub-flavoured Markdown document.
+type Markdown struct {
 	Options
 	parts []string
 }
 
 func renderMarkdown(v View, scope string, o Options) string {
-	m := &markdown{Options: o}
-	title := m.text(v.Title)
+	m := &Markdown{Options: o}
+	title := m.Text(v.Title)
 	if title != "" && scope != "" {
 		title += separator
 	}
-	m.add("# ", title+m.text(scope))
+	m.Add("# ", title+m.Text(scope))
 	for _, b := range v.Blocks {
 		m.block(b)
 	}
@@ -29,34 +29,44 @@ func renderMarkdown(v View, scope string, o Options) string {
 	return strings.Join(m.parts, "\n\n") + "\n"
 }
 
-func (m *markdown) add(prefix, text string) {
+// Take returns the paragraphs gathered and forgets them. A blank line goes between two.
+func (m *Markdown) Take() []string {
+	parts := m.parts
+	m.parts = nil
+	return parts
+}
+
+// Add appends text, which is Markdown already, after a prefix such as "## ". It skips empty text.
+func (m *Markdown) Add(prefix, text string) {
 	if text != "" {
 		m.parts = append(m.parts, prefix+text)
 	}
 }
 
-func (m *markdown) text(s string) string { return escapeMarkdown(m.safe(s)) }
+// Text is s masked, cleaned and escaped for use within a line.
+func (m *Markdown) Text(s string) string { return escapeMarkdown(m.Safe(s)) }
 
-func (m *markdown) paragraph(s string) { m.add("", escapeLineStart(m.text(s))) }
+// Paragraph appends untrusted text.
+func (m *Markdown) Paragraph(s string) { m.Add("", escapeLineStart(m.Text(s))) }
 
-func (m *markdown) block(b Block) {
+func (m *Markdown) block(b Block) {
 	if isEmpty(b) {
 		return
 	}
 	switch b := byValue(b).(type) {
 	case *Facts:
-		m.add("## ", m.text(b.Heading))
-		m.facts(b.Items)
+		m.Add("## ", m.Text(b.Heading))
+		m.Facts(b.Items)
 	case *Table:
-		m.add("## ", m.text(b.Heading))
+		m.Add("## ", m.Text(b.Heading))
 		m.table(b)
 	case Note:
-		m.paragraph(b.Text)
+		m.Paragraph(b.Text)
 	case Prose:
-		m.add("## ", m.text(b.Heading))
-		m.prose(b)
+		m.Add("## ", m.Text(b.Heading))
+		m.Prose(b)
 	case Lines:
-		m.add("## ", m.text(b.Heading))
+		m.Add("## ", m.Text(b.Heading))
 		lines := make([]string, len(b.Rows))
 		for i, row := range b.Rows {
 			for _, c := range row {
@@ -71,28 +81,29 @@ func (m *markdown) block(b Block) {
 	}
 }
 
-func (m *markdown) facts(items []Fact) {
+// Facts appends a list of labelled values.
+func (m *Markdown) Facts(items []Fact) {
 	lines := make([]string, len(items))
 	for i, f := range items {
 		var words []string
 		for _, c := range f.Value {
-			if text := m.screen(c); text != "" {
+			if text := m.Screen(c); text != "" {
 				words = append(words, text)
 			}
 		}
 		value := escapeMarkdown(strings.Join(words, " "))
-		if label := m.text(f.Label); label != "" {
+		if label := m.Text(f.Label); label != "" {
 			value = bold(label+":") + " " + value
 		} else {
 			value = escapeLineStart(value)
 		}
 		lines[i] = strings.TrimRight("- "+value, " ")
 	}
-	m.add("", strings.Join(lines, "\n"))
+	m.Add("", strings.Join(lines, "\n"))
 }
 
-// prose is quoted, so that session text cannot pass for the report's own.
-func (m *markdown) prose(p Prose) {
+// Prose appends session text, quoted, or fenced if it is code.
+func (m *Markdown) Prose(p Prose) {
 	lines := m.safeLines(p.Text)
 	if p.Code {
 		m.fence(lines)
@@ -105,11 +116,11 @@ func (m *markdown) prose(p Prose) {
 		}
 		lines[i] = strings.TrimRight("> "+line, " ")
 	}
-	m.add("", strings.Join(lines, "\n"))
+	m.Add("", strings.Join(lines, "\n"))
 }
 
 // fence uses more backticks than the text has in a row, so nothing closes it early.
-func (m *markdown) fence(lines []string) {
+func (m *Markdown) fence(lines []string) {
 	if len(lines) == 0 {
 		return
 	}
@@ -119,12 +130,12 @@ func (m *markdown) fence(lines []string) {
 		longest = max(longest, len(run))
 	}
 	fence := strings.Repeat("`", longest+1)
-	m.add("", fence+"text\n"+text+"\n"+fence)
+	m.Add("", fence+"text\n"+text+"\n"+fence)
 }
 
-func (m *markdown) table(t *Table) {
+func (m *Markdown) table(t *Table) {
 	if len(t.Rows) == 0 {
-		m.paragraph(t.Empty)
+		m.Paragraph(t.Empty)
 		return
 	}
 	var lines []string
@@ -137,7 +148,7 @@ func (m *markdown) table(t *Table) {
 		}
 		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
 	}
-	line(func(i int) string { return m.text(t.Columns[i].Name) })
+	line(func(i int) string { return m.Text(t.Columns[i].Name) })
 	line(func(i int) string {
 		if t.alignsRight(i) {
 			return "---:"
@@ -150,7 +161,7 @@ func (m *markdown) table(t *Table) {
 		if title := e.titles[n]; title != "" {
 			line(func(i int) string {
 				if i == first {
-					return bold(m.text(title))
+					return bold(m.Text(title))
 				}
 				return ""
 			})
@@ -161,23 +172,23 @@ func (m *markdown) table(t *Table) {
 		line(func(i int) string { return m.cell(cellAt(t.Total, i).Tone(Strong), t.Columns[i]) })
 	}
 	if t.Tail {
-		m.paragraph(e.more)
+		m.Paragraph(e.more)
 	}
-	m.add("", strings.Join(lines, "\n"))
+	m.Add("", strings.Join(lines, "\n"))
 	if !t.Tail {
-		m.paragraph(e.more)
+		m.Paragraph(e.more)
 	}
 }
 
-func (m *markdown) cell(c Cell, column Column) string {
+func (m *Markdown) cell(c Cell, column Column) string {
 	if c.isBar() {
 		// Markdown collapses spaces, so a shade holds the offset.
 		return strings.ReplaceAll(drawBar(c.x, c.to, barMax/2), " ", "░")
 	}
-	text := m.screen(c)
+	text := m.Screen(c)
 	const longest = 1000 // a page has no width to fit, so this only stops a runaway value
 	if column.Max > 0 && column.Fit != Wrap {
-		text = cutEnd(text, longest)
+		text = CutTo(text, longest)
 	}
 	if text = escapeMarkdown(text); c.tone == Strong {
 		return bold(text)

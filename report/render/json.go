@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"bytes"
@@ -17,7 +17,7 @@ import (
 	"piscope/internal/redact"
 )
 
-// JSONLine returns v as one line of JSON, newline included. As in Write, nil
+// JSONLine returns v as one line of JSON, newline included. As in WriteJSON, nil
 // slices and maps are empty, NaN and infinities are null, strings are masked,
 // and characters that could command a terminal are escaped.
 func JSONLine(v any, r *redact.Redactor) ([]byte, error) {
@@ -31,27 +31,30 @@ func (e *encoder) line(v any) ([]byte, error) {
 	return append(e.buf, '\n'), nil
 }
 
-func writeJSON(w io.Writer, doc Document, o Options) error {
+// PageJSON is JSONLine for an HTML page: scrub follows masking, and fields tagged
+// null:"zero" are left out when null, which keeps a page of events small.
+func PageJSON(v any, r *redact.Redactor, scrub func(string) string) ([]byte, error) {
+	return (&encoder{redactor: r, scrub: scrub, sparse: true}).line(v)
+}
+
+// WriteJSON writes one object with the keys of each struct in turn. A nil part has none.
+func WriteJSON(w io.Writer, o Options, parts ...any) error {
 	e := encoder{w: w, redactor: o.Redactor, indent: !o.Compact}
-	result := reflect.Indirect(reflect.ValueOf(doc.Result))
+	seen := map[string]bool{}
 	e.open('{')
-	e.member("schema", "piscope/"+doc.Command+"/1")
-	e.member("scope", doc.Scope)
-	switch {
-	case !result.IsValid():
-	case result.Kind() != reflect.Struct || typeOf(result.Type()).custom:
-		e.member("result", doc.Result)
-	default:
-		for _, f := range typeOf(result.Type()).fields {
-			if slices.Contains([]string{"schema", "scope", "debugExports", "formatNotes", "warnings"}, f.name) {
-				return fmt.Errorf("the result of %s has the reserved key %q", doc.Command, f.name)
-			}
+	for _, part := range parts {
+		v := reflect.Indirect(reflect.ValueOf(part))
+		if !v.IsValid() {
+			continue
 		}
-		e.fields(result)
+		for _, f := range typeOf(v.Type()).fields {
+			if seen[f.name] {
+				return fmt.Errorf("encoding JSON: the key %q occurs twice", f.name)
+			}
+			seen[f.name] = true
+		}
+		e.fields(v)
 	}
-	e.member("debugExports", doc.Exports)
-	e.member("formatNotes", doc.Notes)
-	e.member("warnings", doc.Warnings)
 	e.close('}')
 	e.buf = append(e.buf, '\n')
 	e.flush()
@@ -140,11 +143,6 @@ func (e *encoder) key(name string) {
 	e.next()
 	e.buf = appendQuoted(e.buf, name)
 	e.colon()
-}
-
-func (e *encoder) member(name string, v any) {
-	e.key(name)
-	e.value(reflect.ValueOf(v))
 }
 
 func (e *encoder) text(s string) { e.buf = appendQuoted(e.buf, e.masked(s)) }

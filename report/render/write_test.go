@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"errors"
@@ -12,21 +12,19 @@ import (
 
 var everyFormat = []Format{FormatTable, FormatMarkdown, FormatCSV, FormatJSON}
 
-func documentOf(text string) Document {
-	return Document{
-		Scope: text, Result: struct{ Values map[string]string }{map[string]string{text: text}},
-		Warnings: []Warning{{Message: text}},
-		View: func() View {
-			return View{Title: text, Blocks: append(everyBlock(text), Prose{Text: text, Code: true})}
-		},
+// writeEverywhere writes text in every place that the format has for some.
+func writeEverywhere(w io.Writer, text string, o Options) error {
+	if o.Format == FormatJSON {
+		return WriteJSON(w, o, struct{ Values map[string]string }{map[string]string{text: text}})
 	}
+	return WriteView(w, View{Title: text, Blocks: append(everyBlock(text), Prose{Text: text, Code: true})}, text, o)
 }
 
 func TestSecretsAreMaskedBeforeAnyCut(t *testing.T) {
 	secret := "gh" + "p_" + strings.Repeat("Zq7x", 9)
 	for _, format := range everyFormat {
 		var out strings.Builder
-		if err := Write(&out, documentOf("see "+secret), Options{Format: format, Width: 40, Redactor: redact.New()}); err != nil {
+		if err := writeEverywhere(&out, "see "+secret, Options{Format: format, Width: 40, Redactor: redact.New()}); err != nil {
 			t.Fatal(err)
 		}
 		if got := out.String(); strings.Contains(strings.ToLower(got), "q7x") || !strings.Contains(got, "REDACTED") {
@@ -39,7 +37,7 @@ func TestWriterErrorsAreReturned(t *testing.T) {
 	r, w := io.Pipe()
 	_ = r.Close()
 	for _, format := range everyFormat {
-		if err := Write(w, documentOf("x"), Options{Format: format}); !errors.Is(err, io.ErrClosedPipe) {
+		if err := writeEverywhere(w, "x", Options{Format: format}); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"cmp"
@@ -90,11 +90,11 @@ func (t *terminal) wrap(s styled, w wrapping) []string {
 
 func (t *terminal) title(title, scope string) []string {
 	var s styled
-	s.add(t.safe(title), style{tone: Strong})
+	s.add(t.Safe(title), style{tone: Strong})
 	if title != "" && scope != "" {
 		s.add(separator, style{tone: Dim})
 	}
-	s.add(t.safe(scope), style{tone: Dim})
+	s.add(t.Safe(scope), style{tone: Dim})
 	if s.text == "" {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (t *terminal) paragraph(text string, tone Tone) []string {
 		return nil
 	}
 	var s styled
-	s.add(t.safe(text), style{tone: tone})
+	s.add(t.Safe(text), style{tone: tone})
 	return t.wrap(s, t.wrapping(0))
 }
 
@@ -137,7 +137,7 @@ func (t *terminal) block(b Block) []string {
 func (t *terminal) facts(items []Fact) []string {
 	indent := gap
 	for _, f := range items {
-		if w := textWidth(t.safe(f.Label)) + gap; w <= t.room()/2 {
+		if w := TextWidth(t.Safe(f.Label)) + gap; w <= t.room()/2 {
 			indent = max(indent, w)
 		}
 	}
@@ -145,15 +145,15 @@ func (t *terminal) facts(items []Fact) []string {
 	w.atSeparator = true
 	var lines []string
 	for _, f := range items {
-		label := strings.TrimRight(t.safe(f.Label), " ")
-		lead := t.paint(style{tone: Dim}, label) + spaces(indent-textWidth(label))
-		if textWidth(label)+gap > indent {
+		label := strings.TrimRight(t.Safe(f.Label), " ")
+		lead := t.paint(style{tone: Dim}, label) + Spaces(indent-TextWidth(label))
+		if TextWidth(label)+gap > indent {
 			lines = append(lines, t.paragraph(f.Label, Dim)...)
-			lead = spaces(indent)
+			lead = Spaces(indent)
 		}
 		for _, line := range t.wrap(t.join(f.Value, " "), w) {
 			lines = append(lines, strings.TrimRight(lead+line, " "))
-			lead = spaces(indent)
+			lead = Spaces(indent)
 		}
 	}
 	return lines
@@ -174,9 +174,9 @@ func (t *terminal) join(cells []Cell, between string) styled {
 // inline is the screen text of a cell outside a table. In preformatted lines a
 // bar fills its whole track, so that what follows it lines up.
 func (o Options) inline(c Cell, preformatted bool) string {
-	text := o.screen(c)
+	text := o.Screen(c)
 	if preformatted && c.isBar() {
-		text += spaces(barMax - textWidth(text))
+		text += Spaces(barMax - TextWidth(text))
 	}
 	return text
 }
@@ -190,13 +190,13 @@ func (t *terminal) prose(p Prose) []string {
 			continue
 		}
 		if p.Code {
-			lines = append(lines, spaces(gap)+line)
+			lines = append(lines, Spaces(gap)+line)
 			continue
 		}
 		text := strings.TrimLeft(line, " ")
 		indent := gap + min(len(line)-len(text), t.room()/2)
 		for _, part := range t.wrapping(indent).lines(text) {
-			lines = append(lines, spaces(indent)+part)
+			lines = append(lines, Spaces(indent)+part)
 		}
 	}
 	return lines
@@ -207,7 +207,7 @@ func (t *terminal) lines(rows [][]Cell) []string {
 	for i, row := range rows {
 		s := t.join(row, "")
 		text, tail := strings.TrimRight(s.text, " "), ""
-		if t.Width > 0 && textWidth(text) > t.Width {
+		if t.Width > 0 && TextWidth(text) > t.Width {
 			text, tail = text[:fitting(text, t.Width-1)], ellipsis
 		}
 		lines[i] = t.slice(s, 0, len(text)) + tail
@@ -236,7 +236,7 @@ func (t *terminal) beside(b Beside) []string {
 	left = append(left, make([]string, max(len(right)-len(left), 0))...)
 	for i, line := range right {
 		if line != "" {
-			left[i] += spaces(offset-paintedWidth(left[i])) + line
+			left[i] += Spaces(offset-paintedWidth(left[i])) + line
 		}
 	}
 	return left
@@ -250,12 +250,12 @@ func widest(lines []string) int {
 	return width
 }
 
-// paintedWidth is textWidth for text that may hold paint's escape sequences.
+// paintedWidth is TextWidth for text that may hold paint's escape sequences.
 func paintedWidth(s string) int {
 	width := 0
 	for s != "" {
 		text, rest, _ := strings.Cut(s, "\x1b[")
-		width += textWidth(text)
+		width += TextWidth(text)
 		_, s, _ = strings.Cut(rest, "m")
 	}
 	return width

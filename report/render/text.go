@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"strings"
@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
+
+	"piscope/internal/redact"
 )
 
 // Clean makes untrusted text safe for one terminal line. Line breaks and tabs
@@ -63,8 +65,8 @@ func (o Options) safeLines(text string) []string {
 	return lines
 }
 
-// textWidth is the number of terminal cells that cleaned text fills.
-func textWidth(s string) int {
+// TextWidth is the number of terminal cells that cleaned text fills.
+func TextWidth(s string) int {
 	if printableASCII(s) {
 		return len(s)
 	}
@@ -91,7 +93,8 @@ const (
 	separator = " · "
 )
 
-func cutEnd(s string, width int) string {
+// CutTo shortens cleaned text to width cells, ending it with an ellipsis.
+func CutTo(s string, width int) string {
 	if fitting(s, width) == len(s) {
 		return s
 	}
@@ -99,7 +102,7 @@ func cutEnd(s string, width int) string {
 }
 
 func cutStart(s string, width int) string {
-	excess := textWidth(s) - width
+	excess := TextWidth(s) - width
 	if excess <= 0 {
 		return s
 	}
@@ -113,7 +116,8 @@ func cutStart(s string, width int) string {
 	return ellipsis + s[n:]
 }
 
-func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+// Spaces is n spaces, or none if n is negative.
+func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 // wrapping says how to break text into lines.
 type wrapping struct {
@@ -167,4 +171,16 @@ func (w wrapping) lines(s string) []string {
 		lines = append(lines, s[r[0]:r[1]])
 	}
 	return lines
+}
+
+// PlainText is text for a pipe: masked and cleaned, but with its lines and tabs
+// as they were, and a final newline.
+func PlainText(r *redact.Redactor, text string) string {
+	text = strings.ReplaceAll(r.String(text), "\r\n", "\n")
+	return strings.Map(func(c rune) rune {
+		if c == '\n' || c == '\t' {
+			return c
+		}
+		return cleanRune(c)
+	}, strings.TrimSuffix(text, "\n")) + "\n"
 }

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"cmp"
@@ -50,11 +50,11 @@ func (t *terminal) measure(table *Table, rows [][]Cell, brief bool) []*column {
 			spec.Name = cmp.Or(spec.Short, spec.Name)
 		}
 		c := &column{
-			Column: spec, index: i, name: t.safe(spec.Name), texts: make([]string, len(rows)),
+			Column: spec, index: i, name: t.Safe(spec.Name), texts: make([]string, len(rows)),
 			right: table.alignsRight(i), bar: table.holds(i, Cell.isBar),
 		}
 		for n, row := range rows {
-			c.texts[n] = strings.TrimRight(t.screen(cellAt(row, i)), " ")
+			c.texts[n] = strings.TrimRight(t.Screen(cellAt(row, i)), " ")
 			if brief && spec.Brief != nil {
 				c.texts[n] = spec.Brief(c.texts[n], cellAt(row, i), t.Options)
 			}
@@ -81,22 +81,22 @@ func (c *column) alignRatios(rows [][]Cell) {
 	}
 	for n := range rows {
 		if rate, rest, ok := counts(n); ok {
-			c.texts[n] = rate + spaces(1+longest-len(rest)) + rest
+			c.texts[n] = rate + Spaces(1+longest-len(rest)) + rest
 		}
 	}
 }
 
 func (c *column) size(rows [][]Cell) {
-	c.width = textWidth(c.name)
+	c.width = TextWidth(c.name)
 	if c.bar {
 		c.width = max(c.width, barMax)
 	}
 	for word := range strings.FieldsSeq(c.name) {
-		c.fixed = max(c.fixed, textWidth(word))
+		c.fixed = max(c.fixed, TextWidth(word))
 	}
 	for n, text := range c.texts {
 		if cell := cellAt(rows[n], c.index); !cell.isBar() {
-			width := textWidth(text)
+			width := TextWidth(text)
 			c.width = max(c.width, width)
 			if c.Fit == Keep || cell.numeric() {
 				c.fixed = max(c.fixed, width)
@@ -129,14 +129,14 @@ func (c *column) fit(cell Cell, text string) []string {
 	switch {
 	case cell.isBar():
 		return []string{drawBar(cell.x, cell.to, c.width)}
-	case textWidth(text) <= c.width:
+	case TextWidth(text) <= c.width:
 		return []string{text}
 	case c.Fit == Wrap:
 		return wrapping{width: c.width}.lines(text)
 	case c.Fit == CutStart:
 		return []string{cutStart(text, c.width)}
 	default:
-		return []string{cutEnd(text, c.width)}
+		return []string{CutTo(text, c.width)}
 	}
 }
 

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"fmt"
@@ -175,7 +175,7 @@ func newTableWriter(out *strings.Builder, columns []*column) *tablewriter.Table 
 	return tablewriter.NewTable(out,
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
 			Borders:  tw.BorderNone,
-			Symbols:  tw.NewSymbolCustom("gap").WithColumn(spaces(gap)),
+			Symbols:  tw.NewSymbolCustom("gap").WithColumn(Spaces(gap)),
 			Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.Separators{BetweenColumns: tw.On, BetweenRows: tw.Off}},
 		})),
 		tablewriter.WithPadding(tw.PaddingNone),

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"fmt"
@@ -19,8 +19,8 @@ func cramped(natural, fitted []*column) bool {
 	})
 }
 
-// briefTime shows times in the given layout.
-func briefTime(layout string) Brief {
+// BriefTime shows times in the given layout.
+func BriefTime(layout string) Brief {
 	return func(text string, c Cell, o Options) string {
 		if c.kind != kindTime && c.kind != kindClock {
 			return text
@@ -29,15 +29,15 @@ func briefTime(layout string) Brief {
 	}
 }
 
-// briefAge shows how long ago a time was, in the units that --since takes.
-func briefAge(text string, c Cell, o Options) string {
+// BriefAge shows how long ago a time was, in the units that --since takes.
+func BriefAge(text string, c Cell, o Options) string {
 	if c.kind != kindTime {
 		return text
 	}
 	const day = 24 * time.Hour
 	switch age := o.Now.Sub(time.UnixMilli(c.n)); {
 	case age < -time.Minute: // another machine's clock, or no clock
-		return briefTime(time.DateOnly)(text, c, o)
+		return BriefTime(time.DateOnly)(text, c, o)
 	case age < time.Hour:
 		return fmt.Sprintf("%dm", age/time.Minute)
 	case age < 2*day:
@@ -49,7 +49,7 @@ func briefAge(text string, c Cell, o Options) string {
 	}
 }
 
-// briefModel drops what the names of a family share.
-func briefModel(text string, _ Cell, _ Options) string {
+// BriefModel drops what the names of a family share.
+func BriefModel(text string, _ Cell, _ Options) string {
 	return strings.TrimPrefix(text[strings.LastIndexByte(text, '/')+1:], "claude-")
 }

@@ -1,12 +1,11 @@
-package report
+package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"time"
 
-	"piscope/analyze"
-	"piscope/internal/record"
 	"piscope/internal/redact"
 )
 
@@ -21,7 +20,7 @@ const (
 	FormatMarkdown Format = "markdown"
 )
 
-// Options says how to write a Document.
+// Options says how to write a view or a value.
 type Options struct {
 	Format Format
 	// Width is the terminal's width. At 0, for output that is not a terminal,
@@ -38,84 +37,42 @@ type Options struct {
 	Compact bool
 	// Now is what ages are counted from.
 	Now time.Time
-
-	aliases map[string]string
-}
-
-// Warning is a problem met while reading the input.
-type Warning = record.Problem
-
-// Document is the outcome of one command.
-type Document struct {
-	Command string
-	Scope   string
-	// Result is a typed struct whose keys become the JSON object's. It must not
-	// have a key named schema, scope or warnings.
-	Result any
-	// Exports is what debug exports among the input observed.
-	Exports []analyze.Export
-	// Notes say what the input cannot tell.
-	Notes []string
-	// Warnings appear in JSON only; for other formats the caller reports them.
-	Warnings []record.Problem
-	// Aliases are short names for input files on screens, by Session.File. An
-	// empty one leaves the file unsaid.
+	// Aliases are short names for the files of Place cells on screens. An empty
+	// one leaves the file unsaid.
 	Aliases map[string]string
-	// View lays the result out. It is not called for JSON.
-	View func() View
 }
 
-// Write renders doc to w. An error from w is returned as it is.
-func Write(w io.Writer, doc Document, o Options) error {
-	if o.Location == nil {
-		o.Location = time.UTC
-	}
-	if o.Format == FormatJSON {
-		return writeJSON(w, doc, o)
-	}
-	if doc.View == nil {
-		return fmt.Errorf("%s can only be written as JSON", doc.Command)
-	}
-	o.aliases = doc.Aliases
+// WriteView draws v in any format but JSON. An error from w is returned as it is.
+func WriteView(w io.Writer, v View, scope string, o Options) (err error) {
+	o.Location = cmp.Or(o.Location, time.UTC)
 	var text string
 	switch o.Format {
 	case FormatTable, "":
-		var err error
-		if text, err = renderTerminal(doc.notedView(), doc.Scope, o); err != nil {
-			return err
-		}
+		text, err = renderTerminal(v, scope, o)
 	case FormatMarkdown:
-		text = renderMarkdown(doc.notedView(), doc.Scope, o)
+		text = renderMarkdown(v, scope, o)
 	case FormatCSV:
-		return writeCSV(w, doc.View(), o)
+		return writeCSV(w, v, o)
 	default:
-		return fmt.Errorf("unknown format %q: use table, json, csv or markdown", o.Format)
+		err = fmt.Errorf("unknown format %q: use table, json, csv or markdown", o.Format)
 	}
-	_, err := io.WriteString(w, text)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, text)
 	return err
 }
 
-func (doc Document) notedView() View {
-	v := doc.View()
-	for _, x := range doc.Exports {
-		v.Add(observedBlocks(doc.Command, x)...)
-	}
-	for _, note := range doc.Notes {
-		v.Add(Note{Text: note, Tone: Dim})
-	}
-	return v
-}
+// Safe is s masked and then cleaned, ready to be measured and cut.
+func (o Options) Safe(s string) string { return Clean(o.Redactor.String(s)) }
 
-// safe is s masked and then cleaned, ready to be measured and cut.
-func (o Options) safe(s string) string { return Clean(o.Redactor.String(s)) }
-
-// screen is the safe screen text of a cell.
-func (o Options) screen(c Cell) string {
+// Screen is the safe screen text of a cell.
+func (o Options) Screen(c Cell) string {
 	if c.kind == kindPlace {
-		return o.safe(o.place(c))
+		return o.Safe(o.place(c))
 	}
 	if c.kind == kindText {
-		return c.mark + o.safe(c.text)
+		return c.mark + o.Safe(c.text)
 	}
 	return c.In(o.Location)
 }
@@ -162,7 +119,7 @@ func (t *Table) excerpt(all bool) excerpt {
 		} else {
 			to = t.Top
 		}
-		e.more = "… " + formatCount(int64(hidden)) + " more"
+		e.more = "… " + FormatCount(int64(hidden)) + " more"
 		if t.More != "" {
 			e.more += " · " + t.More
 		}

@@ -1,4 +1,4 @@
-package report
+package render
 
 import (
 	"fmt"
@@ -140,6 +140,12 @@ func (c Cell) Estimate() Cell { c.mark = "~"; return c }
 // AtMost marks the value with "≤" on screens.
 func (c Cell) AtMost() Cell { c.mark = "≤"; return c }
 
+// Mark puts a sign, such as "≥", before the value on screens.
+func (c Cell) Mark(sign string) Cell { c.mark = sign; return c }
+
+// IsUnknown reports whether the value was not recorded.
+func (c Cell) IsUnknown() bool { return c.kind == kindUnknown }
+
 // String is the screen text, not yet masked or cleaned. It shows times in UTC;
 // use In for another zone.
 func (c Cell) String() string { return c.In(time.UTC) }
@@ -168,17 +174,17 @@ func (c Cell) short(loc *time.Location) string {
 	case kindBar:
 		return drawBar(c.x, c.to, barMax)
 	case kindCount:
-		return formatCount(c.n)
+		return FormatCount(c.n)
 	case kindTokens:
-		return formatTokens(c.n)
+		return FormatTokens(c.n)
 	case kindCost:
-		return formatCost(c.x)
+		return FormatCost(c.x)
 	case kindDuration:
 		return formatDuration(c.x)
 	case kindBytes:
 		return formatBytes(c.n)
 	case kindPercent:
-		return formatPercent(c.x)
+		return FormatPercent(c.x)
 	case kindRatio:
 		return formatRatio(c.n, c.of)
 	case kindDecimal:

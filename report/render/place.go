@@ -1,16 +1,16 @@
-package report
+package render
 
 import "strconv"
 
 // Place is a line of an input file, or the file alone if line is 0. Screens
-// name the file as Document.Aliases says.
+// name the file as Options.Aliases says.
 func Place(file string, line int) Cell {
 	return Cell{kind: kindPlace, tone: Dim, text: file, n: int64(line)}
 }
 
 // place is the screen text of a Place, not yet masked or cleaned.
 func (o Options) place(c Cell) string {
-	name, aliased := o.aliases[c.text]
+	name, aliased := o.Aliases[c.text]
 	if !aliased || name == "" && c.n == 0 {
 		name = c.text
 	}

@@ -1,4 +1,5 @@
-package report
+// Package page writes the HTML report: one file that holds its data, scripts and styles.
+package page
 
 import (
 	"encoding/json"
@@ -7,9 +8,9 @@ import (
 	"piscope/internal/record"
 )
 
-// Page is the data of an HTML report. Its parts are the commands' own results,
+// Data is what an HTML report shows. Its parts are the commands' own results,
 // and its shape is private to the scripts in assets/.
-type Page struct {
+type Data struct {
 	Title     string `json:"title"`
 	Scope     string `json:"scope"`
 	Generated int64  `json:"generated"`
@@ -34,12 +35,12 @@ type Page struct {
 	ItemTitles   []string `json:"itemTitles"`
 
 	// Exactly one of these is set.
-	History *HistoryPage `json:"history"`
-	Session *SessionPage `json:"session"`
+	History *History `json:"history"`
+	Session *Session `json:"session"`
 }
 
-// HistoryPage is what only the report of many sessions has.
-type HistoryPage struct {
+// History is what only the report of many sessions has.
+type History struct {
 	ByModel     []DaySpend              `json:"byModel"`
 	ByWorkspace []DaySpend              `json:"byWorkspace"`
 	Sessions    analyze.SessionsResult  `json:"sessions"`
@@ -66,8 +67,8 @@ func DaySpends(r analyze.UsageResult) []DaySpend {
 	return days
 }
 
-// SessionPage is what only the report of one session or trace has.
-type SessionPage struct {
+// Session is what only the report of one session or trace has.
+type Session struct {
 	Format string `json:"format"`
 	// Context is nil for a format that has no sizes.
 	Context *analyze.ContextResult `json:"context"`
@@ -78,14 +79,14 @@ type SessionPage struct {
 	Resources analyze.ResourcesResult `json:"resources"`
 	Exports   []analyze.Export        `json:"exports"`
 	// Events is the last of EventCount.
-	Events     []PageEvent `json:"events"`
-	EventCount int         `json:"eventCount"`
+	Events     []Event `json:"events"`
+	EventCount int     `json:"eventCount"`
 	// Payloads holds, with Detail, those that fitted the page's budget.
 	Payloads []json.RawMessage `json:"payloads"`
 }
 
-// A PageEvent is an event, and where its payload is.
-type PageEvent struct {
+// An Event is an event, and where its payload is.
+type Event struct {
 	analyze.TimelineEvent
 	PayloadIndex *int `json:"payload,omitempty"`
 }
