@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -56,12 +55,16 @@ func Run(ctx context.Context, args []string, env Env) int {
 
 // parse returns the command to run, or nil after printing help or the version.
 func parse(args []string, globals *globalFlags, env *Env) (runner, error) {
+	args, err := commandFirst(args)
+	if err != nil {
+		return nil, err
+	}
 	finished := false
 	parser, runners, err := newParser(args, globals, kong.Writers(env.Stdout, env.Stderr), kong.Exit(func(int) { finished = true }))
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := parser.Parse(withCommand(args))
+	parsed, err := parser.Parse(args)
 	if finished {
 		return nil, nil
 	}
@@ -69,7 +72,7 @@ func parse(args []string, globals *globalFlags, env *Env) (runner, error) {
 		err = checkFormat(parsed)
 	}
 	if err != nil {
-		return nil, usageError(err, withCommand(args))
+		return nil, usageError(err, args)
 	}
 	return runners[parsed.Selected().Name], nil
 }
@@ -90,20 +93,6 @@ func newParser(args []string, globals *globalFlags, options ...kong.Option) (*ko
 	}
 	parser, err := kong.New(globals, options...)
 	return parser, runners, err
-}
-
-// withCommand supplies the default command, and takes `help X` for `X --help`.
-func withCommand(args []string) []string {
-	if len(args) > 0 && args[0] == "help" {
-		return append(slices.Clone(args[1:]), "--help")
-	}
-	explicit := slices.ContainsFunc(args, func(arg string) bool {
-		return arg == "-h" || arg == "--help" || isCommand(arg)
-	})
-	if explicit || len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		return args
-	}
-	return append([]string{defaultCommand}, args...)
 }
 
 // exit reports err and turns it into a status.

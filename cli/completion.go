@@ -68,7 +68,8 @@ func shellWords(line string) []string {
 	for _, r := range line {
 		switch {
 		case escaped:
-			if escaped = false; r == '\n' { // a continued line
+			escaped = false
+			if r == '\n' { // a continued line
 				continue
 			}
 			word = append(word, r)

@@ -58,9 +58,7 @@ func (l *typedLine) take(word string) {
 	case l.isFlag(word) && word == "--":
 		l.flagsEnded = true
 	case l.isFlag(word):
-		if f := l.flag(word); f != nil && !f.IsBool() {
-			l.pending = f
-		}
+		l.pending = awaitsValue(l.known(), word)
 	case l.command == nil && word == "help":
 		l.help = true
 	case l.command == nil:
@@ -76,7 +74,7 @@ func (l *typedLine) offer(word string) offer {
 	case l.pending != nil:
 		return offerValue(l.pending.Value, "", word)
 	case l.isFlag(word) && joined:
-		if f := l.flag(name); f != nil {
+		if f := flagNamed(l.known(), name); f != nil {
 			return offerValue(f.Value, name+"=", value)
 		}
 	case l.isFlag(word):
@@ -112,13 +110,12 @@ func (l *typedLine) flags() []*kong.Flag {
 	return slices.DeleteFunc(slices.Concat(command.Flags, l.root.Flags), func(f *kong.Flag) bool { return f.Hidden })
 }
 
-func (l *typedLine) flag(word string) *kong.Flag {
-	for _, f := range l.flags() {
-		if word == "--"+f.Name || word == "-"+string(f.Short) {
-			return f
-		}
+// known is the flags that can have been typed so far, offered or not.
+func (l *typedLine) known() []*kong.Flag {
+	if l.command == nil {
+		return everyFlag(l.root)
 	}
-	return nil
+	return l.flags()
 }
 
 // offerValue completes typed, which follows lead in its word. The choices are

@@ -35,18 +35,18 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	return kong.DefaultHelpPrinter(options, ctx)
 }
 
-// usageError explains a command line that kong refused.
+// usageError explains a command line that kong refused, as commandFirst left it.
 func usageError(err error, args []string) error {
 	help := "piscope --help"
-	if i := slices.IndexFunc(args, isCommand); i >= 0 {
-		help = "piscope " + args[i] + " --help"
+	if isCommand(args[0]) {
+		help = "piscope " + args[0] + " --help"
 	}
 	if arg := missingArgument(err); arg != nil {
 		return fmt.Errorf("missing <%s>: %s; see `%s`", arg.Name, strings.TrimSuffix(strings.ToLower(arg.Help[:1])+arg.Help[1:], "."), help)
 	}
 	word, unexpected := strings.CutPrefix(err.Error(), "unexpected argument ")
 	word, _, _ = strings.Cut(word, ", did you mean")
-	if !unexpected || slices.ContainsFunc(args, isCommand) && !strings.HasPrefix(args[0], word) {
+	if !unexpected || isCommand(args[0]) {
 		if strings.HasSuffix(err.Error(), "?") {
 			return fmt.Errorf("%w (see `%s`)", err, help)
 		}
@@ -93,7 +93,8 @@ func nearestCommand(word string) string {
 	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
 	least := min(3, len(word)/2+1)
 	for _, c := range commands() {
-		if len(word) >= 3 && strings.HasPrefix(c.name, word) || slices.Equal(letters(word), letters(c.name)) {
+		shortened := len(word) >= 3 && strings.HasPrefix(c.name, word)
+		if shortened || slices.Equal(letters(word), letters(c.name)) {
 			return c.name
 		}
 		if d := editDistance(word, c.name); d < least {
