@@ -116,13 +116,13 @@ func (x *exporter) export(in *input) (result analyze.ExportReport, err error) {
 	if err != nil {
 		return result, err
 	}
-	defer pass.out.abort()
+	defer pass.abort()
 	x.app.warn(pass.problems...)
 	if !x.DryRun {
 		if err := x.check(pass); err != nil {
 			return result, err
 		}
-		if err := pass.out.commit(x.app.ctx); err != nil {
+		if err := pass.out.Commit(x.app.ctx); err != nil {
 			return result, err
 		}
 	}

@@ -25,7 +25,7 @@ func (x *exporter) check(p *exportPass) error {
 		err = x.compare(p) // first, since the scan takes the lines for valid JSON
 	}
 	if err == nil {
-		err = x.rescan(p.out.written())
+		err = x.rescan(p.out.Staged())
 	}
 	if err != nil && x.app.ctx.Err() == nil {
 		return selfCheckError(err)
@@ -36,7 +36,7 @@ func (x *exporter) check(p *exportPass) error {
 // compare reads the files as any command would, and expects the input's figures.
 func (x *exporter) compare(p *exportPass) error {
 	files, names := make([]*record.Session, len(x.sessions)), x.paths()
-	for i, path := range p.out.written() {
+	for i, path := range p.out.Staged() {
 		files[i] = &record.Session{File: names[i], Path: path, Size: p.sizes[i]}
 	}
 	for i, err := range scan.ReadHeaders(x.app.ctx, files) {

@@ -52,7 +52,7 @@ func (a *app) learnSecrets(sessions []*record.Session) error {
 	x := &exporter{exportCmd: new(exportCmd), app: a, sessions: withoutRelatives(sessions), redactor: a.redactor}
 	rules := x.rules()
 	rules.Keep = export.Conversation
-	first, err := x.pass(nowhere{}, func(p *exportPass) error { return x.rewrite(p, rules) })
+	first, err := x.pass(nil, func(p *exportPass) error { return x.rewrite(p, rules) })
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,15 @@ func (x *exporter) paths() []string {
 	return paths
 }
 
+// place is paths, as a folder and the names below it.
+func (x *exporter) place() (dir string, names []string) {
+	if len(x.sessions) > 1 {
+		return filepath.Clean(x.output()), x.names()
+	}
+	dir, name := filepath.Split(x.output())
+	return dir, []string{name}
+}
+
 // checkOutput refuses a bad path before the work starts.
 func (x *exporter) checkOutput(o safefile.Options) error {
 	if x.Output == "" {

@@ -12,9 +12,10 @@ import (
 	"piscope/report"
 )
 
-// An exportPass is one reading of the input, written to a destination.
+// An exportPass is one reading of the input, and the files made from it.
 type exportPass struct {
-	out      destination
+	out      *safefile.Batch // nil writes nothing
+	names    []string        // by session
 	figures  analyze.ExportFigures
 	removals analyze.Removals
 	surveyed bool // removals has all but the texts already
@@ -28,10 +29,12 @@ type exportPass struct {
 // after its first appearance, so the first pass also learns; its output stands
 // if there was nothing to learn.
 func (x *exporter) write(o safefile.Options) (*exportPass, error) {
-	rules, out := x.rules(), destination(nowhere{})
+	rules := x.rules()
+	var out *safefile.Batch
 	// Only the conversation as JSONL looks at every string of the input.
 	reusable := x.kind() == asJSONL && rules.Keep == export.Conversation
-	if rules.Keep = export.Conversation; reusable {
+	rules.Keep = export.Conversation
+	if reusable {
 		out = x.destination(o)
 	} else {
 		rules.MaxString = 0
@@ -40,10 +43,12 @@ func (x *exporter) write(o safefile.Options) (*exportPass, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = x.learn(first.secrets); err == nil && reusable && x.learned == 0 {
+	err = x.learn(first.secrets)
+	if err == nil && reusable && x.learned == 0 {
 		return first, nil
 	}
-	if out.abort(); err != nil {
+	first.abort()
+	if err != nil {
 		return nil, err
 	}
 	if err := x.checkOutput(o); err != nil { // a learned secret can change a name
@@ -67,26 +72,49 @@ func (p *exportPass) remove(r analyze.RemovalAt) {
 }
 
 // pass runs fill, and leaves nothing behind if that fails.
-func (x *exporter) pass(out destination, fill func(*exportPass) error) (*exportPass, error) {
+func (x *exporter) pass(out *safefile.Batch, fill func(*exportPass) error) (*exportPass, error) {
 	p := &exportPass{out: out, secrets: map[string]struct{}{}, removals: analyze.Removals{Locate: x.DryRun}}
-	if err := cmp.Or(fill(p), p.err); err != nil {
-		out.abort()
+	if out != nil {
+		_, p.names = x.place()
+	}
+	err := fill(p)
+	if err := cmp.Or(err, p.err); err != nil {
+		p.abort()
 		return nil, err
 	}
 	return p, nil
 }
 
+// destination is nil in a dry run.
+func (x *exporter) destination(o safefile.Options) *safefile.Batch {
+	if x.DryRun {
+		return nil
+	}
+	dir, _ := x.place()
+	return safefile.NewBatch(dir, o)
+}
+
+func (p *exportPass) writing() bool { return p.out != nil && p.err == nil }
+
+// abort removes whatever was not committed.
+func (p *exportPass) abort() {
+	if p.out != nil {
+		p.out.Abort()
+	}
+}
+
 // begin starts the next file.
 func (p *exportPass) begin() {
-	if p.sizes = append(p.sizes, 0); p.err == nil {
-		p.err = p.out.begin()
+	if p.writing() {
+		p.err = p.out.Create(p.names[len(p.sizes)])
 	}
+	p.sizes = append(p.sizes, 0)
 }
 
 // Write adds to the current file.
 func (p *exportPass) Write(data []byte) (int, error) {
-	if p.err == nil {
-		p.sizes[len(p.sizes)-1] += int64(len(data))
+	p.sizes[len(p.sizes)-1] += int64(len(data))
+	if p.writing() {
 		_, p.err = p.out.Write(data)
 	}
 	return len(data), p.err
@@ -94,8 +122,8 @@ func (p *exportPass) Write(data []byte) (int, error) {
 
 // end finishes the current file.
 func (p *exportPass) end() {
-	if p.err == nil {
-		p.err = p.out.end()
+	if p.writing() {
+		p.err = p.out.Flush()
 	}
 }
 
@@ -143,7 +171,8 @@ func (t *transcriber) start(s *record.Session) {
 }
 
 func (t *transcriber) Add(e *record.Entry) {
-	if t.start(e.Session); !e.Repeat {
+	t.start(e.Session)
+	if !e.Repeat {
 		t.line = e.Line
 		t.transcript.Add(e)
 	}

@@ -14,7 +14,6 @@ import (
 	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/redact"
-	"piscope/internal/safefile"
 	"piscope/internal/sessiontest"
 )
 
@@ -134,26 +133,6 @@ func TestExportLeavesNothingBehind(t *testing.T) {
 	}
 	if left := treeOf(t, sh.Home); len(left) > 0 {
 		t.Errorf("left %q", left)
-	}
-}
-
-func TestExportCommitIsUndone(t *testing.T) {
-	root := t.TempDir()
-	old := putFile(t, filepath.Join(root, "a"), "old")
-	d := &manyFiles{root: root, names: []string{"a", "sub/b", "c"}, options: safefile.Options{Force: true, Cwd: root}}
-	for range d.names {
-		if err := d.begin(); err != nil {
-			t.Fatal(err)
-		}
-		if err := d.end(); err != nil {
-			t.Fatal(err)
-		}
-	}
-	putFile(t, filepath.Join(root, "c", "in-the-way"), "")
-	err := d.commit(t.Context())
-	d.abort()
-	if got := treeOf(t, root); err == nil || fileText(t, old) != "old" || !slices.Equal(got, []string{"a", "c", "c/in-the-way"}) {
-		t.Errorf("error %v, and left %q", err, got)
 	}
 }
 

@@ -30,7 +30,7 @@ type Options struct {
 	Cwd, Home, Temp string
 }
 
-// Check reports why Create would refuse path, without writing anything, so that
+// Check reports why Write would refuse path, without writing anything, so that
 // a command can stop before long work.
 func Check(path string, o Options) error {
 	_, err := o.target(path)
@@ -67,13 +67,15 @@ func (o Options) target(path string) (string, error) {
 	if name == "" || name == "." || name == ".." {
 		return "", ErrDirectory
 	}
-	if dir, err = resolve(dir); err != nil {
+	dir, err = resolve(dir)
+	if err != nil {
 		return "", err
 	}
 	target := filepath.Join(dir, name)
 	// What no flag can help comes first, and --force is not suggested in vain.
 	err = o.replaceable(target)
-	if (err == nil || errors.Is(err, ErrExists)) && !o.AllowOutside && !within(dir, cwd, o.Home, o.Temp) {
+	flagCanHelp := err == nil || errors.Is(err, ErrExists)
+	if flagCanHelp && !o.AllowOutside && !within(dir, cwd, o.Home, o.Temp) {
 		err = ErrOutside
 	}
 	return target, err

@@ -51,15 +51,15 @@ func wantMode(t *testing.T, path string, want fs.FileMode) {
 func TestAppearsOnlyOnCommit(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "a", "b", "out")
-	f, err := Create("a/b/out", Options{Cwd: dir})
-	must(t, err)
+	f := NewBatch("", Options{Cwd: dir})
+	must(t, f.Create("a/b/out"))
 	must(t, text("hello")(f))
 	must(t, f.Flush())
-	wantContent(t, f.TempPath(), "hello")
+	wantContent(t, f.Staged()[0], "hello")
 	if _, err := os.Stat(path); err == nil {
 		t.Error("the file appeared before Commit")
 	}
-	must(t, f.Commit())
+	must(t, f.Commit(t.Context()))
 	f.Abort()
 	wantContent(t, path, "hello")
 	wantMode(t, path, 0o600)
@@ -116,8 +116,8 @@ func TestNeverOverwritesALateArrival(t *testing.T) {
 	for _, link := range []func(string, string) error{os.Link, noLinks} {
 		for _, late := range []bool{false, true} {
 			dir := t.TempDir()
-			f, err := Create("out", Options{Cwd: dir})
-			must(t, err)
+			f := NewBatch("", Options{Cwd: dir})
+			must(t, f.Create("out"))
 			must(t, text("ours")(f))
 			want, wantErr := "ours", error(nil)
 			f.link = func(from, to string) error {
@@ -127,7 +127,7 @@ func TestNeverOverwritesALateArrival(t *testing.T) {
 				}
 				return link(from, to)
 			}
-			if err := f.Commit(); !errors.Is(err, wantErr) {
+			if err := f.Commit(t.Context()); !errors.Is(err, wantErr) {
 				t.Errorf("got %v, want %v", err, wantErr)
 			}
 			wantContent(t, filepath.Join(dir, "out"), want)
@@ -143,12 +143,43 @@ func TestFailureLeavesNothing(t *testing.T) {
 	}
 	wantEntries(t, dir, 0)
 
-	f, err := Create("a/out", Options{Cwd: dir})
-	must(t, err)
+	f := NewBatch("", Options{Cwd: dir})
+	must(t, f.Create("a/out"))
 	must(t, text("lost")(f))
-	must(t, f.temp.Close()) // as a failing disk would, this makes the flush fail
-	if err := f.Commit(); err == nil || !strings.HasPrefix(err.Error(), "cannot write a/out: ") {
+	must(t, f.open.Close()) // as a failing disk would, this makes the flush fail
+	if err := f.Commit(t.Context()); err == nil || !strings.HasPrefix(err.Error(), "cannot write a/out: ") {
 		t.Errorf("got %v", err)
 	}
 	wantEntries(t, dir, 0)
+}
+
+func TestBatchIsAllOrNothing(t *testing.T) {
+	noLinks := func(string, string) error { return errors.ErrUnsupported }
+	for _, link := range []func(string, string) error{os.Link, noLinks} {
+		dir := t.TempDir()
+		in := func(name string) string { return filepath.Join(dir, name) }
+		commit := func() error {
+			b := NewBatch("", Options{Cwd: dir, Force: true})
+			b.link = link
+			for _, name := range []string{"a", "sub/b", "c"} {
+				must(t, b.Create(name))
+				must(t, text("new "+name)(b))
+			}
+			return b.Commit(t.Context())
+		}
+		must(t, os.WriteFile(in("a"), []byte("old"), 0o600))
+		must(t, os.Mkdir(in("c"), 0o700))
+		if err := commit(); !errors.Is(err, ErrDirectory) {
+			t.Errorf("got %v", err)
+		}
+		wantContent(t, in("a"), "old")
+		wantEntries(t, dir, 2)
+
+		must(t, os.Remove(in("c")))
+		must(t, commit())
+		for _, name := range []string{"a", "sub/b", "c"} {
+			wantContent(t, in(name), "new "+name)
+		}
+		wantEntries(t, dir, 3)
+	}
 }
