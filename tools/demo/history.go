@@ -112,6 +112,24 @@ func unpriced() *st.Session {
 	return s
 }
 
+// brief has one of each thing that the long outputs list, so that their goldens stay short.
+func brief() *st.Session {
+	s := st.New("d27b6f40-81ac-4e95-a3d8-5c0e94b7f162", harborDir, at(time.July, 8, 10, 5))
+	s.Thinking("low")
+	s.System(st.System{
+		Sections: []st.Section{memorySection(personalRules()), skillsSection(harborSkills()[:1])},
+		Tools:    builtins()[:1],
+	})
+	s.User("Which Node version do we need?")
+	s.Name("Node version")
+	for range 2 { // the second read earns advice
+		s.Run(st.Reply{}, read("README.md", harborRules().text))
+	}
+	s.Reply(say("Node 22."))
+	s.System(st.System{Sections: []st.Section{memorySection(memoryFile{personalRules().path, "# How I work\n\n- Leave commits and pushes to me.\n"})}})
+	return s
+}
+
 // damaged returns a file with three faults. Line 4 is the first half of an entry
 // with a whole entry written after it, line 7 is a reply without usage, and
 // line 9 is cut short.

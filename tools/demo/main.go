@@ -30,6 +30,7 @@ func generate() map[string][]byte {
 	parent, child, childPath := rateLimits()
 	files := map[string][]byte{
 		"session.jsonl":        show.Bytes(),
+		"brief.jsonl":          brief().Bytes(),
 		historyDir + childPath: child.Bytes(),
 		"odd/damaged.jsonl":    damaged(),
 		"odd/unpriced.jsonl":   unpriced().Bytes(),

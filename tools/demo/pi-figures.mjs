@@ -54,7 +54,8 @@ async function figures(file) {
 
 const files = {};
 for (const name of readdirSync(copies, { recursive: true }).map((n) => n.replaceAll(sep, "/")).sort()) {
-  // Pi's totals throw on the damaged file's reply without usage.
-  if (name.endsWith(".jsonl") && name !== "odd/damaged.jsonl") files[name] = await figures(join(copies, name));
+  // Pi's totals throw on the damaged file's reply without usage, and brief.jsonl is only for goldens.
+  const skipped = name === "odd/damaged.jsonl" || name === "brief.jsonl";
+  if (name.endsWith(".jsonl") && !skipped) files[name] = await figures(join(copies, name));
 }
 console.log(JSON.stringify({ piVersion: pi.VERSION, files }, null, 2));
