@@ -43,9 +43,6 @@ type adviser struct {
 	// Of the current session:
 	skills  []record.SectionPart
 	stretch evidence
-	model   string
-	window  int64
-	stored  map[string]int64
 }
 
 // evidence is what a rule has seen, with the worst case to point at.
@@ -73,8 +70,8 @@ func (e *evidence) join(other *evidence) {
 }
 
 func newAdviser(o WhyOptions) *adviser {
-	a := &adviser{options: o, failures: NewTools(o.Redactor, true), used: make(map[origin]bool), stored: make(map[string]int64)}
-	a.cache = NewCache(func(model string) *record.Prices { return o.Model(model).Prices })
+	a := &adviser{options: o, failures: NewTools(o.Redactor, true), used: make(map[origin]bool)}
+	a.cache = NewCache(func(model string) *record.Prices { return o.Models.Lookup(model).Prices })
 	a.calls = NewCalls(func(c *Call) {
 		if c.Status == record.CallError {
 			a.failures.Call(c)
@@ -88,14 +85,11 @@ func (a *adviser) add(e *record.Entry) {
 		return
 	}
 	a.cache.Add(e)
-	if e.IsError || e.MCP != nil || e.Nested != nil || e.Event != nil { // a failure needs no pairing with its call
+	if e.CallFailed() || e.Nested != nil || e.Event != nil { // a failure needs no pairing with its call
 		a.calls.Add(e)
 	}
 	a.names.Add(e)
 	a.noteUses(e)
-	if e.Window != nil {
-		a.stored[e.Window.ModelID], a.model = e.Window.Tokens, ""
-	}
 	if e.Role == record.Assistant && e.Usage.Prompt() > 0 && e.Counted() {
 		a.noteRequest(e)
 	}
@@ -136,10 +130,8 @@ func (a *adviser) noteRequest(e *record.Entry) {
 	u := &e.Usage
 	a.requests++
 	a.replies.merge(burden{Dollars(u.Dollars()), float64(u.Tokens())})
-	if e.Model != a.model {
-		a.model, a.window = e.Model, cmp.Or(a.stored[record.ModelID(e.Model)], a.options.Model(e.Model).Window)
-	}
-	tokens, window := float64(u.Prompt()), float64(a.window)
+	size, _ := a.options.Models.Window(e.Session, e.Setting)
+	tokens, window := float64(u.Prompt()), float64(size)
 	if window == 0 || tokens < crowdedShare*window {
 		a.endStretch()
 		return
@@ -162,8 +154,7 @@ func (a *adviser) end(s *record.Session) {
 	a.cache.End(s)
 	a.calls.End(s)
 	a.endStretch()
-	a.skills, a.model = nil, ""
-	clear(a.stored)
+	a.skills = nil
 }
 
 func (a *adviser) carried(c *Carried) {

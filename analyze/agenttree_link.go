@@ -116,7 +116,7 @@ func (a *Sessions) agents() []*agent {
 func (a *Sessions) sessionAgent(f *sessionFile) *agent {
 	g := &agent{
 		Standing: a.Clock.judge(f.end, f.written), file: f, id: f.ID, shortID: f.ShortID, sessionID: f.ID,
-		name: f.Name, cwd: f.Cwd, model: cmp.Or(f.model, f.Model), started: f.Created, last: cmp.Or(f.last, f.Created),
+		name: f.Name, cwd: f.Cwd, model: cmp.Or(f.setting.Model, f.Model), started: f.Created, last: cmp.Or(f.last, f.Created),
 		listed: f.listed, relation: RelationRoot,
 	}
 	if f.listed {

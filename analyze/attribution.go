@@ -36,7 +36,16 @@ const (
 // without being masked first.
 type source struct {
 	origin
-	subject string
+	subject  string
+	audience Audience
+}
+
+// message is the source of the text in the message that a piece is part of.
+func (s source) message() source {
+	if s.kind == Thinking || s.kind == CallArguments {
+		return source{origin: origin{kind: ReplyText}}
+	}
+	return s
 }
 
 // A Carried is one piece of content and what it cost to send it again and
@@ -72,14 +81,15 @@ type Attribution struct {
 	carried   Carried
 
 	// Of the current session:
-	carrier carrier
-	path    carryPath
-	sources []source
-	index   map[source]int32
-	prompts []carriedPrompt // 0 is the lack of one
-	placed  int32           // the prompt that the carrier has
-	cursor  promptCursor
-	reads   map[uint64]*piece
+	carrier  carrier
+	path     placer
+	sources  []source
+	index    map[source]int32
+	versions Prompts
+	prompts  map[*promptVersion]*carriedPrompt // nil is the lack of one
+	placed   *carriedPrompt                    // the one that the carrier has
+	cursor   promptCursor
+	reads    map[uint64]*piece
 	// untraced is set once following the context has become too much work.
 	untraced bool
 }
@@ -98,7 +108,9 @@ func (a *Attribution) reset() {
 	a.sources = a.sources[:0]
 	clear(a.index)
 	clear(a.reads)
-	a.prompts, a.placed, a.cursor, a.untraced = []carriedPrompt{{}}, 0, promptCursor{}, false
+	a.versions.Reset()
+	a.placed, a.cursor, a.untraced = new(carriedPrompt), promptCursor{}, false
+	a.prompts = map[*promptVersion]*carriedPrompt{nil: a.placed}
 }
 
 // subject keeps a short one as it is, since few are ever shown and masking all
@@ -118,47 +130,41 @@ func (a *Attribution) Add(e *record.Entry) {
 	if e.Repeat {
 		return
 	}
-	if a.untraced = a.path.overworked(); a.untraced {
+	a.untraced = a.path.Overworked()
+	if a.untraced {
 		for i := range e.Charges {
 			a.charge(e, &e.Charges[i])
 		}
 		return
 	}
 	call := a.calls.add(e)
-	s := step{id: hashID(e.ID), parent: a.path.parentOf(e), ref: -1, flags: flagsOf(e)}
-	if e.Jump {
-		a.path.moveTo(s.parent)
-	}
-	if s.parent >= 0 {
-		s.prompt = a.path.steps.at(s.parent).prompt
-	}
+	a.path.Arrive(e)
+	version := a.versions.Follow(e).Recorded()
 	if e.Prompt != nil {
-		s.prompt = a.changePrompt(s.prompt, e)
-	}
-	if s.flags&(isCompaction|isEdit) != 0 {
-		s.ref = a.path.find(e)
+		a.cutPrompt(version, e)
 	}
 	if e.Role == record.Assistant && e.Usage.Prompt() > 0 {
-		a.send(e, s.prompt)
+		a.send(e, version)
 	}
 	for i := range e.Charges {
 		a.charge(e, &e.Charges[i])
 	}
-
-	s.first = a.path.pieces.len
-	if from, ok := a.sourceOf(e, call, s.ref); ok {
+	first := a.path.pieces.len
+	if from, ok := a.sourceOf(e, call); ok {
 		a.addPieces(e, from)
 	}
-	s.count = a.path.pieces.len - s.first
-	a.path.steps.add(s)
-	a.path.enter(a.path.steps.len - 1)
+	a.path.own(e, first)
+	a.path.Enter(e)
 }
 
-// sourceOf reports false for an entry that adds nothing to later requests. Pi
-// does not send a failed reply again.
-func (a *Attribution) sourceOf(e *record.Entry, call *toolCall[string], ref int32) (source, bool) {
-	if e.Kind == record.ContextEdit && ref >= 0 && a.path.steps.at(ref).count > 0 {
-		return a.sources[a.path.pieces.at(a.path.steps.at(ref).first).source], true
+// sourceOf reports false for an entry that adds nothing to later requests.
+func (a *Attribution) sourceOf(e *record.Entry, call *toolCall[string]) (source, bool) {
+	if e.Kind == record.ContextEdit && e.Target != record.NoEntry {
+		target := a.path.spans.at(e.Target)
+		if target.count == 0 {
+			return source{}, false
+		}
+		return a.sources[a.path.pieces.at(target.first).source].message(), true
 	}
 	o, ok := originOf(e)
 	from := source{origin: o}
@@ -167,7 +173,7 @@ func (a *Attribution) sourceOf(e *record.Entry, call *toolCall[string], ref int3
 	} else if e.Role == record.UserBash {
 		from.subject = a.subject(e, &e.Blocks[0])
 	}
-	return from, ok && !e.Failed()
+	return from, ok && Sent(e)
 }
 
 func (a *Attribution) addPieces(e *record.Entry, from source) {
@@ -177,13 +183,14 @@ func (a *Attribution) addPieces(e *record.Entry, from source) {
 		output = 0
 	}
 	if visible := units/4*3 + 50; output > visible { // reasoning that the provider keeps to itself
-		a.newPiece(source{origin: origin{kind: Thinking}}, e.Line, 0).output = float32(output - visible)
+		a.newPiece(source{origin: origin{kind: Thinking}, audience: AudienceOf(Thinking, e.Model)}, e.Line, 0).output = float32(output - visible)
 		output = visible
 	}
 	calls := 0
 	for i := range e.Blocks {
 		b := &e.Blocks[i]
-		block, size := source{from.of(b), from.subject}, float64(blockUnits(b))
+		o, size := from.of(b), float64(blockUnits(b))
+		block := source{o, from.subject, AudienceOf(o.kind, e.Model)}
 		if b.Kind == record.CallBlock && e.Role == record.Assistant {
 			block.subject = a.calls.current.calls[calls].data
 			calls++
@@ -193,14 +200,15 @@ func (a *Attribution) addPieces(e *record.Entry, from source) {
 		}
 		p := a.newPiece(block, e.Line, size/4)
 		p.output = float32(output * size / units)
-		if e.Tool == "read" && b.Kind == record.TextBlock && !e.IsError && from.subject != "" { // a metadata export has no path
+		fileText := e.Tool == "read" && b.Kind == record.TextBlock && !e.CallFailed()
+		if fileText && from.subject != "" { // a metadata export has no path
 			a.noteRead(p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
 		}
 	}
 }
 
 func (a *Attribution) noteRead(p *piece, content uint64) {
-	a.path.place(&a.carrier)
+	a.place(a.path.model)
 	if earlier := a.reads[content]; earlier != nil && earlier.inContext {
 		p.reread = true
 	} else {
@@ -218,16 +226,16 @@ func (a *Attribution) newPiece(from source, line int, estimate float64) *piece {
 }
 
 // send sizes the context of the request that e answers.
-func (a *Attribution) send(e *record.Entry, prompt int32) {
+func (a *Attribution) send(e *record.Entry, version *promptVersion) {
 	c, tokens := &a.carrier, float64(e.Usage.Prompt())
-	a.placePrompt(prompt)
-	a.path.place(c)
+	a.placePrompt(a.prompts[version])
+	a.place(e.Model)
 	c.growth(&a.growth)
 	first := c.model == ""
-	if rest := c.measure(&a.growth, tokens, e.Model, prompt != 0); rest > 0 {
-		if first && prompt == 0 {
+	if rest := c.measure(&a.growth, tokens, e.Model, version != nil); rest > 0 {
+		if first && version == nil {
 			p := a.unexplained(unrecordedPrompt, e.Line, rest)
-			a.prompts[0].pieces = append(a.prompts[0].pieces, p)
+			a.placed.pieces = append(a.placed.pieces, p)
 			c.prompt.push(p)
 		} else {
 			c.messages.push(a.unexplained(unexplainedSize, e.Line, rest))

@@ -1,13 +1,9 @@
 package analyze
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"piscope/internal/record"
 )
@@ -26,62 +22,30 @@ type Tree struct {
 	// file records, else its last entry.
 	At string
 
-	nodes []node
-	// refs holds what each compaction and edit points to, by Index.
-	refs            map[int32]ref
+	path     Path
+	prompts  Prompts
+	settings record.Trail[*record.Setting]
+	start    record.Setting
+
 	exact, prefixed []int32 // the entries that At matches
 	atLine          int
-	atLeaf          bool // exact is the recorded leaf
-}
-
-type node struct {
-	id, parent uint64 // hashes; 0 is none
-	flags      nodeFlags
-}
-
-type nodeFlags uint8
-
-const (
-	isRepeat nodeFlags = 1 << iota
-	isCompaction
-	isEdit
-	isDrop // an edit that removes its target
-	isSystem
-	isEditable
-	isUsable // a reply that measured the context
-)
-
-type ref struct {
-	id    uint64
-	index int // plus one; used when there is no id
-}
-
-func hashID(id string) uint64 {
-	if id == "" {
-		return 0
-	}
-	return xxh3.HashString(id)
 }
 
 // Add links one entry.
 func (t *Tree) Add(e *record.Entry) {
-	n := node{id: hashID(e.ID), parent: hashID(e.ParentID), flags: flagsOf(e)}
-	index := int32(len(t.nodes))
-	t.nodes = append(t.nodes, n)
-	if n.flags&(isCompaction|isEdit) != 0 {
-		if t.refs == nil {
-			t.refs = make(map[int32]ref)
-		}
-		t.refs[index] = ref{hashID(e.Ref), e.RefIndex}
-	}
-	if index == 0 {
+	if e.Index == 0 {
 		t.atLine = lineNumber(t.At)
 	}
-	switch {
-	case e.Repeat:
+	if e.Repeat {
+		return
+	}
+	t.path.link(e)
+	t.prompts.Follow(e)
+	t.settings.Set(e, e.Setting)
+	switch index := int32(e.Index); {
 	case t.At == "":
-		if recorded := e.ID != "" && e.Session != nil && e.ID == e.Session.Leaf; recorded || !t.atLeaf {
-			t.exact, t.atLeaf = append(t.exact[:0], index), recorded
+		if !e.PastLeaf {
+			t.exact = append(t.exact[:0], index)
 		}
 	case t.At == e.ID, e.Line <= t.atLine:
 		t.exact = append(t.exact[:0], index)
@@ -98,46 +62,27 @@ func lineNumber(at string) int {
 	return 0
 }
 
-func flagsOf(e *record.Entry) nodeFlags {
-	switch {
-	case e.Repeat:
-		return isRepeat
-	case e.Kind == record.Compaction:
-		return isCompaction
-	case e.Kind == record.ContextEdit && e.Omit:
-		return isEdit | isDrop
-	case e.Kind == record.ContextEdit:
-		return isEdit
-	case e.Role == record.System:
-		return isSystem
-	case e.ContextSize() > 0:
-		return isEditable | isUsable
-	case e.Kind == record.CustomMessage, e.Kind == record.Message && e.Role != record.UserBash:
-		return isEditable
-	}
-	return 0
-}
-
-// End does nothing: a Tree is for one session.
-func (t *Tree) End(*record.Session) {}
+// End gives a session with no entries the setting of its header.
+func (t *Tree) End(s *record.Session) { t.start = record.Setting{Model: s.Model, Thinking: s.Thinking} }
 
 // A Branch is the path from the root to a leaf, and the part of it that the
 // model sees. Its methods take the entries of a second pass over the file.
 type Branch struct {
-	depths []int32 // by Index: the position on the path counted from 1, or 0
-	hidden []bool  // by Index: on the path, but not in the context
-	// replaced maps an edited entry's Index to that of the edit that applies,
-	// and replaces does the reverse.
-	replaced, replaces map[int32]int32
-
+	// Setting and Prompt are those in force at the leaf.
+	Setting *record.Setting
+	Prompt  *promptVersion
 	// Depths of the leaf, the last compaction, the last compaction or edit, and
 	// the last usable reply in the context. Each is 0 if there is none.
-	leaf, compaction, changed, measured int
+	Leaf, Compaction, Changed, Measured int
+
+	path   *Path
+	depths []int32 // by Index: the position on the path counted from 1, or 0
 }
 
-// Branch follows the parents of the chosen leaf, as far as they go without looping.
+// Branch follows the parents of the chosen leaf.
 func (t *Tree) Branch() (*Branch, error) {
-	b := &Branch{depths: make([]int32, len(t.nodes)), hidden: make([]bool, len(t.nodes))}
+	p := &t.path
+	b := &Branch{Setting: &t.start, path: p, depths: make([]int32, p.steps.len)}
 	matches := t.exact
 	if len(matches) == 0 {
 		matches = t.prefixed
@@ -150,110 +95,31 @@ func (t *Tree) Branch() (*Branch, error) {
 	case len(matches) == 0:
 		return b, nil
 	}
-	find := t.finder()
-	var path []int32
-	for at := matches[0]; at >= 0 && b.depths[at] == 0; at = t.parentOf(at, find) {
-		b.depths[at] = 1
-		path = append(path, at)
+	leaf := matches[0]
+	p.rebuild(leaf)
+	b.Setting, b.Prompt = t.settings.At(leaf), t.prompts.trail.At(leaf)
+	for at := leaf; at != record.NoEntry; at = p.steps.at(at).parent {
+		b.Leaf++
 	}
-	slices.Reverse(path)
-	for i, at := range path {
-		b.depths[at] = int32(i + 1)
-		if t.nodes[at].flags&isCompaction != 0 {
-			b.compaction = i + 1
+	for at, depth := leaf, b.Leaf; depth > 0; at, depth = p.steps.at(at).parent, depth-1 {
+		b.depths[at] = int32(depth)
+		if p.is(at, isCompaction) {
+			b.Compaction = max(b.Compaction, depth)
 		}
-		if t.nodes[at].flags&(isCompaction|isEdit) != 0 {
-			b.changed = i + 1
+		if p.is(at, isCompaction|isEdit) {
+			b.Changed = max(b.Changed, depth)
+		}
+		if p.is(at, isUsable) && b.sees(at) {
+			b.Measured = max(b.Measured, depth)
 		}
 	}
-	b.leaf = len(path)
-	t.applyEdits(b, t.applyCompaction(b, path), find)
 	return b, nil
 }
 
-// finder returns a lookup of the last entry with an id, or -1. It sorts on
-// first use, which a session with no branch or edit never needs.
-func (t *Tree) finder() func(id uint64) int32 {
-	var byID []int32
-	return func(id uint64) int32 {
-		if byID == nil {
-			for i, n := range slices.Backward(t.nodes) {
-				if n.flags&isRepeat == 0 {
-					byID = append(byID, int32(i))
-				}
-			}
-			slices.SortFunc(byID, func(a, b int32) int { return cmp.Or(cmp.Compare(t.nodes[a].id, t.nodes[b].id), cmp.Compare(b, a)) })
-		}
-		at, found := slices.BinarySearchFunc(byID, id, func(i int32, id uint64) int { return cmp.Compare(t.nodes[i].id, id) })
-		if !found || id == 0 {
-			return -1
-		}
-		return byID[at]
-	}
-}
-
-func (t *Tree) parentOf(at int32, find func(uint64) int32) int32 {
-	n, before := t.nodes[at], at-1
-	for before >= 0 && t.nodes[before].flags&isRepeat != 0 {
-		before--
-	}
-	switch {
-	case n.id == 0: // version 1 is one chain in file order
-		return before
-	case n.parent == 0:
-		return -1
-	case before >= 0 && t.nodes[before].id == n.parent:
-		return before
-	}
-	return find(n.parent)
-}
-
-// applyCompaction hides what the last compaction replaced, and returns the path
-// from its first kept entry on.
-func (t *Tree) applyCompaction(b *Branch, path []int32) []int32 {
-	if b.compaction == 0 {
-		return path
-	}
-	before, kept := path[:b.compaction-1], t.refs[path[b.compaction-1]]
-	first := slices.IndexFunc(before, func(at int32) bool {
-		return kept.id != 0 && t.nodes[at].id == kept.id || kept.id == 0 && int(at)+1 == kept.index
-	})
-	if first < 0 {
-		first = len(before)
-	}
-	for i, at := range before {
-		b.hidden[at] = i < first || t.nodes[at].flags&(isSystem|isCompaction) != 0
-	}
-	return path[first:]
-}
-
-func (t *Tree) applyEdits(b *Branch, context []int32, find func(uint64) int32) {
-	b.replaced, b.replaces = make(map[int32]int32), make(map[int32]int32)
-	for _, at := range context {
-		if t.nodes[at].flags&isEdit == 0 {
-			continue
-		}
-		if target := find(t.refs[at].id); target >= 0 && b.depths[target] > 0 && !b.hidden[target] {
-			b.replaced[target] = at
-		}
-	}
-	for target, edit := range b.replaced {
-		b.hidden[target] = t.nodes[edit].flags&isDrop != 0
-		if b.hidden[target] || t.nodes[target].flags&isEditable == 0 {
-			delete(b.replaced, target)
-		} else {
-			b.replaces[edit] = target
-		}
-	}
-	for _, at := range context {
-		if t.nodes[at].flags&isUsable != 0 && !b.hidden[at] {
-			b.measured = int(b.depths[at])
-		}
-	}
-}
+func (b *Branch) sees(at int32) bool { return b.path.holds(at) && b.path.Content(at) != record.NoEntry }
 
 // Depth is e's position on the path, counted from 1, or 0 if it is not on it.
-// Entries arrive in this order in any file that Pi wrote.
+// Entries arrive in this order.
 func (b *Branch) Depth(e *record.Entry) int {
 	if e.Index >= len(b.depths) { // the file changed between the passes
 		return 0
@@ -262,7 +128,17 @@ func (b *Branch) Depth(e *record.Entry) int {
 }
 
 // InContext reports whether e is on the path, and neither compacted nor edited out.
-func (b *Branch) InContext(e *record.Entry) bool { return b.Depth(e) > 0 && !b.hidden[e.Index] }
+func (b *Branch) InContext(e *record.Entry) bool { return b.Depth(e) > 0 && b.sees(int32(e.Index)) }
+
+// Edited reports whether an edit has swapped the content of e, which is in the context.
+func (b *Branch) Edited(e *record.Entry) bool {
+	return b.path.Content(int32(e.Index)) != int32(e.Index)
+}
+
+// Replaces reports whether e is the edit whose content the model sees in place of its target's.
+func (b *Branch) Replaces(e *record.Entry) bool {
+	return b.Depth(e) > 0 && b.path.holds(e.Target) && b.path.Content(e.Target) == int32(e.Index)
+}
 
 // IsLeaf reports whether the path ends at e.
-func (b *Branch) IsLeaf(e *record.Entry) bool { return b.leaf > 0 && b.Depth(e) == b.leaf }
+func (b *Branch) IsLeaf(e *record.Entry) bool { return b.Leaf > 0 && b.Depth(e) == b.Leaf }

@@ -3,8 +3,6 @@ package analyze
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"piscope/internal/record"
@@ -57,19 +55,17 @@ type judge struct {
 	verdicts []Verdict
 }
 
-// Judge checks each budget. window gives a model's context window, or 0.
-func Judge(b Budgets, f ProfileFacts, problems []record.Problem, window func(model string) int64) []Verdict {
+// Judge checks each budget.
+func Judge(b Budgets, f ProfileFacts, problems []record.Problem) []Verdict {
 	j := judge{ProfileFacts: f, gap: inputGap(f, problems)}
 	s := f.Stats
 	unmetered := when(s.Empty(), "no reply reports any usage")
-	j.atMost("max-cost", InDollars, b.Cost, knownCost(s.Spend), cmp.Or(unmetered, when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced))))
+	j.atMost("max-cost", InDollars, b.Cost, asAmount(s.KnownCost()), cmp.Or(unmetered, when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced))))
 	j.atMost("max-tokens", InTokens, b.Tokens, new(float64(s.Tokens.Total)), unmetered)
 	unmeasured := when(f.Peaks.Context == 0, "no reply measured the context")
 	j.atMost("max-context", InTokens, b.Context, asFloat(known(f.Peaks.Context)), unmeasured)
-	if b.ContextShare != nil {
-		share, unknown := j.contextShare(window)
-		j.atMost("max-context", InRate, b.ContextShare, share, cmp.Or(unmeasured, unknown))
-	}
+	windowless := when(f.Peaks.Windowless != "", "the window of "+f.Peaks.Windowless+" is unknown; give --window")
+	j.atMost("max-context", InRate, b.ContextShare, f.Peaks.Share, cmp.Or(unmeasured, windowless))
 	j.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(known(f.Peaks.Prompt)),
 		when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"))
 	rate := f.Tools.Total.ErrorRate
@@ -122,17 +118,6 @@ func (j *judge) atMost(budget string, unit Unit, limit, actual *float64, unknown
 		v.Passed = v.Unjudged == nil
 	}
 	j.verdicts = append(j.verdicts, v)
-}
-
-func (j *judge) contextShare(window func(string) int64) (share *float64, unknown string) {
-	for _, model := range slices.Sorted(maps.Keys(j.Peaks.ByModel)) {
-		if size := window(model); size > 0 {
-			share = new(max(orZero(share), float64(j.Peaks.ByModel[model])/float64(size)))
-		} else {
-			unknown = "the window of " + model + " is unknown; give --window"
-		}
-	}
-	return share, unknown
 }
 
 // callsOf counts the calls to the tools that match. An MCP tool goes by Pi's name

@@ -34,8 +34,8 @@ type cacheRequest struct {
 	cached   bool // it, or a request before it, used the cache
 	long     bool // the latest write was of a one-hour cache
 	thinking string
-	index    int32 // in the trail
-	setup    *requestSetup
+	index    int32 // as a trailStep has it
+	prompt   *promptVersion
 }
 
 // readRates are what is known of the price of one cached token of a model.
@@ -59,17 +59,17 @@ func (c *Cache) Add(e *record.Entry) {
 			c.warming.add(&e.Charges[i].Usage)
 		}
 	}
-	at := c.trail.add(e)
+	at, version := c.trail.add(e)
 	switch {
 	case e.Kind == record.Compaction || e.Kind == record.BranchSummary:
 		c.previous = cacheRequest{}
 	case e.Usage.Prompt() == 0:
 	case e.Role == record.Assistant:
-		c.reply(e, at)
+		c.reply(e, at, version)
 	case e.Kind == record.UsageEntry && e.Subtype == record.CacheWarm:
 		// Warming sends the latest request again, whatever has changed since.
 		if c.previous.tokens == 0 {
-			c.previous.index, c.previous.setup = at.request, at.setup
+			c.previous.index, c.previous.prompt, c.previous.thinking = at.request, version, e.Setting.Thinking
 		}
 		c.previous.renew(e, e.Time)
 		c.previous.cached = true
@@ -91,10 +91,10 @@ func (r *cacheRequest) renew(e *record.Entry, time int64) {
 	r.cached = r.cached || u.CacheRead+u.CacheWrite > 0
 }
 
-func (c *Cache) reply(e *record.Entry, at *trailStep) {
+func (c *Cache) reply(e *record.Entry, at trailStep, version *promptVersion) {
 	u, now := &e.Usage, c.previous
 	now.renew(e, cmp.Or(e.Started, e.Time))
-	now.thinking, now.index, now.setup = e.Thinking, c.trail.steps.len, at.setup
+	now.thinking, now.index, now.prompt = e.Setting.Thinking, int32(e.Index+1), version
 	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
 		m := Miss{Position: e.Position(), Time: known(now.time), Model: now.model, MissedTokens: missed}
 		m.Cost, m.CostBasis = c.price(e, missed)
@@ -108,7 +108,7 @@ func (c *Cache) reply(e *record.Entry, at *trailStep) {
 		}
 		*rates.charged = u.Cost.CacheRead / float64(u.CacheRead)
 	}
-	c.previous, at.request, at.edited = now, now.index, false
+	c.previous = now
 }
 
 // price is what the missed tokens cost beyond reading them from the cache.
@@ -144,7 +144,7 @@ func (c *Cache) readRate(e *record.Entry) (float64, CostBasis) {
 }
 
 // explain names what differs between the request that missed and the one before.
-func (m *Miss) explain(before, now *cacheRequest, at *trailStep, prompts *promptCursor) {
+func (m *Miss) explain(before, now *cacheRequest, at trailStep, prompts *promptCursor) {
 	blame := func(cause Cause, applies bool) {
 		if applies {
 			m.Causes = append(m.Causes, cause)
@@ -158,14 +158,10 @@ func (m *Miss) explain(before, now *cacheRequest, at *trailStep, prompts *prompt
 		life = longCacheLife
 	}
 	m.Models = switched(before.model, now.model)
-	if before.thinking != "" && now.thinking != "" {
-		m.Thinking = switched(before.thinking, now.thinking)
-	} else {
-		m.Thinking = switched(before.setup.thinking, now.setup.thinking)
-	}
+	m.Thinking = switched(before.thinking, now.thinking)
 	// A prompt that is recorded for the first time may have been the same before.
-	if before.setup != now.setup && before.setup.prompt != nil && now.setup.prompt != nil {
-		d := diffPrompts(prompts.compare(before.setup.prompt, now.setup.prompt))
+	if before.prompt != now.prompt && before.prompt != nil && now.prompt != nil {
+		d := diffPrompts(prompts.compare(before.prompt, now.prompt))
 		m.Sections, m.Tools = ifChanged(d.sections), ifChanged(d.tools)
 	}
 	blame(CauseIdle, orZero(m.IdleMs) > life)

@@ -101,6 +101,20 @@ type CacheResult struct {
 	Misses  []Miss      `json:"misses"` // in file order
 }
 
+// UntoldCache stands in for a CacheResult when the input has no usage by request.
+type UntoldCache struct {
+	Total
+	Shares  CacheShares `json:"shares"`
+	Warming Spend       `json:"warming"`
+	// CacheResult is always nil: it gives the JSON the other keys, as unknown.
+	*CacheResult
+}
+
+// Untold keeps what totals alone can tell.
+func (r *CacheResult) Untold() UntoldCache {
+	return UntoldCache{Total: r.Total, Shares: r.Shares, Warming: r.Warming}
+}
+
 // Result lists the limit dearest misses, or all with 0. Its sums cover all.
 func (c *Cache) Result(total Total, limit int) CacheResult {
 	t := total.Tokens

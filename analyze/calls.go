@@ -86,12 +86,16 @@ func (c *Calls) Add(e *record.Entry) {
 		return
 	}
 	c.session = e.Session
-	if e.Event != nil && e.Session.Format == record.DebugExport {
+	if e.Event != nil && e.Session.TotalsOnly {
 		c.events.add(e, c.settle)
 		return
 	}
 	asked := c.pairs.add(e)
-	if e.Role != record.ToolResult || asked == nil && !e.Counted() || asked != nil && !asked.batch.counted {
+	counted := e.Counted()
+	if asked != nil {
+		counted = asked.batch.counted
+	}
+	if e.Role != record.ToolResult || !counted {
 		return
 	}
 	c.call = Call{
@@ -110,7 +114,7 @@ func (c *Calls) Add(e *record.Entry) {
 	if e.Timed {
 		call.Duration, call.Timing = e.Duration, Recorded
 	}
-	if e.IsError || e.MCP != nil && e.MCP.Error != "" {
+	if e.CallFailed() {
 		call.Status = record.CallError
 	}
 	c.emit()

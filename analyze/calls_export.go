@@ -8,17 +8,10 @@ import (
 	"piscope/internal/record"
 )
 
-// eventCalls pairs the starts and ends of calls in debug exports, which have no
-// messages to take calls from. A call is counted, or not, with its start.
+// eventCalls makes calls of the events of a file that has no messages to take them
+// from. A call is counted, or not, with its start.
 type eventCalls struct {
-	// open outlives a file, so that a call which one export left unfinished is
-	// not counted again when the next has its end.
-	open map[string]startedCall
-}
-
-type startedCall struct {
-	Call
-	counted bool
+	open map[*record.CallStart]Call // those that count
 }
 
 // add follows one event, and hands over the call that it settles, if any.
@@ -28,40 +21,39 @@ func (p *eventCalls) add(e *record.Entry, settled func(Call)) {
 		Session: e.Session, ID: v.CallID, ParentID: v.ParentCallID, Tool: v.Tool, Nested: v.ParentCallID != "",
 		Status: record.CallUnfinished, Timing: Untimed, Line: e.Line, CallLine: e.Line, Time: e.Time,
 	}
-	start, paired := p.open[v.CallID]
-	switch v.Type {
-	case "tool_execution_start":
-		if start.counted {
-			settled(start.Call)
-		}
+	switch {
+	case v.Type == record.CallStarted && e.Counted():
 		if p.open == nil {
-			p.open = make(map[string]startedCall)
+			p.open = make(map[*record.CallStart]Call)
 		}
 		call.Asked = e.Time
-		p.open[v.CallID] = startedCall{call, e.Counted()}
-	case "tool_execution_end":
-		delete(p.open, v.CallID)
-		if call.Status = record.CallOK; v.IsError {
+		p.open[e.Began] = call
+	case v.Type == record.CallEnded:
+		_, counted := p.open[e.Began]
+		delete(p.open, e.Began)
+		call.Status = record.CallOK
+		if v.IsError {
 			call.Status = record.CallError
 		}
-		if paired {
-			call.Asked, call.CallLine = start.Asked, start.CallLine
+		if e.Began == nil {
+			counted = e.Counted()
+		} else {
+			call.Asked, call.CallLine = e.Began.Time, e.Began.Line
 		}
-		if paired && v.Timed { // the clock starts before the hooks that ask for approval
+		if e.Began != nil && v.Timed { // the clock starts before the hooks that ask for approval
 			call.Duration, call.Timing = v.Duration, UpperBound
 		}
-		if start.counted || !paired && e.Counted() {
+		if counted {
 			settled(call)
 		}
 	}
 }
 
-// end hands over the calls that a file left unfinished.
+// end hands over the calls that a file left unfinished. If the next export has
+// the end of one, it is not counted again.
 func (p *eventCalls) end(settled func(Call)) {
-	for _, start := range slices.SortedFunc(maps.Values(p.open), func(a, b startedCall) int { return cmp.Compare(a.Line, b.Line) }) {
-		if start.counted {
-			settled(start.Call)
-			p.open[start.ID] = startedCall{Call: start.Call}
-		}
+	for _, call := range slices.SortedFunc(maps.Values(p.open), func(a, b Call) int { return cmp.Compare(a.Line, b.Line) }) {
+		settled(call)
 	}
+	clear(p.open)
 }

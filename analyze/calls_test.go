@@ -22,8 +22,8 @@ func resultFor(at int64, id string) record.Entry {
 
 func TestCallsSettle(t *testing.T) {
 	with := func(e record.Entry, change func(*record.Entry)) record.Entry { change(&e); return e }
-	under := func(line string) func(*record.Entry) {
-		return func(e *record.Entry) { e.ParentID, e.Jump = line, true }
+	under := func(line int32) func(*record.Entry) {
+		return func(e *record.Entry) { e.Parent, e.Jump = line-1, true }
 	}
 	copied := func(e *record.Entry) { e.Copy = true }
 	timed := func(e *record.Entry) { e.Timed, e.Duration = true, 7 }
@@ -40,8 +40,12 @@ func TestCallsSettle(t *testing.T) {
 			[]string{"read ok unknown 0 @2", "bash ok recorded 7 @3", "edit unfinished unknown 0 @1"},
 		},
 		"branches": {
-			[]record.Entry{{Role: record.User}, replyCalling(10, "read", "x"), with(replyCalling(20, "bash", "x"), under("1")), with(resultFor(40, "x"), under("2"))},
+			[]record.Entry{{Role: record.User}, replyCalling(10, "read", "x"), with(replyCalling(20, "bash", "x"), under(1)), with(resultFor(40, "x"), under(2))},
 			[]string{"read ok upperBound 30 @4", "bash unfinished unknown 0 @3"},
+		},
+		"a lost line within a batch": {
+			[]record.Entry{replyCalling(10, "read", "x", "edit", "y"), with(resultFor(20, "y"), func(e *record.Entry) { e.Parent, e.Jump, e.Orphan = record.NoEntry, true, true })},
+			[]string{"edit ok unknown 0 @2", "read unfinished unknown 0 @1"},
 		},
 		"fork": {
 			[]record.Entry{with(replyCalling(10, "read", "x", "edit", "y"), copied), with(resultFor(20, "x"), copied), replyCalling(30, "bash", "x"), resultFor(33, "x")},
@@ -63,7 +67,10 @@ func TestCallsSettle(t *testing.T) {
 			})
 			session := new(record.Session)
 			for i, e := range tc.entries {
-				e.Session, e.Line, e.ID = session, i+1, fmt.Sprint(i+1)
+				e.Session, e.Line, e.Index = session, i+1, i
+				if !e.Jump {
+					e.Parent = int32(i - 1)
+				}
 				calls.Add(&e)
 			}
 			calls.End(session)

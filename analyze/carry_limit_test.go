@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"fmt"
 	"math"
 	"testing"
 
@@ -15,22 +14,24 @@ import (
 func rearrange(turns int, far bool, startWork int64) (work int64, costs map[string]float64) {
 	costs = make(map[string]float64)
 	a := NewAttribution(redact.New(), func(c *Carried) { costs[c.Name] += float64(c.Cost) })
-	a.path.work = startWork
-	session, leaf := new(record.Session), ""
+	a.path.Work = startWork
+	session, leaf := new(record.Session), int32(record.NoEntry)
 	text := []record.Block{{Kind: record.TextBlock, Text: record.Text{Units: 40}}}
 	for i := range turns {
-		id := fmt.Sprint("reply", i)
+		id := int32(2 * i)
 		usage := record.Usage{Input: int64(10 * (i + 1)), Cost: record.Cost{Input: 1, Total: 1}}
-		e := &record.Entry{Session: session, ID: id, ParentID: leaf, Kind: record.Message, Role: record.Assistant, Blocks: text, Usage: usage}
+		e := &record.Entry{Session: session, Kind: record.Message, Role: record.Assistant, Blocks: text, Usage: usage}
+		e.Index, e.Parent = 2*i, leaf
 		e.Jump, e.Charges = i > 0, []record.Charge{{Source: record.FromReplies, Usage: usage}}
 		a.Add(e)
 		target := id
-		if leaf = id; far {
-			target = "reply0"
+		leaf = id
+		if far {
+			target = 0
 		}
-		a.Add(&record.Entry{Session: session, ID: fmt.Sprint("edit", i), ParentID: id, Kind: record.ContextEdit, Ref: target, Omit: true})
+		a.Add(&record.Entry{Session: session, Kind: record.ContextEdit, Omit: true, Marks: record.Marks{Index: 2*i + 1, Parent: id, Target: target}})
 	}
-	work = a.path.work
+	work = a.path.Work
 	a.End(session)
 	return work, costs
 }

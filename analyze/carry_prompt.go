@@ -4,9 +4,8 @@ import "piscope/internal/record"
 
 // A carriedPrompt is one state of the prompt, cut into pieces.
 type carriedPrompt struct {
-	version *promptVersion
-	pieces  []*piece
-	parts   []promptPart // one for each piece
+	pieces []*piece
+	parts  []promptPart // one for each piece
 }
 
 // A promptPart identifies a piece across changes to the prompt.
@@ -20,6 +19,9 @@ type promptPart struct {
 func promptParts(p prompt, workspace string) []promptPart {
 	var parts []promptPart
 	for _, tool := range p.tools {
+		if !p.sends(tool.Name) {
+			continue
+		}
 		kind := ToolSchema
 		if record.IsMCP(tool.Name) {
 			kind = MCPSchema
@@ -40,19 +42,19 @@ func promptParts(p prompt, workspace string) []promptPart {
 	return parts
 }
 
-// changePrompt returns the index of the prompt that e makes of an earlier one.
+// cutPrompt makes the pieces of the version that e has just made.
 // Parts that stay as they were keep their pieces, and so their measured sizes.
-func (a *Attribution) changePrompt(from int32, e *record.Entry) int32 {
-	before := &a.prompts[from]
+func (a *Attribution) cutPrompt(v *promptVersion, e *record.Entry) {
+	before := a.prompts[v.parent.Recorded()]
 	kept := make(map[promptPart]*piece, len(before.parts))
 	for i, part := range before.parts {
 		kept[part] = before.pieces[i]
 	}
-	next := carriedPrompt{version: before.version.after(e)}
-	moves := a.cursor.moveTo(next.version)
+	next := new(carriedPrompt)
+	moves := a.cursor.moveTo(v)
 	next.parts = promptParts(a.cursor.prompt(), e.Session.Cwd)
 	const partWork, unitsPerWork = 64, 64 // as against placing one entry
-	a.path.work += partWork*int64(moves+len(next.parts)) + int64(a.cursor.contentUnits/unitsPerWork)
+	a.path.Work += partWork*int64(moves+len(next.parts)) + int64(a.cursor.contentUnits/unitsPerWork)
 	for _, part := range next.parts {
 		p := kept[part]
 		if p == nil {
@@ -61,18 +63,17 @@ func (a *Attribution) changePrompt(from int32, e *record.Entry) int32 {
 		delete(kept, part)
 		next.pieces = append(next.pieces, p)
 	}
-	a.prompts = append(a.prompts, next)
-	return int32(len(a.prompts) - 1)
+	a.prompts[v] = next
 }
 
-func (a *Attribution) placePrompt(index int32) {
-	if index == a.placed {
+func (a *Attribution) placePrompt(next *carriedPrompt) {
+	if next == a.placed {
 		return
 	}
-	a.placed = index
-	a.path.work += int64(len(a.prompts[index].pieces))
+	a.placed = next
+	a.path.Work += int64(len(next.pieces))
 	a.carrier.prompt.truncate(0, a.carrier.scale)
-	for _, p := range a.prompts[index].pieces {
+	for _, p := range next.pieces {
 		a.carrier.prompt.push(p)
 	}
 }

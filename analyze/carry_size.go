@@ -59,7 +59,10 @@ func (c *carrier) measure(g *growth, tokens float64, model string, promptKnown b
 	sameCounter := model == c.model || held == 0
 	c.model = model
 	plausible := grown >= leastGrowth*g.estimate && grown <= mostGrowth*g.estimate+g.output+framing
-	if g.estimate > 0 && (sameCounter && plausible && (held > 0 || promptKnown) || held == 0 && grown <= c.usual()*g.estimate) {
+	// With no prompt on record, the first request's growth includes the prompt.
+	believed := sameCounter && plausible && (held > 0 || promptKnown)
+	smallStart := held == 0 && grown <= c.usual()*g.estimate
+	if g.estimate > 0 && (believed || smallStart) {
 		g.share(grown)
 		c.grown, c.estimated = c.grown+grown, c.estimated+g.estimate
 		return 0

@@ -70,7 +70,7 @@ func (d *Difference) measure(tolerance float64) {
 		}
 		return
 	}
-	change := math.Round((*d.After-*d.Before)*1e9) / 1e9
+	change := Dollars(*d.After - *d.Before).Rounded(ShownDecimals) // no other unit is finer
 	if d.Change = &change; *d.Before != 0 {
 		d.Relative = new(change / *d.Before)
 	}

@@ -63,7 +63,7 @@ func (c *Composition) Add(e *record.Entry) {
 	if depth == 0 || e.Role != record.Assistant || e.Usage.Prompt() == 0 {
 		return
 	}
-	if c.requests++; depth < c.next && !c.compacted && depth < c.branch.measured {
+	if c.requests++; depth < c.next && !c.compacted && depth < c.branch.Measured {
 		return
 	}
 	const samples = 1000
@@ -71,7 +71,7 @@ func (c *Composition) Add(e *record.Entry) {
 		Request: c.requests, Line: e.Line, Time: known(e.Time), Model: e.Model, Tokens: e.Usage.Prompt(),
 		Layers: c.attribution.layers(), Compacted: c.compacted,
 	})
-	c.next, c.compacted = depth+c.branch.leaf/samples, false
+	c.next, c.compacted = depth+c.branch.Leaf/samples, false
 }
 
 // End does nothing: a Composition is for one session.

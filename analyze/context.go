@@ -21,7 +21,6 @@ type ContextOptions struct {
 type Context struct {
 	branch   *Branch
 	counter  tokenize.Counter
-	prompt   promptReplay
 	messages *conversation
 	calls    pairer[string]
 	edits    table[int32, editedMessage] // by the Index of the target
@@ -32,21 +31,6 @@ type Context struct {
 	// Pi's estimates: of the messages after that reply, and of all but the system's.
 	since, all int64
 	anyUsage   bool
-
-	model, answered deepest
-	windows         map[string]int64 // stored by pi-context-usage, by model id
-}
-
-// deepest keeps the value that is furthest along the path.
-type deepest struct {
-	value string
-	depth int
-}
-
-func (d *deepest) offer(value string, depth int) {
-	if depth > d.depth {
-		*d = deepest{value, depth}
-	}
 }
 
 // An editedMessage waits for both its halves: what it is, and its new content.
@@ -57,7 +41,7 @@ type editedMessage struct {
 
 // NewContext returns an accumulator for the second pass.
 func NewContext(b *Branch, o ContextOptions) *Context {
-	c := &Context{branch: b, counter: o.Counter, messages: &conversation{ContextOptions: o}, windows: make(map[string]int64)}
+	c := &Context{branch: b, counter: o.Counter, messages: &conversation{ContextOptions: o}}
 	c.calls.remember = func(e *record.Entry, call *record.Block) string {
 		if !b.InContext(e) {
 			return ""
@@ -72,23 +56,19 @@ func (c *Context) Add(e *record.Entry) {
 	if e.Repeat {
 		return
 	}
-	if e.Window != nil {
-		c.windows[e.Window.ModelID] = e.Window.Tokens
-	}
 	call := c.calls.add(e)
 	depth := c.branch.Depth(e)
 	if depth == 0 {
 		return
 	}
 	c.follow(e, depth)
-	if target, ok := c.branch.replaces[int32(e.Index)]; ok {
-		c.edits.at(target).content = cloneBlocks(e.Blocks)
+	if c.branch.Replaces(e) {
+		c.edits.at(e.Target).content = cloneBlocks(e.Blocks)
 	}
 	if !c.branch.InContext(e) {
 		return
 	}
-	c.prompt.add(c.branch, e)
-	if e.Role == record.System && e.Prompt != nil && depth > c.branch.measured {
+	if e.Role == record.System && e.Prompt != nil && depth > c.branch.Measured {
 		c.since += int64(tokenize.FromUnits(e.Prompt.Units))
 	}
 	c.anyUsage = c.anyUsage || e.Role == record.Assistant && e.HasUsage
@@ -99,22 +79,17 @@ func (c *Context) Add(e *record.Entry) {
 	if call != nil {
 		m.subject = call.data
 	}
-	if _, m.edited = c.branch.replaced[int32(e.Index)]; m.edited {
+	m.edited = c.branch.Edited(e)
+	if m.edited {
 		c.edits.at(int32(e.Index)).message = m
 		return
 	}
 	c.measure(&m, e.Blocks)
 }
 
-// follow notes the model and the leaf.
+// follow notes the last measure and the leaf.
 func (c *Context) follow(e *record.Entry, depth int) {
-	if e.Role == record.Assistant || e.Kind == record.ModelChange {
-		c.model.offer(e.Model, depth)
-	}
-	if e.Role == record.Assistant && !e.Failed() {
-		c.answered.offer(e.BilledModel, depth)
-	}
-	if depth == c.branch.measured {
+	if depth == c.branch.Measured {
 		c.measured = e.ContextSize()
 	}
 	if c.branch.IsLeaf(e) {
@@ -122,11 +97,21 @@ func (c *Context) follow(e *record.Entry, depth int) {
 	}
 }
 
+// measure adds a message to Pi's estimate, and what Pi sends of it to the categories.
 func (c *Context) measure(m *message, content []record.Block) {
 	estimate := int64(tokenize.FromUnits(blocksUnits(content)))
 	c.all += estimate
-	if m.depth > c.branch.measured {
+	if m.depth > c.branch.Measured {
 		c.since += estimate
+	}
+	if !m.sent {
+		return
+	}
+	withheld := func(b record.Block) bool {
+		return !AudienceOf(m.of(&b).kind, m.author).Includes(c.branch.Setting.Model)
+	}
+	if slices.ContainsFunc(content, withheld) {
+		content = slices.DeleteFunc(slices.Clone(content), withheld)
 	}
 	c.messages.add(m, content)
 }
@@ -150,26 +135,12 @@ func (c *Context) End(s *record.Session) {
 	}
 }
 
-// Models returns the model in use, and the one that answered for it if it is a
-// router. Either may be empty.
-func (c *Context) Models() (inUse, behind string) {
-	if c.answered.depth == c.model.depth {
-		behind = c.answered.value
-	}
-	return cmp.Or(c.model.value, c.session.Model), behind
-}
-
-// StoredWindow is the window that the session itself records for a model, or 0.
-func (c *Context) StoredWindow(model string) int64 {
-	return c.windows[record.ModelID(model)]
-}
-
 // piTokens follows Pi's getContextUsage.
 func (c *Context) piTokens(p prompt) *int64 {
 	switch b := c.branch; {
-	case b.measured < b.compaction:
+	case b.Measured < b.Compaction:
 		return nil
-	case b.measured > b.changed:
+	case b.Measured > b.Changed:
 		return new(c.measured + c.since)
 	}
 	return new(int64(tokenize.FromUnits(p.units())) + c.all)
@@ -177,9 +148,9 @@ func (c *Context) piTokens(p prompt) *int64 {
 
 // Result sizes each category and sets them against the limits.
 func (c *Context) Result(limits ContextLimits) ContextResult {
-	p := c.prompt.result()
+	p := c.branch.Prompt.Prompt()
 	r := ContextResult{
-		File: c.session.File, Entry: known(c.leaf.ID), Line: known(c.leaf.Line), Model: known(cmp.Or(c.model.value, c.session.Model)),
+		File: c.session.File, Entry: known(c.leaf.ID), Line: known(c.leaf.Line), Model: known(c.branch.Setting.Model),
 		PiTokens: c.piTokens(p), PromptRecorded: p.recorded, OnDemand: p.onDemand(), Tokenizer: c.counter.Name(),
 	}
 	sizes := c.sizePrompt(&r, p, limits.Categories)
@@ -240,15 +211,17 @@ func (c *Context) sizePrompt(r *ContextResult, p prompt, categories []record.Cat
 		r.Sections = append(r.Sections, SectionSize{section, id})
 		sizes[id] += section.Tokens
 	}
-	r.Tools = sizeEach(c.counter, p.tools, func(t record.ToolDecl) (string, string) { return t.Name, t.Schema })
-	slices.SortStableFunc(r.Tools, func(a, b NamedSize) int { return cmp.Compare(b.Tokens, a.Tokens) })
-	for _, tool := range r.Tools {
-		if record.IsMCP(tool.Name) {
+	for _, tool := range sizeEach(c.counter, p.tools, func(t record.ToolDecl) (string, string) { return t.Name, t.Schema }) {
+		r.Tools = append(r.Tools, ToolSize{tool, p.sends(tool.Name)})
+		switch {
+		case !p.sends(tool.Name):
+		case record.IsMCP(tool.Name):
 			sizes[record.CategoryMCP] += tool.Tokens
-		} else {
+		default:
 			sizes[record.CategoryTools] += tool.Tokens
 		}
 	}
+	slices.SortStableFunc(r.Tools, func(a, b ToolSize) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	r.Memory = sizeEach(c.counter, p.parts(record.MemorySection), func(f record.SectionPart) (string, string) {
 		return relativeTo(c.session.Cwd, f.Path), f.Text
 	})

@@ -38,7 +38,7 @@ type ContextResult struct {
 
 	Sections []SectionSize `json:"sections"`
 	// Tools has every declared tool, MCP ones too, costliest first.
-	Tools  []NamedSize `json:"tools"`
+	Tools  []ToolSize  `json:"tools"`
 	Memory []NamedSize `json:"memoryFiles"`
 	Skills []NamedSize `json:"skills"`
 	// MessageParts splits the Messages category and adds up to it.
@@ -72,6 +72,13 @@ type CategorySize struct {
 type NamedSize struct {
 	Name   string `json:"name"`
 	Tokens int64  `json:"tokens"`
+}
+
+// ToolSize is the size of a declared tool's schema.
+type ToolSize struct {
+	NamedSize
+	// Sent is false for a schema that codemode keeps out of requests. It is in no total.
+	Sent bool `json:"sent"`
 }
 
 // SectionSize is the size of a prompt section, and the id of its category.

@@ -22,15 +22,16 @@ const (
 // A message is an entry that the model sees, without its content.
 type message struct {
 	origin
-	session           *record.Session
-	role, id, subject string
-	line, depth       int
-	edited, leads     bool
+	session             *record.Session
+	role, id, subject   string
+	line, depth         int
+	author              string // the model, of a reply
+	edited, leads, sent bool
 }
 
 func messageOf(e *record.Entry, depth int) (message, bool) {
 	o, ok := originOf(e)
-	m := message{origin: o, session: e.Session, role: string(e.Role), id: e.ID, line: e.Line, depth: depth}
+	m := message{origin: o, session: e.Session, role: string(e.Role), id: e.ID, line: e.Line, depth: depth, author: e.Model, sent: Sent(e)}
 	switch e.Kind {
 	case record.Compaction: // the model sees it before the entries that it kept
 		m.role, m.leads = "compactionSummary", true

@@ -1,8 +1,6 @@
 package analyze
 
 import (
-	"cmp"
-
 	"piscope/internal/record"
 )
 
@@ -28,9 +26,8 @@ type ContextUse struct {
 	Tokens  int64 // 0 if unknown
 	// Outdated names what has changed the context since that reply, if anything.
 	Outdated string
-	// Model is the one in use at the end, and Behind the one that answered for it.
-	Model, Behind string
-	// Window is 0 if unknown. Doctor sets it only if the session records it.
+	record.Setting
+	// Window is 0 if unknown.
 	Window int64
 }
 
@@ -53,9 +50,10 @@ type ProviderErrors struct {
 	Last, LastUnrecovered record.Position
 }
 
-// Doctor gathers the facts about health that no other analysis has. Its zero
-// value is ready. It is a consumer, and its Call is a receiver for [NewCalls].
+// Doctor gathers the facts about health that no other analysis has. It
+// is a consumer, and its Call is a receiver for [NewCalls].
 type Doctor struct {
+	Models  Models
 	facts   DoctorFacts
 	session doctorSession
 }
@@ -63,8 +61,7 @@ type Doctor struct {
 type doctorSession struct {
 	inScope bool
 	use     ContextUse
-	windows map[string]int64 // by model id
-	failing int64            // errors since the last successful reply
+	failing int64 // errors since the last successful reply
 	// mayRetry is set from an error until the next prompt or reply.
 	mayRetry bool
 }
@@ -76,25 +73,14 @@ func (d *Doctor) Add(e *record.Entry) {
 	}
 	d.followErrors(e)
 	s := &d.session
-	if e.Window != nil {
-		if s.windows == nil {
-			s.windows = make(map[string]int64)
-		}
-		s.windows[e.Window.ModelID] = e.Window.Tokens
-	}
-	if !e.Filtered { // copies too: a fork's context holds what it inherited
+	if !e.Filtered && !e.PastLeaf { // copies too: a fork's context holds what it inherited
 		s.inScope = true
 		s.use.follow(e)
 	}
 }
 
 func (c *ContextUse) follow(e *record.Entry) {
-	switch {
-	case e.Kind == record.ModelChange:
-		c.Model, c.Behind = e.Model, ""
-	case e.Role == record.Assistant:
-		c.Model, c.Behind = cmp.Or(e.Model, c.Model), e.BilledModel
-	}
+	c.Setting = *e.Setting
 	switch size := e.ContextSize(); {
 	case size > 0:
 		c.Tokens, c.Line, c.Outdated = size, e.Line, ""
@@ -147,8 +133,8 @@ func (d *Doctor) End(session *record.Session) {
 	}
 	if s.inScope {
 		use := s.use
-		use.Session, use.Model = session, cmp.Or(use.Model, session.Model)
-		use.Window = s.windows[record.ModelID(use.Model)]
+		use.Session = session
+		use.Window, _ = d.Models.Window(session, &use.Setting)
 		d.facts.Contexts = append(d.facts.Contexts, use)
 	}
 	*s = doctorSession{}

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"cmp"
-	"math"
 
 	"piscope/internal/record"
 )
@@ -23,8 +22,8 @@ type FlatSpend struct {
 func flatSpend(s Spend) FlatSpend {
 	t := s.Tokens
 	flat := FlatSpend{Input: t.Input, Output: t.Output, CacheRead: t.CacheRead, CacheWrite: t.CacheWrite, Tokens: t.Total, Unpriced: s.Unpriced}
-	if s.Cost > 0 || s.Unpriced == 0 {
-		flat.Cost = new(math.Round(float64(s.Cost)*1e12) / 1e12)
+	if cost := s.KnownCost(); cost != nil {
+		flat.Cost = new(cost.Rounded(12))
 	}
 	return flat
 }
@@ -122,7 +121,7 @@ func (f *SessionFacts) End(s *record.Session) {
 		f.Emit(&SessionFact{
 			Key: cmp.Or(orZero(sessionFactKey(s)), f.first.child("session").sum().String()),
 			ID:  known(s.ID), Format: s.Format.String(), Started: known(s.Created), LastActivity: known(c.last),
-			Model: known(c.model), Messages: c.work.Messages, Errors: c.work.Errors, FlatSpend: flatSpend(c.work.Spend),
+			Model: known(c.setting.Model), Messages: c.work.Messages, Errors: c.work.Errors, FlatSpend: flatSpend(c.work.Spend),
 		})
 	}
 	*f = SessionFacts{Emit: f.Emit, Narrowed: f.Narrowed}

@@ -76,7 +76,7 @@ func (f *CallFacts) settle(c *Call) {
 	if c.Timing != Untimed {
 		row.Duration = &c.Duration
 	}
-	if c.Nested && c.Session.Format != record.DebugExport {
+	if c.Nested && !c.Session.TotalsOnly {
 		f.position++
 		row.Key, row.Parent = f.outer.child("nested").numbers(f.position).sum().String(), new(f.outer.String())
 	} else {

@@ -78,7 +78,7 @@ func (k *entryKeys) end() { *k = entryKeys{} }
 // makes up new ids. That version had no durations, and spend only on replies.
 func lastingID(e *record.Entry) string {
 	switch {
-	case e.Session.Format == record.DebugExport:
+	case e.Session.TotalsOnly:
 		return e.Session.ID
 	case e.Timed, e.Role != record.Assistant && (e.HasUsage || len(e.Runs) > 0):
 		return e.ID

@@ -5,6 +5,7 @@ import (
 
 	"piscope/internal/record"
 	"piscope/internal/redact"
+	"piscope/tokenize"
 )
 
 // PromptText is a change to the system prompt or the declared tools.
@@ -88,8 +89,8 @@ func (g *Growth) weigh(e *record.Entry, subject string) {
 	if e.Prompt != nil && e.Kind != record.Compaction { // which only restates the prompt
 		g.offer(e, origin{kind: PromptText}, "", e.Prompt.Units)
 	}
-	o, sent := originOf(e)
-	if !sent || e.Failed() {
+	o, held := originOf(e)
+	if !held || !Sent(e) {
 		return
 	}
 	text := 0
@@ -114,7 +115,7 @@ func (g *Growth) weigh(e *record.Entry, subject string) {
 
 // offer keeps an item, and reports true, if it is the largest since the last point.
 func (g *Growth) offer(e *record.Entry, o origin, subject string, units int) bool {
-	tokens := (int64(units) + 3) / 4
+	tokens := int64(tokenize.FromUnits(units))
 	if tokens <= g.largest.Tokens {
 		return false
 	}

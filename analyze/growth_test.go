@@ -18,8 +18,9 @@ func growthOf(t *testing.T, entries ...record.Entry) *GrowthResult {
 		if e.Role != "" {
 			e.Kind = record.Message
 		}
-		if i > 0 && !e.Jump {
-			e.ParentID = entries[i-1].ID
+		e.Parent, e.Target = int32(i-1), record.NoEntry
+		if e.Jump {
+			e.Parent = int32(e.ParentID[0] - 'a')
 		}
 		tree.Add(e)
 	}

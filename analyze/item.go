@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"path"
 	"strings"
 
 	"piscope/internal/record"
@@ -35,25 +36,6 @@ const (
 type origin struct {
 	kind ItemKind // of its text
 	name string   // the tool of a result, or the type of an extension's message
-}
-
-// originOf reports false for an entry that sends the model no message.
-func originOf(e *record.Entry) (origin, bool) {
-	switch {
-	case e.Role == record.User:
-		return origin{kind: UserText}, true
-	case e.Role == record.Assistant:
-		return origin{kind: ReplyText}, true
-	case e.Role == record.ToolResult:
-		return origin{ToolOutput, e.Tool}, true
-	case e.Role == record.UserBash:
-		return origin{kind: UserCommand}, !e.Omit
-	case e.Role == record.Extension, e.Kind == record.CustomMessage:
-		return origin{ExtensionText, e.Subtype}, true
-	case e.Kind == record.Compaction, e.Kind == record.BranchSummary:
-		return origin{kind: Summary}, blocksUnits(e.Blocks) > 0 || e.Kind == record.Compaction
-	}
-	return origin{}, false
 }
 
 // of says what one block of the entry is.
@@ -110,4 +92,24 @@ type Item struct {
 	Subject string `json:"subject" null:"zero"`
 	Tokens  int64  `json:"tokens"`
 	record.Position
+}
+
+// relativeTo shortens a path that is inside the workspace.
+func relativeTo(workspace, file string) string {
+	if record.IsWindowsPath(workspace) && record.IsWindowsPath(file) {
+		if root := record.PathKey(workspace) + "/"; strings.HasPrefix(record.PathKey(file), root) {
+			return record.SlashPath(file)[len(root):]
+		}
+		return file
+	}
+	if workspace == "" || file == "" || file[0] != workspace[0] { // most are not paths at all
+		return file
+	}
+	if rest, ok := strings.CutPrefix(file, workspace); ok && len(rest) > 1 && rest[0] == '/' && !strings.Contains(rest, "/.") {
+		return rest[1:]
+	}
+	if rest, ok := strings.CutPrefix(record.SlashPath(file), record.SlashPath(workspace)+"/"); ok {
+		return path.Clean(rest)
+	}
+	return file
 }

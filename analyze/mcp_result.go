@@ -71,6 +71,8 @@ type MCPResult struct {
 	UnknownServer *MCPServer `json:"unknownServer"`
 	ToolCount     int        `json:"toolCount"`
 	Tools         []MCPTool  `json:"tools"`
+	// Tallied is the calls that are under no server, as their file only counts them.
+	Tallied int64 `json:"tallied"`
 	// Requests are in no other count.
 	Requests []MCPRequests `json:"requests"`
 	// IncompleteLists counts scripts, of any server, that may have made more calls than they list.

@@ -30,7 +30,7 @@ func (a *Exports) Add(e *record.Entry) {
 
 // End closes a file.
 func (a *Exports) End(s *record.Session) {
-	if s.Format == record.DebugExport && !s.OutOfScope {
+	if s.TotalsOnly && !s.OutOfScope {
 		x := Export{File: s.File, Observed: a.current}
 		commands := orZero(x.Resources).Commands
 		if i := slices.IndexFunc(commands, func(c record.Loaded) bool { return c.Name == "mcp" }); i >= 0 {

@@ -1,8 +1,6 @@
 package analyze
 
 import (
-	"cmp"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -76,14 +74,11 @@ func asFloat(n *int64) *float64 {
 	return new(float64(*n))
 }
 
-func roundedDollars(d Dollars) *float64 { return new(math.Round(float64(d)*1e9) / 1e9) }
-
-// knownCost is nil when none of the tokens had a price.
-func knownCost(s Spend) *float64 {
-	if s.Cost == 0 && s.Unpriced > 0 {
+func asAmount(d *Dollars) *float64 {
+	if d == nil {
 		return nil
 	}
-	return roundedDollars(s.Cost)
+	return new(d.Rounded(ShownDecimals))
 }
 
 // Profile lists the figures by which two runs are compared.
@@ -102,7 +97,7 @@ func Profile(f ProfileFacts, mask *redact.Redactor) []Measure {
 	p.whole("cache", "misses", InCount, f.Cache.MissCount)
 	p.whole("cache", "missed tokens", InTokens, f.Cache.MissedTokens)
 	// The loss can depend on prices in the user's own models.json.
-	p.put("cache", "loss", InDollars, roundedDollars(f.Cache.MissedCost)).Local = true
+	p.put("cache", "loss", InDollars, asAmount(&f.Cache.MissedCost)).Local = true
 	p.put("cache", "read share", InRate, f.Cache.Shares.Read.Rate).Local = true
 	for _, loss := range f.Cache.Causes {
 		p.whole("cache", "misses after: "+string(loss.Cause), InCount, loss.Count)
@@ -115,7 +110,7 @@ func Profile(f ProfileFacts, mask *redact.Redactor) []Measure {
 }
 
 func (p *profile) spend(s StatsResult) {
-	p.put("spend", "cost", InDollars, knownCost(s.Spend))
+	p.put("spend", "cost", InDollars, asAmount(s.KnownCost()))
 	p.whole("spend", "tokens", InTokens, s.Tokens.Total)
 	p.whole("spend", "input", InTokens, s.Tokens.Input)
 	p.whole("spend", "output", InTokens, s.Tokens.Output)
@@ -181,48 +176,4 @@ func (c PathFree) Count(texts ...string) []int {
 		texts[i] = absolutePath().ReplaceAllString(text, "$1/")
 	}
 	return c.Counter.Count(texts...)
-}
-
-// Peaks is the largest context and prompt of any session. Its zero value is a
-// consumer.
-type Peaks struct {
-	// Context is the largest size that a reply measured, and ByModel the same
-	// for each model. Prompt is chars/4 of the prompt and the tool schemas.
-	Context, Prompt int64
-	ByModel         map[string]int64
-	// Windows is those that the sessions record, by model id.
-	Windows map[string]int64
-	// Unprompted counts the sessions with replies but no recorded prompt.
-	Unprompted int
-
-	prompt  promptState
-	replied bool
-}
-
-// Add follows one entry.
-func (a *Peaks) Add(e *record.Entry) {
-	if a.ByModel == nil {
-		a.ByModel, a.Windows = make(map[string]int64), make(map[string]int64)
-	}
-	if e.Window != nil {
-		a.Windows[e.Window.ModelID] = e.Window.Tokens
-	}
-	if e.Prompt != nil && !e.Repeat {
-		a.prompt.follow(e)
-	}
-	if e.Role != record.Assistant || !e.Counted() {
-		return
-	}
-	a.Prompt, a.replied = max(a.Prompt, a.prompt.estimate()), true
-	if size := cmp.Or(e.ContextSize(), e.Usage.Tokens()); size > 0 {
-		a.Context, a.ByModel[e.Model] = max(a.Context, size), max(a.ByModel[e.Model], size)
-	}
-}
-
-// End closes a session.
-func (a *Peaks) End(*record.Session) {
-	if a.replied && !a.prompt.recorded {
-		a.Unprompted++
-	}
-	a.prompt, a.replied = promptState{}, false
 }

@@ -37,7 +37,7 @@ type ResourcesResult struct {
 
 // ToolResource is a declared tool, and how often the model or its scripts called it.
 type ToolResource struct {
-	NamedSize
+	ToolSize
 	Calls int64 `json:"calls"`
 }
 
@@ -77,20 +77,12 @@ type Resources struct {
 	result    ResourcesResult
 	workspace string
 
-	replay      promptReplay
-	steps       []promptStep
 	statusDepth int
 
 	calls map[string]int64
 	// offered is each skill that the branch has listed so far, by name.
 	offered   map[string]record.SectionPart
 	skillUses map[string]int64
-}
-
-// A promptStep is an entry with a prompt, cut down to what outlives the pass.
-type promptStep struct {
-	depth int
-	entry record.Entry
 }
 
 // NewResources reads the entries of branch.
@@ -107,9 +99,8 @@ func (r *Resources) Add(e *record.Entry) {
 	if r.branch.IsLeaf(e) {
 		r.result.Entry, r.result.Line = known(e.ID), known(e.Line)
 	}
-	r.replay.add(r.branch, e)
 	if e.Prompt != nil {
-		r.addPrompt(e, depth)
+		r.addPrompt(e)
 	}
 	if e.Status != nil && depth > r.statusDepth {
 		r.statusDepth, r.result.Loaded = depth, loadedResources(e.Line, e.Status)
@@ -127,8 +118,7 @@ func (r *Resources) Add(e *record.Entry) {
 // End notes the session's file and workspace.
 func (r *Resources) End(s *record.Session) { r.result.File, r.workspace = s.File, s.Cwd }
 
-func (r *Resources) addPrompt(e *record.Entry, depth int) {
-	r.steps = append(r.steps, promptStep{depth, record.Entry{Kind: e.Kind, ID: e.ID, Line: e.Line, Time: e.Time, Prompt: e.Prompt}})
+func (r *Resources) addPrompt(e *record.Entry) {
 	for _, skill := range (prompt{sections: e.Prompt.Sections}).parts(record.SkillsSection) {
 		r.offered[skill.Name] = skill
 	}
@@ -154,13 +144,13 @@ func loadedResources(line int, s *record.LoadStatus) *LoadedResources {
 
 // Result is the state at the leaf, without Prompt and Changes.
 func (r *Resources) Result() ResourcesResult {
-	res, p := r.result, r.replay.result()
+	res, p := r.result, r.branch.Prompt.Prompt()
 	if !p.recorded {
 		return res
 	}
 	res.PromptRecorded, res.PromptTokens, res.ToolTokens = true, new(p.sectionEstimate()), new(p.toolEstimate())
 	for _, t := range p.tools {
-		res.Tools = append(res.Tools, ToolResource{estimatedSize(t.Name, t.Units), r.calls[t.Name]})
+		res.Tools = append(res.Tools, ToolResource{ToolSize{estimatedSize(t.Name, t.Units), p.sends(t.Name)}, r.calls[t.Name]})
 	}
 	for _, s := range p.parts(record.SkillsSection) {
 		res.Skills = append(res.Skills, SkillResource{estimatedSize(s.Name, record.Units(s.Text)), relativeTo(r.workspace, s.Path), r.skillUses[s.Name]})
@@ -177,7 +167,7 @@ func (r *Resources) Result() ResourcesResult {
 // Prompt is the system prompt at the leaf as Pi joins it, not yet masked. It is
 // nil if the session does not record it.
 func (r *Resources) Prompt() *string {
-	p := r.replay.result()
+	p := r.branch.Prompt.Prompt()
 	if !p.recorded {
 		return nil
 	}
@@ -193,17 +183,15 @@ func (r *Resources) Prompt() *string {
 // Changes lists each change from the root to the leaf; the first sets the prompt
 // up. With diffs, each has a unified diff that mask has been over.
 func (r *Resources) Changes(mask *redact.Redactor, diffs bool) []ResourceChange {
-	slices.SortFunc(r.steps, func(a, b promptStep) int { return cmp.Compare(a.depth, b.depth) })
 	var changes []ResourceChange
 	var cursor promptCursor
-	for i := range r.steps {
-		e := &r.steps[i].entry
+	for _, v := range r.branch.Prompt.History() {
 		was := cursor.estimate()
-		before, after := cursor.compare(cursor.at, cursor.at.after(e))
+		before, after := cursor.compare(cursor.at, v)
 		if d := diffPrompts(before, after); !d.empty() {
 			size := cursor.estimate()
 			c := ResourceChange{
-				Line: e.Line, Entry: known(e.ID), Time: known(e.Time), Sections: d.sections, Tools: d.tools,
+				Line: v.Line, Entry: known(v.ID), Time: known(v.Time), Sections: d.sections, Tools: d.tools,
 				Tokens: size, Delta: size - was,
 			}
 			if diffs {
@@ -217,19 +205,4 @@ func (r *Resources) Changes(mask *redact.Redactor, diffs bool) []ResourceChange 
 
 func estimatedSize(name string, units int) NamedSize {
 	return NamedSize{name, int64(tokenize.FromUnits(units))}
-}
-
-// sectionEstimate rounds each section by itself, as the context's categories do.
-func (p prompt) sectionEstimate() (n int64) {
-	for _, s := range p.allSections() {
-		n += int64(tokenize.FromUnits(s.Units))
-	}
-	return n
-}
-
-func (p prompt) toolEstimate() (n int64) {
-	for _, t := range p.tools {
-		n += int64(tokenize.FromUnits(t.Units))
-	}
-	return n
 }

@@ -19,7 +19,7 @@ type SessionRow struct {
 	// Started is the header's time, and LastActivity that of the latest entry.
 	Started      *int64 `json:"started"`
 	LastActivity *int64 `json:"lastActivity"`
-	// Model and Thinking are the last ones in use.
+	// Model and Thinking are those in force on the active branch.
 	Model    *string `json:"model"`
 	Thinking *string `json:"thinkingLevel"`
 	ParentID *string `json:"parentId"`
@@ -36,7 +36,7 @@ type SessionRow struct {
 // SessionWork is the counts and spend that a session owns.
 type SessionWork struct {
 	Messages int64 `json:"messages"`
-	// Errors is tool results that are errors, plus replies that ended in one.
+	// Errors is failed tool calls, plus replies that ended in one.
 	Errors int64 `json:"errors"`
 	Spend
 }
@@ -84,11 +84,11 @@ type Sessions struct {
 // A sessionFile is what is kept of one session.
 type sessionFile struct {
 	*record.Session
-	work            SessionWork
-	direct          Spend // work's spend without that of the runs it reports
-	listed, forked  bool
-	last            int64 // of the entries that the filter keeps
-	model, thinking string
+	work           SessionWork
+	direct         Spend // work's spend without that of the runs it reports
+	listed, forked bool
+	last           int64          // of the entries that the filter keeps
+	setting        record.Setting // at the last of those, or at the leaf of an export
 
 	// A status is that of the whole file, whatever is filtered.
 	end     ending
@@ -98,7 +98,6 @@ type sessionFile struct {
 // Add counts one entry.
 func (a *Sessions) Add(e *record.Entry) {
 	f := &a.current
-	f.thinking = cmp.Or(e.Thinking, f.thinking)
 	if !e.Repeat {
 		f.end.follow(e)
 		f.written, f.forked = max(f.written, e.Time), f.forked || e.Copy || e.Session.Inherited(e)
@@ -110,8 +109,8 @@ func (a *Sessions) Add(e *record.Entry) {
 		return
 	}
 	f.listed, f.last = true, max(f.last, e.Time)
-	if e.Kind == record.ModelChange || e.Role == record.Assistant {
-		f.model = e.ActiveModel
+	if !e.Repeat && !e.PastLeaf {
+		f.setting = *e.Setting
 	}
 	for i := range e.Charges {
 		f.work.add(&e.Charges[i].Usage)
@@ -123,7 +122,7 @@ func (a *Sessions) Add(e *record.Entry) {
 		return
 	}
 	f.work.Messages++
-	if e.Role == record.ToolResult && e.IsError || e.Role == record.Assistant && e.Stop == record.StopError {
+	if e.CallFailed() || e.Role == record.Assistant && e.Stop == record.StopError {
 		f.work.Errors++
 	}
 }
@@ -168,7 +167,7 @@ func (g *agent) row() SessionRow {
 	}
 	if f := g.file; f != nil {
 		row.ShortID, row.File, row.SessionWork = known(f.ShortID), f.File, &f.work
-		row.Thinking = known(cmp.Or(f.thinking, f.Thinking))
+		row.Thinking = known(cmp.Or(f.setting.Thinking, f.Thinking))
 	}
 	return row
 }

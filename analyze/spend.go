@@ -24,10 +24,18 @@ func (t Tokens) Prompt() int64 { return t.Input + t.CacheRead + t.CacheWrite }
 // Dollars is an amount of money.
 type Dollars float64
 
-// MarshalJSON rounds to a billionth, which hides the noise of summing floats
-// and is far below the price of one token.
+// ShownDecimals hides the noise of summing floats, and is far below the price of one token.
+const ShownDecimals = 9
+
+// Rounded is the amount to so many decimals, and never −0.
+func (d Dollars) Rounded(decimals int) float64 {
+	unit := math.Pow10(decimals)
+	return math.Round(float64(d)*unit)/unit + 0
+}
+
+// MarshalJSON rounds to ShownDecimals.
 func (d Dollars) MarshalJSON() ([]byte, error) {
-	return strconv.AppendFloat(nil, math.Round(float64(d)*1e9)/1e9+0, 'f', -1, 64), nil
+	return strconv.AppendFloat(nil, d.Rounded(ShownDecimals), 'f', -1, 64), nil
 }
 
 // Spend is tokens and what they cost. Cost leaves out the unpriced tokens.
@@ -47,6 +55,14 @@ func (s *Spend) add(u *record.Usage) {
 	if !u.Priced() {
 		s.Unpriced += u.Tokens()
 	}
+}
+
+// KnownCost is nil when there are tokens and none has a price: that is unknown, not free.
+func (s Spend) KnownCost() *Dollars {
+	if s.Cost == 0 && s.Unpriced > 0 {
+		return nil
+	}
+	return &s.Cost
 }
 
 // Empty reports whether nothing was spent.

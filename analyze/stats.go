@@ -112,7 +112,6 @@ type Stats struct {
 
 	// Of the current session:
 	idleSince int64 // when the agent last finished something; 0 once a prompt follows
-	inUse     string
 	export    exportStats
 }
 
@@ -128,7 +127,7 @@ func (a *Stats) Add(e *record.Entry) {
 	if e.Repeat {
 		return
 	}
-	if e.Session.Format == record.DebugExport {
+	if e.Session.TotalsOnly {
 		a.addExported(e)
 		return
 	}
@@ -143,9 +142,6 @@ func (a *Stats) Add(e *record.Entry) {
 	case e.Role == record.Assistant, e.Role == record.ToolResult, e.Kind == record.Compaction:
 		a.idleSince = e.Time
 	}
-	if e.Role == record.Assistant || e.Kind == record.ModelChange {
-		a.inUse = e.Model
-	}
 }
 
 func (a *Stats) countEntry(e *record.Entry) {
@@ -158,7 +154,7 @@ func (a *Stats) countEntry(e *record.Entry) {
 	if e.NewBranch {
 		r.Entries.Branches++
 	}
-	if before := cmp.Or(a.inUse, e.Session.Model); e.Kind == record.ModelChange && before != "" && before != e.Model {
+	if e.Kind == record.ModelChange && e.Before.Model != "" && e.Before.Model != e.Model {
 		r.Entries.ModelChanges++
 	}
 	if e.Kind != record.Message {
@@ -170,7 +166,7 @@ func (a *Stats) countEntry(e *record.Entry) {
 		a.stops.add(cmp.Or(e.Stop, "unknown"))
 		a.model.add(e.Latency())
 	case record.ToolResult:
-		if e.IsError {
+		if e.CallFailed() {
 			r.ToolCalls.Errors++
 		}
 	case record.User:
@@ -214,11 +210,11 @@ func (a *Stats) countCalls(b *callBatch[struct{}]) {
 
 // End closes a session.
 func (a *Stats) End(s *record.Session) {
-	if s.Format == record.DebugExport {
+	if s.TotalsOnly {
 		a.endExport(s)
 	}
 	a.calls.end()
-	a.idleSince, a.inUse = 0, ""
+	a.idleSince = 0
 }
 
 // Result finishes the summary, given the list of the same sessions.

@@ -139,6 +139,7 @@ func (a *Stats) countTallies(tallies []record.Tally) {
 	unnamed := 0
 	for _, t := range tallies {
 		switch {
+		case t.OfCalls(): // those include nested calls
 		case t.Name == record.TallyErrors:
 			a.result.ToolCalls.Errors += int64(t.Count)
 		case t.Of == "":

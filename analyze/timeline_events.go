@@ -76,13 +76,13 @@ type EventSource struct {
 	// prompted is set from a prompt until its run starts, and closed once a
 	// trace's run has ended.
 	prompted, closed bool
-	requested        int64            // when the open request was sent
-	calls            map[string]int64 // when each open call began, by id
+	requested        int64 // when the open request was sent
+	calls            pairer[struct{}]
 }
 
 // NewEventSource returns a consumer that calls emit with each event in order.
 func NewEventSource(o EventOptions, emit func(*TimelineEvent)) *EventSource {
-	return &EventSource{options: o, emit: emit, calls: map[string]int64{}}
+	return &EventSource{options: o, emit: emit}
 }
 
 // Add emits the events that an entry stands for.
@@ -90,7 +90,7 @@ func (s *EventSource) Add(e *record.Entry) {
 	switch {
 	case e.Event != nil:
 		s.addTraced(e)
-	case e.Session.Format.IsTrace(), e.Repeat:
+	case e.Session.Trace, e.Repeat:
 	case s.options.Branch == nil || s.options.Branch.Depth(e) > 0:
 		s.addEntry(e)
 	}
@@ -99,7 +99,7 @@ func (s *EventSource) Add(e *record.Entry) {
 // End forgets the steps that a file left open.
 func (s *EventSource) End(*record.Session) {
 	s.run, s.turn, s.prompted, s.closed, s.requested = nil, nil, false, false, 0
-	clear(s.calls)
+	s.calls.end()
 }
 
 // send numbers, times and emits an event.

@@ -12,6 +12,7 @@ import (
 // a turn at a request.
 func (s *EventSource) addEntry(e *record.Entry) {
 	v := &TimelineEvent{Category: record.SessionEvents, Type: string(e.Kind), Tokens: eventTokens(e)}
+	call := s.calls.add(e)
 	switch e.Role {
 	case record.User:
 		s.startRun()
@@ -21,7 +22,7 @@ func (s *EventSource) addEntry(e *record.Entry) {
 		describeRequest(e, v)
 	case record.ToolResult:
 		s.addNested(e)
-		s.describeResult(e, v)
+		describeResult(e, call, v)
 	case record.System:
 		v.Category, v.Type, v.Summary = record.PromptEvents, "system_prompt", "System prompt or tools set"
 	case record.UserBash:
@@ -56,7 +57,6 @@ func (s *EventSource) addCalls(e *record.Entry) {
 		if b.Kind != record.CallBlock {
 			continue
 		}
-		s.calls[b.CallID] = e.Time
 		s.sendDerived(e, b.Args.Raw, &TimelineEvent{
 			Category: record.ToolEvents, Type: "tool_call", Summary: b.Tool + s.preview(b.Text), CallID: b.CallID, Tool: b.Tool,
 		})
@@ -65,11 +65,13 @@ func (s *EventSource) addCalls(e *record.Entry) {
 
 // describeResult starts a call's span when its reply ended, since a session
 // records no start of its own.
-func (s *EventSource) describeResult(e *record.Entry, v *TimelineEvent) {
-	v.Category, v.Type, v.Summary = record.ToolEvents, "tool_result", e.Tool+" → "+okOrError(e.IsError)
-	v.CallID, v.Tool, v.IsError = e.CallID, e.Tool, e.IsError
-	start := s.calls[e.CallID]
-	delete(s.calls, e.CallID)
+func describeResult(e *record.Entry, call *toolCall[struct{}], v *TimelineEvent) {
+	v.Category, v.Type, v.Summary = record.ToolEvents, "tool_result", e.Tool+" → "+okOrError(e.CallFailed())
+	v.CallID, v.Tool, v.IsError = e.CallID, e.Tool, e.CallFailed()
+	var start int64
+	if call != nil {
+		start = call.batch.asked
+	}
 	switch {
 	case e.Timed:
 		v.spans(ToolSpan, start, e.Duration)

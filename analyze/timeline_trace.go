@@ -54,11 +54,8 @@ func (s *EventSource) timeStep(e *record.Entry, v *TimelineEvent) {
 	switch t := e.Event; {
 	case t.Type == "before_provider_request":
 		s.requested = t.Time
-	case t.Type == "tool_execution_start":
-		s.calls[t.CallID] = t.Time
-	case t.Type == "tool_execution_end":
-		v.endsStep(ToolSpan, s.calls[t.CallID], t)
-		delete(s.calls, t.CallID)
+	case t.Type == record.CallEnded:
+		v.endsStep(ToolSpan, orZero(e.Began).Time, t)
 	case t.Type == "message_end" && t.Role == record.Assistant:
 		if ms, ok := e.Latency(); ok && (e.Timed || e.Time > e.Started) {
 			v.spans(RequestSpan, cmp.Or(e.Started, s.requested), ms)

@@ -17,6 +17,8 @@ type ToolsResult struct {
 	RowCount int       `json:"rowCount"`
 	// Recent is how many of the latest durations each row, and Total, covers; nil is all.
 	Recent *int `json:"recent"`
+	// Tallied is the calls in Total that are in no row, as their file only counts them.
+	Tallied int64 `json:"tallied"`
 	// Untimed counts the calls with no known duration, whatever Recent is.
 	Untimed int64 `json:"untimed"`
 	// ResultTokens is the sum over all tools, and nil with no result.

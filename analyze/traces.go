@@ -49,7 +49,7 @@ func (c EventCounts) Row(number int, s *record.Session, saved int64, problem str
 	}
 	if problem == "" {
 		row.Format = new(s.Format.String())
-		if s.Format.IsTrace() {
+		if s.Trace {
 			row.EventCount = new(c[s])
 		}
 	}

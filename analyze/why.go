@@ -74,8 +74,7 @@ type CostlyItem struct {
 // WhyOptions is what a Why needs from outside the sessions.
 type WhyOptions struct {
 	Redactor *redact.Redactor
-	// Model looks up a model's window and prices.
-	Model func(key string) record.ModelInfo
+	Models   Models
 	// Items is how many single items to list; 0 is all.
 	Items int
 	// PathsOnly leaves out commands and queries, which are conversation text.

@@ -35,6 +35,9 @@ func (c *cacheCmd) run(a *app) error {
 		return err
 	}
 	result := cache.Result(total, c.limit())
+	if in.totalsOnly() {
+		return in.print(c, "cache", result.Untold(), func() render.View { return report.UntoldCache(result) })
+	}
 	return in.print(c, "cache", result, func() render.View { return report.Cache(result) })
 }
 

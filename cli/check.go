@@ -86,17 +86,14 @@ func (c *checkCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	facts, err := in.profile(c.Golden != "")
+	facts, err := in.profile(c.Golden != "", c.Window)
 	if err != nil {
 		return err
 	}
 	problems := slices.DeleteFunc(slices.Clone(a.warnings()), func(p record.Problem) bool {
 		return p.Code == record.MissingTime && in.filter.Covers(0) // only dates leave such a call out
 	})
-	result := analyze.CheckResult{Budgets: analyze.Judge(c.budgets(), facts, problems, func(model string) int64 {
-		window, _ := a.window(c.Window, facts.Peaks.Windows[record.ModelID(model)], model)
-		return window
-	})}
+	result := analyze.CheckResult{Budgets: analyze.Judge(c.budgets(), facts, problems)}
 	result.Passed = !slices.ContainsFunc(result.Budgets, func(v analyze.Verdict) bool { return !v.Passed })
 	if c.Golden != "" {
 		if result.Golden, err = c.compare(in, stored, facts); err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"piscope/analyze"
-	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
 	"piscope/report/render"
@@ -46,7 +45,7 @@ func (c *contextCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if in.has(record.DebugExport) {
+	if in.totalsOnly() {
 		return in.print(c, "context", analyze.UnsizedContext{File: in.Sessions[0].File}, func() render.View { return report.Unsized("Context") })
 	}
 	workspace := in.Sessions[0].Cwd
@@ -67,7 +66,7 @@ func (c *contextCmd) run(a *app) error {
 	if err := in.rescan(consumers...); err != nil {
 		return err
 	}
-	limits := c.limits(a, context, workspace)
+	limits := c.limits(a, in.Sessions[0], branch)
 	limits.Categories = config.Categories
 	result := context.Result(limits)
 	if err := a.ctx.Err(); err != nil { // an interrupted tokenizer would look like a failed one

@@ -47,7 +47,7 @@ func (c *diffCmd) run(a *app) error {
 		if len(in.Sessions) == 0 {
 			return &store.NotFoundError{Message: in.scope}
 		}
-		facts, err := in.profile(true)
+		facts, err := in.profile(true, nil)
 		if err != nil {
 			return err
 		}

@@ -55,17 +55,16 @@ func (c *doctorCmd) run(a *app) error {
 // gather runs every analysis in one pass, then looks up what no session records.
 func (c *doctorCmd) gather(in *input) (analyze.DoctorFacts, error) {
 	a := in.app
-	doctor, tools, mcp, cache := new(analyze.Doctor), analyze.NewTools(a.redactor, false), analyze.NewMCP(false), a.newCache()
-	total, err := in.total(doctor, mcp, cache, analyze.NewCalls(doctor.Call, tools.Call, mcp.Call))
+	doctor, tools, mcp, cache := &analyze.Doctor{Models: a.models(c.Window)}, analyze.NewTools(a.redactor, false), analyze.NewMCP(false), a.newCache()
+	var tallies analyze.Tallies
+	total, err := in.total(doctor, mcp, cache, &tallies, analyze.NewCalls(doctor.Call, tools.Call, mcp.Call))
 	if err != nil {
 		return analyze.DoctorFacts{}, err
 	}
 	facts := doctor.Facts()
 	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result("", 0), cache.Result(total, 0)
-	for i := range facts.Contexts {
-		use := &facts.Contexts[i]
-		use.Window, _ = a.window(c.Window, use.Window, use.Model, use.Behind)
-	}
+	tallies.CompleteTools(&facts.Tools)
+	tallies.CompleteMCP(&facts.MCP)
 	if err := c.readConfiguration(a, facts.Contexts); err != nil {
 		return analyze.DoctorFacts{}, err
 	}

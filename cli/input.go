@@ -98,7 +98,8 @@ func (f filterFlags) describe() []string {
 func (in *input) scan(consumers ...scan.Consumer) error {
 	bar := in.app.newProgress(in.Sessions)
 	defer bar.close()
-	if in.exports.List = nil; in.has(record.DebugExport) {
+	in.exports.List = nil
+	if slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.TotalsOnly }) {
 		consumers = append(consumers, &in.exports)
 	}
 	const mostWorkers = 256
@@ -108,9 +109,9 @@ func (in *input) scan(consumers ...scan.Consumer) error {
 	return err
 }
 
-// has reports whether any file of the input is of a format.
-func (in *input) has(format record.Format) bool {
-	return slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.Format == format })
+// totalsOnly reports whether there are files, and none has messages.
+func (in *input) totalsOnly() bool {
+	return len(in.Sessions) > 0 && !slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return !s.TotalsOnly })
 }
 
 // total is scan for a command that reports spend.
@@ -174,7 +175,7 @@ func (in *input) aliases() map[string]string {
 func (in *input) notes() []string {
 	var notes []string
 	for _, s := range in.Sessions {
-		if lacks := s.Format.Lacks(); lacks != "" && !s.OutOfScope && !slices.Contains(notes, lacks) {
+		if lacks := s.Lacks; lacks != "" && !s.OutOfScope && !slices.Contains(notes, lacks) {
 			notes = append(notes, lacks)
 		}
 	}

@@ -35,7 +35,8 @@ func (c *mcpCmd) run(a *app) error {
 	}
 	mcp := analyze.NewMCP(c.Calls)
 	mcp.Redactor = a.redactor
-	if err := in.scan(analyze.NewCalls(mcp.Call), mcp); err != nil {
+	var tallies analyze.Tallies
+	if err := in.scan(analyze.NewCalls(mcp.Call), mcp, &tallies); err != nil {
 		return err
 	}
 	if c.Server != "" {
@@ -48,6 +49,10 @@ func (c *mcpCmd) run(a *app) error {
 	result, view := mcp.Result(c.Server, c.limit()), report.MCP
 	if c.Calls {
 		view = report.MCPCalls
+	}
+	known := c.Server != "" || tallies.CompleteMCP(&result)
+	if !known {
+		return in.print(c, "mcp", analyze.UntoldMCP{}, func() render.View { return report.UntoldCalls(view(result)) })
 	}
 	return in.print(c, "mcp", result, func() render.View { return view(result) })
 }

@@ -9,20 +9,23 @@ import (
 
 // profile runs the analyses that check and diff compare. It reads none of the
 // user's configuration, but for the prices of cache misses.
-func (in *input) profile(withContexts bool) (analyze.ProfileFacts, error) {
+func (in *input) profile(withContexts bool, window *windowSize) (analyze.ProfileFacts, error) {
 	a := in.app
-	var f analyze.ProfileFacts
+	f := analyze.ProfileFacts{Peaks: analyze.Peaks{Models: a.models(window)}}
+	var tallies analyze.Tallies
 	stats, sessions, cache := analyze.NewStats(), in.newSessions(), a.newCache()
 	tools, mcp := analyze.NewTools(a.redactor, false), analyze.NewMCP(false)
 	mcp.Redactor = a.redactor
-	total, err := in.total(stats, sessions, cache, analyze.NewCalls(tools.Call, mcp.Call), mcp, &f.Peaks)
+	total, err := in.total(stats, sessions, cache, analyze.NewCalls(tools.Call, mcp.Call), mcp, &tallies, &f.Peaks)
 	if err != nil {
 		return f, err
 	}
 	f.Stats, f.Cache = stats.Result(sessions.Result(total, analyze.ByActivity, 1)), cache.Result(total, 1)
 	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result("", 0)
+	tallies.CompleteTools(&f.Tools)
+	tallies.CompleteMCP(&f.MCP)
 	for _, s := range in.Sessions {
-		if !withContexts || s.OutOfScope || s.Format == record.DebugExport {
+		if !withContexts || s.OutOfScope || s.TotalsOnly {
 			continue
 		}
 		context, err := in.finalContext(s)

@@ -23,7 +23,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 	why, rules := a.newWhy(whyItems, !c.Detail), c.rewriter(a, s)
 	composition, resources := analyze.NewComposition(branch, why), analyze.NewResources(branch)
 	context := analyze.NewContext(branch, analyze.ContextOptions{Counter: tokenize.Chars(), Redactor: a.redactor})
-	events := &pageEventList{detail: c.Detail, rules: rules, filter: in.filter, data: &page.Session{Format: s.Format.String()}}
+	events := &pageEventList{detail: c.Detail, byLine: s.Native(), rules: rules, filter: in.filter, data: &page.Session{Format: s.Format.String()}}
 	source := analyze.NewEventSource(analyze.EventOptions{Branch: branch, Detail: c.Detail, Redactor: a.redactor, Private: true}, events.add)
 	data, err := c.commonPage(in, why, in.newSessions(), composition, context, resources, source)
 	if err != nil {
@@ -36,8 +36,8 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 		whole := export.NewRewriter(s, export.Options{Keep: export.Conversation, MaxString: 50 * pageString, Home: a.env.Home, Redactor: a.redactor})
 		p.Resources.Prompt = new(whole.Text(*prompt))
 	}
-	if s.Format != record.DebugExport {
-		limits := c.limits(a, context, s.Cwd)
+	if !s.TotalsOnly {
+		limits := c.limits(a, s, branch)
 		limits.Categories = record.DefaultCategories()
 		p.Context = new(context.Result(limits))
 		p.Grid = report.ContextGrid(*p.Context)
@@ -57,6 +57,7 @@ type pageEventList struct {
 	rules  *export.Rewriter
 	filter scan.Filter
 	detail bool
+	byLine bool // each entry has a line of its own
 	bytes  int
 	line   int // of the last payload; the events of one entry share it
 }
@@ -70,7 +71,7 @@ func (l *pageEventList) add(v *analyze.TimelineEvent) {
 		p.Events = slices.Delete(p.Events, 0, pageEvents)
 	}
 	if event.Payload = nil; l.detail && len(v.Payload) > 0 && l.bytes < pagePayloads {
-		if shared := p.Format == record.SessionFile.String() && v.Line == l.line; !shared {
+		if shared := l.byLine && v.Line == l.line; !shared {
 			payload := l.rules.Payload(v.Type, v.Payload)
 			p.Payloads, l.bytes, l.line = append(p.Payloads, payload), l.bytes+len(payload), v.Line
 		}

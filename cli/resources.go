@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"piscope/analyze"
-	"piscope/internal/record"
 	"piscope/report"
 	"piscope/report/render"
 )
@@ -44,7 +43,7 @@ func (c *resourcesCmd) run(a *app) error {
 	}
 	result, view := resources.Result(), report.Resources
 	switch {
-	case in.has(record.DebugExport):
+	case in.totalsOnly():
 		view = func(analyze.ResourcesResult) render.View { return report.Unsized("Resources") }
 	case c.Prompt:
 		result.Prompt, view = resources.Prompt(), report.SystemPrompt

@@ -116,7 +116,7 @@ func (c *timelineCmd) open(a *app) (*input, analyze.EventOptions, error) {
 		return nil, options, &store.NotFoundError{Message: in.scope}
 	}
 	in.scope = strings.Join(append([]string{in.scope}, filterFlags{dateFlags: c.dateFlags}.describe()...), " · ")
-	if c.AllBranches || in.Sessions[0].Format.IsTrace() {
+	if c.AllBranches || in.Sessions[0].Trace {
 		return in, options, nil
 	}
 	options.Branch, err = in.activeBranch()

@@ -114,7 +114,7 @@ func outputError(err error) error {
 
 func (c *timelineCmd) writeChrome(in *input, options analyze.EventOptions, filter analyze.TimelineFilter) error {
 	a, s := in.app, in.Sessions[0]
-	trace := report.ChromeTrace{Title: "Pi " + cmp.Or(s.ShortID, s.Format.String()), Summaries: c.Detail || !s.Format.IsTrace()}
+	trace := report.ChromeTrace{Title: "Pi " + cmp.Or(s.ShortID, s.Format.String()), Summaries: c.Detail || !s.Trace}
 	if err := c.each(in, options, filter, trace.Add); err != nil {
 		return err
 	}

@@ -31,9 +31,14 @@ func (c *toolsCmd) run(a *app) error {
 		return err
 	}
 	tools := analyze.NewTools(a.redactor, c.Errors)
-	if err := in.scan(analyze.NewCalls(tools.Call)); err != nil {
+	var tallies analyze.Tallies
+	if err := in.scan(analyze.NewCalls(tools.Call), &tallies); err != nil {
 		return err
 	}
 	result := tools.Result(int(c.Recent), c.limit())
+	known := tallies.CompleteTools(&result)
+	if !known {
+		return in.print(c, "tools", analyze.UntoldTools{}, func() render.View { return report.UntoldCalls(report.Tools(result, false)) })
+	}
 	return in.print(c, "tools", result, func() render.View { return report.Tools(result, c.Limit != nil) })
 }

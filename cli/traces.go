@@ -65,7 +65,7 @@ func (c *tracesCmd) run(a *app) error {
 func (a *app) countEvents(traces []store.SavedTrace) (analyze.EventCounts, error) {
 	var readable []*record.Session
 	for _, t := range traces {
-		if t.Err == nil && t.Format.IsTrace() {
+		if t.Err == nil && t.Trace {
 			readable = append(readable, t.Session)
 		}
 	}

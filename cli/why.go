@@ -2,7 +2,6 @@ package cli
 
 import (
 	"piscope/analyze"
-	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -48,11 +47,5 @@ func (c *whyCmd) run(a *app) error {
 }
 
 func (a *app) newWhy(items int, pathsOnly bool) *analyze.Why {
-	models := make(map[string]record.ModelInfo)
-	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Model: func(key string) record.ModelInfo {
-		if _, known := models[key]; !known {
-			models[key] = a.store.Model(key)
-		}
-		return models[key]
-	}})
+	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Models: a.models(nil)})
 }

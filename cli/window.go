@@ -1,6 +1,9 @@
 package cli
 
-import "piscope/analyze"
+import (
+	"piscope/analyze"
+	"piscope/internal/record"
+)
 
 // windowFlags override what piscope would look up about a model.
 type windowFlags struct {
@@ -8,28 +11,27 @@ type windowFlags struct {
 	TrustProject bool        `help:"Use the project's Pi settings and configuration, and run its tokenizer command."`
 }
 
-// window is a context window in tokens, or 0, and where it came from: --window,
-// else what the session stored, else the first of models that is known.
-func (a *app) window(flag *windowSize, stored int64, models ...string) (tokens int64, source string) {
-	if flag != nil {
-		return int64(*flag), "--window"
-	}
-	if stored > 0 {
-		return stored, "session"
-	}
-	for _, model := range models {
-		if info := a.store.Model(model); info.Window > 0 {
-			return info.Window, info.WindowSource
+// models looks up windows and prices, each once. window is the user's, or nil.
+func (a *app) models(window *windowSize) analyze.Models {
+	known := make(map[string]record.ModelInfo)
+	m := analyze.Models{Lookup: func(key string) record.ModelInfo {
+		info, ok := known[key]
+		if !ok {
+			info = a.store.Model(key)
+			known[key] = info
 		}
+		return info
+	}}
+	if window != nil {
+		m.GivenWindow = int64(*window)
 	}
-	return 0, ""
+	return m
 }
 
-// limits looks up the window and the buffer of the context's model.
-func (f windowFlags) limits(a *app, context *analyze.Context, workspace string) analyze.ContextLimits {
+// limits looks up the window and the buffer in force at the end of a branch.
+func (f windowFlags) limits(a *app, s *record.Session, b *analyze.Branch) analyze.ContextLimits {
 	var l analyze.ContextLimits
-	inUse, behind := context.Models()
-	l.Reserve, l.AutoCompact = a.store.Reserve(inUse, workspace, f.TrustProject)
-	l.Window, l.WindowSource = a.window(f.Window, context.StoredWindow(inUse), inUse, behind)
+	l.Reserve, l.AutoCompact = a.store.Reserve(b.Setting.Model, s.Cwd, f.TrustProject)
+	l.Window, l.WindowSource = a.models(f.Window).Window(s, b.Setting)
 	return l
 }

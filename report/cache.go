@@ -20,10 +20,24 @@ func Cache(r analyze.CacheResult) render.View {
 	return v
 }
 
-func cacheFacts(r *analyze.CacheResult) *render.Facts {
+// UntoldCache lays out what totals alone tell of the cache.
+func UntoldCache(r analyze.CacheResult) render.View {
+	v := render.View{Title: "Prompt cache", CSV: missTable(&r)}
+	f := shareFacts(&r)
+	f.Add("Misses", render.Unknown(), render.Text("(the export has no usage by request)").Tone(render.Dim))
+	v.Add(f, ledger(r.Total))
+	return v
+}
+
+func shareFacts(r *analyze.CacheResult) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Read", render.Text(tokenShare(r.Shares.Read)+" of prompt tokens"))
 	f.Add("Written", render.Text(tokenShare(r.Shares.Write)))
+	return f
+}
+
+func cacheFacts(r *analyze.CacheResult) *render.Facts {
+	f := shareFacts(r)
 	if r.MissCount == 0 {
 		f.Add("Misses", render.Text("none"))
 	} else {

@@ -55,17 +55,21 @@ type sizeList struct {
 }
 
 func sizeLists(r analyze.ContextResult) []sizeList {
-	var tools, mcp []analyze.NamedSize
+	var tools, mcp, withheld []analyze.NamedSize
 	for _, t := range r.Tools {
-		if record.IsMCP(t.Name) {
-			mcp = append(mcp, t)
-		} else {
-			tools = append(tools, t)
+		switch {
+		case !t.Sent:
+			withheld = append(withheld, t.NamedSize)
+		case record.IsMCP(t.Name):
+			mcp = append(mcp, t.NamedSize)
+		default:
+			tools = append(tools, t.NamedSize)
 		}
 	}
 	return []sizeList{
 		{"tool", record.CategoryTools, "Tool", render.CutEnd, tools},
 		{"mcpTool", record.CategoryMCP, "MCP tool", render.CutEnd, mcp},
+		{"unsentTool", "", "Tool not sent (codemode only)", render.CutEnd, withheld},
 		{"memoryFile", record.CategoryMemory, "Memory file", render.CutStart, r.Memory},
 		{"skill", record.CategorySkills, "Skill", render.CutEnd, r.Skills},
 	}

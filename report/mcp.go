@@ -42,6 +42,9 @@ func mcpServers(r analyze.MCPResult, servers []analyze.MCPServer) *render.Table 
 	for _, s := range servers {
 		t.Add(append([]render.Cell{mcpServerName(s.Name)}, mcpCallCells(s.CallStats)...)...)
 	}
+	if r.Tallied > 0 {
+		t.Empty = tallied(r.CallStats)
+	}
 	if len(servers) > 1 {
 		t.Total = append([]render.Cell{render.Text("Total")}, mcpCallCells(r.CallStats)...)
 	}
@@ -126,6 +129,9 @@ func mcpCaveats(r analyze.MCPResult) []render.Block {
 	var notes []render.Block
 	if r.UpperBounds > 0 {
 		notes = append(notes, render.Note{Text: "≤ marks an upper bound: the time from a call to its result, with any wait for approval.", Tone: render.Dim})
+	}
+	if r.Tallied > 0 && len(r.Servers) > 0 {
+		notes = append(notes, render.Note{Text: talliedNote(r.Tallied)})
 	}
 	if r.IncompleteLists > 0 {
 		notes = append(notes, render.Note{Text: render.Plural(r.IncompleteLists, "script") + " left an incomplete list of nested calls, so counts may be low."})

@@ -92,3 +92,21 @@ func loadedTable(name string, list []record.Loaded) *render.Table {
 func Unsized(title string) render.View {
 	return render.View{Title: title, CSV: &render.Table{Columns: []render.Column{{Key: "name"}, {Key: "tokens"}}}}
 }
+
+func tallied(s analyze.CallStats) string {
+	return fmt.Sprintf("%s, of which %s failed. With tracing off, an export only counts them.", render.Plural(s.Calls, "call"), render.Count(s.Errors))
+}
+
+func talliedNote(n int64) string {
+	return fmt.Sprintf("The total includes %s that an export with tracing off only counts.", render.Plural(n, "call"))
+}
+
+// UntoldCalls keeps the title and the CSV columns of a view of calls that no file can tell.
+func UntoldCalls(v render.View) render.View {
+	untold := render.View{Title: v.Title, CSV: v.CSV}
+	if table, ok := v.Blocks[0].(*render.Table); ok && v.CSV == nil {
+		untold.CSV = table
+	}
+	untold.Add(render.Note{Text: "Calls are unknown: the export has neither events nor a count of them."})
+	return untold
+}

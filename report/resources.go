@@ -17,7 +17,11 @@ func Resources(r analyze.ResourcesResult) render.View {
 	v.Add(resourceFacts(r))
 	tools := &render.Table{Columns: []render.Column{{Name: "Tool", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Calls"}}}
 	for _, t := range r.Tools {
-		tools.Add(render.Text(t.Name), render.Tokens(t.Tokens).Estimate(), useCount(t.Calls))
+		size := render.Tokens(t.Tokens).Estimate()
+		if !t.Sent {
+			size = render.Text("not sent").Tone(render.Dim)
+		}
+		tools.Add(render.Text(t.Name), size, useCount(t.Calls))
 	}
 	skills := &render.Table{Columns: []render.Column{{Name: "Skill", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Uses"}, {Name: "File", Fit: render.CutStart}}}
 	for _, s := range r.Skills {
@@ -60,7 +64,7 @@ func resourceFacts(r analyze.ResourcesResult) *render.Facts {
 	f.Add("Tools", render.Tokens(*r.ToolTokens).Estimate(), render.Textf("tokens for %s", render.Plural(int64(len(r.Tools)), "tool")))
 	var tools, skills, tokens int64
 	for _, t := range r.Tools {
-		if t.Calls == 0 {
+		if t.Sent && t.Calls == 0 {
 			tools, tokens = tools+1, tokens+t.Tokens
 		}
 	}

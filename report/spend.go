@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,15 +18,10 @@ const screenful = 20
 const showAll = "--limit 0 shows all"
 
 // dollars is an amount without the noise of summing floats, which CSV would show.
-func dollars(d analyze.Dollars) render.Cell { return render.Cost(math.Round(float64(d)*1e9) / 1e9) }
+func dollars(d analyze.Dollars) render.Cell { return render.Cost(d.Rounded(analyze.ShownDecimals)) }
 
 // spendCost is unknown, not $0, when none of the tokens had a price.
-func spendCost(s analyze.Spend) render.Cell {
-	if s.Cost == 0 && s.Unpriced > 0 {
-		return render.Unknown()
-	}
-	return dollars(s.Cost)
-}
+func spendCost(s analyze.Spend) render.Cell { return render.Maybe(s.KnownCost(), dollars) }
 
 // spendColumns go with spendCells. A screen that is short of room loses the
 // kinds of token before their total.
@@ -46,7 +40,7 @@ func spendCells(s analyze.Spend) []render.Cell {
 
 // spendText is spend in a sentence.
 func spendText(s analyze.Spend) string {
-	if s.Cost == 0 && s.Unpriced > 0 {
+	if s.KnownCost() == nil {
 		return fmt.Sprintf("%s unpriced tokens", render.Tokens(s.Tokens.Total))
 	}
 	return fmt.Sprintf("%s (%s tokens)", dollars(s.Cost), render.Tokens(s.Tokens.Total))

@@ -33,6 +33,9 @@ func toolUseTable(r analyze.ToolsResult) *render.Table {
 		t.Add(slices.Concat([]render.Cell{render.Text(row.Name)}, callCells(row.CallStats),
 			[]render.Cell{size(row.ResultTokens), size(row.MeanResultTokens), size(row.MaxResultTokens), render.Count(row.Results)})...)
 	}
+	if r.Tallied > 0 {
+		t.Empty = tallied(r.Total)
+	}
 	if len(r.Rows) > 0 {
 		t.Total = slices.Concat([]render.Cell{render.Text("Total")}, callCells(r.Total), []render.Cell{size(r.ResultTokens)})
 	}
@@ -49,7 +52,10 @@ func toolsNote(r analyze.ToolsResult) render.Note {
 	if total.UpperBounds > 0 || slices.ContainsFunc(r.Rows, func(row analyze.ToolRow) bool { return row.UpperBounds > 0 }) {
 		says = append(says, "≤ is an upper bound: the time from a call to its result, with any wait for approval.")
 	}
-	if r.Untimed > 0 {
+	if r.Tallied > 0 && len(r.Rows) > 0 {
+		says = append(says, talliedNote(r.Tallied))
+	}
+	if r.Untimed > 0 && len(r.Rows) > 0 {
 		says = append(says, fmt.Sprintf("Durations leave out %s with no known time, as in a parallel batch.", render.Plural(r.Untimed, "call")))
 	}
 	if total.Unfinished > 0 {
@@ -61,7 +67,7 @@ func toolsNote(r analyze.ToolsResult) render.Note {
 	if r.IncompleteNested > 0 {
 		says = append(says, fmt.Sprintf("The list of nested calls is incomplete in %s, so counts may be low.", render.Plural(r.IncompleteNested, "result")))
 	}
-	if total.Errors > 0 && r.FailureCount == nil {
+	if total.Errors > 0 && r.FailureCount == nil && len(r.Rows) > 0 {
 		says = append(says, "--errors shows what failed.")
 	}
 	return render.Note{Text: strings.Join(says, " "), Tone: render.Dim}

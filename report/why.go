@@ -72,10 +72,7 @@ func SourceTitle(kind analyze.ItemKind, name string) string {
 }
 
 func burdenCost(b analyze.Burden, r analyze.WhyResult) render.Cell {
-	if b.Cost == 0 && r.Unpriced > 0 {
-		return render.Unknown()
-	}
-	return dollars(b.Cost)
+	return spendCost(analyze.Spend{Cost: b.Cost, Unpriced: r.Unpriced})
 }
 
 func whySources(r analyze.WhyResult, all bool) *render.Table {

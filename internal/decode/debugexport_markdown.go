@@ -16,6 +16,8 @@ func (x exportLine) bullet(text string) {
 	switch {
 	case label == "events":
 		x.observe(record.Observed{Trace: &record.TraceState{Recorded: wholeCount(f["recorded"]), Dropped: wholeCount(f["dropped"])}})
+	case label == "tools":
+		x.tallyCalls(record.TallyCalls, f["completed"], f["errors"])
 	case label == "entries":
 		_, count, _ := strings.Cut(rest, "messages: ")
 		x.tally(record.TallyMessages, "", bulletFigure(count))
@@ -32,6 +34,7 @@ func (x exportLine) bullet(text string) {
 	case label == "extension registrations":
 		x.observe(record.Observed{MCP: &record.MCPInventory{Registrations: bulletRegistrations(rest)}})
 	case label == "observed calls":
+		x.tallyCalls(record.TallyMCPCalls, f["calls"], f["errors"])
 		x.observe(record.Observed{MCP: &record.MCPInventory{
 			Calls: wholeCount(f["calls"]), Errors: wholeCount(f["errors"]), MaxConcurrent: wholeCount(f["maxConcurrent"]),
 		}})

@@ -19,10 +19,12 @@ func (x exportLine) summary(kind string, v gjson.Result) {
 	switch kind {
 	case "metrics":
 		x.observe(record.Observed{Trace: traceState(v), Provider: providerCounts(v)})
+		x.tallyCalls(record.TallyCalls, v.Get("tools.completed"), v.Get("tools.errors"))
 	case "session":
 		x.sessionSummary(v)
 	case "mcp":
 		x.observe(record.Observed{MCP: mcpInventory(v)})
+		x.tallyCalls(record.TallyMCPCalls, v.Get("calls.calls"), v.Get("calls.errors"))
 	case "resources":
 		x.observe(record.Observed{Resources: loadedInventory(v)})
 	case "context":
@@ -37,6 +39,12 @@ func (x exportLine) observe(o record.Observed) { x.add(record.Entry{Observed: &o
 func (x exportLine) tally(name string, of record.Role, v gjson.Result) {
 	if n := smallCount(v); n != nil {
 		x.add(record.Tally{Name: name, Of: of, Count: *n}.Entry())
+	}
+}
+
+func (x exportLine) tallyCalls(name string, calls, failures gjson.Result) {
+	if n, failed := smallCount(calls), smallCount(failures); n != nil && failed != nil {
+		x.add(record.Tally{Name: name, Count: *n, Failed: min(*failed, *n)}.Entry())
 	}
 }
 

@@ -185,6 +185,10 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 		if bytes.HasPrefix(parts.result, []byte("{")) {
 			d.entry(append([]byte(`{"type":"compaction",`), parts.result[1:]...), e)
 		}
+	case record.CallEnded:
+		result := record.Entry{Role: record.ToolResult, Tool: event.Tool, IsError: event.IsError}
+		d.resultDetails(&result, []byte(gjson.GetBytes(parts.result, "details").Raw))
+		event.IsError = result.CallFailed()
 	case "model_select":
 		selectedModel(e, gjson.ParseBytes(parts.model))
 	case "before_agent_start":

@@ -82,6 +82,7 @@ type prober struct {
 // Probe reads the start of a file and fills in what its header says. A file
 // that is not a session gives a *FormatError.
 func Probe(raw io.Reader, s *record.Session) error {
+	defer func() { s.Traits = traits[s.Format] }()
 	r, err := NewReader(raw)
 	if err != nil {
 		return err

@@ -58,8 +58,10 @@ func (s *scanner) section(name string) record.Section {
 		section.Parts = memoryFiles(section.Text)
 	case record.SkillsSection:
 		section.Parts = skills(section.Text)
-	case "mcp_servers", "codemode":
+	case "mcp_servers":
 		section.Servers = listedServers(section.Text)
+	case record.Codemode:
+		section.Servers, section.Scripted = listedServers(section.Text), scriptedTools(section.Text)
 	}
 	return section
 }
@@ -154,4 +156,17 @@ func listedServers(section string) []string {
 		}
 	}
 	return servers
+}
+
+// scriptedTools reads headings of the form "### `identifier`", which the tool's
+// name follows in brackets if it is no identifier.
+func scriptedTools(section string) []string {
+	var tools []string
+	for line := range strings.Lines(section) {
+		if rest, ok := strings.CutPrefix(line, "### `"); ok {
+			spellings := strings.Split(rest, "`")
+			tools = append(tools, spellings[max(len(spellings)-2, 0)])
+		}
+	}
+	return tools
 }

@@ -177,7 +177,7 @@ func (w *Rewriter) conversation(dst, raw []byte) []byte {
 	switch {
 	case w.s.Format == record.DebugExport:
 		root.zone = verbatim
-	case w.s.Format.IsTrace():
+	case w.s.Trace:
 		event = eventType(line)
 	}
 	return w.copy(dst, line, root, event)

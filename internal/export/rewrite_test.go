@@ -55,7 +55,7 @@ func TestRewriteEntry(t *testing.T) {
 		{name: "headers", format: record.JSONStream, in: `{"type":"x","headers":{"a":["b"]}}`, want: `{"type":"x","headers":{"a":["[REDACTED]"]}}`, gone: "header value"},
 	} {
 		var gone []string
-		w := NewRewriter(&record.Session{Format: tc.format, Cwd: "/home/ann/shop"},
+		w := NewRewriter(&record.Session{Format: tc.format, Traits: record.Traits{Trace: tc.format != record.SessionFile}, Cwd: "/home/ann/shop"},
 			Options{MaxString: tc.limit, OnRemove: func(kind string) { gone = append(gone, kind) }})
 		if got := string(w.Entry(nil, []byte(tc.in))); got != tc.want+"\n" || strings.Join(gone, ",") != tc.gone {
 			t.Errorf("%s:\n got %s%q\nwant %s\n%q", tc.name, got, gone, tc.want, tc.gone)

@@ -89,7 +89,7 @@ type Entry struct {
 	HasUsage           bool
 
 	CallID, Tool string // of a tool result
-	IsError      bool
+	IsError      bool   // as Pi flagged it; ask CallFailed for the outcome
 	Nested       *NestedCalls
 	MCP          *MCPRequest
 	Loaded       []string // the tools that a search declared
@@ -103,7 +103,7 @@ type Entry struct {
 	// where there is no system message.
 	Snapshot *PromptChange
 	// Ref is the id of a compaction's first kept entry, or of an edit's target.
-	// Version 1 has RefIndex instead: the kept entry's Index plus one.
+	// Version 1 has RefIndex instead: a position among the lines that Pi can parse.
 	Ref      string
 	RefIndex int
 	// Omit is set on an edit that drops its target, and on a `!!` command.
@@ -135,13 +135,36 @@ type Marks struct {
 	Copy, Repeat bool
 	// Filtered is set outside the selected workspace, dates or model.
 	Filtered bool
+	// Parent is the Index of the entry's parent, and Target that of a compaction's
+	// first kept entry or of an edit's target. Each is NoEntry unless that entry
+	// came earlier in the file.
+	Parent, Target int32
 	// Jump is set when the parent is not the entry before, and NewBranch when
-	// that adds a leaf to the tree.
-	Jump, NewBranch bool
-	// ActiveModel is the entry's own model, else the latest one in the file.
-	ActiveModel string
+	// that adds a leaf to the tree. Orphan is set, with Jump, when the parent that
+	// the entry names is missing: the context starts afresh there.
+	Jump, NewBranch, Orphan bool
+	// PastLeaf is set after the entry that an export recorded as its leaf.
+	PastLeaf bool
+	// Setting is that of the entry's branch once the entry is applied, and Before
+	// that of its parent. They are never nil, and may be kept.
+	Setting, Before *Setting
+	// Began is the start of the call that an event starts or ends. It is nil for
+	// an end whose start was not seen.
+	Began *CallStart
 	// Charges is what the entry adds to the total. It is empty unless Counted.
 	Charges []Charge
+}
+
+// NoEntry stands in for an Index that leads nowhere.
+const NoEntry = -1
+
+// A Setting is the model and thinking level in force on a branch. Any of its
+// fields is empty if the file does not tell.
+type Setting struct {
+	// Model is provider/model as requested, and Behind the one that last answered
+	// for it, which differs for a router.
+	Model, Behind string
+	Thinking      string
 }
 
 // Counted reports whether the entry belongs in counts and totals.
@@ -152,6 +175,12 @@ func (e *Entry) Position() Position { return Position{e.Session.File, e.Line} }
 
 // Failed reports whether e is a reply that ended in an error or was aborted.
 func (e *Entry) Failed() bool { return e.Stop == StopError || e.Stop == StopAborted }
+
+// CallFailed reports whether e is the result of a call that failed. The proxy
+// tool does not flag its failures, and tells them only in its details.
+func (e *Entry) CallFailed() bool {
+	return e.Role == ToolResult && (e.IsError || e.MCP != nil && e.MCP.Error != "")
+}
 
 // ContextSize is the size that Pi takes a reply to have measured, its output
 // included. It is 0 for a reply that failed, and for any other entry.

@@ -13,6 +13,18 @@ const (
 	ProviderEvents = "provider"
 )
 
+// The types of event that start and end a tool call.
+const (
+	CallStarted = "tool_execution_start"
+	CallEnded   = "tool_execution_end"
+)
+
+// A CallStart is the event at which a tool call began.
+type CallStart struct {
+	Line int
+	Time int64
+}
+
 // An Event is one step of a trace. Payload is valid only as long as its Entry.
 type Event struct {
 	// ID is the same in every file that has the event. It is empty in a stream.

@@ -18,19 +18,27 @@ func (f Format) String() string {
 	return [...]string{"session", "html-export", "json-stream", "loop-trace", "debug-export", "runtime-list"}[f]
 }
 
-// IsTrace reports whether the format holds events, which repeat what a session
-// file has, rather than entries.
-func (f Format) IsTrace() bool { return f == JSONStream || f == LoopTrace || f == DebugExport }
-
-// Lacks says what the format cannot tell, compared with a session file.
-func (f Format) Lacks() string {
-	switch f {
-	case JSONStream:
-		return "A `--mode json` stream covers one run. Only its messages have times, and it does not say which messages a compaction kept or an edit dropped."
-	case LoopTrace:
-		return "A loop trace has only what happened while it was recorded, and no compactions, edits, branches or summary spend."
-	case DebugExport:
-		return "A debug export has no text, and usage only as one total, with no model or date and without summaries."
-	}
-	return ""
+// Traits are what a file can and cannot tell. Its decoder declares them, and
+// nothing after the decoder tests a format's name. The zero value is a session
+// file as Pi writes it.
+type Traits struct {
+	// Trace is set for events in place of entries: they form no tree, and they
+	// repeat the spend that a session file has.
+	Trace bool
+	// TotalsOnly is set when there are no messages, and so no prompt, no sizes and
+	// no usage by request. Such a file sums up its session and its live process.
+	TotalsOnly bool
+	// Whole is set for a file that is saved at once, not line by line.
+	Whole bool
+	// Runtimes is set for a list of processes, which holds no entries.
+	Runtimes bool
+	// EventCap is how many events the writer keeps before it drops the oldest
+	// without a mark, or 0.
+	EventCap int
+	// Lacks words what the file cannot tell, for the reader of a report.
+	Lacks string
 }
+
+// Native reports whether the file is laid out as Pi's loader reads it: a header,
+// then an entry a line.
+func (t *Traits) Native() bool { return !t.Trace && !t.Whole }

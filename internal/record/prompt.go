@@ -18,6 +18,9 @@ const (
 	SkillsSection = "skills"
 )
 
+// Codemode names the tool that runs scripts, and the section that says what they can call.
+const Codemode = "codemode"
+
 // A Section is a named part of the prompt.
 type Section struct {
 	Name, Text string
@@ -28,6 +31,9 @@ type Section struct {
 	// Servers are the MCP servers that the section offers to load on demand,
 	// spelled as in a tool's name.
 	Servers []string
+	// Scripted are the tools that the section describes for codemode scripts. Pi
+	// leaves the declaration of such a tool out of its requests.
+	Scripted []string
 }
 
 // A SectionPart is a memory file or a skill.

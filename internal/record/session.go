@@ -12,9 +12,10 @@ import (
 // A Session is one input file: what its header says and how it was selected.
 type Session struct {
 	Format Format
-	File   string // as shown to the user
-	Path   string // where to read it; differs from File for spooled input
-	Size   int64  // bytes on disk when first seen; later appends are not read
+	Traits
+	File string // as shown to the user
+	Path string // where to read it; differs from File for spooled input
+	Size int64  // bytes on disk when first seen; later appends are not read
 	// Modified is the file's modification time.
 	Modified int64
 
@@ -49,6 +50,8 @@ type Session struct {
 	Subagent bool
 	// OutOfScope marks a relative that is read only to tell copies.
 	OutOfScope bool
+	// Windows is the context windows that the file has recorded so far, by model id.
+	Windows map[string]int64
 	// Name is the latest name read so far, and so is final once the file ends.
 	Name string
 	// BrokenLines counts the lines read so far that are not JSON: broken, cut,

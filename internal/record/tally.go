@@ -17,6 +17,10 @@ const TallyEntry Kind = "tally"
 const (
 	TallyMessages = "messages" // of one role, or of all if Of is empty
 	TallyErrors   = "errors"   // tool results that are errors
+	// These count calls, nested ones included, and reach an analysis only from an
+	// export that has no events to count.
+	TallyCalls    = "calls"
+	TallyMCPCalls = "mcpCalls"
 )
 
 // A Tally is a count that stands in for entries which a file does not have.
@@ -24,9 +28,14 @@ type Tally struct {
 	Name  string
 	Of    Role
 	Count int
+	// Failed is how many of the calls failed.
+	Failed int
 }
 
 // Entry wraps the tally. It sets no Role, so that nothing takes it for a message.
 func (t Tally) Entry() Entry {
 	return Entry{Kind: TallyEntry, Subtype: t.Name, Tally: &t}
 }
+
+// OfCalls reports whether the tally counts calls.
+func (t *Tally) OfCalls() bool { return t.Name == TallyCalls || t.Name == TallyMCPCalls }

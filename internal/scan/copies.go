@@ -39,7 +39,7 @@ func newCopies(sessions []*record.Session) *copies {
 	if slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Legacy }) {
 		c.byShape = make(map[uint64]holder)
 	}
-	if slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Format.IsTrace() }) {
+	if slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Trace }) {
 		c.echoes = new(echoes)
 	}
 	return c
@@ -92,7 +92,7 @@ func (c *copies) mark(e *record.Entry, key uint64) {
 	last, seen := c.byID.slot(key)
 	e.Copy, e.Repeat = seen, *last == c.file
 	*last = c.file
-	trace := c.session.Format.IsTrace()
+	trace := c.session.Trace
 	if c.echoes != nil && c.echoes.seen(e, c.file) && trace {
 		e.Copy = true
 	}

@@ -21,7 +21,6 @@ type exports struct {
 	asked   int64          // when the latest reply ended
 	related []*earlier     // files that it shares calls or events with
 	held    []record.Entry // its totals, which wait until all its events are known
-	started map[string]bool
 	mcp     record.MCPInventory
 	count   int // of events
 	orphans int // ends of calls with no start
@@ -47,7 +46,7 @@ const callSlack = 5000
 
 // newExports returns nil if no file is a debug export.
 func newExports(sessions []*record.Session) *exports {
-	if !slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Format == record.DebugExport }) {
+	if !slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.TotalsOnly }) {
 		return nil
 	}
 	return &exports{totals: map[[4]int64]bool{}, calls: map[exportedCall][]callSpan{}, events: map[string]*earlier{}}
@@ -56,7 +55,7 @@ func newExports(sessions []*record.Session) *exports {
 func (x *exports) begin(s *record.Session) {
 	*x = exports{
 		totals: x.totals, calls: x.calls, events: x.events,
-		file: &earlier{whole: !s.Format.IsTrace()}, started: map[string]bool{},
+		file: &earlier{whole: !s.Trace},
 	}
 }
 
@@ -115,15 +114,6 @@ func (x *exports) follow(v *record.Event, repeat bool) (copied bool) {
 		x.relate(x.events[v.ID])
 		x.events[v.ID] = x.file
 	}
-	switch v.Type {
-	case "tool_execution_start":
-		x.started[v.CallID] = true
-	case "tool_execution_end":
-		if !x.started[v.CallID] {
-			x.orphans++
-		}
-		delete(x.started, v.CallID)
-	}
 	for _, span := range x.calls[exportedCall{v.CallID, v.Tool}] {
 		if v.CallID != "" && v.Time >= span.from-callSlack && v.Time <= span.to+callSlack {
 			x.relate(span.file)
@@ -172,6 +162,9 @@ func (r *reducer) addExported(e *record.Entry, key uint64) {
 		r.copies.mark(e, key)
 		e.Copy = x.follow(e.Event, e.Repeat) || e.Copy
 		r.add(e, 0)
+		if e.Event.Type == record.CallEnded && e.Began == nil && !e.Repeat {
+			x.orphans++
+		}
 	case e.Observed != nil:
 		if e.Observed.MCP != nil {
 			x.complete(e.Observed.MCP)
@@ -206,7 +199,11 @@ func (r *reducer) endExport() {
 	covered := x.covered()
 	for i := range x.held {
 		e := &x.held[i]
-		if e.Copy = covered; e.HasUsage && !covered {
+		if e.Tally != nil && e.Tally.OfCalls() && x.count > 0 {
+			continue // the events have those calls
+		}
+		e.Copy = covered
+		if e.HasUsage && !covered {
 			r.splitTotal(e)
 		}
 		r.add(e, 0)
@@ -216,7 +213,7 @@ func (r *reducer) endExport() {
 		r.problems.add(record.MissingUsage, 0, "the export has no summary of its session, so its tokens and cost are unknown")
 	}
 	if x.count == 0 {
-		r.problems.add(record.IncompleteTrace, 0, "tracing was off or had been cleared, so the export's calls and times are unknown; run /debug trace on before the work")
+		r.problems.add(record.IncompleteTrace, 0, "tracing was off or had been cleared, so the export's single calls and their times are unknown; run /debug trace on before the work")
 	}
 	if x.orphans > 0 {
 		r.problems.add(record.IncompleteTrace, 0, fmt.Sprintf("the trace has ends of tool calls with no start (%d); counted them, untimed", x.orphans))

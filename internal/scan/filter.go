@@ -28,10 +28,10 @@ func (f *Filter) Covers(t int64) bool {
 	return t != 0 && t >= f.Since && (f.Until == 0 || t <= f.Until)
 }
 
-func (f *Filter) keeps(e *record.Entry) bool {
-	if f.Model != "" && e.ActiveModel != f.lastModel {
-		f.lastModel = e.ActiveModel
-		f.lastMatch = strings.Contains(strings.ToLower(e.ActiveModel), strings.ToLower(f.Model))
+func (f *Filter) keeps(e *record.Entry, model string) bool {
+	if f.Model != "" && model != f.lastModel {
+		f.lastModel = model
+		f.lastMatch = strings.Contains(strings.ToLower(model), strings.ToLower(f.Model))
 	}
 	return f.Covers(e.Time) && (f.Model == "" || f.lastMatch)
 }

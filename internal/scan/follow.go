@@ -131,7 +131,7 @@ func (f *follower) restart(file io.ReaderAt, size, end int64) error {
 		return err
 	}
 	s := f.session
-	if s.Format != record.SessionFile && s.Format != record.JSONStream && s.Format != record.LoopTrace {
+	if s.Whole {
 		return fmt.Errorf("its format (%s) is saved whole, not line by line", s.Format)
 	}
 	if end == 0 {
@@ -141,7 +141,8 @@ func (f *follower) restart(file io.ReaderAt, size, end int64) error {
 	if err := decode.Probe(io.NewSectionReader(file, 0, end), &fresh); err != nil {
 		return err
 	}
-	if s.Format != record.JSONStream || fresh.Format != record.SessionFile { // a stream starts with a session's header
+	streamRestarted := s.Trace && fresh.Native() && fresh.Empty // it starts with a session's header
+	if !streamRestarted {
 		*s = fresh
 	}
 	f.reducer = newReducer([]*record.Session{s}, f.Filter, []Consumer{&f.unseen})

@@ -15,8 +15,8 @@ import (
 func Order(sessions []*record.Session) []*record.Session {
 	slices.SortFunc(sessions, func(a, b *record.Session) int {
 		return cmp.Or(
-			falseFirst(a.Format.IsTrace(), b.Format.IsTrace()),
-			falseFirst(a.Format == record.DebugExport, b.Format == record.DebugExport),
+			falseFirst(a.Trace, b.Trace),
+			falseFirst(a.TotalsOnly, b.TotalsOnly),
 			falseFirst(a.Created == 0, b.Created == 0),
 			cmp.Compare(a.Created, b.Created),
 			falseFirst(!IsOriginal(a), !IsOriginal(b)),

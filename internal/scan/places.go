@@ -12,7 +12,7 @@ import (
 // from our entries: they include repeats and JSON that is no entry, and leave out
 // entries recovered from a broken line.
 type places struct {
-	// kept has, for each position from 1, the Index plus one of the first entry
+	// kept has, for each position from 1, the Index of the first entry
 	// that is kept from there.
 	kept []int32
 	// waiting counts the latest positions, which resolve to the next entry.
@@ -43,7 +43,7 @@ func (p *places) isBroken(line int) bool {
 	return found
 }
 
-// add takes a marked entry, and makes a compaction's RefIndex refer to an Index.
+// add takes a marked entry, and finds a compaction's Target.
 func (p *places) add(e *record.Entry, key uint64) {
 	for ; len(p.foreign) > 0 && p.foreign[0] < e.Line; p.foreign = p.foreign[1:] {
 		p.waiting++
@@ -51,8 +51,9 @@ func (p *places) add(e *record.Entry, key uint64) {
 	switch {
 	case p.isBroken(e.Line), e.Line < e.Session.HeaderLine:
 	case !e.Repeat:
-		for p.waiting++; p.waiting > 0; p.waiting-- {
-			p.kept = append(p.kept, int32(e.Index+1))
+		p.waiting++
+		for ; p.waiting > 0; p.waiting-- {
+			p.kept = append(p.kept, int32(e.Index))
 		}
 		p.previous = key
 	case key == p.previous && p.waiting == 0: // a line written twice: either stands for it
@@ -60,11 +61,7 @@ func (p *places) add(e *record.Entry, key uint64) {
 	default:
 		p.waiting++
 	}
-	if e.Kind != record.Compaction {
-		return
-	}
-	position := e.RefIndex
-	if e.RefIndex = 0; position > 0 && position <= len(p.kept) {
-		e.RefIndex = int(p.kept[position-1])
+	if e.Kind == record.Compaction && e.RefIndex > 0 && e.RefIndex <= len(p.kept) {
+		e.Target = p.kept[e.RefIndex-1]
 	}
 }

@@ -15,8 +15,8 @@ type firstKept struct {
 }
 
 func (k *firstKept) Add(e *record.Entry) {
-	if e.Kind == record.Compaction && e.RefIndex > 0 {
-		k.text = k.texts[e.RefIndex-1]
+	if e.Kind == record.Compaction && e.Target != record.NoEntry {
+		k.text = k.texts[e.Target]
 	}
 	k.texts = append(k.texts, e.Blocks[0].Text.String())
 }

@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"fmt"
+
 	"piscope/internal/record"
 )
 
@@ -12,18 +14,24 @@ type reducer struct {
 	exports   *exports // nil without debug exports
 	billing   billing
 	problems  problems
+	// open holds the calls that events have started and not ended, by id. It outlives
+	// a file, since the next export of a process may have the end.
+	open map[string]*record.CallStart
 
 	// Of the current file:
-	session *record.Session
-	lines   int
-	index   int
-	model   string
-	tree    tree
-	places  places
+	session  *record.Session
+	lines    int
+	index    int
+	settings settings
+	tree     tree
+	places   places
 }
 
 func newReducer(sessions []*record.Session, filter Filter, consumers []Consumer) *reducer {
-	return &reducer{consumers: consumers, filter: filter, copies: newCopies(sessions), exports: newExports(sessions), billing: newBilling(sessions)}
+	return &reducer{
+		consumers: consumers, filter: filter, copies: newCopies(sessions), exports: newExports(sessions), billing: newBilling(sessions),
+		open: make(map[string]*record.CallStart),
+	}
 }
 
 func (r *reducer) reduce(b *batch) {
@@ -39,12 +47,12 @@ func (r *reducer) reduce(b *batch) {
 			r.problems.add(p.Code, p.Line, p.Message)
 		}
 	}
-	if r.session.IDless && r.session.Format == record.SessionFile {
+	if r.session.IDless && r.session.Native() {
 		r.places.note(&b.Block, r.session.HeaderLine)
 	}
 	r.tree.prefetch(b.Entries)
 	for i, key := range r.copies.keys(b.Entries) {
-		if r.session.Format == record.DebugExport {
+		if r.session.TotalsOnly {
 			r.addExported(&b.Entries[i], key)
 		} else {
 			r.add(&b.Entries[i], key)
@@ -59,15 +67,16 @@ func (r *reducer) reduce(b *batch) {
 }
 
 func (r *reducer) begin(s *record.Session) {
-	r.session, r.lines, r.index, r.model = s, 0, 0, s.Model
-	s.Name, s.BrokenLines = "", 0
+	r.session, r.lines, r.index = s, 0, 0
+	s.Name, s.BrokenLines, s.Windows = "", 0, nil
+	r.settings.reset(s)
 	r.tree.reset()
 	r.places = places{}
 	r.copies.begin(s)
 	if r.exports != nil {
 		r.exports.begin(s)
 	}
-	if s.HeaderLine == 0 && s.Format == record.SessionFile {
+	if s.HeaderLine == 0 && s.Native() {
 		r.problems.add(record.MissingHeader, 1, "no session header, so the session's id and workspace are unknown")
 	}
 }
@@ -77,49 +86,57 @@ func (r *reducer) add(e *record.Entry, key uint64) {
 	if e.Line < s.HeaderLine && !e.Kind.Known() {
 		return // a preamble, as programs derived from Pi write
 	}
-	e.Session, e.Index = s, r.index
+	e.Session, e.Index, e.Parent, e.Target = s, r.index, record.NoEntry, record.NoEntry
 	r.index++
-	if r.copies.mark(e, key); e.Repeat {
+	r.copies.mark(e, key)
+	if e.Repeat {
 		r.problems.add(record.RepeatedEntry, e.Line, "the entry repeats an earlier line; counted once")
 	} else {
 		r.tree.add(e, &r.problems)
 		r.follow(e)
 	}
-	if s.IDless && s.Format == record.SessionFile {
+	if s.IDless && s.Native() {
 		r.places.add(e, key)
 	}
-	if r.exports != nil && s.Format != record.DebugExport {
+	if r.exports != nil && !s.TotalsOnly {
 		r.exports.learn(e)
 	}
-	e.ActiveModel = r.model
-	if e.BilledModel != "" {
-		e.ActiveModel = e.BilledModel
-	}
-	e.Filtered = s.OutOfScope || !r.filter.keeps(e)
+	r.settings.add(e)
+	e.Filtered = s.OutOfScope || !r.filter.keeps(e, r.settings.filterKey(e))
 	r.billing.charge(e)
 	for _, c := range r.consumers {
 		c.Add(e)
 	}
 }
 
-// follow keeps up with the session's name and model.
+// follow keeps up with the session's name, its windows and its open calls.
 func (r *reducer) follow(e *record.Entry) {
-	switch {
-	case e.Kind == record.SessionInfo:
-		r.session.Name = e.Name.String()
-	case e.Kind == record.ModelChange:
-		r.model = e.Model
-	case e.Role == record.Assistant:
-		r.model = e.BilledModel
+	s := r.session
+	if e.Kind == record.SessionInfo {
+		s.Name = e.Name.String()
+	}
+	if e.Window != nil {
+		if s.Windows == nil {
+			s.Windows = make(map[string]int64)
+		}
+		s.Windows[e.Window.ModelID] = e.Window.Tokens
+	}
+	switch v := e.Event; {
+	case v == nil:
+	case v.Type == record.CallStarted:
+		e.Began = &record.CallStart{Line: e.Line, Time: v.Time}
+		r.open[v.CallID] = e.Began
+	case v.Type == record.CallEnded:
+		e.Began = r.open[v.CallID]
+		delete(r.open, v.CallID)
 	}
 }
 
 func (r *reducer) end() {
-	const loopBuffer = 1000 // events; the debugger drops older ones without a mark
-	if r.session.Format == record.LoopTrace && r.index == loopBuffer {
-		r.problems.add(record.IncompleteTrace, 0, "the debugger's buffer of 1,000 events is full, so the start of the run is probably missing")
+	if most := r.session.EventCap; most > 0 && r.index == most {
+		r.problems.add(record.IncompleteTrace, 0, fmt.Sprintf("the debugger's buffer of %d events is full, so the start of the run is probably missing", most))
 	}
-	if r.session.Format == record.DebugExport {
+	if r.session.TotalsOnly {
 		r.endExport()
 	}
 	r.tree.check(&r.problems)

@@ -161,7 +161,7 @@ func TestDamagedTrees(t *testing.T) {
 	// Each link is id>parent.
 	for links, want := range map[string]string{
 		"a> b>a c>a d>":  "",
-		"b>a a>":         "",
+		"b>a a>":         "missing-parent:2",
 		"a> b>gone c>b":  "missing-parent:3",
 		"a>a":            "cycle:2",
 		"a>c b>a c>b":    "cycle:2",

@@ -6,83 +6,117 @@ import (
 	"piscope/internal/record"
 )
 
-// tree checks one file's parent links and marks where it branches. Ids are kept
-// as hashes, and 0 stands for no id.
+// tree finds each entry's parent and target in one file, and marks where the file
+// branches. No other code looks an entry up by its id.
 type tree struct {
-	parents hashTable[uint64]
+	indexes hashTable[int32] // the latest entry with an id, by the id's hash
+	// jumps holds the parent of each entry that does not follow its parent.
+	jumps map[int32]int32
 	// leaves holds the ends of the branches that the file has moved away from.
-	leaves   map[uint64]bool
-	previous uint64
-	// ahead holds entries whose parent had not been seen yet. Only through one
-	// of these can a parent be missing or a chain loop.
-	ahead []link
-	batch []uint64
+	leaves map[int32]bool
+	// previous is the last entry that was not a repeat, and previousID its id.
+	previous   int32
+	previousID string
+	orphans    []orphan
+	pastLeaf   bool
+	batch      []uint64
 }
 
-type link struct {
-	id, parent uint64
-	line       int
+// An orphan is an entry whose parent had not been seen yet. Only through one of
+// these can a parent be missing or a chain loop.
+type orphan struct {
+	index  int32
+	parent uint64
+	line   int
 }
 
 func (t *tree) reset() {
-	t.parents.reset()
-	t.leaves, t.previous, t.ahead = make(map[uint64]bool), 0, t.ahead[:0]
-}
-
-func idHash(id string) uint64 {
-	if id == "" {
-		return 0
-	}
-	return xxh3.HashString(id)
+	t.indexes.reset()
+	t.jumps, t.leaves, t.orphans = make(map[int32]int32), make(map[int32]bool), t.orphans[:0]
+	t.previous, t.previousID, t.pastLeaf = record.NoEntry, "", false
 }
 
 func (t *tree) prefetch(entries []record.Entry) {
-	if !t.parents.large() {
+	if !t.indexes.large() {
 		return
 	}
 	t.batch = t.batch[:0]
 	for i := range entries {
-		t.batch = append(t.batch, idHash(entries[i].ID))
+		t.batch = append(t.batch, xxh3.HashString(entries[i].ID))
 	}
-	t.parents.prefetch(t.batch)
+	t.indexes.prefetch(t.batch)
+}
+
+func (t *tree) find(id string) int32 {
+	if index, known := t.indexes.get(xxh3.HashString(id)); known {
+		return index
+	}
+	return record.NoEntry
 }
 
 func (t *tree) add(e *record.Entry, found *problems) {
-	if e.ID == "" { // version 1 is one chain in file order
-		return
+	index := int32(e.Index)
+	e.Parent, e.PastLeaf = t.previous, t.pastLeaf
+	if e.Ref != "" {
+		e.Target = t.find(e.Ref)
 	}
-	id, parent := idHash(e.ID), idHash(e.ParentID)
-	if parent != t.previous {
-		_, known := t.parents.get(parent)
-		if known || parent == 0 {
-			e.Jump, e.NewBranch = true, !t.leaves[parent]
-			delete(t.leaves, parent)
-			t.leaves[t.previous] = true
-		} else {
-			t.ahead = append(t.ahead, link{id, parent, e.Line})
+	if e.ID != "" { // version 1 and traces are one chain in file order
+		t.link(e)
+		slot, repeated := t.indexes.slot(xxh3.HashString(e.ID))
+		if repeated {
+			found.add(record.RepeatedID, e.Line, "the entry has the id of an earlier, different entry; counted both")
 		}
+		*slot, t.pastLeaf = index, t.pastLeaf || e.ID == e.Session.Leaf
 	}
-	slot, repeated := t.parents.slot(id)
-	if *slot = parent; repeated {
-		found.add(record.RepeatedID, e.Line, "the entry has the id of an earlier, different entry; counted both")
-	}
-	t.previous = id
+	t.previous, t.previousID = index, e.ID
 }
 
-// check reports missing parents and cycles, once the file has ended.
+func (t *tree) link(e *record.Entry) {
+	if e.ParentID == t.previousID {
+		return
+	}
+	e.Parent = t.find(e.ParentID)
+	e.Jump, e.Orphan = e.Parent != t.previous, e.Parent == record.NoEntry && e.ParentID != ""
+	t.jumps[int32(e.Index)] = e.Parent
+	if e.Orphan {
+		t.orphans = append(t.orphans, orphan{int32(e.Index), xxh3.HashString(e.ParentID), e.Line})
+		return
+	}
+	e.NewBranch = !t.leaves[e.Parent]
+	delete(t.leaves, e.Parent)
+	t.leaves[t.previous] = true
+}
+
+// check reports why each orphan is one, once the file has ended.
 func (t *tree) check(found *problems) {
-	walked := make(map[uint64]int, len(t.ahead)) // entry → the walk that first reached it, from 1
-	for i, l := range t.ahead {
-		if _, known := t.parents.get(l.parent); !known {
-			found.add(record.MissingParent, l.line, "the entry's parent is not in the file, so the conversation before it is cut off")
+	for _, o := range t.orphans {
+		if parent, known := t.indexes.get(o.parent); known {
+			t.jumps[o.index] = parent
+		}
+	}
+	walked := make(map[int32]int, len(t.orphans)) // entry → the walk that first reached it, from 1
+	for i, o := range t.orphans {
+		if t.jumps[o.index] == record.NoEntry {
+			found.add(record.MissingParent, o.line, "the entry's parent is not in the file, so the conversation before it is cut off")
 			continue
 		}
-		at := l.id
-		for ; at != 0 && walked[at] == 0; at, _ = t.parents.get(at) {
+		at := o.index
+		for ; at != record.NoEntry && walked[at] == 0; at = t.above(at) {
 			walked[at] = i + 1
 		}
 		if walked[at] == i+1 {
-			found.add(record.Cycle, l.line, "the entry's chain of parents loops")
+			found.add(record.Cycle, o.line, "the entry's chain of parents loops")
+		} else {
+			found.add(record.MissingParent, o.line, "the entry comes before its parent, which Pi never writes, so the conversation before it is cut off")
 		}
 	}
+}
+
+// above is the next step up from an entry. It may land on a repeated line, from
+// which the step after leads on.
+func (t *tree) above(at int32) int32 {
+	if parent, jumped := t.jumps[at]; jumped {
+		return parent
+	}
+	return at - 1
 }

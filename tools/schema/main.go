@@ -24,14 +24,14 @@ const schemaDir = "docs/schema"
 // documents are the outputs that have the envelope, by the name in their schema
 // key. One with several results is any of them.
 var documents = map[string][]any{
-	"cache":           {analyze.CacheResult{}},
+	"cache":           {analyze.CacheResult{}, analyze.UntoldCache{}},
 	"check":           {analyze.CheckResult{}},
 	"context":         {analyze.ContextResult{}, analyze.UnsizedContext{}},
 	"diff":            {analyze.DiffResult{}},
 	"doctor":          {analyze.DoctorResult{}},
 	"events":          {analyze.EventsResult{}},
 	"export":          {analyze.ExportReport{}},
-	"mcp":             {analyze.MCPResult{}},
+	"mcp":             {analyze.MCPResult{}, analyze.UntoldMCP{}},
 	"overview":        {analyze.OverviewResult{}},
 	"report":          {report.SavedResult{}},
 	"resources":       {analyze.ResourcesResult{}},
@@ -40,7 +40,7 @@ var documents = map[string][]any{
 	"sessions":        {analyze.SessionsResult{}},
 	"stats":           {analyze.StatsResult{}},
 	"timeline":        {analyze.TimelineResult{}},
-	"tools":           {analyze.ToolsResult{}},
+	"tools":           {analyze.ToolsResult{}, analyze.UntoldTools{}},
 	"traces":          {analyze.TracesResult{}},
 	"tree":            {analyze.AgentTreeResult{}},
 	"usage":           {analyze.UsageResult{}},

@@ -58,18 +58,29 @@ func (s *promptState) apply(c *record.PromptChange, restates bool) (undo func())
 	}
 }
 
-// follow applies an entry that has a prompt. A compaction restates all of it.
-func (s *promptState) follow(e *record.Entry) { s.apply(e.Prompt, e.Kind == record.Compaction) }
-
-// estimate is chars/4 of the prompt and tools, each part rounded by itself.
+// estimate is chars/4 of the prompt and of the tools that are sent, each part
+// rounded by itself.
 func (s *promptState) estimate() int64 {
-	return int64(tokenize.FromUnits(s.contentUnits)) + s.sections.tokens + s.tools.tokens
+	n := int64(tokenize.FromUnits(s.contentUnits)) + s.sections.tokens + s.tools.tokens
+	for _, name := range s.withheld() {
+		n -= s.tools.items[name].tokens
+	}
+	return n
+}
+
+// withheld names the tools that Pi leaves out of its requests, declared or not:
+// those that the prompt describes for scripts, while the model can write one.
+func (s *promptState) withheld() []string {
+	if _, declared := s.tools.items[record.Codemode]; !declared {
+		return nil
+	}
+	return s.sections.items[record.Codemode].item.Scripted
 }
 
 // prompt is a copy that later changes leave alone.
 func (s *promptState) prompt() prompt {
 	return prompt{
-		recorded: s.recorded, content: strings.Join(s.contents, contentGap),
+		recorded: s.recorded, withheld: s.withheld(), content: strings.Join(s.contents, contentGap),
 		sections: s.sections.pick(slices.Collect(maps.Keys(s.sections.items))),
 		tools:    s.tools.pick(slices.Collect(maps.Keys(s.tools.items))),
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,11 +15,62 @@ type promptVersion struct {
 	change   *record.PromptChange
 	restates bool
 	number   int // of changes since the root, this one included
+	// snapshot marks a prompt as a trace saw it, which stands in for system messages.
+	snapshot bool
+	// ID, Line and Time are those of the entry that made the change.
+	ID   string
+	Line int
+	Time int64
 }
 
-// after returns the version that e, an entry with a prompt, makes of v.
-func (v *promptVersion) after(e *record.Entry) *promptVersion {
-	return &promptVersion{v, e.Prompt, e.Kind == record.Compaction, v.depth() + 1}
+// Prompts follows the prompt in force along each branch of a file. Its zero value
+// is ready.
+type Prompts struct{ trail record.Trail[*promptVersion] }
+
+// Follow takes the next entry that is no repeat, and returns the prompt in force
+// once it is applied. A compaction restates the whole prompt if it has one, and
+// otherwise leaves it as it was.
+func (p *Prompts) Follow(e *record.Entry) *promptVersion {
+	v := p.trail.At(e.Parent)
+	onlySnapshots := v == nil || v.snapshot
+	if e.Prompt != nil || e.Snapshot != nil && onlySnapshots {
+		v = &promptVersion{
+			parent: v, change: cmp.Or(e.Prompt, e.Snapshot), restates: e.Kind == record.Compaction || onlySnapshots,
+			number: v.depth() + 1, snapshot: e.Prompt == nil, ID: e.ID, Line: e.Line, Time: e.Time,
+		}
+	}
+	p.trail.Set(e, v)
+	return v
+}
+
+// Reset forgets the file.
+func (p *Prompts) Reset() { p.trail.Reset() }
+
+// Prompt is the whole prompt of this version.
+func (v *promptVersion) Prompt() prompt {
+	var c promptCursor
+	c.moveTo(v)
+	p := c.prompt()
+	p.toolsUnknown = v != nil && v.snapshot && len(p.tools) == 0
+	return p
+}
+
+// History lists the system messages and compactions that led to v, oldest first.
+func (v *promptVersion) History() (versions []*promptVersion) {
+	for ; v != nil && !v.snapshot; v = v.parent {
+		versions = append(versions, v)
+	}
+	slices.Reverse(versions)
+	return versions
+}
+
+// Recorded is v if system messages made it, and nil for a trace's snapshot, which
+// may lack the tools.
+func (v *promptVersion) Recorded() *promptVersion {
+	if v == nil || v.snapshot {
+		return nil
+	}
+	return v
 }
 
 func (v *promptVersion) depth() int {

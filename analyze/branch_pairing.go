@@ -32,18 +32,19 @@ type pairer[T any] struct {
 	settled func(*callBatch[T])
 
 	current *callBatch[T]
-	tip     string // the last entry's id
+	tip     int32 // the last entry's Index
 	// parked holds batches still waiting on branches that the file has left,
-	// by the id of that branch's last entry.
-	parked table[string, *callBatch[T]]
+	// by the Index of that branch's last entry.
+	parked table[int32, *callBatch[T]]
 }
 
 // add follows one entry, and returns the call that it answers, if any.
 func (p *pairer[T]) add(e *record.Entry) *toolCall[T] {
-	if e.Jump {
-		p.switchBranch(e.ParentID)
+	// A lost line cuts the context, but the results after it still answer their calls.
+	if e.Parent != p.tip && !e.Orphan {
+		p.switchBranch(e.Parent)
 	}
-	p.tip = e.ID
+	p.tip = int32(e.Index)
 	switch e.Role {
 	case record.Assistant:
 		p.settle(p.current)
@@ -56,7 +57,7 @@ func (p *pairer[T]) add(e *record.Entry) *toolCall[T] {
 	return nil
 }
 
-func (p *pairer[T]) switchBranch(parent string) {
+func (p *pairer[T]) switchBranch(parent int32) {
 	if p.current != nil && p.current.waiting > 0 {
 		slot := p.parked.at(p.tip)
 		*slot, p.current = p.current, *slot

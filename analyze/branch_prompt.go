@@ -1,12 +1,11 @@
 package analyze
 
 import (
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"piscope/internal/record"
+	"piscope/tokenize"
 )
 
 // instructionsName lists the content of system messages among the sections.
@@ -20,7 +19,11 @@ type prompt struct {
 	content      string
 	sections     []record.Section
 	tools        []record.ToolDecl
+	withheld     []string
 }
+
+// sends reports whether requests hold the declaration of a tool.
+func (p prompt) sends(tool string) bool { return !slices.Contains(p.withheld, tool) }
 
 // allSections is the sections, led by the content if there is any.
 func (p prompt) allSections() []record.Section {
@@ -70,57 +73,19 @@ func (p prompt) units() int {
 	return n
 }
 
-// A promptReplay gathers the system messages in a branch's context.
-type promptReplay struct {
-	changes  []placedChange
-	snapshot *record.PromptChange // the latest
+// sectionEstimate rounds each section by itself, as the context's categories do.
+func (p prompt) sectionEstimate() (n int64) {
+	for _, s := range p.allSections() {
+		n += int64(tokenize.FromUnits(s.Units))
+	}
+	return n
 }
 
-type placedChange struct {
-	depth  int
-	change *record.PromptChange
-}
-
-func (r *promptReplay) add(b *Branch, e *record.Entry) {
-	if e.Snapshot != nil && b.Depth(e) > 0 {
-		r.snapshot = e.Snapshot
-	}
-	if e.Prompt != nil && b.InContext(e) {
-		r.changes = append(r.changes, placedChange{b.Depth(e), e.Prompt})
-	}
-}
-
-func (r *promptReplay) result() prompt {
-	slices.SortFunc(r.changes, func(a, b placedChange) int { return cmp.Compare(a.depth, b.depth) })
-	var state promptState
-	fromSnapshot := len(r.changes) == 0 && r.snapshot != nil
-	if fromSnapshot {
-		state.apply(r.snapshot, false)
-	}
-	for _, c := range r.changes {
-		state.apply(c.change, false)
-	}
-	p := state.prompt()
-	p.toolsUnknown = fromSnapshot && len(p.tools) == 0
-	return p
-}
-
-// relativeTo shortens a path that is inside the workspace.
-func relativeTo(workspace, file string) string {
-	if record.IsWindowsPath(workspace) && record.IsWindowsPath(file) {
-		if root := record.PathKey(workspace) + "/"; strings.HasPrefix(record.PathKey(file), root) {
-			return record.SlashPath(file)[len(root):]
+func (p prompt) toolEstimate() (n int64) {
+	for _, t := range p.tools {
+		if p.sends(t.Name) {
+			n += int64(tokenize.FromUnits(t.Units))
 		}
-		return file
 	}
-	if workspace == "" || file == "" || file[0] != workspace[0] { // most are not paths at all
-		return file
-	}
-	if rest, ok := strings.CutPrefix(file, workspace); ok && len(rest) > 1 && rest[0] == '/' && !strings.Contains(rest, "/.") {
-		return rest[1:]
-	}
-	if rest, ok := strings.CutPrefix(record.SlashPath(file), record.SlashPath(workspace)+"/"); ok {
-		return path.Clean(rest)
-	}
-	return file
+	return n
 }
