@@ -16,14 +16,15 @@ const modulePrefix = "piscope/"
 // mayImport is the direction of imports in docs/architecture.md, by folder name.
 var mayImport = map[string]string{
 	".":        "cli",
-	"cli":      "report render page analyze store scan decode export safefile redact tokenize record",
-	"report":   "render analyze redact record",
+	"cli":      "report render page analyze store scan decode export rewrite safefile redact tokenize record",
+	"report":   "export render analyze redact record",
 	"page":     "report render analyze redact record",
 	"render":   "redact",
 	"analyze":  "tokenize redact record",
 	"store":    "scan decode catalog record",
 	"scan":     "decode record",
-	"export":   "decode redact record",
+	"export":   "rewrite render analyze scan safefile redact record",
+	"rewrite":  "decode redact record",
 	"decode":   "record",
 	"catalog":  "record",
 	"tokenize": "record",

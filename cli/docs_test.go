@@ -146,7 +146,7 @@ func TestDocsListEveryWarning(t *testing.T) {
 func warningCodes(t *testing.T) []string {
 	t.Helper()
 	var text strings.Builder
-	for _, dir := range []string{"analyze", "cli", "internal", "report"} {
+	for _, dir := range []string{"analyze", "cli", "export", "internal", "report"} {
 		for _, name := range repoFiles(t, dir, ".go") {
 			if !strings.HasSuffix(name, "_test.go") {
 				text.WriteString(fileText(t, filepath.Join(repoRoot(t), name)))

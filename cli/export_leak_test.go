@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
-	st "piscope/internal/sessiontest"
 )
 
 const leakHeader = `{"type":"session","id":"s1","timestamp":"2026-01-01T00:00:00.000Z","cwd":"/home/zed/app"}`
@@ -74,34 +72,4 @@ func TestEvidenceMasksBareRepeats(t *testing.T) {
 	s := retroSession("00000001-1111-4222-8333-444455556666", "/srv/app", time.Hour, "kept-word: tried LEAKbare9x81")
 	s.User("DB_PASSWORD=LEAKbare9x81")
 	checkShared(t, leakShell(t, string(s.Bytes())), "retros")
-}
-
-func TestMetadataExportCountsWhatWent(t *testing.T) {
-	s := exportSession(1, "DB_PASSWORD="+shapeless)
-	s.Reply(st.Reply{Thinking: "hm", Text: "ok"})
-	for _, kind := range []string{asJSONL, asMarkdown} {
-		r := runJSON[analyze.ExportReport](t, historyShell(t, s), "export", "-A", "--keep", "metadata", "--as", kind, "--dry-run")
-		counts := map[string]int64{}
-		for _, removal := range r.Removed {
-			counts[removal.Kind] = removal.Count
-		}
-		if counts["assignment"] != 1 || counts["thinking"] != 1 || counts["text"] != 3 {
-			t.Errorf("%s: removed %v", kind, counts)
-		}
-	}
-}
-
-func TestExportKeepsAVersion1CompactionOnItsEntry(t *testing.T) {
-	early, kept := leakMessage("01", "user", leakText("early")), leakMessage("02", "user", leakText("kept"))
-	// Pi counts the header and the repeat, but not the broken line.
-	sh := leakShell(t, leakHeader, early, early, `{"type":"mess`, kept, kept,
-		`{"type":"compaction","timestamp":"2026-01-01T00:00:03.000Z","summary":"s","firstKeptEntryIndex":3,"tokensBefore":9}`)
-	for _, keep := range []string{"conversation", "metadata"} {
-		path := filepath.Join(t.TempDir(), "out.jsonl")
-		runJSON[analyze.ExportReport](t, sh, "export", filepath.Join(sh.Home, "in.jsonl"), "--keep", keep, "--output", path)
-		lines := strings.Split(strings.TrimSpace(fileText(t, path)), "\n")
-		if len(lines) != 4 || !strings.Contains(lines[2], ":02.000Z") || !strings.Contains(lines[3], `"firstKeptEntryIndex":2,`) {
-			t.Errorf("%s: wrote %q", keep, lines)
-		}
-	}
 }

@@ -12,8 +12,6 @@ import (
 	"testing"
 
 	"piscope/analyze"
-	"piscope/internal/record"
-	"piscope/internal/redact"
 	"piscope/internal/sessiontest"
 )
 
@@ -42,47 +40,6 @@ func treeOf(t testing.TB, dir string) (names []string) {
 	return names[1:]
 }
 
-func TestExportLearnsAcrossFilesAndFromThinking(t *testing.T) {
-	early, late := exportSession(1, "log in with "+shapeless+" please"), exportSession(2, "hello")
-	late.Reply(sessiontest.Reply{Thinking: "DB_PASSWORD=" + shapeless, Text: "ok"})
-	sh := historyShell(t, early, late)
-	for _, kind := range []string{asJSONL, asMarkdown} {
-		sh.Home = t.TempDir()
-		r := runJSON[analyze.ExportReport](t, sh, "export", "-A", "--as", kind, "--output", "out")
-		text := fileText(t, filepath.Join(sh.Home, *r.Files[0].Output))
-		if strings.Contains(text, shapeless) || !strings.Contains(text, "log in with") || r.Learned != 1 {
-			t.Errorf("%s: learned %d and wrote\n%s", kind, r.Learned, text)
-		}
-	}
-}
-
-func TestExportDoesNotLearnIDs(t *testing.T) {
-	s := exportSession(1, "hello")
-	id := s.Leaf()
-	s.User("DB_PASSWORD=" + id + "\nDB_PASSWORD=cacheWrite1h\nDB_PASSWORD=ab1Cd2")
-	sh := historyShell(t, s)
-	sh.Home = t.TempDir()
-	r := runJSON[analyze.ExportReport](t, sh, "export", "-A", "--output", "out.jsonl")
-	if text := fileText(t, filepath.Join(sh.Home, "out.jsonl")); r.Learned != 0 || strings.Count(text, `"`+id+`"`) != 2 {
-		t.Errorf("learned %d and wrote\n%s", r.Learned, text)
-	}
-}
-
-func TestExportKeepsOrderAcrossBatches(t *testing.T) {
-	var texts []string
-	for i := range 60 {
-		texts = append(texts, fmt.Sprint(i, strings.Repeat(" word", 5000)))
-	}
-	s := exportSession(1, texts...)
-	sh := historyShell(t, s)
-	sh.Home = t.TempDir()
-	sh.ok(t, "export", "-A", "--workers", "4", "--output", "out.jsonl")
-	_, got, _ := strings.Cut(fileText(t, filepath.Join(sh.Home, "out.jsonl")), "\n")
-	if _, want, _ := strings.Cut(string(s.Bytes()), "\n"); got != want {
-		t.Error("entries with nothing to remove were changed or reordered")
-	}
-}
-
 func TestExportOfAHistoryKeepsItsLedger(t *testing.T) {
 	sh := demoShell(t)
 	sh.Home = t.TempDir()
@@ -93,19 +50,6 @@ func TestExportOfAHistoryKeepsItsLedger(t *testing.T) {
 		if got := runJSON[analyze.Total](t, sh, "usage", out); got != want || want.Ledger.Copies.Empty() {
 			t.Errorf("%s: got %+v, want %+v", keep, got, want)
 		}
-	}
-}
-
-func TestExportNames(t *testing.T) {
-	sh := shell{Home: "/home/dev", Cwd: t.TempDir()}
-	s := exportSession(1, "hello")
-	path := saveSessions(t, filepath.Join(sh.Cwd, "in"), s)[0]
-	putFile(t, filepath.Join(sh.Cwd, "in", "a.jsonl"), fileText(t, path))
-	putFile(t, filepath.Join(sh.Cwd, "in", "a.json"), fileText(t, path))
-	sh.ok(t, "export", path, "in/a.jsonl", "in/a.json", "--output", "out")
-	want := []string{"--~-app--", "--~-app--/" + s.FileName(), "a.jsonl", "copy-2", "copy-2/a.jsonl"}
-	if got := treeOf(t, filepath.Join(sh.Cwd, "out")); !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -136,16 +80,6 @@ func TestExportLeavesNothingBehind(t *testing.T) {
 	}
 }
 
-func TestExportRescanFindsWhatWasMissed(t *testing.T) {
-	path := putFile(t, filepath.Join(t.TempDir(), "out"), strings.Repeat(`{"text": "clean"}`+"\n", 20_000)+`{"text":"`+shapeless+`"}`)
-	for _, kind := range []string{asJSONL, asMarkdown} {
-		x := &exporter{exportCmd: &exportCmd{As: &kind}, app: &app{ctx: t.Context()}, sessions: []*record.Session{{File: "in"}}, redactor: redact.New(shapeless)}
-		if err := x.rescan([]string{path}); err == nil || !strings.HasPrefix(err.Error(), "line 20001 ") {
-			t.Errorf("%s: %v", kind, err)
-		}
-	}
-}
-
 func TestExportDryRunGivesPlacesNotValues(t *testing.T) {
 	sh := shell{Home: t.TempDir()}
 	text := string(exportSession(1, "hello", "DB_PASSWORD="+shapeless).Bytes())
@@ -155,16 +89,6 @@ func TestExportDryRunGivesPlacesNotValues(t *testing.T) {
 	out := sh.ok(t, "export", "in.jsonl", "--dry-run", "--format", "csv").Stdout
 	if !strings.Contains(out, fmt.Sprintf("in.jsonl,%d,assignment,yes,1", line)) || strings.Contains(out, shapeless) {
 		t.Errorf("got\n%s", out)
-	}
-}
-
-func TestExportWritesADebugExportLineOnce(t *testing.T) {
-	sh := shell{Home: t.TempDir()}
-	in := filepath.Join(repoRoot(t), "fixtures", "traces", "debug-export-20260709-133900.jsonl")
-	sh.ok(t, "export", in, "--output", "out.jsonl")
-	got, want := strings.Count(fileText(t, filepath.Join(sh.Home, "out.jsonl")), "\n"), strings.Count(fileText(t, in), "\n")
-	if got != want {
-		t.Errorf("wrote %d lines for %d", got, want)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 
-	"piscope/internal/export"
+	"piscope/export/rewrite"
 	"piscope/internal/safefile"
 	"piscope/internal/store"
 	"piscope/report"
@@ -61,7 +61,7 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	err = safefile.Write(path, files, func(w io.Writer) error {
-		if err := page.Write(w, data, a.redactor, export.Scrubber(a.env.Home, in.Sessions)); err != nil {
+		if err := page.Write(w, data, a.redactor, rewrite.Scrubber(a.env.Home, in.Sessions)); err != nil {
 			return err
 		}
 		return a.ctx.Err()

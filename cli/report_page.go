@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
-	"piscope/internal/export"
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
@@ -53,6 +53,6 @@ func (a *app) withWarnings(data page.Data) page.Data {
 	return data
 }
 
-func (c *reportCmd) rewriter(a *app, s *record.Session) *export.Rewriter {
-	return export.NewRewriter(s, export.Options{Keep: export.Conversation, MaxString: pageString, Home: a.env.Home, Redactor: a.redactor})
+func (c *reportCmd) rewriter(a *app, s *record.Session) *rewrite.Rewriter {
+	return rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: pageString, Home: a.env.Home, Redactor: a.redactor})
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"piscope/analyze"
-	"piscope/internal/export"
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
@@ -33,7 +33,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 	p := events.finish()
 	p.Layers, p.Points, p.Resources, p.Exports = analyze.Layers, composition.Points, resources.Result(), in.exports.List
 	if prompt := resources.Prompt(); prompt != nil && c.Detail {
-		whole := export.NewRewriter(s, export.Options{Keep: export.Conversation, MaxString: 50 * pageString, Home: a.env.Home, Redactor: a.redactor})
+		whole := rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: 50 * pageString, Home: a.env.Home, Redactor: a.redactor})
 		p.Resources.Prompt = new(whole.Text(*prompt))
 	}
 	if !s.TotalsOnly {
@@ -54,7 +54,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 // A pageEventList keeps the events of a page, and their payloads within a budget.
 type pageEventList struct {
 	data   *page.Session
-	rules  *export.Rewriter
+	rules  *rewrite.Rewriter
 	filter scan.Filter
 	detail bool
 	byLine bool // each entry has a line of its own

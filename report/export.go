@@ -2,11 +2,12 @@ package report
 
 import (
 	"piscope/analyze"
+	"piscope/export"
 	"piscope/report/render"
 )
 
 // Export lays out what an export wrote and what it removed.
-func Export(x analyze.ExportReport) render.View {
+func Export(x export.Result) render.View {
 	v := render.View{Title: "Export"}
 	if x.DryRun {
 		v.Title = "Export (dry run)"
@@ -33,14 +34,14 @@ func Export(x analyze.ExportReport) render.View {
 	return v
 }
 
-func secretCell(r analyze.Removal) render.Cell {
+func secretCell(r export.Removal) render.Cell {
 	if r.Secret {
 		return render.Text("yes")
 	}
 	return render.Text("no").Tone(render.Dim)
 }
 
-func exportFacts(x analyze.ExportReport) *render.Facts {
+func exportFacts(x export.Result) *render.Facts {
 	var size int64
 	for _, file := range x.Files {
 		size += file.Bytes
@@ -72,7 +73,7 @@ func exportFacts(x analyze.ExportReport) *render.Facts {
 	return f
 }
 
-func exportPlaces(places []analyze.RemovalAt) *render.Table {
+func exportPlaces(places []export.RemovalAt) *render.Table {
 	t := &render.Table{
 		Heading: "Where", Top: 20, More: "--format csv lists them all",
 		Columns: []render.Column{
@@ -84,4 +85,16 @@ func exportPlaces(places []analyze.RemovalAt) *render.Table {
 		t.Add(render.Place(p.File, p.Line), render.Text(p.File), render.Int(p.Line), render.Text(p.Kind), secretCell(p.Removal), render.Count(p.Count))
 	}
 	return t
+}
+
+// TranscriptClosing is the last paragraph of a session's transcript.
+func TranscriptClosing(s analyze.Spend) string {
+	if s.Empty() {
+		return "The session records no spend."
+	}
+	line := "Spend of the whole session: " + spendText(s)
+	if s.Cost > 0 && s.Unpriced > 0 {
+		line += "; " + render.Tokens(s.Unpriced).String() + " of those tokens have no price"
+	}
+	return line + "."
 }

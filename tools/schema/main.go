@@ -15,6 +15,7 @@ import (
 	"reflect"
 
 	"piscope/analyze"
+	"piscope/export"
 	"piscope/internal/record"
 	"piscope/report"
 )
@@ -30,7 +31,7 @@ var documents = map[string][]any{
 	"diff":            {analyze.DiffResult{}},
 	"doctor":          {analyze.DoctorResult{}},
 	"events":          {analyze.EventsResult{}},
-	"export":          {analyze.ExportReport{}},
+	"export":          {export.Result{}},
 	"mcp":             {analyze.MCPResult{}, analyze.UntoldMCP{}},
 	"overview":        {analyze.OverviewResult{}},
 	"report":          {report.SavedResult{}},

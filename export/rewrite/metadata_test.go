@@ -1,4 +1,4 @@
-package export
+package rewrite
 
 import (
 	"encoding/json"
@@ -10,7 +10,7 @@ import (
 
 // MetadataLine lets the tests that drive the command line filter one value.
 func MetadataLine(format record.Format, raw []byte) []byte {
-	return NewRewriter(&record.Session{Format: format}, Options{Keep: Metadata}).metadata(nil, raw)
+	return New(&record.Session{Format: format}, Options{Keep: Metadata}).metadata(nil, raw)
 }
 
 func TestMetadataKeepsNoPlantedWord(t *testing.T) {

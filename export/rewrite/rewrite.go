@@ -1,4 +1,4 @@
-package export
+package rewrite
 
 import (
 	"bytes"
@@ -69,13 +69,13 @@ type Rewriter struct {
 	lastStart *byte
 }
 
-// NewRewriter returns a Rewriter for the entries of s.
-func NewRewriter(s *record.Session, o Options) *Rewriter {
+// New returns a Rewriter for the entries of s.
+func New(s *record.Session, o Options) *Rewriter {
 	return &Rewriter{s: s, o: o, homes: homesOf(o.Home, s.Cwd)}
 }
 
 // Supports says why s cannot be exported as JSONL, or returns nil.
-func Supports(s *record.Session, _ Keep) error {
+func Supports(s *record.Session) error {
 	switch {
 	case s.Format == record.RuntimeList:
 		return errors.New("a list of runtimes is neither a session nor a trace; export the sessions that it names")

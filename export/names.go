@@ -1,4 +1,4 @@
-package cli
+package export
 
 import (
 	"cmp"
@@ -9,22 +9,22 @@ import (
 	"slices"
 	"strings"
 
-	"piscope/internal/export"
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/safefile"
 	"piscope/internal/scan"
 )
 
 // output is the path asked for, with a leading ~ expanded.
-func (x *exporter) output() string {
-	if strings.HasPrefix(x.Output, "~") {
-		return x.app.store.Abs(x.Output)
+func (x *Exporter) output() string {
+	if strings.HasPrefix(x.o.Output, "~") {
+		return x.env.Abs(x.o.Output)
 	}
-	return x.Output
+	return x.o.Output
 }
 
 // paths is where each session goes.
-func (x *exporter) paths() []string {
+func (x *Exporter) paths() []string {
 	if len(x.sessions) == 1 {
 		return []string{x.output()}
 	}
@@ -36,7 +36,7 @@ func (x *exporter) paths() []string {
 }
 
 // place is paths, as a folder and the names below it.
-func (x *exporter) place() (dir string, names []string) {
+func (x *Exporter) place() (dir string, names []string) {
 	if len(x.sessions) > 1 {
 		return filepath.Clean(x.output()), x.names()
 	}
@@ -45,19 +45,20 @@ func (x *exporter) place() (dir string, names []string) {
 }
 
 // checkOutput refuses a bad path before the work starts.
-func (x *exporter) checkOutput(o safefile.Options) error {
-	if x.Output == "" {
+func (x *Exporter) checkOutput() error {
+	if x.o.Output == "" {
 		return nil
 	}
 	if n := len(x.sessions); n > 1 {
-		info, err := os.Stat(x.app.store.Abs(x.Output))
-		fileName := slices.Contains([]string{".jsonl", ".md", ".markdown"}, strings.ToLower(filepath.Ext(x.Output)))
-		if err == nil && !info.IsDir() || err != nil && fileName {
-			return fmt.Errorf("%d sessions are selected, so --output must name a directory, not %s", n, x.Output)
+		info, err := os.Stat(x.env.Abs(x.o.Output))
+		fileName := slices.Contains([]string{".jsonl", ".md", ".markdown"}, strings.ToLower(filepath.Ext(x.o.Output)))
+		isFile, wouldBeFile := err == nil && !info.IsDir(), err != nil && fileName
+		if isFile || wouldBeFile {
+			return fmt.Errorf("%d sessions are selected, so --output must name a directory, not %s", n, x.o.Output)
 		}
 	}
 	for _, path := range x.paths() {
-		if err := safefile.Check(path, o); err != nil {
+		if err := safefile.Check(path, x.o.Files); err != nil {
 			return err
 		}
 	}
@@ -66,11 +67,11 @@ func (x *exporter) checkOutput(o safefile.Options) error {
 
 // names is each session's path below the folder that they all share. Forks and
 // sub-agents find their parents by the ends of these paths.
-func (x *exporter) names() []string {
+func (x *Exporter) names() []string {
 	parts := make([][]string, len(x.sessions))
 	shared := 0
 	for i, s := range x.sessions {
-		parts[i] = strings.Split(record.SlashPath(x.app.store.Abs(s.File)), "/")
+		parts[i] = strings.Split(record.SlashPath(x.env.Abs(s.File)), "/")
 		// A sub-agent's file is known by its folders as well as by its name.
 		own := len(parts[i]) - 1 - strings.Count(scan.FileKey(s.File), "/")
 		if i == 0 || own < shared {
@@ -83,11 +84,11 @@ func (x *exporter) names() []string {
 	names, taken := make([]string, len(parts)), map[string]bool{}
 	for i := range parts {
 		// A project's folder is named after its home, which may be on another machine.
-		scrub := export.Scrubber("", x.sessions[i:i+1])
+		scrub := rewrite.Scrubber("", x.sessions[i:i+1])
 		for k, part := range parts[i] {
 			parts[i][k] = scrub(part)
 		}
-		name := x.exportName(parts[i][shared:])
+		name := x.name(parts[i][shared:])
 		// A folder, since a file that is renamed is lost to its forks.
 		free := name
 		for n := 2; taken[strings.ToLower(free)]; n++ {
@@ -98,11 +99,11 @@ func (x *exporter) names() []string {
 	return names
 }
 
-// exportName joins parts without the home directory or a secret, and with the
+// name joins parts without the home directory or a secret, and with the
 // extension of the export.
-func (x *exporter) exportName(parts []string) string {
+func (x *Exporter) name(parts []string) string {
 	name := "/" + strings.Join(parts, "/")
-	if home := strings.Trim(record.SlashPath(x.app.env.Home), "/."); home != "" {
+	if home := strings.Trim(record.SlashPath(x.env.Home), "/."); home != "" {
 		folder := "/--" + strings.NewReplacer("/", "-", ":", "-").Replace(home) + "-"
 		name = strings.NewReplacer("/"+home+"/", "/home/", "/"+path.Base(home)+"/", "/home/", folder, "/--~-").Replace(name)
 	}
@@ -111,7 +112,7 @@ func (x *exporter) exportName(parts []string) string {
 		name = strings.TrimSuffix(name, ext)
 	}
 	name = cmp.Or(strings.TrimLeft(name, "/"), "session")
-	if x.kind() == asMarkdown {
+	if x.o.As == Markdown {
 		return name + ".md"
 	}
 	return name + ".jsonl"

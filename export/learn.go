@@ -1,13 +1,14 @@
-package cli
+package export
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"piscope/internal/export"
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -25,11 +26,12 @@ parameters sections nestedCalls exitCode cancelled truncated excludeFromContext 
 
 // learn adds the secrets that were found to the redactor, but for those that
 // would mask what holds the files together.
-func (x *exporter) learn(found map[string]struct{}) error {
+func (x *Exporter) learn(ctx context.Context, found map[string]struct{}) error {
 	guard := idGuard{values: map[string]struct{}{}}
 	for value := range found {
 		value = strings.TrimSpace(value)
-		if utf8.RuneCountInString(value) >= shortestLearned && !strings.Contains(formatWords, value) && !slices.Contains(x.app.literals, value) {
+		distinctive := utf8.RuneCountInString(value) >= shortestLearned && !strings.Contains(formatWords, value)
+		if distinctive && !slices.Contains(x.env.Literals, value) {
 			guard.values[value] = struct{}{}
 		}
 	}
@@ -37,26 +39,23 @@ func (x *exporter) learn(found map[string]struct{}) error {
 		return nil
 	}
 	guard.finder = redact.New(slices.Collect(maps.Keys(guard.values))...)
-	if _, err := x.scan(x.sessions, &guard); err != nil {
+	if _, err := x.scan(ctx, x.sessions, &guard); err != nil {
 		return err
 	}
 	x.learned = len(guard.values)
-	x.redactor = redact.New(slices.AppendSeq(slices.Clone(x.app.literals), maps.Keys(guard.values))...)
-	x.app.redactor = x.redactor // the report names files too
+	x.redactor = redact.New(slices.AppendSeq(slices.Clone(x.env.Literals), maps.Keys(guard.values))...)
 	return nil
 }
 
-// learnSecrets makes the run mask each secret of sessions wherever it appears,
-// as an export does.
-func (a *app) learnSecrets(sessions []*record.Session) error {
-	x := &exporter{exportCmd: new(exportCmd), app: a, sessions: withoutRelatives(sessions), redactor: a.redactor}
+// Learn writes nothing, and only teaches Redactor the secrets of the sessions.
+func (x *Exporter) Learn(ctx context.Context) error {
 	rules := x.rules()
-	rules.Keep = export.Conversation
-	first, err := x.pass(nil, func(p *exportPass) error { return x.rewrite(p, rules) })
+	rules.Keep = rewrite.Conversation
+	first, err := x.pass(nil, func(p *pass) error { return x.rewrite(ctx, p, rules) })
 	if err != nil {
 		return err
 	}
-	return x.learn(first.secrets)
+	return x.learn(ctx, first.secrets)
 }
 
 // An idGuard drops the values that are part of an id, a time or the name of a

@@ -1,4 +1,4 @@
-package export
+package rewrite
 
 import (
 	"bytes"
@@ -55,7 +55,7 @@ func TestRewriteEntry(t *testing.T) {
 		{name: "headers", format: record.JSONStream, in: `{"type":"x","headers":{"a":["b"]}}`, want: `{"type":"x","headers":{"a":["[REDACTED]"]}}`, gone: "header value"},
 	} {
 		var gone []string
-		w := NewRewriter(&record.Session{Format: tc.format, Traits: record.Traits{Trace: tc.format != record.SessionFile}, Cwd: "/home/ann/shop"},
+		w := New(&record.Session{Format: tc.format, Traits: record.Traits{Trace: tc.format != record.SessionFile}, Cwd: "/home/ann/shop"},
 			Options{MaxString: tc.limit, OnRemove: func(kind string) { gone = append(gone, kind) }})
 		if got := string(w.Entry(nil, []byte(tc.in))); got != tc.want+"\n" || strings.Join(gone, ",") != tc.gone {
 			t.Errorf("%s:\n got %s%q\nwant %s\n%q", tc.name, got, gone, tc.want, tc.gone)
@@ -69,7 +69,7 @@ func TestRewriteKeepsEveryRun(t *testing.T) {
 		run = `{"messages":[` + strings.Repeat(`{},`, 250) + `{"role":"toolResult","toolName":"subagent","details":{"results":[` + run + `]}}]}`
 	}
 	in := `{"message":{"details":{"results":[` + run + "]}}}\n"
-	if got := NewRewriter(&record.Session{}, Options{MaxString: 1}).Entry(nil, []byte(in)); string(got) != in {
+	if got := New(&record.Session{}, Options{MaxString: 1}).Entry(nil, []byte(in)); string(got) != in {
 		t.Errorf("got %s", got)
 	}
 }
@@ -82,7 +82,7 @@ func TestRewriteHomes(t *testing.T) {
 		{"/root/x", "/root/a /rooted src/root ./root", "~/a /rooted src/root ./root"},
 		{"", "/Users/bo/a /home/ /home/cy", "~/a /home/ ~"},
 	} {
-		if got := NewRewriter(&record.Session{Cwd: tc[0]}, Options{Home: "/srv/me/"}).Text(tc[1]); got != tc[2] {
+		if got := New(&record.Session{Cwd: tc[0]}, Options{Home: "/srv/me/"}).Text(tc[1]); got != tc[2] {
 			t.Errorf("in %s: got %s, want %s", tc[0], got, tc[2])
 		}
 	}
@@ -90,7 +90,7 @@ func TestRewriteHomes(t *testing.T) {
 
 func TestRewriteReportsDecodedSecrets(t *testing.T) {
 	var found []string
-	w := NewRewriter(&record.Session{}, Options{OnSecret: func(v string) { found = append(found, v) }})
+	w := New(&record.Session{}, Options{OnSecret: func(v string) { found = append(found, v) }})
 	w.Entry(nil, []byte(`{"password":"a\u00e9b12345","content":[{"type":"thinking","thinking":"DB_PASSWORD=`+`zq81kfw7"}]}`))
 	if !slices.Contains(found, "aéb12345") || !slices.Contains(found, "zq81kfw7") {
 		t.Errorf("found %q", found)
@@ -100,13 +100,13 @@ func TestRewriteReportsDecodedSecrets(t *testing.T) {
 func TestRewriteHeader(t *testing.T) {
 	s := &record.Session{Version: 1, HeaderLine: 1, ID: "s", Created: 1000, Cwd: "/home/ann/x", ParentFile: "/home/ann/p", Model: "p/a/b", Thinking: "off"}
 	want := `{"type":"session","id":"s","timestamp":"1970-01-01T00:00:01.000Z","cwd":"~/x","provider":"p","modelId":"a/b","thinkingLevel":"off","branchedFrom":"~/p"}` + "\n"
-	if got := string(NewRewriter(s, Options{MaxString: 1}).Header(nil)); got != want {
+	if got := string(New(s, Options{MaxString: 1}).Header(nil)); got != want {
 		t.Errorf("got %s", got)
 	}
-	if got := string(NewRewriter(s, Options{Keep: Metadata}).Header(nil)); strings.Contains(got, `"~/x"`) || strings.Contains(got, "ann") {
+	if got := string(New(s, Options{Keep: Metadata}).Header(nil)); strings.Contains(got, `"~/x"`) || strings.Contains(got, "ann") {
 		t.Errorf("metadata names the workspace or the user: %s", got)
 	}
-	if got := NewRewriter(&record.Session{Format: record.LoopTrace}, Options{}).Header(nil); got != nil {
+	if got := New(&record.Session{Format: record.LoopTrace}, Options{}).Header(nil); got != nil {
 		t.Errorf("a loop trace got the header %s", got)
 	}
 }
@@ -120,7 +120,7 @@ func TestRewriteLeavesValidJSON(t *testing.T) {
 			text.WriteString(parts[rng.IntN(len(parts))])
 		}
 		in, _ := json.Marshal(map[string]string{"text": text.String(), text.String(): "", "id": "kept"})
-		got := NewRewriter(&record.Session{}, Options{MaxString: rng.IntN(40)}).Entry(nil, in)
+		got := New(&record.Session{}, Options{MaxString: rng.IntN(40)}).Entry(nil, in)
 		if !json.Valid(got) || gjson.GetBytes(got, "id").Str != "kept" {
 			t.Fatalf("%s became %s", in, got)
 		}
@@ -136,7 +136,7 @@ func BenchmarkRewrite(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	w := NewRewriter(&record.Session{Cwd: gjson.GetBytes(data, "cwd").Str}, Options{Home: "/home/ann"})
+	w := New(&record.Session{Cwd: gjson.GetBytes(data, "cwd").Str}, Options{Home: "/home/ann"})
 	b.SetBytes(int64(len(data)))
 	var out []byte
 	for b.Loop() {
@@ -147,7 +147,7 @@ func BenchmarkRewrite(b *testing.B) {
 }
 
 func TestRewriteMetadataKeepsIDsWhole(t *testing.T) {
-	w := NewRewriter(&record.Session{}, Options{Keep: Metadata, MaxString: 2})
+	w := New(&record.Session{}, Options{Keep: Metadata, MaxString: 2})
 	if got := w.Entry(nil, []byte(`{"type":"model_change","id":"0a1b2c3d"}`)); gjson.GetBytes(got, "id").Str != "0a1b2c3d" {
 		t.Errorf("got %s", got)
 	}

@@ -1,4 +1,4 @@
-package cli
+package export
 
 import (
 	"bufio"
@@ -13,40 +13,39 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 )
 
 // check reads the uncommitted files back from disk.
-func (x *exporter) check(p *exportPass) error {
+func (x *Exporter) check(ctx context.Context, p *pass) error {
 	var err error
-	if x.kind() == asJSONL {
-		err = x.compare(p) // first, since the scan takes the lines for valid JSON
+	if x.o.As == JSONL {
+		err = x.compare(ctx, p) // first, since the scan takes the lines for valid JSON
 	}
 	if err == nil {
-		err = x.rescan(p.out.Staged())
+		err = x.rescan(ctx, p.out.Staged())
 	}
-	if err != nil && x.app.ctx.Err() == nil {
-		return selfCheckError(err)
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("the export failed its own check, so nothing was written: %w", err)
 	}
-	return x.app.ctx.Err()
+	return ctx.Err()
 }
 
 // compare reads the files as any command would, and expects the input's figures.
-func (x *exporter) compare(p *exportPass) error {
+func (x *Exporter) compare(ctx context.Context, p *pass) error {
 	files, names := make([]*record.Session, len(x.sessions)), x.paths()
 	for i, path := range p.out.Staged() {
 		files[i] = &record.Session{File: names[i], Path: path, Size: p.sizes[i]}
 	}
-	for i, err := range scan.ReadHeaders(x.app.ctx, files) {
+	for i, err := range scan.ReadHeaders(ctx, files) {
 		if err != nil {
 			return fmt.Errorf("the export of %s cannot be read: %w", x.sessions[i].File, err)
 		}
 	}
 	scan.Order(slices.Clone(files)) // for the links; the order stays that of the input
-	var figures analyze.ExportFigures
-	if _, err := x.scan(files, &figures); err != nil {
+	var written figures
+	if _, err := x.scan(ctx, files, &written); err != nil {
 		return err
 	}
 	for i, file := range files {
@@ -54,13 +53,13 @@ func (x *exporter) compare(p *exportPass) error {
 			return fmt.Errorf("the export of %s has a line that is not JSON", x.sessions[i].File)
 		}
 	}
-	return p.figures.Compare(&figures)
+	return p.figures.compare(&written)
 }
 
 // rescan looks for secrets in the files, on every core.
-func (x *exporter) rescan(paths []string) error {
-	group, ctx := errgroup.WithContext(x.app.ctx)
-	group.SetLimit(x.workers())
+func (x *Exporter) rescan(ctx context.Context, paths []string) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(x.env.Workers)
 	for i, path := range paths {
 		err := eachChunk(ctx, path, func(chunk []byte, line int) {
 			group.Go(func() error {
@@ -81,9 +80,9 @@ func (x *exporter) rescan(paths []string) error {
 }
 
 // firstSecret returns how many lines of chunk come before one that masking would change.
-func (x *exporter) firstSecret(chunk []byte) (n int, found bool) {
+func (x *Exporter) firstSecret(chunk []byte) (n int, found bool) {
 	text := string(chunk)
-	if x.kind() == asMarkdown {
+	if x.o.As == Markdown {
 		if x.redactor.String(text) == text {
 			return 0, false
 		}
@@ -109,9 +108,10 @@ func eachChunk(ctx context.Context, path string, use func(chunk []byte, line int
 	defer file.Close()
 	r := bufio.NewReader(file)
 	for line := 1; ctx.Err() == nil; {
-		chunk := make([]byte, exportBatchSize, exportBatchSize+exportBatchSize/8)
+		chunk := make([]byte, batchSize, batchSize+batchSize/8)
 		n, err := io.ReadFull(r, chunk)
-		if chunk = chunk[:n]; err == nil {
+		chunk = chunk[:n]
+		if err == nil {
 			var rest []byte
 			rest, err = r.ReadBytes('\n')
 			chunk = append(chunk, rest...)
@@ -120,7 +120,8 @@ func eachChunk(ctx context.Context, path string, use func(chunk []byte, line int
 		if err != nil && !last {
 			return err
 		}
-		if use(chunk, line); last {
+		use(chunk, line)
+		if last {
 			return nil
 		}
 		line += bytes.Count(chunk, []byte("\n"))

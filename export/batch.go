@@ -1,28 +1,28 @@
-package cli
+package export
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 	"sync"
 
-	"piscope/analyze"
-	"piscope/internal/export"
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 )
 
-// exportBatchSize is the input, in bytes, that a worker takes at a time.
-const exportBatchSize = 256 << 10
+// batchSize is the input, in bytes, that a worker takes at a time.
+const batchSize = 256 << 10
 
-// A rewriteBatch is a run of one session's entries, and what became of them.
-type rewriteBatch struct {
+// A batch is a run of one session's entries, and what became of them.
+type batch struct {
 	session     *record.Session
 	first, last bool
 	raw         []byte
 	entries     []batchEntry
 
 	out      []byte
-	removals []analyze.RemovalAt
+	removals []RemovalAt
 	secrets  []string
 	done     chan struct{}
 }
@@ -32,35 +32,35 @@ type batchEntry struct{ line, end int } // end is an offset into raw
 // A batcher cuts the stream of entries into batches. Workers rewrite them in
 // any order, and one writer takes them in the order they were cut.
 type batcher struct {
-	work, ordered chan *rewriteBatch
+	work, ordered chan *batch
 	spare         sync.Pool
-	current       *rewriteBatch // nil between sessions
-	line          int           // of a debug export's previous entry
-	raw           []byte        // of that entry too
-	repeats       []int         // the indexes of the session's entries that were left out
+	current       *batch // nil between sessions
+	line          int    // of a debug export's previous entry
+	raw           []byte // of that entry too
+	repeats       []int  // the indexes of the session's entries that were left out
 }
 
 // rewrite writes each session as JSONL.
-func (x *exporter) rewrite(p *exportPass, rules export.Options) (err error) {
-	ahead := 2 * x.workers()
-	b := &batcher{work: make(chan *rewriteBatch, ahead), ordered: make(chan *rewriteBatch, ahead)}
+func (x *Exporter) rewrite(ctx context.Context, p *pass, rules rewrite.Options) (err error) {
+	ahead := 2 * x.env.Workers
+	b := &batcher{work: make(chan *batch, ahead), ordered: make(chan *batch, ahead)}
 	var running sync.WaitGroup
-	for range x.workers() {
+	for range x.env.Workers {
 		running.Go(func() {
-			for batch := range b.work {
-				batch.rewrite(rules)
-				close(batch.done)
+			for next := range b.work {
+				next.rewrite(rules)
+				close(next.done)
 			}
 		})
 	}
 	running.Go(func() {
-		for batch := range b.ordered {
-			<-batch.done
-			p.take(batch)
-			b.spare.Put(batch)
+		for next := range b.ordered {
+			<-next.done
+			p.take(next)
+			b.spare.Put(next)
 		}
 	})
-	p.problems, err = x.scan(x.sessions, &p.figures, b)
+	p.problems, err = x.scan(ctx, x.sessions, &p.figures, b)
 	close(b.work)
 	close(b.ordered)
 	running.Wait()
@@ -69,8 +69,8 @@ func (x *exporter) rewrite(p *exportPass, rules export.Options) (err error) {
 
 func (b *batcher) open(s *record.Session, first bool) {
 	// The scan goes on changing the session while workers read it.
-	b.current = &rewriteBatch{session: new(*s), first: first, done: make(chan struct{})}
-	if old, ok := b.spare.Get().(*rewriteBatch); ok {
+	b.current = &batch{session: new(*s), first: first, done: make(chan struct{})}
+	if old, ok := b.spare.Get().(*batch); ok {
 		b.current.raw, b.current.entries, b.current.out = old.raw[:0], old.entries[:0], old.out[:0]
 	}
 }
@@ -97,7 +97,7 @@ func (b *batcher) Add(e *record.Entry) {
 		}
 		b.line, b.raw = e.Line, append(b.raw[:0], e.Raw...)
 	}
-	if len(b.current.raw) >= exportBatchSize {
+	if len(b.current.raw) >= batchSize {
 		b.send()
 		b.open(e.Session, false)
 	}
@@ -110,7 +110,7 @@ func (b *batcher) Add(e *record.Entry) {
 // names its first kept entry by position, allows for the repeats left out.
 func (b *batcher) renumbered(e *record.Entry) []byte {
 	if gone, _ := slices.BinarySearch(b.repeats, e.RefIndex-1); gone > 0 {
-		return export.WithKeptIndex(e.Raw, e.RefIndex-gone)
+		return rewrite.WithKeptIndex(e.Raw, e.RefIndex-gone)
 	}
 	return e.Raw
 }
@@ -123,11 +123,11 @@ func (b *batcher) End(s *record.Session) {
 	b.send()
 }
 
-func (b *rewriteBatch) rewrite(rules export.Options) {
+func (b *batch) rewrite(rules rewrite.Options) {
 	line := b.session.HeaderLine
 	rules.OnRemove = func(kind string) { b.removals = append(b.removals, removalAt(b.session, line, kind)) }
 	rules.OnSecret = func(value string) { b.secrets = append(b.secrets, value) }
-	rewriter := export.NewRewriter(b.session, rules)
+	rewriter := rewrite.New(b.session, rules)
 	if b.first {
 		b.out = endLine(rewriter.Header(b.out))
 	}
@@ -147,7 +147,7 @@ func endLine(out []byte) []byte {
 }
 
 // take writes a finished batch and keeps what it found.
-func (p *exportPass) take(b *rewriteBatch) {
+func (p *pass) take(b *batch) {
 	if b.first {
 		p.begin()
 	}

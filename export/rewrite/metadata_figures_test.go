@@ -1,4 +1,4 @@
-package export_test
+package rewrite_test
 
 import (
 	"bytes"
@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"piscope/cli"
+	"piscope/export/rewrite"
 	"piscope/internal/decode"
-	"piscope/internal/export"
 	"piscope/internal/record"
 )
 
@@ -40,7 +40,7 @@ func metadataHistory(t *testing.T, from string) (dir string, files []string) {
 		var out []byte
 		for line := range bytes.Lines(data) {
 			if gjson.ValidBytes(line) {
-				line = export.MetadataLine(s.Format, line)
+				line = rewrite.MetadataLine(s.Format, line)
 			}
 			out = append(out, line...)
 		}

@@ -1,4 +1,4 @@
-package export
+package rewrite
 
 import (
 	"bytes"
@@ -67,7 +67,7 @@ func FuzzRewriter(f *testing.F) {
 			return
 		}
 		for _, keep := range []Keep{Conversation, Metadata} {
-			w := NewRewriter(&record.Session{Format: format, Cwd: "/home/ann/app"}, Options{Keep: keep, MaxString: int(maxString)})
+			w := New(&record.Session{Format: format, Cwd: "/home/ann/app"}, Options{Keep: keep, MaxString: int(maxString)})
 			var out []byte
 			for i := range entries {
 				out = w.Entry(out, entries[i].Raw)

@@ -1,0 +1,77 @@
+package export
+
+import (
+	"fmt"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// figures accumulates the figures that an export must not change.
+type figures struct {
+	totals  analyze.Totals
+	current fileFigures
+	files   []fileFigures
+}
+
+type fileFigures struct {
+	file            string
+	messages, calls int64
+	total           analyze.Total // of this file and those before it
+}
+
+// Add counts one entry. A repeated line is not exported, so it is not counted.
+func (f *figures) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	f.totals.Add(e)
+	if e.Kind == record.Message {
+		f.current.messages++
+	}
+	for i := range e.Blocks {
+		if e.Blocks[i].Kind == record.CallBlock {
+			f.current.calls++
+		}
+	}
+}
+
+// End closes the figures of a file.
+func (f *figures) End(s *record.Session) {
+	f.current.file, f.current.total = s.File, f.totals.Result()
+	f.files, f.current = append(f.files, f.current), fileFigures{}
+}
+
+// fill writes the figures into x. Counts are of what the files hold, copies
+// included, while spend counts each paid call once.
+func (f *figures) fill(x *Result) {
+	x.Spend = f.totals.Result().Spend
+	for _, file := range f.files {
+		x.Messages += file.messages
+		x.ToolCalls += file.calls
+	}
+}
+
+// compare names the first figure that differs in the export of the same files.
+func (f *figures) compare(written *figures) error {
+	if len(f.files) != len(written.files) {
+		return fmt.Errorf("%d of %d files could be read back", len(written.files), len(f.files))
+	}
+	for i, want := range f.files {
+		switch got := written.files[i]; {
+		case got.messages != want.messages:
+			return fmt.Errorf("%s has %d messages, but its export has %d", want.file, want.messages, got.messages)
+		case got.calls != want.calls:
+			return fmt.Errorf("%s has %d tool calls, but its export has %d", want.file, want.calls, got.calls)
+		case got.total != want.total:
+			return fmt.Errorf("the ledger up to %s is %s, but that of the export is %s", want.file, ledgerWords(want.total), ledgerWords(got.total))
+		}
+	}
+	return nil
+}
+
+func ledgerWords(t analyze.Total) string {
+	l := t.Ledger
+	return fmt.Sprintf("$%.6f for %d tokens (%d recorded, %d in copies, %d delegated)",
+		t.Cost, t.Tokens.Total, l.Recorded.Tokens.Total, l.Copies.Tokens.Total, l.Delegated.Tokens.Total)
+}

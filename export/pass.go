@@ -1,0 +1,176 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"piscope/export/rewrite"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/internal/safefile"
+)
+
+// A pass is one reading of the input, and the files made from it.
+type pass struct {
+	out      *safefile.Batch // nil writes nothing
+	names    []string        // by session
+	figures  figures
+	removals removals
+	surveyed bool // removals has all but the texts already
+	secrets  map[string]struct{}
+	sizes    []int64 // by session
+	problems []record.Problem
+	err      error // the first failure to write
+}
+
+// stage makes the export, not yet committed. A secret may be recognisable only
+// after its first appearance, so the first pass also learns; its output stands
+// if there was nothing to learn.
+func (x *Exporter) stage(ctx context.Context) (*pass, error) {
+	rules := x.rules()
+	var out *safefile.Batch
+	// Only the conversation as JSONL looks at every string of the input.
+	reusable := x.o.As == JSONL && rules.Keep == rewrite.Conversation
+	rules.Keep = rewrite.Conversation
+	if reusable {
+		out = x.destination()
+	} else {
+		rules.MaxString = 0
+	}
+	first, err := x.pass(out, func(p *pass) error { return x.rewrite(ctx, p, rules) })
+	if err != nil {
+		return nil, err
+	}
+	err = x.learn(ctx, first.secrets)
+	if err == nil && reusable && x.learned == 0 {
+		return first, nil
+	}
+	first.abort()
+	if err != nil {
+		return nil, err
+	}
+	if err := x.checkOutput(); err != nil { // a learned secret can change a name
+		return nil, err
+	}
+	return x.pass(x.destination(), func(p *pass) error {
+		if x.rules().Keep == rewrite.Metadata { // it drops text unread, so only the first pass saw what was in it
+			p.removals, p.surveyed = first.removals, true
+		}
+		if x.o.As == Markdown {
+			return x.transcribe(ctx, p)
+		}
+		return x.rewrite(ctx, p, x.rules())
+	})
+}
+
+func (p *pass) remove(r RemovalAt) {
+	if !p.surveyed || r.Kind == rewrite.GoneText {
+		p.removals.add(r)
+	}
+}
+
+// pass runs fill, and leaves nothing behind if that fails.
+func (x *Exporter) pass(out *safefile.Batch, fill func(*pass) error) (*pass, error) {
+	p := &pass{out: out, secrets: map[string]struct{}{}, removals: removals{locate: x.o.DryRun}}
+	if out != nil {
+		_, p.names = x.place()
+	}
+	err := fill(p)
+	if err := cmp.Or(err, p.err); err != nil {
+		p.abort()
+		return nil, err
+	}
+	return p, nil
+}
+
+// destination is nil in a dry run.
+func (x *Exporter) destination() *safefile.Batch {
+	if x.o.DryRun {
+		return nil
+	}
+	dir, _ := x.place()
+	return safefile.NewBatch(dir, x.o.Files)
+}
+
+func (p *pass) writing() bool { return p.out != nil && p.err == nil }
+
+// abort removes whatever was not committed.
+func (p *pass) abort() {
+	if p.out != nil {
+		p.out.Abort()
+	}
+}
+
+// begin starts the next file.
+func (p *pass) begin() {
+	if p.writing() {
+		p.err = p.out.Create(p.names[len(p.sizes)])
+	}
+	p.sizes = append(p.sizes, 0)
+}
+
+// Write adds to the current file.
+func (p *pass) Write(data []byte) (int, error) {
+	p.sizes[len(p.sizes)-1] += int64(len(data))
+	if p.writing() {
+		_, p.err = p.out.Write(data)
+	}
+	return len(data), p.err
+}
+
+// end finishes the current file.
+func (p *pass) end() {
+	if p.writing() {
+		p.err = p.out.Flush()
+	}
+}
+
+func removalAt(s *record.Session, line int, kind string) RemovalAt {
+	secrets := []redact.Kind{
+		redact.PrivateKey, redact.VendorToken, redact.JWT, redact.Header, redact.Cookie,
+		redact.URLCredential, redact.URLParameter, redact.Option, redact.Assignment, redact.Literal,
+	}
+	return RemovalAt{
+		Position: record.Position{File: s.File, Line: line},
+		Removal:  Removal{Kind: kind, Secret: slices.Contains(secrets, redact.Kind(kind)), Count: 1},
+	}
+}
+
+// transcribe writes each session as Markdown.
+func (x *Exporter) transcribe(ctx context.Context, p *pass) (err error) {
+	p.problems, err = x.scan(ctx, x.sessions, &p.figures, &transcriber{x: x, pass: p})
+	return err
+}
+
+// A transcriber gives each session a transcript of its own.
+type transcriber struct {
+	x          *Exporter
+	pass       *pass
+	transcript *transcript // nil between sessions
+	line       int
+}
+
+func (t *transcriber) start(s *record.Session) {
+	if t.transcript != nil {
+		return
+	}
+	t.pass.begin()
+	t.line = s.HeaderLine
+	rules := t.x.rules()
+	rules.OnRemove = func(kind string) { t.pass.remove(removalAt(s, t.line, kind)) }
+	t.transcript = newTranscript(t.pass, s, rules, t.x.o.Zone)
+}
+
+func (t *transcriber) Add(e *record.Entry) {
+	t.start(e.Session)
+	t.line = e.Line
+	t.transcript.add(e)
+}
+
+func (t *transcriber) End(s *record.Session) {
+	t.start(s)
+	t.transcript.end(s, t.x.o.Closing)
+	t.transcript = nil
+	t.pass.end()
+}
