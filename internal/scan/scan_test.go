@@ -58,7 +58,9 @@ type result struct {
 }
 
 func (r *result) Add(e *record.Entry) {
-	r.events = append(r.events, fmt.Sprintf("%v %s %+v", e.Position(), e.ID, e.Marks))
+	marks := e.Marks
+	marks.Setting, marks.Before = nil, nil // addresses differ between runs
+	r.events = append(r.events, fmt.Sprintf("%v %s %+v %v", e.Position(), e.ID, marks, *e.Setting))
 	if e.Counted() {
 		r.counted++
 	}
