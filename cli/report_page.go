@@ -16,9 +16,7 @@ import (
 const (
 	pageRows     = 200 // of a table that has no bound of its own
 	pageSessions = 3000
-	pageEvents   = 100_000
-	pageString   = 4000     // characters of one string
-	pagePayloads = 24 << 20 // bytes of all payloads
+	pageString   = 4000 // characters of one string
 )
 
 // commonPage runs the analyses of both kinds of page, and the extra consumers,

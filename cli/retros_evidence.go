@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -66,7 +65,7 @@ func (c *retrosCmd) fromEvidence(a *app, filter analyze.RetroFilter) (*retroSour
 		case len(c.Targets) > 1 || c.Workspace != "":
 			return nil, fmt.Errorf("%s: an evidence file is read alone; give no other target and no --workspace", target)
 		}
-		records, coverage, err := parseEvidence(data)
+		records, coverage, err := analyze.ParseEvidence(data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: the evidence file is damaged: %w", target, err)
 		}
@@ -92,29 +91,4 @@ func readEvidence(path string) ([]byte, error) {
 		return decode.Evidence(file)
 	}
 	return nil, nil
-}
-
-func parseEvidence(data []byte) ([]analyze.RetroRecord, analyze.RetroCoverage, error) {
-	var saved struct {
-		Coverage analyze.RetroCoverage `json:"coverage"`
-		Records  []struct {
-			analyze.RetroRecord
-			Timestamp float64 `json:"timestamp"` // the collector keeps a fraction
-		} `json:"records"`
-	}
-	if err := json.Unmarshal(data, &saved); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot be a %s", strings.ReplaceAll(wrong.Field, "RetroRecord.", ""), wrong.Value)
-		}
-		return nil, saved.Coverage, err
-	}
-	records := make([]analyze.RetroRecord, len(saved.Records))
-	for i, r := range saved.Records {
-		if r.Ref == "" {
-			return nil, saved.Coverage, fmt.Errorf("record %d has no ref", i+1)
-		}
-		records[i] = r.RetroRecord
-		records[i].Timestamp = int64(r.Timestamp)
-	}
-	return records, saved.Coverage, nil
 }
