@@ -35,7 +35,7 @@ type batcher struct {
 	work, ordered chan *batch
 	spare         sync.Pool
 	current       *batch // nil between sessions
-	line          int    // of a debug export's previous entry
+	line          int    // of the previous entry, where entries share lines
 	raw           []byte // of that entry too
 	repeats       []int  // the indexes of the session's entries that were left out
 }
@@ -91,7 +91,7 @@ func (b *batcher) Add(e *record.Entry) {
 	if e.Repeat || len(e.Raw) == 0 {
 		return
 	}
-	if e.Session.Format == record.DebugExport { // one line can stand for several entries
+	if e.Session.SharedLines {
 		if e.Line == b.line && bytes.Equal(e.Raw, b.raw) {
 			return
 		}

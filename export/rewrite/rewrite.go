@@ -77,7 +77,7 @@ func New(s *record.Session, o Options) *Rewriter {
 // Supports says why s cannot be exported as JSONL, or returns nil.
 func Supports(s *record.Session) error {
 	switch {
-	case s.Format == record.RuntimeList:
+	case s.Runtimes:
 		return errors.New("a list of runtimes is neither a session nor a trace; export the sessions that it names")
 	case s.Format == record.DebugExport && strings.HasSuffix(strings.TrimSuffix(strings.ToLower(s.File), ".gz"), ".md"):
 		return errors.New("a debug export in Markdown has no JSONL form; export its JSONL variant or its session")

@@ -15,7 +15,7 @@ var traits = map[record.Format]record.Traits{
 		Lacks: "A loop trace has only what happened while it was recorded, and no compactions, edits, branches or summary spend.",
 	},
 	record.DebugExport: {
-		Trace: true, TotalsOnly: true, Whole: true,
+		Trace: true, TotalsOnly: true, Whole: true, SharedLines: true,
 		Lacks: "A debug export has no text, and usage only as one total, with no model or date and without summaries.",
 	},
 	record.RuntimeList: {Runtimes: true, Whole: true},

@@ -30,6 +30,8 @@ type Traits struct {
 	TotalsOnly bool
 	// Whole is set for a file that is saved at once, not line by line.
 	Whole bool
+	// SharedLines is set when one line can stand for several entries.
+	SharedLines bool
 	// Runtimes is set for a list of processes, which holds no entries.
 	Runtimes bool
 	// EventCap is how many events the writer keeps before it drops the oldest
