@@ -27,8 +27,10 @@ type app struct {
 }
 
 func (a *app) execute(cmd runner) (err error) {
-	if a.zone = a.env.Local; a.Timezone != "" && a.Timezone != "local" {
-		if a.zone, err = time.LoadLocation(a.Timezone); err != nil {
+	a.zone = a.env.Local
+	if a.Timezone != "" && a.Timezone != "local" {
+		a.zone, err = time.LoadLocation(a.Timezone)
+		if err != nil {
 			return fmt.Errorf("--timezone: unknown zone %q; use a name such as UTC or Europe/Madrid", a.Timezone)
 		}
 	}
@@ -37,7 +39,8 @@ func (a *app) execute(cmd runner) (err error) {
 	})
 	defer func() { err = errors.Join(err, a.store.Close()) }()
 	if a.SecretsFile != "" {
-		if a.literals, err = a.store.Secrets(a.SecretsFile); err != nil {
+		a.literals, err = a.store.Secrets(a.SecretsFile)
+		if err != nil {
 			return fmt.Errorf("--secrets-file: %w", err)
 		}
 	}
@@ -61,8 +64,8 @@ func (a *app) options(l layout) render.Options {
 	o := l.options()
 	o.Width, o.Location, o.Redactor = a.env.width(), a.zone, a.redactor
 	o.Now = a.env.Now()
-	o.Color = a.Color == "always" ||
-		a.Color == "auto" && a.env.Width > 0 && a.env.Getenv("NO_COLOR") == "" && a.env.Getenv("TERM") != "dumb"
+	colorTerminal := a.env.Width > 0 && a.env.Getenv("NO_COLOR") == "" && a.env.Getenv("TERM") != "dumb"
+	o.Color = a.Color == "always" || a.Color == "auto" && colorTerminal
 	return o
 }
 

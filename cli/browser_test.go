@@ -265,7 +265,8 @@ func browseFilters(browser context.Context, t *testing.T) {
 		t.Helper()
 		p.wantCount(len(numbers), 6)
 		got := evalIn[[]int](p, "[...document.querySelectorAll('#event-list .event-row')].map((e) => Number(e.dataset.number))")
-		if slices.Sort(got); !slices.Equal(got, numbers) {
+		slices.Sort(got)
+		if !slices.Equal(got, numbers) {
 			t.Errorf("rows %v, want %v", got, numbers)
 		}
 	}
@@ -315,7 +316,8 @@ func browseState(browser context.Context, t *testing.T) {
 	var names []string
 	p.eachTab(func(name string) {
 		text := evalIn[string](p, firstMatch("#state")+".innerText")
-		if names = append(names, name); strings.Contains(text, "Answer in rhyme.") != (name == "System prompt") || name == "Tools" && !strings.Contains(text, "quince_tool") {
+		names = append(names, name)
+		if strings.Contains(text, "Answer in rhyme.") != (name == "System prompt") || name == "Tools" && !strings.Contains(text, "quince_tool") {
 			t.Errorf("%s shows\n%s", name, text)
 		}
 	})
@@ -367,7 +369,8 @@ func browseMarkup(browser context.Context, t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := openTab(browser, t, saveReport(t, shell{}, target, "--detail"))
 			inert := func(string) { p.want("document.scripts.length === 2 && !document.querySelector('img, [onerror]')") }
-			if inert(""); name == "history" {
+			inert("")
+			if name == "history" {
 				p.wantText("#session-table", markup)
 				return
 			}

@@ -80,7 +80,7 @@ func shellWords(line string) []string {
 			quote = 0
 		case quote == 0 && (r == '"' || r == '\''):
 			quote = r
-		case quote == 0 && (r == ' ' || r == '\t' || r == '\n'):
+		case quote == 0 && strings.ContainsRune(" \t\n", r):
 			if started {
 				words, word, started = append(words, string(word)), nil, false
 			}

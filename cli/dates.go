@@ -24,7 +24,8 @@ func (f filterFlags) filter(now time.Time) (scan.Filter, error) {
 		if err != nil {
 			return filter, fmt.Errorf("--until: %w", err)
 		}
-		if filter.Until = max(end.UnixMilli(), 1); filter.Until < filter.Since {
+		filter.Until = max(end.UnixMilli(), 1)
+		if filter.Until < filter.Since {
 			return filter, fmt.Errorf("--since %s is after --until %s", f.Since, f.Until)
 		}
 	}
@@ -81,7 +82,8 @@ func (f *ageFlag) UnmarshalText(text []byte) error {
 	age, ok := parseAge(string(text))
 	if !ok {
 		var err error
-		if age, err = time.ParseDuration(string(text)); err != nil || age < 0 {
+		age, err = time.ParseDuration(string(text))
+		if err != nil || age < 0 {
 			return fmt.Errorf("expected an age such as 90s, 10m or 2h, not %q", text)
 		}
 	}

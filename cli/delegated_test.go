@@ -49,7 +49,8 @@ func (d *delegation) run(n, dollars int, present bool) json.RawMessage {
 
 func (d *delegation) child(s *st.Session, name string, dollars int, present bool) json.RawMessage {
 	path := strings.TrimSuffix(d.parent.RelPath(), ".jsonl") + "/" + name
-	if s.Reply(st.Reply{Text: name, Usage: dollarUsage(dollars)}); present {
+	s.Reply(st.Reply{Text: name, Usage: dollarUsage(dollars)})
+	if present {
 		d.files[path] = s
 	}
 	return st.Object("agent", "scout", "exitCode", 0, "sessionFile", st.SessionsDir+"/"+path, "usage", flatUsage(dollars))

@@ -65,7 +65,8 @@ func streamFacts[T any](in *input, o render.Options, spend bool, source func(emi
 	out := render.NewRowWriter[T](a.env.Stdout, o)
 	var failed error
 	rows := source(func(row *T) {
-		if failed = cmp.Or(failed, out.Write(row)); failed != nil {
+		failed = cmp.Or(failed, out.Write(row))
+		if failed != nil {
 			stop()
 		}
 	})
@@ -74,7 +75,8 @@ func streamFacts[T any](in *input, o render.Options, spend bool, source func(emi
 	} else {
 		err = in.scan(rows)
 	}
-	if err = cmp.Or(outputError(cmp.Or(failed, out.Flush())), err); err != nil {
+	err = cmp.Or(outputError(cmp.Or(failed, out.Flush())), err)
+	if err != nil {
 		return err
 	}
 	if len(in.Sessions) == 0 {

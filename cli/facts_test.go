@@ -128,7 +128,8 @@ func TestFactsAddUpToUsage(t *testing.T) {
 			var tokens int64
 			var cost float64
 			for _, row := range factRows[analyze.FlatSpend](t, sh, append([]string{table}, scope...)...) {
-				if tokens += row.Tokens; row.Cost != nil {
+				tokens += row.Tokens
+				if row.Cost != nil {
 					cost += *row.Cost
 				}
 			}

@@ -155,16 +155,19 @@ func withHint(view func() render.View, hint string) func() render.View {
 func (in *input) aliases() map[string]string {
 	files, inScope := make(map[string]int), 0
 	for _, s := range in.Sessions {
-		if files[s.ShortID]++; !s.OutOfScope {
+		files[s.ShortID]++
+		if !s.OutOfScope {
 			inScope++
 		}
 	}
 	aliases := make(map[string]string)
 	for _, s := range in.Sessions {
+		unique := s.ShortID != "" && files[s.ShortID] == 1
+		findable := !in.named || strings.Contains(s.File, s.ShortID)
 		switch {
 		case in.named && inScope == 1 && !s.OutOfScope:
 			aliases[s.File] = ""
-		case s.ShortID != "" && files[s.ShortID] == 1 && (!in.named || strings.Contains(s.File, s.ShortID)):
+		case unique && findable:
 			aliases[s.File] = s.ShortID
 		}
 	}

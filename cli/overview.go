@@ -42,7 +42,8 @@ func (c *overviewCmd) run(a *app) error {
 		return err
 	}
 	result := overview.Result(total, len(in.Sessions))
-	if in.scope = in.describe(c.Targets); len(in.Sessions) > 0 {
+	in.scope = in.describe(c.Targets)
+	if len(in.Sessions) > 0 {
 		in.scope += " · last 30 days"
 	}
 	return in.print(c, "overview", result, func() render.View { return report.Overview(result) })

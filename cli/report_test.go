@@ -200,7 +200,8 @@ func TestReportKeepsToItsScope(t *testing.T) {
 	sh := historyShell(t, retroSession("a", "/w/shop", time.Hour, "in scope"), retroSession("b", "/w/shop", 2*time.Hour),
 		retroSession("c", "/w/quince", time.Hour/2, "in scope", "quince"))
 	page := fileText(t, saveReport(t, sh, "--workspace", "/w/shop", "--detail"))
-	if wantAbsent(t, page, "quince"); !strings.Contains(page, "in scope") {
+	wantAbsent(t, page, "quince")
+	if !strings.Contains(page, "in scope") {
 		t.Error("the workspace's own retrospective is missing")
 	}
 
@@ -214,7 +215,8 @@ func TestReportKeepsToItsScope(t *testing.T) {
 	for _, payload := range events.Payloads {
 		payloads += string(payload)
 	}
-	if wantAbsent(t, payloads, "quince"); strings.Count(payloads, "pear within") != 2 {
+	wantAbsent(t, payloads, "quince")
+	if strings.Count(payloads, "pear within") != 2 {
 		t.Errorf("want the day's reply and result in %s", payloads)
 	}
 }

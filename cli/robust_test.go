@@ -165,7 +165,8 @@ func replaceValues(r *rand.Rand, value any, wrong []string, every int) any {
 	switch v := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			if v[key] = replace(v[key]); r.IntN(4*every) == 0 {
+			v[key] = replace(v[key])
+			if r.IntN(4*every) == 0 {
 				v["piscope:"+key] = pick()
 			}
 		}
@@ -331,7 +332,8 @@ func TestRobustInterrupt(t *testing.T) {
 		for step, status := int32(1), exitInterrupted; status == exitInterrupted; step += 1 + step/2 {
 			ctx, cancel := context.WithCancel(t.Context())
 			status = runLine(atStep(ctx, step, cancel), t, line, input, nil).Status
-			if cancel(); status != exitInterrupted && (status != 0 || step == 1) && !strings.HasPrefix(line, "traces") {
+			cancel()
+			if status != exitInterrupted && (status != 0 || step == 1) && !strings.HasPrefix(line, "traces") {
 				t.Errorf("%s: status %d when interrupted at step %d", line, status, step)
 			}
 		}

@@ -33,7 +33,8 @@ func loadSchemas(t *testing.T, strict bool) schemaSet {
 	set := schemaSet{}
 	for _, file := range files {
 		name := filepath.Base(file)
-		if set[strings.TrimSuffix(name, ".json")], err = compiler.Compile(base + name); err != nil {
+		set[strings.TrimSuffix(name, ".json")], err = compiler.Compile(base + name)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

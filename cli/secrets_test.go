@@ -90,7 +90,8 @@ func variants(node *kong.Node) [][]string {
 				formats = append(formats, []string{"--" + f.Name, value})
 			}
 		case f.IsBool() && !slices.Contains([]string{"follow", "open", "json", "force", "allow-outside", "all-workspaces"}, f.Name):
-			if switches = append(switches, []string{"--" + f.Name}); detail && f.Name != "detail" {
+			switches = append(switches, []string{"--" + f.Name})
+			if detail && f.Name != "detail" {
 				switches = append(switches, []string{"--" + f.Name, "--detail"})
 			}
 		}

@@ -58,7 +58,9 @@ func (c *timelineCmd) options() render.Options { return c.list().options() }
 // that its memory does not grow with the file.
 func (c *timelineCmd) tail() int {
 	const screenful = 60
-	if f := c.list().format(); c.Tail == 0 && c.Limit == nil && (f == render.FormatTable || f == render.FormatMarkdown) {
+	f := c.list().format()
+	forReading := f == render.FormatTable || f == render.FormatMarkdown
+	if forReading && c.Tail == 0 && c.Limit == nil {
 		return screenful
 	}
 	return int(c.Tail)
@@ -79,7 +81,8 @@ func (c *timelineCmd) run(a *app) error {
 	if c.Event != nil {
 		return printPayload(in, options, int(*c.Event))
 	}
-	if filter, err = c.narrow(in, options, filter); err != nil {
+	filter, err = c.narrow(in, options, filter)
+	if err != nil {
 		return err
 	}
 	timeline := &analyze.Timeline{Filter: filter, Fold: !c.NoCompact, Tail: c.tail(), Limit: c.list().limit()}
@@ -148,7 +151,8 @@ func printPayload(in *input, options analyze.EventOptions, number int) error {
 	var payload []byte
 	total := 0
 	err := in.events(options, func(v *analyze.TimelineEvent) {
-		if total = v.Number; total == number {
+		total = v.Number
+		if total == number {
 			payload = options.Redactor.Payload(v.Payload)
 		}
 	})

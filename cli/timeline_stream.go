@@ -25,7 +25,8 @@ const (
 // streams reports whether the output is written by stream, not as a document.
 func (c *timelineCmd) streams() bool {
 	format := c.list().format()
-	return c.Event == nil && (c.Follow || format == formatJSONL || format == formatChrome)
+	ownFormat := format == formatJSONL || format == formatChrome
+	return c.Event == nil && (c.Follow || ownFormat)
 }
 
 // stream runs --follow, --format jsonl and --format chrome.
@@ -44,7 +45,8 @@ func (c *timelineCmd) stream(a *app) error {
 	if err != nil {
 		return err
 	}
-	if filter, err = c.narrow(in, options, filter); err != nil {
+	filter, err = c.narrow(in, options, filter)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -90,7 +92,8 @@ func (c *timelineCmd) writeLines(in *input, options analyze.EventOptions, filter
 	out := bufio.NewWriter(a.env.Stdout)
 	var failed error
 	err := c.each(in, options, filter, func(v *analyze.TimelineEvent) {
-		if failed = cmp.Or(failed, a.writeEvent(out, v)); failed != nil {
+		failed = cmp.Or(failed, a.writeEvent(out, v))
+		if failed != nil {
 			stop()
 		}
 	})
@@ -137,7 +140,9 @@ func (c *timelineCmd) checkFollow(a *app) error {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(a.env.Cwd, path)
 		}
-		if info, err := os.Stat(path); target == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		info, err := os.Stat(path)
+		pipe := err == nil && !info.IsDir() && !info.Mode().IsRegular()
+		if target == "-" || pipe {
 			return errors.New("--follow needs a file, not standard input or a pipe")
 		}
 	}
@@ -178,7 +183,8 @@ func (c *timelineCmd) follow(in *input, options analyze.EventOptions, filter ana
 
 // warnNow is warn for a command that has no end to print its warnings at.
 func (a *app) warnNow(p record.Problem) {
-	if a.warn(p); p.Line > 0 {
+	a.warn(p)
+	if p.Line > 0 {
 		a.say("warning: %s:%d: %s", p.File, p.Line, p.Message)
 	} else {
 		a.say("warning: %s: %s", p.File, p.Message)

@@ -27,7 +27,8 @@ Examples:
 }
 
 func (c *usageCmd) run(a *app) error {
-	if n := len(c.By); n == 0 || n > 2 || n == 2 && c.By[0] == c.By[1] {
+	twoKeys := len(c.By) == 2 && c.By[0] != c.By[1]
+	if len(c.By) != 1 && !twoKeys {
 		return errors.New("--by takes one key or two different ones, as in --by day,model")
 	}
 	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)

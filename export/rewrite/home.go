@@ -96,7 +96,8 @@ func homeIn(cwd string) string {
 	// The longer starts are those of WSL, Git Bash and image-based Linux systems.
 	for i := 1; i < len(parts)-1 && i <= 3; i++ {
 		if parts[i] == "home" || strings.EqualFold(parts[i], "Users") {
-			if i == 1 || len(parts[i-1]) == 1 || i == 2 && parts[1] == "var" {
+			onDrive, inVar := len(parts[i-1]) == 1, i == 2 && parts[1] == "var"
+			if i == 1 || onDrive || inVar {
 				return strings.Join(parts[:i+2], "/")
 			}
 		}
@@ -178,7 +179,10 @@ func continuesName(s string, i int) bool {
 	if s[i] >= 0xC3 && s[i] < 0xE0 || s[i]&0xC0 == 0x80 { // letters of two bytes; punctuation has more
 		return true
 	}
-	return isAlnum(s[i]) || s[i] == '_' || (s[i] == '-' || s[i] == '.') && i+1 < len(s) && isAlnum(s[i+1])
+	if s[i] == '-' || s[i] == '.' {
+		return i+1 < len(s) && isAlnum(s[i+1])
+	}
+	return isAlnum(s[i]) || s[i] == '_'
 }
 
 // startsPath reports whether an absolute path can start after the text before,
@@ -200,7 +204,8 @@ func startsPath(before string) bool {
 	case strings.HasSuffix(lead, "%"):
 		return len(word) == 2
 	}
-	// An escape such as \n, an option such as -I, or a diff's a/ and b/.
-	return len(word) == 1 && (strings.HasSuffix(lead, `\`) || lead == " -" || lead == "-" ||
-		strings.HasSuffix(lead, " ") && (word == "a" || word == "b"))
+	escape := strings.HasSuffix(lead, `\`) // such as \n
+	option := lead == " -" || lead == "-"  // such as -I
+	diffSide := strings.HasSuffix(lead, " ") && (word == "a" || word == "b")
+	return len(word) == 1 && (escape || option || diffSide)
 }

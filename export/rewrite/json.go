@@ -109,8 +109,9 @@ func (c *copier) separate() {
 }
 
 func (c *copier) value(p place) {
+	tooDeep := p.zone == payload && p.depth > maxPayloadDepth
 	switch b := c.peek(); {
-	case (b == '{' || b == '[') && p.zone == payload && p.depth > maxPayloadDepth:
+	case tooDeep && (b == '{' || b == '['):
 		c.discard()
 		c.w.note(goneDeep)
 		c.write(`"[nested data removed]"`)
@@ -185,7 +186,8 @@ func (c *copier) array(p place) {
 		c.separate()
 		c.value(item)
 	}
-	if c.i++; over > 0 {
+	c.i++
+	if over > 0 {
 		c.w.note(goneWide)
 		c.write(`,"[` + strconv.Itoa(over) + ` more items removed]"`)
 	}
@@ -218,7 +220,8 @@ func (c *copier) object(p place) {
 		}
 		b.see(key, c.in[valueStart:c.i])
 	}
-	if c.i++; over > 0 {
+	c.i++
+	if over > 0 {
 		c.w.note(goneWide)
 		c.separate()
 		c.write(`"[removed]":"` + strconv.Itoa(over) + ` more members"`)

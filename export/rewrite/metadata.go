@@ -172,7 +172,8 @@ func (m *sieve) names(o members, keys string) { m.stringsBy(o, keys, m.name) }
 func (m *sieve) files(o members, keys string) {
 	const maxPath = 4096
 	m.stringsBy(o, keys, func(s string) string {
-		if s = record.SlashPath(s); strings.Contains(s, "--/") {
+		s = record.SlashPath(s)
+		if strings.Contains(s, "--/") {
 			s = s[strings.LastIndex(s, "--/")+len("--/"):]
 		}
 		return bounded(m.w.Text(s), maxPath)

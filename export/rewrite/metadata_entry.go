@@ -57,7 +57,8 @@ func (m *sieve) header(o members) {
 func workspaceAlias(cwd string) string {
 	const prefix = "/workspace-"
 	rest, aliased := strings.CutPrefix(cwd, prefix+"x")
-	if cwd == "" || aliased && len(rest) == 16 && strings.Trim(rest, "0123456789abcdef") == "" {
+	isDigest := len(rest) == 16 && strings.Trim(rest, "0123456789abcdef") == ""
+	if cwd == "" || aliased && isDigest {
 		return cwd
 	}
 	return prefix + digest(record.SlashPath(cwd))

@@ -73,7 +73,8 @@ func (p place) member(key string, trace bool) place {
 				in.zone, in.depth = payload, 1
 			}
 		}
-		in.label = in.label || in.list && key != "results" && key != "tasks" && key != "completions" && key != "messages"
+		holdsRecords := key == "results" || key == "tasks" || key == "completions" || key == "messages"
+		in.label = in.label || in.list && !holdsRecords
 	case p.zone == payload:
 		in.depth = p.depth + 1
 	}

@@ -132,7 +132,8 @@ func BenchmarkRewrite(b *testing.B) {
 	data := []byte(`{"type":"message","message":{"role":"user","content":"` + strings.Repeat(`if (a.b === \"c\") {\n\treturn d;\n}\n`, 100) + `"}}`)
 	if path := os.Getenv("PISCOPE_BENCH_SESSION"); path != "" {
 		var err error
-		if data, err = os.ReadFile(path); err != nil {
+		data, err = os.ReadFile(path)
+		if err != nil {
 			b.Fatal(err)
 		}
 	}

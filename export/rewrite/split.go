@@ -37,7 +37,8 @@ func (w *Rewriter) maskLists(e *splice, v gjson.Result, depth int) {
 	v.ForEach(func(_, item gjson.Result) bool {
 		text := ""
 		if v.IsArray() && item.IsObject() && item.Get("type").Str == "text" {
-			if item = item.Get("text"); isText(item) {
+			item = item.Get("text")
+			if isText(item) {
 				text = unquote(item.Raw)
 			}
 		}

@@ -60,7 +60,8 @@ func (w *Rewriter) clean(s string, masked bool, rules textRules) string {
 	if !rules.id {
 		out = w.withoutBlobs(w.withoutDataURLs(out))
 	}
-	if out = w.withoutHomes(out); out != s {
+	out = w.withoutHomes(out)
+	if out != s {
 		out = w.o.Redactor.String(out)
 	}
 	if short := shorten(out, rules.limit); short != out {
@@ -133,7 +134,8 @@ func (w *Rewriter) withoutEmbedded(s string) string {
 		}
 		line, _, _ := strings.Cut(value[:end], "\n") // the JSON may be cut off
 		start := len(s) - len(value)
-		if i = start + len(line); line != "" {
+		i = start + len(line)
+		if line != "" {
 			e.replace(start, i, "")
 			w.note(kind)
 		}
@@ -158,7 +160,9 @@ func base64End(s string, i int) int {
 			i++
 		}
 		next := i + lineBreak(s[i:])
-		if i-line < max(width, minBlobLine) || next == i || next == len(s) || !inBase64(s[next]) || i-line >= minBlob {
+		fullLine := i-line >= max(width, minBlobLine) && i-line < minBlob
+		continues := next > i && next < len(s) && inBase64(s[next])
+		if !fullLine || !continues {
 			break
 		}
 		width, i = i-line, next
@@ -189,7 +193,8 @@ func (w *Rewriter) withoutDataURLs(s string) string {
 		}
 		from, data := max(i, i+n-maxType), i+n+len(mark)
 		scheme := strings.LastIndex(s[from:data], "data:")
-		if i = base64End(s, data); scheme >= 0 && i-data >= minDataURL && !strings.ContainsAny(s[from+scheme:data], "\"\n") {
+		i = base64End(s, data)
+		if scheme >= 0 && i-data >= minDataURL && !strings.ContainsAny(s[from+scheme:data], "\"\n") {
 			e.replace(from+scheme, i, "[data URL removed]")
 			w.note(goneBase64)
 		}

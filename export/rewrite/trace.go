@@ -48,8 +48,10 @@ func (c *copier) eventMember(p place, key string) (handled, kept bool) {
 
 // partialMessage reports whether the event's message, which comes next, is still being streamed.
 func (c *copier) partialMessage() bool {
-	return c.event == "message_update" ||
-		c.event == "message_start" && c.peek() == '{' && gjson.Get(c.in[c.i:], "role").Str == string(record.Assistant)
+	if c.event != "message_start" {
+		return c.event == "message_update"
+	}
+	return c.peek() == '{' && gjson.Get(c.in[c.i:], "role").Str == string(record.Assistant)
 }
 
 // only writes the next object with no members but those named.
@@ -73,7 +75,8 @@ func (c *copier) only(kind string, keys ...string) {
 		}
 	}
 	c.i++
-	if c.write("}"); dropped {
+	c.write("}")
+	if dropped {
 		c.w.note(kind)
 	}
 }
