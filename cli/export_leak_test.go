@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
 )
 
 const leakHeader = `{"type":"session","id":"s1","timestamp":"2026-01-01T00:00:00.000Z","cwd":"/home/zed/app"}`

@@ -174,3 +174,13 @@ func TestKeepsAVersion1CompactionOnItsEntry(t *testing.T) {
 		}
 	}
 }
+
+func TestTranscriptCallsAFailedMCPCallAnError(t *testing.T) {
+	// The adapter reports the failure in its details, and isError stays false.
+	data := append(chat(1, "hello").Bytes(), `{"type":"message","id":"0a0b0c0d","parentId":null,"timestamp":"2026-06-01T10:00:00.000Z",`+
+		`"message":{"role":"toolResult","toolCallId":"c","toolName":"mcp","content":[],"isError":false,`+
+		`"details":{"mode":"call","server":"db","error":"call_failed"}}}`+"\n"...)
+	if _, text := (inputs{"in.jsonl": data}).export(t, Options{As: Markdown}); !strings.Contains(text, "### Error · mcp") {
+		t.Errorf("wrote\n%s", text)
+	}
+}
