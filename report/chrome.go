@@ -31,29 +31,29 @@ var trackNames = [...]string{"Runs", "Turns", "Requests", "Tool calls", "Events"
 // A chromeEvent is a record of the trace-event format. Times are in µs.
 type chromeEvent struct {
 	Name     string     `json:"name"`
-	Category string     `json:"cat,omitempty"`
+	Category string     `json:"cat,omitzero"`
 	Phase    string     `json:"ph"`
 	Time     int64      `json:"ts"`
-	Duration *int64     `json:"dur,omitempty"`
-	Scope    string     `json:"s,omitempty"`
+	Duration *int64     `json:"dur,omitzero"`
+	Scope    string     `json:"s,omitzero"`
 	Process  int        `json:"pid"`
 	Lane     int        `json:"tid"`
 	Args     chromeArgs `json:"args"`
 }
 
 type chromeArgs struct {
-	Name       string   `json:"name,omitempty"` // of a process or lane
-	Event      int      `json:"event,omitempty"`
-	Line       int      `json:"line,omitempty"`
-	Summary    string   `json:"summary,omitempty"`
-	Tool       string   `json:"tool,omitempty"`
-	CallID     string   `json:"callId,omitempty"`
-	ParentCall string   `json:"parentCallId,omitempty"`
-	Origin     string   `json:"origin,omitempty"`
-	Tokens     *int64   `json:"tokens,omitempty"`
-	Duration   *float64 `json:"durationMs,omitempty"`
-	IsError    bool     `json:"isError,omitempty"`
-	AtMost     bool     `json:"durationIsUpperBound,omitempty"`
+	Name       string   `json:"name,omitzero"` // of a process or lane
+	Event      int      `json:"event,omitzero"`
+	Line       int      `json:"line,omitzero"`
+	Summary    string   `json:"summary,omitzero"`
+	Tool       string   `json:"tool,omitzero"`
+	CallID     string   `json:"callId,omitzero"`
+	ParentCall string   `json:"parentCallId,omitzero"`
+	Origin     string   `json:"origin,omitzero"`
+	Tokens     *int64   `json:"tokens,omitzero"`
+	Duration   *float64 `json:"durationMs,omitzero"`
+	IsError    bool     `json:"isError,omitzero"`
+	AtMost     bool     `json:"durationIsUpperBound,omitzero"`
 }
 
 // A ChromeTrace collects events for a file that Perfetto opens.

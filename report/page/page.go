@@ -88,5 +88,5 @@ type Session struct {
 // An Event is an event, and where its payload is.
 type Event struct {
 	analyze.TimelineEvent
-	PayloadIndex *int `json:"payload,omitempty"`
+	PayloadIndex *int `json:"payload,omitzero"`
 }

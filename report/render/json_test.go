@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"piscope/internal/redact"
 )
 
 func TestJSONAgreesWithTheStandardLibrary(t *testing.T) {
@@ -50,7 +52,8 @@ func TestJSONWritesUnknownAsNull(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantLines(t, string(line), `[{"tool":null,"line":null,"cost":null,"rows":[]},{"tool":"read","line":3,"cost":0,"rows":[]}]`)
-	if line, err = PageJSON(rows, nil, nil); err != nil {
+	line, err = PageJSON(rows, nil, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
 	wantLines(t, string(line), `[{"cost":null,"rows":[]},{"tool":"read","line":3,"cost":0,"rows":[]}]`)
@@ -62,6 +65,45 @@ func TestJSONLineEscapesRawValues(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantLines(t, string(line), `[{"k\u009b":"\u202e"},"{broken"]`)
+}
+
+func TestJSONHidesFieldsByKeyAndNotByGoName(t *testing.T) {
+	type Inner struct {
+		Kind string `json:"innerKind" null:"zero"`
+		Old  int    `json:"size"`
+	}
+	line, err := JSONLine(struct {
+		Inner
+		Kind string `json:"kind"`
+		Size int    `json:"size"`
+	}{Inner{"", 1}, "a", 2}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantLines(t, string(line), `{"innerKind":null,"kind":"a","size":2}`)
+}
+
+func TestJSONMasksEveryKindOfText(t *testing.T) {
+	type name string
+	a, b := "gh"+"p_"+strings.Repeat("Zq7x", 9), "gh"+"p_"+strings.Repeat("Yr8w", 9)
+	line, err := JSONLine([]any{name(a), &a, []byte(a), map[name]int{name(a): 1, name(b): 2}, json.RawMessage(`["` + a + `"]`)}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantLines(t, strings.ReplaceAll(string(line), redact.Mask, "*"), `["*","*","*",{"*":2,"* (2)":1},["*"]]`)
+}
+
+func TestJSONOfTheDeepestInputStaysSmall(t *testing.T) {
+	const depth = 10_000
+	raw := json.RawMessage(strings.Repeat("[", depth) + "7" + strings.Repeat("]", depth))
+	var out strings.Builder
+	if err := WriteJSON(&out, Options{}, struct{ Data json.RawMessage }{raw}); err != nil {
+		t.Fatal(err)
+	}
+	got := out.String()
+	if !json.Valid([]byte(got)) || strings.Count(got, "[") != depth || len(got) > 10*len(raw) {
+		t.Errorf("got %d bytes with %d brackets, want valid JSON with %d", len(got), strings.Count(got, "["), depth)
+	}
 }
 
 func BenchmarkJSON(b *testing.B) {

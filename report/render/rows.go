@@ -15,17 +15,17 @@ type RowWriter[T any] struct {
 	options Options
 	out     *bufio.Writer
 	csv     *csv.Writer // nil for JSON lines
-	fields  []jsonField
+	fields  []JSONKey
 	record  []string
 }
 
 // NewRowWriter writes CSV, header first, if that is o's format, and otherwise JSON lines.
 func NewRowWriter[T any](w io.Writer, o Options) *RowWriter[T] {
-	r := &RowWriter[T]{options: o, out: bufio.NewWriterSize(w, flushSize)}
+	r := &RowWriter[T]{options: o, out: bufio.NewWriterSize(w, 64<<10)}
 	if o.Format == FormatCSV {
-		r.csv, r.fields = csv.NewWriter(r.out), typeOf(reflect.TypeFor[T]()).fields
+		r.csv, r.fields = csv.NewWriter(r.out), JSONKeys(reflect.TypeFor[T]())
 		for _, f := range r.fields {
-			r.record = append(r.record, f.name)
+			r.record = append(r.record, f.Name)
 		}
 		_ = r.csv.Write(r.record) // only buffered; Flush reports a failure
 	}
@@ -43,7 +43,7 @@ func (r *RowWriter[T]) Write(row *T) error {
 	}
 	v := reflect.ValueOf(row).Elem()
 	for i := range r.fields {
-		r.record[i] = r.cell(reflect.Indirect(v.FieldByIndex(r.fields[i].index)))
+		r.record[i] = r.cell(reflect.Indirect(v.FieldByIndex(r.fields[i].Field.Index)))
 	}
 	return r.csv.Write(r.record)
 }
