@@ -14,7 +14,7 @@ import (
 func Phrasing(command func(name string, session *record.Session) string) analyze.Phrasing {
 	return analyze.Phrasing{
 		Plural: render.Plural, Count: render.FormatCount, Tokens: render.FormatTokens, Percent: render.FormatPercent, Command: command,
-		Cost: func(d analyze.Dollars) string { return render.FormatCost(float64(d)) },
+		Cost: func(d analyze.Dollars) string { return dollars(d).String() },
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -153,7 +154,9 @@ func (c Cell) String() string { return c.In(time.UTC) }
 // In is String with times in the given zone.
 func (c Cell) In(loc *time.Location) string {
 	s := c.short(loc)
-	if s == "" || s == "?" || s == "n/a" || s[0] == '<' && c.numeric() {
+	absent := s == "" || s == "?" || s == "n/a"
+	bound := c.numeric() && strings.Contains(s, "<")
+	if absent || bound {
 		return s // a mark would add nothing
 	}
 	return c.mark + s

@@ -65,13 +65,14 @@ func FormatTokens(n int64) string {
 	}
 }
 
-// FormatCost is how every amount of dollars is worded: $1,234.56, $0.0123, -$1.23.
+// FormatCost is how every amount of dollars is worded: $1,234.56, $0.0123, -$1.23,
+// <$0.0001. A test holds the HTML page's script to the same.
 func FormatCost(x float64) string {
 	switch {
 	case x == 0:
 		return "$0"
 	case x < 0:
-		return "-" + strings.TrimPrefix(FormatCost(-x), "<")
+		return "-" + FormatCost(-x)
 	case x < 0.0001:
 		return "<$0.0001"
 	case x < 0.99995:

@@ -27,40 +27,6 @@ function fill(element, attributes, children) {
   return element;
 }
 
-// Formats match the terminal's. Each gives '?' for what was not recorded.
-const orUnknown = (format) => (value) => (value == null ? '?' : format(value));
-const fmt = {
-  count: orUnknown((n) => n.toLocaleString('en-US')),
-  tokens: orUnknown((n) => {
-    const [unit, size] = n < 1000 ? ['', 1] : n < 999950 ? ['k', 1e3] : n < 999950e3 ? ['m', 1e6] : ['b', 1e9];
-    return Number((n / size).toFixed(unit ? 1 : 0)) + unit;
-  }),
-  cost: orUnknown((dollars) => {
-    if (dollars === 0) return '$0';
-    if (dollars < 0.00005) return '<$0.0001';
-    const digits = dollars < 1 ? 4 : 2;
-    return '$' + dollars.toLocaleString('en-US', { minimumFractionDigits: digits, maximumFractionDigits: digits });
-  }),
-  // spend is the cost of anything that has tokens, which is unknown if none had a price.
-  spend: orUnknown((s) => (s.cost === 0 && s.unpricedTokens > 0 ? '?' : fmt.cost(s.cost))),
-  percent: orUnknown((rate) => (rate > 0 && rate < 0.0005 ? '<0.1' : (rate * 100).toFixed(1)) + '%'),
-  bytes: orUnknown((n) => (n < 1024 ? `${n} B` : n < 2 ** 20 ? `${(n / 1024).toFixed(1)} KiB` : `${(n / 2 ** 20).toFixed(1)} MiB`)),
-  duration: orUnknown((ms) => {
-    if (ms < 999.5) return `${Math.round(ms)}ms`;
-    if (ms < 59950) return `${(ms / 1000).toFixed(1)}s`;
-    const s = Math.round(ms / 1000);
-    const pad = (n) => String(Math.floor(n)).padStart(2, '0');
-    if (s < 3600) return `${Math.floor(s / 60)}m ${pad(s % 60)}s`;
-    if (s < 86400) return `${Math.floor(s / 3600)}h ${pad((s % 3600) / 60)}m`;
-    return `${Math.floor(s / 86400)}d ${Math.floor((s % 86400) / 3600)}h`;
-  }),
-  time: orUnknown((ms) => wallClock(ms).slice(0, 16)),
-  clock: orUnknown((ms) => `${wallClock(ms).slice(11, 19)}.${String(Math.floor(ms % 1000)).padStart(3, '0')}`),
-  plural: (n, one, many = one + 's') => `${fmt.count(n)} ${n === 1 ? one : many}`,
-  // place is a file's own name and a line.
-  place: (file, line) => `${file.split(/[\\/]/).pop()}:${line}`,
-};
-
 // wallClock is "2026-07-04 09:30:00" in the zone that the report was made for.
 const wallClock = (() => {
   try {

@@ -70,7 +70,7 @@ function spendFrame({ periods, measure }, width) {
   const marks = ticks(measure === 'tokens' ? Math.max(most, 4) : most);
   const digits = (String(Number(marks[1].toFixed(8))).split('.')[1] ?? '').length;
   const places = digits && Math.max(digits, 2);
-  const labels = marks.map((n) => (measure === 'tokens' ? fmt.tokens(n) : `$${n.toLocaleString('en-US', { minimumFractionDigits: places, maximumFractionDigits: places })}`));
+  const labels = marks.map((n) => (measure === 'tokens' ? fmt.tokens(n) : fmt.dollars(n, places)));
   const [left, top, bottom] = [30 + 6.5 * Math.max(...labels.map((label) => label.length)), 10, width < 600 ? 190 : 250];
   const slot = (width - left) / periods.length;
   return { width, left, top, bottom, slot, marks, labels, x: (i) => left + (i + 0.5) * slot, y: (n) => bottom - (n / marks.at(-1)) * (bottom - top) };
