@@ -93,7 +93,8 @@ func (c *ChromeTrace) Add(v *analyze.TimelineEvent) {
 	}
 	c.tracks[on] = append(c.tracks[on], e)
 	// What a user does between runs, perhaps hours later, must not stretch the last one.
-	if v.Run == nil || v.Category == record.SessionEvents || v.Type == "user_bash" || v.Type == "system_prompt" {
+	betweenRuns := v.Category == record.SessionEvents || v.Type == "user_bash" || v.Type == "system_prompt"
+	if v.Run == nil || betweenRuns {
 		return
 	}
 	c.stretch(runTrack, "run", fmt.Sprintf("Run %d", *v.Run), e.Time, e.Time+length)
@@ -160,7 +161,8 @@ func assignLanes(events []chromeEvent, first int) int {
 		if lane < 0 {
 			lane, ends = len(ends), append(ends, 0)
 		}
-		if e.Lane, ends[lane] = first+lane, e.Time; e.Duration != nil {
+		e.Lane, ends[lane] = first+lane, e.Time
+		if e.Duration != nil {
 			ends[lane] += *e.Duration
 		}
 	}

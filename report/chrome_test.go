@@ -44,7 +44,8 @@ func TestChromeSpansOnALaneNeverOverlap(t *testing.T) {
 				t.Fatalf("%+v overlaps %+v", e, other)
 			}
 		}
-		if lanes[e.Lane] = append(lanes[e.Lane], e); !named[e.Lane] {
+		lanes[e.Lane] = append(lanes[e.Lane], e)
+		if !named[e.Lane] {
 			t.Fatalf("lane %d has no name", e.Lane)
 		}
 		spans++

@@ -18,9 +18,10 @@ func Diff(r analyze.DiffResult, all bool) render.View {
 	for _, d := range r.Rows {
 		headline := d.Part == "spend" && (d.Name == "cost" || d.Name == "tokens")
 		// A count of zero for a tool that only one side called repeats the row above it.
-		echo := strings.HasSuffix(d.Name, ": error rate") && d.Movement != analyze.Changed ||
-			strings.HasSuffix(d.Name, ": errors") && orZero(d.Before)+orZero(d.After) == 0
-		if all || headline || d.Movement != analyze.Same && !echo {
+		rateEchoes := strings.HasSuffix(d.Name, ": error rate") && d.Movement != analyze.Changed
+		countEchoes := strings.HasSuffix(d.Name, ": errors") && orZero(d.Before)+orZero(d.After) == 0
+		news := d.Movement != analyze.Same && !rateEchoes && !countEchoes
+		if all || headline || news {
 			shown = append(shown, d)
 		}
 	}
@@ -66,7 +67,8 @@ func differences(rows []analyze.Difference, before, after string) *render.Table 
 		case d.Movement == analyze.Removed:
 			cells[2], cells[3] = render.Blank(), render.Text("removed").Tone(render.Info)
 		case orZero(d.Change) != 0:
-			if cells[3] = signed(*d.Change, value(math.Abs(*d.Change))); d.Relative != nil && d.Unit != analyze.InRate {
+			cells[3] = signed(*d.Change, value(math.Abs(*d.Change)))
+			if d.Relative != nil && d.Unit != analyze.InRate {
 				cells[4] = signed(*d.Relative, render.Percent(math.Abs(*d.Relative)))
 			}
 		}

@@ -43,7 +43,8 @@ func Context(r analyze.ContextResult, o ContextOptions) render.View {
 	if r.TokenizerFailure != nil {
 		v.Add(render.Note{Text: "The tokenizer failed: " + *r.TokenizerFailure, Tone: render.Warn})
 	}
-	if !r.PromptRecorded && (o.All || !brief) {
+	explains := o.All || !brief
+	if explains && !r.PromptRecorded {
 		v.Add(render.Note{Tone: render.Dim, Text: "This session does not record its prompt or tools, as Pi has since 0.86. " +
 			"What a reply measured of them is in " + key.label(record.CategoryUnattributed, "Unattributed") + "."})
 	}

@@ -18,7 +18,8 @@ func EventLine(r *analyze.TimelineRow, o render.Options) string {
 	var line strings.Builder
 	used := 0
 	put := func(text string, tone render.Tone) {
-		if used += render.TextWidth(text); o.Color {
+		used += render.TextWidth(text)
+		if o.Color {
 			text = tone.Paint(text)
 		}
 		line.WriteString(text)

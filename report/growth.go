@@ -97,7 +97,9 @@ func requestAxis(requests, bars, width int) string {
 	var text string
 	for bar := 0; bar < bars; bar += max(10/width, 1) {
 		label := render.FormatCount(int64((bar*requests+bars-1)/bars + 1))
-		if at := bar * width; bar == 0 || at > len(text) && at+len(label) < end {
+		at := bar * width
+		hasRoom := at > len(text) && at+len(label) < end
+		if bar == 0 || hasRoom {
 			text += render.Spaces(at-len(text)) + label
 		}
 	}

@@ -17,7 +17,8 @@ func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o render.
 	o.Compact = true
 	doc.Warnings = warningsWithin(budget/10, doc.Warnings, o)
 	p := retroPrinter{doc: doc, page: page, options: o}
-	if out = p.render(page.Records, nil); p.err != nil || len(out) <= budget {
+	out = p.render(page.Records, nil)
+	if p.err != nil || len(out) <= budget {
 		return out, nil, p.err
 	}
 	envelope := len(p.render(p.split(nil)))
@@ -29,7 +30,8 @@ func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o render.
 	// output has the last word. With nothing chosen it is known to fit.
 	for chosen := p.choose(budget - envelope); ; chosen = chosen[:len(chosen)-1] {
 		shown, omitted := p.split(chosen)
-		if out = p.render(shown, omitted); p.err != nil || len(out) <= budget {
+		out = p.render(shown, omitted)
+		if p.err != nil || len(out) <= budget {
 			return out, omitted, p.err
 		}
 	}
@@ -39,7 +41,8 @@ func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o render.
 func warningsWithin(room int, warnings []Warning, o render.Options) []Warning {
 	for i, w := range warnings {
 		line, err := render.JSONLine(w, o.Redactor)
-		if room -= len(line); err != nil || room < 0 {
+		room -= len(line)
+		if err != nil || room < 0 {
 			return append(warnings[:i:i], Warning{
 				Code: record.MoreWarnings, Message: render.Plural(int64(len(warnings)-i), "warning") + " left out for the budget",
 			})

@@ -82,10 +82,13 @@ func timelineCells(r *analyze.TimelineRow) []render.Cell {
 		tokens = render.Tokens(*r.Tokens)
 	}
 	if r.Duration != nil {
-		if took = render.Duration(*r.Duration); r.AtMost {
+		took = render.Duration(*r.Duration)
+		if r.AtMost {
 			took = took.AtMost()
 		}
-		if x := r.Extent; r.Start != nil && x != nil && x.To > x.From {
+		x := r.Extent
+		hasExtent := x != nil && x.To > x.From
+		if hasExtent && r.Start != nil {
 			start, length := float64(*r.Start)-x.From, x.To-x.From
 			bar = render.Span(start/length, (start+*r.Duration)/length)
 		}

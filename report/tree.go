@@ -109,7 +109,8 @@ func agentLegend(nodes []*analyze.AgentNode) render.Note {
 	explain("A name in brackets is only the ancestor of a match.", func(n *analyze.AgentNode) bool { return !n.Matches })
 	explain("A shared session is counted under one of its runtimes.", func(n *analyze.AgentNode) bool { return n.CountedUnder != nil })
 	explain("Totals leave out what has no recorded cost.", func(n *analyze.AgentNode) bool {
-		return n.Descendants.UnknownCost > 0 || n.Matches && n.Own == nil && n.CountedUnder == nil
+		ownUnknown := n.Matches && n.Own == nil && n.CountedUnder == nil
+		return ownUnknown || n.Descendants.UnknownCost > 0
 	})
 	return render.Note{Text: strings.Join(parts, " "), Tone: render.Dim}
 }

@@ -23,7 +23,8 @@ func Usage(r analyze.UsageResult) render.View {
 	for _, row := range r.Rows {
 		var cells []render.Cell
 		for i, key := range row.Keys {
-			if cells = append(cells, render.Text(key)); r.By[i] == analyze.Session {
+			cells = append(cells, render.Text(key))
+			if r.By[i] == analyze.Session {
 				cells = append(cells, optional(row.Label))
 			}
 		}

@@ -15,7 +15,8 @@ type Brief func(text string, c Cell, o Options) string
 func cramped(natural, fitted []*column) bool {
 	return slices.ContainsFunc(natural, func(c *column) bool {
 		whole := func(f *column) bool { return f.index == c.index && f.width == c.width }
-		return (c.Short != "" || c.Brief != nil) && !slices.ContainsFunc(fitted, whole)
+		hasBriefForm := c.Short != "" || c.Brief != nil
+		return hasBriefForm && !slices.ContainsFunc(fitted, whole)
 	})
 }
 

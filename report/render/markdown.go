@@ -190,7 +190,8 @@ func (m *Markdown) cell(c Cell, column Column) string {
 	if column.Max > 0 && column.Fit != Wrap {
 		text = CutTo(text, longest)
 	}
-	if text = escapeMarkdown(text); c.tone == Strong {
+	text = escapeMarkdown(text)
+	if c.tone == Strong {
 		return bold(text)
 	}
 	return text
@@ -216,11 +217,14 @@ func escapeMarkdown(s string) string {
 	for i, r := range s {
 		rest := s[i+utf8.RuneLen(r):]
 		after, _ := utf8.DecodeRuneInString(rest)
-		if isMarkup(s[:i], before, r, after) || r == ':' && strings.HasPrefix(rest, "//") {
+		endsScheme := r == ':' && strings.HasPrefix(rest, "//")
+		if endsScheme || isMarkup(s[:i], before, r, after) {
 			b.WriteByte('\\')
 		}
 		b.WriteRune(r)
-		if r == '@' && rest != "" && after != ' ' || r == '#' && unicode.IsDigit(after) {
+		mention := r == '@' && rest != "" && after != ' '
+		issue := r == '#' && unicode.IsDigit(after)
+		if mention || issue {
 			b.WriteString(linkBreak)
 		}
 		before = r
@@ -250,13 +254,14 @@ func isMarkup(head string, before, r, after rune) bool {
 func escapeLineStart(s string) string {
 	rest := strings.TrimLeft(s, "0123456789")
 	digits := s[:len(s)-len(rest)]
-	switch {
-	case rest == "":
-		return s
-	case digits == "" && strings.ContainsRune("-+=:", rune(rest[0])),
-		digits != "" && strings.ContainsRune(".)", rune(rest[0])) && (len(rest) == 1 || rest[1] == ' '):
-		return digits + `\` + rest
-	default:
+	if rest == "" {
 		return s
 	}
+	opensBlock := digits == "" && strings.ContainsRune("-+=:", rune(rest[0]))
+	numbered := digits != "" && strings.ContainsRune(".)", rune(rest[0]))
+	opensItem := numbered && (len(rest) == 1 || rest[1] == ' ')
+	if opensBlock || opensItem {
+		return digits + `\` + rest
+	}
+	return s
 }

@@ -11,7 +11,8 @@ func Place(file string, line int) Cell {
 // place is the screen text of a Place, not yet masked or cleaned.
 func (o Options) place(c Cell) string {
 	name, aliased := o.Aliases[c.text]
-	if !aliased || name == "" && c.n == 0 {
+	saysNothing := name == "" && c.n == 0
+	if !aliased || saysNothing {
 		name = c.text
 	}
 	switch line := strconv.FormatInt(c.n, 10); {

@@ -32,7 +32,8 @@ func (t *terminal) layOut(table *Table, rows [][]Cell) []*column {
 	for i, c := range natural {
 		columns[i] = new(*c)
 	}
-	if columns = fitColumns(columns, t.Width); cramped(natural, columns) {
+	columns = fitColumns(columns, t.Width)
+	if cramped(natural, columns) {
 		return fitColumns(t.measure(table, rows, true), t.Width)
 	}
 	return columns
@@ -60,7 +61,8 @@ func (t *terminal) measure(table *Table, rows [][]Cell, brief bool) []*column {
 			}
 		}
 		c.alignRatios(rows)
-		if c.size(rows); c.width > 0 {
+		c.size(rows)
+		if c.width > 0 {
 			columns = append(columns, c)
 		}
 	}

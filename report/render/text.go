@@ -38,8 +38,9 @@ func cleanRune(r rune) rune {
 
 // isControl reports whether r can command a terminal or reorder what it shows.
 func isControl(r rune) bool {
-	return r < ' ' || 0x7f <= r && r <= 0x9f || r == '\u2028' || r == '\u2029' ||
-		r >= '\u061c' && unicode.Is(unicode.Bidi_Control, r)
+	breaksLine := r == '\u2028' || r == '\u2029'
+	reorders := r >= '\u061c' && unicode.Is(unicode.Bidi_Control, r)
+	return unicode.IsControl(r) || breaksLine || reorders
 }
 
 func printableASCII(s string) bool {
@@ -81,7 +82,8 @@ func TextWidth(s string) int {
 func fitting(s string, width int) int {
 	n := 0
 	for g := displaywidth.StringGraphemes(s); g.Next(); n += len(g.Value()) {
-		if width -= g.Width(); width < 0 {
+		width -= g.Width()
+		if width < 0 {
 			break
 		}
 	}
@@ -132,7 +134,8 @@ func (w wrapping) ranges(s string) [][2]int {
 	for at := 0; ; {
 		end, next := w.firstLine(s[at:])
 		lines = append(lines, [2]int{at, at + len(strings.TrimRight(s[at:at+end], " "))})
-		if at = len(s) - len(strings.TrimLeft(s[at+next:], " ")); at == len(s) {
+		at = len(s) - len(strings.TrimLeft(s[at+next:], " "))
+		if at == len(s) {
 			return lines
 		}
 	}

@@ -100,7 +100,7 @@ func (t *Table) Group(title string) {
 	t.groups[len(t.Rows)] = title
 }
 
-func (t *Table) empty() bool { return t == nil || len(t.Rows) == 0 && t.Empty == "" }
+func (t *Table) empty() bool { return t == nil || (len(t.Rows) == 0 && t.Empty == "") }
 
 // Column describes one column of a Table.
 type Column struct {

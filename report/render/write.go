@@ -98,9 +98,11 @@ func (c Cell) isBar() bool { return c.kind == kindBar }
 
 // alignsRight reports whether column i holds numbers, or nothing but unknowns.
 func (t *Table) alignsRight(i int) bool {
-	return t.holds(i, Cell.numeric) || cellAt(t.Total, i).numeric() ||
-		t.holds(i, func(c Cell) bool { return c.kind == kindUnknown }) &&
-			!t.holds(i, func(c Cell) bool { return c.kind > kindUnknown })
+	if t.holds(i, Cell.numeric) || cellAt(t.Total, i).numeric() {
+		return true
+	}
+	known := func(c Cell) bool { return c.kind > kindUnknown }
+	return t.holds(i, Cell.IsUnknown) && !t.holds(i, known)
 }
 
 // excerpt is the part of a table that a screen shows.
@@ -113,7 +115,8 @@ type excerpt struct {
 func (t *Table) excerpt(all bool) excerpt {
 	from, to := 0, len(t.Rows)
 	e := excerpt{titles: map[int]string{}}
-	if hidden := to - t.Top; !all && t.Top > 0 && hidden > 0 {
+	limited := !all && t.Top > 0
+	if hidden := to - t.Top; limited && hidden > 0 {
 		if t.Tail {
 			from = hidden
 		} else {

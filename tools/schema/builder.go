@@ -53,7 +53,8 @@ func (b builder) object(t reflect.Type) *schema {
 			value = value.orNull()
 		}
 		value.Description = b.docs.describe(key.Owner, key.Field.Name)
-		if s.Properties[key.Name] = value; !key.Optional {
+		s.Properties[key.Name] = value
+		if !key.Optional {
 			s.Required = append(s.Required, key.Name)
 		}
 	}
