@@ -25,54 +25,55 @@ const (
 )
 
 const (
-	// imageUnits is Pi's allowance for an image of any size: 1,200 tokens.
-	imageUnits = 4800
-	// subjectLength bounds a path or command that names an item, in characters.
-	subjectLength = 120
+	// ImageUnits is Pi's allowance for an image of any size: 1,200 tokens.
+	ImageUnits = 4800
+	// SubjectLength bounds a path or command that names an item, in characters.
+	SubjectLength = 120
 )
 
-// An origin is the part of an entry that says what its content is. An edit
+// An Origin is the part of an entry that says what its content is. An edit
 // swaps the content and keeps the origin.
-type origin struct {
-	kind ItemKind // of its text
-	name string   // the tool of a result, or the type of an extension's message
+type Origin struct {
+	Kind ItemKind // of its text
+	Name string   // the tool of a result, or the type of an extension's message
 }
 
-// of says what one block of the entry is.
-func (o origin) of(b *record.Block) origin {
+// Of says what one block of the entry is.
+func (o Origin) Of(b *record.Block) Origin {
 	switch b.Kind {
 	case record.ThinkingBlock:
-		return origin{kind: Thinking}
+		return Origin{Kind: Thinking}
 	case record.ImageBlock:
-		return origin{kind: Image}
+		return Origin{Kind: Image}
 	case record.CallBlock:
-		return origin{CallArguments, b.Tool}
+		return Origin{CallArguments, b.Tool}
 	}
 	return o
 }
 
-// blockUnits is the size of a block as Pi estimates it, in UTF-16 units.
-func blockUnits(b *record.Block) int {
+// BlockUnits is the size of a block as Pi estimates it, in UTF-16 units.
+func BlockUnits(b *record.Block) int {
 	switch b.Kind {
 	case record.ImageBlock:
-		return imageUnits
+		return ImageUnits
 	case record.CallBlock:
 		return record.Units(b.Tool) + b.Args.Units
 	}
 	return b.Text.Units
 }
 
-func blocksUnits(blocks []record.Block) int {
+// BlocksUnits is the sum of BlockUnits.
+func BlocksUnits(blocks []record.Block) int {
 	n := 0
 	for i := range blocks {
-		n += blockUnits(&blocks[i])
+		n += BlockUnits(&blocks[i])
 	}
 	return n
 }
 
-// subjectLabel is a call's path or command, masked, then cut to fit a row.
-func subjectLabel(r *redact.Redactor, workspace, subject string) string {
-	return r.Preview(relativeTo(workspace, subject), subjectLength)
+// SubjectLabel is a call's path or command, masked, then cut to fit a row.
+func SubjectLabel(r *redact.Redactor, workspace, subject string) string {
+	return r.Preview(RelativeTo(workspace, subject), SubjectLength)
 }
 
 // OnlyPath returns a subject that is a file's path, and nothing for one that
@@ -94,8 +95,8 @@ type Item struct {
 	record.Position
 }
 
-// relativeTo shortens a path that is inside the workspace.
-func relativeTo(workspace, file string) string {
+// RelativeTo shortens a path that is inside the workspace.
+func RelativeTo(workspace, file string) string {
 	if record.IsWindowsPath(workspace) && record.IsWindowsPath(file) {
 		if root := record.PathKey(workspace) + "/"; strings.HasPrefix(record.PathKey(file), root) {
 			return record.SlashPath(file)[len(root):]
@@ -113,3 +114,28 @@ func relativeTo(workspace, file string) string {
 	}
 	return file
 }
+
+// The kinds of thing that spend is attributed to, besides content in messages
+// and PromptText.
+const (
+	ToolSchema   ItemKind = "toolSchema"
+	MCPSchema    ItemKind = "mcpSchema"
+	MemoryFile   ItemKind = "memoryFile"
+	Skill        ItemKind = "skill"
+	FreshOutput  ItemKind = "output"
+	SummaryCalls ItemKind = "summarising"
+	Delegated    ItemKind = "delegated"
+	Warming      ItemKind = "cacheWarming"
+	OtherCalls   ItemKind = "otherUsage"
+	Unattributed ItemKind = "unattributed"
+)
+
+const (
+	// LargestItems is how many items a result names.
+	LargestItems = 10
+	// PreviewLength bounds a preview of a message, in characters.
+	PreviewLength = 120
+)
+
+// PromptText is a change to the system prompt or the declared tools.
+const PromptText ItemKind = "prompt"

@@ -25,7 +25,7 @@ type Total struct {
 // Totals accumulates the Total that every report on spend shares.
 type Totals struct {
 	total    Total
-	unpriced table[string, unpricedUse]
+	unpriced Table[string, unpricedUse]
 }
 
 type unpricedUse struct {
@@ -36,21 +36,21 @@ type unpricedUse struct {
 // Add counts one entry.
 func (t *Totals) Add(e *record.Entry) {
 	if e.HasUsage && !e.Filtered {
-		t.total.Ledger.Recorded.add(&e.Usage)
+		t.total.Ledger.Recorded.Add(&e.Usage)
 		if e.Copy {
-			t.total.Ledger.Copies.add(&e.Usage)
+			t.total.Ledger.Copies.Add(&e.Usage)
 		} else if len(e.Runs) > 0 { // the first charge is what no sub-agent's own record has
-			t.total.Ledger.Copies.add(new(e.Usage.Minus(&e.Charges[0].Usage)))
+			t.total.Ledger.Copies.Add(new(e.Usage.Minus(&e.Charges[0].Usage)))
 		}
 	}
 	for i := range e.Charges {
 		c := &e.Charges[i]
-		t.total.add(&c.Usage)
+		t.total.Add(&c.Usage)
 		if c.Source == record.FromDelegated {
-			t.total.Ledger.Delegated.add(&c.Usage)
+			t.total.Ledger.Delegated.Add(&c.Usage)
 		}
 		if !c.Usage.Priced() && !c.Usage.Empty() {
-			use := t.unpriced.at(c.Model)
+			use := t.unpriced.At(c.Model)
 			if use.tokens == 0 {
 				use.first = e.Position()
 			}
@@ -68,7 +68,7 @@ func (t *Totals) Result() Total { return t.total }
 // Problems has a warning for each model with unpriced tokens, at the first such call.
 func (t *Totals) Problems() []record.Problem {
 	var problems []record.Problem
-	for model, use := range t.unpriced.all {
+	for model, use := range t.unpriced.All {
 		problems = append(problems, record.Problem{
 			Code: record.Unpriced, File: use.first.File, Line: use.first.Line,
 			Message: fmt.Sprintf("%d tokens of %s have no price; the cost leaves them out", use.tokens, model),

@@ -32,19 +32,11 @@ func (a *Exports) Add(e *record.Entry) {
 func (a *Exports) End(s *record.Session) {
 	if s.TotalsOnly && !s.OutOfScope {
 		x := Export{File: s.File, Observed: a.current}
-		commands := orZero(x.Resources).Commands
+		commands := OrZero(x.Resources).Commands
 		if i := slices.IndexFunc(commands, func(c record.Loaded) bool { return c.Name == "mcp" }); i >= 0 {
 			x.MCPCommand = &commands[i].Source
 		}
 		a.List = append(a.List, x)
 	}
 	a.current = record.Observed{}
-}
-
-// UnsizedContext stands in for a ContextResult when the input has no sizes.
-type UnsizedContext struct {
-	File      string `json:"file"`
-	Estimated bool   `json:"estimated"`
-	// ContextResult is always nil: it gives the JSON the other keys, as unknown.
-	*ContextResult
 }

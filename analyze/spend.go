@@ -45,7 +45,8 @@ type Spend struct {
 	Unpriced int64   `json:"unpricedTokens"`
 }
 
-func (s *Spend) add(u *record.Usage) {
+// Add adds one charge, as unpriced if it has no usable cost.
+func (s *Spend) Add(u *record.Usage) {
 	s.Tokens.Input += u.Input
 	s.Tokens.Output += u.Output
 	s.Tokens.CacheRead += u.CacheRead
@@ -68,8 +69,8 @@ func (s Spend) KnownCost() *Dollars {
 // Empty reports whether nothing was spent.
 func (s Spend) Empty() bool { return s.Tokens.Total == 0 && s.Cost == 0 }
 
-// dearerFirst orders by cost, then by tokens.
-func dearerFirst(a, b Spend) int {
+// DearerFirst orders by cost, then by tokens.
+func DearerFirst(a, b Spend) int {
 	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens.Total, a.Tokens.Total))
 }
 
@@ -81,22 +82,24 @@ type KeyedSpend struct {
 	Spend
 }
 
-// spendBy groups spend under a key.
-type spendBy struct{ table[string, KeyedSpend] }
+// SpendBy groups spend under a key.
+type SpendBy struct{ Table[string, KeyedSpend] }
 
-func (s *spendBy) add(key string, u *record.Usage) {
+// Add counts one paid call under key. Empty usage is no call.
+func (s *SpendBy) Add(key string, u *record.Usage) {
 	if u.Empty() {
 		return
 	}
-	row := s.at(key)
+	row := s.At(key)
 	row.Key = key
 	row.Calls++
-	row.add(u)
+	row.Add(u)
 }
 
-func (s *spendBy) dearestFirst() []KeyedSpend {
-	rows := s.values()
-	slices.SortFunc(rows, func(a, b KeyedSpend) int { return cmp.Or(dearerFirst(a.Spend, b.Spend), cmp.Compare(a.Key, b.Key)) })
+// DearestFirst lists the groups by cost, then tokens, then key.
+func (s *SpendBy) DearestFirst() []KeyedSpend {
+	rows := s.Values()
+	slices.SortFunc(rows, func(a, b KeyedSpend) int { return cmp.Or(DearerFirst(a.Spend, b.Spend), cmp.Compare(a.Key, b.Key)) })
 	return rows
 }
 
@@ -107,10 +110,31 @@ type Rate struct {
 	Of    int64    `json:"of"`
 }
 
-func rate(count, of int64) Rate {
+// RateOf is count out of a denominator that may be 0.
+func RateOf(count, of int64) Rate {
 	r := Rate{Count: count, Of: of}
 	if of > 0 {
 		r.Rate = new(float64(count) / float64(of))
 	}
 	return r
+}
+
+// Merge adds o to s.
+func (s *Spend) Merge(o *Spend) {
+	t, u := s.Tokens, o.Tokens
+	s.Tokens = Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite, t.Total + u.Total}
+	s.Cost += o.Cost
+	s.Unpriced += o.Unpriced
+}
+
+// CacheShares are fractions of all prompt tokens. They are not a hit ratio:
+// providers do not say what could have been cached.
+type CacheShares struct {
+	Read  Rate `json:"readShare"`
+	Write Rate `json:"writeShare"`
+}
+
+// CacheSharesOf divides t's cache reads and writes by its prompt tokens.
+func CacheSharesOf(t Tokens) CacheShares {
+	return CacheShares{RateOf(t.CacheRead, t.Prompt()), RateOf(t.CacheWrite, t.Prompt())}
 }

@@ -5,39 +5,41 @@ import (
 	"slices"
 )
 
-// A table holds a row per key, made on first use. It keeps rows in that order,
+// A Table holds a row per key, made on first use. It keeps rows in that order,
 // so that sums over them do not depend on how a map is laid out. The zero value
 // is empty and ready.
-type table[K comparable, V any] struct {
-	index map[K]*V
-	keys  []K
+type Table[K comparable, V any] struct {
+	Index map[K]*V
+	Keys  []K
 }
 
-func (t *table[K, V]) at(key K) *V {
-	row := t.index[key]
+// At returns key's row, and makes it if there is none.
+func (t *Table[K, V]) At(key K) *V {
+	row := t.Index[key]
 	if row == nil {
-		if t.index == nil {
-			t.index = make(map[K]*V)
+		if t.Index == nil {
+			t.Index = make(map[K]*V)
 		}
 		row = new(V)
-		t.index[key] = row
-		t.keys = append(t.keys, key)
+		t.Index[key] = row
+		t.Keys = append(t.Keys, key)
 	}
 	return row
 }
 
-// all yields the rows in the order of their first use.
-func (t *table[K, V]) all(yield func(K, *V) bool) {
-	for _, key := range t.keys {
-		if !yield(key, t.index[key]) {
+// All yields the rows in the order of their first use.
+func (t *Table[K, V]) All(yield func(K, *V) bool) {
+	for _, key := range t.Keys {
+		if !yield(key, t.Index[key]) {
 			return
 		}
 	}
 }
 
-func (t *table[K, V]) values() []V {
-	rows := make([]V, 0, len(t.keys))
-	for _, row := range t.all {
+// Values copies the rows, in the order of their first use.
+func (t *Table[K, V]) Values() []V {
+	rows := make([]V, 0, len(t.Keys))
+	for _, row := range t.All {
 		rows = append(rows, *row)
 	}
 	return rows
@@ -49,29 +51,32 @@ type Count struct {
 	Count int64  `json:"count"`
 }
 
-type tally struct{ table[string, int64] }
+// A Tally counts by key. The zero value is empty and ready.
+type Tally struct{ Table[string, int64] }
 
-func (t *tally) add(key string) { *t.at(key)++ }
+// Add counts key once more.
+func (t *Tally) Add(key string) { *t.At(key)++ }
 
-func (t *tally) of(key string) int64 {
-	if n := t.index[key]; n != nil {
+// Of is key's count. It makes no row.
+func (t *Tally) Of(key string) int64 {
+	if n := t.Index[key]; n != nil {
 		return *n
 	}
 	return 0
 }
 
-// ranked lists the counts, the most frequent first.
-func (t *tally) ranked() []Count {
-	counts := make([]Count, 0, len(t.keys))
-	for key, n := range t.all {
+// Ranked lists the counts, the most frequent first.
+func (t *Tally) Ranked() []Count {
+	counts := make([]Count, 0, len(t.Keys))
+	for key, n := range t.All {
 		counts = append(counts, Count{key, *n})
 	}
 	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Key, b.Key)) })
 	return counts
 }
 
-// first keeps the first limit rows, or all of them if limit is 0.
-func first[T any](rows []T, limit int) []T {
+// First keeps the first limit rows, or all of them if limit is 0.
+func First[T any](rows []T, limit int) []T {
 	if limit > 0 && limit < len(rows) {
 		return rows[:limit]
 	}

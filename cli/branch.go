@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"piscope/analyze"
+	"piscope/analyze/branch"
 	"piscope/internal/scan"
 	"piscope/internal/store"
 )
@@ -15,7 +15,7 @@ type branchFlags struct {
 }
 
 // openBranch selects one session, and makes the first pass over it.
-func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *analyze.Branch, error) {
+func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *branch.Branch, error) {
 	in, err := a.open(targets, filterFlags{}, store.OnlyOne)
 	if err != nil {
 		return nil, nil, err
@@ -23,19 +23,19 @@ func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *analyze.
 	if len(in.Sessions) == 0 {
 		return nil, nil, &store.NotFoundError{Message: in.scope}
 	}
-	tree := &analyze.Tree{At: at.At}
+	tree := &branch.Tree{At: at.At}
 	if err := in.scan(tree); err != nil {
 		return nil, nil, err
 	}
-	branch, err := tree.Branch()
+	chosen, err := tree.Branch()
 	if err == nil {
 		if at.At != "" {
 			in.scope += " · at " + at.At
 		}
-		return in, branch, nil
+		return in, chosen, nil
 	}
 	message := fmt.Sprintf("%s: --at %s: %v", in.Sessions[0].File, at.At, err)
-	if errors.Is(err, analyze.ErrAmbiguousEntry) {
+	if errors.Is(err, branch.ErrAmbiguousEntry) {
 		return nil, nil, ambiguous{message}
 	}
 	return nil, nil, &store.NotFoundError{Message: message}
@@ -43,8 +43,8 @@ func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *analyze.
 
 // activeBranch is the first pass over one session, for a caller that reports
 // warnings from its second.
-func (in *input) activeBranch() (*analyze.Branch, error) {
-	tree := new(analyze.Tree)
+func (in *input) activeBranch() (*branch.Branch, error) {
+	tree := new(branch.Tree)
 	if err := in.rescan(tree); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"piscope/analyze"
+	"piscope/analyze/cache"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
@@ -42,6 +42,6 @@ func (c *cacheCmd) run(a *app) error {
 }
 
 // newCache prices misses from the user's models and the catalog.
-func (a *app) newCache() *analyze.Cache {
-	return analyze.NewCache(func(model string) *record.Prices { return a.store.Model(model).Prices })
+func (a *app) newCache() *cache.Tracker {
+	return cache.NewTracker(func(model string) *record.Prices { return a.store.Model(model).Prices })
 }

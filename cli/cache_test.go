@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/cache"
 	st "piscope/internal/sessiontest"
 )
 
@@ -56,11 +57,11 @@ func TestCacheCauses(t *testing.T) {
 			s, user := cachedSession(st.Sonnet)
 			c.between(s, user)
 			cacheReply(s, st.Sonnet, 2000, 9000)
-			r := runJSON[analyze.CacheResult](t, historyShell(t, s), "cache")
+			r := runJSON[cache.Result](t, historyShell(t, s), "cache")
 			if len(r.Misses) != 1 || fmt.Sprint(r.Misses[0].Causes) != c.want {
 				t.Fatalf("misses %+v, want one after %s", r.Misses, c.want)
 			}
-			var sum analyze.CauseLoss
+			var sum cache.CauseLoss
 			for _, l := range r.Causes {
 				sum.Tokens, sum.Cost = sum.Tokens+l.Tokens, sum.Cost+l.Cost
 			}
@@ -76,12 +77,12 @@ func TestCacheCauses(t *testing.T) {
 }
 
 func TestCacheOfAnHour(t *testing.T) {
-	for wait, want := range map[time.Duration]analyze.Cause{30 * time.Minute: analyze.CauseUnknown, 61 * time.Minute: analyze.CauseIdle} {
+	for wait, want := range map[time.Duration]cache.Cause{30 * time.Minute: cache.CauseUnknown, 61 * time.Minute: cache.CauseIdle} {
 		s, _ := cachedSession(st.Sonnet)
 		s.Wait(wait)
 		cacheReply(s, st.Sonnet, 0, 11000)
 		text := strings.Replace(string(s.Bytes()), `"cacheWrite":10000`, `"cacheWrite":10000,"cacheWrite1h":10000`, 1)
-		if got := runJSON[analyze.CacheResult](t, shell{Stdin: text}, "cache", "-").Misses[0].Causes[0]; got != want {
+		if got := runJSON[cache.Result](t, shell{Stdin: text}, "cache", "-").Misses[0].Causes[0]; got != want {
 			t.Errorf("after %v: %s, want %s", wait, got, want)
 		}
 	}
@@ -89,19 +90,19 @@ func TestCacheOfAnHour(t *testing.T) {
 
 func TestCacheCostBasis(t *testing.T) {
 	own := st.Model{Provider: "own", ID: "m", Rates: st.Rates{Input: 2, CacheRead: 1, CacheWrite: 4}}
-	for basis, c := range map[analyze.CostBasis]struct {
+	for basis, c := range map[cache.CostBasis]struct {
 		model st.Model
 		cost  float64
 	}{
-		analyze.CostFromCatalog: {st.Sonnet, 0.0345}, analyze.CostFromEarlierReply: {own, 0.03},
-		analyze.CostAtMost: {own, 0.04}, analyze.CostUnpriced: {st.Model{Provider: "own", ID: "free"}, 0},
+		cache.CostFromCatalog: {st.Sonnet, 0.0345}, cache.CostFromEarlierReply: {own, 0.03},
+		cache.CostAtMost: {own, 0.04}, cache.CostUnpriced: {st.Model{Provider: "own", ID: "free"}, 0},
 	} {
 		s, _ := cachedSession(c.model)
-		if basis == analyze.CostFromEarlierReply {
+		if basis == cache.CostFromEarlierReply {
 			cacheReply(s, c.model, 10000, 0)
 		}
 		cacheReply(s, c.model, 0, 11000)
-		r := runJSON[analyze.CacheResult](t, historyShell(t, s), "cache")
+		r := runJSON[cache.Result](t, historyShell(t, s), "cache")
 		if m := r.Misses[0]; m.CostBasis != basis || !sameLoss(r.MissedCost, c.cost) || (m.Cost == nil) != (c.cost == 0) {
 			t.Errorf("%s: lost %v in %+v", basis, r.MissedCost, m)
 		}
@@ -114,7 +115,7 @@ func TestCacheCountsCopiesOnce(t *testing.T) {
 	cacheReply(s, st.Sonnet, 8975, 1025)
 	fork := s.Fork("fork", s.Leaf(), s.Now().Add(time.Minute))
 	cacheReply(fork, st.Sonnet, 0, 12000)
-	r := runJSON[analyze.CacheResult](t, historyShell(t, s, fork), "cache", "--limit", "1")
+	r := runJSON[cache.Result](t, historyShell(t, s, fork), "cache", "--limit", "1")
 	if r.MissCount != 2 || r.MissedTokens != 11025 || len(r.Misses) != 1 || r.Misses[0].MissedTokens != 10000 {
 		t.Errorf("got %+v", r)
 	}
@@ -128,7 +129,7 @@ func TestCacheEqualsPiFigures(t *testing.T) {
 	sh := demoShell(t)
 	pi := decodeJSON[struct{ Files map[string]figures }](t, fileText(t, filepath.Join(sh.Cwd, "fixtures", "pi-figures.json")))
 	for file, want := range pi.Files {
-		r := runJSON[analyze.CacheResult](t, sh, "cache", "fixtures/"+file)
+		r := runJSON[cache.Result](t, sh, "cache", "fixtures/"+file)
 		if r.MissCount != want.CacheMisses || r.MissedTokens != want.MissedTokens || !sameLoss(r.MissedCost, want.MissedCost) {
 			t.Errorf("%s: %d misses, %d tokens, %v; Pi has %+v", file, r.MissCount, r.MissedTokens, r.MissedCost, want)
 		}

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"slices"
 
-	"piscope/analyze"
+	"piscope/analyze/check"
 	"piscope/internal/record"
 	"piscope/internal/safefile"
 	"piscope/internal/store"
@@ -47,8 +47,8 @@ Examples:
 	pi --mode json "Fix the test" | piscope check - --max-cost 0.50`
 }
 
-func (c *checkCmd) budgets() analyze.Budgets {
-	return analyze.Budgets{
+func (c *checkCmd) budgets() check.Budgets {
+	return check.Budgets{
 		Cost: given(c.MaxCost), Tokens: given(c.MaxTokens), Context: given(c.MaxContext.tokens), ContextShare: given(c.MaxContext.share),
 		PromptTokens: given(c.MaxPromptTokens), ToolErrorRate: given(c.MaxToolErrorRate), CacheMisses: given(c.MaxCacheMisses),
 		Require: c.RequireTool, Forbid: c.ForbidTool,
@@ -93,8 +93,8 @@ func (c *checkCmd) run(a *app) error {
 	problems := slices.DeleteFunc(slices.Clone(a.warnings()), func(p record.Problem) bool {
 		return p.Code == record.MissingTime && in.filter.Covers(0) // only dates leave such a call out
 	})
-	result := analyze.CheckResult{Budgets: analyze.Judge(c.budgets(), facts, problems)}
-	result.Passed = !slices.ContainsFunc(result.Budgets, func(v analyze.Verdict) bool { return !v.Passed })
+	result := check.Result{Budgets: check.Judge(c.budgets(), facts, problems)}
+	result.Passed = !slices.ContainsFunc(result.Budgets, func(v check.Verdict) bool { return !v.Passed })
 	if c.Golden != "" {
 		if result.Golden, err = c.compare(in, stored, facts); err != nil {
 			return err
@@ -131,7 +131,7 @@ func (c *checkCmd) readGolden(a *app) (record.Golden, error) {
 		}
 	}
 	for part := range g.Parts {
-		if !slices.Contains(analyze.GoldenParts, part) {
+		if !slices.Contains(check.GoldenParts, part) {
 			return g, fmt.Errorf("%s has a part that this piscope does not know", c.Golden)
 		}
 	}
@@ -140,7 +140,7 @@ func (c *checkCmd) readGolden(a *app) (record.Golden, error) {
 
 // parts is those that --only names, else those of the stored file, else all.
 func (c *checkCmd) parts(stored record.Golden) []string {
-	return slices.DeleteFunc(slices.Clone(analyze.GoldenParts), func(part string) bool {
+	return slices.DeleteFunc(slices.Clone(check.GoldenParts), func(part string) bool {
 		if len(c.Only) > 0 {
 			return !slices.Contains(c.Only, part)
 		}
@@ -149,21 +149,21 @@ func (c *checkCmd) parts(stored record.Golden) []string {
 	})
 }
 
-func (c *checkCmd) compare(in *input, stored record.Golden, facts analyze.ProfileFacts) (*analyze.GoldenResult, error) {
-	r := &analyze.GoldenResult{File: c.Golden, Updated: c.Update, Parts: c.parts(stored), Tolerance: float64(c.Tolerance)}
+func (c *checkCmd) compare(in *input, stored record.Golden, facts check.ProfileFacts) (*check.GoldenResult, error) {
+	r := &check.GoldenResult{File: c.Golden, Updated: c.Update, Parts: c.parts(stored), Tolerance: float64(c.Tolerance)}
 	if facts.Stats.SessionCount == 0 {
 		r.Updated = false
 		return r, nil
 	}
-	measures := analyze.Profile(facts, in.app.redactor)
-	rows := analyze.CompareGolden(stored, measures, r.Parts, r.Tolerance)
+	measures := check.Profile(facts, in.app.redactor)
+	rows := check.CompareGolden(stored, measures, r.Parts, r.Tolerance)
 	if r.Compared = len(rows); len(stored.Parts) > 0 {
-		r.Moved = analyze.Moved(rows)
+		r.Moved = check.Moved(rows)
 	}
 	if r.Passed = c.Update || len(r.Moved) == 0; !c.Update {
 		return r, nil
 	}
-	golden := analyze.NewGolden(measures, r.Parts)
+	golden := check.NewGolden(measures, r.Parts)
 	for part, figures := range stored.Parts { // updating some parts keeps the others
 		if golden.Parts[part] == nil {
 			golden.Parts[part] = figures

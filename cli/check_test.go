@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/check"
 	st "piscope/internal/sessiontest"
 )
 
@@ -115,7 +115,7 @@ func TestBudgetThatCannotBeJudgedFails(t *testing.T) {
 		"prompt is not recor": {"1f6a90c3", "--max-prompt-tokens", "1m"},
 	} {
 		out := demoShell(t).run(t, slices.Concat([]string{"check", "--json"}, args)...)
-		r := decodeJSON[analyze.CheckResult](t, out.Stdout)
+		r := decodeJSON[check.Result](t, out.Stdout)
 		if v := r.Budgets[0]; out.Status != exitCheckFailed || v.Unjudged == nil || !strings.Contains(*v.Unjudged, says) {
 			t.Errorf("%v: got %+v", args, out)
 		}
@@ -125,7 +125,7 @@ func TestBudgetThatCannotBeJudgedFails(t *testing.T) {
 func TestCheckReadsAStream(t *testing.T) {
 	sh := historyShell(t)
 	sh.Stdin = string(ciRun("s", "/w", testNow, 1000).Stream())
-	if r := runJSON[analyze.CheckResult](t, sh, "check", "-", "--max-cost", "1"); *r.Budgets[0].Actual != 0.01 {
+	if r := runJSON[check.Result](t, sh, "check", "-", "--max-cost", "1"); *r.Budgets[0].Actual != 0.01 {
 		t.Errorf("got %+v", r)
 	}
 }

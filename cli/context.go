@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/internal/scan"
 	"piscope/report"
 	"piscope/report/render"
@@ -46,7 +46,7 @@ func (c *contextCmd) run(a *app) error {
 		return err
 	}
 	if in.totalsOnly() {
-		return in.print(c, "context", analyze.UnsizedContext{File: in.Sessions[0].File}, func() render.View { return report.Unsized("Context") })
+		return in.print(c, "context", window.UnsizedContext{File: in.Sessions[0].File}, func() render.View { return report.Unsized("Context") })
 	}
 	workspace := in.Sessions[0].Cwd
 	config, err := a.store.ContextConfig(workspace, c.Config, c.TrustProject)
@@ -58,8 +58,8 @@ func (c *contextCmd) run(a *app) error {
 	}
 
 	listed := c.Messages || c.Detail
-	context := analyze.NewContext(branch, analyze.ContextOptions{Counter: counter, Redactor: a.redactor, Messages: listed, Previews: c.Detail})
-	consumers, growth := []scan.Consumer{context}, analyze.NewGrowth(branch, a.redactor)
+	context := window.NewContext(branch, window.ContextOptions{Counter: counter, Redactor: a.redactor, Messages: listed, Previews: c.Detail})
+	consumers, growth := []scan.Consumer{context}, window.NewGrowth(branch, a.redactor)
 	if c.Growth {
 		consumers = append(consumers, growth)
 	}

@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/internal/sessiontest"
 )
 
-func messagesSize(t *testing.T, r analyze.ContextResult) int64 {
+func messagesSize(t *testing.T, r window.ContextResult) int64 {
 	t.Helper()
 	var parts int64
 	for _, p := range r.MessageParts {
@@ -33,7 +34,7 @@ func TestContextEqualsPi(t *testing.T) {
 		t.Fatal("no figures")
 	}
 	for file, pi := range figures.Files {
-		r := runJSON[analyze.ContextResult](t, demoShell(t), "context", "fixtures/"+file)
+		r := runJSON[window.ContextResult](t, demoShell(t), "context", "fixtures/"+file)
 		if r.PiTokens == nil || pi.ContextTokens != nil && *r.PiTokens != *pi.ContextTokens {
 			t.Errorf("%s: piTokens differ from Pi's", file)
 		}
@@ -71,7 +72,7 @@ func TestContextFollowsEditsCompactionsAndBranches(t *testing.T) {
 		{compacted, unknown, 25, 25, true},
 		{"line:999", 1002, 112, 1002, false},
 	} {
-		r := runJSON[analyze.ContextResult](t, sh, "context", "--at", c.at)
+		r := runJSON[window.ContextResult](t, sh, "context", "--at", c.at)
 		pi := int64(unknown)
 		if r.PiTokens != nil {
 			pi = *r.PiTokens
@@ -86,9 +87,9 @@ func TestContextFollowsEditsCompactionsAndBranches(t *testing.T) {
 	if out := sh.run(t, "context", "--at", "nothing"); out.Status != exitNotFound {
 		t.Errorf("an unknown entry gave %+v", out)
 	}
-	for window, want := range map[string]analyze.Level{"1251": analyze.OK, "1250": analyze.Info, "1112": analyze.Info, "1111": analyze.Warn} {
-		if r := runJSON[analyze.ContextResult](t, sh, "context", "--at", reply, "--window", window); r.Health != want {
-			t.Errorf("1000 of %s is %s, want %s", window, r.Health, want)
+	for capacity, want := range map[string]analyze.Level{"1251": analyze.OK, "1250": analyze.Info, "1112": analyze.Info, "1111": analyze.Warn} {
+		if r := runJSON[window.ContextResult](t, sh, "context", "--at", reply, "--window", capacity); r.Health != want {
+			t.Errorf("1000 of %s is %s, want %s", capacity, r.Health, want)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
 )
 
 func TestParseWhen(t *testing.T) {
@@ -44,7 +44,7 @@ func TestParseWhen(t *testing.T) {
 func TestTimezoneDecidesTheDay(t *testing.T) {
 	sh := historyShell(t, namedSession("one", "")) // 08:00 UTC on July 10
 	for zone, day := range map[string]string{"local": "2026-07-10", "Asia/Tokyo": "2026-07-10", "Pacific/Honolulu": "2026-07-09"} {
-		rows := runJSON[analyze.UsageResult](t, sh, "usage", "--timezone", zone, "--since", day, "--until", day).Rows
+		rows := runJSON[spend.UsageResult](t, sh, "usage", "--timezone", zone, "--since", day, "--until", day).Rows
 		if len(rows) != 1 || rows[0].Key != day || rows[0].Tokens.Total != 110 {
 			t.Errorf("%s: got %+v, want 110 tokens on %s", zone, rows, day)
 		}

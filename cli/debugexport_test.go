@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/sessiontest"
 )
 
@@ -58,7 +58,7 @@ func TestDebugExportsCountOnce(t *testing.T) {
 		for name := range strings.FieldsSeq(want.files) {
 			args = append(args, filepath.Join(dir, name))
 		}
-		r := runJSON[analyze.StatsResult](t, sh, args...)
+		r := runJSON[spend.StatsResult](t, sh, args...)
 		if math.Abs(float64(r.Cost)-want.cost) > 1e-9 || r.Tokens.Total != want.tokens || r.Messages.Total != want.messages ||
 			r.ToolCalls.Total != want.calls || r.ToolCalls.Unfinished != want.unfinished {
 			t.Errorf("want %+v, got %+v, %+v, %+v", want, r.Spend, r.Messages, r.ToolCalls)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
@@ -157,7 +158,7 @@ func TestDelegatedSpendCountsOnce(t *testing.T) {
 					t.Errorf("%s is $%v and %d tokens, want $%d", what, got.Cost, got.Tokens.Total, dollars)
 				}
 			}
-			r := runJSON[analyze.SessionsResult](t, sh, "sessions", "-A")
+			r := runJSON[spend.SessionsResult](t, sh, "sessions", "-A")
 			want("total", r.Spend, c.total)
 			want("recorded", r.Ledger.Recorded, c.recorded)
 			want("copies", r.Ledger.Copies, c.copies)

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"piscope/analyze"
+	"piscope/analyze/check"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -37,7 +37,7 @@ func (c *diffCmd) run(a *app) error {
 	if c.A == "-" && c.B == "-" {
 		return errors.New("only one side can be standard input")
 	}
-	var sides [2][]analyze.Measure
+	var sides [2][]check.Measure
 	var notes []string
 	for i, target := range []string{c.A, c.B} {
 		in, err := a.open(targetFlags{Targets: []string{target}}, filterFlags{}, store.WholeHistory)
@@ -51,13 +51,13 @@ func (c *diffCmd) run(a *app) error {
 		if err != nil {
 			return err
 		}
-		sides[i] = slices.DeleteFunc(analyze.Profile(facts, a.redactor), func(m analyze.Measure) bool {
+		sides[i] = slices.DeleteFunc(check.Profile(facts, a.redactor), func(m check.Measure) bool {
 			return len(c.Only) > 0 && !slices.Contains(c.Only, m.Part)
 		})
 		notes = append(notes, in.notes()...)
 	}
-	rows := analyze.Compare(sides[0], sides[1], float64(c.Tolerance))
-	result := analyze.DiffResult{A: c.A, B: c.B, Moved: len(analyze.Moved(rows)), Rows: rows}
+	rows := check.Compare(sides[0], sides[1], float64(c.Tolerance))
+	result := check.DiffResult{A: c.A, B: c.B, Moved: len(check.Moved(rows)), Rows: rows}
 	return a.print(c, report.Document{
 		Command: "diff", Scope: "A to B", Result: result, Notes: slices.Compact(notes),
 		View: func() render.View { return report.Diff(result, c.All) },

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/analyze/check"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
@@ -41,7 +42,7 @@ func (c *doctorCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := analyze.Diagnose(facts, report.Phrasing(c.commandLine(in)))
+	result := check.Diagnose(facts, report.Phrasing(c.commandLine(in)))
 	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result) }); err != nil {
 		return err
 	}
@@ -53,27 +54,27 @@ func (c *doctorCmd) run(a *app) error {
 }
 
 // gather runs every analysis in one pass, then looks up what no session records.
-func (c *doctorCmd) gather(in *input) (analyze.DoctorFacts, error) {
+func (c *doctorCmd) gather(in *input) (check.DoctorFacts, error) {
 	a := in.app
-	doctor, tools, mcp, cache := &analyze.Doctor{Models: a.models(c.Window)}, analyze.NewTools(a.redactor, false), analyze.NewMCP(false), a.newCache()
-	var tallies analyze.Tallies
-	total, err := in.total(doctor, mcp, cache, &tallies, analyze.NewCalls(doctor.Call, tools.Call, mcp.Call))
+	doctor, tools, mcp, cache := &check.Doctor{Models: a.models(c.Window)}, calls.NewTools(a.redactor, false), calls.NewMCP(false), a.newCache()
+	var tallies calls.Tallies
+	total, err := in.total(doctor, mcp, cache, &tallies, calls.NewCollector(doctor.Call, tools.Call, mcp.Call))
 	if err != nil {
-		return analyze.DoctorFacts{}, err
+		return check.DoctorFacts{}, err
 	}
 	facts := doctor.Facts()
 	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result("", 0), cache.Result(total, 0)
 	tallies.CompleteTools(&facts.Tools)
 	tallies.CompleteMCP(&facts.MCP)
 	if err := c.readConfiguration(a, facts.Contexts); err != nil {
-		return analyze.DoctorFacts{}, err
+		return check.DoctorFacts{}, err
 	}
 	facts.Problems, facts.Exports = a.warnings(), in.exports.List
 	return facts, nil
 }
 
 // readConfiguration reads what other commands would, for the warnings alone.
-func (c *doctorCmd) readConfiguration(a *app, contexts []analyze.ContextUse) error {
+func (c *doctorCmd) readConfiguration(a *app, contexts []check.ContextUse) error {
 	a.store.Model("")
 	workspaces := []string{""} // the global files, even with no session
 	for _, use := range contexts {

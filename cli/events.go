@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
@@ -37,7 +37,7 @@ func (c *eventsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	events := &analyze.Events{Query: analyze.EventQuery{
+	events := &agents.Events{Query: agents.EventQuery{
 		Source: c.Source, Level: c.Level, Category: c.Category, OperationID: c.OperationID,
 		Covers: in.filter.Covers, Limit: c.limit(), Detail: c.Detail,
 	}}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
 	st "piscope/internal/sessiontest"
 )
 
@@ -26,12 +26,12 @@ func TestEventsCountCopiesOnceAndGoByTheirOwnTime(t *testing.T) {
 	fork := s.Fork("bbbb", s.Leaf(), testNow.Add(-time.Hour))
 	addDebugEvent(fork, testNow, "new")
 	sh := historyShell(t, s, fork)
-	r := runJSON[analyze.EventsResult](t, sh, "events", "-A")
+	r := runJSON[agents.EventsResult](t, sh, "events", "-A")
 	if r.Persisted != 2 || r.Copied != 1 || len(r.Events) != 2 || r.Events[0].Line != 3 || !strings.HasSuffix(r.Events[1].File, s.FileName()) {
 		t.Errorf("%+v", r)
 	}
 	for flag, want := range map[string]string{"--since": "new", "--until": "old"} {
-		r := runJSON[analyze.EventsResult](t, sh, "events", "-A", flag, "2d")
+		r := runJSON[agents.EventsResult](t, sh, "events", "-A", flag, "2d")
 		if r.Persisted != 2 || len(r.Events) != 1 || r.Events[0].Message != want {
 			t.Errorf("%s: %+v", flag, r)
 		}
@@ -53,8 +53,8 @@ func TestEventsShowDetailOnlyWhenAsked(t *testing.T) {
 
 func TestEventsCountEveryMalformedLine(t *testing.T) {
 	text := string(st.New("aaaa", "/w", testNow).Bytes()) + strings.Repeat("oops\n\n42\n", 50) + `{"type":"cu`
-	r := runJSON[analyze.EventsResult](t, shell{Stdin: text}, "events", "-")
-	if r.Malformed != 51 || r.Complete || r.EmptyReason != analyze.NoMatches {
+	r := runJSON[agents.EventsResult](t, shell{Stdin: text}, "events", "-")
+	if r.Malformed != 51 || r.Complete || r.EmptyReason != agents.NoMatches {
 		t.Errorf("%+v", r)
 	}
 }
@@ -87,7 +87,7 @@ func TestEventsKeepTheTextAfterALoneSurrogate(t *testing.T) {
 	s := st.New("aaaa", "/w", testNow)
 	addDebugEvent(s, testNow, "TEXT")
 	sh := shell{Stdin: strings.Replace(string(s.Bytes()), "TEXT", `a\ud800\u0062c`, 1)}
-	if r := runJSON[analyze.EventsResult](t, sh, "events", "-"); len(r.Events) != 1 || r.Events[0].Message != "a\ufffdbc" {
+	if r := runJSON[agents.EventsResult](t, sh, "events", "-"); len(r.Events) != 1 || r.Events[0].Message != "a\ufffdbc" {
 		t.Errorf("%+v", r.Events)
 	}
 }

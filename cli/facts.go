@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/report/render"
@@ -42,16 +42,16 @@ func (c *factsCmd) run(a *app) error {
 	}
 	switch o := a.options(c); c.Table {
 	case "requests":
-		return streamFacts(in, o, true, func(emit func(*analyze.RequestFact)) scan.Consumer {
-			return &analyze.RequestFacts{Emit: emit}
+		return streamFacts(in, o, true, func(emit func(*spend.RequestFact)) scan.Consumer {
+			return &spend.RequestFacts{Emit: emit}
 		})
 	case "calls":
-		return streamFacts(in, o, false, func(emit func(*analyze.CallFact)) scan.Consumer {
-			return analyze.NewCallFacts(emit)
+		return streamFacts(in, o, false, func(emit func(*spend.CallFact)) scan.Consumer {
+			return spend.NewCallFacts(emit)
 		})
 	default:
-		return streamFacts(in, o, true, func(emit func(*analyze.SessionFact)) scan.Consumer {
-			return &analyze.SessionFacts{Emit: emit, Narrowed: in.newSessions().Narrowed}
+		return streamFacts(in, o, true, func(emit func(*spend.SessionFact)) scan.Consumer {
+			return &spend.SessionFacts{Emit: emit, Narrowed: in.newSessions().Narrowed}
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	st "piscope/internal/sessiontest"
 )
 
@@ -127,7 +128,7 @@ func TestFactsAddUpToUsage(t *testing.T) {
 		for _, table := range []string{"requests", "sessions"} {
 			var tokens int64
 			var cost float64
-			for _, row := range factRows[analyze.FlatSpend](t, sh, append([]string{table}, scope...)...) {
+			for _, row := range factRows[spend.FlatSpend](t, sh, append([]string{table}, scope...)...) {
 				tokens += row.Tokens
 				if row.Cost != nil {
 					cost += *row.Cost

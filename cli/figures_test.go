@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 )
 
 // sameSpend allows for JSON rounding each cost to a billionth.
@@ -28,7 +29,7 @@ func TestStatsEqualPiFigures(t *testing.T) {
 	pi := decodeJSON[struct{ Files map[string]figures }](t, fileText(t, filepath.Join(dir, "pi-figures.json")))
 	for file, want := range pi.Files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			r := runJSON[analyze.StatsResult](t, sh, "stats", "fixtures/"+file)
+			r := runJSON[spend.StatsResult](t, sh, "stats", "fixtures/"+file)
 			if !sameSpend(r.Ledger.Recorded, want.Spend) {
 				t.Errorf("recorded %+v, Pi has %+v", r.Ledger.Recorded, want.Spend)
 			}

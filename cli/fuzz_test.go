@@ -9,7 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
+	"piscope/analyze/why"
 	"piscope/internal/sessiontest"
 )
 
@@ -36,7 +37,7 @@ func FuzzCommands(f *testing.F) {
 			}
 		}
 		if usage := sh.run(t, "usage", path, "--json"); usage.Status == 0 {
-			checkWhyAddsUp(t, runJSON[analyze.WhyResult](t, sh, "why", path), decodeJSON[analyze.UsageResult](t, usage.Stdout))
+			checkWhyAddsUp(t, runJSON[why.Result](t, sh, "why", path), decodeJSON[spend.UsageResult](t, usage.Stdout))
 		}
 		if fileText(t, path) != file {
 			t.Fatal("the input changed")
@@ -45,15 +46,15 @@ func FuzzCommands(f *testing.F) {
 }
 
 // checkWhyAddsUp allows for each source being rounded, and for the precision of a float.
-func checkWhyAddsUp(t *testing.T, why analyze.WhyResult, usage analyze.UsageResult) {
+func checkWhyAddsUp(t *testing.T, attributed why.Result, usage spend.UsageResult) {
 	var cost, tokens float64
-	for _, s := range why.Sources {
+	for _, s := range attributed.Sources {
 		if s.Cost < 0 || s.Tokens < 0 {
 			t.Fatalf("a source is negative: %+v", s)
 		}
 		cost, tokens = cost+float64(s.Cost), tokens+float64(s.Tokens)
 	}
-	if math.Abs(cost-float64(usage.Cost)) > 1e-7+cost*1e-12 || math.Abs(tokens-float64(usage.Tokens.Total)) > float64(len(why.Sources)) {
+	if math.Abs(cost-float64(usage.Cost)) > 1e-7+cost*1e-12 || math.Abs(tokens-float64(usage.Tokens.Total)) > float64(len(attributed.Sources)) {
 		t.Fatalf("the sources have $%.7f and %.0f tokens; usage has %+v", cost, tokens, usage.Spend)
 	}
 }

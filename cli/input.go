@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
@@ -123,11 +124,11 @@ func (in *input) total(consumers ...scan.Consumer) (analyze.Total, error) {
 }
 
 // newSessions lists the input's sessions when it is scanned.
-func (in *input) newSessions() *analyze.Sessions {
+func (in *input) newSessions() *spend.Sessions {
 	f := in.filter
-	return &analyze.Sessions{
+	return &spend.Sessions{
 		Narrowed: cmp.Or(f.Since, f.Until) != 0 || f.Model != "", Runtimes: in.Runtimes,
-		Clock: analyze.Clock{Now: in.app.env.Now().UnixMilli(), StaleAfter: defaultStaleAfter},
+		Clock: spend.Clock{Now: in.app.env.Now().UnixMilli(), StaleAfter: defaultStaleAfter},
 	}
 }
 

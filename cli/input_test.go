@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/sessiontest"
 )
 
@@ -26,7 +26,7 @@ func TestStorageDiscoveryOrder(t *testing.T) {
 	expect := func(dir string, args ...string) {
 		t.Helper()
 		saveSessions(t, dir, namedSession("only", dir))
-		rows := runJSON[analyze.SessionsResult](t, sh, append([]string{"sessions"}, args...)...).Rows
+		rows := runJSON[spend.SessionsResult](t, sh, append([]string{"sessions"}, args...)...).Rows
 		if len(rows) != 1 || *rows[0].Name != dir {
 			t.Errorf("want the one session in %s, got %+v", dir, rows)
 		}
@@ -50,11 +50,11 @@ func TestTargets(t *testing.T) {
 	for target, want := range map[string]string{
 		"abc": "abc", "abc1": "abc111", "abd": "abd222", "Fix the build": "abd222", "fix THE build": "abd222", "-": "piped",
 	} {
-		if got := runJSON[analyze.StatsResult](t, sh, "stats", target); *got.Session.ID != want || got.Tokens.Total != 110 {
+		if got := runJSON[spend.StatsResult](t, sh, "stats", target); *got.Session.ID != want || got.Tokens.Total != 110 {
 			t.Errorf("%q: got %s with %d tokens, want %s with 110", target, *got.Session.ID, got.Tokens.Total, want)
 		}
 	}
-	if got := runJSON[analyze.StatsResult](t, sh, "stats", "abd", sh.sessionsDir(), "abd222"); got.Ledger.Recorded.Tokens.Total != 330 {
+	if got := runJSON[spend.StatsResult](t, sh, "stats", "abd", sh.sessionsDir(), "abd222"); got.Ledger.Recorded.Tokens.Total != 330 {
 		t.Errorf("a file named three ways was not read once: %+v", got.Ledger)
 	}
 	for _, c := range []struct {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -33,10 +33,10 @@ func (c *mcpCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	mcp := analyze.NewMCP(c.Calls)
+	mcp := calls.NewMCP(c.Calls)
 	mcp.Redactor = a.redactor
-	var tallies analyze.Tallies
-	if err := in.scan(analyze.NewCalls(mcp.Call), mcp, &tallies); err != nil {
+	var tallies calls.Tallies
+	if err := in.scan(calls.NewCollector(mcp.Call), mcp, &tallies); err != nil {
 		return err
 	}
 	if c.Server != "" {
@@ -52,7 +52,7 @@ func (c *mcpCmd) run(a *app) error {
 	}
 	known := c.Server != "" || tallies.CompleteMCP(&result)
 	if !known {
-		return in.print(c, "mcp", analyze.UntoldMCP{}, func() render.View { return report.UntoldCalls(view(result)) })
+		return in.print(c, "mcp", calls.UntoldMCP{}, func() render.View { return report.UntoldCalls(view(result)) })
 	}
 	return in.print(c, "mcp", result, func() render.View { return view(result) })
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -36,7 +36,7 @@ func (c *overviewCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	overview := analyze.NewOverview(a.zone, in.newSessions().Clock, days)
+	overview := spend.NewOverview(a.zone, in.newSessions().Clock, days)
 	total, err := in.total(overview)
 	if err != nil {
 		return err

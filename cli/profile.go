@@ -1,7 +1,10 @@
 package cli
 
 import (
-	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/analyze/check"
+	"piscope/analyze/spend"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/tokenize"
@@ -9,18 +12,18 @@ import (
 
 // profile runs the analyses that check and diff compare. It reads none of the
 // user's configuration, but for the prices of cache misses.
-func (in *input) profile(withContexts bool, window *windowSize) (analyze.ProfileFacts, error) {
+func (in *input) profile(withContexts bool, window *windowSize) (check.ProfileFacts, error) {
 	a := in.app
-	f := analyze.ProfileFacts{Peaks: analyze.Peaks{Models: a.models(window)}}
-	var tallies analyze.Tallies
-	stats, sessions, cache := analyze.NewStats(), in.newSessions(), a.newCache()
-	tools, mcp := analyze.NewTools(a.redactor, false), analyze.NewMCP(false)
+	f := check.ProfileFacts{Peaks: check.Peaks{Models: a.models(window)}}
+	var tallies calls.Tallies
+	stats, sessions, cache := spend.NewStats(), in.newSessions(), a.newCache()
+	tools, mcp := calls.NewTools(a.redactor, false), calls.NewMCP(false)
 	mcp.Redactor = a.redactor
-	total, err := in.total(stats, sessions, cache, analyze.NewCalls(tools.Call, mcp.Call), mcp, &tallies, &f.Peaks)
+	total, err := in.total(stats, sessions, cache, calls.NewCollector(tools.Call, mcp.Call), mcp, &tallies, &f.Peaks)
 	if err != nil {
 		return f, err
 	}
-	f.Stats, f.Cache = stats.Result(sessions.Result(total, analyze.ByActivity, 1)), cache.Result(total, 1)
+	f.Stats, f.Cache = stats.Result(sessions.Result(total, spend.ByActivity, 1)), cache.Result(total, 1)
 	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result("", 0)
 	tallies.CompleteTools(&f.Tools)
 	tallies.CompleteMCP(&f.MCP)
@@ -37,17 +40,17 @@ func (in *input) profile(withContexts bool, window *windowSize) (analyze.Profile
 	return f, nil
 }
 
-func (in *input) finalContext(s *record.Session) (analyze.ContextResult, error) {
+func (in *input) finalContext(s *record.Session) (window.ContextResult, error) {
 	one := &input{Selection: &store.Selection{Sessions: []*record.Session{s}}, app: in.app}
 	branch, err := one.activeBranch()
 	if err != nil {
-		return analyze.ContextResult{}, err
+		return window.ContextResult{}, err
 	}
-	context := analyze.NewContext(branch, analyze.ContextOptions{
-		Counter: analyze.PathFree{Counter: tokenize.Chars(), Workspace: s.Cwd}, Redactor: in.app.redactor,
+	context := window.NewContext(branch, window.ContextOptions{
+		Counter: check.PathFree{Counter: tokenize.Chars(), Workspace: s.Cwd}, Redactor: in.app.redactor,
 	})
 	if err := one.rescan(context); err != nil {
-		return analyze.ContextResult{}, err
+		return window.ContextResult{}, err
 	}
-	return context.Result(analyze.ContextLimits{Categories: record.DefaultCategories()}), nil
+	return context.Result(window.ContextLimits{Categories: record.DefaultCategories()}), nil
 }

@@ -3,7 +3,8 @@ package cli
 import (
 	"slices"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report/page"
@@ -12,8 +13,8 @@ import (
 
 func (c *reportCmd) historyPage(in *input) (page.Data, error) {
 	a := in.app
-	byModel, byWorkspace := analyze.NewUsage(a.zone, analyze.Day, analyze.Model), analyze.NewUsage(a.zone, analyze.Day, analyze.Workspace)
-	sessions, retros := in.newSessions(), new(analyze.Retros)
+	byModel, byWorkspace := spend.NewUsage(a.zone, spend.Day, spend.Model), spend.NewUsage(a.zone, spend.Day, spend.Workspace)
+	sessions, retros := in.newSessions(), new(agents.Retros)
 	data, err := c.commonPage(in, a.newWhy(whyItems, !c.Detail), sessions, byModel, byWorkspace, counted{retros})
 	if err != nil {
 		return data, err
@@ -21,10 +22,10 @@ func (c *reportCmd) historyPage(in *input) (page.Data, error) {
 	total := data.Stats.Total
 	h := &page.History{
 		ByModel: page.DaySpends(byModel.Result(total, 0)), ByWorkspace: page.DaySpends(byWorkspace.Result(total, 0)),
-		Sessions: sessions.Result(total, analyze.ByActivity, pageSessions), Tree: sessions.AgentTree(total, 0),
+		Sessions: sessions.Result(total, spend.ByActivity, pageSessions), Tree: agents.Tree(sessions, total, 0),
 		Retros: retros.Result(a.warnings()).Page(0, pageRows),
 	}
-	h.Tree.Roots = slices.DeleteFunc(h.Tree.Roots, func(n *analyze.AgentNode) bool { return len(n.Children) == 0 })
+	h.Tree.Roots = slices.DeleteFunc(h.Tree.Roots, func(n *agents.Node) bool { return len(n.Children) == 0 })
 	h.FamilyCount, h.Tree.Roots = len(h.Tree.Roots), h.Tree.Roots[:min(len(h.Tree.Roots), pageRows)]
 	rules := c.rewriter(a, new(record.Session))
 	for i := range h.Retros.Records {

@@ -4,7 +4,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/analyze/spend"
+	"piscope/analyze/why"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/scan"
@@ -21,16 +23,16 @@ const (
 
 // commonPage runs the analyses of both kinds of page, and the extra consumers,
 // in one pass.
-func (c *reportCmd) commonPage(in *input, why *analyze.Why, sessions *analyze.Sessions, extra ...scan.Consumer) (page.Data, error) {
+func (c *reportCmd) commonPage(in *input, attributed *why.Analysis, sessions *spend.Sessions, extra ...scan.Consumer) (page.Data, error) {
 	a := in.app
-	stats, cache, tools, mcp := analyze.NewStats(), a.newCache(), analyze.NewTools(a.redactor, c.Detail), analyze.NewMCP(false)
+	stats, cache, tools, mcp := spend.NewStats(), a.newCache(), calls.NewTools(a.redactor, c.Detail), calls.NewMCP(false)
 	mcp.Redactor = a.redactor
-	total, err := in.total(append([]scan.Consumer{why, sessions, stats, cache, analyze.NewCalls(tools.Call, mcp.Call), mcp}, extra...)...)
+	total, err := in.total(append([]scan.Consumer{attributed, sessions, stats, cache, calls.NewCollector(tools.Call, mcp.Call), mcp}, extra...)...)
 	now := a.env.Now().In(a.zone)
 	_, offset := now.Zone()
 	return page.Data{
 		Scope: in.scope, Generated: now.UnixMilli(), Detail: c.Detail, Notes: in.notes(), Zone: a.zoneName(), Offset: offset / 60,
-		Stats: stats.Result(sessions.Result(total, analyze.ByActivity, 1)), Why: why.Result(total, report.Phrasing(nil)),
+		Stats: stats.Result(sessions.Result(total, spend.ByActivity, 1)), Why: attributed.Result(total, report.Phrasing(nil)),
 		Cache: cache.Result(total, pageRows), Tools: tools.Result(0, pageRows), MCP: mcp.Result("", pageRows),
 	}, err
 }

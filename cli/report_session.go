@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 
 	"piscope/analyze"
+	"piscope/analyze/carry"
+	"piscope/analyze/timeline"
+	"piscope/analyze/window"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/report"
@@ -19,20 +22,20 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 		return page.Data{}, err
 	}
 	why, rules := a.newWhy(whyItems, !c.Detail), c.rewriter(a, s)
-	composition, resources := analyze.NewComposition(branch, why), analyze.NewResources(branch)
-	context := analyze.NewContext(branch, analyze.ContextOptions{Counter: tokenize.Chars(), Redactor: a.redactor})
+	composition, resources := carry.NewComposition(branch, why.Attribution()), window.NewResources(branch)
+	context := window.NewContext(branch, window.ContextOptions{Counter: tokenize.Chars(), Redactor: a.redactor})
 	events := &page.EventList{Covers: in.filter.Covers, ByLine: s.Native()}
 	if c.Detail {
 		events.Payload = rules.Payload
 	}
-	source := analyze.NewEventSource(analyze.EventOptions{Branch: branch, Detail: c.Detail, Redactor: a.redactor, Private: true}, events.Add)
+	source := timeline.NewEventSource(timeline.EventOptions{Branch: branch, Detail: c.Detail, Redactor: a.redactor, Private: true}, events.Add)
 	data, err := c.commonPage(in, why, in.newSessions(), composition, context, resources, source)
 	if err != nil {
 		return data, err
 	}
 
 	p := events.Session(s.Format.String())
-	p.Layers, p.Points, p.Resources, p.Exports = analyze.Layers, composition.Points, resources.Result(), in.exports.List
+	p.Layers, p.Points, p.Resources, p.Exports = carry.Layers, composition.Points, resources.Result(), in.exports.List
 	if prompt := resources.Prompt(); prompt != nil && c.Detail {
 		whole := rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: 50 * pageString, Home: a.env.Home, Redactor: a.redactor})
 		p.Resources.Prompt = new(whole.Text(*prompt))

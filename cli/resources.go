@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/report"
 	"piscope/report/render"
 )
@@ -37,14 +37,14 @@ func (c *resourcesCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	resources := analyze.NewResources(branch)
+	resources := window.NewResources(branch)
 	if err := in.rescan(resources); err != nil {
 		return err
 	}
 	result, view := resources.Result(), report.Resources
 	switch {
 	case in.totalsOnly():
-		view = func(analyze.ResourcesResult) render.View { return report.Unsized("Resources") }
+		view = func(window.ResourcesResult) render.View { return report.Unsized("Resources") }
 	case c.Prompt:
 		result.Prompt, view = resources.Prompt(), report.SystemPrompt
 		if c.format() == render.FormatTable {
@@ -57,7 +57,7 @@ func (c *resourcesCmd) run(a *app) error {
 }
 
 // printPrompt writes the prompt and nothing else to standard output.
-func (a *app) printPrompt(r analyze.ResourcesResult) error {
+func (a *app) printPrompt(r window.ResourcesResult) error {
 	if r.Prompt == nil {
 		a.say("%s: %s", r.File, report.PromptNotRecorded)
 	} else if _, err := io.WriteString(a.env.Stdout, render.PlainText(a.redactor, *r.Prompt)); err != nil {

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/window"
 	st "piscope/internal/sessiontest"
 )
 
-func resourcesOf(t *testing.T, s *st.Session, args ...string) analyze.ResourcesResult {
+func resourcesOf(t *testing.T, s *st.Session, args ...string) window.ResourcesResult {
 	t.Helper()
-	return runJSON[analyze.ResourcesResult](t, shell{Stdin: string(s.Bytes())}, append([]string{"resources", "-"}, args...)...)
+	return runJSON[window.ResourcesResult](t, shell{Stdin: string(s.Bytes())}, append([]string{"resources", "-"}, args...)...)
 }
 
 func TestResourcesCountsOneBranch(t *testing.T) {

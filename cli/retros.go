@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
@@ -43,7 +43,7 @@ Examples:
 
 // A retroSource is the matching retrospectives and where they came from.
 type retroSource struct {
-	analyze.RetrosResult
+	agents.RetrosResult
 	scope string
 	in    *input // nil for an evidence file
 }
@@ -90,7 +90,7 @@ func (c *retrosCmd) collect(a *app) (*retroSource, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter := analyze.RetroFilter{Search: c.Search, Refs: c.Ref, Covers: dates.Covers}
+	filter := agents.RetroFilter{Search: c.Search, Refs: c.Ref, Covers: dates.Covers}
 	if c.Source != nil {
 		filter.Source = *c.Source
 	}
@@ -112,14 +112,14 @@ func (c *retrosCmd) collect(a *app) (*retroSource, error) {
 	return found, nil
 }
 
-func (c *retrosCmd) fromSessions(a *app, filter analyze.RetroFilter) (*retroSource, error) {
+func (c *retrosCmd) fromSessions(a *app, filter agents.RetroFilter) (*retroSource, error) {
 	in, err := a.open(c.targetFlags, filterFlags{dateFlags: c.dateFlags}, store.CurrentWorkspace)
 	if err != nil {
 		return nil, err
 	}
 	// Copies are told by ref within the scope, so relatives elsewhere play no part.
 	in.Sessions = slices.DeleteFunc(in.Sessions, func(s *record.Session) bool { return s.OutOfScope })
-	retros := &analyze.Retros{Filter: filter}
+	retros := &agents.Retros{Filter: filter}
 	if err := in.scan(retros); err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (c *retrosCmd) fromSessions(a *app, filter analyze.RetroFilter) (*retroSour
 
 func (c *retrosCmd) checkRefs(found *retroSource) error {
 	missing := slices.DeleteFunc(slices.Clone(c.Ref), func(ref string) bool {
-		return slices.ContainsFunc(found.Records, func(r analyze.RetroRecord) bool { return r.Ref == ref })
+		return slices.ContainsFunc(found.Records, func(r agents.RetroRecord) bool { return r.Ref == ref })
 	})
 	if len(missing) == 0 {
 		return nil
@@ -143,7 +143,7 @@ func (c *retrosCmd) checkRefs(found *retroSource) error {
 
 // prepare returns what prints the page. A budget that is too small fails here,
 // before an evidence file would stand in the way of a second try.
-func (c *retrosCmd) prepare(a *app, found *retroSource, page analyze.RetrosResult) (show func() error, err error) {
+func (c *retrosCmd) prepare(a *app, found *retroSource, page agents.RetrosResult) (show func() error, err error) {
 	doc := report.Document{Command: "retros", Scope: found.scope, Result: page, View: func() render.View { return report.Retros(page) }}
 	if found.in != nil {
 		doc.Aliases = found.in.aliases()

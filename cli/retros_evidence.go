@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/internal/decode"
 	"piscope/internal/record"
 	"piscope/internal/safefile"
@@ -37,10 +37,10 @@ func (c *retrosCmd) save(a *app, found *retroSource) error {
 	if c.Output == "" {
 		return nil
 	}
-	saved := analyze.Evidence{
+	saved := agents.Evidence{
 		Version: decode.EvidenceVersion, Created: a.env.Now().UnixMilli(),
 		Caveat: found.Caveat, Coverage: found.Coverage, Records: found.Records,
-		Filters: analyze.EvidenceFilters{
+		Filters: agents.EvidenceFilters{
 			Directory: a.env.Cwd, Since: c.Since, Until: c.Until, Source: c.Source, Status: c.Status, Search: c.Search, Refs: c.Ref,
 		},
 	}
@@ -54,7 +54,7 @@ func (c *retrosCmd) save(a *app, found *retroSource) error {
 }
 
 // fromEvidence returns nil if no target is an evidence file.
-func (c *retrosCmd) fromEvidence(a *app, filter analyze.RetroFilter) (*retroSource, error) {
+func (c *retrosCmd) fromEvidence(a *app, filter agents.RetroFilter) (*retroSource, error) {
 	for _, target := range c.Targets {
 		data, err := readEvidence(a.store.Abs(target))
 		switch {
@@ -65,7 +65,7 @@ func (c *retrosCmd) fromEvidence(a *app, filter analyze.RetroFilter) (*retroSour
 		case len(c.Targets) > 1 || c.Workspace != "":
 			return nil, fmt.Errorf("%s: an evidence file is read alone; give no other target and no --workspace", target)
 		}
-		records, coverage, err := analyze.ParseEvidence(data)
+		records, coverage, err := agents.ParseEvidence(data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: the evidence file is damaged: %w", target, err)
 		}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/internal/sessiontest"
 )
 
@@ -37,7 +37,7 @@ func TestRetrosCreditTheOriginalInScope(t *testing.T) {
 		workspace, session string
 		copies, conflicts  int
 	}{{"/w", "original", 2, 1}, {"/w/shop", "original", 1, 0}, {"/w/shop-fix", "clone", 0, 0}} {
-		got := runJSON[analyze.RetrosResult](t, sh, "retros", "--workspace", c.workspace).Records
+		got := runJSON[agents.RetrosResult](t, sh, "retros", "--workspace", c.workspace).Records
 		if len(got) != 1 {
 			t.Fatalf("%s: %d records", c.workspace, len(got))
 		}
@@ -52,8 +52,8 @@ func TestRetrosCoverageAndWarningsUnderBudget(t *testing.T) {
 	text := string(retroSession("a", "/w", time.Hour, "one", "two").Bytes())
 	putFile(t, filepath.Join(sh.sessionsDir(), "a.jsonl"), strings.Replace(text, "completed", "odd", 1)+strings.Repeat("{oops\n", 30))
 	putFile(t, filepath.Join(sh.sessionsDir(), "b.jsonl"), "not a session\n")
-	got := runJSON[analyze.RetrosResult](t, sh, "retros", "-A", "--budget", "1500")
-	want := analyze.RetroCoverage{ScopedSessions: 1, ReadFailures: 1, MalformedEntries: 31, UniqueReports: 1, ReturnedReports: 1}
+	got := runJSON[agents.RetrosResult](t, sh, "retros", "-A", "--budget", "1500")
+	want := agents.RetroCoverage{ScopedSessions: 1, ReadFailures: 1, MalformedEntries: 31, UniqueReports: 1, ReturnedReports: 1}
 	if got.Coverage != want || len(got.Records) != 1 {
 		t.Errorf("got %+v", got)
 	}
@@ -66,7 +66,7 @@ func TestRetrosBudget(t *testing.T) {
 	}
 	texts[11] = strings.Repeat("newest and too long ", 1000)
 	sh := historyShell(t, retroSession("a", "/w", time.Hour, texts...))
-	all := runJSON[analyze.RetrosResult](t, sh, "retros", "-A").Records
+	all := runJSON[agents.RetrosResult](t, sh, "retros", "-A").Records
 	for _, format := range []string{"json", "table", "markdown", "csv"} {
 		for budget := 1800; budget < 12000; budget += 487 {
 			out := sh.ok(t, "retros", "-A", "--format", format, "--budget", fmt.Sprint(budget))
@@ -89,17 +89,17 @@ func TestRetrosEvidence(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("aB3x", 9)
 	sh := historyShell(t, retroSession("a", "/w", time.Hour, "saw "+secret, strings.Repeat("long ", 4000), "short"))
 	file := filepath.Join(t.TempDir(), "e.json")
-	if got := runJSON[analyze.RetrosResult](t, sh, "retros", "-A", "--limit", "2", "--output", file); len(got.Records) != 1 || len(got.OmittedRefs) != 1 {
+	if got := runJSON[agents.RetrosResult](t, sh, "retros", "-A", "--limit", "2", "--output", file); len(got.Records) != 1 || len(got.OmittedRefs) != 1 {
 		t.Errorf("%d shown, omitted %v", len(got.Records), got.OmittedRefs)
 	}
 	saved := fileText(t, file)
 	if info, err := os.Stat(file); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 || strings.Contains(saved, secret) {
 		t.Errorf("the evidence is not private: %v, %v", info, err)
 	}
-	want := runJSON[analyze.RetrosResult](t, sh, "retros", "-A")
+	want := runJSON[agents.RetrosResult](t, sh, "retros", "-A")
 	resaved := putFile(t, file+".txt", "\ufeff"+strings.ReplaceAll(saved, "\n", "\r\n"))
 	for _, path := range []string{file, resaved} {
-		if got := runJSON[analyze.RetrosResult](t, sh, "retros", path); !reflect.DeepEqual(got, want) {
+		if got := runJSON[agents.RetrosResult](t, sh, "retros", path); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s differs from the history", path)
 		}
 	}

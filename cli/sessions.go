@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/report"
 	"piscope/report/render"
 )
@@ -11,7 +11,7 @@ type sessionsCmd struct {
 	filterFlags
 	agentFlags
 	listFlags
-	Sort analyze.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace (default: activity)."`
+	Sort spend.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace (default: activity)."`
 }
 
 func (*sessionsCmd) Help() string {

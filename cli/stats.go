@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -28,11 +28,11 @@ func (c *statsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	stats, sessions := analyze.NewStats(), in.newSessions()
+	stats, sessions := spend.NewStats(), in.newSessions()
 	total, err := in.total(stats, sessions)
 	if err != nil {
 		return err
 	}
-	result := stats.Result(sessions.Result(total, analyze.ByActivity, 1))
+	result := stats.Result(sessions.Result(total, spend.ByActivity, 1))
 	return in.print(c, "stats", result, func() render.View { return report.Stats(result, a.zone) })
 }

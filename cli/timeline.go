@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
@@ -85,32 +85,32 @@ func (c *timelineCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	timeline := &analyze.Timeline{Filter: filter, Fold: !c.NoCompact, Tail: c.tail(), Limit: c.list().limit()}
-	if err := in.events(options, timeline.Add); err != nil {
+	turns := &timeline.Timeline{Filter: filter, Fold: !c.NoCompact, Tail: c.tail(), Limit: c.list().limit()}
+	if err := in.events(options, turns.Add); err != nil {
 		return err
 	}
-	result := timeline.Result()
+	result := turns.Result()
 	result.File, result.Format = in.Sessions[0].File, in.Sessions[0].Format.String()
 	return in.print(c, "timeline", result, func() render.View { return report.Timeline(result) })
 }
 
 // filter is what the flags select, but for --last, which narrow adds.
-func (c *timelineCmd) filter(a *app) (analyze.TimelineFilter, error) {
+func (c *timelineCmd) filter(a *app) (timeline.Filter, error) {
 	categories := []string{record.SessionEvents, record.AgentEvents, record.PromptEvents, record.ToolEvents, record.ProviderEvents}
 	for _, name := range c.Category {
 		if !slices.Contains(categories, name) {
-			return analyze.TimelineFilter{}, fmt.Errorf("--category: unknown category %q; use one of %s", name, strings.Join(categories, ", "))
+			return timeline.Filter{}, fmt.Errorf("--category: unknown category %q; use one of %s", name, strings.Join(categories, ", "))
 		}
 	}
 	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.env.Now().In(a.zone))
-	return analyze.TimelineFilter{
+	return timeline.Filter{
 		Categories: c.Category, Types: c.Type, Search: c.Search, Pane: c.Pane, Since: dates.Since, Until: dates.Until,
 	}, err
 }
 
 // open selects one file and, if it is a session, finds its active branch.
-func (c *timelineCmd) open(a *app) (*input, analyze.EventOptions, error) {
-	options := analyze.EventOptions{Detail: c.Detail, Redactor: a.redactor}
+func (c *timelineCmd) open(a *app) (*input, timeline.EventOptions, error) {
+	options := timeline.EventOptions{Detail: c.Detail, Redactor: a.redactor}
 	in, err := a.open(c.targetFlags, filterFlags{}, store.OnlyOne)
 	if err != nil {
 		return nil, options, err
@@ -127,12 +127,12 @@ func (c *timelineCmd) open(a *app) (*input, analyze.EventOptions, error) {
 }
 
 // narrow adds --last to a filter, which takes a pass to find the last event.
-func (c *timelineCmd) narrow(in *input, options analyze.EventOptions, f analyze.TimelineFilter) (analyze.TimelineFilter, error) {
+func (c *timelineCmd) narrow(in *input, options timeline.EventOptions, f timeline.Filter) (timeline.Filter, error) {
 	if c.Last == 0 {
 		return f, nil
 	}
 	var last int64
-	err := in.rescan(analyze.NewEventSource(options, func(v *analyze.TimelineEvent) {
+	err := in.rescan(timeline.NewEventSource(options, func(v *timeline.Event) {
 		if v.Time != nil {
 			last = *v.Time
 		}
@@ -142,15 +142,15 @@ func (c *timelineCmd) narrow(in *input, options analyze.EventOptions, f analyze.
 }
 
 // events makes the pass that emits the input's events and keeps its warnings.
-func (in *input) events(options analyze.EventOptions, emit func(*analyze.TimelineEvent)) error {
-	return in.scan(analyze.NewEventSource(options, emit))
+func (in *input) events(options timeline.EventOptions, emit func(*timeline.Event)) error {
+	return in.scan(timeline.NewEventSource(options, emit))
 }
 
 // printPayload prints the payload of the event with a number, whatever the filters.
-func printPayload(in *input, options analyze.EventOptions, number int) error {
+func printPayload(in *input, options timeline.EventOptions, number int) error {
 	var payload []byte
 	total := 0
-	err := in.events(options, func(v *analyze.TimelineEvent) {
+	err := in.events(options, func(v *timeline.Event) {
 		total = v.Number
 		if total == number {
 			payload = options.Redactor.Payload(v.Payload)

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/report"
@@ -64,34 +64,34 @@ func (c *timelineCmd) stream(a *app) error {
 }
 
 // each emits the events that the filter, --tail and --limit leave.
-func (c *timelineCmd) each(in *input, options analyze.EventOptions, filter analyze.TimelineFilter, emit func(*analyze.TimelineEvent)) error {
+func (c *timelineCmd) each(in *input, options timeline.EventOptions, filter timeline.Filter, emit func(*timeline.Event)) error {
 	limit, n := c.list().limit(), 0
 	if c.Tail == 0 {
-		return in.events(options, func(v *analyze.TimelineEvent) {
+		return in.events(options, func(v *timeline.Event) {
 			if (limit == 0 || n < limit) && filter.Keeps(v) {
 				n++
 				emit(v)
 			}
 		})
 	}
-	last := analyze.Timeline{Filter: filter, Tail: int(c.Tail), Limit: limit}
+	last := timeline.Timeline{Filter: filter, Tail: int(c.Tail), Limit: limit}
 	if err := in.events(options, last.Add); err != nil {
 		return err
 	}
 	for _, row := range last.Result().Rows {
-		emit(&row.TimelineEvent)
+		emit(&row.Event)
 	}
 	return nil
 }
 
-func (c *timelineCmd) writeLines(in *input, options analyze.EventOptions, filter analyze.TimelineFilter) error {
+func (c *timelineCmd) writeLines(in *input, options timeline.EventOptions, filter timeline.Filter) error {
 	a := in.app
 	ctx, stop := context.WithCancel(a.ctx) // a reader that has left ends the scan
 	defer stop()
 	a.ctx = ctx
 	out := bufio.NewWriter(a.env.Stdout)
 	var failed error
-	err := c.each(in, options, filter, func(v *analyze.TimelineEvent) {
+	err := c.each(in, options, filter, func(v *timeline.Event) {
 		failed = cmp.Or(failed, a.writeEvent(out, v))
 		if failed != nil {
 			stop()
@@ -100,7 +100,7 @@ func (c *timelineCmd) writeLines(in *input, options analyze.EventOptions, filter
 	return cmp.Or(outputError(cmp.Or(failed, out.Flush())), err)
 }
 
-func (a *app) writeEvent(out *bufio.Writer, v *analyze.TimelineEvent) error {
+func (a *app) writeEvent(out *bufio.Writer, v *timeline.Event) error {
 	line, err := render.JSONLine(v, a.redactor)
 	if err == nil {
 		_, err = out.Write(line)
@@ -115,7 +115,7 @@ func outputError(err error) error {
 	return nil
 }
 
-func (c *timelineCmd) writeChrome(in *input, options analyze.EventOptions, filter analyze.TimelineFilter) error {
+func (c *timelineCmd) writeChrome(in *input, options timeline.EventOptions, filter timeline.Filter) error {
 	a, s := in.app, in.Sessions[0]
 	trace := report.ChromeTrace{Title: "Pi " + cmp.Or(s.ShortID, s.Format.String()), Summaries: c.Detail || !s.Trace}
 	if err := c.each(in, options, filter, trace.Add); err != nil {
@@ -150,12 +150,12 @@ func (c *timelineCmd) checkFollow(a *app) error {
 }
 
 // follow prints the last rows that are there, then those that each poll finds.
-func (c *timelineCmd) follow(in *input, options analyze.EventOptions, filter analyze.TimelineFilter) error {
+func (c *timelineCmd) follow(in *input, options timeline.EventOptions, filter timeline.Filter) error {
 	const defaultTail = 10
 	a, s := in.app, in.Sessions[0]
 	o := a.options(c)
 	table := o.Format == render.FormatTable
-	fresh := analyze.Timeline{Filter: filter, Fold: table && !c.NoCompact}
+	fresh := timeline.Timeline{Filter: filter, Fold: table && !c.NoCompact}
 	pending := fresh
 	pending.Tail = cmp.Or(int(c.Tail), defaultTail)
 	out := bufio.NewWriter(a.env.Stdout)
@@ -171,14 +171,14 @@ func (c *timelineCmd) follow(in *input, options analyze.EventOptions, filter ana
 			for _, row := range pending.Result().Rows {
 				if table {
 					_, _ = out.WriteString(report.EventLine(&row, o)) // Flush reports a failure
-				} else if err := a.writeEvent(out, &row.TimelineEvent); err != nil {
+				} else if err := a.writeEvent(out, &row.Event); err != nil {
 					return outputError(err)
 				}
 			}
 			pending = fresh
 			return outputError(out.Flush())
 		},
-	}, analyze.NewEventSource(options, pending.Add))
+	}, timeline.NewEventSource(options, pending.Add))
 }
 
 // warnNow is warn for a command that has no end to print its warnings at.

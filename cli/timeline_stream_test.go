@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 )
 
 func TestFollowPrintsWhatIsAppended(t *testing.T) {
@@ -55,13 +55,13 @@ func TestJSONLinesAreTheUnfoldedRows(t *testing.T) {
 	sh := demoShell(t)
 	for _, flags := range []string{"", "--tail 3", "--limit 2", "--category tool --last 5m", "--search bash --all-branches"} {
 		args := append([]string{"timeline", "fixtures/session.jsonl", "--no-compact"}, strings.Fields(flags)...)
-		rows := runJSON[analyze.TimelineResult](t, sh, args...).Rows
+		rows := runJSON[timeline.Result](t, sh, args...).Rows
 		lines := strings.Split(strings.TrimSpace(sh.ok(t, append(args, "--format", "jsonl")...).Stdout), "\n")
 		if len(lines) != len(rows) {
 			t.Fatalf("%s: %d lines for %d rows", flags, len(lines), len(rows))
 		}
 		for i, line := range lines {
-			if v := decodeJSON[analyze.TimelineEvent](t, line); v.Number != rows[i].Number || v.Summary != rows[i].Summary {
+			if v := decodeJSON[timeline.Event](t, line); v.Number != rows[i].Number || v.Summary != rows[i].Summary {
 				t.Errorf("%s: got %s, want event %d", flags, line, rows[i].Number)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 )
 
 // steppedTrace saves a loop trace whose events are a second apart.
@@ -49,7 +49,7 @@ func TestTimelineSelectsRows(t *testing.T) {
 		"--search quince":     nil,
 	} {
 		var got []int
-		for _, row := range runJSON[analyze.TimelineResult](t, shell{}, append([]string{"timeline", file}, strings.Fields(flags)...)...).Rows {
+		for _, row := range runJSON[timeline.Result](t, shell{}, append([]string{"timeline", file}, strings.Fields(flags)...)...).Rows {
 			got = append(got, row.Number)
 		}
 		if !slices.Equal(got, want) {
@@ -59,12 +59,12 @@ func TestTimelineSelectsRows(t *testing.T) {
 }
 
 func TestTimelineFoldsAndTimes(t *testing.T) {
-	rows := runJSON[analyze.TimelineResult](t, shell{}, "timeline", steppedTrace(t)).Rows
+	rows := runJSON[timeline.Result](t, shell{}, "timeline", steppedTrace(t)).Rows
 	size := len(`{"type":"message_update","assistantMessageEvent":{"type":"text_delta","delta":"piece"}}`)
 	if r := rows[5]; r.Summary != "message_update × 4 (text_delta)" || r.PayloadBytes != 4*size || *r.Latency != 1000 {
 		t.Errorf("folded row: %+v", r)
 	}
-	if r := rows[7]; r.Span != analyze.ToolSpan || *r.Start != 1780000009000 || *r.Duration != 1000 || *r.Run != 1 || *r.Turn != 0 {
+	if r := rows[7]; r.Span != timeline.ToolSpan || *r.Start != 1780000009000 || *r.Duration != 1000 || *r.Run != 1 || *r.Turn != 0 {
 		t.Errorf("end of the call: %+v", r)
 	}
 	if rows[0].Latency != nil {
@@ -95,7 +95,7 @@ func TestTimelineOfASession(t *testing.T) {
 		"--detail --all-branches": {"User prompt: apple", "User prompt: abandoned", "User prompt: cherry"},
 	} {
 		var got []string
-		for _, row := range runJSON[analyze.TimelineResult](t, shell{}, append([]string{"timeline", file}, strings.Fields(flags)...)...).Rows {
+		for _, row := range runJSON[timeline.Result](t, shell{}, append([]string{"timeline", file}, strings.Fields(flags)...)...).Rows {
 			got = append(got, row.Summary)
 		}
 		if !slices.Equal(got, want) {

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -30,15 +30,15 @@ func (c *toolsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	tools := analyze.NewTools(a.redactor, c.Errors)
-	var tallies analyze.Tallies
-	if err := in.scan(analyze.NewCalls(tools.Call), &tallies); err != nil {
+	tools := calls.NewTools(a.redactor, c.Errors)
+	var tallies calls.Tallies
+	if err := in.scan(calls.NewCollector(tools.Call), &tallies); err != nil {
 		return err
 	}
 	result := tools.Result(int(c.Recent), c.limit())
 	known := tallies.CompleteTools(&result)
 	if !known {
-		return in.print(c, "tools", analyze.UntoldTools{}, func() render.View { return report.UntoldCalls(report.Tools(result, false)) })
+		return in.print(c, "tools", calls.UntoldTools{}, func() render.View { return report.UntoldCalls(report.Tools(result, false)) })
 	}
 	return in.print(c, "tools", result, func() render.View { return report.Tools(result, c.Limit != nil) })
 }

@@ -5,7 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/analyze/window"
 	"piscope/internal/sessiontest"
 )
 
@@ -21,7 +22,7 @@ func TestToolsOverAFork(t *testing.T) {
 	fork.Reply(sessiontest.Reply{Calls: []sessiontest.Call{fork.Call("bash", nil)}})
 	sh := historyShell(t, s, fork)
 
-	r := runJSON[analyze.ToolsResult](t, sh, "tools", "--errors")
+	r := runJSON[calls.ToolsResult](t, sh, "tools", "--errors")
 	if r.Total.Calls != 5 || r.IncompleteNested != 1 || len(r.Rows) != 3 || r.Rows[2].Name != "read" || r.Rows[2].ResultTokens != nil {
 		t.Fatalf("got %+v", r)
 	}
@@ -37,7 +38,7 @@ func TestToolsOverAFork(t *testing.T) {
 			t.Errorf("%s must show error text with --errors, and only then", format)
 		}
 	}
-	if tools := runJSON[analyze.ResourcesResult](t, sh, "resources", "parent").Tools; len(tools) != 1 || tools[0].Calls != 1 {
+	if tools := runJSON[window.ResourcesResult](t, sh, "resources", "parent").Tools; len(tools) != 1 || tools[0].Calls != 1 {
 		t.Errorf("a nested call is a use, but resources has %+v", tools)
 	}
 }

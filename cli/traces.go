@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
@@ -32,7 +32,7 @@ func (c *tracesCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := analyze.TracesResult{Folders: c.Targets, Count: len(traces), Rows: []analyze.TraceRow{}}
+	result := timeline.TracesResult{Folders: c.Targets, Count: len(traces), Rows: []timeline.TraceRow{}}
 	scope := strings.Join(c.Targets, ", ")
 	if len(c.Targets) == 0 {
 		scope = "the debuggers' folders"
@@ -62,14 +62,14 @@ func (c *tracesCmd) run(a *app) error {
 	return a.print(c, report.Document{Command: "traces", Scope: scope, Result: result, View: view})
 }
 
-func (a *app) countEvents(traces []store.SavedTrace) (analyze.EventCounts, error) {
+func (a *app) countEvents(traces []store.SavedTrace) (timeline.EventCounts, error) {
 	var readable []*record.Session
 	for _, t := range traces {
 		if t.Err == nil && t.Trace {
 			readable = append(readable, t.Session)
 		}
 	}
-	counts := make(analyze.EventCounts)
+	counts := make(timeline.EventCounts)
 	in := input{Selection: &store.Selection{Sessions: readable}, app: a}
 	return counts, in.scan(counts)
 }

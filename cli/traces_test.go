@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 )
 
 func loopTraceOf(events int) string {
@@ -33,7 +33,7 @@ func TestTracesAreListedAndWorkAsTargets(t *testing.T) {
 		Run(t.Context(), args, env)
 		return out.String()
 	}
-	rows := decodeJSON[analyze.TracesResult](t, run("traces", "--json")).Rows
+	rows := decodeJSON[timeline.TracesResult](t, run("traces", "--json")).Rows
 	if len(rows) != 3 || *rows[0].EventCount != 3 || rows[1].Problem == nil || *rows[2].EventCount != 2 {
 		t.Fatalf("rows = %+v", rows)
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/sessiontest"
 )
 
@@ -29,7 +29,7 @@ func TestTracesCountOnce(t *testing.T) {
 		for _, name := range names {
 			args = append(args, filepath.Join(dir, name))
 		}
-		r := runJSON[analyze.StatsResult](t, sh, args...)
+		r := runJSON[spend.StatsResult](t, sh, args...)
 		const cost = (3000*3 + 300*15) / 1e6
 		if r.Tokens.Total != 3300 || math.Abs(float64(r.Cost)-cost) > 1e-9 || r.Messages.Total != 4 || r.ToolCalls.Total != 1 || r.ToolCalls.Errors != 1 {
 			t.Errorf("%v: got %+v, %+v, %+v", names, r.Spend, r.Messages, r.ToolCalls)

@@ -4,7 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/report"
 	"piscope/report/render"
@@ -38,7 +39,7 @@ func (c *treeCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := sessions.AgentTree(total, c.limit())
+	result := agents.Tree(sessions, total, c.limit())
 	return in.print(c, "tree", result, func() render.View { return report.AgentTree(result) })
 }
 
@@ -54,9 +55,9 @@ type agentFlags struct {
 }
 
 // newSessions is the input's accumulator under the flags, which join its heading.
-func (f agentFlags) newSessions(in *input) *analyze.Sessions {
+func (f agentFlags) newSessions(in *input) *spend.Sessions {
 	sessions := in.newSessions()
-	sessions.Filter = analyze.AgentFilter{Statuses: f.Status, Parent: f.Parent, Origin: f.Origin, Launcher: f.Launcher}
+	sessions.Filter = spend.AgentFilter{Statuses: f.Status, Parent: f.Parent, Origin: f.Origin, Launcher: f.Launcher}
 	if f.StaleAfter != nil {
 		sessions.Clock.StaleAfter = time.Duration(*f.StaleAfter)
 	}

@@ -8,12 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
+	"piscope/analyze/spend"
 	"piscope/internal/sessiontest"
 )
 
 // sketch writes a tree as label:relation:status[children].
-func sketch(nodes []*analyze.AgentNode) string {
+func sketch(nodes []*agents.Node) string {
 	var parts []string
 	for _, n := range nodes {
 		part := fmt.Sprintf("%s:%s", n.Label, n.Relation)
@@ -28,7 +29,7 @@ func sketch(nodes []*analyze.AgentNode) string {
 	return strings.Join(parts, " ")
 }
 
-func ownCosts(nodes []*analyze.AgentNode) (sum float64) {
+func ownCosts(nodes []*agents.Node) (sum float64) {
 	for _, n := range nodes {
 		if n.Own != nil {
 			sum += float64(n.Own.Cost)
@@ -46,7 +47,7 @@ func askedAgo(id string, ago time.Duration) *sessiontest.Session {
 
 func TestTreeCostsAddUp(t *testing.T) {
 	for _, args := range [][]string{{"tree"}, {"tree", "--since", "2026-06-17"}, {"tree", "8b7a15d3"}, {"tree", "a7305e9b"}} {
-		r := runJSON[analyze.AgentTreeResult](t, demoShell(t), args...)
+		r := runJSON[agents.TreeResult](t, demoShell(t), args...)
 		var families float64
 		for _, root := range r.Roots {
 			families += float64(root.WithDescendants.Cost)
@@ -71,7 +72,7 @@ func TestStatusFollowsTheEnding(t *testing.T) {
 		"--status stale --stale-after 1m":  "fresh:root:stale toolUse:root:stale",
 		"--status active --stale-after 1d": "fresh:root:active toolUse:root:active",
 	} {
-		if got := sketch(runJSON[analyze.AgentTreeResult](t, sh, strings.Fields("tree "+flags)...).Roots); got != want {
+		if got := sketch(runJSON[agents.TreeResult](t, sh, strings.Fields("tree "+flags)...).Roots); got != want {
 			t.Errorf("%q:\n got %s\nwant %s", flags, got, want)
 		}
 	}
@@ -81,14 +82,14 @@ func TestTreeMarksOrphansAndCycles(t *testing.T) {
 	a, b, c, d := askedAgo("a", 4*time.Hour), askedAgo("b", 3*time.Hour), askedAgo("c", 2*time.Hour), askedAgo("d", time.Hour)
 	a.Parent, b.Parent, c.Parent, d.Parent = b.Path(), a.Path(), "/moved/"+a.FileName(), "/gone/2026_lost.jsonl"
 	sh := historyShell(t, a, b, c, d)
-	got := sketch(runJSON[analyze.AgentTreeResult](t, sh, "tree").Roots)
+	got := sketch(runJSON[agents.TreeResult](t, sh, "tree").Roots)
 	for _, want := range []string{"d:orphan", "a:cycle", "b:cycle", "c:child"} {
 		if strings.Count(got, want) != 1 {
 			t.Errorf("want one %s in %s", want, got)
 		}
 	}
 	for parent, want := range map[string]int{"lost": 1, "a": 2, "none": 0} {
-		if r := runJSON[analyze.SessionsResult](t, sh, "sessions", "--parent", parent); r.Count != want {
+		if r := runJSON[spend.SessionsResult](t, sh, "sessions", "--parent", parent); r.Count != want {
 			t.Errorf("--parent %s: %d sessions, want %d", parent, r.Count, want)
 		}
 	}
@@ -103,17 +104,17 @@ func TestRuntimesJoinSessions(t *testing.T) {
 		{"state":{"runtimeId":"r1","sessionId":"main","launcher":"pi"},"observedStatus":"aborted"},
 		{"state":{"runtimeId":"r2","sessionId":"main","launcher":"pi"},"observedStatus":"active"},
 		{"state":{"runtimeId":"r3","parentId":"r2","sessionId":"gone","launcher":"edc","origin":"crew"},"observedStatus":"failed"}]`)
-	tree := runJSON[analyze.AgentTreeResult](t, sh, "tree", list)
+	tree := runJSON[agents.TreeResult](t, sh, "tree", list)
 	if got, want := sketch(tree.Roots), "main:root:active[crew:child:failed] r1:root:aborted"; got != want {
 		t.Fatalf("got %s, want %s", got, want)
 	}
 	if tree.Cost == 0 || ownCosts(tree.Roots) != float64(tree.Cost) || tree.Roots[0].Children[0].Own != nil {
 		t.Errorf("own costs %v of %v; a runtime with no session must have none", ownCosts(tree.Roots), tree.Cost)
 	}
-	if all := runJSON[analyze.SessionsResult](t, sh, "sessions", list); all.Count != 2 {
+	if all := runJSON[spend.SessionsResult](t, sh, "sessions", list); all.Count != 2 {
 		t.Errorf("%d rows, want the session and the runtime without one", all.Count)
 	}
-	r := runJSON[analyze.SessionsResult](t, sh, "sessions", list, "--launcher", "edc")
+	r := runJSON[spend.SessionsResult](t, sh, "sessions", list, "--launcher", "edc")
 	if r.Count != 1 || *r.Rows[0].RuntimeID != "r3" || r.Matching.Cost != 0 {
 		t.Errorf("--launcher edc: %+v", r)
 	}
@@ -130,7 +131,7 @@ func TestDeepChainStaysValidJSON(t *testing.T) {
 		records = append(records, fmt.Sprintf(`{"state":{"runtimeId":"r%d","parentId":"r%d"},"observedStatus":"stale"}`, i, i-1))
 	}
 	list := putFile(t, filepath.Join(t.TempDir(), "agents.json"), "["+strings.Join(records, ",")+"]")
-	n := runJSON[analyze.AgentTreeResult](t, historyShell(t), "tree", list).Roots[0]
+	n := runJSON[agents.TreeResult](t, historyShell(t), "tree", list).Roots[0]
 	if n.Descendants.Stale != depth {
 		t.Errorf("%d stale descendants, want %d", n.Descendants.Stale, depth)
 	}

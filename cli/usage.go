@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -13,7 +13,7 @@ type usageCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	By []analyze.Dimension `enum:"day,week,month,model,provider,workspace,session" default:"day" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace or session, or by two of them (default: day)."`
+	By []spend.Dimension `enum:"day,week,month,model,provider,workspace,session" default:"day" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace or session, or by two of them (default: day)."`
 }
 
 func (*usageCmd) Help() string {
@@ -35,7 +35,7 @@ func (c *usageCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	usage := analyze.NewUsage(a.zone, c.By...)
+	usage := spend.NewUsage(a.zone, c.By...)
 	total, err := in.total(usage)
 	if err != nil {
 		return err

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"piscope/analyze"
+	"piscope/analyze/why"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -46,6 +46,6 @@ func (c *whyCmd) run(a *app) error {
 	return in.print(c, "why", result, func() render.View { return report.Why(result, c.All || c.Limit != nil) })
 }
 
-func (a *app) newWhy(items int, pathsOnly bool) *analyze.Why {
-	return analyze.NewWhy(analyze.WhyOptions{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Models: a.models(nil)})
+func (a *app) newWhy(items int, pathsOnly bool) *why.Analysis {
+	return why.New(why.Options{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Models: a.models(nil)})
 }

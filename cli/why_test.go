@@ -6,7 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/spend"
+	"piscope/analyze/why"
 	st "piscope/internal/sessiontest"
 )
 
@@ -132,7 +133,7 @@ func TestAdvice(t *testing.T) {
 	} {
 		for _, earns := range []bool{true, false} {
 			var saving float64
-			for _, advice := range runJSON[analyze.WhyResult](t, historyShell(t, c.build(earns).Session), "why").Advice {
+			for _, advice := range runJSON[why.Result](t, historyShell(t, c.build(earns).Session), "why").Advice {
 				if advice.Rule == c.rule {
 					saving += float64(*advice.Saving) * 1e6
 				}
@@ -153,13 +154,13 @@ func pick[T any](first bool, a, b T) T {
 
 func TestWhyAddsUpToUsage(t *testing.T) {
 	for _, args := range [][]string{{}, {"--since", "2026-06-17"}, {"--model", "opus"}, {"fixtures/traces"}, {"fixtures/odd"}} {
-		why := runJSON[analyze.WhyResult](t, demoShell(t), append([]string{"why"}, args...)...)
-		usage := runJSON[analyze.UsageResult](t, demoShell(t), append([]string{"usage"}, args...)...)
+		attributed := runJSON[why.Result](t, demoShell(t), append([]string{"why"}, args...)...)
+		usage := runJSON[spend.UsageResult](t, demoShell(t), append([]string{"usage"}, args...)...)
 		var cost, tokens float64
-		for _, s := range why.Sources {
+		for _, s := range attributed.Sources {
 			cost, tokens = cost+float64(s.Cost), tokens+float64(s.Tokens)
 		}
-		if usage.Cost == 0 || math.Abs(cost-float64(usage.Cost)) > 1e-7 || math.Abs(tokens-float64(usage.Tokens.Total)) > float64(len(why.Sources)) {
+		if usage.Cost == 0 || math.Abs(cost-float64(usage.Cost)) > 1e-7 || math.Abs(tokens-float64(usage.Tokens.Total)) > float64(len(attributed.Sources)) {
 			t.Errorf("%v: the sources have %.7f and %.0f tokens; usage has %+v", args, cost, tokens, usage.Spend)
 		}
 	}

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 )
 
@@ -29,8 +31,8 @@ func (a *app) models(window *windowSize) analyze.Models {
 }
 
 // limits looks up the window and the buffer in force at the end of a branch.
-func (f windowFlags) limits(a *app, s *record.Session, b *analyze.Branch) analyze.ContextLimits {
-	var l analyze.ContextLimits
+func (f windowFlags) limits(a *app, s *record.Session, b *branch.Branch) window.ContextLimits {
+	var l window.ContextLimits
 	l.Reserve, l.AutoCompact = a.store.Reserve(b.Setting.Model, s.Cwd, f.TrustProject)
 	l.Window, l.WindowSource = a.models(f.Window).Window(s, b.Setting)
 	return l

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
+	"piscope/analyze/window"
 	st "piscope/internal/sessiontest"
 )
 
@@ -76,7 +78,7 @@ func TestWindowsWorkspaceInAnySpelling(t *testing.T) {
 		`C:\Users\x\proj`: 9, `C:/Users/x/proj/`: 9, `c:\USERS\X\PROJ\`: 9, `C:\`: 12, `D:\Users\x\proj`: 0,
 		`\\server\share`: 3, `//Server/Share/app`: 3, "/srv/app": 3,
 	} {
-		if got := runJSON[analyze.UsageResult](t, sh, "usage", "--workspace", dir).Cost; got != want {
+		if got := runJSON[spend.UsageResult](t, sh, "usage", "--workspace", dir).Cost; got != want {
 			t.Errorf("--workspace %s cost $%v, want $%v", dir, got, want)
 		}
 	}
@@ -84,7 +86,7 @@ func TestWindowsWorkspaceInAnySpelling(t *testing.T) {
 
 func TestWindowsWorkspaceIsOneGroup(t *testing.T) {
 	sh := windowsWorkspaceShell(t)
-	rows := runJSON[analyze.UsageResult](t, sh, "usage", "--by", "workspace").Rows
+	rows := runJSON[spend.UsageResult](t, sh, "usage", "--by", "workspace").Rows
 	if len(rows) != 6 || !strings.EqualFold(rows[0].Key, `C:\Users\x\proj`) || rows[0].Cost != 6 {
 		t.Errorf("want six workspaces, the first with both of its sessions: %+v", rows)
 	}
@@ -116,7 +118,7 @@ func TestWindowsPathsAreMadeRelative(t *testing.T) {
 	sh := historyShell(t, windowsSession("a1"))
 	loaded := runJSON[struct {
 		MemoryFiles []struct{ Name string }
-		Skills      []analyze.SkillResource
+		Skills      []window.SkillResource
 	}](t, sh, "resources")
 	if m := loaded.MemoryFiles; len(m) != 1 || m[0].Name != "AGENTS.md" {
 		t.Errorf("memory files: %+v", m)

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/analyze/cache"
 	"piscope/report/render"
 )
 
 // Cache lays out the cache's shares, the loss by cause and the dearest misses.
-func Cache(r analyze.CacheResult) render.View {
+func Cache(r cache.Result) render.View {
 	misses := missTable(&r)
 	v := render.View{Title: "Prompt cache", CSV: misses}
 	if r.Tokens.Prompt() == 0 && r.MissCount == 0 {
@@ -21,7 +23,7 @@ func Cache(r analyze.CacheResult) render.View {
 }
 
 // UntoldCache lays out what totals alone tell of the cache.
-func UntoldCache(r analyze.CacheResult) render.View {
+func UntoldCache(r cache.Result) render.View {
 	v := render.View{Title: "Prompt cache", CSV: missTable(&r)}
 	f := shareFacts(&r)
 	f.Add("Misses", render.Unknown(), render.Text("(the export has no usage by request)").Tone(render.Dim))
@@ -29,14 +31,14 @@ func UntoldCache(r analyze.CacheResult) render.View {
 	return v
 }
 
-func shareFacts(r *analyze.CacheResult) *render.Facts {
+func shareFacts(r *cache.Result) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Read", render.Text(tokenShare(r.Shares.Read)+" of prompt tokens"))
 	f.Add("Written", render.Text(tokenShare(r.Shares.Write)))
 	return f
 }
 
-func cacheFacts(r *analyze.CacheResult) *render.Facts {
+func cacheFacts(r *cache.Result) *render.Facts {
 	f := shareFacts(r)
 	if r.MissCount == 0 {
 		f.Add("Misses", render.Text("none"))
@@ -58,7 +60,7 @@ func cacheFacts(r *analyze.CacheResult) *render.Facts {
 	return f
 }
 
-func lossCost(cost analyze.Dollars, tokens int64, gaps analyze.CostGaps) render.Cell {
+func lossCost(cost analyze.Dollars, tokens int64, gaps cache.CostGaps) render.Cell {
 	switch {
 	case gaps.UnpricedMissed == tokens:
 		return render.Unknown()
@@ -70,9 +72,9 @@ func lossCost(cost analyze.Dollars, tokens int64, gaps analyze.CostGaps) render.
 	return dollars(cost).AtMost()
 }
 
-func lossTable(r *analyze.CacheResult) *render.Table {
+func lossTable(r *cache.Result) *render.Table {
 	t := &render.Table{Heading: "Loss by cause", Columns: []render.Column{{Name: "Cause"}, {Name: "Misses"}, {Name: "Tokens"}, {Name: "Cost"}, {Only: render.ScreenOnly}}}
-	spend := func(l analyze.CauseLoss) analyze.Spend {
+	spend := func(l cache.CauseLoss) analyze.Spend {
 		return analyze.Spend{Tokens: analyze.Tokens{Total: l.Tokens}, Cost: l.Cost}
 	}
 	share := scaled(r.Causes, spend)
@@ -83,7 +85,7 @@ func lossTable(r *analyze.CacheResult) *render.Table {
 	return t
 }
 
-func sharedLossNote(r *analyze.CacheResult) render.Note {
+func sharedLossNote(r *cache.Result) render.Note {
 	var listed int64
 	for _, l := range r.Causes {
 		listed += l.Count
@@ -94,7 +96,7 @@ func sharedLossNote(r *analyze.CacheResult) render.Note {
 	return render.Note{Text: "A miss with several causes counts under each; its loss is split evenly.", Tone: render.Dim}
 }
 
-func missTable(r *analyze.CacheResult) *render.Table {
+func missTable(r *cache.Result) *render.Table {
 	const top = 10
 	t := &render.Table{Heading: "Costliest misses", Top: top, More: showAll, Columns: []render.Column{
 		{Name: "Time", Drop: 1},
@@ -112,10 +114,10 @@ func missTable(r *analyze.CacheResult) *render.Table {
 	for _, i := range r.DearestMisses() {
 		m := &r.Misses[i]
 		cost := render.Maybe(m.Cost, dollars)
-		if m.CostBasis == analyze.CostAtMost {
+		if m.CostBasis == cache.CostAtMost {
 			cost = cost.AtMost()
 		}
-		if m.CostBasis == analyze.CostFromEarlierReply {
+		if m.CostBasis == cache.CostFromEarlierReply {
 			cost = cost.Estimate()
 		}
 		var causes, details []string
@@ -128,25 +130,25 @@ func missTable(r *analyze.CacheResult) *render.Table {
 	return t
 }
 
-func missDetail(m *analyze.Miss, cause analyze.Cause) string {
+func missDetail(m *cache.Miss, cause cache.Cause) string {
 	switch cause {
-	case analyze.CauseIdle:
+	case cache.CauseIdle:
 		return "idle " + millis(*m.IdleMs).String()
-	case analyze.CauseModel:
+	case cache.CauseModel:
 		from, to := modelName(m.Models.From).String(), modelName(m.Models.To).String()
 		if from == to {
 			from, to = m.Models.From, m.Models.To
 		}
 		return "model " + from + " → " + to
-	case analyze.CauseThinking:
+	case cache.CauseThinking:
 		return "thinking " + m.Thinking.From + " → " + m.Thinking.To
-	case analyze.CausePrompt:
+	case cache.CausePrompt:
 		return "prompt: " + signedNames(m.Sections)
-	case analyze.CauseTools:
+	case cache.CauseTools:
 		return "tools: " + signedNames(m.Tools)
-	case analyze.CauseEdit:
+	case cache.CauseEdit:
 		return "context edit"
-	case analyze.CauseBranch:
+	case cache.CauseBranch:
 		return "branch jump"
 	default:
 		return string(cause)
@@ -154,7 +156,7 @@ func missDetail(m *analyze.Miss, cause analyze.Cause) string {
 }
 
 // signedNames lists a few names: "+added changed −removed".
-func signedNames(c *analyze.NameChanges) string {
+func signedNames(c *branch.NameChanges) string {
 	const most = 3
 	var names []string
 	for i, group := range [][]string{c.Added, c.Changed, c.Removed} {

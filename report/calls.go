@@ -1,7 +1,7 @@
 package report
 
 import (
-	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/report/render"
 )
 
@@ -15,7 +15,7 @@ func callColumns() []render.Column {
 	}
 }
 
-func callCells(s analyze.CallStats) []render.Cell {
+func callCells(s calls.Stats) []render.Cell {
 	duration := func(ms *float64) render.Cell {
 		if s.UpperBounds > 0 {
 			return render.Maybe(ms, render.Duration).AtMost()

@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/report/render"
@@ -68,7 +68,7 @@ type ChromeTrace struct {
 }
 
 // Add takes the next event. Deltas are left out.
-func (c *ChromeTrace) Add(v *analyze.TimelineEvent) {
+func (c *ChromeTrace) Add(v *timeline.Event) {
 	if v.Delta != "" || v.Type == "message_update" {
 		return
 	}
@@ -106,8 +106,8 @@ func (c *ChromeTrace) Add(v *analyze.TimelineEvent) {
 // micros converts ms, within bounds that keep sums of damaged figures from overflowing.
 func micros(ms float64) int64 { return int64(math.Round(min(max(ms, 0), 1e15) * 1000)) }
 
-func spanName(v *analyze.TimelineEvent) (track, string) {
-	if v.Span == analyze.RequestSpan {
+func spanName(v *timeline.Event) (track, string) {
+	if v.Span == timeline.RequestSpan {
 		return requestTrack, "request"
 	}
 	name := cmp.Or(v.Tool, "unknown tool")

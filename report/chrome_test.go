@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 )
 
 func writtenTrace(t *testing.T, c *ChromeTrace) (events []chromeEvent, text string) {
@@ -27,8 +27,8 @@ func TestChromeSpansOnALaneNeverOverlap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var c ChromeTrace
 	for i := range 300 {
-		c.Add(&analyze.TimelineEvent{
-			Span: [...]string{analyze.ToolSpan, analyze.RequestSpan}[i%2], Run: new(i / 50), Turn: new(i / 10),
+		c.Add(&timeline.Event{
+			Span: [...]string{timeline.ToolSpan, timeline.RequestSpan}[i%2], Run: new(i / 50), Turn: new(i / 10),
 			Start: new(1 + random.Int64N(500)), Duration: new(float64(random.IntN(200)) / 4),
 		})
 	}
@@ -57,11 +57,11 @@ func TestChromeSpansOnALaneNeverOverlap(t *testing.T) {
 
 func TestChromeRecords(t *testing.T) {
 	var c ChromeTrace
-	for _, v := range []analyze.TimelineEvent{
+	for _, v := range []timeline.Event{
 		{Type: "prompt", Time: new(int64(1000)), Run: new(1), Summary: "private words"},
 		{Type: "message_update", Time: new(int64(1001))},
 		{Type: "turn_start"},
-		{Span: analyze.ToolSpan, Tool: "bash", Start: new(int64(1002)), Duration: new(2.5), AtMost: true, Run: new(1)},
+		{Span: timeline.ToolSpan, Tool: "bash", Start: new(int64(1002)), Duration: new(2.5), AtMost: true, Run: new(1)},
 		{Type: "label", Category: "session", Time: new(int64(9000)), Run: new(1)},
 	} {
 		c.Add(&v)

@@ -4,23 +4,23 @@ import (
 	"math"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/check"
 	"piscope/report/render"
 )
 
 // Diff lays out two runs side by side. Unless all is set, it keeps the headline
 // figures and whatever moved.
-func Diff(r analyze.DiffResult, all bool) render.View {
+func Diff(r check.DiffResult, all bool) render.View {
 	sides := new(render.Facts)
 	sides.Add("A", render.Text(r.A))
 	sides.Add("B", render.Text(r.B))
-	var shown []analyze.Difference
+	var shown []check.Difference
 	for _, d := range r.Rows {
 		headline := d.Part == "spend" && (d.Name == "cost" || d.Name == "tokens")
 		// A count of zero for a tool that only one side called repeats the row above it.
-		rateEchoes := strings.HasSuffix(d.Name, ": error rate") && d.Movement != analyze.Changed
+		rateEchoes := strings.HasSuffix(d.Name, ": error rate") && d.Movement != check.Changed
 		countEchoes := strings.HasSuffix(d.Name, ": errors") && orZero(d.Before)+orZero(d.After) == 0
-		news := d.Movement != analyze.Same && !rateEchoes && !countEchoes
+		news := d.Movement != check.Same && !rateEchoes && !countEchoes
 		if all || headline || news {
 			shown = append(shown, d)
 		}
@@ -33,13 +33,13 @@ func Diff(r analyze.DiffResult, all bool) render.View {
 	return v
 }
 
-func inUnit(unit analyze.Unit, x float64) render.Cell {
+func inUnit(unit check.Unit, x float64) render.Cell {
 	switch unit {
-	case analyze.InDollars:
+	case check.InDollars:
 		return render.Cost(x)
-	case analyze.InRate:
+	case check.InRate:
 		return render.Percent(x)
-	case analyze.InMillis:
+	case check.InMillis:
 		return render.Duration(x)
 	}
 	return render.Count(int64(math.Round(x)))
@@ -53,7 +53,7 @@ func signed(x float64, cell render.Cell) render.Cell {
 	return cell
 }
 
-func differences(rows []analyze.Difference, before, after string) *render.Table {
+func differences(rows []check.Difference, before, after string) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Name: "Figure", Fit: render.CutEnd, Max: 60}, {Name: before}, {Name: after}, {Name: "Change"}, {Name: "By"}}}
 	for i, d := range rows {
 		if i == 0 || d.Part != rows[i-1].Part {
@@ -62,13 +62,13 @@ func differences(rows []analyze.Difference, before, after string) *render.Table 
 		value := func(x float64) render.Cell { return inUnit(d.Unit, x) }
 		cells := []render.Cell{render.Text(d.Name), render.Maybe(d.Before, value), render.Maybe(d.After, value), render.Blank(), render.Blank()}
 		switch {
-		case d.Movement == analyze.Added:
+		case d.Movement == check.Added:
 			cells[1], cells[3] = render.Blank(), render.Text("added").Tone(render.Info)
-		case d.Movement == analyze.Removed:
+		case d.Movement == check.Removed:
 			cells[2], cells[3] = render.Blank(), render.Text("removed").Tone(render.Info)
 		case orZero(d.Change) != 0:
 			cells[3] = signed(*d.Change, value(math.Abs(*d.Change)))
-			if d.Relative != nil && d.Unit != analyze.InRate {
+			if d.Relative != nil && d.Unit != check.InRate {
 				cells[4] = signed(*d.Relative, render.Percent(math.Abs(*d.Relative)))
 			}
 		}
@@ -81,7 +81,7 @@ func exactly(x *float64) render.Cell {
 	return render.Maybe(x, func(x float64) render.Cell { return render.Decimal(x, 6) })
 }
 
-func differencesCSV(rows []analyze.Difference) *render.Table {
+func differencesCSV(rows []check.Difference) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Key: "part"}, {Key: "name"}, {Key: "unit"}, {Key: "result"}, {Key: "before"}, {Key: "after"}, {Key: "change"}}}
 	for _, d := range rows {
 		t.Add(render.Text(d.Part), render.Text(d.Name), render.Text(string(d.Unit)), render.Text(string(d.Movement)), exactly(d.Before), exactly(d.After), exactly(d.Change))
@@ -90,7 +90,7 @@ func differencesCSV(rows []analyze.Difference) *render.Table {
 }
 
 // Check lays out the verdict on a run, fit for a CI job's summary as Markdown.
-func Check(r analyze.CheckResult) render.View {
+func Check(r check.Result) render.View {
 	golden := orZero(r.Golden)
 	v := render.View{Title: "Check passed", CSV: differencesCSV(golden.Moved)}
 	if !r.Passed {
@@ -117,7 +117,7 @@ func Check(r analyze.CheckResult) render.View {
 	return v
 }
 
-func goldenNote(g analyze.GoldenResult) render.Note {
+func goldenNote(g check.GoldenResult) render.Note {
 	figures, within := render.Plural(int64(g.Compared), "figure"), ""
 	if g.Tolerance > 0 {
 		within = " within " + render.Percent(g.Tolerance).String()

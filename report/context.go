@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
@@ -19,7 +20,7 @@ type ContextOptions struct {
 
 // Context lays out what fills the window. CSV holds one table: the first that
 // was asked for among growth, messages and every item, or else the categories.
-func Context(r analyze.ContextResult, o ContextOptions) render.View {
+func Context(r window.ContextResult, o ContextOptions) render.View {
 	key := newContextKey(o.Categories)
 	v := render.View{Title: "Context", CSV: key.legend(r, render.CSVOnly)}
 	brief := o.Messages || r.Growth != nil
@@ -52,7 +53,7 @@ func Context(r analyze.ContextResult, o ContextOptions) render.View {
 	return v
 }
 
-func contextFooter(r analyze.ContextResult, o ContextOptions) render.Note {
+func contextFooter(r window.ContextResult, o ContextOptions) render.Note {
 	text := fmt.Sprintf("~ marks an estimate (%s).", r.Tokenizer)
 	switch {
 	case o.All, o.Messages:
@@ -67,7 +68,7 @@ func contextFooter(r analyze.ContextResult, o ContextOptions) render.Note {
 	return render.Note{Text: text, Tone: render.Dim}
 }
 
-func contextTotal(r analyze.ContextResult) string {
+func contextTotal(r window.ContextResult) string {
 	total, basis := render.Tokens(r.Total), ""
 	switch {
 	case r.Estimated:
@@ -81,7 +82,7 @@ func contextTotal(r analyze.ContextResult) string {
 	return dotted(fmt.Sprintf("%s of %s tokens (%s)", total, render.Tokens(*r.Window), render.Maybe(r.Used, render.Percent)), basis)
 }
 
-func contextFacts(r analyze.ContextResult) *render.Facts {
+func contextFacts(r window.ContextResult) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Model", render.Maybe(r.Model, render.Text))
 	if r.Line != nil {
@@ -120,7 +121,7 @@ func contextHealth(l analyze.Level) render.Cell {
 	}
 }
 
-func contextMessages(list []analyze.MessageSize) *render.Table {
+func contextMessages(list []window.MessageSize) *render.Table {
 	t := &render.Table{Empty: "No messages are in the context.", Columns: []render.Column{
 		{Name: "Line"}, {Key: "id", Only: render.CSVOnly},
 		{Name: "Role", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 40},

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
@@ -22,7 +22,7 @@ type contextSlice struct {
 }
 
 // contentSlices is what is in the context, in display order.
-func contentSlices(r analyze.ContextResult) []contextSlice {
+func contentSlices(r window.ContextResult) []contextSlice {
 	var list []contextSlice
 	for _, c := range r.Categories {
 		list = append(list, contextSlice{c.ID, c.Label, c.Tokens})
@@ -31,7 +31,7 @@ func contentSlices(r analyze.ContextResult) []contextSlice {
 }
 
 // contextSlices is contentSlices, then the free space and the buffer where known.
-func contextSlices(r analyze.ContextResult) []contextSlice {
+func contextSlices(r window.ContextResult) []contextSlice {
 	list := contentSlices(r)
 	if r.Free != nil {
 		list = append(list, contextSlice{record.CategoryFree, "Free space", r.Free})
@@ -45,14 +45,14 @@ func contextSlices(r analyze.ContextResult) []contextSlice {
 // ContextGrid lays the window out as rows of category ids. Each category that is
 // not empty has at least one cell. With no window the cells share out the total,
 // and if that is 0 there are none.
-func ContextGrid(r analyze.ContextResult) [][]string {
-	window := orZero(r.Window)
-	whole := max(window, r.Total)
+func ContextGrid(r window.ContextResult) [][]string {
+	capacity := orZero(r.Window)
+	whole := max(capacity, r.Total)
 	if whole <= 0 {
 		return nil
 	}
 	size := gridRows * gridRows
-	if window >= wideWindow {
+	if capacity >= wideWindow {
 		size *= 2
 	}
 	share := func(tokens *int64) int {
@@ -67,7 +67,7 @@ func ContextGrid(r analyze.ContextResult) [][]string {
 		counts[i] = share(s.tokens)
 	}
 	// Content that has grown into the buffer is drawn as content.
-	unused := min(orZero(r.Buffer), window-r.Total)
+	unused := min(orZero(r.Buffer), capacity-r.Total)
 	free, buffer := fitCells(counts, share(&unused), size)
 	if orZero(r.Free) == 0 { // the spare cells come from rounding
 		counts[indexOfLargest(counts)] += free
@@ -164,7 +164,7 @@ func (k contextKey) label(id, fallback string) string {
 	return fallback
 }
 
-func (k contextKey) grid(r analyze.ContextResult) render.Lines {
+func (k contextKey) grid(r window.ContextResult) render.Lines {
 	var l render.Lines
 	for _, ids := range ContextGrid(r) {
 		var row []render.Cell
@@ -177,7 +177,7 @@ func (k contextKey) grid(r analyze.ContextResult) render.Lines {
 }
 
 // legend is also the default CSV, which keeps the empty categories that a screen omits.
-func (k contextKey) legend(r analyze.ContextResult, medium render.Medium) *render.Table {
+func (k contextKey) legend(r window.ContextResult, medium render.Medium) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Only: render.ScreenOnly}, {Key: "id", Only: render.CSVOnly}, {Name: "Category", Fit: render.CutEnd, Max: 30},
 		{Name: "Tokens"}, {Name: "Window", Key: "shareOfWindow"},

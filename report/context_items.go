@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
@@ -51,11 +52,11 @@ func itemText(item analyze.Item) string {
 type sizeList struct {
 	id, category, column string
 	fit                  render.Fit
-	items                []analyze.NamedSize
+	items                []window.NamedSize
 }
 
-func sizeLists(r analyze.ContextResult) []sizeList {
-	var tools, mcp, withheld []analyze.NamedSize
+func sizeLists(r window.ContextResult) []sizeList {
+	var tools, mcp, withheld []window.NamedSize
 	for _, t := range r.Tools {
 		switch {
 		case !t.Sent:
@@ -75,7 +76,7 @@ func sizeLists(r analyze.ContextResult) []sizeList {
 	}
 }
 
-func contextItems(r analyze.ContextResult, key contextKey) []render.Block {
+func contextItems(r window.ContextResult, key contextKey) []render.Block {
 	var blocks []render.Block
 	for _, list := range sizeLists(r) {
 		t := &render.Table{Columns: []render.Column{{Name: list.column, Fit: list.fit}, {Name: "Tokens"}}}
@@ -95,7 +96,7 @@ func contextItems(r analyze.ContextResult, key contextKey) []render.Block {
 	return append(blocks, sections, messagePartTable(r.MessageParts), largest)
 }
 
-func messagePartTable(parts []analyze.PartSize) *render.Table {
+func messagePartTable(parts []window.PartSize) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Name: "Message content", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Share"}, {Drop: 1}}}
 	var total int64
 	for _, p := range parts {
@@ -110,7 +111,7 @@ func messagePartTable(parts []analyze.PartSize) *render.Table {
 
 // contextItemsCSV puts every list in one table. The lists overlap, so only rows
 // of the same list may be added up.
-func contextItemsCSV(r analyze.ContextResult, key contextKey) *render.Table {
+func contextItemsCSV(r window.ContextResult, key contextKey) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Key: "list"}, {Key: "category"}, {Key: "kind"}, {Key: "name"}, {Key: "tokens"}, {Key: "subject"}, {Key: "line"},
 	}}

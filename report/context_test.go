@@ -6,23 +6,23 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
 
-func contextOf(window, system, messages int64) analyze.ContextResult {
-	r := analyze.ContextResult{
+func contextOf(capacity, system, messages int64) window.ContextResult {
+	r := window.ContextResult{
 		Total: system + messages, Tokenizer: "chars/4", PromptRecorded: true, Buffer: new(int64(16384)),
-		Categories: []analyze.CategorySize{{ID: "system", Tokens: &system}, {ID: "tools"}, {ID: "messages", Tokens: &messages}},
+		Categories: []window.CategorySize{{ID: "system", Tokens: &system}, {ID: "tools"}, {ID: "messages", Tokens: &messages}},
 	}
-	if window > 0 {
-		r.Window, r.Free = &window, new(max(window-r.Total-*r.Buffer, 0))
+	if capacity > 0 {
+		r.Window, r.Free = &capacity, new(max(capacity-r.Total-*r.Buffer, 0))
 	}
 	return r
 }
 
-func contextAt60(t *testing.T, r analyze.ContextResult) string {
+func contextAt60(t *testing.T, r window.ContextResult) string {
 	t.Helper()
 	var out strings.Builder
 	err := render.WriteView(&out, Context(r, ContextOptions{}), "", render.Options{Width: 60})
@@ -85,8 +85,8 @@ func TestCategoriesHaveDistinctGlyphs(t *testing.T) {
 
 func TestGrowthChartKeepsPeaksAndCompactions(t *testing.T) {
 	for _, n := range []int{1, 2, 13, 49, 50, 51, 999, 100_000} {
-		g := &analyze.GrowthResult{Points: slices.Repeat([]analyze.GrowthPoint{{Tokens: 100}}, n), CompactedSince: true}
-		g.Points[n/2] = analyze.GrowthPoint{Tokens: 180_400, Compacted: true}
+		g := &window.GrowthResult{Points: slices.Repeat([]window.GrowthPoint{{Tokens: 100}}, n), CompactedSince: true}
+		g.Points[n/2] = window.GrowthPoint{Tokens: 180_400, Compacted: true}
 		r := contextOf(200_000, 1, 1)
 		r.Growth = g
 		text := contextAt60(t, r)

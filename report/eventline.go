@@ -5,14 +5,14 @@ import (
 	"strings"
 	"time"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/report/render"
 )
 
 // EventLine is a row as one masked line, newline included. Its columns have
 // fixed widths, since the rows to come are not known; a narrow terminal gets
 // fewer of them.
-func EventLine(r *analyze.TimelineRow, o render.Options) string {
+func EventLine(r *timeline.Row, o render.Options) string {
 	const wide, leastSummary = 120, 20
 	o.Location = cmp.Or(o.Location, time.UTC)
 	var line strings.Builder
@@ -54,7 +54,7 @@ func EventLine(r *analyze.TimelineRow, o render.Options) string {
 }
 
 // eventLineFacts is what follows a summary: duration, tokens and origin, where known.
-func eventLineFacts(r *analyze.TimelineRow, o render.Options) string {
+func eventLineFacts(r *timeline.Row, o render.Options) string {
 	var facts string
 	if r.Duration != nil {
 		took := render.Duration(*r.Duration)

@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/report/render"
 )
 
 func TestEventLineIsSafeAndFits(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("aB3x", 9)
-	row := analyze.TimelineRow{TimelineEvent: analyze.TimelineEvent{
+	row := timeline.Row{Event: timeline.Event{
 		Type: "a\x1bb", Summary: secret + "\x1b[2J\n" + strings.Repeat("界", 99), Tokens: new(int64(1200)), Origin: "p\x1b",
 	}}
 	for _, width := range []int{60, 80, 120} {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strconv"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/report/render"
 )
 
 // Events lays out debug events: a row each, or with detail a block each.
-func Events(r analyze.EventsResult, detail bool) render.View {
+func Events(r agents.EventsResult, detail bool) render.View {
 	t := eventTable(r, detail)
 	v := render.View{Title: "Debug events", CSV: t}
 	if r.Sessions > 0 {
@@ -31,7 +31,7 @@ func Events(r analyze.EventsResult, detail bool) render.View {
 	return v
 }
 
-func eventSummary(r analyze.EventsResult) string {
+func eventSummary(r agents.EventsResult) string {
 	count := func(n int64, what string) string {
 		if n == 0 {
 			return ""
@@ -46,13 +46,13 @@ func eventSummary(r analyze.EventsResult) string {
 		some(r.Malformed, "malformed line"), count(r.Copied, "copied and left out"))
 }
 
-func whyNoEvents(r analyze.EventsResult) string {
+func whyNoEvents(r agents.EventsResult) string {
 	switch {
 	case r.EmptyReason == "":
 		return ""
 	case r.Sessions == 0:
 		return "No sessions match."
-	case r.EmptyReason == analyze.NoPersistedEvents:
+	case r.EmptyReason == agents.NoPersistedEvents:
 		return "No debug events are stored here. SuPi's capture is off by default, so this does not show that nothing happened."
 	case r.Persisted > r.Invalid:
 		return "No events match. Filters are exact and case-sensitive, and --level is not a minimum."
@@ -62,7 +62,7 @@ func whyNoEvents(r analyze.EventsResult) string {
 	return "Every event here is a copy of one in a session outside this scope; -A shows those."
 }
 
-func eventTable(r analyze.EventsResult, detail bool) *render.Table {
+func eventTable(r agents.EventsResult, detail bool) *render.Table {
 	where := render.Column{Name: "Line", Only: render.ScreenOnly}
 	if r.Sessions > 1 {
 		where = render.Column{Name: "At", Only: render.ScreenOnly, Drop: 1}
@@ -94,7 +94,7 @@ func eventTable(r analyze.EventsResult, detail bool) *render.Table {
 }
 
 // eventSession names an event's session by its id, or by its file if it has none.
-func eventSession(e analyze.Event) string {
+func eventSession(e agents.Event) string {
 	if e.Session != nil {
 		return *e.Session
 	}
@@ -115,7 +115,7 @@ func eventLevel(level string) render.Cell {
 	return render.Text(level)
 }
 
-func eventFacts(e analyze.Event) *render.Facts {
+func eventFacts(e agents.Event) *render.Facts {
 	f := &render.Facts{Heading: dotted(e.Source, e.Category)}
 	f.Add("Message", render.Text(e.Message))
 	f.Add("Level", eventLevel(e.Level))

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/window"
 	"piscope/report/render"
 )
 
@@ -16,7 +16,7 @@ const (
 	growthBarMost = 4
 )
 
-func growthBlocks(g *analyze.GrowthResult) []render.Block {
+func growthBlocks(g *window.GrowthResult) []render.Block {
 	if len(g.Points) == 0 {
 		return []render.Block{render.Note{Text: "No reply on this branch has measured the context."}}
 	}
@@ -29,7 +29,7 @@ type growthBar struct {
 	compacted bool
 }
 
-func growthBars(points []analyze.GrowthPoint) (bars []growthBar, peak int64) {
+func growthBars(points []window.GrowthPoint) (bars []growthBar, peak int64) {
 	bars = make([]growthBar, min(len(points), growthWidth))
 	for i, p := range points {
 		b := &bars[i*len(bars)/len(points)]
@@ -39,7 +39,7 @@ func growthBars(points []analyze.GrowthPoint) (bars []growthBar, peak int64) {
 	return bars, peak
 }
 
-func growthChart(g *analyze.GrowthResult) render.Lines {
+func growthChart(g *window.GrowthResult) render.Lines {
 	bars, peak := growthBars(g.Points)
 	width := min(growthWidth/len(bars), growthBarMost)
 	l := render.Lines{Heading: "Tokens in the context, by request"}
@@ -106,7 +106,7 @@ func requestAxis(requests, bars, width int) string {
 	return text + render.Spaces(end-len(text)) + last
 }
 
-func growthJumps(jumps []analyze.GrowthJump) *render.Table {
+func growthJumps(jumps []window.GrowthJump) *render.Table {
 	t := &render.Table{Heading: "Largest jumps", Columns: []render.Column{
 		{Name: "Request"}, {Name: "Rise"}, {Name: "To", Drop: 1}, {Name: "Largest addition", Fit: render.CutEnd},
 		{Name: "Its size", Drop: 2}, {Name: "Line"},
@@ -121,7 +121,7 @@ func growthJumps(jumps []analyze.GrowthJump) *render.Table {
 	return t
 }
 
-func growthCSV(g *analyze.GrowthResult) *render.Table {
+func growthCSV(g *window.GrowthResult) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Key: "request"}, {Key: "line"}, {Key: "time"}, {Key: "model"}, {Key: "tokens"}, {Key: "change"}, {Key: "compacted"},
 	}}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
@@ -14,7 +14,7 @@ const noMCPCalls = "No call to an MCP server's tool was recorded."
 
 // MCP lays out servers, their tools, and the requests that are not tool calls.
 // CSV has a row for each tool.
-func MCP(r analyze.MCPResult) render.View {
+func MCP(r calls.MCPResult) render.View {
 	servers := r.Servers
 	if r.UnknownServer != nil {
 		servers = append(slices.Clip(servers), *r.UnknownServer)
@@ -37,22 +37,22 @@ func mcpServerColumn() render.Column {
 	return render.Column{Name: "Server", Fit: render.CutEnd, Max: 24}
 }
 
-func mcpServers(r analyze.MCPResult, servers []analyze.MCPServer) *render.Table {
+func mcpServers(r calls.MCPResult, servers []calls.MCPServer) *render.Table {
 	t := &render.Table{Columns: append([]render.Column{mcpServerColumn()}, callColumns()...), Top: screenful, More: showAll, Empty: noMCPCalls}
 	for _, s := range servers {
-		t.Add(append([]render.Cell{mcpServerName(s.Name)}, mcpCallCells(s.CallStats)...)...)
+		t.Add(append([]render.Cell{mcpServerName(s.Name)}, mcpCallCells(s.Stats)...)...)
 	}
 	if r.Tallied > 0 {
-		t.Empty = tallied(r.CallStats)
+		t.Empty = tallied(r.Stats)
 	}
 	if len(servers) > 1 {
-		t.Total = append([]render.Cell{render.Text("Total")}, mcpCallCells(r.CallStats)...)
+		t.Total = append([]render.Cell{render.Text("Total")}, mcpCallCells(r.Stats)...)
 	}
 	return t
 }
 
 // mcpCallCells leaves rate and durations blank where nothing ran: they are not unknown.
-func mcpCallCells(s analyze.CallStats) []render.Cell {
+func mcpCallCells(s calls.Stats) []render.Cell {
 	cells := callCells(s)
 	for i, c := range cells {
 		if s.Calls == 0 && c.IsUnknown() {
@@ -62,14 +62,14 @@ func mcpCallCells(s analyze.CallStats) []render.Cell {
 	return cells
 }
 
-func mcpSchema(u analyze.MCPUse) render.Cell {
+func mcpSchema(u calls.MCPUse) render.Cell {
 	if u.SchemaTokens == nil {
 		return render.Blank()
 	}
 	return render.Tokens(*u.SchemaTokens).Estimate()
 }
 
-func mcpOffers(servers []analyze.MCPServer) *render.Table {
+func mcpOffers(servers []calls.MCPServer) *render.Table {
 	t := &render.Table{Heading: "How servers were reached", Top: screenful, More: showAll, Columns: []render.Column{
 		mcpServerColumn(), {Name: "Reach", Fit: render.Wrap}, {Name: "Declared"}, {Name: "Never called"}, {Name: "Schemas"}, {Name: "At once"},
 	}}
@@ -84,7 +84,7 @@ func mcpOffers(servers []analyze.MCPServer) *render.Table {
 	return t
 }
 
-func mcpTools(tools []analyze.MCPTool) *render.Table {
+func mcpTools(tools []calls.MCPTool) *render.Table {
 	stats := callColumns()
 	for i, c := range stats { // leave room for the names
 		if c.Drop > 0 && c.Key != "p50Ms" {
@@ -95,21 +95,21 @@ func mcpTools(tools []analyze.MCPTool) *render.Table {
 		[]render.Column{mcpServerColumn(), {Name: "Tool", Fit: render.CutEnd, Max: 40}}, stats,
 		[]render.Column{{Key: "concurrencyAtLeast", Only: render.CSVOnly}, {Name: "Schema", Key: "schemaTokens"}, {Name: "Reach", Fit: render.Wrap, Drop: 1}})}
 	for _, tool := range tools {
-		t.Add(slices.Concat([]render.Cell{mcpServerName(orZero(tool.Server)), render.Text(tool.Name)}, mcpCallCells(tool.CallStats),
+		t.Add(slices.Concat([]render.Cell{mcpServerName(orZero(tool.Server)), render.Text(tool.Name)}, mcpCallCells(tool.Stats),
 			[]render.Cell{render.Maybe(tool.Concurrency, render.Int), mcpSchema(tool.MCPUse), render.Text(strings.Join(tool.Reach, ", "))})...)
 	}
 	return t
 }
 
-func mcpRequests(requests []analyze.MCPRequests) *render.Table {
+func mcpRequests(requests []calls.MCPRequests) *render.Table {
 	t := &render.Table{Heading: "Other requests, not counted above", Columns: append([]render.Column{{Name: "Request", Fit: render.CutEnd, Max: 32}}, callColumns()...)}
 	for _, r := range requests {
-		t.Add(append([]render.Cell{render.Text(r.Kind)}, callCells(r.CallStats)...)...)
+		t.Add(append([]render.Cell{render.Text(r.Kind)}, callCells(r.Stats)...)...)
 	}
 	return t
 }
 
-func mcpNotes(r analyze.MCPResult) []render.Block {
+func mcpNotes(r calls.MCPResult) []render.Block {
 	var notes []render.Block
 	var unused, tokens int64
 	for _, s := range append(slices.Clip(r.Servers), orZero(r.UnknownServer)) {
@@ -125,7 +125,7 @@ func mcpNotes(r analyze.MCPResult) []render.Block {
 	return append(notes, mcpCaveats(r)...)
 }
 
-func mcpCaveats(r analyze.MCPResult) []render.Block {
+func mcpCaveats(r calls.MCPResult) []render.Block {
 	var notes []render.Block
 	if r.UpperBounds > 0 {
 		notes = append(notes, render.Note{Text: "≤ marks an upper bound: the time from a call to its result, with any wait for approval.", Tone: render.Dim})
@@ -140,7 +140,7 @@ func mcpCaveats(r analyze.MCPResult) []render.Block {
 }
 
 // MCPCalls lists single calls.
-func MCPCalls(r analyze.MCPResult) render.View {
+func MCPCalls(r calls.MCPResult) render.View {
 	t := &render.Table{Top: screenful, Tail: true, More: showAll, Empty: noMCPCalls, Columns: []render.Column{
 		{Name: "Time", Drop: 1}, mcpServerColumn(), {Name: "Tool", Fit: render.CutEnd, Max: 40}, {Name: "Status"},
 		{Name: "Duration", Key: "durationMs"}, {Key: "timing", Only: render.CSVOnly},
@@ -149,7 +149,7 @@ func MCPCalls(r analyze.MCPResult) render.View {
 	}}
 	for _, c := range r.CallList {
 		duration, status := render.Maybe(c.Duration, render.Duration), render.Text(string(c.Status))
-		if c.Timing == analyze.UpperBound {
+		if c.Timing == calls.UpperBound {
 			duration = duration.AtMost()
 		}
 		if c.Status == record.CallOK {

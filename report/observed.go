@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
@@ -93,7 +94,7 @@ func Unsized(title string) render.View {
 	return render.View{Title: title, CSV: &render.Table{Columns: []render.Column{{Key: "name"}, {Key: "tokens"}}}}
 }
 
-func tallied(s analyze.CallStats) string {
+func tallied(s calls.Stats) string {
 	return fmt.Sprintf("%s, of which %s failed. With tracing off, an export only counts them.", render.Plural(s.Calls, "call"), render.Count(s.Errors))
 }
 

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/report/render"
 )
 
 // Overview lays out recent spend, and the commands to try next.
-func Overview(r analyze.OverviewResult) render.View {
+func Overview(r spend.OverviewResult) render.View {
 	v := render.View{Title: "piscope", CSV: &render.Table{Columns: append([]render.Column{{Key: "day"}}, spendColumns(render.Everywhere)...)}}
 	for _, day := range r.Days {
 		v.CSV.Add(append([]render.Cell{render.Text(day.Key)}, spendCells(day.Spend)...)...)
@@ -36,7 +37,7 @@ func Overview(r analyze.OverviewResult) render.View {
 	return v
 }
 
-func overviewFacts(r analyze.OverviewResult) *render.Facts {
+func overviewFacts(r spend.OverviewResult) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Spend", render.Text(spendText(r.Spend)).Tone(render.Strong), render.Text("in "+render.Plural(int64(r.SessionCount), "session")))
 	share := scaled(r.Days, func(day analyze.KeyedSpend) analyze.Spend { return day.Spend })

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/analyze/window"
 	"piscope/report/render"
 )
 
@@ -12,7 +13,7 @@ import (
 const PromptNotRecorded = "The prompt and tools are not recorded in this session; Pi stores them from 0.86 on."
 
 // Resources lays out the tools, skills and memory files at one entry.
-func Resources(r analyze.ResourcesResult) render.View {
+func Resources(r window.ResourcesResult) render.View {
 	v := render.View{Title: "Resources", CSV: resourcesCSV(r)}
 	v.Add(resourceFacts(r))
 	tools := &render.Table{Columns: []render.Column{{Name: "Tool", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Calls"}}}
@@ -47,7 +48,7 @@ func useCount(n int64) render.Cell {
 	return render.Count(n)
 }
 
-func resourceFacts(r analyze.ResourcesResult) *render.Facts {
+func resourceFacts(r window.ResourcesResult) *render.Facts {
 	f := new(render.Facts)
 	if r.Entry != nil {
 		f.Add("At", render.Textf("entry %s · line %d", *r.Entry, *r.Line))
@@ -79,7 +80,7 @@ func resourceFacts(r analyze.ResourcesResult) *render.Facts {
 	return f
 }
 
-func loadStatusFacts(l *analyze.LoadedResources) *render.Facts {
+func loadStatusFacts(l *window.LoadedResources) *render.Facts {
 	if l == nil {
 		return nil
 	}
@@ -96,7 +97,7 @@ func loadStatusFacts(l *analyze.LoadedResources) *render.Facts {
 	return f
 }
 
-func resourcesCSV(r analyze.ResourcesResult) *render.Table {
+func resourcesCSV(r window.ResourcesResult) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Name: "Kind"}, {Name: "Name"}, {Name: "Tokens"}, {Name: "Uses"}, {Name: "Path"}}}
 	for _, tool := range r.Tools {
 		t.Add(render.Text("tool"), render.Text(tool.Name), render.Tokens(tool.Tokens), render.Count(tool.Calls))
@@ -121,7 +122,7 @@ func resourcesCSV(r analyze.ResourcesResult) *render.Table {
 }
 
 // ResourceChanges lays out the changes to the prompt and tools, then any diffs.
-func ResourceChanges(r analyze.ResourcesResult) render.View {
+func ResourceChanges(r window.ResourcesResult) render.View {
 	v := render.View{Title: "Prompt changes"}
 	t := &render.Table{Empty: PromptNotRecorded, Columns: []render.Column{
 		{Name: "Line"}, {Name: "Time"}, {Name: "Change", Key: "tokenChange"}, {Name: "Tokens"},
@@ -147,7 +148,7 @@ func ResourceChanges(r analyze.ResourcesResult) render.View {
 	return v
 }
 
-func describeNames(noun string, c analyze.NameChanges) (phrases []string) {
+func describeNames(noun string, c branch.NameChanges) (phrases []string) {
 	add := func(verb string, names []string) {
 		if len(names) == 1 {
 			phrases = append(phrases, verb+" "+noun+" "+names[0])
@@ -162,7 +163,7 @@ func describeNames(noun string, c analyze.NameChanges) (phrases []string) {
 }
 
 // SystemPrompt lays out the prompt as one block of text.
-func SystemPrompt(r analyze.ResourcesResult) render.View {
+func SystemPrompt(r window.ResourcesResult) render.View {
 	v := render.View{Title: "System prompt", CSV: &render.Table{Columns: []render.Column{{Name: "Prompt"}}}}
 	if r.Prompt == nil {
 		v.Add(render.Note{Text: PromptNotRecorded})

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/report/render"
 )
 
 // Retros lays out retrospectives: the facts of each, then its prose.
-func Retros(r analyze.RetrosResult) render.View {
+func Retros(r agents.RetrosResult) render.View {
 	v := render.View{Title: "Retrospectives", CSV: retroTable(r.Records)}
 	switch c := r.Coverage; {
 	case c.UniqueReports == 0:
@@ -30,7 +31,7 @@ func Retros(r analyze.RetrosResult) render.View {
 	return v
 }
 
-func retroFacts(r *analyze.RetroRecord) *render.Facts {
+func retroFacts(r *agents.RetroRecord) *render.Facts {
 	f := &render.Facts{Heading: dotted(r.Ref, orZero(r.Label))}
 	f.Add("Run", render.Time(r.Timestamp), render.Text("· "+r.Source))
 	if r.Status == "failed" {
@@ -51,7 +52,7 @@ func retroFacts(r *analyze.RetroRecord) *render.Facts {
 	return f
 }
 
-func retroCoverage(r analyze.RetrosResult) *render.Facts {
+func retroCoverage(r agents.RetrosResult) *render.Facts {
 	c := r.Coverage
 	f := &render.Facts{Heading: "Coverage"}
 	found := dotted(render.Plural(int64(c.UniqueReports), "report"), some(int64(c.DuplicateEvents), "duplicate"))
@@ -73,7 +74,7 @@ func retroCoverage(r analyze.RetrosResult) *render.Facts {
 	return f
 }
 
-func retroTable(records []analyze.RetroRecord) *render.Table {
+func retroTable(records []agents.RetroRecord) *render.Table {
 	t := new(render.Table)
 	for key := range strings.FieldsSeq(`ref timestamp source status label failureReason sessionFile line sessionId
 		runKey batchId taskId conversationId tokens cost taskTokens taskCost copies conflicts text`) {

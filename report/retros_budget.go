@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
@@ -13,7 +13,7 @@ import (
 // RetrosWithin renders as many whole records as fit in budget bytes, and
 // returns the refs of the rest too. Records are tried in order, and one that is
 // too large is passed over. Of doc it takes the command, scope and warnings.
-func RetrosWithin(budget int, doc Document, page analyze.RetrosResult, o render.Options) (out []byte, omitted []string, err error) {
+func RetrosWithin(budget int, doc Document, page agents.RetrosResult, o render.Options) (out []byte, omitted []string, err error) {
 	o.Compact = true
 	doc.Warnings = warningsWithin(budget/10, doc.Warnings, o)
 	p := retroPrinter{doc: doc, page: page, options: o}
@@ -53,12 +53,12 @@ func warningsWithin(room int, warnings []Warning, o render.Options) []Warning {
 
 type retroPrinter struct {
 	doc     Document
-	page    analyze.RetrosResult
+	page    agents.RetrosResult
 	options render.Options
 	err     error // the first failure to render
 }
 
-func (p *retroPrinter) render(shown []analyze.RetroRecord, omitted []string) []byte {
+func (p *retroPrinter) render(shown []agents.RetroRecord, omitted []string) []byte {
 	result, doc := p.page, p.doc
 	result.Records, result.OmittedRefs = shown, omitted
 	doc.Result, doc.View = result, func() render.View { return Retros(result) }
@@ -78,10 +78,10 @@ func (p *retroPrinter) choose(room int) (chosen []int) {
 	small := *p
 	small.doc.Warnings = nil
 	// A neighbour in each list makes the size include a separator.
-	neighbour := analyze.RetroRecord{Ref: p.page.Records[0].Ref}
-	without := len(small.render([]analyze.RetroRecord{neighbour}, []string{neighbour.Ref, neighbour.Ref}))
+	neighbour := agents.RetroRecord{Ref: p.page.Records[0].Ref}
+	without := len(small.render([]agents.RetroRecord{neighbour}, []string{neighbour.Ref, neighbour.Ref}))
 	for i, r := range p.page.Records {
-		size := len(small.render([]analyze.RetroRecord{neighbour, r}, []string{neighbour.Ref})) - without
+		size := len(small.render([]agents.RetroRecord{neighbour, r}, []string{neighbour.Ref})) - without
 		if size <= room {
 			chosen = append(chosen, i)
 			room -= size
@@ -91,7 +91,7 @@ func (p *retroPrinter) choose(room int) (chosen []int) {
 }
 
 // split parts the page by the ascending indexes of the records to show.
-func (p *retroPrinter) split(chosen []int) (shown []analyze.RetroRecord, omitted []string) {
+func (p *retroPrinter) split(chosen []int) (shown []agents.RetroRecord, omitted []string) {
 	for i, r := range p.page.Records {
 		if _, ok := slices.BinarySearch(chosen, i); ok {
 			shown = append(shown, r)

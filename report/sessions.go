@@ -6,21 +6,22 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
 
 // Sessions lays out a list of sessions.
-func Sessions(r analyze.SessionsResult) render.View {
+func Sessions(r spend.SessionsResult) render.View {
 	t := sessionTable(r.Rows)
 	t.Top, t.More, t.Empty = screenful, showAll, "No sessions match."
 	if r.Count > 1 {
-		spend := spendCells(r.Spend)
+		spent := spendCells(r.Spend)
 		if r.Matching != nil {
-			spend = spendCells(*r.Matching)
+			spent = spendCells(*r.Matching)
 		}
 		t.Total = slices.Concat([]render.Cell{render.Text("Total"), render.Blank(), render.Text(render.Plural(int64(r.Count), "session"))},
-			make([]render.Cell, len(t.Columns)-len(spend)-3), spend)
+			make([]render.Cell, len(t.Columns)-len(spent)-3), spent)
 	}
 	v := render.View{Title: "Sessions"}
 	v.Add(t, limited(len(r.Rows), r.Count), matchedLedger(r.Total, r.Matching))
@@ -37,15 +38,15 @@ func matchedLedger(t analyze.Total, matching *analyze.Spend) *render.Facts {
 	return f
 }
 
-func sessionTable(rows []analyze.SessionRow) *render.Table {
-	spend := spendColumns(render.CSVOnly)
-	spend[4].Drop = 5
+func sessionTable(rows []spend.SessionRow) *render.Table {
+	spent := spendColumns(render.CSVOnly)
+	spent[4].Drop = 5
 	workspaceDrop := 4 // early, unless it tells rows apart
-	if slices.ContainsFunc(rows, func(s analyze.SessionRow) bool { return orZero(s.Workspace) != orZero(rows[0].Workspace) }) {
+	if slices.ContainsFunc(rows, func(s spend.SessionRow) bool { return orZero(s.Workspace) != orZero(rows[0].Workspace) }) {
 		workspaceDrop = 2
 	}
 	started := render.CSVOnly // most histories have nothing to say in these columns
-	if slices.ContainsFunc(rows, func(s analyze.SessionRow) bool { return s.RuntimeID != nil }) {
+	if slices.ContainsFunc(rows, func(s spend.SessionRow) bool { return s.RuntimeID != nil }) {
 		started = render.Everywhere
 	}
 	t := &render.Table{Columns: append([]render.Column{
@@ -56,7 +57,7 @@ func sessionTable(rows []analyze.SessionRow) *render.Table {
 		{Key: "parentId", Only: render.CSVOnly}, {Name: "Origin", Only: started, Max: 20, Drop: 1}, {Name: "Launcher", Only: started, Max: 12, Drop: 1},
 		{Name: "Model", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 28, Least: 10, Drop: 3, Brief: render.BriefModel}, {Key: "model", Only: render.CSVOnly},
 		{Name: "Messages", Short: "Msgs", Drop: 3}, {Name: "Errors", Short: "Errs", Drop: 2},
-	}, spend...)}
+	}, spent...)}
 	for _, s := range rows {
 		t.Add(append([]render.Cell{
 			render.Maybe(s.ShortID, render.Text).Tone(render.Accent), render.Maybe(s.ID, render.Text), optional(s.Name),
@@ -68,7 +69,7 @@ func sessionTable(rows []analyze.SessionRow) *render.Table {
 	return t
 }
 
-func sessionWorkCells(w *analyze.SessionWork) []render.Cell {
+func sessionWorkCells(w *spend.SessionWork) []render.Cell {
 	if w == nil {
 		return slices.Repeat([]render.Cell{render.Unknown()}, 2+len(spendColumns(render.CSVOnly)))
 	}

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
 
 // Stats lays out a summary on one screen.
-func Stats(r analyze.StatsResult, zone *time.Location) render.View {
+func Stats(r spend.StatsResult, zone *time.Location) render.View {
 	v := render.View{Title: "Stats", CSV: statsCSV(r)}
 	if r.SessionCount == 0 {
 		v.Add(render.Note{Text: "No sessions match."})
@@ -26,7 +27,7 @@ func Stats(r analyze.StatsResult, zone *time.Location) render.View {
 }
 
 // exportBasis says where the figures of debug exports came from.
-func exportBasis(b analyze.ExportBasis) string {
+func exportBasis(b spend.ExportBasis) string {
 	var said []string
 	say := func(n int64, format string) {
 		if n > 0 {
@@ -42,7 +43,7 @@ func exportBasis(b analyze.ExportBasis) string {
 	return strings.Join(said, " ")
 }
 
-func statsIdentity(r analyze.StatsResult, zone *time.Location) *render.Facts {
+func statsIdentity(r spend.StatsResult, zone *time.Location) *render.Facts {
 	f := new(render.Facts)
 	if s := r.Session; s != nil {
 		if s.Name != nil {
@@ -79,7 +80,7 @@ func addFile(f *render.Facts, file string) {
 	f.Add("File", render.Text(file))
 }
 
-func statsModels(r analyze.StatsResult) *render.Table {
+func statsModels(r spend.StatsResult) *render.Table {
 	t := &render.Table{
 		Columns: slices.Concat([]render.Column{{Name: "Model", Max: 40}, {Name: "Calls", Drop: 6}}, spendColumns(render.Everywhere)),
 		Top:     8, More: "`piscope usage --by model` shows all",
@@ -105,7 +106,7 @@ func sourceName(key string) string {
 	return key
 }
 
-func statsSpend(r analyze.StatsResult) *render.Facts {
+func statsSpend(r spend.StatsResult) *render.Facts {
 	f := new(render.Facts)
 	var sources []string
 	for _, s := range r.Sources {
@@ -124,7 +125,7 @@ func statsSpend(r analyze.StatsResult) *render.Facts {
 	return f
 }
 
-func statsActivity(r analyze.StatsResult) *render.Facts {
+func statsActivity(r spend.StatsResult) *render.Facts {
 	f := new(render.Facts)
 	listed := func(label string, total int64, parts []analyze.Count) {
 		if total > 0 {
@@ -153,12 +154,12 @@ func statsActivity(r analyze.StatsResult) *render.Facts {
 }
 
 // statsCSV has one figure a row, because the summary is not one table.
-func statsCSV(r analyze.StatsResult) *render.Table {
+func statsCSV(r spend.StatsResult) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Key: "section"}, {Key: "name"}, {Key: "measure"}, {Key: "value"}}}
 	add := func(section, name, measure string, value render.Cell) {
 		t.Add(render.Text(section), render.Text(name), render.Text(measure), value)
 	}
-	spend := func(section, name string, s analyze.Spend) {
+	spent := func(section, name string, s analyze.Spend) {
 		measures := []string{"input", "output", "cacheRead", "cacheWrite", "tokens", "cost", "unpricedTokens"}
 		for i, cell := range spendCells(s) {
 			add(section, name, measures[i], cell)
@@ -170,15 +171,15 @@ func statsCSV(r analyze.StatsResult) *render.Table {
 		}
 	}
 	add("sessions", "", "count", render.Int(r.SessionCount))
-	spend("total", "", r.Spend)
-	spend("ledger", "recorded", r.Ledger.Recorded)
-	spend("ledger", "copies", r.Ledger.Copies)
-	spend("ledger", "delegated", r.Ledger.Delegated)
+	spent("total", "", r.Spend)
+	spent("ledger", "recorded", r.Ledger.Recorded)
+	spent("ledger", "copies", r.Ledger.Copies)
+	spent("ledger", "delegated", r.Ledger.Delegated)
 	for _, m := range r.Models {
-		spend("model", m.Key, m.Spend)
+		spent("model", m.Key, m.Spend)
 	}
 	for _, s := range r.Sources {
-		spend("source", s.Key, s.Spend)
+		spent("source", s.Key, s.Spend)
 	}
 	counted("entries", r.Entries.ByType...)
 	counted("messages", r.Messages.ByRole...)

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/report/render"
 )
 
 // Timeline lays out events by run and turn.
-func Timeline(r analyze.TimelineResult) render.View {
+func Timeline(r timeline.Result) render.View {
 	table := &render.Table{Columns: timelineColumns(r.Rows), Empty: "No event was recorded."}
 	if r.TotalEvents > 0 {
 		table.Empty = "No events match."
@@ -29,8 +29,8 @@ func Timeline(r analyze.TimelineResult) render.View {
 }
 
 // timelineColumns keeps off the screen the columns that no row fills.
-func timelineColumns(rows []analyze.TimelineRow) []render.Column {
-	filled := func(has func(analyze.TimelineRow) bool) render.Medium {
+func timelineColumns(rows []timeline.Row) []render.Column {
+	filled := func(has func(timeline.Row) bool) render.Medium {
 		if slices.ContainsFunc(rows, has) {
 			return render.Everywhere
 		}
@@ -44,9 +44,9 @@ func timelineColumns(rows []analyze.TimelineRow) []render.Column {
 		{Name: "Type", Drop: 4},
 		{Name: "Summary", Fit: render.CutEnd, Max: 70, Least: 32, Brief: briefSummary(rows)},
 		{Name: "Size", Key: "payloadBytes", Drop: 5},
-		{Name: "Tokens", Drop: 3, Only: filled(func(r analyze.TimelineRow) bool { return r.Tokens != nil })},
-		{Name: "Origin", Drop: 6, Only: filled(func(r analyze.TimelineRow) bool { return r.Origin != "" })},
-		{Name: "Took", Key: "durationMs", Only: filled(func(r analyze.TimelineRow) bool { return r.Duration != nil })},
+		{Name: "Tokens", Drop: 3, Only: filled(func(r timeline.Row) bool { return r.Tokens != nil })},
+		{Name: "Origin", Drop: 6, Only: filled(func(r timeline.Row) bool { return r.Origin != "" })},
+		{Name: "Took", Key: "durationMs", Only: filled(func(r timeline.Row) bool { return r.Duration != nil })},
 		{Name: "Span", Only: render.ScreenOnly, Max: 8},
 		{Name: "Count", Only: render.CSVOnly},
 		{Name: "Run", Only: render.CSVOnly},
@@ -55,7 +55,7 @@ func timelineColumns(rows []analyze.TimelineRow) []render.Column {
 }
 
 // briefSummary drops what summaries repeat: a model's provider, and whose a delta is.
-func briefSummary(rows []analyze.TimelineRow) render.Brief {
+func briefSummary(rows []timeline.Row) render.Brief {
 	var providers []string
 	for i := range rows {
 		provider, _, ok := strings.Cut(rows[i].Summary, "/")
@@ -72,7 +72,7 @@ func briefSummary(rows []analyze.TimelineRow) render.Brief {
 	}
 }
 
-func timelineCells(r *analyze.TimelineRow) []render.Cell {
+func timelineCells(r *timeline.Row) []render.Cell {
 	summary := render.Text(r.Summary)
 	if r.IsError {
 		summary = summary.Tone(render.Bad)
@@ -100,7 +100,7 @@ func timelineCells(r *analyze.TimelineRow) []render.Cell {
 	}
 }
 
-func turnTitle(r *analyze.TimelineRow) string {
+func turnTitle(r *timeline.Row) string {
 	switch {
 	case r.Run != nil && r.Turn != nil:
 		return fmt.Sprintf("Run %d · turn %d", *r.Run, *r.Turn)
@@ -112,7 +112,7 @@ func turnTitle(r *analyze.TimelineRow) string {
 	return "No run"
 }
 
-func timelineCounts(r analyze.TimelineResult) string {
+func timelineCounts(r timeline.Result) string {
 	if r.EventCount == 0 {
 		return ""
 	}

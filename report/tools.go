@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/report/render"
 )
 
 // Tools lays out calls by tool, and the failures if they were grouped: a
 // screenful of them, or with all, every one. CSV then holds the failures.
-func Tools(r analyze.ToolsResult, all bool) render.View {
+func Tools(r calls.ToolsResult, all bool) render.View {
 	v := render.View{Title: "Tools"}
 	v.Add(toolUseTable(r), limited(len(r.Rows), r.RowCount), toolsNote(r))
 	if r.FailureCount != nil {
@@ -21,7 +21,7 @@ func Tools(r analyze.ToolsResult, all bool) render.View {
 	return v
 }
 
-func toolUseTable(r analyze.ToolsResult) *render.Table {
+func toolUseTable(r calls.ToolsResult) *render.Table {
 	t := &render.Table{Top: 25, More: showAll, Empty: "No tool call was recorded."}
 	t.Columns = slices.Concat([]render.Column{{Name: "Tool", Key: "name", Fit: render.CutEnd, Max: 40}}, callColumns(), []render.Column{
 		{Name: "Tokens", Key: "resultTokens"},
@@ -30,7 +30,7 @@ func toolUseTable(r analyze.ToolsResult) *render.Table {
 	})
 	size := func(n *int64) render.Cell { return render.Maybe(n, render.Tokens).Estimate() }
 	for _, row := range r.Rows {
-		t.Add(slices.Concat([]render.Cell{render.Text(row.Name)}, callCells(row.CallStats),
+		t.Add(slices.Concat([]render.Cell{render.Text(row.Name)}, callCells(row.Stats),
 			[]render.Cell{size(row.ResultTokens), size(row.MeanResultTokens), size(row.MaxResultTokens), render.Count(row.Results)})...)
 	}
 	if r.Tallied > 0 {
@@ -43,13 +43,13 @@ func toolUseTable(r analyze.ToolsResult) *render.Table {
 }
 
 // toolsNote explains only the marks and gaps that the result has.
-func toolsNote(r analyze.ToolsResult) render.Note {
+func toolsNote(r calls.ToolsResult) render.Note {
 	var says []string
 	total := r.Total
 	if r.Recent != nil && total.Calls > 0 {
 		says = append(says, fmt.Sprintf("Durations cover each row's latest %s.", render.Plural(int64(*r.Recent), "timed call")))
 	}
-	if total.UpperBounds > 0 || slices.ContainsFunc(r.Rows, func(row analyze.ToolRow) bool { return row.UpperBounds > 0 }) {
+	if total.UpperBounds > 0 || slices.ContainsFunc(r.Rows, func(row calls.ToolRow) bool { return row.UpperBounds > 0 }) {
 		says = append(says, "≤ is an upper bound: the time from a call to its result, with any wait for approval.")
 	}
 	if r.Tallied > 0 && len(r.Rows) > 0 {
@@ -74,7 +74,7 @@ func toolsNote(r analyze.ToolsResult) render.Note {
 }
 
 // failureBlocks are not a table, which would leave little room for the message.
-func failureBlocks(r analyze.ToolsResult, all bool) []render.Block {
+func failureBlocks(r calls.ToolsResult, all bool) []render.Block {
 	const screenful = 10
 	if r.Total.Calls > 0 && r.Total.Errors == 0 {
 		return []render.Block{render.Note{Text: "No call failed."}}
@@ -99,7 +99,7 @@ func failureBlocks(r analyze.ToolsResult, all bool) []render.Block {
 	return blocks
 }
 
-func failureTable(failures []analyze.Failure) *render.Table {
+func failureTable(failures []calls.Failure) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Name: "Tool"}, {Name: "Message"}, {Name: "Count"}, {Name: "Sessions"}, {Name: "File"}, {Name: "Line"}}}
 	for _, f := range failures {
 		t.Add(render.Text(f.Tool), render.Text(f.Message), render.Count(f.Count), render.Int(f.Sessions), render.Text(f.File), render.Int(f.Line))

@@ -4,13 +4,13 @@ import (
 	"path"
 	"strings"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
 
 // Traces lays out a list of saved traces.
-func Traces(r analyze.TracesResult) render.View {
+func Traces(r timeline.TracesResult) render.View {
 	t := &render.Table{
 		Columns: []render.Column{
 			{Name: "#", Key: "number"}, {Name: "File", Only: render.ScreenOnly, Fit: render.CutStart}, {Key: "file", Only: render.CSVOnly},

@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/agents"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
 
 // AgentTree lays out who started what.
-func AgentTree(r analyze.AgentTreeResult) render.View {
+func AgentTree(r agents.TreeResult) render.View {
 	t := &render.Table{Top: 2 * screenful, More: showAll, Empty: "No sessions match.", Columns: []render.Column{
 		{Name: "Id", Max: 36}, {Name: "Agent", Fit: render.CutEnd, Max: 48}, {Name: "Relation"},
 		{Name: "Model", Fit: render.CutEnd, Max: 28, Drop: 2}, {Name: "Status"}, {Name: "Own"}, {Name: "Total"},
@@ -25,7 +27,7 @@ func AgentTree(r analyze.AgentTreeResult) render.View {
 	return v
 }
 
-func agentCells(n *analyze.AgentNode, guide string) []render.Cell {
+func agentCells(n *agents.Node, guide string) []render.Cell {
 	own, total := render.Maybe(n.Own, spendCost), render.Maybe(n.WithDescendants, spendCost)
 	if n.CountedUnder != nil {
 		own = render.Text("shared").Tone(render.Dim)
@@ -49,8 +51,8 @@ func agentCells(n *analyze.AgentNode, guide string) []render.Cell {
 	return cells
 }
 
-func relationCell(relation analyze.Relation) render.Cell {
-	if relation == analyze.RelationOrphan || relation == analyze.RelationCycle {
+func relationCell(relation spend.Relation) render.Cell {
+	if relation == spend.RelationOrphan || relation == spend.RelationCycle {
 		return render.Text(string(relation)).Tone(render.Warn)
 	}
 	return render.Text(string(relation)).Tone(render.Dim)
@@ -58,7 +60,7 @@ func relationCell(relation analyze.Relation) render.Cell {
 
 // treeGuides draws the lines before each label. Past a few levels it gives the
 // depth as a number, to leave room for the label.
-func treeGuides(nodes []*analyze.AgentNode) []string {
+func treeGuides(nodes []*agents.Node) []string {
 	const deepest = 5
 	guides := make([]string, len(nodes))
 	var continues [deepest + 1]bool // whether a later sibling follows, by depth
@@ -87,7 +89,7 @@ func treeGuides(nodes []*analyze.AgentNode) []string {
 	return guides
 }
 
-func descendantCounts(d analyze.Descendants) string {
+func descendantCounts(d agents.Descendants) string {
 	var parts []string
 	for i, n := range []int{d.Active, d.Completed, d.Failed + d.Aborted, d.Stale} {
 		if n > 0 {
@@ -97,18 +99,18 @@ func descendantCounts(d analyze.Descendants) string {
 	return strings.Join(parts, " ")
 }
 
-func agentLegend(nodes []*analyze.AgentNode) render.Note {
+func agentLegend(nodes []*agents.Node) render.Note {
 	var parts []string
-	explain := func(text string, applies func(*analyze.AgentNode) bool) {
+	explain := func(text string, applies func(*agents.Node) bool) {
 		if slices.ContainsFunc(nodes, applies) {
 			parts = append(parts, text)
 		}
 	}
 	explain("Total includes descendants. Below counts them: a active, c completed, f failed or aborted, s stale.",
-		func(n *analyze.AgentNode) bool { return n.Descendants.Count > 0 })
-	explain("A name in brackets is only the ancestor of a match.", func(n *analyze.AgentNode) bool { return !n.Matches })
-	explain("A shared session is counted under one of its runtimes.", func(n *analyze.AgentNode) bool { return n.CountedUnder != nil })
-	explain("Totals leave out what has no recorded cost.", func(n *analyze.AgentNode) bool {
+		func(n *agents.Node) bool { return n.Descendants.Count > 0 })
+	explain("A name in brackets is only the ancestor of a match.", func(n *agents.Node) bool { return !n.Matches })
+	explain("A shared session is counted under one of its runtimes.", func(n *agents.Node) bool { return n.CountedUnder != nil })
+	explain("Totals leave out what has no recorded cost.", func(n *agents.Node) bool {
 		ownUnknown := n.Matches && n.Own == nil && n.CountedUnder == nil
 		return ownUnknown || n.Descendants.UnknownCost > 0
 	})
@@ -117,7 +119,7 @@ func agentLegend(nodes []*analyze.AgentNode) render.Note {
 
 // agentReasons repeats the reasons that matter most, since a narrow table has no
 // room for that column.
-func agentReasons(nodes []*analyze.AgentNode) *render.Table {
+func agentReasons(nodes []*agents.Node) *render.Table {
 	t := &render.Table{Top: 5, More: showAll, Columns: []render.Column{{Name: "Id", Max: 36}, {Name: "Not completed", Fit: render.CutEnd, Max: 24}, {Name: "Reason", Fit: render.Wrap}}}
 	for _, n := range nodes {
 		if n.Matches && orZero(n.Status) != record.Completed {
@@ -127,7 +129,7 @@ func agentReasons(nodes []*analyze.AgentNode) *render.Table {
 	return t
 }
 
-func agentCSV(nodes []*analyze.AgentNode) *render.Table {
+func agentCSV(nodes []*agents.Node) *render.Table {
 	t := new(render.Table)
 	for key := range strings.FieldsSeq(`id sessionId parentId depth relation label file model origin launcher status statusReason
 		matches tokens cost tokensWithDescendants costWithDescendants active completed failed aborted stale`) {

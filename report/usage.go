@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/report/render"
 )
 
 // Usage lays out spend by one or two dimensions, with a bar for each row.
-func Usage(r analyze.UsageResult) render.View {
+func Usage(r spend.UsageResult) render.View {
 	const aMonth = 31
 	t := &render.Table{Top: aMonth, Tail: r.By[0].IsPeriod(), More: showAll, Empty: "No spend was recorded."}
 	var names []string
@@ -19,12 +20,12 @@ func Usage(r analyze.UsageResult) render.View {
 	}
 	keyColumns := len(t.Columns)
 	t.Columns = slices.Concat(t.Columns, []render.Column{{Key: "requests", Only: render.CSVOnly}}, spendColumns(render.Everywhere), []render.Column{{Only: render.ScreenOnly}})
-	share := scaled(r.Rows, func(row analyze.UsageRow) analyze.Spend { return row.Spend })
+	share := scaled(r.Rows, func(row spend.UsageRow) analyze.Spend { return row.Spend })
 	for _, row := range r.Rows {
 		var cells []render.Cell
 		for i, key := range row.Keys {
 			cells = append(cells, render.Text(key))
-			if r.By[i] == analyze.Session {
+			if r.By[i] == spend.Session {
 				cells = append(cells, optional(row.Label))
 			}
 		}
@@ -38,14 +39,14 @@ func Usage(r analyze.UsageResult) render.View {
 	return v
 }
 
-func dimensionColumns(d analyze.Dimension) []render.Column {
+func dimensionColumns(d spend.Dimension) []render.Column {
 	column := render.Column{Name: strings.ToUpper(string(d[:1])) + string(d[1:]), Key: string(d)}
 	switch d {
-	case analyze.Session:
+	case spend.Session:
 		return []render.Column{{Key: "session", Only: render.CSVOnly}, {Name: "Session", Key: "label", Fit: render.CutEnd, Max: 48}}
-	case analyze.Week:
+	case spend.Week:
 		column.Name = "Week of"
-	case analyze.Model, analyze.Provider, analyze.Workspace:
+	case spend.Model, spend.Provider, spend.Workspace:
 		column.Fit, column.Max = render.CutStart, 60
 	}
 	return []render.Column{column}

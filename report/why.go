@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/why"
 	"piscope/internal/record"
 	"piscope/report/render"
 )
 
 // Why lays out where the money went and what to change. Unless all is set, it
 // keeps to one screen.
-func Why(r analyze.WhyResult, all bool) render.View {
+func Why(r why.Result, all bool) render.View {
 	v := render.View{Title: "Why", CSV: whyCSV(r)}
 	if r.Empty() {
 		v.Add(render.Note{Text: "No spend was recorded."})
@@ -41,11 +42,11 @@ func Why(r analyze.WhyResult, all bool) render.View {
 
 // leadingAdvice is the best tip of each of the first few rules. One cache miss
 // can have several causes, and would otherwise fill the screen alone.
-func leadingAdvice(all []analyze.Advice) []analyze.Advice {
+func leadingAdvice(all []why.Advice) []why.Advice {
 	const most = 3
-	var shown []analyze.Advice
+	var shown []why.Advice
 	for _, advice := range all {
-		if len(shown) < most && !slices.ContainsFunc(shown, func(a analyze.Advice) bool { return a.Rule == advice.Rule }) {
+		if len(shown) < most && !slices.ContainsFunc(shown, func(a why.Advice) bool { return a.Rule == advice.Rule }) {
 			shown = append(shown, advice)
 		}
 	}
@@ -71,16 +72,16 @@ func SourceTitle(kind analyze.ItemKind, name string) string {
 	return cmp.Or(title, itemKindName(kind)) + ": " + name
 }
 
-func burdenCost(b analyze.Burden, r analyze.WhyResult) render.Cell {
+func burdenCost(b why.Burden, r why.Result) render.Cell {
 	return spendCost(analyze.Spend{Cost: b.Cost, Unpriced: r.Unpriced})
 }
 
-func whySources(r analyze.WhyResult, all bool) *render.Table {
+func whySources(r why.Result, all bool) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Name: "Where it went", Fit: render.CutEnd, Max: 60}, {Name: "Tokens sent", Drop: 1}, {Name: "Cost"}, {Name: "Share"}, {Only: render.ScreenOnly},
 	}}
 	const most = 6
-	var rest analyze.SourceCost
+	var rest why.SourceCost
 	for i, s := range r.Sources {
 		if !all && i >= most && len(r.Sources) > most+1 {
 			rest.Cost, rest.Tokens, rest.Share = rest.Cost+s.Cost, rest.Tokens+s.Tokens, rest.Share+s.Share
@@ -111,7 +112,7 @@ func CarriedTitle(item analyze.Item) string {
 	return itemText(item)
 }
 
-func whyItems(title string, items []analyze.CostlyItem, all bool) *render.Table {
+func whyItems(title string, items []why.CostlyItem, all bool) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Name: title, Fit: render.CutEnd, Max: 70}, {Name: "Tokens"}, {Name: "Requests"}, {Name: "Cost"}, {Name: "At", Fit: render.CutStart},
 	}}
@@ -132,7 +133,7 @@ func whyItems(title string, items []analyze.CostlyItem, all bool) *render.Table 
 	return t
 }
 
-func whyAdvice(advice analyze.Advice, isFirst, all bool) *render.Facts {
+func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 	f := new(render.Facts)
 	if isFirst {
 		f.Heading = "What to change"
@@ -150,7 +151,7 @@ func whyAdvice(advice analyze.Advice, isFirst, all bool) *render.Facts {
 	return f
 }
 
-func whyCSV(r analyze.WhyResult) *render.Table {
+func whyCSV(r why.Result) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}}}
 	for _, s := range r.Sources {
 		t.Add(render.Text(string(s.Kind)), render.Text(s.Name), render.Tokens(s.Tokens), burdenCost(s.Burden, r), render.Percent(s.Share))

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"piscope/analyze"
+	"piscope/analyze/timeline"
 )
 
 // These bounds keep a page small enough to open at once and to attach.
@@ -31,7 +31,7 @@ type EventList struct {
 }
 
 // Add copies what it keeps of v.
-func (l *EventList) Add(v *analyze.TimelineEvent) {
+func (l *EventList) Add(v *timeline.Event) {
 	if v.Time != nil && !l.Covers(*v.Time) {
 		return
 	}
@@ -39,7 +39,7 @@ func (l *EventList) Add(v *analyze.TimelineEvent) {
 	if len(l.events) == 2*mostEvents {
 		l.events = slices.Delete(l.events, 0, mostEvents)
 	}
-	event := Event{TimelineEvent: *v}
+	event := Event{Event: *v}
 	event.Payload = nil
 	if l.Payload != nil && len(v.Payload) > 0 && l.bytes < mostPayloads {
 		if shared := l.ByLine && v.Line == l.line; !shared {

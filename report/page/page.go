@@ -5,6 +5,14 @@ import (
 	"encoding/json"
 
 	"piscope/analyze"
+	"piscope/analyze/agents"
+	"piscope/analyze/cache"
+	"piscope/analyze/calls"
+	"piscope/analyze/carry"
+	"piscope/analyze/spend"
+	"piscope/analyze/timeline"
+	"piscope/analyze/why"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 )
 
@@ -25,11 +33,11 @@ type Data struct {
 	Zone   string `json:"zone"`
 	Offset int    `json:"offset"`
 
-	Stats analyze.StatsResult `json:"stats"`
-	Why   analyze.WhyResult   `json:"why"`
-	Cache analyze.CacheResult `json:"cache"`
-	Tools analyze.ToolsResult `json:"tools"`
-	MCP   analyze.MCPResult   `json:"mcp"`
+	Stats spend.StatsResult `json:"stats"`
+	Why   why.Result        `json:"why"`
+	Cache cache.Result      `json:"cache"`
+	Tools calls.ToolsResult `json:"tools"`
+	MCP   calls.MCPResult   `json:"mcp"`
 	// SourceTitles and ItemTitles word Why's sources and items, in order.
 	SourceTitles []string `json:"sourceTitles"`
 	ItemTitles   []string `json:"itemTitles"`
@@ -41,13 +49,13 @@ type Data struct {
 
 // History is what only the report of many sessions has.
 type History struct {
-	ByModel     []DaySpend              `json:"byModel"`
-	ByWorkspace []DaySpend              `json:"byWorkspace"`
-	Sessions    analyze.SessionsResult  `json:"sessions"`
-	Tree        analyze.AgentTreeResult `json:"tree"`
+	ByModel     []DaySpend           `json:"byModel"`
+	ByWorkspace []DaySpend           `json:"byWorkspace"`
+	Sessions    spend.SessionsResult `json:"sessions"`
+	Tree        agents.TreeResult    `json:"tree"`
 	// FamilyCount is how many roots have children; Tree holds only such roots.
-	FamilyCount int                  `json:"familyCount"`
-	Retros      analyze.RetrosResult `json:"retros"`
+	FamilyCount int                 `json:"familyCount"`
+	Retros      agents.RetrosResult `json:"retros"`
 }
 
 // DaySpend is one day's spend on one model or workspace.
@@ -59,7 +67,7 @@ type DaySpend struct {
 }
 
 // DaySpends shortens usage by day and one other dimension.
-func DaySpends(r analyze.UsageResult) []DaySpend {
+func DaySpends(r spend.UsageResult) []DaySpend {
 	days := make([]DaySpend, len(r.Rows))
 	for i, row := range r.Rows {
 		days[i] = DaySpend{row.Keys[0], row.Keys[1], row.Cost, row.Tokens.Total}
@@ -71,13 +79,13 @@ func DaySpends(r analyze.UsageResult) []DaySpend {
 type Session struct {
 	Format string `json:"format"`
 	// Context is nil for a format that has no sizes.
-	Context *analyze.ContextResult `json:"context"`
-	Grid    [][]string             `json:"grid"` // category ids
-	Layers  []string               `json:"layers"`
-	Points  []analyze.ContextPoint `json:"points"`
+	Context *window.ContextResult `json:"context"`
+	Grid    [][]string            `json:"grid"` // category ids
+	Layers  []string              `json:"layers"`
+	Points  []carry.ContextPoint  `json:"points"`
 	// Resources has the prompt's text only with Detail.
-	Resources analyze.ResourcesResult `json:"resources"`
-	Exports   []analyze.Export        `json:"exports"`
+	Resources window.ResourcesResult `json:"resources"`
+	Exports   []analyze.Export       `json:"exports"`
 	// Events is the last of EventCount.
 	Events     []Event `json:"events"`
 	EventCount int     `json:"eventCount"`
@@ -87,6 +95,6 @@ type Session struct {
 
 // An Event is an event, and where its payload is.
 type Event struct {
-	analyze.TimelineEvent
+	timeline.Event
 	PayloadIndex *int `json:"payload,omitzero"`
 }

@@ -18,7 +18,7 @@ type comments map[string]string
 
 func readComments(root string) (comments, error) {
 	docs := comments{}
-	for _, dir := range []string{"analyze", "export", "report", "internal/record", "tools/schema"} {
+	for _, dir := range []string{"analyze", "analyze/*", "export", "report", "internal/record", "tools/schema"} {
 		names, err := filepath.Glob(filepath.Join(root, dir, "*.go"))
 		if err != nil {
 			return nil, err

@@ -15,6 +15,14 @@ import (
 	"reflect"
 
 	"piscope/analyze"
+	"piscope/analyze/agents"
+	"piscope/analyze/cache"
+	"piscope/analyze/calls"
+	"piscope/analyze/check"
+	"piscope/analyze/spend"
+	"piscope/analyze/timeline"
+	"piscope/analyze/why"
+	"piscope/analyze/window"
 	"piscope/export"
 	"piscope/internal/record"
 	"piscope/report"
@@ -25,37 +33,37 @@ const schemaDir = "docs/schema"
 // documents are the outputs that have the envelope, by the name in their schema
 // key. One with several results is any of them.
 var documents = map[string][]any{
-	"cache":           {analyze.CacheResult{}, analyze.UntoldCache{}},
-	"check":           {analyze.CheckResult{}},
-	"context":         {analyze.ContextResult{}, analyze.UnsizedContext{}},
-	"diff":            {analyze.DiffResult{}},
-	"doctor":          {analyze.DoctorResult{}},
-	"events":          {analyze.EventsResult{}},
+	"cache":           {cache.Result{}, cache.UntoldCache{}},
+	"check":           {check.Result{}},
+	"context":         {window.ContextResult{}, window.UnsizedContext{}},
+	"diff":            {check.DiffResult{}},
+	"doctor":          {check.DoctorResult{}},
+	"events":          {agents.EventsResult{}},
 	"export":          {export.Result{}},
-	"mcp":             {analyze.MCPResult{}, analyze.UntoldMCP{}},
-	"overview":        {analyze.OverviewResult{}},
+	"mcp":             {calls.MCPResult{}, calls.UntoldMCP{}},
+	"overview":        {spend.OverviewResult{}},
 	"report":          {report.SavedResult{}},
-	"resources":       {analyze.ResourcesResult{}},
-	"retros":          {analyze.RetrosResult{}},
-	"retros-evidence": {analyze.Evidence{}},
-	"sessions":        {analyze.SessionsResult{}},
-	"stats":           {analyze.StatsResult{}},
-	"timeline":        {analyze.TimelineResult{}},
-	"tools":           {analyze.ToolsResult{}, analyze.UntoldTools{}},
-	"traces":          {analyze.TracesResult{}},
-	"tree":            {analyze.AgentTreeResult{}},
-	"usage":           {analyze.UsageResult{}},
-	"why":             {analyze.WhyResult{}},
+	"resources":       {window.ResourcesResult{}},
+	"retros":          {agents.RetrosResult{}},
+	"retros-evidence": {agents.Evidence{}},
+	"sessions":        {spend.SessionsResult{}},
+	"stats":           {spend.StatsResult{}},
+	"timeline":        {timeline.Result{}},
+	"tools":           {calls.ToolsResult{}, calls.UntoldTools{}},
+	"traces":          {timeline.TracesResult{}},
+	"tree":            {agents.TreeResult{}},
+	"usage":           {spend.UsageResult{}},
+	"why":             {why.Result{}},
 }
 
 // plain are the objects that have no envelope.
 var plain = map[string]any{
 	"envelope":       Envelope{},
-	"facts-calls":    analyze.CallFact{},
-	"facts-requests": analyze.RequestFact{},
-	"facts-sessions": analyze.SessionFact{},
+	"facts-calls":    spend.CallFact{},
+	"facts-requests": spend.RequestFact{},
+	"facts-sessions": spend.SessionFact{},
 	"golden":         record.Golden{},
-	"timeline-event": analyze.TimelineEvent{},
+	"timeline-event": timeline.Event{},
 }
 
 // An Envelope is the keys that every command's object has.

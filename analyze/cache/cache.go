@@ -1,0 +1,191 @@
+package cache
+
+import (
+	"cmp"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
+
+const (
+	// missFloor is the most tokens that Pi puts down to where cache breakpoints fall.
+	missFloor = 1024
+	// How long an unused cache lasts, in ms.
+	shortCacheLife = 5 * 60 * 1000
+	longCacheLife  = 60 * 60 * 1000
+)
+
+// Tracker finds prompt cache misses by Pi's rule, and what came before each.
+type Tracker struct {
+	catalog func(model string) *record.Prices
+	rates   analyze.Table[string, readRates]
+	misses  []Miss
+	warming analyze.Spend
+
+	// Of the current file:
+	trail    trail
+	previous request
+}
+
+// A request is what a later request is compared with. The zero value is none.
+type request struct {
+	tokens   int64
+	time     int64
+	model    string
+	cached   bool // it, or a request before it, used the cache
+	long     bool // the latest write was of a one-hour cache
+	thinking string
+	index    int32 // as a trailStep has it
+	prompt   *branch.PromptVersion
+}
+
+// readRates are what is known of the price of one cached token of a model.
+type readRates struct {
+	lookedUp        bool
+	listed, charged *float64
+}
+
+// NewTracker returns a Cache that asks prices at most once a model, and only to
+// price a miss that read nothing. Its answer is nil for an unknown model.
+func NewTracker(prices func(model string) *record.Prices) *Tracker { return &Tracker{catalog: prices} }
+
+// Add follows one entry. Copies and filtered entries are not counted, but they
+// are still the request before the next.
+func (c *Tracker) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	for i := range e.Charges {
+		if e.Charges[i].Source == record.FromWarming {
+			c.warming.Add(&e.Charges[i].Usage)
+		}
+	}
+	at, version := c.trail.add(e)
+	switch {
+	case e.Kind == record.Compaction || e.Kind == record.BranchSummary:
+		c.previous = request{}
+	case e.Usage.Prompt() == 0:
+	case e.Role == record.Assistant:
+		c.reply(e, at, version)
+	case e.Kind == record.UsageEntry && e.Subtype == record.CacheWarm:
+		// Warming sends the latest request again, whatever has changed since.
+		if c.previous.tokens == 0 {
+			c.previous.index, c.previous.prompt, c.previous.thinking = at.request, version, e.Setting.Thinking
+		}
+		c.previous.renew(e, e.Time)
+		c.previous.cached = true
+	}
+}
+
+// End forgets the file: a miss never spans two sessions.
+func (c *Tracker) End(*record.Session) {
+	c.trail.reset()
+	c.previous = request{}
+}
+
+func (r *request) renew(e *record.Entry, time int64) {
+	u := &e.Usage
+	if u.CacheWrite > 0 || e.BilledModel != r.model {
+		r.long = u.CacheWrite1h > 0
+	}
+	r.tokens, r.time, r.model = u.Prompt(), time, e.BilledModel
+	r.cached = r.cached || u.CacheRead+u.CacheWrite > 0
+}
+
+func (c *Tracker) reply(e *record.Entry, at trailStep, version *branch.PromptVersion) {
+	u, now := &e.Usage, c.previous
+	now.renew(e, cmp.Or(e.Started, e.Time))
+	now.thinking, now.index, now.prompt = e.Setting.Thinking, int32(e.Index+1), version
+	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
+		m := Miss{Position: e.Position(), Time: analyze.Known(now.time), Model: now.model, MissedTokens: missed}
+		m.Cost, m.CostBasis = c.price(e, missed)
+		m.explain(&c.previous, &now, at, &c.trail.prompts)
+		c.misses = append(c.misses, m)
+	}
+	if u.CacheRead > 0 && u.Cost.CacheRead > 0 {
+		rates := c.rates.At(e.BilledModel)
+		if rates.charged == nil {
+			rates.charged = new(float64)
+		}
+		*rates.charged = u.Cost.CacheRead / float64(u.CacheRead)
+	}
+	c.previous = now
+}
+
+// price is what the missed tokens cost beyond reading them from the cache.
+func (c *Tracker) price(e *record.Entry, missed int64) (*analyze.Dollars, CostBasis) {
+	u := &e.Usage
+	paid := (u.Cost.Input + u.Cost.CacheWrite) / float64(u.Input+u.CacheWrite)
+	if paid <= 0 {
+		return nil, CostUnpriced
+	}
+	read, basis := c.readRate(e)
+	return new(analyze.Dollars(float64(missed) * max(0, paid-read))), basis
+}
+
+func (c *Tracker) readRate(e *record.Entry) (float64, CostBasis) {
+	if u := &e.Usage; u.CacheRead > 0 {
+		return u.Cost.CacheRead / float64(u.CacheRead), CostFromReply
+	}
+	rates := c.rates.At(e.Model)
+	if !rates.lookedUp {
+		rates.lookedUp = true
+		// A router is listed with no price, or with a negative one.
+		if p := c.catalog(e.Model); p != nil && p.Input > 0 {
+			rates.listed = new(p.CacheRead / 1e6)
+		}
+	}
+	if rates.listed != nil {
+		return *rates.listed, CostFromCatalog
+	}
+	if charged := c.rates.At(e.BilledModel).charged; charged != nil {
+		return *charged, CostFromEarlierReply
+	}
+	return 0, CostAtMost
+}
+
+// explain names what differs between the request that missed and the one before.
+func (m *Miss) explain(before, now *request, at trailStep, prompts *branch.PromptCursor) {
+	blame := func(cause Cause, applies bool) {
+		if applies {
+			m.Causes = append(m.Causes, cause)
+		}
+	}
+	if before.time != 0 && now.time != 0 {
+		m.IdleMs = new(max(0, now.time-before.time))
+	}
+	life := int64(shortCacheLife)
+	if before.long {
+		life = longCacheLife
+	}
+	m.Models = switched(before.model, now.model)
+	m.Thinking = switched(before.thinking, now.thinking)
+	// A prompt that is recorded for the first time may have been the same before.
+	if before.prompt != now.prompt && before.prompt != nil && now.prompt != nil {
+		d := branch.DiffPrompts(prompts.Compare(before.prompt, now.prompt))
+		m.Sections, m.Tools = ifChanged(d.Sections), ifChanged(d.Tools)
+	}
+	blame(CauseIdle, analyze.OrZero(m.IdleMs) > life)
+	blame(CauseModel, m.Models != nil)
+	blame(CauseThinking, m.Thinking != nil)
+	blame(CausePrompt, m.Sections != nil)
+	blame(CauseTools, m.Tools != nil)
+	blame(CauseEdit, at.edited)
+	blame(CauseBranch, at.request != before.index)
+	blame(CauseUnknown, len(m.Causes) == 0)
+}
+
+func switched(from, to string) *Switch {
+	if from == "" || to == "" || from == to {
+		return nil
+	}
+	return &Switch{from, to}
+}
+
+func ifChanged(c branch.NameChanges) *branch.NameChanges {
+	if len(c.All()) == 0 {
+		return nil
+	}
+	return &c
+}

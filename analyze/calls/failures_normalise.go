@@ -1,0 +1,99 @@
+package calls
+
+import (
+	"strings"
+	"unicode"
+)
+
+// normaliseFailure replaces the quoted values, paths, hashes and numbers of a
+// masked line whose white space is collapsed.
+func normaliseFailure(line string) string {
+	line = withoutEscapes(line)
+	var out strings.Builder
+	for line != "" {
+		n := strings.IndexAny(line, " \"'`()[]{}<>,;=")
+		if n < 0 {
+			n = len(line)
+		}
+		if n > 0 {
+			word := strings.TrimRight(line[:n], ".:!?")
+			out.WriteString(normaliseWord(word))
+			out.WriteString(line[len(word):n])
+			if line = line[n:]; line == "" {
+				break
+			}
+		}
+		mark := line[:1]
+		out.WriteString(mark)
+		line = line[1:]
+		if quote := mark == `"` || mark == "`" || mark == "'" && n == 0; quote { // after a word, ' is an apostrophe
+			if _, rest, closed := strings.Cut(line, mark); closed {
+				out.WriteString("…" + mark)
+				line = rest
+			}
+		}
+	}
+	return out.String()
+}
+
+func normaliseWord(word string) string {
+	name, _, _ := strings.Cut(word, ":")
+	switch {
+	case strings.Contains(word, "://"):
+		return "<url>"
+	case len(word) > 1 && strings.ContainsAny(word, `/\`), isFileName(name):
+		return "<path>"
+	case !strings.ContainsAny(word, "0123456789"):
+		return word
+	case isHashLike(word):
+		return "<id>"
+	case isErrorCode(word):
+		return word
+	}
+	var out strings.Builder
+	for {
+		start := strings.IndexAny(word, "0123456789")
+		if start < 0 {
+			return out.String() + word
+		}
+		out.WriteString(word[:start] + "N")
+		word = strings.TrimLeft(word[start:], "0123456789.")
+	}
+}
+
+// isFileName goes by extension, since a.b is as often a member as a file.
+func isFileName(word string) bool {
+	dot := strings.LastIndexByte(word, '.')
+	const extensions = " c cc cpp cs css csv go h html java js json jsonl jsx kt lock log md mjs php py rb rs sh sql swift toml ts tsx txt xml yaml yml "
+	return dot > 0 && strings.Contains(extensions, " "+word[dot+1:]+" ")
+}
+
+// isHashLike takes a word with a digit: hexadecimal, a UUID or a long generated name.
+func isHashLike(word string) bool {
+	hex := strings.Trim(word, "0123456789abcdefABCDEF-") == "" && strings.ContainsFunc(word, unicode.IsLetter)
+	return hex && len(word) >= 7 || strings.HasPrefix(word, "0x") || len(word) >= 20 && !strings.ContainsAny(word, ".:") && !strings.Contains(word, "__")
+}
+
+// isErrorCode reports a word such as TS2345 or E0308, whose number is its meaning.
+func isErrorCode(word string) bool {
+	letters := strings.TrimRight(word, "0123456789")
+	return letters != "" && len(word)-len(letters) <= 5 && strings.TrimFunc(letters, unicode.IsUpper) == ""
+}
+
+// withoutEscapes drops a terminal's colour and cursor sequences.
+func withoutEscapes(s string) string {
+	before, rest, found := strings.Cut(s, "\x1b[")
+	if !found {
+		return s
+	}
+	var out strings.Builder
+	for found {
+		out.WriteString(before)
+		rest = strings.TrimLeft(rest, "0123456789;:?")
+		if rest != "" && rest[0] >= '@' && rest[0] <= '~' {
+			rest = rest[1:]
+		}
+		before, rest, found = strings.Cut(rest, "\x1b[")
+	}
+	return out.String() + before
+}

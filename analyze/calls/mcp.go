@@ -1,0 +1,243 @@
+package calls
+
+import (
+	"cmp"
+	"math"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// MCP accumulates an MCPResult. It needs both the entries, as a consumer, and
+// the calls, as a receiver of NewCollector.
+type MCP struct {
+	// Names is complete once the scan is over.
+	Names MCPNames
+	// Redactor masks a name before it is cut. It may be nil.
+	Redactor *redact.Redactor
+
+	listCalls  bool
+	targets    analyze.Table[mcpTarget, mcpTarget] // interned
+	calls      []mcpCall                           // kept, since a later file may tell their server
+	list       []MCPCall                           // parallel to calls, with listCalls
+	declared   analyze.Table[string, mcpDeclaration]
+	offered    analyze.Table[string, struct{}]
+	loaded     map[string]bool // by a search of the current session
+	incomplete int64
+
+	// windows holds, in ms, the span that each batch or script ran within.
+	windows []float64
+	batches map[int]int // index of the window, by the line of the reply
+	script  int         // index of the window of the latest call with nested ones
+}
+
+// A mcpTarget is what a call says of where it went.
+type mcpTarget struct {
+	name    string
+	said    MCPIdentity
+	request string // the kind, if it is no call to a server's tool
+}
+
+type mcpCall struct {
+	target   *mcpTarget
+	status   record.CallStatus
+	timing   Timing
+	duration float64
+	time     int64
+	window   int // noWindow if it can prove no overlap
+	nested   bool
+}
+
+const noWindow = -1
+
+// asCall restores as much as a callTally reads.
+func (c *mcpCall) asCall() *Call {
+	return &Call{Status: c.status, Nested: c.nested, Timing: c.timing, Duration: c.duration, Time: c.time}
+}
+
+type mcpDeclaration struct {
+	declared, searched bool
+	sized              bool
+	units              int
+	time               int64 // of the declaration that units is from
+}
+
+// NewMCP returns the analysis. With listCalls its result lists single calls.
+func NewMCP(listCalls bool) *MCP {
+	return &MCP{listCalls: listCalls, loaded: map[string]bool{}, batches: map[int]int{}}
+}
+
+// Add notes the servers and tools that an entry names.
+func (m *MCP) Add(e *record.Entry) {
+	m.Names.Add(e)
+	for _, name := range e.Loaded {
+		if m.loaded[name] = true; e.Counted() && record.IsMCP(name) {
+			m.declared.At(name).searched = true
+		}
+	}
+	if e.Prompt == nil {
+		return
+	}
+	for _, name := range e.Prompt.ToolsRemoved {
+		delete(m.loaded, name)
+	}
+	if !e.Counted() {
+		return
+	}
+	for _, s := range e.Prompt.Sections {
+		for _, server := range s.Servers {
+			m.offered.At(server)
+		}
+	}
+	for _, t := range e.Prompt.ToolsAdded {
+		if !record.IsMCP(t.Name) {
+			continue
+		}
+		d := m.declared.At(t.Name)
+		d.searched, d.declared = d.searched || m.loaded[t.Name], d.declared || !m.loaded[t.Name]
+		if !d.sized || e.Time >= d.time {
+			d.sized, d.units, d.time = true, t.Units, e.Time
+		}
+	}
+}
+
+// End forgets what holds for one session only.
+func (m *MCP) End(*record.Session) {
+	clear(m.loaded)
+	clear(m.batches)
+}
+
+// Call counts a call if it concerns MCP.
+func (m *MCP) Call(c *Call) {
+	if c.Result != nil && c.Result.Nested != nil {
+		m.openScript(c)
+	}
+	target, ok := targetOf(c)
+	if !ok {
+		return
+	}
+	interned := m.targets.At(target)
+	*interned = target
+	m.calls = append(m.calls, mcpCall{interned, c.Status, c.Timing, c.Duration, c.Time, m.windowOf(c), c.Nested})
+	if m.listCalls {
+		row := MCPCall{ID: c.ID, ParentID: analyze.Known(c.ParentID), Status: c.Status, Timing: c.Timing, Position: c.Position(), Time: analyze.Known(c.Time)}
+		if c.Timing != Untimed {
+			row.Duration = new(c.Duration)
+		}
+		m.list = append(m.list, row)
+	}
+}
+
+func targetOf(c *Call) (t mcpTarget, ok bool) {
+	switch c.Tool {
+	case record.ProxyTool:
+		if mode := analyze.OrZero(c.MCP).Mode; mode != "call" {
+			t.request = record.ProxyTool + " " + cmp.Or(mode, analyze.UnknownKey)
+		}
+	case "tool_search", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource":
+		t.request = c.Tool
+	default:
+		if !record.IsMCP(c.Tool) {
+			return t, false
+		}
+	}
+	if t.name = c.Tool; c.MCP != nil {
+		t.said = MCPIdentity{c.MCP.Server, c.MCP.Tool}
+	}
+	return t, true
+}
+
+// openScript precedes the nested calls of c.
+func (m *MCP) openScript(c *Call) {
+	if !c.Result.Nested.Complete {
+		m.incomplete++
+	}
+	span := c.Duration
+	if c.Timing == Untimed {
+		span = sinceAsked(c)
+	}
+	m.script, m.windows = len(m.windows), append(m.windows, span)
+}
+
+// sinceAsked is the time from the reply to the result, or infinite if unknown.
+func sinceAsked(c *Call) float64 {
+	if c.Asked == 0 || c.Time < c.Asked {
+		return math.Inf(1)
+	}
+	return float64(c.Time - c.Asked)
+}
+
+func (m *MCP) windowOf(c *Call) int {
+	switch {
+	case c.Timing != Recorded, c.Nested && m.script >= len(m.windows):
+		return noWindow
+	case c.Nested:
+		return m.script
+	case c.BatchSize < 2:
+		return noWindow
+	}
+	i, seen := m.batches[c.CallLine]
+	if !seen {
+		i, m.windows = len(m.windows), append(m.windows, 0)
+		m.batches[c.CallLine] = i
+	}
+	m.windows[i] = max(m.windows[i], sinceAsked(c))
+	return i
+}
+
+// clockSlack, in ms, covers the rounding of a duration or of a window.
+const clockSlack = 1
+
+// An overlap sums up calls that all ran within one window.
+type overlap struct {
+	total   float64
+	long    int  // calls longer than half the window, which all span its middle
+	suspect bool // a call outlasts the window, so the clocks disagree
+}
+
+func (o *overlap) add(duration, window float64) {
+	duration, window = max(duration-clockSlack, 0), window+clockSlack
+	o.total += duration
+	o.suspect = o.suspect || duration > window
+	if duration > window/2 {
+		o.long++
+	}
+}
+
+// atLeast is how many of the calls must have been running at one moment.
+func (o *overlap) atLeast(window float64) int {
+	if o.suspect {
+		return 0
+	}
+	return max(o.long, int(math.Ceil(o.total/(window+clockSlack))))
+}
+
+// A mcpTally sums up the calls of a tool, a server or everything.
+type mcpTally struct {
+	callTally
+	overlaps analyze.Table[int, overlap] // by window
+	proxied  int64
+}
+
+func (t *mcpTally) count(c *mcpCall, windows []float64) {
+	t.add(c.asCall())
+	if c.window != noWindow {
+		t.overlaps.At(c.window).add(c.duration, windows[c.window])
+	}
+	if c.target.name == record.ProxyTool {
+		t.proxied++
+	}
+}
+
+// concurrency is nil unless some calls provably overlapped.
+func (t *mcpTally) concurrency(windows []float64) *int {
+	most := 0
+	for i, o := range t.overlaps.All {
+		most = max(most, o.atLeast(windows[i]))
+	}
+	if most < 2 {
+		return nil
+	}
+	return &most
+}

@@ -1,0 +1,123 @@
+package calls
+
+import (
+	"cmp"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/tokenize"
+)
+
+// ToolsResult is how each tool was used and how it fared.
+type ToolsResult struct {
+	Total Stats `json:"total"`
+	// Rows are by calls, most first, then by name. RowCount is before any limit.
+	Rows     []ToolRow `json:"rows"`
+	RowCount int       `json:"rowCount"`
+	// Recent is how many of the latest durations each row, and Total, covers; nil is all.
+	Recent *int `json:"recent"`
+	// Tallied is the calls in Total that are in no row, as their file only counts them.
+	Tallied int64 `json:"tallied"`
+	// Untimed counts the calls with no known duration, whatever Recent is.
+	Untimed int64 `json:"untimed"`
+	// ResultTokens is the sum over all tools, and nil with no result.
+	ResultTokens *int64 `json:"resultTokens"`
+	// IncompleteNested counts results whose list of nested calls Pi marked incomplete.
+	IncompleteNested int64 `json:"incompleteNested"`
+
+	// Failures are most frequent first. They are empty, and FailureCount (the
+	// groups before any limit) is nil, unless they were asked for.
+	Failures     []Failure `json:"failures"`
+	FailureCount *int      `json:"failureCount"`
+	// UngroupedFailures counts the failed calls that found no room for a new group.
+	UngroupedFailures int64 `json:"ungroupedFailures"`
+}
+
+// ToolRow is one tool's calls.
+type ToolRow struct {
+	Name string `json:"name"`
+	Stats
+	// Results is how many results the sizes cover: a nested or unfinished call has
+	// none. Sizes are chars/4 estimates, and nil with no result.
+	Results          int64  `json:"results"`
+	ResultTokens     *int64 `json:"resultTokens"`
+	MeanResultTokens *int64 `json:"meanResultTokens"`
+	MaxResultTokens  *int64 `json:"maxResultTokens"`
+}
+
+// Tools sums up settled calls by tool. Give its Call method to NewCollector.
+type Tools struct {
+	tools      analyze.Table[string, toolTally]
+	incomplete int64
+	failures   *failureGroups // nil unless asked for
+}
+
+type toolTally struct {
+	callTally
+	name                     string
+	results, tokens, largest int64
+}
+
+// NewTools reads the text of failures only with groupErrors, and masks it with r.
+func NewTools(r *redact.Redactor, groupErrors bool) *Tools {
+	t := new(Tools)
+	if groupErrors {
+		t.failures = &failureGroups{mask: r}
+	}
+	return t
+}
+
+// Call counts one call.
+func (t *Tools) Call(c *Call) {
+	name := cmp.Or(c.Tool, "unknown")
+	tool := t.tools.At(name)
+	tool.name = name
+	tool.add(c)
+	if e := c.Result; e != nil {
+		size := int64(tokenize.FromUnits(analyze.BlocksUnits(e.Blocks)))
+		tool.results, tool.tokens, tool.largest = tool.results+1, tool.tokens+size, max(tool.largest, size)
+		if e.Nested != nil && !e.Nested.Complete {
+			t.incomplete++
+		}
+	}
+	if t.failures != nil && c.Status == record.CallError {
+		t.failures.add(name, c)
+	}
+}
+
+// Result takes durations from the latest recent timed calls, and keeps limit
+// rows and limit failures. For both, 0 means all.
+func (t *Tools) Result(recent, limit int) ToolsResult {
+	res := ToolsResult{Recent: analyze.Known(recent), IncompleteNested: t.incomplete}
+	var all callTally
+	for _, tool := range t.tools.All {
+		row := tool.row(recent)
+		res.Rows = append(res.Rows, row)
+		all.stats.Calls += row.Calls
+		all.stats.Errors += row.Errors
+		all.stats.Unfinished += row.Unfinished
+		all.stats.Nested += row.Nested
+		all.samples = append(all.samples, tool.samples...)
+		if tool.results > 0 {
+			res.ResultTokens = new(analyze.OrZero(res.ResultTokens) + tool.tokens)
+		}
+	}
+	res.Untimed = all.stats.Calls - int64(len(all.samples))
+	slices.SortFunc(res.Rows, func(a, b ToolRow) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Name, b.Name)) })
+	res.Total, res.RowCount, res.Rows = all.result(recent), len(res.Rows), analyze.First(res.Rows, limit)
+	if t.failures != nil {
+		groups := t.failures.result()
+		res.Failures, res.FailureCount, res.UngroupedFailures = analyze.First(groups, limit), new(len(groups)), t.failures.ungrouped
+	}
+	return res
+}
+
+func (t *toolTally) row(recent int) ToolRow {
+	row := ToolRow{Name: t.name, Stats: t.result(recent), Results: t.results}
+	if t.results > 0 {
+		row.ResultTokens, row.MeanResultTokens, row.MaxResultTokens = new(t.tokens), new((t.tokens+t.results/2)/t.results), new(t.largest)
+	}
+	return row
+}

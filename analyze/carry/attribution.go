@@ -1,0 +1,313 @@
+package carry
+
+import (
+	"cmp"
+
+	"github.com/zeebo/xxh3"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// The names under Unattributed.
+const (
+	unrecordedPrompt = "prompt and tools, not recorded"
+	unexplainedSize  = "growth that no entry explains"
+	unsplitCost      = "cost with no breakdown"
+	untracedContext  = "context rearranged too often to trace"
+)
+
+// A source is what a piece is. Its subject may be unmasked, but is never cut
+// without being masked first.
+type source struct {
+	analyze.Origin
+	subject  string
+	audience branch.Audience
+}
+
+// message is the source of the text in the message that a piece is part of.
+func (s source) message() source {
+	if s.Kind == analyze.Thinking || s.Kind == analyze.CallArguments {
+		return source{Origin: analyze.Origin{Kind: analyze.ReplyText}}
+	}
+	return s
+}
+
+// A Carried is one piece of content and what it cost to send it again and
+// again, or the cost of a call that sent no such piece. It is valid only during
+// the function that receives it.
+type Carried struct {
+	Session *record.Session
+	Line    int
+	Kind    analyze.ItemKind
+	// Name is the tool, section, file, skill or model. Subject is a call's path
+	// or command: mask it before showing it.
+	Name, Subject string
+	// Tokens is its size, anchored on the provider's counts, and Sent the tokens
+	// that all its Requests took together.
+	Tokens, Sent float64
+	Requests     int
+	Cost         analyze.Dollars
+	// Reread marks a read result that was the same as one still in the context.
+	Reread bool
+	// Direct marks the cost of a call itself, such as its output.
+	Direct bool
+}
+
+// Attribution traces each charge to the content that caused it. It hands a
+// session's pieces to its receivers when the session ends, and their costs add
+// up to the ledger's total.
+type Attribution struct {
+	redactor  *redact.Redactor
+	PathsOnly bool
+	receivers []func(*Carried)
+	calls     branch.Pairer[string]
+	growth    growth
+	carried   Carried
+
+	// Of the current session:
+	carrier  carrier
+	path     placer
+	sources  []source
+	index    map[source]int32
+	versions branch.Prompts
+	prompts  map[*branch.PromptVersion]*carriedPrompt // nil is the lack of one
+	placed   *carriedPrompt                           // the one that the carrier has
+	cursor   branch.PromptCursor
+	reads    map[uint64]*piece
+	// untraced is set once following the context has become too much work.
+	untraced bool
+}
+
+// NewAttribution returns an accumulator that feeds the receivers.
+func NewAttribution(r *redact.Redactor, receivers ...func(*Carried)) *Attribution {
+	a := &Attribution{redactor: r, receivers: receivers, index: make(map[source]int32), reads: make(map[uint64]*piece)}
+	a.calls.Remember = a.subject
+	a.reset()
+	return a
+}
+
+func (a *Attribution) reset() {
+	a.path.reset()
+	a.carrier = carrier{prompt: a.carrier.prompt, messages: a.carrier.messages, scale: 1}
+	a.sources = a.sources[:0]
+	clear(a.index)
+	clear(a.reads)
+	a.versions.Reset()
+	a.placed, a.cursor, a.untraced = new(carriedPrompt), branch.PromptCursor{}, false
+	a.prompts = map[*branch.PromptVersion]*carriedPrompt{nil: a.placed}
+}
+
+// subject keeps a short one as it is, since few are ever shown and masking all
+// would be slow.
+func (a *Attribution) subject(e *record.Entry, b *record.Block) string {
+	if a.PathsOnly && analyze.OnlyPath(b.Text.String()) == "" {
+		return ""
+	}
+	if b.Text.Units > 4*analyze.SubjectLength {
+		return analyze.SubjectLabel(a.redactor, e.Session.Cwd, b.Text.String())
+	}
+	return b.Text.String()
+}
+
+// Add follows one entry.
+func (a *Attribution) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	a.untraced = a.path.Overworked()
+	if a.untraced {
+		for i := range e.Charges {
+			a.charge(e, &e.Charges[i])
+		}
+		return
+	}
+	call := a.calls.Add(e)
+	a.path.Arrive(e)
+	version := a.versions.Follow(e).Recorded()
+	if e.Prompt != nil {
+		a.cutPrompt(version, e)
+	}
+	if e.Role == record.Assistant && e.Usage.Prompt() > 0 {
+		a.send(e, version)
+	}
+	for i := range e.Charges {
+		a.charge(e, &e.Charges[i])
+	}
+	first := a.path.pieces.Len
+	if from, ok := a.sourceOf(e, call); ok {
+		a.addPieces(e, from)
+	}
+	a.path.own(e, first)
+	a.path.Enter(e)
+}
+
+// sourceOf reports false for an entry that adds nothing to later requests.
+func (a *Attribution) sourceOf(e *record.Entry, call *branch.ToolCall[string]) (source, bool) {
+	if e.Kind == record.ContextEdit && e.Target != record.NoEntry {
+		target := a.path.spans.At(e.Target)
+		if target.count == 0 {
+			return source{}, false
+		}
+		return a.sources[a.path.pieces.At(target.first).source].message(), true
+	}
+	o, ok := branch.OriginOf(e)
+	from := source{Origin: o}
+	if call != nil {
+		from.subject = call.Data
+	} else if e.Role == record.UserBash {
+		from.subject = a.subject(e, &e.Blocks[0])
+	}
+	return from, ok && branch.Sent(e)
+}
+
+func (a *Attribution) addPieces(e *record.Entry, from source) {
+	units := float64(analyze.BlocksUnits(e.Blocks))
+	output := float64(e.Usage.Output)
+	if e.Role != record.Assistant || output < units/4*0.5 { // too small to be this reply's
+		output = 0
+	}
+	if visible := units/4*3 + 50; output > visible { // reasoning that the provider keeps to itself
+		a.newPiece(source{Origin: analyze.Origin{Kind: analyze.Thinking}, audience: branch.AudienceOf(analyze.Thinking, e.Model)}, e.Line, 0).output = float32(output - visible)
+		output = visible
+	}
+	calls := 0
+	for i := range e.Blocks {
+		b := &e.Blocks[i]
+		o, size := from.Of(b), float64(analyze.BlockUnits(b))
+		block := source{o, from.subject, branch.AudienceOf(o.Kind, e.Model)}
+		if b.Kind == record.CallBlock && e.Role == record.Assistant {
+			block.subject = a.calls.Current.Calls[calls].Data
+			calls++
+		}
+		if size == 0 {
+			continue
+		}
+		p := a.newPiece(block, e.Line, size/4)
+		p.output = float32(output * size / units)
+		fileText := e.Tool == "read" && b.Kind == record.TextBlock && !e.CallFailed()
+		if fileText && from.subject != "" { // a metadata export has no path
+			a.noteRead(p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
+		}
+	}
+}
+
+func (a *Attribution) noteRead(p *piece, content uint64) {
+	a.place(a.path.model)
+	if earlier := a.reads[content]; earlier != nil && earlier.inContext {
+		p.reread = true
+	} else {
+		a.reads[content] = p
+	}
+}
+
+func (a *Attribution) newPiece(from source, line int, estimate float64) *piece {
+	at, ok := a.index[from]
+	if !ok {
+		at = int32(len(a.sources))
+		a.index[from], a.sources = at, append(a.sources, from)
+	}
+	return a.path.pieces.Add(piece{source: at, line: int32(line), estimate: float32(estimate)})
+}
+
+// send sizes the context of the request that e answers.
+func (a *Attribution) send(e *record.Entry, version *branch.PromptVersion) {
+	c, tokens := &a.carrier, float64(e.Usage.Prompt())
+	a.placePrompt(a.prompts[version])
+	a.place(e.Model)
+	c.growth(&a.growth)
+	first := c.model == ""
+	if rest := c.measure(&a.growth, tokens, e.Model, version != nil); rest > 0 {
+		if first && version == nil {
+			p := a.unexplained(unrecordedPrompt, e.Line, rest)
+			a.placed.pieces = append(a.placed.pieces, p)
+			c.prompt.push(p)
+		} else {
+			c.messages.push(a.unexplained(unexplainedSize, e.Line, rest))
+		}
+	}
+	c.settle(&a.growth, tokens)
+}
+
+func (a *Attribution) unexplained(name string, line int, tokens float64) *piece {
+	p := a.newPiece(source{Origin: analyze.Origin{Kind: analyze.Unattributed, Name: name}}, line, 0)
+	p.measured, p.size, p.sized = float32(tokens), float32(tokens), true
+	return p
+}
+
+func (a *Attribution) charge(e *record.Entry, c *record.Charge) {
+	u := &c.Usage
+	direct := func(kind analyze.ItemKind, name string, dollars float64, tokens int64) {
+		if dollars > 0 || tokens > 0 {
+			a.emit(Carried{
+				Session: e.Session, Line: e.Line, Kind: kind, Name: name, Direct: true,
+				Tokens: float64(tokens), Sent: float64(tokens), Requests: 1, Cost: analyze.Dollars(dollars),
+			})
+		}
+	}
+	switch c.Source {
+	case record.FromReplies:
+		if e.Role != record.Assistant { // a debug export's one total
+			direct(analyze.Unattributed, unsplitCost, u.Dollars(), u.Tokens())
+			return
+		}
+		read, paid, output := SplitCost(u)
+		if a.untraced {
+			direct(analyze.Unattributed, untracedContext, read+paid, u.Prompt())
+		} else if u.Prompt() > 0 {
+			a.carrier.charge(u, read, paid)
+		}
+		direct(analyze.FreshOutput, "", output, u.Output)
+		if read+paid+output == 0 {
+			direct(analyze.Unattributed, unsplitCost, u.Dollars(), 0)
+		}
+	case record.FromSummaries:
+		direct(analyze.SummaryCalls, "", u.Dollars(), u.Tokens())
+	case record.FromWarming:
+		direct(analyze.Warming, "", u.Dollars(), u.Tokens())
+	case record.FromOther:
+		direct(analyze.OtherCalls, e.Subtype, u.Dollars(), u.Tokens())
+	default:
+		direct(analyze.Delegated, cmp.Or(e.Tool, "retrospective"), u.Dollars(), u.Tokens())
+	}
+}
+
+// SplitCost shares a reply's total in proportion to its recorded parts, which
+// need not add up to it. All are 0 when there are no parts to go by.
+func SplitCost(u *record.Usage) (read, paid, output float64) {
+	if u.Prompt() > 0 {
+		read, paid = max(u.Cost.CacheRead, 0), max(u.Cost.Input, 0)+max(u.Cost.CacheWrite, 0)
+	}
+	output = max(u.Cost.Output, 0)
+	if sum := read + paid + output; sum > 0 {
+		share := u.Dollars() / sum
+		return read * share, paid * share, output * share
+	}
+	return 0, 0, 0
+}
+
+func (a *Attribution) emit(c Carried) {
+	a.carried = c
+	for _, receive := range a.receivers {
+		receive(&a.carried)
+	}
+}
+
+// End hands over every piece that a counted request carried.
+func (a *Attribution) End(s *record.Session) {
+	a.calls.End()
+	a.carrier.prompt.truncate(0, a.carrier.scale)
+	a.carrier.messages.truncate(0, a.carrier.scale)
+	for i := range a.path.pieces.Len {
+		if p := a.path.pieces.At(i); p.requests > 0 && p.tokens > 0 {
+			from := &a.sources[p.source]
+			a.emit(Carried{
+				Session: s, Line: int(p.line), Kind: from.Kind, Name: from.Name, Subject: from.subject,
+				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Cost: analyze.Dollars(max(p.dollars, 0)), Reread: p.reread,
+			})
+		}
+	}
+	a.reset()
+}

@@ -1,0 +1,77 @@
+package carry
+
+import (
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
+
+// A span is the pieces of one entry. Those of an edit replace its target's.
+type span struct{ first, count int32 }
+
+// A placer keeps a carrier's messages in step with the context of a Path.
+type placer struct {
+	branch.Path
+	spans  analyze.Pages[span] // by Index
+	pieces analyze.Pages[piece]
+	// heights is, for each position that has been placed, the messages' length before it.
+	heights []int32
+	// model is the one that the messages were placed for.
+	model string
+	// firstThinking is the first position at which thinking has been placed or left out.
+	firstThinking int
+}
+
+const noThinking = 1<<31 - 1
+
+func (p *placer) reset() {
+	p.Reset()
+	p.spans.Len, p.pieces.Len = 0, 0
+	p.heights, p.model, p.firstThinking = p.heights[:0], "", noThinking
+}
+
+// own gives e the pieces from first on.
+func (p *placer) own(e *record.Entry, first int32) {
+	for p.spans.Len < int32(e.Index) {
+		p.spans.Add(span{})
+	}
+	p.spans.Add(span{first, p.pieces.Len - first})
+}
+
+// place brings the carrier's messages up to date for a request to a model.
+func (a *Attribution) place(model string) {
+	p, c := &a.path, &a.carrier
+	from := min(p.Changed(), len(p.heights))
+	if model != p.model {
+		from, p.model = min(from, p.firstThinking), model
+	}
+	if from <= p.firstThinking {
+		p.firstThinking = noThinking
+	}
+	if from < len(p.heights) {
+		c.messages.truncate(int(p.heights[from]), c.scale)
+		p.heights = p.heights[:from]
+	}
+	context := p.Context()
+	p.Work += int64(len(context) - from)
+	for position := from; position < len(context); position++ {
+		p.heights = append(p.heights, int32(len(c.messages.slots)))
+		if content := p.Content(context[position]); content != record.NoEntry {
+			a.placeSpan(*p.spans.At(content), position)
+		}
+	}
+}
+
+func (a *Attribution) placeSpan(s span, position int) {
+	p := &a.path
+	for i := range s.count {
+		next := p.pieces.At(s.first + i)
+		audience := a.sources[next.source].audience
+		if audience != branch.Everyone {
+			p.firstThinking = min(p.firstThinking, position)
+		}
+		if audience.Includes(p.model) {
+			a.carrier.messages.push(next)
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package check
+
+import (
+	"piscope/analyze"
+	"piscope/analyze/cache"
+	"piscope/analyze/calls"
+	"piscope/analyze/window"
+	"piscope/internal/record"
+)
+
+// DoctorFacts is everything that [Diagnose] judges. [Doctor.Facts] fills in the
+// first group of fields, and other analyses supply the second.
+type DoctorFacts struct {
+	Contexts   []ContextUse // one for each session with an entry in scope
+	Provider   ProviderErrors
+	Unanswered record.Position // the latest call that has no result
+
+	Total    analyze.Total
+	Tools    calls.ToolsResult
+	MCP      calls.MCPResult
+	Cache    cache.Result
+	Exports  []analyze.Export
+	Problems []record.Problem
+}
+
+// ContextUse is how full a session's context was at its last usable reply.
+type ContextUse struct {
+	Session *record.Session
+	Line    int   // of the reply, or of what outdated it
+	Tokens  int64 // 0 if unknown
+	// Outdated names what has changed the context since that reply, if anything.
+	Outdated string
+	record.Setting
+	// Window is 0 if unknown.
+	Window int64
+}
+
+func (c ContextUse) level() analyze.Level {
+	if c.Tokens == 0 || c.Window <= 0 {
+		return analyze.Unknown
+	}
+	return window.Health(c.Tokens, c.Window)
+}
+
+func (c ContextUse) share() float64 { return float64(c.Tokens) / float64(c.Window) }
+
+// ProviderErrors counts the replies that ended in an error.
+type ProviderErrors struct {
+	Replies, Errors int64
+	// Retried errors were followed by another request with no prompt between.
+	Retried int64
+	// Unrecovered errors have no successful reply after them in their session.
+	Unrecovered           int64
+	Last, LastUnrecovered record.Position
+}
+
+// Doctor gathers the facts about health that no other analysis has. It
+// is a consumer, and its Call is a receiver for [NewCollector].
+type Doctor struct {
+	Models  analyze.Models
+	facts   DoctorFacts
+	session doctorSession
+}
+
+type doctorSession struct {
+	inScope bool
+	use     ContextUse
+	failing int64 // errors since the last successful reply
+	// mayRetry is set from an error until the next prompt or reply.
+	mayRetry bool
+}
+
+// Add follows one entry.
+func (d *Doctor) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	d.followErrors(e)
+	s := &d.session
+	if !e.Filtered && !e.PastLeaf { // copies too: a fork's context holds what it inherited
+		s.inScope = true
+		s.use.follow(e)
+	}
+}
+
+func (c *ContextUse) follow(e *record.Entry) {
+	c.Setting = *e.Setting
+	switch size := e.ContextSize(); {
+	case size > 0:
+		c.Tokens, c.Line, c.Outdated = size, e.Line, ""
+	case e.Kind == record.Compaction:
+		c.Tokens, c.Line, c.Outdated = 0, e.Line, "compaction"
+	case e.Jump && c.Tokens > 0:
+		c.Tokens, c.Line, c.Outdated = 0, e.Line, "change of branch"
+	}
+}
+
+func (d *Doctor) followErrors(e *record.Entry) {
+	s, p := &d.session, &d.facts.Provider
+	if e.Role == record.User {
+		s.mayRetry = false
+	}
+	if e.Role != record.Assistant {
+		return
+	}
+	if s.mayRetry {
+		p.Retried++
+	}
+	s.mayRetry = false
+	if !e.Failed() {
+		s.failing = 0
+	}
+	if !e.Counted() {
+		return
+	}
+	p.Replies++
+	if e.Stop == record.StopError {
+		p.Errors++
+		s.failing++
+		p.Last, s.mayRetry = e.Position(), true
+	}
+}
+
+// Call notes where a call went unanswered.
+func (d *Doctor) Call(c *calls.Call) {
+	if c.Status == record.CallUnfinished {
+		d.facts.Unanswered = c.Position()
+	}
+}
+
+// End closes a session.
+func (d *Doctor) End(session *record.Session) {
+	s, p := &d.session, &d.facts.Provider
+	if s.failing > 0 {
+		p.Unrecovered += s.failing
+		p.LastUnrecovered = p.Last
+	}
+	if s.inScope {
+		use := s.use
+		use.Session = session
+		use.Window, _ = d.Models.Window(session, &use.Setting)
+		d.facts.Contexts = append(d.facts.Contexts, use)
+	}
+	*s = doctorSession{}
+}
+
+// Facts is what has been gathered.
+func (d *Doctor) Facts() DoctorFacts { return d.facts }

@@ -1,0 +1,132 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/calls"
+)
+
+// fewestCalls is how many finished calls a tool's error rate needs to be judged.
+const fewestCalls = 5
+
+// oftenFails reports whether a fifth or more of the finished calls failed.
+func oftenFails(r analyze.Rate) bool { return r.Of > 0 && r.Count*5 >= r.Of }
+
+// toolErrors judges the error rate of all calls, and that of each tool.
+func (d diagnosis) toolErrors() []Finding {
+	total := d.Tools.Total.ErrorRate
+	if total.Of == 0 {
+		return nil
+	}
+	command := d.say.Command("tools --errors", nil)
+	all := finding("error-rate", analyze.OK, "%s failed.", d.share(total, "finished call"))
+	if oftenFails(total) {
+		all = all.see(command)
+		if all.Level = analyze.Warn; total.Of < fewestCalls {
+			all.Level, all.Message = analyze.Unknown, all.Message+" That is too few calls to judge."
+		}
+	}
+	failing := slices.DeleteFunc(slices.Clone(d.Tools.Rows), func(row calls.ToolRow) bool {
+		return row.ErrorRate.Of < fewestCalls || !oftenFails(row.ErrorRate)
+	})
+	if len(failing) == 0 {
+		return []Finding{all}
+	}
+	slices.SortStableFunc(failing, func(a, b calls.ToolRow) int { return cmp.Compare(b.Errors, a.Errors) })
+	names := make([]string, len(failing))
+	for i, row := range failing {
+		names[i] = row.Name + " in " + d.share(row.ErrorRate, "call")
+	}
+	return []Finding{all, finding("tool-errors", analyze.Warn, "%s failed often: %s.", d.say.Plural(int64(len(names)), "tool"), d.list(names)).see(command)}
+}
+
+func (d diagnosis) unanswered() []Finding {
+	switch total := d.Tools.Total; {
+	case total.Calls == 0:
+		return nil
+	case total.Unfinished == 0:
+		return []Finding{finding("unanswered", analyze.OK, "Every tool call has a result.")}
+	default:
+		return []Finding{finding("unanswered", analyze.Info, "No result for %s: the run was interrupted, or is still going.", d.say.Plural(total.Unfinished, "tool call")).
+			advise("Check whether the work was left half done.").at(d.Unanswered).see(d.say.Command("tools", nil))}
+	}
+}
+
+func (d diagnosis) mcp() []Finding {
+	var found []Finding
+	command := d.say.Command("mcp", nil)
+	if r := d.MCP.ErrorRate; r.Of > 0 {
+		f := finding("mcp-errors", analyze.OK, "%s failed.", d.share(r, "finished MCP call"))
+		if r.Count > 0 {
+			f = f.see(command)
+			if f.Level = analyze.Info; oftenFails(r) {
+				f.Level = analyze.Warn
+			}
+		}
+		found = append(found, f)
+	}
+	if names := d.MCP.Unresolved; len(names) > 0 {
+		found = append(found, finding("mcp-unresolved", analyze.Warn, "No known server explains %s: %s.", d.say.Plural(int64(len(names)), "MCP name"), d.list(names)).see(command))
+	}
+	if n := d.MCP.IncompleteLists; n > 0 {
+		found = append(found, finding("nested-incomplete", analyze.Info, "Pi marked %s of nested calls incomplete, so call counts may be too low.", d.say.Plural(n, "list")).see(command))
+	}
+	return found
+}
+
+func (d diagnosis) provider() []Finding {
+	p := d.Provider
+	if p.Replies == 0 {
+		return nil
+	}
+	if p.Errors == 0 {
+		return []Finding{finding("provider", analyze.OK, "No errors in %s.", d.say.Plural(p.Replies, "reply"))}
+	}
+	summary := fmt.Sprintf("%s ended in an error, with %s", d.share(analyze.RateOf(p.Errors, p.Replies), "reply"), d.say.Plural(p.Retried, "retry"))
+	if p.Unrecovered == 0 {
+		return []Finding{finding("provider", analyze.Info, "%s. A later reply succeeded each time.", summary).
+			advise("If this recurs, check the provider's status and your rate limits.").at(p.Last)}
+	}
+	return []Finding{finding("provider", analyze.Warn, "%s. No reply succeeded after %s.", summary, d.say.Plural(p.Unrecovered, "error")).
+		advise("Read errorMessage on this line, fix the cause and resume the session.").at(p.LastUnrecovered)}
+}
+
+// cache warns when misses are surely a fifth of the spend, and worth a look.
+func (d diagnosis) cache() []Finding {
+	const leastLoss analyze.Dollars = 0.10
+	c := d.Cache
+	switch {
+	case c.MissCount == 0 && d.Total.Tokens.CacheRead+d.Total.Tokens.CacheWrite == 0:
+		return nil
+	case c.MissCount == 0 && len(d.Exports) == len(d.Contexts):
+		return []Finding{finding("cache", analyze.Unknown, "A debug export has no usage by request, so misses cannot be told.").advise("Check the session file.")}
+	case c.MissCount == 0:
+		return []Finding{finding("cache", analyze.OK, "No cache misses.")}
+	}
+	f := finding("cache", analyze.Info, "%s paid again for %s tokens%s.", d.say.Plural(c.MissCount, "cache miss"), d.say.Tokens(c.MissedTokens), d.cacheLoss())
+	if len(c.Causes) > 0 {
+		f.Message += fmt.Sprintf(" Costliest cause: %s.", c.Causes[0].Cause)
+	}
+	if c.AtMostMissed == 0 && c.MissedCost >= leastLoss && c.MissedCost*5 >= d.Total.Cost {
+		f.Level = analyze.Warn
+	}
+	return []Finding{f.see(d.say.Command("cache", nil))}
+}
+
+func (d diagnosis) cacheLoss() string {
+	c := d.Cache
+	if c.UnpricedMissed == c.MissedTokens {
+		return ", at an unknown cost"
+	}
+	loss := fmt.Sprintf("%s of %s spent", d.say.Cost(c.MissedCost), d.say.Cost(d.Total.Cost))
+	if c.AtMostMissed > 0 {
+		loss = "at most " + loss
+	}
+	if c.UnpricedMissed > 0 {
+		loss += ", leaving out " + d.say.Tokens(c.UnpricedMissed) + " unpriced tokens"
+	}
+	return ": " + loss
+}

@@ -1,0 +1,110 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// DoctorResult is the outcome of every check that applies to the input.
+type DoctorResult struct {
+	SessionCount int         `json:"sessionCount"`
+	Counts       LevelCounts `json:"counts"`
+	// Findings has warnings first, then info, unknown and ok.
+	Findings []Finding `json:"findings"`
+	// CannotTell lists what a saved file does not record.
+	CannotTell []string `json:"cannotTell"`
+}
+
+// LevelCounts is how many things are at each level.
+type LevelCounts struct {
+	Warn    int64 `json:"warn"`
+	Info    int64 `json:"info"`
+	Unknown int64 `json:"unknown"`
+	OK      int64 `json:"ok"`
+}
+
+func (c *LevelCounts) add(l analyze.Level) {
+	switch l {
+	case analyze.Warn:
+		c.Warn++
+	case analyze.Info:
+		c.Info++
+	case analyze.Unknown:
+		c.Unknown++
+	case analyze.OK:
+		c.OK++
+	}
+}
+
+// A Finding is the verdict of one check.
+type Finding struct {
+	// Check is an id that scripts match on, so it never changes.
+	Check   string        `json:"check"`
+	Level   analyze.Level `json:"level"`
+	Message string        `json:"message"`
+	// Advice is what to do, and Command shows more. Only an ok finding lacks both.
+	Advice  *string `json:"advice"`
+	Command *string `json:"command"`
+	File    *string `json:"file"`
+	Line    *int    `json:"line"`
+}
+
+func finding(check string, level analyze.Level, format string, args ...any) Finding {
+	return Finding{Check: check, Level: level, Message: fmt.Sprintf(format, args...)}
+}
+
+func (f Finding) advise(advice string) Finding { f.Advice = analyze.Known(advice); return f }
+
+func (f Finding) see(command string) Finding { f.Command = analyze.Known(command); return f }
+
+func (f Finding) at(p record.Position) Finding {
+	f.File, f.Line = analyze.Known(p.File), analyze.Known(p.Line)
+	return f
+}
+
+// A diagnosis has a method for each check.
+type diagnosis struct {
+	DoctorFacts
+	say analyze.Phrasing
+}
+
+// Diagnose turns facts into findings.
+func Diagnose(facts DoctorFacts, say analyze.Phrasing) DoctorResult {
+	d := diagnosis{facts, say}
+	r := DoctorResult{SessionCount: len(facts.Contexts), CannotTell: []string{}}
+	if r.SessionCount == 0 {
+		r.Findings = []Finding{finding("sessions", analyze.Warn, "No session has an entry in scope, so no session was checked.").
+			advise("Check the target, the filters and --sessions-dir.")}
+	} else {
+		r.Findings = slices.Concat(d.context(), d.toolErrors(), d.unanswered(), d.mcp(), d.provider(), d.cache(), d.prices(), d.observed())
+		r.CannotTell = []string{
+			"whether an MCP server is connected, or was registered by an extension",
+			"which tools were hidden from the model, and whether /mcp is Pi's own",
+			"whether Pi is streaming or has messages queued",
+			"whether tracing is on, and whether the debug extension met errors",
+		}
+	}
+	if len(facts.Exports) > 0 {
+		r.CannotTell = []string{"whether an MCP server is connected", "whether Pi is streaming or has messages queued"}
+	}
+	r.Findings = slices.Concat(r.Findings, d.files(), d.configuration(), d.trace())
+	order := []analyze.Level{analyze.Warn, analyze.Info, analyze.Unknown, analyze.OK}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))
+	})
+	for _, f := range r.Findings {
+		r.Counts.add(f.Level)
+	}
+	return r
+}
+
+func (d diagnosis) list(names []string) string { return analyze.Listed(names, d.say) }
+
+// share is "3 of 12 calls (25%)". The rate must have a denominator.
+func (d diagnosis) share(r analyze.Rate, noun string) string {
+	return fmt.Sprintf("%s of %s (%s)", d.say.Count(r.Count), d.say.Plural(r.Of, noun), d.say.Percent(analyze.OrZero(r.Rate)))
+}

@@ -1,0 +1,63 @@
+package check
+
+import (
+	"cmp"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
+
+// Peaks is the largest context and prompt of any session. It is a consumer once
+// Models is set.
+type Peaks struct {
+	Models analyze.Models
+	// Context is the largest size that a reply measured. Prompt is chars/4 of the
+	// prompt and the tool schemas.
+	Context, Prompt int64
+	// Share is the most of its window that a reply measured. It leaves out
+	// Windowless, a model whose window is unknown.
+	Share      *float64
+	Windowless string
+	// Unprompted counts the sessions with a reply whose prompt is not recorded.
+	Unprompted int
+
+	// Of the current session:
+	versions   branch.Prompts
+	cursor     branch.PromptCursor
+	sizes      analyze.Table[record.Setting, int64]
+	unprompted bool
+}
+
+// Add follows one entry.
+func (a *Peaks) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	version := a.versions.Follow(e).Recorded()
+	if e.Role != record.Assistant || !e.Counted() {
+		return
+	}
+	a.cursor.MoveTo(version)
+	a.Prompt, a.unprompted = max(a.Prompt, a.cursor.Estimate()), a.unprompted || version == nil
+	if size := cmp.Or(e.ContextSize(), e.Usage.Tokens()); size > 0 {
+		peak := a.sizes.At(*e.Setting)
+		a.Context, *peak = max(a.Context, size), max(*peak, size)
+	}
+}
+
+// End closes a session, whose own record of windows is only now complete.
+func (a *Peaks) End(s *record.Session) {
+	for setting, size := range a.sizes.All {
+		if window, _ := a.Models.Window(s, &setting); window > 0 {
+			a.Share = new(max(analyze.OrZero(a.Share), float64(*size)/float64(window)))
+		} else {
+			a.Windowless = setting.Model
+		}
+	}
+	if a.unprompted {
+		a.Unprompted++
+	}
+	a.versions.Reset()
+	a.cursor, a.sizes, a.unprompted = branch.PromptCursor{}, analyze.Table[record.Setting, int64]{}, false
+}

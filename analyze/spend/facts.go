@@ -1,0 +1,129 @@
+package spend
+
+import (
+	"cmp"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// FlatSpend is spend as the columns of a fact table.
+type FlatSpend struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheRead  int64 `json:"cacheRead"`
+	CacheWrite int64 `json:"cacheWrite"`
+	Tokens     int64 `json:"tokens"`
+	// Cost is nil when there are tokens and none has a price. It is rounded to
+	// 12 decimals, not 9, so that a sum of many rows does not drift.
+	Cost     *float64 `json:"cost"`
+	Unpriced int64    `json:"unpricedTokens"`
+}
+
+func flatSpend(s analyze.Spend) FlatSpend {
+	t := s.Tokens
+	flat := FlatSpend{Input: t.Input, Output: t.Output, CacheRead: t.CacheRead, CacheWrite: t.CacheWrite, Tokens: t.Total, Unpriced: s.Unpriced}
+	if cost := s.KnownCost(); cost != nil {
+		flat.Cost = new(cost.Rounded(12))
+	}
+	return flat
+}
+
+// A RequestFact is one charge.
+type RequestFact struct {
+	Key     string        `json:"key"`
+	Session *string       `json:"sessionKey"`
+	Time    *int64        `json:"timestamp"`
+	Source  record.Source `json:"source"`
+	Model   *string       `json:"model"`
+	FlatSpend
+	// Duration and Failed are known for replies only.
+	Duration *float64 `json:"durationMs"`
+	Failed   *bool    `json:"failed"`
+}
+
+// RequestFacts hands Emit a row for each charge, valid during that call.
+type RequestFacts struct {
+	Emit func(*RequestFact)
+
+	entries entryKeys
+	keys    []factKey // reused
+	session *string
+}
+
+// Add emits the charges of one entry.
+func (f *RequestFacts) Add(e *record.Entry) {
+	if e.Repeat || !e.HasUsage && e.Role != record.Assistant && len(e.Runs) == 0 && e.Retro == nil {
+		return
+	}
+	if f.session == nil {
+		f.session = sessionFactKey(e.Session)
+	}
+	f.keys = chargeKeys(f.keys[:0], e, f.entries.next(e))
+	for i := range e.Charges {
+		c := &e.Charges[i]
+		var spend analyze.Spend
+		spend.Add(&c.Usage)
+		row := RequestFact{Key: f.keys[i].String(), Session: f.session, Time: analyze.Known(e.Time), Source: c.Source, FlatSpend: flatSpend(spend)}
+		if c.Model != record.NoModel && c.Model != record.UnknownModel {
+			row.Model = analyze.Known(c.Model)
+		}
+		if e.Role == record.Assistant {
+			row.Failed = new(e.Failed())
+			if ms, ok := e.Latency(); ok {
+				row.Duration = &ms
+			}
+		}
+		f.Emit(&row)
+	}
+}
+
+// End forgets the session.
+func (f *RequestFacts) End(*record.Session) {
+	f.entries.end()
+	f.session = nil
+}
+
+// A SessionFact is one session, with the counts and spend that it owns.
+type SessionFact struct {
+	Key          string  `json:"key"`
+	ID           *string `json:"id"`
+	Format       string  `json:"format"`
+	Started      *int64  `json:"started"`
+	LastActivity *int64  `json:"lastActivity"`
+	Model        *string `json:"model"`
+	Messages     int64   `json:"messages"`
+	Errors       int64   `json:"errors"`
+	FlatSpend
+}
+
+// SessionFacts hands Emit a row as each session ends, valid during that call.
+type SessionFacts struct {
+	Emit func(*SessionFact)
+	// Narrowed is as in Sessions.
+	Narrowed bool
+
+	one   Sessions // holds only the current session
+	first factKey  // of the first reply, else of the first entry
+	reply bool
+}
+
+// Add counts one entry.
+func (f *SessionFacts) Add(e *record.Entry) {
+	if e.Session.ID == "" && !f.reply && (e.Index == 0 || e.Role == record.Assistant) {
+		f.first, f.reply = new(entryKeys).next(e), e.Role == record.Assistant
+	}
+	f.one.Add(e)
+}
+
+// End emits the session's row, if the filter left anything of it.
+func (f *SessionFacts) End(s *record.Session) {
+	if c := &f.one.current; c.listed || !s.OutOfScope && !f.Narrowed {
+		f.Emit(&SessionFact{
+			Key: cmp.Or(analyze.OrZero(sessionFactKey(s)), f.first.child("session").sum().String()),
+			ID:  analyze.Known(s.ID), Format: s.Format.String(), Started: analyze.Known(s.Created), LastActivity: analyze.Known(c.last),
+			Model: analyze.Known(c.setting.Model), Messages: c.work.Messages, Errors: c.work.Errors, FlatSpend: flatSpend(c.work.Spend),
+		})
+	}
+	*f = SessionFacts{Emit: f.Emit, Narrowed: f.Narrowed}
+}

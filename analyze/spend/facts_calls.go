@@ -1,0 +1,115 @@
+package spend
+
+import (
+	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/internal/record"
+)
+
+// A CallFact is one tool call.
+type CallFact struct {
+	Key     string  `json:"key"`
+	Session *string `json:"sessionKey"`
+	// Request is the key of the reply that made the call, and Parent that of the
+	// call that a nested one ran in.
+	Request  *string           `json:"requestKey"`
+	Parent   *string           `json:"parentKey"`
+	Time     *int64            `json:"timestamp"`
+	Tool     *string           `json:"tool"`
+	Nested   bool              `json:"nested"`
+	Status   record.CallStatus `json:"status"`
+	Duration *float64          `json:"durationMs"`
+	Timing   calls.Timing      `json:"timing"`
+}
+
+// CallFacts turns entries into a row for each Call.
+type CallFacts struct {
+	emit    func(*CallFact)
+	calls   *calls.Collector
+	entries entryKeys
+	session *string
+	waiting map[int]*askingReply // by line
+
+	// Nested calls directly follow the call that they ran in.
+	outer        factKey
+	outerRequest *string
+	position     int64
+}
+
+// An askingReply is a reply with calls that are not settled yet.
+type askingReply struct {
+	key     factKey
+	settled []string // their ids, which can repeat even within one reply
+}
+
+// NewCallFacts returns a consumer that hands emit each row, valid during that call.
+func NewCallFacts(emit func(*CallFact)) *CallFacts {
+	f := &CallFacts{emit: emit, waiting: make(map[int]*askingReply)}
+	f.calls = calls.NewCollector(f.settle)
+	return f
+}
+
+// Add follows one entry.
+func (f *CallFacts) Add(e *record.Entry) {
+	if f.session == nil {
+		f.session = sessionFactKey(e.Session)
+	}
+	f.calls.Add(e)
+	if e.Role != record.Assistant || e.Repeat {
+		return
+	}
+	key := f.entries.next(e)
+	for i := range e.Blocks {
+		if e.Counted() && e.Blocks[i].Kind == record.CallBlock {
+			f.waiting[e.Line] = &askingReply{key: key}
+			return
+		}
+	}
+}
+
+// End emits the calls that a session left unanswered.
+func (f *CallFacts) End(s *record.Session) {
+	f.calls.End(s)
+	f.entries.end()
+	clear(f.waiting)
+	f.session = nil
+}
+
+func (f *CallFacts) settle(c *calls.Call) {
+	row := CallFact{Session: f.session, Time: analyze.Known(c.Time), Tool: analyze.Known(c.Tool), Nested: c.Nested, Status: c.Status, Timing: c.Timing}
+	if c.Timing != calls.Untimed {
+		row.Duration = &c.Duration
+	}
+	if c.Nested && !c.Session.TotalsOnly {
+		f.position++
+		row.Key, row.Parent = f.outer.child("nested").numbers(f.position).sum().String(), new(f.outer.String())
+	} else {
+		f.outer, f.outerRequest = f.identify(c)
+		row.Key, f.position = f.outer.String(), 0
+	}
+	row.Request = f.outerRequest
+	f.emit(&row)
+}
+
+// identify keys a call by its reply where it can, so that the key is the same
+// before and after the result is written.
+func (f *CallFacts) identify(c *calls.Call) (key factKey, request *string) {
+	id, reply := callStem(c.ID), f.waiting[c.CallLine]
+	if reply == nil || c.BatchSize == 0 {
+		p := keyOf("lone call").text(id, callStem(c.ParentID), c.Tool).numbers(c.Asked, c.Time)
+		if c.Result != nil {
+			p = p.text(lastingID(c.Result)).numbers(c.Result.Started)
+		}
+		return p.sum(), nil
+	}
+	var earlier int64
+	for _, other := range reply.settled {
+		if other == id {
+			earlier++
+		}
+	}
+	if reply.settled = append(reply.settled, id); len(reply.settled) == c.BatchSize {
+		delete(f.waiting, c.CallLine)
+	}
+	return reply.key.child("call").text(id).numbers(earlier).sum(), new(reply.key.String())
+}

@@ -1,0 +1,203 @@
+package spend
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// A SessionRow sums up one session. Its counts and spend are what it owns:
+// entries copied from an older file are left to that file.
+type SessionRow struct {
+	ID        *string `json:"id"`
+	ShortID   *string `json:"shortId"`
+	Name      *string `json:"name"`
+	File      string  `json:"file"`
+	Workspace *string `json:"workspace"`
+	// Started is the header's time, and LastActivity that of the latest entry.
+	Started      *int64 `json:"started"`
+	LastActivity *int64 `json:"lastActivity"`
+	// Model and Thinking are those in force on the active branch.
+	Model    *string `json:"model"`
+	Thinking *string `json:"thinkingLevel"`
+	ParentID *string `json:"parentId"`
+	// Origin is the package that started it. Only the observer tells the next two.
+	Origin    *string `json:"origin"`
+	Launcher  *string `json:"launcher"`
+	RuntimeID *string `json:"runtimeId"`
+	Standing
+	// SessionWork is nil for a runtime whose session was not found. File is then
+	// the saved list.
+	*SessionWork
+}
+
+// SessionWork is the counts and spend that a session owns.
+type SessionWork struct {
+	Messages int64 `json:"messages"`
+	// Errors is failed tool calls, plus replies that ended in one.
+	Errors int64 `json:"errors"`
+	analyze.Spend
+}
+
+// SessionsResult lists sessions. Without a limit, the rows add up to Matching if
+// that is set, and otherwise to the total.
+type SessionsResult struct {
+	analyze.Total
+	// Matching is the spend of the sessions that an AgentFilter chose.
+	Matching *analyze.Spend `json:"matching"`
+	Count    int            `json:"sessionCount"`
+	Rows     []SessionRow   `json:"rows"`
+}
+
+// SessionOrder is a way to sort sessions.
+type SessionOrder string
+
+// The orders. All but names and workspaces put the largest or latest first.
+const (
+	ByActivity  SessionOrder = "activity"
+	ByStart     SessionOrder = "started"
+	ByCost      SessionOrder = "cost"
+	ByTokens    SessionOrder = "tokens"
+	ByMessages  SessionOrder = "messages"
+	ByErrors    SessionOrder = "errors"
+	ByName      SessionOrder = "name"
+	ByDirectory SessionOrder = "workspace"
+)
+
+// Sessions accumulates a row for each session that the filter leaves something of.
+type Sessions struct {
+	// Narrowed says that dates or a model are being filtered on, which a
+	// session with no entries cannot match.
+	Narrowed bool
+	Clock    Clock
+	Filter   AgentFilter
+	// Runtimes are joined to the sessions by id.
+	Runtimes []record.Runtime
+
+	files   []*sessionFile
+	runs    analyze.Table[runKey, reportedRun]
+	current sessionFile
+}
+
+// A sessionFile is what is kept of one session.
+type sessionFile struct {
+	*record.Session
+	work           SessionWork
+	direct         analyze.Spend // work's spend without that of the runs it reports
+	listed, forked bool
+	last           int64          // of the entries that the filter keeps
+	setting        record.Setting // at the last of those, or at the leaf of an export
+
+	// A status is that of the whole file, whatever is filtered.
+	end     ending
+	written int64
+}
+
+// Add counts one entry.
+func (a *Sessions) Add(e *record.Entry) {
+	f := &a.current
+	if !e.Repeat {
+		f.end.follow(e)
+		f.written, f.forked = max(f.written, e.Time), f.forked || e.Copy || e.Session.Inherited(e)
+	}
+	if len(e.Runs) > 0 && !e.Copy {
+		a.addRuns(e)
+	}
+	if e.Filtered {
+		return
+	}
+	f.listed, f.last = true, max(f.last, e.Time)
+	if !e.Repeat && !e.PastLeaf {
+		f.setting = *e.Setting
+	}
+	for i := range e.Charges {
+		f.work.Add(&e.Charges[i].Usage)
+		if len(e.Runs) == 0 {
+			f.direct.Add(&e.Charges[i].Usage)
+		}
+	}
+	if e.Copy || e.Kind != record.Message {
+		return
+	}
+	f.work.Messages++
+	if e.CallFailed() || e.Role == record.Assistant && e.Stop == record.StopError {
+		f.work.Errors++
+	}
+}
+
+// End closes a session's row.
+func (a *Sessions) End(s *record.Session) {
+	f := a.current
+	f.Session, f.written = s, cmp.Or(max(f.written, s.Created), s.Modified)
+	f.listed = f.listed || !s.OutOfScope && !a.Narrowed
+	a.files, a.current = append(a.files, &f), sessionFile{}
+}
+
+// Result sorts the rows and keeps the first limit, or all if that is 0.
+func (a *Sessions) Result(total analyze.Total, order SessionOrder, limit int) SessionsResult {
+	var rows []SessionRow
+	var matching analyze.Spend
+	for _, g := range a.Agents() {
+		if hasRow := g.File != nil || g.runtime != nil && g.Holder == nil; hasRow && a.Filter.Keeps(g) {
+			row := g.row()
+			rows = append(rows, row)
+			matching.Merge(new(analyze.OrZero(row.SessionWork).Spend))
+		}
+	}
+	slices.SortStableFunc(rows, func(x, y SessionRow) int {
+		return cmp.Or(order.compare(&x, &y), ByActivity.compare(&x, &y), ByStart.compare(&x, &y))
+	})
+	r := SessionsResult{Total: total, Count: len(rows), Rows: analyze.First(rows, limit)}
+	if a.Filter.Narrows() {
+		r.Matching = &matching
+	}
+	return r
+}
+
+func (g *Agent) row() SessionRow {
+	row := SessionRow{
+		ID: analyze.Known(g.SessionID), ShortID: analyze.Known(g.ShortID), Name: analyze.Known(g.Name), Workspace: analyze.Known(g.Cwd),
+		Started: analyze.Known(g.Started), LastActivity: analyze.Known(g.Last), Model: analyze.Known(g.Model),
+		ParentID: analyze.Known(g.ParentID), Origin: analyze.Known(g.Origin), Launcher: analyze.Known(g.Launcher), Standing: g.Standing,
+	}
+	if r := g.runtime; r != nil {
+		row.RuntimeID, row.File = analyze.Known(r.ID), r.File
+	}
+	if f := g.File; f != nil {
+		row.ShortID, row.File, row.SessionWork = analyze.Known(f.ShortID), f.File, &f.work
+		row.Thinking = analyze.Known(cmp.Or(f.setting.Thinking, f.Thinking))
+	}
+	return row
+}
+
+func (order SessionOrder) compare(x, y *SessionRow) int {
+	wx, wy := analyze.OrZero(x.SessionWork), analyze.OrZero(y.SessionWork)
+	switch order {
+	case ByStart:
+		return cmp.Compare(analyze.OrZero(y.Started), analyze.OrZero(x.Started))
+	case ByCost:
+		return analyze.DearerFirst(wx.Spend, wy.Spend)
+	case ByTokens:
+		return cmp.Compare(wy.Tokens.Total, wx.Tokens.Total)
+	case ByMessages:
+		return cmp.Compare(wy.Messages, wx.Messages)
+	case ByErrors:
+		return cmp.Compare(wy.Errors, wx.Errors)
+	case ByName:
+		return alphabetical(x.Name, y.Name)
+	case ByDirectory:
+		return alphabetical(x.Workspace, y.Workspace)
+	}
+	return cmp.Compare(analyze.OrZero(y.LastActivity), analyze.OrZero(x.LastActivity))
+}
+
+// alphabetical ignores case, and puts what is unknown last.
+func alphabetical(x, y *string) int {
+	if x == nil || y == nil {
+		return cmp.Compare(analyze.OrZero(y), analyze.OrZero(x))
+	}
+	return cmp.Compare(strings.ToLower(*x), strings.ToLower(*y))
+}

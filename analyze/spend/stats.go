@@ -1,0 +1,234 @@
+package spend
+
+import (
+	"cmp"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/analyze/calls"
+	"piscope/internal/record"
+)
+
+// StatsResult is the summary of one session or many. Counts leave out copies
+// and nested calls, so for one undamaged file they equal Pi's.
+type StatsResult struct {
+	// Session is nil unless exactly one session is covered.
+	Session      *SessionRow `json:"session"`
+	SessionCount int         `json:"sessionCount"`
+	analyze.Total
+	// Inherited is the part of the total that forks copied from files that were not read.
+	Inherited analyze.Spend        `json:"inherited"`
+	Models    []analyze.KeyedSpend `json:"models"`
+	Sources   []analyze.KeyedSpend `json:"sources"`
+	Cache     analyze.CacheShares  `json:"cache"`
+	Entries   EntryCounts          `json:"entries"`
+	Messages  MessageCounts        `json:"messages"`
+	ToolCalls ToolCounts           `json:"toolCalls"`
+	Stops     []analyze.Count      `json:"stopReasons"`
+	Time      TimeSpent            `json:"time"`
+	// Exports is left out unless a debug export is covered.
+	Exports *ExportBasis `json:"exportBasis"`
+}
+
+// EntryCounts counts entries of every type.
+type EntryCounts struct {
+	Total  int64           `json:"total"`
+	ByType []analyze.Count `json:"byType"`
+	// Branches is the number of side branches: 0 for one straight line.
+	Branches     int64 `json:"branches"`
+	Compactions  int64 `json:"compactions"`
+	Edits        int64 `json:"contextEdits"`
+	ModelChanges int64 `json:"modelChanges"` // changes from one model to another
+}
+
+// MessageCounts counts message entries. Total includes every role.
+type MessageCounts struct {
+	Total      int64           `json:"total"`
+	User       int64           `json:"user"`
+	Assistant  int64           `json:"assistant"`
+	ToolResult int64           `json:"toolResult"`
+	ByRole     []analyze.Count `json:"byRole"`
+}
+
+// ToolCounts counts the calls in replies.
+type ToolCounts struct {
+	Total      int64        `json:"total"`
+	Errors     int64        `json:"errors"`
+	Unfinished int64        `json:"unfinished"`
+	ErrorRate  analyze.Rate `json:"errorRate"` // of tool results
+}
+
+// TimeSpent says where the time went. A part is nil if there was such work but
+// none of it was timed.
+type TimeSpent struct {
+	First *int64 `json:"first"`
+	Last  *int64 `json:"last"`
+	Model *int64 `json:"modelMs"`
+	// Tools is elapsed time, approvals included: calls that overlap are not added up.
+	Tools *int64 `json:"toolMs"`
+	// User runs from the end of the agent's work to the next prompt.
+	User *int64 `json:"userMs"`
+}
+
+// A stopwatch adds up spans, and knows whether any could be measured.
+type stopwatch struct {
+	ms             float64
+	timed, untimed bool
+}
+
+func (w *stopwatch) add(ms float64, measured bool) {
+	if measured {
+		w.ms, w.timed = w.ms+ms, true
+	} else {
+		w.untimed = true
+	}
+}
+
+func (w *stopwatch) result() *int64 {
+	if w.untimed && !w.timed {
+		return nil
+	}
+	return new(int64(w.ms + 0.5))
+}
+
+// Stats accumulates a StatsResult.
+type Stats struct {
+	result              StatsResult
+	models, sources     analyze.SpendBy
+	kinds, roles, stops analyze.Tally
+	first, last         int64
+	model, tools, user  stopwatch
+	calls               branch.Pairer[struct{}]
+	eventCalls          calls.EventCalls
+	exportedMessages    int64 // those of debug exports, which are not entries
+
+	// Of the current session:
+	idleSince int64 // when the agent last finished something; 0 once a prompt follows
+	export    exportStats
+}
+
+// NewStats returns an empty accumulator.
+func NewStats() *Stats {
+	a := new(Stats)
+	a.calls.Settled = a.countCalls
+	return a
+}
+
+// Add counts one entry.
+func (a *Stats) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	if e.Session.TotalsOnly {
+		a.addExported(e)
+		return
+	}
+	a.calls.Add(e)
+	if e.Counted() {
+		a.countEntry(e)
+		a.countSpend(e)
+	}
+	switch {
+	case e.Role == record.User:
+		a.idleSince = 0
+	case e.Role == record.Assistant, e.Role == record.ToolResult, e.Kind == record.Compaction:
+		a.idleSince = e.Time
+	}
+}
+
+func (a *Stats) countEntry(e *record.Entry) {
+	r := &a.result
+	r.Entries.Total++
+	a.kinds.Add(string(e.Kind))
+	if e.Time != 0 {
+		a.first, a.last = min(cmp.Or(a.first, e.Time), e.Time), max(a.last, e.Time)
+	}
+	if e.NewBranch {
+		r.Entries.Branches++
+	}
+	if e.Kind == record.ModelChange && e.Before.Model != "" && e.Before.Model != e.Model {
+		r.Entries.ModelChanges++
+	}
+	if e.Kind != record.Message {
+		return
+	}
+	a.roles.Add(cmp.Or(string(e.Role), "unknown"))
+	switch e.Role {
+	case record.Assistant:
+		a.stops.Add(cmp.Or(e.Stop, "unknown"))
+		a.model.add(e.Latency())
+	case record.ToolResult:
+		if e.CallFailed() {
+			r.ToolCalls.Errors++
+		}
+	case record.User:
+		a.countWait(e)
+	}
+}
+
+func (a *Stats) countWait(e *record.Entry) {
+	if a.idleSince == 0 {
+		return
+	}
+	from, submitted := a.idleSince, cmp.Or(e.Started, e.Time)
+	if s := e.Session; s.ParentFile != "" && !s.Inherited(e) {
+		from = max(from, s.Created) // nobody was waiting before the fork was made
+	}
+	a.user.add(float64(max(submitted-from, 0)), submitted != 0)
+}
+
+func (a *Stats) countSpend(e *record.Entry) {
+	for i := range e.Charges {
+		c := &e.Charges[i]
+		a.models.Add(c.Model, &c.Usage)
+		a.sources.Add(string(c.Source), &c.Usage)
+		if e.Session.Inherited(e) {
+			a.result.Inherited.Add(&c.Usage)
+		}
+	}
+}
+
+func (a *Stats) countCalls(b *branch.CallBatch[struct{}]) {
+	if !b.Counted {
+		return
+	}
+	a.result.ToolCalls.Total += int64(len(b.Calls))
+	a.result.ToolCalls.Unfinished += int64(b.Waiting)
+	if b.Waiting < len(b.Calls) {
+		ms, measured := b.Elapsed()
+		a.tools.add(float64(ms), measured)
+	}
+}
+
+// End closes a session.
+func (a *Stats) End(s *record.Session) {
+	if s.TotalsOnly {
+		a.endExport(s)
+	}
+	a.calls.End()
+	a.idleSince = 0
+}
+
+// Result finishes the summary, given the list of the same sessions.
+func (a *Stats) Result(sessions SessionsResult) StatsResult {
+	r := a.result
+	r.Total, r.SessionCount = sessions.Total, sessions.Count
+	if sessions.Count == 1 {
+		r.Session = &sessions.Rows[0]
+	}
+	r.Models, r.Sources, r.Stops = a.models.DearestFirst(), a.sources.DearestFirst(), a.stops.Ranked()
+	r.Cache = analyze.CacheSharesOf(r.Tokens)
+	r.Entries.ByType = a.kinds.Ranked()
+	r.Entries.Compactions += a.kinds.Of(string(record.Compaction))
+	r.Entries.Edits = a.kinds.Of(string(record.ContextEdit))
+	r.Messages = MessageCounts{
+		Total:      a.kinds.Of(string(record.Message)) + a.exportedMessages,
+		User:       a.roles.Of(string(record.User)),
+		Assistant:  a.roles.Of(string(record.Assistant)),
+		ToolResult: a.roles.Of(string(record.ToolResult)),
+		ByRole:     a.roles.Ranked(),
+	}
+	r.ToolCalls.ErrorRate = analyze.RateOf(r.ToolCalls.Errors, r.Messages.ToolResult)
+	r.Time = TimeSpent{analyze.Known(a.first), analyze.Known(a.last), a.model.result(), a.tools.result(), a.user.result()}
+	return r
+}

@@ -1,0 +1,179 @@
+package spend
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// A Dimension is something to group spend by.
+type Dimension string
+
+// The dimensions. A week is keyed by the date of its Monday.
+const (
+	Day       Dimension = "day"
+	Week      Dimension = "week"
+	Month     Dimension = "month"
+	Model     Dimension = "model"
+	Provider  Dimension = "provider"
+	Workspace Dimension = "workspace"
+	Session   Dimension = "session"
+)
+
+// IsPeriod reports whether d is a span of time.
+func (d Dimension) IsPeriod() bool { return d == Day || d == Week || d == Month }
+
+// A UsageRow is the spend of one group. Key is its Keys joined by a space.
+type UsageRow struct {
+	analyze.KeyedSpend
+	Keys []string `json:"keys"` // one for each dimension
+	// Label is a short id and a name, when grouping by session.
+	Label *string `json:"label"`
+}
+
+// UsageResult is spend by one or two dimensions. Periods run oldest first, and
+// anything else dearest first.
+type UsageResult struct {
+	By       []Dimension `json:"by"`
+	Timezone string      `json:"timezone"`
+	analyze.Total
+	RowCount int        `json:"rowCount"`
+	Rows     []UsageRow `json:"rows"`
+}
+
+// Usage accumulates a UsageResult.
+type Usage struct {
+	by       []Dimension
+	calendar calendar
+	rows     analyze.Table[[2]string, analyze.KeyedSpend]
+	labels   map[string]string
+	// spellings maps a Windows workspace, and its PathKey, to the first spelling met.
+	spellings map[string]string
+}
+
+// NewUsage groups by one or two dimensions, with days as they fall in zone.
+func NewUsage(zone *time.Location, by ...Dimension) *Usage {
+	return &Usage{by: by, calendar: calendar{zone: zone}, labels: make(map[string]string), spellings: make(map[string]string)}
+}
+
+// Add counts one entry.
+func (a *Usage) Add(e *record.Entry) {
+	for i := range e.Charges {
+		c := &e.Charges[i]
+		if c.Usage.Empty() {
+			continue
+		}
+		var keys [2]string
+		for k, d := range a.by {
+			keys[k] = cmp.Or(a.key(d, e, c), analyze.UnknownKey)
+		}
+		row := a.rows.At(keys)
+		row.Calls++
+		row.Add(&c.Usage)
+	}
+}
+
+func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
+	switch d {
+	case Model:
+		return c.Model
+	case Provider:
+		if c.Model == record.NoModel {
+			return c.Model
+		}
+		provider, _, _ := strings.Cut(c.Model, "/")
+		return provider
+	case Workspace:
+		return a.workspace(e.Session.Cwd)
+	case Session:
+		return cmp.Or(e.Session.ID, e.Session.File)
+	}
+	return a.calendar.period(d, e.Time)
+}
+
+// workspace gives all spellings of a Windows directory one key.
+func (a *Usage) workspace(cwd string) string {
+	if !record.IsWindowsPath(cwd) {
+		return cwd
+	}
+	if a.spellings[cwd] == "" {
+		key := record.PathKey(cwd)
+		a.spellings[key] = cmp.Or(a.spellings[key], cwd)
+		a.spellings[cwd] = a.spellings[key]
+	}
+	return a.spellings[cwd]
+}
+
+// End notes the session's name, which is only now certain.
+func (a *Usage) End(s *record.Session) {
+	if key := cmp.Or(s.ID, s.File); slices.Contains(a.by, Session) && a.labels[key] == "" {
+		a.labels[key] = strings.TrimSpace(cmp.Or(s.ShortID, key) + " " + s.Name)
+	}
+}
+
+// Result sorts the rows. A limit keeps the latest periods, or else the dearest rows.
+func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
+	var groups analyze.Table[string, analyze.Spend] // by the first key, so that a group's rows stay together
+	rows := make([]UsageRow, 0, len(a.rows.Keys))
+	for keys, spend := range a.rows.All {
+		row := UsageRow{KeyedSpend: *spend, Keys: keys[:len(a.by)]}
+		row.Key = strings.Join(row.Keys, " ")
+		if at := slices.Index(a.by, Session); at >= 0 {
+			row.Label = analyze.Known(a.labels[keys[at]])
+		}
+		rows = append(rows, row)
+		group := groups.At(keys[0])
+		group.Cost, group.Tokens.Total = group.Cost+spend.Cost, group.Tokens.Total+spend.Tokens.Total
+	}
+	last := len(a.by) - 1
+	slices.SortFunc(rows, func(x, y UsageRow) int {
+		return cmp.Or(
+			a.by[0].compare(x.Keys[0], y.Keys[0], *groups.At(x.Keys[0]), *groups.At(y.Keys[0])),
+			a.by[last].compare(x.Keys[last], y.Keys[last], x.Spend, y.Spend))
+	})
+	r := UsageResult{By: a.by, Timezone: a.calendar.zone.String(), Total: total, RowCount: len(rows), Rows: analyze.First(rows, limit)}
+	if a.by[0].IsPeriod() {
+		r.Rows = rows[len(rows)-len(r.Rows):]
+	}
+	return r
+}
+
+func (d Dimension) compare(xKey, yKey string, x, y analyze.Spend) int {
+	if d.IsPeriod() {
+		return cmp.Compare(xKey, yKey)
+	}
+	return cmp.Or(analyze.DearerFirst(x, y), cmp.Compare(xKey, yKey))
+}
+
+// A calendar names the periods that times fall in. It remembers the last day,
+// because formatting a date for every entry would cost more than decoding it.
+type calendar struct {
+	zone             *time.Location
+	number           int64 // of that day, counted from the epoch in zone
+	day, week, month string
+}
+
+func (c *calendar) period(d Dimension, ms int64) string {
+	if ms == 0 {
+		return ""
+	}
+	t := time.UnixMilli(ms).In(c.zone)
+	_, offset := t.Zone()
+	const daySeconds = 24 * 3600
+	if number := (t.Unix()+int64(offset)+daySeconds)/daySeconds - 1; number != c.number || c.day == "" {
+		date := time.Unix(number*daySeconds, 0).UTC()
+		monday := date.AddDate(0, 0, -(int(date.Weekday())+6)%7)
+		c.number, c.day, c.week, c.month = number, date.Format(time.DateOnly), monday.Format(time.DateOnly), date.Format("2006-01")
+	}
+	switch d {
+	case Week:
+		return c.week
+	case Month:
+		return c.month
+	}
+	return c.day
+}

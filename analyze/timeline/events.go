@@ -1,0 +1,181 @@
+package timeline
+
+import (
+	"strings"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// The kinds of step that take time.
+const (
+	RequestSpan = "request"
+	ToolSpan    = "tool"
+)
+
+// An Event is an event of a trace, or one derived from a session entry.
+type Event struct {
+	// Number counts from 1 in the unfiltered order.
+	Number int    `json:"number"`
+	Line   int    `json:"line"`
+	Time   *int64 `json:"timestamp"`
+	// Latency is the ms since the previous unfiltered event that has a time.
+	Latency      *int64 `json:"latencyMs"`
+	Category     string `json:"category"`
+	Type         string `json:"type"`
+	Summary      string `json:"summary"` // masked
+	PayloadBytes int    `json:"payloadBytes"`
+	Tokens       *int64 `json:"tokens"`
+	// Origin is the Herdr pane, as w<workspace>:t<tab>:p<pane>.
+	Origin string `json:"origin" null:"zero"`
+	// Run counts from 1, and Turn from 0 within it, as Pi does. They are nil
+	// outside any.
+	Run          *int   `json:"run"`
+	Turn         *int   `json:"turn"`
+	Delta        string `json:"delta" null:"zero"`
+	CallID       string `json:"callId" null:"zero"`
+	ParentCallID string `json:"parentCallId" null:"zero"`
+	Tool         string `json:"tool" null:"zero"`
+	IsError      bool   `json:"isError"`
+
+	// Span, Start and Duration are set once a step, on the event that ends it.
+	// A session's nested call has a Duration alone: its start is not recorded.
+	Span     string   `json:"span" null:"zero"`
+	Start    *int64   `json:"started"`
+	Duration *float64 `json:"durationMs"`
+	// AtMost is set when Duration includes waiting for other calls.
+	AtMost bool `json:"durationIsUpperBound"`
+
+	// Payload is unmasked JSON as written, valid only in the callback. Show it
+	// only through Redactor.Payload.
+	Payload []byte `json:"-"`
+	pane    string
+}
+
+// EventOptions configure an EventSource.
+type EventOptions struct {
+	// Branch limits a session to one path; nil is every entry.
+	Branch *branch.Branch
+	// Detail puts previews of conversation text in summaries.
+	Detail bool
+	// Private ignores the stored summaries of a trace, which quote the
+	// conversation and were cut before any masking.
+	Private  bool
+	Redactor *redact.Redactor
+}
+
+// An EventSource turns the entries of a session or a trace into events.
+type EventSource struct {
+	options EventOptions
+	emit    func(*Event)
+
+	number    int
+	previous  int64 // the time of the last event that had one
+	runs      int
+	run, turn *int
+	// prompted is set from a prompt until its run starts, and closed once a
+	// trace's run has ended.
+	prompted, closed bool
+	requested        int64 // when the open request was sent
+	calls            branch.Pairer[struct{}]
+}
+
+// NewEventSource returns a consumer that calls emit with each event in order.
+func NewEventSource(o EventOptions, emit func(*Event)) *EventSource {
+	return &EventSource{options: o, emit: emit}
+}
+
+// Add emits the events that an entry stands for.
+func (s *EventSource) Add(e *record.Entry) {
+	switch {
+	case e.Event != nil:
+		s.addTraced(e)
+	case e.Session.Trace, e.Repeat:
+	case s.options.Branch == nil || s.options.Branch.Depth(e) > 0:
+		s.addEntry(e)
+	}
+}
+
+// End forgets the steps that a file left open.
+func (s *EventSource) End(*record.Session) {
+	s.run, s.turn, s.prompted, s.closed, s.requested = nil, nil, false, false, 0
+	s.calls.End()
+}
+
+// send numbers, times and emits an event.
+func (s *EventSource) send(e *record.Entry, at int64, v *Event) {
+	s.number++
+	v.Number, v.Line, v.Run, v.Turn = s.number, e.Line, s.run, s.turn
+	if at != 0 {
+		if v.Time = new(at); s.previous != 0 {
+			v.Latency = new(at - s.previous)
+		}
+		s.previous = at
+	}
+	s.emit(v)
+}
+
+func (s *EventSource) startRun() {
+	s.runs++
+	s.run, s.turn = new(s.runs), nil
+}
+
+func (s *EventSource) startTurn() {
+	next := 0
+	if s.turn != nil {
+		next = *s.turn + 1
+	}
+	s.turn = &next
+}
+
+// preview is text from the conversation, to append to a summary.
+func (s *EventSource) preview(text record.Text) string {
+	if !s.options.Detail || len(text.Raw) == 0 {
+		return ""
+	}
+	return ": " + s.options.Redactor.Preview(text.String(), analyze.PreviewLength)
+}
+
+// content is the preview of why an entry failed, or else of its first text.
+func (s *EventSource) content(e *record.Entry) string {
+	if len(e.Error.Raw) > 0 {
+		return s.preview(e.Error)
+	}
+	for i := range e.Blocks {
+		switch b := &e.Blocks[i]; {
+		case !s.options.Detail, len(b.Text.Raw) == 0:
+		case b.Kind == record.TextBlock:
+			r := s.options.Redactor
+			return ": " + r.Preview(r.Across(record.Texts(e.Blocks), nil)[i], analyze.PreviewLength)
+		case b.Kind == record.CommandBlock:
+			return s.preview(b.Text)
+		}
+	}
+	return ""
+}
+
+// spans marks v as the end of a step. Without a start, it only has a length.
+func (v *Event) spans(kind string, start int64, ms float64) {
+	if v.Duration = new(ms); start > 0 {
+		v.Span, v.Start = kind, new(start)
+	}
+}
+
+func eventTokens(e *record.Entry) *int64 {
+	if !e.HasUsage {
+		return nil
+	}
+	return new(e.Usage.Tokens())
+}
+
+func originLabel(o record.Origin) string {
+	var parts []string
+	for _, part := range [...][2]string{{"w", o.Workspace}, {"t", o.Tab}, {"p", o.Pane}} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+part[1])
+		}
+	}
+	return strings.Join(parts, ":")
+}

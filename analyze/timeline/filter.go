@@ -1,0 +1,58 @@
+package timeline
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"piscope/internal/redact"
+)
+
+// A Filter keeps the events that meet all of its conditions. The zero
+// value keeps every event.
+type Filter struct {
+	Categories, Types []string
+	// Search is looked for in the type, the summary and the compact payload,
+	// whatever its case. It never matches the value of an HTTP header.
+	Search string
+	Pane   string
+	// Since and Until are inclusive, and 0 is no bound. Either drops the events
+	// that have no time.
+	Since, Until int64
+}
+
+// Keeps reports whether v passes the filter. It needs v's payload.
+func (f Filter) Keeps(v *Event) bool {
+	switch {
+	case len(f.Categories) > 0 && !slices.Contains(f.Categories, v.Category),
+		len(f.Types) > 0 && !slices.Contains(f.Types, v.Type),
+		f.Pane != "" && f.Pane != v.pane,
+		f.Since != 0 && (v.Time == nil || *v.Time < f.Since),
+		f.Until != 0 && (v.Time == nil || *v.Time > f.Until):
+		return false
+	}
+	text := strings.ToLower(strings.TrimSpace(f.Search))
+	return text == "" || v.mentions(text)
+}
+
+func (v *Event) mentions(lower string) bool {
+	if strings.Contains(strings.ToLower(v.Type), lower) || strings.Contains(strings.ToLower(v.Summary), lower) {
+		return true
+	}
+	if len(v.Payload) == 0 {
+		return false
+	}
+	payload := bytes.ToLower(redact.WithoutHeaders(v.Payload))
+	return bytes.Contains(payload, []byte(lower)) || bytes.Contains(payload, asStored(lower))
+}
+
+// asStored spells text as it is inside a JSON string, so that quotes and
+// backslashes can be searched for as they were typed.
+func asStored(text string) []byte {
+	var quoted bytes.Buffer
+	enc := json.NewEncoder(&quoted)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(text) // a string always encodes
+	return quoted.Bytes()[1 : quoted.Len()-len("\"\n")]
+}

@@ -1,0 +1,124 @@
+package timeline
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
+
+// addEntry derives events from a session's entry. A run starts at a prompt, and
+// a turn at a request.
+func (s *EventSource) addEntry(e *record.Entry) {
+	v := &Event{Category: record.SessionEvents, Type: string(e.Kind), Tokens: eventTokens(e)}
+	call := s.calls.Add(e)
+	switch e.Role {
+	case record.User:
+		s.startRun()
+		v.Category, v.Type, v.Summary = record.PromptEvents, "prompt", "User prompt"
+	case record.Assistant:
+		s.startTurn()
+		describeRequest(e, v)
+	case record.ToolResult:
+		s.addNested(e)
+		describeResult(e, call, v)
+	case record.System:
+		v.Category, v.Type, v.Summary = record.PromptEvents, "system_prompt", "System prompt or tools set"
+	case record.UserBash:
+		v.Category, v.Type, v.Summary = record.ToolEvents, "user_bash", "Shell command by the user"
+	default:
+		describeChange(e, v)
+	}
+	v.Summary += s.content(e)
+	s.sendDerived(e, e.Raw, v)
+	if e.Role == record.Assistant {
+		s.addCalls(e)
+	}
+}
+
+func (s *EventSource) sendDerived(e *record.Entry, payload []byte, v *Event) {
+	v.Summary = s.options.Redactor.String(v.Summary)
+	v.Payload, v.PayloadBytes = payload, compactSize(payload)
+	s.send(e, cmp.Or(e.Time, e.Started), v)
+}
+
+func describeRequest(e *record.Entry, v *Event) {
+	v.Category, v.Type, v.IsError = record.ProviderEvents, "request", e.Failed()
+	v.Summary = cmp.Or(e.Model, "unknown model") + " → " + cmp.Or(e.Stop, "unknown")
+	if ms, ok := e.Latency(); ok {
+		v.spans(RequestSpan, cmp.Or(e.Started, e.Time-int64(ms)), ms)
+	}
+}
+
+func (s *EventSource) addCalls(e *record.Entry) {
+	for i := range e.Blocks {
+		b := &e.Blocks[i]
+		if b.Kind != record.CallBlock {
+			continue
+		}
+		s.sendDerived(e, b.Args.Raw, &Event{
+			Category: record.ToolEvents, Type: "tool_call", Summary: b.Tool + s.preview(b.Text), CallID: b.CallID, Tool: b.Tool,
+		})
+	}
+}
+
+// describeResult starts a call's span when its reply ended, since a session
+// records no start of its own.
+func describeResult(e *record.Entry, call *branch.ToolCall[struct{}], v *Event) {
+	v.Category, v.Type, v.Summary = record.ToolEvents, "tool_result", e.Tool+" → "+okOrError(e.CallFailed())
+	v.CallID, v.Tool, v.IsError = e.CallID, e.Tool, e.CallFailed()
+	var start int64
+	if call != nil {
+		start = call.Batch.Asked
+	}
+	switch {
+	case e.Timed:
+		v.spans(ToolSpan, start, e.Duration)
+	case start != 0 && e.Time >= start:
+		v.spans(ToolSpan, start, float64(e.Time-start))
+		v.AtMost = true
+	}
+}
+
+// addNested emits the calls that a script made. They have no payload of their own.
+func (s *EventSource) addNested(e *record.Entry) {
+	if e.Nested == nil {
+		return
+	}
+	for _, call := range e.Nested.Calls {
+		v := &Event{
+			Category: record.ToolEvents, Type: "nested_call", Summary: call.Tool + " → " + string(call.Status),
+			CallID: call.ID, ParentCallID: e.CallID, Tool: call.Tool, IsError: call.Status == record.CallError,
+		}
+		if call.Timed {
+			v.Duration = new(call.Duration)
+		}
+		s.sendDerived(e, nil, v)
+	}
+}
+
+func describeChange(e *record.Entry, v *Event) {
+	subject := cmp.Or(e.Subtype, string(e.Role))
+	switch e.Kind {
+	case record.ModelChange:
+		subject = e.Model
+	case record.ThinkingChange:
+		subject = e.Thinking
+	case record.Message, record.CustomMessage:
+		v.Category = record.AgentEvents
+	}
+	if v.Summary = sentenceOf(v.Type); subject != "" {
+		v.Summary += ": " + subject
+	}
+}
+
+// compactSize is the length of JSON without the white space between its tokens.
+func compactSize(raw []byte) int {
+	var compact bytes.Buffer
+	if json.Compact(&compact, raw) != nil {
+		return len(raw)
+	}
+	return compact.Len()
+}

@@ -1,0 +1,116 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// A Row is one event, or a run of like deltas under the first of them.
+type Row struct {
+	Event
+	Count int `json:"count"`
+	// Extent is that of the row's whole turn, whichever rows are listed.
+	Extent *TurnExtent `json:"-"`
+}
+
+// A TurnExtent runs from the first start to the last end of a turn's timed steps.
+type TurnExtent struct {
+	From, To  float64
+	run, turn int // -1 outside any
+}
+
+// cover returns the extent of v's turn, which is x unless v is in another.
+func (x *TurnExtent) cover(v *Event) *TurnExtent {
+	none := -1
+	if run, turn := *cmp.Or(v.Run, &none), *cmp.Or(v.Turn, &none); x == nil || x.run != run || x.turn != turn {
+		x = &TurnExtent{run: run, turn: turn}
+	}
+	if v.Start != nil {
+		start := float64(*v.Start)
+		x.From, x.To = min(cmp.Or(x.From, start), start), max(x.To, start+*v.Duration)
+	}
+	return x
+}
+
+// Result is the timeline of one file.
+type Result struct {
+	File   string `json:"file"`
+	Format string `json:"format"`
+	// TotalEvents is before the filters and EventCount after them. RowCount is
+	// after folding, and before Rows is cut.
+	TotalEvents int   `json:"totalEventCount"`
+	EventCount  int   `json:"eventCount"`
+	RowCount    int   `json:"rowCount"`
+	Rows        []Row `json:"rows"`
+}
+
+// A Timeline collects events into rows. It keeps no payloads.
+type Timeline struct {
+	Filter Filter
+	// Fold makes one row of three or more like deltas in a row.
+	Fold bool
+	// Tail keeps the last rows, and Limit the first of what is left; 0 is all.
+	Tail, Limit int
+
+	result Result
+	extent *TurnExtent
+	deltas []Row // like deltas not yet listed: up to two, or one folded row
+}
+
+// Add takes the next event.
+func (t *Timeline) Add(v *Event) {
+	t.extent = t.extent.cover(v)
+	if t.result.TotalEvents++; !t.Filter.Keeps(v) {
+		return
+	}
+	t.result.EventCount++
+	row := Row{Event: *v, Count: 1, Extent: t.extent}
+	row.Payload = nil
+	folds := t.Fold && v.Type == messageUpdate
+	if len(t.deltas) > 0 && (!folds || t.deltas[0].Delta != v.Delta) {
+		t.flush()
+	}
+	if !folds {
+		t.list(&row)
+		return
+	}
+	const fewest = 3
+	if t.deltas = append(t.deltas, row); len(t.deltas) >= fewest || t.deltas[0].Count > 1 {
+		for i := 1; i < len(t.deltas); i++ {
+			t.deltas[0].Count++
+			t.deltas[0].PayloadBytes += t.deltas[i].PayloadBytes
+		}
+		t.deltas = t.deltas[:1]
+	}
+}
+
+func (t *Timeline) flush() {
+	for i := range t.deltas {
+		row := &t.deltas[i]
+		if row.Count > 1 {
+			row.Summary = fmt.Sprintf("%s × %d (%s)", row.Type, row.Count, cmp.Or(row.Delta, "unknown"))
+		}
+		t.list(row)
+	}
+	t.deltas = t.deltas[:0]
+}
+
+func (t *Timeline) list(row *Row) {
+	r := &t.result
+	if r.RowCount++; t.Tail == 0 && t.Limit > 0 && len(r.Rows) == t.Limit {
+		return
+	}
+	if r.Rows = append(r.Rows, *row); t.Tail > 0 && len(r.Rows) > t.Tail {
+		r.Rows = r.Rows[1:]
+	}
+}
+
+// Result is the timeline of the events added.
+func (t *Timeline) Result() Result {
+	t.flush()
+	r := t.result
+	if t.Limit > 0 {
+		r.Rows = r.Rows[:min(t.Limit, len(r.Rows))]
+	}
+	return r
+}

@@ -1,0 +1,173 @@
+package why
+
+import (
+	"cmp"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/analyze/cache"
+	"piscope/analyze/calls"
+	"piscope/analyze/carry"
+	"piscope/internal/record"
+)
+
+// The thresholds of the rules. docs/why.md gives each with its reason.
+const (
+	manyRequests    = 20
+	oversizedTokens = 8000
+	// fairResult is the size that a narrower call is assumed to return.
+	fairResult     = 2000
+	rereadTokens   = 200
+	crowdedShare   = 0.8
+	crowdedStretch = 10
+	manyFailures   = 3
+	memoryTokens   = 1000
+	memoryShare    = 0.05
+)
+
+// An adviser gathers the evidence that the rules judge.
+type adviser struct {
+	options  Options
+	cache    *cache.Tracker
+	calls    *calls.Collector
+	failures *calls.Tools
+	names    calls.MCPNames
+
+	// standing is what is sent with every request: tools, skills, memory files.
+	standing analyze.Table[analyze.Origin, evidence]
+	// used holds tools and skills. A use in a copied or filtered entry counts, so
+	// that a filter never makes something look unused.
+	used      map[analyze.Origin]bool
+	oversized analyze.Table[string, evidence] // by tool
+	rereads   evidence
+	crowded   evidence
+	replies   burden
+	requests  int
+
+	// Of the current session:
+	skills  []record.SectionPart
+	stretch evidence
+}
+
+// evidence is what a rule has seen, with the worst case to point at.
+type evidence struct {
+	burden
+	count, requests int
+	worst           carry.Carried
+}
+
+// note adds a piece, of whose burden the given share could be saved.
+func (e *evidence) note(c *carry.Carried, share float64) {
+	e.add(c, share)
+	e.count, e.requests = e.count+1, e.requests+c.Requests
+	if cmp.Or(cmp.Compare(c.Cost, e.worst.Cost), cmp.Compare(c.Sent, e.worst.Sent)) > 0 {
+		e.worst = *c
+	}
+}
+
+func (e *evidence) join(other *evidence) {
+	e.merge(other.burden)
+	e.count, e.requests = e.count+other.count, max(e.requests, other.requests)
+	if other.worst.Sent > e.worst.Sent {
+		e.worst = other.worst
+	}
+}
+
+func newAdviser(o Options) *adviser {
+	a := &adviser{options: o, failures: calls.NewTools(o.Redactor, true), used: make(map[analyze.Origin]bool)}
+	a.cache = cache.NewTracker(func(model string) *record.Prices { return o.Models.Lookup(model).Prices })
+	a.calls = calls.NewCollector(func(c *calls.Call) {
+		if c.Status == record.CallError {
+			a.failures.Call(c)
+		}
+	})
+	return a
+}
+
+func (a *adviser) add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	a.cache.Add(e)
+	if e.CallFailed() || e.Nested != nil || e.Event != nil { // a failure needs no pairing with its call
+		a.calls.Add(e)
+	}
+	a.names.Add(e)
+	a.noteUses(e)
+	if e.Role == record.Assistant && e.Usage.Prompt() > 0 && e.Counted() {
+		a.noteRequest(e)
+	}
+}
+
+func (a *adviser) noteUses(e *record.Entry) {
+	for _, section := range analyze.OrZero(e.Prompt).Sections {
+		if section.Name == record.SkillsSection {
+			a.skills = section.Parts
+			for _, skill := range a.skills {
+				if skill.Path == "" { // as in a metadata export, where its use cannot be seen
+					a.used[analyze.Origin{Kind: analyze.Skill, Name: skill.Name}] = true
+				}
+			}
+		}
+	}
+	for i := range e.Blocks {
+		if b := &e.Blocks[i]; b.Kind == record.CallBlock {
+			a.used[analyze.Origin{Kind: analyze.ToolSchema, Name: b.Tool}] = true
+		}
+		for _, skill := range a.skills {
+			if calls.UsesSkill(e, i, skill) {
+				a.used[analyze.Origin{Kind: analyze.Skill, Name: skill.Name}] = true
+			}
+		}
+	}
+	for _, call := range analyze.OrZero(e.Nested).Calls {
+		a.used[analyze.Origin{Kind: analyze.ToolSchema, Name: call.Tool}] = true
+		for _, skill := range a.skills {
+			if skill.Path != "" && strings.Contains(strings.ReplaceAll(call.Subject, `\`, "/"), record.SlashPath(analyze.RelativeTo(e.Session.Cwd, skill.Path))) {
+				a.used[analyze.Origin{Kind: analyze.Skill, Name: skill.Name}] = true
+			}
+		}
+	}
+}
+
+func (a *adviser) noteRequest(e *record.Entry) {
+	u := &e.Usage
+	a.requests++
+	a.replies.merge(burden{analyze.Dollars(u.Dollars()), float64(u.Tokens())})
+	size, _ := a.options.Models.Window(e.Session, e.Setting)
+	tokens, window := float64(u.Prompt()), float64(size)
+	if window == 0 || tokens < crowdedShare*window {
+		a.endStretch()
+		return
+	}
+	read, paid, _ := carry.SplitCost(u)
+	// What is at stake is the part above half of the window.
+	a.stretch.note(&carry.Carried{Session: e.Session, Line: e.Line, Tokens: tokens, Sent: tokens, Requests: 1, Cost: analyze.Dollars(read + paid)}, 1-window/2/tokens)
+}
+
+func (a *adviser) endStretch() {
+	if a.stretch.count >= crowdedStretch {
+		a.crowded.join(&a.stretch)
+	}
+	if a.stretch.count > 0 {
+		a.stretch = evidence{}
+	}
+}
+
+func (a *adviser) end(s *record.Session) {
+	a.cache.End(s)
+	a.calls.End(s)
+	a.endStretch()
+	a.skills = nil
+}
+
+func (a *adviser) carried(c *carry.Carried) {
+	switch {
+	case c.Kind == analyze.ToolSchema, c.Kind == analyze.MCPSchema, c.Kind == analyze.Skill, c.Kind == analyze.MemoryFile:
+		a.standing.At(analyze.Origin{Kind: c.Kind, Name: c.Name}).note(c, 1)
+	case c.Reread && c.Tokens >= rereadTokens:
+		a.rereads.note(c, 1)
+	case c.Kind == analyze.ToolOutput && c.Tokens >= oversizedTokens:
+		a.oversized.At(c.Name).note(c, 1-fairResult/c.Tokens)
+	}
+}

@@ -1,0 +1,3 @@
+// Package why ranks what package carry attributed, by source, subject and item, and
+// turns the largest burdens into advice.
+package why

@@ -1,0 +1,226 @@
+package why
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/carry"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// Result traces spend to its causes. The split is an estimate, anchored on
+// the provider's counts; its sum is the recorded total.
+type Result struct {
+	analyze.Total
+	// RankedBy is "tokens" when nothing has a price, and otherwise "cost".
+	RankedBy string       `json:"rankedBy"`
+	Sources  []SourceCost `json:"sources"`
+	// Items is the costliest single pieces of content. UnpricedItems is the most
+	// carried of those with no price, which Items would never reach.
+	Items         []CostlyItem `json:"items"`
+	UnpricedItems []CostlyItem `json:"unpricedItems"`
+	Advice        []Advice     `json:"advice"`
+}
+
+// A Burden is what something cost, and how many tokens were sent for it in all.
+type Burden struct {
+	Cost   analyze.Dollars `json:"cost"`
+	Tokens int64           `json:"tokensCarried"`
+}
+
+// burden adds up without rounding.
+type burden struct {
+	cost analyze.Dollars
+	sent float64
+}
+
+func (b *burden) add(c *carry.Carried, share float64) {
+	b.cost, b.sent = b.cost+c.Cost*analyze.Dollars(share), b.sent+c.Sent*share
+}
+
+func (b *burden) merge(other burden) { b.cost, b.sent = b.cost+other.cost, b.sent+other.sent }
+
+func (b burden) result() Burden { return Burden{b.cost, int64(math.Round(b.sent))} }
+
+func heavierFirst(a, b Burden) int {
+	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens, a.Tokens))
+}
+
+// A SourceCost is the burden of one cause. For MCPSchema, Name is the server.
+type SourceCost struct {
+	Kind analyze.ItemKind `json:"kind"`
+	Name string           `json:"name" null:"zero"`
+	Burden
+	// Share is of the total cost, or of all tokens when they rank the sources.
+	Share float64 `json:"share"`
+	// Subjects is the ten heaviest files, commands or MCP tools within it.
+	Subjects []SubjectCost `json:"subjects"`
+}
+
+// A SubjectCost is the burden of one file, command or MCP tool.
+type SubjectCost struct {
+	Subject string `json:"subject" null:"zero"`
+	Burden
+}
+
+// A CostlyItem is one piece of content and what carrying it cost.
+type CostlyItem struct {
+	analyze.Item
+	Requests int `json:"requests"`
+	Burden
+}
+
+// Options is what a Why needs from outside the sessions.
+type Options struct {
+	Redactor *redact.Redactor
+	Models   analyze.Models
+	// Items is how many single items to list; 0 is all.
+	Items int
+	// PathsOnly leaves out commands and queries, which are conversation text.
+	PathsOnly bool
+}
+
+// Analysis accumulates a Result.
+type Analysis struct {
+	options     Options
+	attribution *carry.Attribution
+	adviser     *adviser
+	sources     analyze.Table[analyze.Origin, sourceTally]
+	items       ranking
+	unpriced    ranking
+}
+
+type sourceTally struct {
+	burden
+	subjects analyze.Table[string, burden]
+}
+
+// New returns an empty accumulator.
+func New(o Options) *Analysis {
+	w := &Analysis{options: o, adviser: newAdviser(o), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
+	w.attribution = carry.NewAttribution(o.Redactor, w.carried, w.adviser.carried)
+	w.attribution.PathsOnly = o.PathsOnly
+	return w
+}
+
+// Add follows one entry.
+func (w *Analysis) Add(e *record.Entry) {
+	w.attribution.Add(e)
+	w.adviser.add(e)
+}
+
+// End closes a session.
+func (w *Analysis) End(s *record.Session) {
+	w.attribution.End(s)
+	w.adviser.end(s)
+}
+
+func (w *Analysis) carried(c *carry.Carried) {
+	source := w.sources.At(analyze.Origin{Kind: c.Kind, Name: c.Name})
+	source.add(c, 1)
+	if c.Subject != "" {
+		source.subjects.At(analyze.RelativeTo(c.Session.Cwd, c.Subject)).add(c, 1)
+	}
+	switch {
+	case c.Direct || c.Kind == analyze.Unattributed:
+	case c.Cost > 0:
+		w.items.offer(c)
+	default:
+		w.unpriced.offer(c)
+	}
+}
+
+// A ranking keeps the heaviest pieces. It lets its list grow to twice the size
+// before it sorts, so that most offers cost one comparison.
+type ranking struct {
+	size  int // 0 keeps all
+	list  []carry.Carried
+	floor burden
+}
+
+func (r *ranking) offer(c *carry.Carried) {
+	if c.Cost < r.floor.cost || c.Cost == r.floor.cost && c.Sent <= r.floor.sent {
+		return
+	}
+	if r.list = append(r.list, *c); len(r.list) == 2*r.size {
+		r.sort()
+		last := r.list[len(r.list)-1]
+		r.floor = burden{last.Cost, last.Sent}
+	}
+}
+
+func (r *ranking) sort() {
+	slices.SortStableFunc(r.list, func(a, b carry.Carried) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Sent, a.Sent)) })
+	r.list = analyze.First(r.list, r.size)
+}
+
+func (r *ranking) result(mask *redact.Redactor) []CostlyItem {
+	r.sort()
+	items := make([]CostlyItem, len(r.list))
+	for i, c := range r.list {
+		items[i] = CostlyItem{itemOf(&c, mask), c.Requests, burden{c.Cost, c.Sent}.result()}
+	}
+	return items
+}
+
+func itemOf(c *carry.Carried, mask *redact.Redactor) analyze.Item {
+	return analyze.Item{
+		Kind: c.Kind, Name: c.Name, Subject: analyze.SubjectLabel(mask, c.Session.Cwd, c.Subject), Tokens: int64(math.Round(c.Tokens)),
+		Position: record.Position{File: c.Session.File, Line: c.Line},
+	}
+}
+
+// Result ranks the sources and items, and words the advice.
+func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
+	r := Result{Total: total, RankedBy: "cost", Sources: w.sourceCosts()}
+	r.Items, r.UnpricedItems = w.items.result(w.options.Redactor), w.unpriced.result(w.options.Redactor)
+	if total.Cost == 0 {
+		r.RankedBy, r.Items, r.UnpricedItems = "tokens", r.UnpricedItems, nil
+	}
+	for i := range r.Sources {
+		s := &r.Sources[i]
+		if s.Share = float64(s.Tokens) / float64(max(total.Tokens.Total, 1)); total.Cost > 0 {
+			s.Share = float64(s.Cost / total.Cost)
+		}
+	}
+	r.Advice = w.adviser.result(total, say)
+	return r
+}
+
+func (w *Analysis) sourceCosts() []SourceCost {
+	var grouped analyze.Table[analyze.Origin, sourceTally] // with MCP tools under their servers
+	for o, tally := range w.sources.All {
+		if o.Kind != analyze.MCPSchema {
+			*grouped.At(o) = *tally
+			continue
+		}
+		server := grouped.At(analyze.Origin{Kind: analyze.MCPSchema, Name: cmp.Or(w.adviser.names.Resolve(o.Name).Server, analyze.UnknownKey)})
+		server.merge(tally.burden)
+		server.subjects.At(o.Name).merge(tally.burden)
+	}
+	var sources []SourceCost
+	for o, tally := range grouped.All {
+		sources = append(sources, SourceCost{Kind: o.Kind, Name: o.Name, Burden: tally.result(), Subjects: w.heaviest(&tally.subjects)})
+	}
+	slices.SortStableFunc(sources, func(a, b SourceCost) int { return heavierFirst(a.Burden, b.Burden) })
+	return sources
+}
+
+func (w *Analysis) heaviest(subjects *analyze.Table[string, burden]) []SubjectCost {
+	var list []SubjectCost
+	for subject, b := range subjects.All {
+		list = append(list, SubjectCost{subject, b.result()})
+	}
+	slices.SortStableFunc(list, func(a, b SubjectCost) int { return heavierFirst(a.Burden, b.Burden) })
+	list = slices.Clone(analyze.First(list, analyze.LargestItems))
+	for i := range list {
+		list[i].Subject = analyze.SubjectLabel(w.options.Redactor, "", list[i].Subject)
+	}
+	return list
+}
+
+// Attribution is the measure of the context that Add keeps up to date.
+func (a *Analysis) Attribution() *carry.Attribution { return a.attribution }

@@ -1,0 +1,245 @@
+package window
+
+import (
+	"cmp"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/tokenize"
+)
+
+// ContextOptions say how to measure a context, and how much of it to list.
+type ContextOptions struct {
+	Counter            tokenize.Counter
+	Redactor           *redact.Redactor
+	Messages, Previews bool
+}
+
+// Context rebuilds what the model saw at the leaf of a Branch, in a second pass
+// over the session. It keeps sizes, not text.
+type Context struct {
+	branch   *branch.Branch
+	counter  tokenize.Counter
+	messages *conversation
+	calls    branch.Pairer[string]
+	edits    analyze.Table[int32, editedMessage] // by the Index of the target
+
+	session  *record.Session
+	leaf     record.Entry // only its id and line
+	measured int64        // the size that the last usable reply reported
+	// Pi's estimates: of the messages after that reply, and of all but the system's.
+	since, all int64
+	anyUsage   bool
+}
+
+// An editedMessage waits for both its halves: what it is, and its new content.
+type editedMessage struct {
+	message message
+	content []record.Block
+}
+
+// NewContext returns an accumulator for the second pass.
+func NewContext(b *branch.Branch, o ContextOptions) *Context {
+	c := &Context{branch: b, counter: o.Counter, messages: &conversation{ContextOptions: o}}
+	c.calls.Remember = func(e *record.Entry, call *record.Block) string {
+		if !b.InContext(e) {
+			return ""
+		}
+		return call.Text.String()
+	}
+	return c
+}
+
+// Add measures one entry, if it is in the context.
+func (c *Context) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	call := c.calls.Add(e)
+	depth := c.branch.Depth(e)
+	if depth == 0 {
+		return
+	}
+	c.follow(e, depth)
+	if c.branch.Replaces(e) {
+		c.edits.At(e.Target).content = cloneBlocks(e.Blocks)
+	}
+	if !c.branch.InContext(e) {
+		return
+	}
+	if e.Role == record.System && e.Prompt != nil && depth > c.branch.Measured {
+		c.since += int64(tokenize.FromUnits(e.Prompt.Units))
+	}
+	c.anyUsage = c.anyUsage || e.Role == record.Assistant && e.HasUsage
+	m, ok := messageOf(e, depth)
+	if !ok {
+		return
+	}
+	if call != nil {
+		m.subject = call.Data
+	}
+	m.edited = c.branch.Edited(e)
+	if m.edited {
+		c.edits.At(int32(e.Index)).message = m
+		return
+	}
+	c.measure(&m, e.Blocks)
+}
+
+// follow notes the last measure and the leaf.
+func (c *Context) follow(e *record.Entry, depth int) {
+	if depth == c.branch.Measured {
+		c.measured = e.ContextSize()
+	}
+	if c.branch.IsLeaf(e) {
+		c.leaf = record.Entry{ID: e.ID, Line: e.Line}
+	}
+}
+
+// measure adds a message to Pi's estimate, and what Pi sends of it to the categories.
+func (c *Context) measure(m *message, content []record.Block) {
+	estimate := int64(tokenize.FromUnits(analyze.BlocksUnits(content)))
+	c.all += estimate
+	if m.depth > c.branch.Measured {
+		c.since += estimate
+	}
+	if !m.sent {
+		return
+	}
+	withheld := func(b record.Block) bool {
+		return !branch.AudienceOf(m.Of(&b).Kind, m.author).Includes(c.branch.Setting.Model)
+	}
+	if slices.ContainsFunc(content, withheld) {
+		content = slices.DeleteFunc(slices.Clone(content), withheld)
+	}
+	c.messages.add(m, content)
+}
+
+func cloneBlocks(blocks []record.Block) []record.Block {
+	blocks = slices.Clone(blocks)
+	for i := range blocks {
+		b := &blocks[i]
+		b.Text.Raw, b.Args.Raw = slices.Clone(b.Text.Raw), slices.Clone(b.Args.Raw)
+	}
+	return blocks
+}
+
+// End measures the messages that were edited.
+func (c *Context) End(s *record.Session) {
+	c.session = s
+	for _, edit := range c.edits.All {
+		if edit.message.edited {
+			c.measure(&edit.message, edit.content)
+		}
+	}
+}
+
+// piTokens follows Pi's getContextUsage.
+func (c *Context) piTokens(p branch.Prompt) *int64 {
+	switch b := c.branch; {
+	case b.Measured < b.Compaction:
+		return nil
+	case b.Measured > b.Changed:
+		return new(c.measured + c.since)
+	}
+	return new(int64(tokenize.FromUnits(p.Units())) + c.all)
+}
+
+// Result sizes each category and sets them against the limits.
+func (c *Context) Result(limits ContextLimits) ContextResult {
+	p := c.branch.Prompt.Prompt()
+	r := ContextResult{
+		File: c.session.File, Entry: analyze.Known(c.leaf.ID), Line: analyze.Known(c.leaf.Line), Model: analyze.Known(c.branch.Setting.Model),
+		PiTokens: c.piTokens(p), PromptRecorded: p.Recorded, OnDemand: p.OnDemand(), Tokenizer: c.counter.Name(),
+	}
+	sizes := c.sizePrompt(&r, p, limits.Categories)
+	sizes[record.CategoryMessages] = c.messages.finish(&r)
+	r.TokenizerFailure = analyze.Known(c.counter.Failure())
+
+	var estimate int64
+	for _, category := range limits.Categories {
+		switch id := category.ID; id {
+		case record.CategoryUnattributed, record.CategoryFree, record.CategoryBuffer:
+		default:
+			size := CategorySize{ID: id, Label: category.Label}
+			if id == record.CategoryMessages || p.Recorded && (!p.ToolsUnknown || id == record.CategorySystem) {
+				size.Tokens = new(sizes[id])
+			}
+			r.Categories, estimate = append(r.Categories, size), estimate+sizes[id]
+		}
+	}
+	if r.Total, r.Estimated = estimate, r.PiTokens == nil || !c.anyUsage; !r.Estimated {
+		r.Total = max(estimate, *r.PiTokens)
+	}
+	r.Unattributed = r.Total - estimate
+	r.setLimits(limits)
+	return r
+}
+
+func (r *ContextResult) setLimits(limits ContextLimits) {
+	if limits.AutoCompact {
+		r.Buffer = new(min(limits.Reserve, cmp.Or(limits.Window, limits.Reserve)))
+	}
+	if r.Health = analyze.Unknown; limits.Window <= 0 {
+		return
+	}
+	r.Window, r.WindowSource = &limits.Window, &limits.WindowSource
+	r.Used = new(float64(r.Total) / float64(limits.Window))
+	r.Free = new(max(limits.Window-r.Total-analyze.OrZero(r.Buffer), 0))
+	r.Health = Health(r.Total, limits.Window)
+}
+
+// Health rates how full a window is.
+func Health(tokens, window int64) analyze.Level {
+	switch {
+	case tokens*10 >= window*9:
+		return analyze.Warn
+	case tokens*10 >= window*8:
+		return analyze.Info
+	}
+	return analyze.OK
+}
+
+// sizePrompt lists the parts of the prompt in r, and returns tokens by category.
+func (c *Context) sizePrompt(r *ContextResult, p branch.Prompt, categories []record.Category) map[string]int64 {
+	sizes := make(map[string]int64)
+	for _, section := range sizeEach(c.counter, p.AllSections(), func(s record.Section) (string, string) { return s.Name, s.Text }) {
+		id := record.CategorySystem
+		if i := slices.IndexFunc(categories, func(c record.Category) bool { return slices.Contains(c.Sections, section.Name) }); i >= 0 {
+			id = categories[i].ID
+		}
+		r.Sections = append(r.Sections, SectionSize{section, id})
+		sizes[id] += section.Tokens
+	}
+	for _, tool := range sizeEach(c.counter, p.Tools, func(t record.ToolDecl) (string, string) { return t.Name, t.Schema }) {
+		r.Tools = append(r.Tools, ToolSize{tool, p.Sends(tool.Name)})
+		switch {
+		case !p.Sends(tool.Name):
+		case record.IsMCP(tool.Name):
+			sizes[record.CategoryMCP] += tool.Tokens
+		default:
+			sizes[record.CategoryTools] += tool.Tokens
+		}
+	}
+	slices.SortStableFunc(r.Tools, func(a, b ToolSize) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	r.Memory = sizeEach(c.counter, p.Parts(record.MemorySection), func(f record.SectionPart) (string, string) {
+		return analyze.RelativeTo(c.session.Cwd, f.Path), f.Text
+	})
+	r.Skills = sizeEach(c.counter, p.Parts(record.SkillsSection), func(s record.SectionPart) (string, string) { return s.Name, s.Text })
+	return sizes
+}
+
+// sizeEach counts a list in one call, so that an external counter can overlap its runs.
+func sizeEach[T any](counter tokenize.Counter, list []T, read func(T) (name, text string)) []NamedSize {
+	sizes, texts := make([]NamedSize, len(list)), make([]string, len(list))
+	for i, v := range list {
+		sizes[i].Name, texts[i] = read(v)
+	}
+	for i, n := range counter.Count(texts...) {
+		sizes[i].Tokens = int64(n)
+	}
+	return sizes
+}

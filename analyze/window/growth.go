@@ -1,0 +1,165 @@
+package window
+
+import (
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/tokenize"
+)
+
+const jumpCount = 5
+
+// GrowthResult is the measured size of the context along a whole branch,
+// compacted parts included.
+type GrowthResult struct {
+	Points []GrowthPoint `json:"points"`
+	// Jumps is the five largest rises, largest first.
+	Jumps []GrowthJump `json:"jumps"`
+	// CompactedSince says that a compaction follows the last point.
+	CompactedSince bool `json:"compactedSince"`
+}
+
+// A GrowthPoint is the size that one reply measured, its own output included.
+type GrowthPoint struct {
+	Request int     `json:"request"` // counts the points from 1
+	Line    int     `json:"line"`
+	Time    *int64  `json:"timestamp"`
+	Model   *string `json:"model"`
+	Tokens  int64   `json:"tokens"`
+	// Change is from the point before, and nil for the first.
+	Change *int64 `json:"change"`
+	// Compacted says that a compaction came since the point before.
+	Compacted bool `json:"compacted"`
+}
+
+// A GrowthJump is a rise in size.
+type GrowthJump struct {
+	GrowthPoint
+	// Largest is the largest item added since the point before, sized as chars/4.
+	// It is nil if the file records none.
+	Largest *analyze.Item `json:"largest"`
+}
+
+// Growth follows the size of the context in the second pass over a session.
+type Growth struct {
+	branch   *branch.Branch
+	redactor *redact.Redactor
+	calls    branch.Pairer[string] // remembers each call's subject
+	models   analyze.Table[string, string]
+	result   GrowthResult
+	largest  analyze.Item // since the last point; no tokens means none
+}
+
+// NewGrowth returns a Growth for one branch. r masks the subjects of items.
+func NewGrowth(b *branch.Branch, r *redact.Redactor) *Growth {
+	g := &Growth{branch: b, redactor: r}
+	g.calls.Remember = g.subject
+	return g
+}
+
+func (g *Growth) subject(e *record.Entry, b *record.Block) string {
+	return analyze.SubjectLabel(g.redactor, e.Session.Cwd, b.Text.String())
+}
+
+// Add follows one entry.
+func (g *Growth) Add(e *record.Entry) {
+	if g.branch.Depth(e) == 0 {
+		return
+	}
+	var subject string
+	if call := g.calls.Add(e); call != nil {
+		subject = call.Data
+	}
+	if e.Kind == record.Compaction {
+		g.result.CompactedSince, g.largest = true, analyze.Item{}
+	}
+	g.weigh(e, subject)
+	if size := e.ContextSize(); size > 0 {
+		g.measure(e, size)
+	}
+}
+
+// weigh offers e's content as the cause of the next rise. A reply's own content
+// comes before its point, because the size that it measures includes its output.
+func (g *Growth) weigh(e *record.Entry, subject string) {
+	if e.Prompt != nil && e.Kind != record.Compaction { // which only restates the prompt
+		g.offer(e, analyze.Origin{Kind: analyze.PromptText}, "", e.Prompt.Units)
+	}
+	o, held := branch.OriginOf(e)
+	if !held || !branch.Sent(e) {
+		return
+	}
+	text := 0
+	for i := range e.Blocks {
+		b := &e.Blocks[i]
+		switch part := o.Of(b); {
+		case b.Kind == record.CallBlock:
+			if g.offer(e, part, "", analyze.BlockUnits(b)) {
+				g.largest.Subject = g.subject(e, b)
+			}
+		case part != o:
+			g.offer(e, part, subject, analyze.BlockUnits(b))
+		case b.Kind == record.CommandBlock:
+			subject = g.subject(e, b)
+			fallthrough
+		default:
+			text += analyze.BlockUnits(b)
+		}
+	}
+	g.offer(e, o, subject, text)
+}
+
+// offer keeps an item, and reports true, if it is the largest since the last point.
+func (g *Growth) offer(e *record.Entry, o analyze.Origin, subject string, units int) bool {
+	tokens := int64(tokenize.FromUnits(units))
+	if tokens <= g.largest.Tokens {
+		return false
+	}
+	g.largest = analyze.Item{Kind: o.Kind, Name: o.Name, Subject: subject, Tokens: tokens, Position: e.Position()}
+	return true
+}
+
+func (g *Growth) measure(e *record.Entry, size int64) {
+	r := &g.result
+	p := GrowthPoint{Request: len(r.Points) + 1, Line: e.Line, Tokens: size, Compacted: r.CompactedSince}
+	if e.Time != 0 {
+		p.Time = new(e.Time)
+	}
+	if e.Model != "" {
+		p.Model = g.models.At(e.Model) // shared by the model's points
+		*p.Model = e.Model
+	}
+	if n := len(r.Points); n > 0 {
+		p.Change = new(size - r.Points[n-1].Tokens)
+		g.rank(p)
+	}
+	r.Points = append(r.Points, p)
+	r.CompactedSince, g.largest = false, analyze.Item{}
+}
+
+// rank keeps p among the jumps if it is large enough. The earlier wins a tie.
+func (g *Growth) rank(p GrowthPoint) {
+	jumps := g.result.Jumps
+	at := len(jumps)
+	for at > 0 && *jumps[at-1].Change < *p.Change {
+		at--
+	}
+	if *p.Change <= 0 || at == jumpCount {
+		return
+	}
+	jump := GrowthJump{GrowthPoint: p}
+	if g.largest.Tokens > 0 {
+		jump.Largest = new(g.largest)
+	}
+	jumps = slices.Insert(jumps, at, jump)
+	g.result.Jumps = jumps[:min(len(jumps), jumpCount)]
+}
+
+// End finishes the session.
+func (g *Growth) End(*record.Session) { g.calls.End() }
+
+// Result returns the points and jumps.
+func (g *Growth) Result() *GrowthResult { return &g.result }
