@@ -123,7 +123,8 @@ func (a *Events) keep(e *record.Entry) {
 	if a.Query.Detail {
 		event.Cwd, event.Data = d.Cwd, json.RawMessage(d.Data)
 	}
-	if a.kept = append(a.kept, event); a.Query.Limit > 0 && len(a.kept)/2 >= a.Query.Limit {
+	a.kept = append(a.kept, event)
+	if a.Query.Limit > 0 && len(a.kept)/2 >= a.Query.Limit {
 		a.trim()
 	}
 }

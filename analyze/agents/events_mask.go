@@ -45,7 +45,8 @@ func maskEventText(s string) string {
 func maskEventData(r *redact.Redactor, data []byte) json.RawMessage {
 	m := eventMasker{in: json.NewDecoder(bytes.NewReader(r.JSON(data)))}
 	m.in.UseNumber()
-	if m.value("", 0); m.failed {
+	m.value("", 0)
+	if m.failed {
 		return json.RawMessage(`"` + redact.Mask + `"`)
 	}
 	return m.out.Bytes()

@@ -120,7 +120,8 @@ func boughs(a *spend.Sessions) (roots []*bough) {
 	}
 	for _, g := range agents {
 		b := of[g]
-		if b.up = of[g.Parent]; b.up == nil {
+		b.up = of[g.Parent]
+		if b.up == nil {
 			roots = append(roots, b)
 		} else {
 			b.up.children = append(b.up.children, b)

@@ -30,7 +30,8 @@ func (s *promptState) apply(c *record.PromptChange, restates bool) (undo func())
 	if restates {
 		*s = promptState{}
 	}
-	if s.recorded = true; c.Content != "" {
+	s.recorded = true
+	if c.Content != "" {
 		if len(s.contents) > 0 {
 			s.ContentUnits += len(contentGap)
 		}
@@ -105,7 +106,8 @@ func (l *namedList[T]) put(name string, item T, units int) (undo func()) {
 		l.items = make(map[string]namedItem[T])
 	}
 	order := l.items[name].order
-	if undo = l.remove(name); order == 0 {
+	undo = l.remove(name)
+	if order == 0 {
 		l.joined++
 		order = l.joined
 	}
@@ -120,7 +122,8 @@ func (l *namedList[T]) remove(name string) (undo func()) {
 	delete(items, name)
 	l.tokens -= old.tokens
 	return func() {
-		if delete(items, name); had {
+		delete(items, name)
+		if had {
 			items[name] = old
 		}
 	}

@@ -141,7 +141,8 @@ func (c *PromptCursor) touched(leave, enter []*PromptVersion) (n promptNames) {
 	for i, v := range slices.Concat(leave, enter) {
 		n.all = n.all || v.restates
 		if v.change.Content != "" {
-			if n.sections = append(n.sections, instructionsName); i < len(leave) {
+			n.sections = append(n.sections, instructionsName)
+			if i < len(leave) {
 				shared--
 			}
 		}

@@ -102,7 +102,8 @@ func failureKey(r *redact.Redactor, text string) string {
 	var ending string
 	switch last := text[cut:]; {
 	case hasAnyPrefix(last, "Command exited with code", "Command timed out", "Command aborted", "Command terminated"):
-		if lines = tellingLines(maskedTail(r, text[:cut])); len(lines) == 0 || !strings.HasPrefix(last, "Command exited") {
+		lines = tellingLines(maskedTail(r, text[:cut]))
+		if len(lines) == 0 || !strings.HasPrefix(last, "Command exited") {
 			ending = last
 		}
 	case hasAnyPrefix(text, "Script failed", "Traceback "):

@@ -19,7 +19,8 @@ func normaliseFailure(line string) string {
 			word := strings.TrimRight(line[:n], ".:!?")
 			out.WriteString(normaliseWord(word))
 			out.WriteString(line[len(word):n])
-			if line = line[n:]; line == "" {
+			line = line[n:]
+			if line == "" {
 				break
 			}
 		}

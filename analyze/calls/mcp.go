@@ -72,7 +72,8 @@ func NewMCP(listCalls bool) *MCP {
 func (m *MCP) Add(e *record.Entry) {
 	m.Names.Add(e)
 	for _, name := range e.Loaded {
-		if m.loaded[name] = true; e.Counted() && record.IsMCP(name) {
+		m.loaded[name] = true
+		if e.Counted() && record.IsMCP(name) {
 			m.declared.At(name).searched = true
 		}
 	}
@@ -142,7 +143,8 @@ func targetOf(c *Call) (t mcpTarget, ok bool) {
 			return t, false
 		}
 	}
-	if t.name = c.Tool; c.MCP != nil {
+	t.name = c.Tool
+	if c.MCP != nil {
 		t.said = MCPIdentity{c.MCP.Server, c.MCP.Tool}
 	}
 	return t, true

@@ -126,7 +126,8 @@ func (m *MCP) group(server string) *mcpGroups {
 		if id := m.Names.Resolve(name); g.server(id.Server) != nil {
 			g.server(id.Server).declare(d)
 			t := g.tool(id)
-			if t.declare(d); d.sized { // two spellings of one tool are one schema
+			t.declare(d)
+			if d.sized { // two spellings of one tool are one schema
 				t.tokens = new(max(analyze.OrZero(t.tokens), int64(tokenize.FromUnits(d.units))))
 			}
 		}
@@ -275,7 +276,8 @@ func (s *MCPServer) addTool(t *mcpGroup) {
 	if !t.declared && !t.searched {
 		return
 	}
-	if s.Declared++; t.stats.Calls == 0 {
+	s.Declared++
+	if t.stats.Calls == 0 {
 		s.NeverCalled++
 		s.NeverCalledTokens += analyze.OrZero(t.tokens)
 	}

@@ -65,7 +65,8 @@ func (c *Composition) Add(e *record.Entry) {
 	if depth == 0 || e.Role != record.Assistant || e.Usage.Prompt() == 0 {
 		return
 	}
-	if c.requests++; depth < c.next && !c.compacted && depth < c.branch.Measured {
+	c.requests++
+	if depth < c.next && !c.compacted && depth < c.branch.Measured {
 		return
 	}
 	const samples = 1000

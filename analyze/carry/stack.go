@@ -73,7 +73,8 @@ func (s *stack) truncate(n int, scale float64) {
 	for i := len(s.slots) - 1; i >= n; i-- {
 		top := &s.slots[i]
 		p := top.piece
-		if p.inContext = false; i >= s.sized {
+		p.inContext = false
+		if i >= s.sized {
 			continue
 		}
 		size := top.end - s.start(i)

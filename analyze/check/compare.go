@@ -51,7 +51,8 @@ func Compare(before, after []Measure, tolerance float64) []Difference {
 	}
 	for _, m := range before {
 		d := rows.At([2]string{m.Part, m.Name})
-		if d.Before = m.Value; d.Movement == Added {
+		d.Before = m.Value
+		if d.Movement == Added {
 			d.measure(tolerance)
 		} else {
 			d.Part, d.Name, d.Unit, d.Movement = m.Part, m.Name, m.Unit, Removed
@@ -72,7 +73,8 @@ func (d *Difference) measure(tolerance float64) {
 		return
 	}
 	change := analyze.Dollars(*d.After - *d.Before).Rounded(analyze.ShownDecimals) // no other unit is finer
-	if d.Change = &change; *d.Before != 0 {
+	d.Change = &change
+	if *d.Before != 0 {
 		d.Relative = new(change / *d.Before)
 	}
 	const noise = 1e-10

@@ -25,7 +25,8 @@ func (d diagnosis) toolErrors() []Finding {
 	all := finding("error-rate", analyze.OK, "%s failed.", d.share(total, "finished call"))
 	if oftenFails(total) {
 		all = all.see(command)
-		if all.Level = analyze.Warn; total.Of < fewestCalls {
+		all.Level = analyze.Warn
+		if total.Of < fewestCalls {
 			all.Level, all.Message = analyze.Unknown, all.Message+" That is too few calls to judge."
 		}
 	}
@@ -62,7 +63,8 @@ func (d diagnosis) mcp() []Finding {
 		f := finding("mcp-errors", analyze.OK, "%s failed.", d.share(r, "finished MCP call"))
 		if r.Count > 0 {
 			f = f.see(command)
-			if f.Level = analyze.Info; oftenFails(r) {
+			f.Level = analyze.Info
+			if oftenFails(r) {
 				f.Level = analyze.Warn
 			}
 		}

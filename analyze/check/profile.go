@@ -62,7 +62,8 @@ type profile struct {
 func (p *profile) put(part, name string, unit Unit, value *float64) *Measure {
 	name = p.mask.String(name) // as a golden file will hold it
 	m := p.measures.At([2]string{part, name})
-	if m.Part, m.Name, m.Unit = part, name, unit; value != nil && (m.Value == nil || *value > *m.Value) {
+	m.Part, m.Name, m.Unit = part, name, unit
+	if value != nil && (m.Value == nil || *value > *m.Value) {
 		m.Value = value
 	}
 	return m

@@ -108,7 +108,8 @@ func (f *CallFacts) identify(c *calls.Call) (key factKey, request *string) {
 			earlier++
 		}
 	}
-	if reply.settled = append(reply.settled, id); len(reply.settled) == c.BatchSize {
+	reply.settled = append(reply.settled, id)
+	if len(reply.settled) == c.BatchSize {
 		delete(f.waiting, c.CallLine)
 	}
 	return reply.key.child("call").text(id).numbers(earlier).sum(), new(reply.key.String())

@@ -66,7 +66,8 @@ func (k *entryKeys) next(e *record.Entry) factKey {
 		clear(k.twins)
 	}
 	key := p.sum()
-	if k.twins[key]++; k.twins[key] > 1 {
+	k.twins[key]++
+	if k.twins[key] > 1 {
 		return key.child("twin").numbers(k.twins[key]).sum()
 	}
 	return key

@@ -109,7 +109,8 @@ func (s *EventSource) send(e *record.Entry, at int64, v *Event) {
 	s.number++
 	v.Number, v.Line, v.Run, v.Turn = s.number, e.Line, s.run, s.turn
 	if at != 0 {
-		if v.Time = new(at); s.previous != 0 {
+		v.Time = new(at)
+		if s.previous != 0 {
 			v.Latency = new(at - s.previous)
 		}
 		s.previous = at
@@ -158,7 +159,8 @@ func (s *EventSource) content(e *record.Entry) string {
 
 // spans marks v as the end of a step. Without a start, it only has a length.
 func (v *Event) spans(kind string, start int64, ms float64) {
-	if v.Duration = new(ms); start > 0 {
+	v.Duration = new(ms)
+	if start > 0 {
 		v.Span, v.Start = kind, new(start)
 	}
 }

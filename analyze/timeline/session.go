@@ -109,7 +109,8 @@ func describeChange(e *record.Entry, v *Event) {
 	case record.Message, record.CustomMessage:
 		v.Category = record.AgentEvents
 	}
-	if v.Summary = sentenceOf(v.Type); subject != "" {
+	v.Summary = sentenceOf(v.Type)
+	if subject != "" {
 		v.Summary += ": " + subject
 	}
 }

@@ -60,7 +60,8 @@ type Timeline struct {
 // Add takes the next event.
 func (t *Timeline) Add(v *Event) {
 	t.extent = t.extent.cover(v)
-	if t.result.TotalEvents++; !t.Filter.Keeps(v) {
+	t.result.TotalEvents++
+	if !t.Filter.Keeps(v) {
 		return
 	}
 	t.result.EventCount++
@@ -75,7 +76,8 @@ func (t *Timeline) Add(v *Event) {
 		return
 	}
 	const fewest = 3
-	if t.deltas = append(t.deltas, row); len(t.deltas) >= fewest || t.deltas[0].Count > 1 {
+	t.deltas = append(t.deltas, row)
+	if len(t.deltas) >= fewest || t.deltas[0].Count > 1 {
 		for i := 1; i < len(t.deltas); i++ {
 			t.deltas[0].Count++
 			t.deltas[0].PayloadBytes += t.deltas[i].PayloadBytes
@@ -97,10 +99,12 @@ func (t *Timeline) flush() {
 
 func (t *Timeline) list(row *Row) {
 	r := &t.result
-	if r.RowCount++; t.Tail == 0 && t.Limit > 0 && len(r.Rows) == t.Limit {
+	r.RowCount++
+	if t.Tail == 0 && t.Limit > 0 && len(r.Rows) == t.Limit {
 		return
 	}
-	if r.Rows = append(r.Rows, *row); t.Tail > 0 && len(r.Rows) > t.Tail {
+	r.Rows = append(r.Rows, *row)
+	if t.Tail > 0 && len(r.Rows) > t.Tail {
 		r.Rows = r.Rows[1:]
 	}
 }

@@ -19,7 +19,8 @@ func (s *EventSource) addTraced(e *record.Entry) {
 		Origin: originLabel(t.Origin), pane: t.Origin.Pane, Delta: t.Delta,
 		CallID: t.CallID, ParentCallID: t.ParentCallID, Tool: t.Tool, IsError: t.IsError || e.Failed() || t.HTTPStatus >= 400,
 	}
-	if v.Summary = t.Summary; v.Summary == "" || s.options.Private {
+	v.Summary = t.Summary
+	if v.Summary == "" || s.options.Private {
 		v.Summary = describeEvent(t) + s.content(e)
 	}
 	v.Summary = s.options.Redactor.String(v.Summary)

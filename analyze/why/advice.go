@@ -69,7 +69,8 @@ type idle struct {
 }
 
 func (g *idle) consider(name string, e *evidence, used bool) {
-	if g.anyUsed = g.anyUsed || used; !used && e.requests >= manyRequests {
+	g.anyUsed = g.anyUsed || used
+	if !used && e.requests >= manyRequests {
 		g.join(e)
 		g.names = append(g.names, name)
 	}

@@ -145,7 +145,8 @@ func (r *ranking) offer(c *carry.Carried) {
 	if c.Cost < r.floor.cost || c.Cost == r.floor.cost && c.Sent <= r.floor.sent {
 		return
 	}
-	if r.list = append(r.list, *c); len(r.list) == 2*r.size {
+	r.list = append(r.list, *c)
+	if len(r.list) == 2*r.size {
 		r.sort()
 		last := r.list[len(r.list)-1]
 		r.floor = burden{last.Cost, last.Sent}
@@ -182,7 +183,8 @@ func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
 	}
 	for i := range r.Sources {
 		s := &r.Sources[i]
-		if s.Share = float64(s.Tokens) / float64(max(total.Tokens.Total, 1)); total.Cost > 0 {
+		s.Share = float64(s.Tokens) / float64(max(total.Tokens.Total, 1))
+		if total.Cost > 0 {
 			s.Share = float64(s.Cost / total.Cost)
 		}
 	}

@@ -171,7 +171,8 @@ func (c *Context) Result(limits ContextLimits) ContextResult {
 			r.Categories, estimate = append(r.Categories, size), estimate+sizes[id]
 		}
 	}
-	if r.Total, r.Estimated = estimate, r.PiTokens == nil || !c.anyUsage; !r.Estimated {
+	r.Total, r.Estimated = estimate, r.PiTokens == nil || !c.anyUsage
+	if !r.Estimated {
 		r.Total = max(estimate, *r.PiTokens)
 	}
 	r.Unattributed = r.Total - estimate
@@ -183,7 +184,8 @@ func (r *ContextResult) setLimits(limits ContextLimits) {
 	if limits.AutoCompact {
 		r.Buffer = new(min(limits.Reserve, cmp.Or(limits.Window, limits.Reserve)))
 	}
-	if r.Health = analyze.Unknown; limits.Window <= 0 {
+	r.Health = analyze.Unknown
+	if limits.Window <= 0 {
 		return
 	}
 	r.Window, r.WindowSource = &limits.Window, &limits.WindowSource

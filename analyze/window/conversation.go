@@ -95,7 +95,8 @@ func (c *conversation) join(b *record.Block) float64 {
 	if c.units > 0 {
 		c.units += len("\n")
 	}
-	if c.units += units; b.Kind == record.CallBlock {
+	c.units += units
+	if b.Kind == record.CallBlock {
 		c.units += len(" ")
 	}
 	if c.Counter.Cost() == tokenize.ByLength {
@@ -167,7 +168,8 @@ func (c *conversation) rank(m *message, content []record.Block, b *record.Block,
 
 // finish lists the parts in r and returns the size of the whole.
 func (c *conversation) finish(r *ContextResult) int64 {
-	if c.flush(); c.Counter.Cost() == tokenize.ByLength {
+	c.flush()
+	if c.Counter.Cost() == tokenize.ByLength {
 		c.tokens = int64(tokenize.FromUnits(c.units))
 	}
 	var whole, before float64

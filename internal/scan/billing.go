@@ -50,7 +50,8 @@ func (b *billing) delegate(model string, u *record.Usage) {
 func (b *billing) chargeRuns(e *record.Entry) {
 	for i := range e.Runs {
 		run := &e.Runs[i]
-		if run.Child = b.files.Find(run.File); run.Child == e.Session || run.Child != nil && run.Child.Empty {
+		run.Child = b.files.Find(run.File)
+		if run.Child == e.Session || run.Child != nil && run.Child.Empty {
 			run.Child = nil // that file does not hold the spend
 		}
 		run.Repeat = run.Key != "" && run.HasUsage && b.repeats(run.Key)
@@ -78,7 +79,8 @@ func billedAgain(e *record.Entry) record.Usage {
 	beyondNew, beyondAll := e.Usage, e.Usage
 	for i := range e.Runs {
 		if run := &e.Runs[i]; run.Billed {
-			if beyondAll = beyondAll.Minus(&run.Usage); !run.Repeat {
+			beyondAll = beyondAll.Minus(&run.Usage)
+			if !run.Repeat {
 				beyondNew = beyondNew.Minus(&run.Usage)
 			}
 		}

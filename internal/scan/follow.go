@@ -182,7 +182,8 @@ func checkLines(start []byte) error {
 	first, _, whole := bytes.Cut(start, []byte{'\n'})
 	first = bytes.TrimSpace(first)
 	items, array := bytes.CutPrefix(first, []byte{'['})
-	if items = bytes.TrimSpace(items); array && (len(items) == 0 || items[0] == '{') || whole && string(first) == "{" {
+	items = bytes.TrimSpace(items)
+	if array && (len(items) == 0 || items[0] == '{') || whole && string(first) == "{" {
 		return errors.New("it is an array or indented JSON, not one entry a line")
 	}
 	return nil
@@ -222,7 +223,8 @@ type unseen struct {
 
 func (u *unseen) Add(e *record.Entry) {
 	key := u.key(e)
-	if u.met[key]++; u.met[key] <= u.fed[key] {
+	u.met[key]++
+	if u.met[key] <= u.fed[key] {
 		return
 	}
 	u.fed[key]++

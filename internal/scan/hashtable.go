@@ -51,7 +51,8 @@ func (t *hashTable[V]) slot(key uint64) (value *V, found bool) {
 		s.grow()
 	}
 	c := s.find(halves(key))
-	if found = c.key[1] != 0; !found {
+	found = c.key[1] != 0
+	if !found {
 		c.key = halves(key)
 		s.used++
 	}
@@ -87,7 +88,8 @@ func (s *shard[V]) grow() {
 func (t *hashTable[V]) reset() {
 	for i := range t.shards {
 		s := &t.shards[i]
-		if s.used = 0; len(s.cells) > 128 {
+		s.used = 0
+		if len(s.cells) > 128 {
 			s.cells = nil
 		}
 		clear(s.cells)

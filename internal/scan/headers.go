@@ -20,7 +20,8 @@ func ReadHeaders(ctx context.Context, sessions []*record.Session) []error {
 	for range min(runtime.GOMAXPROCS(0), len(sessions)) {
 		running.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(sessions); i = int(next.Add(1)) - 1 {
-				if errs[i] = ctx.Err(); errs[i] == nil {
+				errs[i] = ctx.Err()
+				if errs[i] == nil {
 					errs[i] = readHeader(sessions[i])
 				}
 			}

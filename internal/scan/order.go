@@ -25,7 +25,8 @@ func Order(sessions []*record.Session) []*record.Session {
 	files := NewFileIndex(sessions)
 	for _, s := range sessions {
 		s.Subagent = Spawner(s) != ""
-		if s.Parent = files.Find(ParentFile(s)); s.Parent == s {
+		s.Parent = files.Find(ParentFile(s))
+		if s.Parent == s {
 			s.Parent = nil
 		}
 	}
@@ -51,7 +52,8 @@ func ParentFile(s *record.Session) string { return cmp.Or(s.ParentFile, Spawner(
 // keeps the children of P.jsonl: P/<run>/run-<n>/session.jsonl, or in P/forks.
 func Spawner(s *record.Session) string {
 	dir, name := splitOriginal(s.Path)
-	switch dir = path.Clean(dir); {
+	dir = path.Clean(dir)
+	switch {
 	case name == "session.jsonl" && strings.HasPrefix(path.Base(dir), "run-"):
 		return path.Dir(path.Dir(dir)) + ".jsonl"
 	case path.Base(dir) == "forks" && FileKey(s.ParentFile) == FileKey(path.Dir(dir)+".jsonl"):

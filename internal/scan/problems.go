@@ -26,7 +26,8 @@ func (p *problems) add(code string, line int, message string) {
 	if p.counts == nil {
 		p.counts = make(map[string]int)
 	}
-	switch p.counts[code]++; {
+	p.counts[code]++
+	switch {
 	case p.counts[code] <= maxListed:
 		p.current = append(p.current, record.Problem{Code: code, Message: message, Line: line})
 	case p.counts[code] == maxListed+1:

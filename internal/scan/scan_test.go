@@ -83,7 +83,8 @@ func run(t *testing.T, sessions []*record.Session, workers int) *result {
 	t.Helper()
 	r := new(result)
 	var err error
-	if r.problems, err = Run(t.Context(), sessions, Options{Workers: workers}, r); err != nil {
+	r.problems, err = Run(t.Context(), sessions, Options{Workers: workers}, r)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return r
@@ -212,7 +213,8 @@ func TestCancellation(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			blocks := 0
 			_, err := Run(ctx, sessions, Options{Workers: workers, Progress: func(int64) {
-				if blocks++; blocks == after {
+				blocks++
+				if blocks == after {
 					cancel()
 				}
 			}})

@@ -102,11 +102,13 @@ func (s *source) read(b *batch) {
 		err = s.reader.Next(&b.Block)
 		b.diskBytes = before - s.unread.N
 	}
-	if b.last, b.err = err != nil, err; !b.last {
+	b.last, b.err = err != nil, err
+	if !b.last {
 		return
 	}
 	if errors.Is(err, io.EOF) {
-		if b.err = nil; s.unread.N > 0 {
+		b.err = nil
+		if s.unread.N > 0 {
 			b.err = errors.New("the file shrank while it was read")
 		}
 	}
@@ -117,11 +119,13 @@ func (s *source) read(b *batch) {
 // open reads no further than the size first seen, so a file that keeps growing
 // still ends, and two passes over it agree.
 func (s *source) open(session *record.Session) (err error) {
-	if s.file, err = os.Open(session.Path); err != nil {
+	s.file, err = os.Open(session.Path)
+	if err != nil {
 		return err
 	}
 	s.unread = &io.LimitedReader{R: s.file, N: session.Size}
-	if s.reader, err = decode.NewReader(s.unread); err == nil && s.size < smallInput {
+	s.reader, err = decode.NewReader(s.unread)
+	if err == nil && s.size < smallInput {
 		s.reader.UseSmallBlocks()
 	}
 	return err
