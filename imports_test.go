@@ -13,34 +13,44 @@ import (
 
 const modulePrefix = "piscope/"
 
-// mayImport is the direction of imports in docs/architecture.md, by folder name.
+// Every analysis may import these.
+const shared = "analyze tokenize internal/record internal/redact "
+
+// mayImport is the rule in docs/architecture.md, by path within the module.
+// "analyze/*" stands for each package below analyze.
 var mayImport = map[string]string{
-	".":        "cli",
-	"cli":      "branch carry spend calls cache window why check timeline agents report render page analyze store scan decode export rewrite safefile redact tokenize record",
-	"report":   "branch carry spend calls cache window why check timeline agents export render analyze redact record",
-	"page":     "branch carry spend calls cache window why check timeline agents report render analyze redact record",
-	"render":   "redact",
-	"analyze":  "tokenize redact record",
-	"branch":   "analyze tokenize redact record",
-	"carry":    "branch analyze tokenize redact record",
-	"spend":    "branch calls analyze tokenize redact record",
-	"calls":    "branch analyze tokenize redact record",
-	"cache":    "branch analyze tokenize redact record",
-	"window":   "branch calls analyze tokenize redact record",
-	"why":      "branch cache calls carry analyze tokenize redact record",
-	"check":    "branch cache calls spend window analyze tokenize redact record",
-	"timeline": "branch analyze tokenize redact record",
-	"agents":   "spend analyze tokenize redact record",
-	"store":    "scan decode catalog record",
-	"scan":     "decode record",
-	"export":   "branch carry spend calls cache window why check timeline agents rewrite render analyze scan safefile redact record",
-	"rewrite":  "decode redact record",
-	"decode":   "record",
-	"catalog":  "record",
-	"tokenize": "record",
-	"record":   "",
-	"redact":   "",
-	"safefile": "",
+	".": "cli",
+	"cli": shared + "analyze/* report report/page report/render export export/rewrite " +
+		"internal/store internal/scan internal/decode internal/safefile",
+
+	"report/page":   shared + "analyze/* report report/render",
+	"report":        shared + "analyze/* report/render export",
+	"report/render": "internal/redact",
+
+	"export":         shared + "analyze/* export/rewrite report/render internal/scan internal/safefile",
+	"export/rewrite": "internal/decode internal/record internal/redact",
+
+	"analyze/why":      shared + "analyze/whatif analyze/carry analyze/cache analyze/calls analyze/branch",
+	"analyze/whatif":   shared + "analyze/carry analyze/cache analyze/calls analyze/branch",
+	"analyze/check":    shared + "analyze/spend analyze/window analyze/cache analyze/calls analyze/branch",
+	"analyze/agents":   shared + "analyze/spend",
+	"analyze/spend":    shared + "analyze/calls analyze/branch",
+	"analyze/window":   shared + "analyze/calls analyze/branch",
+	"analyze/timeline": shared + "analyze/branch",
+	"analyze/carry":    shared + "analyze/branch",
+	"analyze/cache":    shared + "analyze/branch",
+	"analyze/calls":    shared + "analyze/branch",
+	"analyze/branch":   shared,
+	"analyze":          "internal/record internal/redact",
+
+	"internal/store":    "internal/scan internal/decode internal/catalog internal/record",
+	"internal/scan":     "internal/decode internal/record",
+	"internal/decode":   "internal/record",
+	"internal/catalog":  "internal/record",
+	"tokenize":          "internal/record",
+	"internal/record":   "",
+	"internal/redact":   "",
+	"internal/safefile": "",
 }
 
 // binaryImports maps the folder of each of the binary's own packages to what it
@@ -87,15 +97,17 @@ func folderImports(t *testing.T, dir string) (names []string) {
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	imports := binaryImports(t)
-	if len(imports) != len(mayImport) {
-		t.Errorf("the binary has %d packages, and mayImport lists %d", len(imports), len(mayImport))
-	}
-	for dir, names := range imports {
-		allowed := strings.Fields(mayImport[path.Base(dir)])
+	for dir, names := range binaryImports(t) {
+		rule, listed := mayImport[dir]
+		if !listed {
+			t.Errorf("mayImport has no rule for %s", dir)
+		}
+		allowed := strings.Fields(rule)
 		for _, name := range names {
-			if strings.HasPrefix(name, modulePrefix) && !slices.Contains(allowed, path.Base(name)) {
-				t.Errorf("%s imports %s", dir, name)
+			own, ours := strings.CutPrefix(name, modulePrefix)
+			permitted := slices.Contains(allowed, own) || slices.Contains(allowed, path.Dir(own)+"/*")
+			if ours && !permitted {
+				t.Errorf("%s imports %s", dir, own)
 			}
 		}
 	}
@@ -118,10 +130,12 @@ func TestNoNetworkImports(t *testing.T) {
 }
 
 func TestAnalysesImportNoSystemAccess(t *testing.T) {
-	imports := binaryImports(t)
-	for _, dir := range []string{"analyze", "internal/record", "internal/redact"} {
-		for _, name := range imports[dir] {
-			if within(name, "os", "syscall", "io/ioutil") {
+	for dir, names := range binaryImports(t) {
+		if !within(dir, "analyze", "internal/record", "internal/redact") {
+			continue
+		}
+		for _, name := range names {
+			if within(name, "os", "syscall", "io/ioutil", "golang.org/x/sys") {
 				t.Errorf("%s imports %s", dir, name)
 			}
 		}
