@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"time"
 	_ "time/tzdata" // as in main
 
+	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/sessiontest"
 )
@@ -149,3 +151,20 @@ func repoRoot(t testing.TB) string {
 	}
 	return root
 }
+
+// sameSpend allows for JSON rounding each cost to a billionth.
+func sameSpend(a, b analyze.Spend) bool {
+	return a.Tokens == b.Tokens && math.Abs(float64(a.Cost-b.Cost)) < 1e-8
+}
+
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
+// fill is text of so many tokens at chars/4.
+func fill(tokens int) string { return strings.Repeat("abcd", tokens) }
+
+func sameCost(got analyze.Dollars, want float64) bool { return math.Abs(float64(got)-want) < 1e-8 }

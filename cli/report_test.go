@@ -173,7 +173,7 @@ func TestReportOfAHistoryAgreesWithUsage(t *testing.T) {
 			for _, day := range days {
 				sum.Cost, sum.Tokens = sum.Cost+day.Cost, sum.Tokens+day.Tokens
 			}
-			if sum.Tokens != want.Tokens.Total || !sameLoss(sum.Cost, float64(want.Cost)) {
+			if sum.Tokens != want.Tokens.Total || !sameCost(sum.Cost, float64(want.Cost)) {
 				t.Errorf("%q: a chart adds up to %+v, want %+v", flags, sum, want.Spend)
 			}
 		}

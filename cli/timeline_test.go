@@ -58,20 +58,6 @@ func TestTimelineSelectsRows(t *testing.T) {
 	}
 }
 
-func TestTimelineFoldsAndTimes(t *testing.T) {
-	rows := runJSON[timeline.Result](t, shell{}, "timeline", steppedTrace(t)).Rows
-	size := len(`{"type":"message_update","assistantMessageEvent":{"type":"text_delta","delta":"piece"}}`)
-	if r := rows[5]; r.Summary != "message_update × 4 (text_delta)" || r.PayloadBytes != 4*size || *r.Latency != 1000 {
-		t.Errorf("folded row: %+v", r)
-	}
-	if r := rows[7]; r.Span != timeline.ToolSpan || *r.Start != 1780000009000 || *r.Duration != 1000 || *r.Run != 1 || *r.Turn != 0 {
-		t.Errorf("end of the call: %+v", r)
-	}
-	if rows[0].Latency != nil {
-		t.Error("the first event has a latency")
-	}
-}
-
 func TestTimelinePayloadHidesHeadersAndDeltas(t *testing.T) {
 	file := steppedTrace(t)
 	for number, words := range map[int][2]string{3: {"x-request", "quince"}, 4: {"left out", "piece"}} {

@@ -78,23 +78,6 @@ func TestStatusFollowsTheEnding(t *testing.T) {
 	}
 }
 
-func TestTreeMarksOrphansAndCycles(t *testing.T) {
-	a, b, c, d := askedAgo("a", 4*time.Hour), askedAgo("b", 3*time.Hour), askedAgo("c", 2*time.Hour), askedAgo("d", time.Hour)
-	a.Parent, b.Parent, c.Parent, d.Parent = b.Path(), a.Path(), "/moved/"+a.FileName(), "/gone/2026_lost.jsonl"
-	sh := historyShell(t, a, b, c, d)
-	got := sketch(runJSON[agents.TreeResult](t, sh, "tree").Roots)
-	for _, want := range []string{"d:orphan", "a:cycle", "b:cycle", "c:child"} {
-		if strings.Count(got, want) != 1 {
-			t.Errorf("want one %s in %s", want, got)
-		}
-	}
-	for parent, want := range map[string]int{"lost": 1, "a": 2, "none": 0} {
-		if r := runJSON[spend.SessionsResult](t, sh, "sessions", "--parent", parent); r.Count != want {
-			t.Errorf("--parent %s: %d sessions, want %d", parent, r.Count, want)
-		}
-	}
-}
-
 // The list is a guess from the observer's published description.
 func TestRuntimesJoinSessions(t *testing.T) {
 	s := askedAgo("main", time.Hour)

@@ -1,4 +1,4 @@
-package cli
+package spend_test
 
 import (
 	"io/fs"
@@ -10,12 +10,8 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
+	"piscope/internal/analyzetest"
 )
-
-// sameSpend allows for JSON rounding each cost to a billionth.
-func sameSpend(a, b analyze.Spend) bool {
-	return a.Tokens == b.Tokens && math.Abs(float64(a.Cost-b.Cost)) < 1e-8
-}
 
 func TestStatsEqualPiFigures(t *testing.T) {
 	type counts struct{ Entries, UserMessages, AssistantMessages, ToolCalls, ToolResults, TotalMessages int64 }
@@ -24,13 +20,13 @@ func TestStatsEqualPiFigures(t *testing.T) {
 		counts
 		analyze.Spend
 	}
-	sh := demoShell(t)
-	dir := filepath.Join(sh.Cwd, "fixtures")
-	pi := decodeJSON[struct{ Files map[string]figures }](t, fileText(t, filepath.Join(dir, "pi-figures.json")))
-	for file, want := range pi.Files {
+	pi := analyzetest.PiFigures[figures](t)
+	for file, want := range pi {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			r := runJSON[spend.StatsResult](t, sh, "stats", "fixtures/"+file)
-			if !sameSpend(r.Ledger.Recorded, want.Spend) {
+			stats, sessions := spend.NewStats(), new(spend.Sessions)
+			total := analyzetest.Fixture(t, file).Scan(stats, sessions)
+			r := stats.Result(sessions.Result(total, spend.ByActivity, 1))
+			if got := r.Ledger.Recorded; got.Tokens != want.Tokens || math.Abs(float64(got.Cost-want.Cost)) > 1e-8 {
 				t.Errorf("recorded %+v, Pi has %+v", r.Ledger.Recorded, want.Spend)
 			}
 			got := counts{r.Entries.Total, r.Messages.User, r.Messages.Assistant, r.ToolCalls.Total, r.Messages.ToolResult, r.Messages.Total}
@@ -39,8 +35,8 @@ func TestStatsEqualPiFigures(t *testing.T) {
 			}
 		})
 	}
-	err := fs.WalkDir(os.DirFS(dir), "agent/sessions", func(file string, _ fs.DirEntry, err error) error {
-		if _, ok := pi.Files[file]; !ok && strings.HasSuffix(file, ".jsonl") {
+	err := fs.WalkDir(os.DirFS("../../fixtures"), "agent/sessions", func(file string, _ fs.DirEntry, err error) error {
+		if _, ok := pi[file]; !ok && strings.HasSuffix(file, ".jsonl") {
 			t.Errorf("pi-figures.json lacks %s", file)
 		}
 		return err

@@ -1,17 +1,24 @@
-package cli
+package cache_test
 
 import (
 	"fmt"
 	"math"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
+	"piscope/internal/analyzetest"
+	"piscope/internal/record"
 	st "piscope/internal/sessiontest"
 )
+
+// missesIn keeps the costliest limit misses, or all with 0.
+func missesIn(in analyzetest.Input, limit int) cache.Result {
+	tracker := cache.NewTracker(func(model string) *record.Prices { return analyzetest.Model(model).Prices })
+	return tracker.Result(in.Scan(tracker), limit)
+}
 
 func sameLoss(got analyze.Dollars, want float64) bool { return math.Abs(float64(got)-want) < 1e-8 }
 
@@ -21,7 +28,7 @@ func cacheReply(s *st.Session, m st.Model, read, write int) {
 
 // cachedSession has one request, which cached 10,000 tokens, and returns its prompt's id.
 func cachedSession(m st.Model) (*st.Session, string) {
-	s := st.New("cached", "/home/dev/app", testNow.Add(-24*time.Hour))
+	s := st.New("cached", "/home/dev/app", analyzetest.Now.Add(-24*time.Hour))
 	s.Model(m)
 	s.Thinking("low")
 	s.System(st.System{Sections: []st.Section{{Name: "rules", Text: "a"}}, Tools: []st.Tool{{Name: "read"}}})
@@ -57,7 +64,7 @@ func TestCacheCauses(t *testing.T) {
 			s, user := cachedSession(st.Sonnet)
 			c.between(s, user)
 			cacheReply(s, st.Sonnet, 2000, 9000)
-			r := runJSON[cache.Result](t, historyShell(t, s), "cache")
+			r := missesIn(analyzetest.History(t, s), 0)
 			if len(r.Misses) != 1 || fmt.Sprint(r.Misses[0].Causes) != c.want {
 				t.Fatalf("misses %+v, want one after %s", r.Misses, c.want)
 			}
@@ -82,7 +89,7 @@ func TestCacheOfAnHour(t *testing.T) {
 		s.Wait(wait)
 		cacheReply(s, st.Sonnet, 0, 11000)
 		text := strings.Replace(string(s.Bytes()), `"cacheWrite":10000`, `"cacheWrite":10000,"cacheWrite1h":10000`, 1)
-		if got := runJSON[cache.Result](t, shell{Stdin: text}, "cache", "-").Misses[0].Causes[0]; got != want {
+		if got := missesIn(analyzetest.Text(t, text), 0).Misses[0].Causes[0]; got != want {
 			t.Errorf("after %v: %s, want %s", wait, got, want)
 		}
 	}
@@ -102,7 +109,7 @@ func TestCacheCostBasis(t *testing.T) {
 			cacheReply(s, c.model, 10000, 0)
 		}
 		cacheReply(s, c.model, 0, 11000)
-		r := runJSON[cache.Result](t, historyShell(t, s), "cache")
+		r := missesIn(analyzetest.History(t, s), 0)
 		if m := r.Misses[0]; m.CostBasis != basis || !sameLoss(r.MissedCost, c.cost) || (m.Cost == nil) != (c.cost == 0) {
 			t.Errorf("%s: lost %v in %+v", basis, r.MissedCost, m)
 		}
@@ -115,7 +122,7 @@ func TestCacheCountsCopiesOnce(t *testing.T) {
 	cacheReply(s, st.Sonnet, 8975, 1025)
 	fork := s.Fork("fork", s.Leaf(), s.Now().Add(time.Minute))
 	cacheReply(fork, st.Sonnet, 0, 12000)
-	r := runJSON[cache.Result](t, historyShell(t, s, fork), "cache", "--limit", "1")
+	r := missesIn(analyzetest.History(t, s, fork), 1)
 	if r.MissCount != 2 || r.MissedTokens != 11025 || len(r.Misses) != 1 || r.Misses[0].MissedTokens != 10000 {
 		t.Errorf("got %+v", r)
 	}
@@ -126,10 +133,8 @@ func TestCacheEqualsPiFigures(t *testing.T) {
 		CacheMisses, MissedTokens int64
 		MissedCost                float64
 	}
-	sh := demoShell(t)
-	pi := decodeJSON[struct{ Files map[string]figures }](t, fileText(t, filepath.Join(sh.Cwd, "fixtures", "pi-figures.json")))
-	for file, want := range pi.Files {
-		r := runJSON[cache.Result](t, sh, "cache", "fixtures/"+file)
+	for file, want := range analyzetest.PiFigures[figures](t) {
+		r := missesIn(analyzetest.Fixture(t, file), 0)
 		if r.MissCount != want.CacheMisses || r.MissedTokens != want.MissedTokens || !sameLoss(r.MissedCost, want.MissedCost) {
 			t.Errorf("%s: %d misses, %d tokens, %v; Pi has %+v", file, r.MissCount, r.MissedTokens, r.MissedCost, want)
 		}

@@ -1,0 +1,54 @@
+package agents_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"piscope/analyze/agents"
+	"piscope/analyze/spend"
+	"piscope/internal/analyzetest"
+	st "piscope/internal/sessiontest"
+)
+
+// sketch writes a tree as label:relation:status[children].
+func sketch(nodes []*agents.Node) string {
+	var parts []string
+	for _, n := range nodes {
+		part := fmt.Sprintf("%s:%s", n.Label, n.Relation)
+		if n.Status != nil {
+			part += ":" + string(*n.Status)
+		}
+		if len(n.Children) > 0 {
+			part += "[" + sketch(n.Children) + "]"
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, " ")
+}
+
+func askedAgo(id string, ago time.Duration) *st.Session {
+	s := st.New(id, "/home/dev/"+id, analyzetest.Now.Add(-ago))
+	s.User("go")
+	return s
+}
+
+func TestTreeMarksOrphansAndCycles(t *testing.T) {
+	a, b, c, d := askedAgo("a", 4*time.Hour), askedAgo("b", 3*time.Hour), askedAgo("c", 2*time.Hour), askedAgo("d", time.Hour)
+	a.Parent, b.Parent, c.Parent, d.Parent = b.Path(), a.Path(), "/moved/"+a.FileName(), "/gone/2026_lost.jsonl"
+	sessions := new(spend.Sessions)
+	total := analyzetest.History(t, a, b, c, d).Scan(sessions)
+	got := sketch(agents.Tree(sessions, total, 0).Roots)
+	for _, want := range []string{"d:orphan", "a:cycle", "b:cycle", "c:child"} {
+		if strings.Count(got, want) != 1 {
+			t.Errorf("want one %s in %s", want, got)
+		}
+	}
+	for parent, want := range map[string]int{"lost": 1, "a": 2, "none": 0} {
+		sessions.Filter.Parent = parent
+		if r := sessions.Result(total, spend.ByActivity, 0); r.Count != want {
+			t.Errorf("parent %s: %d sessions, want %d", parent, r.Count, want)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+// Package analyzetest runs analyses over sessions through the real pipeline, so
+// that a test of one analysis needs no command line.
+package analyzetest
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/catalog"
+	"piscope/internal/record"
+	"piscope/internal/scan"
+	"piscope/internal/sessiontest"
+)
+
+// Now is the clock of every test.
+var Now = time.Date(2026, 7, 10, 9, 0, 0, 0, time.UTC)
+
+// fixtures is the repository's folder, as seen from a package below analyze.
+const fixtures = "../../fixtures"
+
+// An Input is files in the order that a command reads them. Its methods fail
+// the test on any error.
+type Input struct {
+	Filter scan.Filter
+
+	t        testing.TB
+	sessions []*record.Session
+}
+
+// History saves sessions as Pi lays them out.
+func History(t testing.TB, sessions ...*sessiontest.Session) Input {
+	t.Helper()
+	dir := t.TempDir()
+	paths := make([]string, len(sessions))
+	for i, s := range sessions {
+		path, err := s.Save(dir)
+		must(t, err)
+		paths[i] = path
+	}
+	return open(t, paths...)
+}
+
+// Text is one file with the given content.
+func Text(t testing.TB, text string) Input {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "input.jsonl")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return open(t, path)
+}
+
+// Fixture is one file, named by its path within fixtures/.
+func Fixture(t testing.TB, file string) Input {
+	t.Helper()
+	return open(t, filepath.Join(fixtures, file))
+}
+
+// PiFigures decodes what Pi itself says of each fixture, by the name that Fixture takes.
+func PiFigures[T any](t testing.TB) map[string]T {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(fixtures, "pi-figures.json"))
+	must(t, err)
+	var figures struct{ Files map[string]T }
+	must(t, json.Unmarshal(data, &figures))
+	if len(figures.Files) == 0 {
+		t.Fatal("pi-figures.json has no files")
+	}
+	return figures.Files
+}
+
+func open(t testing.TB, paths ...string) Input {
+	t.Helper()
+	sessions := make([]*record.Session, len(paths))
+	for i, path := range paths {
+		sessions[i] = &record.Session{File: path, Path: path}
+	}
+	for _, err := range scan.ReadHeaders(t.Context(), sessions) {
+		must(t, err)
+	}
+	return Input{t: t, sessions: scan.Order(sessions)}
+}
+
+// Scan makes one pass, and returns the spend that it met.
+func (in Input) Scan(consumers ...scan.Consumer) analyze.Total {
+	in.t.Helper()
+	var totals analyze.Totals
+	_, err := scan.Run(in.t.Context(), in.sessions, scan.Options{Filter: in.Filter}, append(consumers, &totals)...)
+	must(in.t, err)
+	return totals.Result()
+}
+
+// Branch is the first pass over one session: the branch that ends at an entry,
+// or at the last if at is empty.
+func (in Input) Branch(at string) *branch.Branch {
+	in.t.Helper()
+	tree := &branch.Tree{At: at}
+	in.Scan(tree)
+	b, err := tree.Branch()
+	must(in.t, err)
+	return b
+}
+
+// Model is what is known of a model when the user has configured none.
+func Model(key string) record.ModelInfo {
+	info, _ := catalog.Lookup(key) // an unknown model has the zero value
+	return info
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
