@@ -81,9 +81,10 @@ type EventQuery struct {
 
 func (q *EventQuery) matches(d *record.DebugEvent) bool {
 	is := func(want *string, got string) bool { return want == nil || *want == got }
-	return is(q.Source, d.Source) && is(q.Level, d.Level) && is(q.Category, d.Category) &&
-		(q.OperationID == nil || d.OperationID != nil && *q.OperationID == *d.OperationID) &&
-		(q.Covers == nil || q.Covers(eventMillis(d.Timestamp)))
+	sameKind := is(q.Source, d.Source) && is(q.Level, d.Level) && is(q.Category, d.Category)
+	sameOperation := q.OperationID == nil || d.OperationID != nil && *q.OperationID == *d.OperationID
+	inDates := q.Covers == nil || q.Covers(eventMillis(d.Timestamp))
+	return sameKind && sameOperation && inDates
 }
 
 // Events accumulates the newest events that match Query. With a limit it never

@@ -83,12 +83,14 @@ type RetroFilter struct {
 }
 
 func (f RetroFilter) admits(source string, timestamp int64) bool {
-	return (f.Source == "" || f.Source == source) && (f.Covers == nil || f.Covers(timestamp))
+	sameSource := f.Source == "" || f.Source == source
+	return sameSource && (f.Covers == nil || f.Covers(timestamp))
 }
 
 func (f RetroFilter) keeps(r *RetroRecord) bool {
-	if !f.admits(r.Source, r.Timestamp) || f.Status != "" && f.Status != r.Status ||
-		len(f.Refs) > 0 && !slices.Contains(f.Refs, r.Ref) {
+	otherStatus := f.Status != "" && f.Status != r.Status
+	otherRef := len(f.Refs) > 0 && !slices.Contains(f.Refs, r.Ref)
+	if !f.admits(r.Source, r.Timestamp) || otherStatus || otherRef {
 		return false
 	}
 	return f.Search == "" || slices.ContainsFunc([]*string{r.Text, r.Label, r.TaskID, r.FailureReason}, func(s *string) bool {

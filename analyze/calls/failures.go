@@ -176,8 +176,13 @@ func tellingLines(output string) []string {
 
 // isFailureNoise reports a lower-case line that any failure might end with.
 func isFailureNoise(line string) bool {
-	return !strings.ContainsFunc(line, func(r rune) bool { return r >= 'a' && r <= 'z' || r >= 0xc0 && (r < 0x2000 || r >= 0x3040) }) ||
-		line == "fail" || line == "script failed" || line == "script error:" || line == "output:" ||
+	wordless := !strings.ContainsFunc(line, func(r rune) bool {
+		symbol := r >= 0x2000 && r < 0x3040 // punctuation, arrows, box drawing
+		foreignLetter := r >= 0xc0 && !symbol
+		return r >= 'a' && r <= 'z' || foreignLetter
+	})
+	heading := line == "fail" || line == "script failed" || line == "script error:" || line == "output:"
+	return wordless || heading ||
 		hasAnyPrefix(line, "at ", `file "`, "traceback ", "(no output)", "[showing ", "wall time", "exit status ", "node.js v",
 			"npm err! a complete log", "npm error a complete log", "make: ***", "error command failed with exit code", "elifecycle")
 }

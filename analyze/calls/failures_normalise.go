@@ -27,7 +27,8 @@ func normaliseFailure(line string) string {
 		mark := line[:1]
 		out.WriteString(mark)
 		line = line[1:]
-		if quote := mark == `"` || mark == "`" || mark == "'" && n == 0; quote { // after a word, ' is an apostrophe
+		singleQuote := mark == "'" && n == 0 // after a word, ' is an apostrophe
+		if mark == `"` || mark == "`" || singleQuote {
 			if _, rest, closed := strings.Cut(line, mark); closed {
 				out.WriteString("…" + mark)
 				line = rest
@@ -72,7 +73,9 @@ func isFileName(word string) bool {
 // isHashLike takes a word with a digit: hexadecimal, a UUID or a long generated name.
 func isHashLike(word string) bool {
 	hex := strings.Trim(word, "0123456789abcdefABCDEF-") == "" && strings.ContainsFunc(word, unicode.IsLetter)
-	return hex && len(word) >= 7 || strings.HasPrefix(word, "0x") || len(word) >= 20 && !strings.ContainsAny(word, ".:") && !strings.Contains(word, "__")
+	digest := hex && len(word) >= 7
+	generated := len(word) >= 20 && !strings.ContainsAny(word, ".:") && !strings.Contains(word, "__")
+	return digest || generated || strings.HasPrefix(word, "0x")
 }
 
 // isErrorCode reports a word such as TS2345 or E0308, whose number is its meaning.

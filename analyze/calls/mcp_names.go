@@ -30,7 +30,8 @@ type serverSpelling struct {
 // ServerKey spells a name as Pi does inside the name of a tool.
 func ServerKey(name string) string {
 	odd := func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
+		digit, lower, upper := r >= '0' && r <= '9', r >= 'a' && r <= 'z', r >= 'A' && r <= 'Z'
+		return r != '_' && !digit && !lower && !upper
 	}
 	if !strings.ContainsFunc(name, odd) {
 		return name
@@ -83,7 +84,9 @@ func (n *MCPNames) learn(server string, recorded bool) (key string) {
 		n.servers, n.recorded, n.tools = map[string]serverSpelling{}, map[string]MCPIdentity{}, map[MCPIdentity]bool{}
 	}
 	key = ServerKey(server)
-	if old, seen := n.servers[key]; server != "" && (!seen || recorded && !old.recorded) {
+	old, seen := n.servers[key]
+	betterSpelling := !seen || recorded && !old.recorded
+	if server != "" && betterSpelling {
 		n.servers[key] = serverSpelling{server, recorded}
 	}
 	return key

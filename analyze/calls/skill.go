@@ -54,7 +54,9 @@ func holdsPath(text, p string) bool {
 			return false
 		}
 		start, end := from+i, from+i+len(p)
-		if (start == 0 || strings.IndexByte(breaks, text[start-1]) >= 0) && (end == len(text) || strings.IndexByte(breaks, text[end]) >= 0) {
+		startsWord := start == 0 || strings.IndexByte(breaks, text[start-1]) >= 0
+		endsWord := end == len(text) || strings.IndexByte(breaks, text[end]) >= 0
+		if startsWord && endsWord {
 			return true
 		}
 		from = start + 1

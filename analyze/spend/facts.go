@@ -53,7 +53,8 @@ type RequestFacts struct {
 
 // Add emits the charges of one entry.
 func (f *RequestFacts) Add(e *record.Entry) {
-	if e.Repeat || !e.HasUsage && e.Role != record.Assistant && len(e.Runs) == 0 && e.Retro == nil {
+	mayCharge := e.HasUsage || e.Role == record.Assistant || len(e.Runs) > 0 || e.Retro != nil
+	if e.Repeat || !mayCharge {
 		return
 	}
 	if f.session == nil {
@@ -110,7 +111,8 @@ type SessionFacts struct {
 
 // Add counts one entry.
 func (f *SessionFacts) Add(e *record.Entry) {
-	if e.Session.ID == "" && !f.reply && (e.Index == 0 || e.Role == record.Assistant) {
+	needsKey := e.Session.ID == "" && !f.reply
+	if needsKey && (e.Index == 0 || e.Role == record.Assistant) {
 		f.first, f.reply = new(entryKeys).next(e), e.Role == record.Assistant
 	}
 	f.one.Add(e)

@@ -110,9 +110,11 @@ func (f *AgentFilter) Narrows() bool {
 
 // Keeps reports whether g is in scope and matches every field that is set.
 func (f *AgentFilter) Keeps(g *Agent) bool {
-	return g.Listed && (len(f.Statuses) == 0 || slices.Contains(f.Statuses, analyze.OrZero(g.Status))) &&
-		(f.Origin == "" || strings.EqualFold(f.Origin, g.Origin)) &&
-		(f.Launcher == "" || strings.EqualFold(f.Launcher, g.Launcher)) && f.keepsParent(g)
+	status := len(f.Statuses) == 0 || slices.Contains(f.Statuses, analyze.OrZero(g.Status))
+	origin := f.Origin == "" || strings.EqualFold(f.Origin, g.Origin)
+	launcher := f.Launcher == "" || strings.EqualFold(f.Launcher, g.Launcher)
+	sameFields := status && origin && launcher
+	return g.Listed && sameFields && f.keepsParent(g)
 }
 
 func (f *AgentFilter) keepsParent(g *Agent) bool {

@@ -165,7 +165,8 @@ func (c *Context) Result(limits ContextLimits) ContextResult {
 		case record.CategoryUnattributed, record.CategoryFree, record.CategoryBuffer:
 		default:
 			size := CategorySize{ID: id, Label: category.Label}
-			if id == record.CategoryMessages || p.Recorded && (!p.ToolsUnknown || id == record.CategorySystem) {
+			promptTells := p.Recorded && (!p.ToolsUnknown || id == record.CategorySystem)
+			if id == record.CategoryMessages || promptTells {
 				size.Tokens = new(sizes[id])
 			}
 			r.Categories, estimate = append(r.Categories, size), estimate+sizes[id]

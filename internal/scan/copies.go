@@ -116,5 +116,6 @@ func (c *copies) sameShape(e *record.Entry) bool {
 	}
 	// Between two files with ids, ids decide, unless migration made them up. It
 	// never made up that of a custom entry, which version 1 did not have.
-	return first.idless || this.idless || (first.legacy || this.legacy) && e.Kind != record.Custom
+	madeUp := (first.legacy || this.legacy) && e.Kind != record.Custom
+	return first.idless || this.idless || madeUp
 }

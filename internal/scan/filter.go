@@ -25,7 +25,8 @@ func (f *Filter) Covers(t int64) bool {
 	if f.Since == 0 && f.Until == 0 {
 		return true
 	}
-	return t != 0 && t >= f.Since && (f.Until == 0 || t <= f.Until)
+	inTime := f.Until == 0 || t <= f.Until
+	return t != 0 && t >= f.Since && inTime
 }
 
 func (f *Filter) keeps(e *record.Entry, model string) bool {

@@ -183,7 +183,9 @@ func checkLines(start []byte) error {
 	first = bytes.TrimSpace(first)
 	items, array := bytes.CutPrefix(first, []byte{'['})
 	items = bytes.TrimSpace(items)
-	if array && (len(items) == 0 || items[0] == '{') || whole && string(first) == "{" {
+	arrayOfEntries := array && (len(items) == 0 || items[0] == '{')
+	indented := whole && string(first) == "{"
+	if arrayOfEntries || indented {
 		return errors.New("it is an array or indented JSON, not one entry a line")
 	}
 	return nil
