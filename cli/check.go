@@ -96,7 +96,8 @@ func (c *checkCmd) run(a *app) error {
 	result := check.Result{Budgets: check.Judge(c.budgets(), facts, problems)}
 	result.Passed = !slices.ContainsFunc(result.Budgets, func(v check.Verdict) bool { return !v.Passed })
 	if c.Golden != "" {
-		if result.Golden, err = c.compare(in, stored, facts); err != nil {
+		result.Golden, err = c.compare(in, stored, facts)
+		if err != nil {
 			return err
 		}
 		result.Passed = result.Passed && result.Golden.Passed
@@ -157,10 +158,12 @@ func (c *checkCmd) compare(in *input, stored record.Golden, facts check.ProfileF
 	}
 	measures := check.Profile(facts, in.app.redactor)
 	rows := check.CompareGolden(stored, measures, r.Parts, r.Tolerance)
-	if r.Compared = len(rows); len(stored.Parts) > 0 {
+	r.Compared = len(rows)
+	if len(stored.Parts) > 0 {
 		r.Moved = check.Moved(rows)
 	}
-	if r.Passed = c.Update || len(r.Moved) == 0; !c.Update {
+	r.Passed = c.Update || len(r.Moved) == 0
+	if !c.Update {
 		return r, nil
 	}
 	golden := check.NewGolden(measures, r.Parts)

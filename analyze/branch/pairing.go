@@ -1,7 +1,6 @@
 package branch
 
 import (
-	"piscope/analyze"
 	"piscope/internal/record"
 )
 
@@ -20,6 +19,7 @@ type CallBatch[T any] struct {
 	Calls   []ToolCall[T]
 	Waiting int
 	next    int // where to look first: results come in call order
+	parked  bool
 	Counted bool
 	At      record.Position
 	// Asked is when the reply ended, and answered when the latest result came.
@@ -36,39 +36,54 @@ type Pairer[T any] struct {
 
 	Current *CallBatch[T]
 	tip     int32 // the last entry's Index
-	// parked holds batches still waiting on branches that the file has left,
-	// by the Index of that branch's last entry.
-	parked analyze.Table[int32, *CallBatch[T]]
+	// under lists the entries that Current has been waiting under since it was taken up.
+	under []int32
+	// parked holds the batches that the file left while they were waiting, and
+	// parkedUnder finds one by any entry from which a later result could answer it.
+	parked      []*CallBatch[T]
+	parkedUnder map[int32]*CallBatch[T]
 }
 
 // Add follows one entry, and returns the call that it answers, if any.
 func (p *Pairer[T]) Add(e *record.Entry) *ToolCall[T] {
 	// A lost line cuts the context, but the results after it still answer their calls.
 	if e.Parent != p.tip && !e.Orphan {
-		p.switchBranch(e.Parent)
+		p.leave()
+		p.Current = p.parkedUnder[e.Parent]
 	}
 	p.tip = int32(e.Index)
-	switch e.Role {
-	case record.Assistant:
-		p.settle(p.Current)
+	var answered *ToolCall[T]
+	if e.Role == record.Assistant {
+		p.leave()
 		p.Current = p.open(e)
-	case record.ToolResult:
-		if p.Current != nil {
-			return p.Current.answer(e)
-		}
 	}
-	return nil
+	if e.Role == record.ToolResult && p.Current != nil {
+		answered = p.Current.answer(e)
+	}
+	if p.Current != nil && p.Current.Waiting > 0 {
+		p.under = append(p.under, p.tip)
+	}
+	return answered
 }
 
-func (p *Pairer[T]) switchBranch(parent int32) {
-	if p.Current != nil && p.Current.Waiting > 0 {
-		slot := p.parked.At(p.tip)
-		*slot, p.Current = p.Current, *slot
-	}
-	p.settle(p.Current)
-	p.Current = nil
-	if slot := p.parked.Index[parent]; slot != nil {
-		p.Current, *slot = *slot, nil
+// leave settles the current batch, or parks it if a result can still come.
+func (p *Pairer[T]) leave() {
+	b, under := p.Current, p.under
+	p.Current, p.under = nil, p.under[:0]
+	switch {
+	case b == nil:
+	case b.Waiting > 0:
+		if p.parkedUnder == nil {
+			p.parkedUnder = make(map[int32]*CallBatch[T])
+		}
+		for _, at := range under {
+			p.parkedUnder[at] = b
+		}
+		if !b.parked {
+			b.parked, p.parked = true, append(p.parked, b)
+		}
+	case !b.parked:
+		p.settle(b)
 	}
 }
 
@@ -110,16 +125,16 @@ func (b *CallBatch[T]) Elapsed() (int64, bool) {
 }
 
 func (p *Pairer[T]) settle(b *CallBatch[T]) {
-	if b != nil && p.Settled != nil {
+	if p.Settled != nil {
 		p.Settled(b)
 	}
 }
 
 // End settles what is left of a session.
 func (p *Pairer[T]) End() {
-	p.settle(p.Current)
-	for _, b := range p.parked.All {
-		p.settle(*b)
+	p.leave()
+	for _, b := range p.parked {
+		p.settle(b)
 	}
 	*p = Pairer[T]{Remember: p.Remember, Settled: p.Settled}
 }

@@ -33,7 +33,7 @@ func TestCallsSettle(t *testing.T) {
 	}{
 		"repeated ids": {
 			[]record.Entry{replyCalling(10, "read", "x"), replyCalling(20, "bash", "x"), resultFor(25, "x"), replyCalling(30, "edit", "x"), with(resultFor(90, "x"), timed)},
-			[]string{"read unfinished unknown 0 @1", "bash ok upperBound 5 @3", "edit ok recorded 7 @5"},
+			[]string{"bash ok upperBound 5 @3", "edit ok recorded 7 @5", "read unfinished unknown 0 @1"},
 		},
 		"parallel batch with one id": {
 			[]record.Entry{replyCalling(10, "read", "x", "bash", "x", "edit", "y"), resultFor(50, "x"), with(resultFor(50, "x"), timed)},

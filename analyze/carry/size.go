@@ -60,7 +60,8 @@ func (c *carrier) measure(g *growth, tokens float64, model string, promptKnown b
 	c.model = model
 	plausible := grown >= leastGrowth*g.estimate && grown <= mostGrowth*g.estimate+g.output+framing
 	// With no prompt on record, the first request's growth includes the prompt.
-	believed := sameCounter && plausible && (held > 0 || promptKnown)
+	onlyEntries := held > 0 || promptKnown
+	believed := sameCounter && plausible && onlyEntries
 	smallStart := held == 0 && grown <= c.usual()*g.estimate
 	if g.estimate > 0 && (believed || smallStart) {
 		g.share(grown)

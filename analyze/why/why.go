@@ -225,4 +225,4 @@ func (w *Analysis) heaviest(subjects *analyze.Table[string, burden]) []SubjectCo
 }
 
 // Attribution is the measure of the context that Add keeps up to date.
-func (a *Analysis) Attribution() *carry.Attribution { return a.attribution }
+func (w *Analysis) Attribution() *carry.Attribution { return w.attribution }
