@@ -131,12 +131,12 @@ func (m *MCP) Call(c *Call) {
 }
 
 func targetOf(c *Call) (t mcpTarget, ok bool) {
-	switch c.Tool {
-	case record.ProxyTool:
+	switch {
+	case c.Tool == record.ProxyTool:
 		if mode := analyze.OrZero(c.MCP).Mode; mode != "call" {
 			t.request = record.ProxyTool + " " + cmp.Or(mode, analyze.UnknownKey)
 		}
-	case "tool_search", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource":
+	case c.Tool == "tool_search", IsResourceTool(c.Tool):
 		t.request = c.Tool
 	default:
 		if !record.IsMCP(c.Tool) {

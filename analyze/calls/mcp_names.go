@@ -20,6 +20,7 @@ type MCPNames struct {
 	recorded map[string]MCPIdentity          // by Pi's name; zero where results disagree
 	tools    map[MCPIdentity]bool            // recorded tools, with a ServerKey for Server
 	declared analyze.Table[string, struct{}] // Pi's names
+	asked    analyze.Table[mcpAsk, struct{}]
 }
 
 type serverSpelling struct {
@@ -47,8 +48,12 @@ func ServerKey(name string) string {
 	return key.String()
 }
 
-// Add learns from a prompt's lists of servers and from a result's details.
+// SameServer reports whether two names spell one server. An empty name is none.
+func SameServer(a, b string) bool { return a != "" && ServerKey(a) == ServerKey(b) }
+
+// Add learns from a prompt's lists of servers, from calls and from a result's details.
 func (n *MCPNames) Add(e *record.Entry) {
+	n.noteCalls(e)
 	if e.Prompt != nil {
 		for _, s := range e.Prompt.Sections {
 			for _, server := range s.Servers {

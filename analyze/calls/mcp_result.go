@@ -172,7 +172,7 @@ func (m *MCP) groupCalls(g *mcpGroups) {
 // Servers lists every server that the input names, whatever the filters.
 func (m *MCP) Servers() []string {
 	var names []string
-	for _, name := range m.serverNames() {
+	for _, name := range m.Names.Known() {
 		names = append(names, m.bounded(name))
 	}
 	slices.Sort(names)
@@ -180,25 +180,8 @@ func (m *MCP) Servers() []string {
 }
 
 // Knows reports whether a server, in any spelling, is among Servers.
-func (m *MCP) Knows(server string) bool { return m.serverNames()[ServerKey(server)] != "" }
-
-func (m *MCP) serverNames() map[string]string {
-	names := map[string]string{}
-	note := func(name string) {
-		if key := ServerKey(name); key != "" && names[key] == "" {
-			names[key] = name
-		}
-	}
-	for _, s := range m.Names.servers {
-		note(s.name)
-	}
-	for _, name := range m.Names.declared.Keys {
-		note(m.Names.Resolve(name).Server)
-	}
-	for _, t := range m.targets.Keys {
-		note(m.Names.resolveCall(t.name, t.said).Server)
-	}
-	return names
+func (m *MCP) Knows(server string) bool {
+	return slices.ContainsFunc(m.Names.Known(), func(name string) bool { return SameServer(name, server) })
 }
 
 // bounded keeps a name or an id from flooding the output.

@@ -1,0 +1,101 @@
+package calls
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+const readResource = "read_mcp_resource"
+
+// IsResourceTool reports whether name is one of the tools that Pi gives all
+// servers' resources, and so belongs to no one server.
+func IsResourceTool(name string) bool {
+	return name == readResource || name == "list_mcp_resources" || name == "list_mcp_resource_templates"
+}
+
+// An mcpAsk is a call to a server's tool or a read of its resource, as recorded.
+type mcpAsk struct {
+	tool string // Pi's name
+	said MCPIdentity
+}
+
+func (n *MCPNames) noteCalls(e *record.Entry) {
+	for i := range e.Blocks {
+		switch b := &e.Blocks[i]; {
+		case b.Kind != record.CallBlock:
+		case b.Tool == readResource:
+			var args struct{ Server string }
+			_ = json.Unmarshal(b.Args.Raw, &args) // else the server stays unknown
+			n.noteCall(b.Tool, &record.MCPRequest{Server: args.Server})
+		default:
+			n.noteCall(b.Tool, b.MCP)
+		}
+	}
+	// A result that names no server adds nothing to its call.
+	if e.Role == record.ToolResult && (record.IsMCP(e.Tool) || analyze.OrZero(e.MCP).Server != "") {
+		n.noteCall(e.Tool, e.MCP)
+	}
+	if e.Nested != nil {
+		for i := range e.Nested.Calls {
+			n.noteCall(e.Nested.Calls[i].Tool, e.Nested.Calls[i].MCP)
+		}
+	}
+	if e.Event != nil && e.Event.Type == record.CallStarted && record.IsMCP(e.Event.Tool) {
+		n.noteCall(e.Event.Tool, nil)
+	}
+}
+
+func (n *MCPNames) noteCall(tool string, request *record.MCPRequest) {
+	proxied := tool == record.ProxyTool && request != nil && request.Mode == "call"
+	if proxied || tool == readResource || record.IsMCP(tool) {
+		said := analyze.OrZero(request)
+		n.asked.At(mcpAsk{tool, MCPIdentity{said.Server, said.Tool}})
+	}
+}
+
+func (n *MCPNames) serverOf(ask mcpAsk) string { return n.resolveCall(ask.tool, ask.said).Server }
+
+// Called reports whether any entry called a tool of the server or read one of
+// its resources, answered or not. A call whose server is unknown counts for each
+// server that it may have gone to, so false means that the server went unused.
+func (n *MCPNames) Called(server string) bool {
+	key := ServerKey(server)
+	return server != "" && slices.ContainsFunc(n.asked.Keys, func(ask mcpAsk) bool {
+		if known := n.serverOf(ask); known != "" {
+			return SameServer(known, server)
+		}
+		switch ask.tool {
+		case readResource:
+			return true
+		case record.ProxyTool:
+			_, prefixed := cutServer(ask.said.Tool, key+"_")
+			return prefixed || n.tools[MCPIdentity{key, ask.said.Tool}]
+		}
+		_, prefixed := cutServer(ask.tool, record.MCPPrefix+key+"__")
+		return prefixed
+	})
+}
+
+// Known lists, sorted, every server that a prompt or a call names.
+func (n *MCPNames) Known() []string {
+	names := map[string]string{} // by ServerKey
+	note := func(name string) {
+		if key := ServerKey(name); key != "" && names[key] == "" {
+			names[key] = name
+		}
+	}
+	for _, s := range n.servers {
+		note(s.name)
+	}
+	for _, name := range n.declared.Keys {
+		note(n.Resolve(name).Server)
+	}
+	for _, ask := range n.asked.Keys {
+		note(n.serverOf(ask))
+	}
+	return slices.Sorted(maps.Values(names))
+}
