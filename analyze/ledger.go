@@ -19,7 +19,8 @@ type Ledger struct {
 // A Total is spend with each paid call counted once, and how it was reached.
 type Total struct {
 	Spend
-	Ledger Ledger `json:"ledger"`
+	Estimate Estimate `json:"estimate"`
+	Ledger   Ledger   `json:"ledger"`
 }
 
 // Totals accumulates the Total that every report on spend shares.
@@ -46,6 +47,7 @@ func (t *Totals) Add(e *record.Entry) {
 	for i := range e.Charges {
 		c := &e.Charges[i]
 		t.total.Add(&c.Usage)
+		t.total.Estimate.Add(c)
 		if c.Source == record.FromDelegated {
 			t.total.Ledger.Delegated.Add(&c.Usage)
 		}

@@ -138,3 +138,18 @@ type CacheShares struct {
 func CacheSharesOf(t Tokens) CacheShares {
 	return CacheShares{RateOf(t.CacheRead, t.Prompt()), RateOf(t.CacheWrite, t.Prompt())}
 }
+
+// An Estimate is the unpriced tokens that have a list price, and that price. It
+// is never part of a cost.
+type Estimate struct {
+	Cost   Dollars `json:"cost"`
+	Tokens int64   `json:"tokens"`
+}
+
+// Add adds one charge, if it has an estimate.
+func (s *Estimate) Add(c *record.Charge) {
+	if c.Estimate.Total > 0 {
+		s.Cost += Dollars(c.Estimate.Total)
+		s.Tokens += c.Usage.Tokens()
+	}
+}

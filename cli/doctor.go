@@ -78,12 +78,12 @@ func (c *doctorCmd) readConfiguration(a *app, contexts []check.ContextUse) error
 	a.store.Model("")
 	workspaces := []string{""} // the global files, even with no session
 	for _, use := range contexts {
-		a.store.Reserve(use.Model, use.Session.Cwd, c.TrustProject)
+		a.store.Policy(use.Model, use.Session.Cwd, c.TrustProject)
 		workspaces = append(workspaces, use.Session.Cwd)
 	}
 	slices.Sort(workspaces)
 	for _, dir := range slices.Compact(workspaces) {
-		a.store.Reserve("", dir, c.TrustProject)
+		a.store.Policy("", dir, c.TrustProject)
 		if _, err := a.store.ContextConfig(dir, "", c.TrustProject); err != nil {
 			return err
 		}

@@ -104,7 +104,11 @@ func (in *input) scan(consumers ...scan.Consumer) error {
 		consumers = append(consumers, &in.exports)
 	}
 	const mostWorkers = 256
-	options := scan.Options{Filter: in.filter, Known: in.Known, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add}
+	models := in.app.models(nil)
+	options := scan.Options{
+		Filter: in.filter, Known: in.Known, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add,
+		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
+	}
 	problems, err := scan.Run(in.app.ctx, in.Sessions, options, consumers...)
 	in.app.warn(problems...)
 	return err

@@ -33,7 +33,8 @@ func (a *app) models(window *windowSize) analyze.Models {
 // limits looks up the window and the buffer in force at the end of a branch.
 func (f windowFlags) limits(a *app, s *record.Session, b *branch.Branch) window.ContextLimits {
 	var l window.ContextLimits
-	l.Reserve, l.AutoCompact = a.store.Reserve(b.Setting.Model, s.Cwd, f.TrustProject)
+	policy := a.store.Policy(b.Setting.Model, s.Cwd, f.TrustProject)
+	l.Reserve, l.AutoCompact = policy.Reserve, policy.AutoCompact
 	l.Window, l.WindowSource = a.models(f.Window).Window(s, b.Setting)
 	return l
 }

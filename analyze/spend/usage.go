@@ -48,7 +48,7 @@ type UsageResult struct {
 // Usage accumulates a UsageResult.
 type Usage struct {
 	by       []Dimension
-	calendar calendar
+	calendar analyze.Calendar
 	rows     analyze.Table[[2]string, analyze.KeyedSpend]
 	labels   map[string]string
 	// spellings maps a Windows workspace, and its PathKey, to the first spelling met.
@@ -57,7 +57,7 @@ type Usage struct {
 
 // NewUsage groups by one or two dimensions, with days as they fall in zone.
 func NewUsage(zone *time.Location, by ...Dimension) *Usage {
-	return &Usage{by: by, calendar: calendar{zone: zone}, labels: make(map[string]string), spellings: make(map[string]string)}
+	return &Usage{by: by, calendar: analyze.Calendar{Zone: zone}, labels: make(map[string]string), spellings: make(map[string]string)}
 }
 
 // Add counts one entry.
@@ -91,8 +91,12 @@ func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
 		return a.workspace(e.Session.Cwd)
 	case Session:
 		return cmp.Or(e.Session.ID, e.Session.File)
+	case Week:
+		return a.calendar.Week(e.Time)
+	case Month:
+		return a.calendar.Month(e.Time)
 	}
-	return a.calendar.period(d, e.Time)
+	return a.calendar.Day(e.Time)
 }
 
 // workspace gives all spellings of a Windows directory one key.
@@ -135,7 +139,7 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 			a.by[0].compare(x.Keys[0], y.Keys[0], *groups.At(x.Keys[0]), *groups.At(y.Keys[0])),
 			a.by[last].compare(x.Keys[last], y.Keys[last], x.Spend, y.Spend))
 	})
-	r := UsageResult{By: a.by, Timezone: a.calendar.zone.String(), Total: total, RowCount: len(rows), Rows: analyze.First(rows, limit)}
+	r := UsageResult{By: a.by, Timezone: a.calendar.Zone.String(), Total: total, RowCount: len(rows), Rows: analyze.First(rows, limit)}
 	if a.by[0].IsPeriod() {
 		r.Rows = rows[len(rows)-len(r.Rows):]
 	}
@@ -147,33 +151,4 @@ func (d Dimension) compare(xKey, yKey string, x, y analyze.Spend) int {
 		return cmp.Compare(xKey, yKey)
 	}
 	return cmp.Or(analyze.DearerFirst(x, y), cmp.Compare(xKey, yKey))
-}
-
-// A calendar names the periods that times fall in. It remembers the last day,
-// because formatting a date for every entry would cost more than decoding it.
-type calendar struct {
-	zone             *time.Location
-	number           int64 // of that day, counted from the epoch in zone
-	day, week, month string
-}
-
-func (c *calendar) period(d Dimension, ms int64) string {
-	if ms == 0 {
-		return ""
-	}
-	t := time.UnixMilli(ms).In(c.zone)
-	_, offset := t.Zone()
-	const daySeconds = 24 * 3600
-	if number := (t.Unix()+int64(offset)+daySeconds)/daySeconds - 1; number != c.number || c.day == "" {
-		date := time.Unix(number*daySeconds, 0).UTC()
-		monday := date.AddDate(0, 0, -(int(date.Weekday())+6)%7)
-		c.number, c.day, c.week, c.month = number, date.Format(time.DateOnly), monday.Format(time.DateOnly), date.Format("2006-01")
-	}
-	switch d {
-	case Week:
-		return c.week
-	case Month:
-		return c.month
-	}
-	return c.day
 }

@@ -88,7 +88,8 @@ func open(t testing.TB, paths ...string) Input {
 func (in Input) Scan(consumers ...scan.Consumer) analyze.Total {
 	in.t.Helper()
 	var totals analyze.Totals
-	_, err := scan.Run(in.t.Context(), in.sessions, scan.Options{Filter: in.Filter}, append(consumers, &totals)...)
+	options := scan.Options{Filter: in.Filter, ListPrices: func(model string) *record.Prices { return Model(model).ListPrices }}
+	_, err := scan.Run(in.t.Context(), in.sessions, options, append(consumers, &totals)...)
 	must(in.t, err)
 	return totals.Result()
 }

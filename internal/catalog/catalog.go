@@ -23,7 +23,20 @@ func Lookup(key string) (record.ModelInfo, bool) {
 	if !ok {
 		return record.ModelInfo{}, false
 	}
-	return parseRow(row)
+	info, ok := parseRow(row)
+	info.ListPrices = ListPrices(key, info.Prices)
+	return info, ok
+}
+
+// Names lists every "provider/model" of the table, in order.
+func Names() []string {
+	var names []string
+	for line := range strings.Lines(table) {
+		if name, _, _ := strings.Cut(line, "\t"); !strings.HasPrefix(name, "#") {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Generated returns when the newest catalog in the table was made.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -33,7 +34,7 @@ func TestEveryRowIsFound(t *testing.T) {
 func TestRetiredModel(t *testing.T) {
 	info, _ := Lookup("anthropic/claude-3-opus-20240229")
 	want := record.Prices{Input: 15, Output: 75, CacheRead: 1.5, CacheWrite: 18.75}
-	if info.Window != 200000 || info.WindowSource != "catalog" || info.Prices == nil || *info.Prices != want {
+	if info.Window != 200000 || info.WindowSource != "catalog" || info.Prices == nil || !reflect.DeepEqual(*info.Prices, want) {
 		t.Errorf("got %+v, prices %+v", info, info.Prices)
 	}
 }

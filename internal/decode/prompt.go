@@ -58,7 +58,7 @@ func (s *scanner) section(name string) record.Section {
 		section.Parts = memoryFiles(section.Text)
 	case record.SkillsSection:
 		section.Parts = skills(section.Text)
-	case "mcp_servers":
+	case record.ServersSection:
 		section.Servers = listedServers(section.Text)
 	case record.Codemode:
 		section.Servers, section.Scripted = listedServers(section.Text), scriptedTools(section.Text)

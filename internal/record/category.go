@@ -52,7 +52,7 @@ func DefaultCategories() []Category {
 	return []Category{
 		{ID: CategorySystem, Label: "System prompt", Color: dim},
 		{ID: CategoryTools, Label: "System tools", Color: RGB(0x9da5a9)},
-		{ID: CategoryMCP, Label: "MCP tools", Color: RGB(0x69add0), Sections: []string{"mcp_servers"}},
+		{ID: CategoryMCP, Label: "MCP tools", Color: RGB(0x69add0), Sections: []string{ServersSection}},
 		{ID: CategoryMemory, Label: "Memory files", Color: RGB(0xea7f81), Sections: []string{"project_context"}},
 		{ID: CategorySkills, Label: "Skills", Color: RGB(0xcd9a22), Sections: []string{"skills"}},
 		{ID: CategoryMessages, Label: "Messages", Color: RGB(0xa798d7)},

@@ -16,6 +16,10 @@ type ModelInfo struct {
 	WindowSource string
 	// Prices is nil if unknown.
 	Prices *Prices
+	// ListPrices are the rates to estimate and replay with: Prices, or the maker's
+	// for a model that its provider lists at 0. It is nil if there are none.
+	ListPrices *Prices
+	Caching    Caching
 }
 
 // Where a model's window can come from.
@@ -24,8 +28,3 @@ const (
 	SourceModelsStore = "models store"
 	SourceCatalog     = "catalog"
 )
-
-// Prices are a model's base rates, in dollars per million tokens.
-type Prices struct {
-	Input, Output, CacheRead, CacheWrite float64
-}

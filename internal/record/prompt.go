@@ -69,3 +69,6 @@ type StoredWindow struct {
 	ModelID string // without its provider
 	Tokens  int64
 }
+
+// ServersSection is the section of the prompt that lists MCP servers.
+const ServersSection = "mcp_servers"

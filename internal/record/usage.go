@@ -69,4 +69,7 @@ type Charge struct {
 	Source Source
 	Model  string // provider/model, or NoModel
 	Usage  Usage
+	// Estimate is the list price of usage that has no usable cost. It is zero for
+	// priced usage and for a model without list prices.
+	Estimate Cost
 }

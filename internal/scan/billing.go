@@ -15,6 +15,8 @@ type billing struct {
 	files   FileIndex
 	seen    map[string]bool // keys of runs and refs of retrospectives
 	charges []record.Charge // reused for every entry
+	// listPrices is nil when nothing is to be estimated.
+	listPrices func(model string) *record.Prices
 }
 
 func newBilling(sessions []*record.Session) billing {
@@ -34,7 +36,35 @@ func (b *billing) charge(e *record.Entry) {
 	}
 	if e.Counted() {
 		e.Charges = b.charges
+		for i := range e.Charges {
+			b.estimate(e, &e.Charges[i])
+		}
 	}
+}
+
+// estimate gives c its list price if it has tokens and no usable cost.
+func (b *billing) estimate(e *record.Entry, c *record.Charge) {
+	if b.listPrices == nil || c.Usage.Priced() || c.Usage.Empty() {
+		return
+	}
+	model := c.Model
+	if c.Source == record.FromSummaries { // Pi summarises with the model in force
+		model = cmp.Or(e.Setting.Behind, e.Setting.Model)
+	}
+	prices := b.listPrices(model)
+	if prices == nil {
+		return
+	}
+	rates := *prices
+	if !oneRequest(e, c) {
+		rates.Tiers = nil // a sum does not tell how large each prompt was
+	}
+	c.Estimate = rates.Cost(&c.Usage)
+}
+
+func oneRequest(e *record.Entry, c *record.Charge) bool {
+	reply := c.Source == record.FromReplies && e.Role == record.Assistant
+	return reply || c.Source == record.FromSummaries || c.Source == record.FromWarming
 }
 
 func (b *billing) repeats(key string) bool {

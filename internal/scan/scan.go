@@ -31,6 +31,9 @@ type Options struct {
 	// Known, if set, is the sessions and the files left out of scope beside them.
 	// A sub-agent's spend belongs to its own file if that is any of these.
 	Known []*record.Session
+	// ListPrices, if set, gives the rates to estimate unpriced usage with, or nil.
+	// It is asked for each such charge, on the caller's goroutine.
+	ListPrices func(model string) *record.Prices
 	// Progress, if set, is told of bytes read from disk, on the caller's goroutine.
 	Progress func(bytes int64)
 }
@@ -62,6 +65,7 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 	if o.Known != nil {
 		r.billing = newBilling(o.Known)
 	}
+	r.billing.listPrices = o.ListPrices
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():

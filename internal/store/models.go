@@ -45,8 +45,7 @@ type costSpec struct {
 // with the override from models.json laid over it.
 func (s *Store) Model(key string) record.ModelInfo {
 	name, id, _ := strings.Cut(key, "/")
-	file := readOnce[modelsFile](s, filepath.Join(s.AgentDir, "models.json"), s.readJSONC)
-	provider := file.value.Providers[name]
+	provider := s.userModels()[name]
 	var info record.ModelInfo
 	if spec, ok := provider.find(id); ok {
 		info = record.ModelInfo{Window: customWindow, WindowSource: record.SourceModelsFile}
@@ -54,16 +53,44 @@ func (s *Store) Model(key string) record.ModelInfo {
 	} else {
 		info = s.builtinModel(name, id)
 	}
-	return provider.Overrides[id].over(info, record.SourceModelsFile)
+	info = provider.Overrides[id].over(info, record.SourceModelsFile)
+	info.ListPrices = catalog.ListPrices(key, info.Prices)
+	return info
 }
+
+// ModelNames lists every "provider/model" of the catalog, the models store and
+// models.json, in order.
+func (s *Store) ModelNames() []string {
+	names := catalog.Names()
+	for _, providers := range []map[string]providerModels{s.storedModels(), s.userModels()} {
+		for name, provider := range providers {
+			for _, m := range provider.Models {
+				if m.chat() {
+					names = append(names, name+"/"+m.ID)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (s *Store) userModels() map[string]providerModels {
+	return readOnce[modelsFile](s, filepath.Join(s.AgentDir, "models.json"), s.readJSONC).value.Providers
+}
+
+func (s *Store) storedModels() map[string]providerModels {
+	return readOnce[map[string]providerModels](s, filepath.Join(s.AgentDir, "models-store.json"), s.readJSONC).value
+}
+
+func (m modelSpec) chat() bool { return m.Type == "" || m.Type == "chat" }
 
 // builtinModel follows Pi in preferring the models store only if it is newer
 // than the catalog, or is OpenRouter's. An older store still serves for a model
 // that the catalog lacks.
 func (s *Store) builtinModel(name, id string) record.ModelInfo {
 	info, known := catalog.Lookup(name + "/" + id)
-	file := readOnce[map[string]providerModels](s, filepath.Join(s.AgentDir, "models-store.json"), s.readJSONC)
-	stored := file.value[name]
+	stored := s.storedModels()[name]
 	spec, ok := stored.find(id)
 	if !ok {
 		return info
@@ -78,7 +105,7 @@ func (s *Store) builtinModel(name, id string) record.ModelInfo {
 // find returns the last definition of a chat model, as later ones replace earlier.
 func (p providerModels) find(id string) (modelSpec, bool) {
 	for _, m := range slices.Backward(p.Models) {
-		if m.ID == id && (m.Type == "" || m.Type == "chat") {
+		if m.ID == id && m.chat() {
 			return m, true
 		}
 	}

@@ -63,7 +63,7 @@ func TestModelPriorities(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := configured(t, map[string]string{"agent/models.json": c.models, "agent/models-store.json": c.store})
-			want := record.ModelInfo{Window: c.window, WindowSource: c.source, Prices: c.prices}
+			want := record.ModelInfo{Window: c.window, WindowSource: c.source, Prices: c.prices, ListPrices: c.prices}
 			if got := s.Model(c.key); !reflect.DeepEqual(got, want) || len(s.Problems) > 0 {
 				t.Errorf("got %+v, prices %+v, problems %v", got, got.Prices, s.Problems)
 			}
@@ -104,7 +104,8 @@ func TestReserve(t *testing.T) {
 				"app/.pi/settings.json": `{"compaction":{` + c.project + `}}`,
 				"agent/trust.json":      c.trust,
 			})
-			tokens, enabled := s.Reserve("a/b", s.Abs("app"), c.flag)
+			p := s.Policy("a/b", s.Abs("app"), c.flag)
+			tokens, enabled := p.Reserve, p.AutoCompact
 			if tokens != c.tokens || enabled != c.enabled || len(s.Problems) != c.problems {
 				t.Errorf("got %d, %v, problems %v", tokens, enabled, s.Problems)
 			}

@@ -2,13 +2,11 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -20,12 +18,8 @@ import (
 	"piscope/internal/scan"
 )
 
-const (
-	// defaultReserve is the room, in tokens, that Pi keeps free for a reply.
-	defaultReserve = 16384
-	// maxTokens is the largest integer that Pi's numbers hold exactly.
-	maxTokens = 1<<53 - 1
-)
+// maxTokens is the largest integer that Pi's numbers hold exactly.
+const maxTokens = 1<<53 - 1
 
 // settingsFile remembers what was read from one of Pi's configuration files.
 type settingsFile struct {
@@ -37,51 +31,6 @@ type settingsFile struct {
 type generalSettings struct {
 	SessionDir          string `json:"sessionDir"`
 	DefaultProjectTrust string `json:"defaultProjectTrust"`
-}
-
-// compactionFile is read apart from generalSettings, so that a slip in it cannot
-// lose sessionDir, and troubles only the commands that need a reserve.
-type compactionFile struct {
-	Compaction compaction `json:"compaction"`
-}
-
-type compaction struct {
-	Enabled   *bool    `json:"enabled"`
-	Reserve   *float64 `json:"reserveTokens"`
-	Overrides map[string]struct {
-		Reserve *float64 `json:"reserveTokens"`
-	} `json:"modelOverrides"`
-}
-
-// Reserve returns the tokens that Pi keeps free for the model "provider/model"
-// when working in cwd, and whether it compacts automatically. The project's
-// settings count if it is Trusted or trustProject is set.
-func (s *Store) Reserve(key, cwd string, trustProject bool) (tokens int64, enabled bool) {
-	paths := []string{filepath.Join(s.AgentDir, "settings.json")}
-	if cwd != "" && (trustProject || s.Trusted(cwd)) {
-		paths = append(paths, filepath.Join(s.Abs(cwd), ".pi", "settings.json"))
-	}
-	var general, override *int64
-	enabled = true
-	for _, path := range paths {
-		c := readOnce[compactionFile](s, path, s.readJSON).value.Compaction
-		enabled = valueOr(c.Enabled, enabled)
-		general = cmp.Or(s.reserveTokens(path, c.Reserve), general)
-		override = cmp.Or(s.reserveTokens(path, c.Overrides[key].Reserve), override)
-	}
-	return valueOr(cmp.Or(override, general), defaultReserve), enabled
-}
-
-// reserveTokens is nil for a reserve that is unset or that Pi would refuse.
-func (s *Store) reserveTokens(path string, n *float64) *int64 {
-	if n == nil {
-		return nil
-	}
-	if *n < 0 || *n > maxTokens || *n != math.Trunc(*n) {
-		s.badConfig(path, 0, `ignored "reserveTokens": it must be a whole number, 0 or more`)
-		return nil
-	}
-	return new(int64(*n))
 }
 
 func (s *Store) globalSettings() *generalSettings {

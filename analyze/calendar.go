@@ -1,0 +1,39 @@
+package analyze
+
+import "time"
+
+// A Calendar names the periods that times fall in. Times are epoch milliseconds,
+// and 0, which is unknown, has the name "". It remembers the last day, because
+// formatting a date for every entry would cost more than decoding it.
+type Calendar struct {
+	Zone *time.Location
+
+	number int64 // of that day, counted from the epoch in Zone
+	last   periods
+}
+
+type periods struct{ day, week, month string }
+
+// Day is the date, as in 2026-07-04.
+func (c *Calendar) Day(ms int64) string { return c.periods(ms).day }
+
+// Week is the date of the week's Monday.
+func (c *Calendar) Week(ms int64) string { return c.periods(ms).week }
+
+// Month is the year and month, as in 2026-07.
+func (c *Calendar) Month(ms int64) string { return c.periods(ms).month }
+
+func (c *Calendar) periods(ms int64) periods {
+	if ms == 0 {
+		return periods{}
+	}
+	t := time.UnixMilli(ms).In(c.Zone)
+	_, offset := t.Zone()
+	const daySeconds = 24 * 3600
+	if number := (t.Unix()+int64(offset)+daySeconds)/daySeconds - 1; number != c.number || c.last.day == "" {
+		date := time.Unix(number*daySeconds, 0).UTC()
+		monday := date.AddDate(0, 0, -(int(date.Weekday())+6)%7)
+		c.number, c.last = number, periods{date.Format(time.DateOnly), monday.Format(time.DateOnly), date.Format("2006-01")}
+	}
+	return c.last
+}
