@@ -25,3 +25,26 @@ func (m Models) Window(s *record.Session, in *record.Setting) (tokens int64, sou
 	}
 	return info.Window, info.WindowSource
 }
+
+// How many windows a prompt may fill and still be believed. A window that the user
+// set may be a preference far below the model's limit, so it proves less.
+const (
+	listedWindowSlack = 1.2
+	chosenWindowSlack = 5
+)
+
+// Plausible reports whether a reply's usage can be that of one request. Some provider
+// extensions sum the usage of several calls, or count cached tokens in the input too.
+func (m Models) Plausible(e *record.Entry) bool {
+	u := &e.Usage
+	inputCouldHoldReads := u.CacheRead > 0 && u.CacheWrite == 0 && u.Input >= u.CacheRead
+	if inputCouldHoldReads && u.Reported == u.Input+u.Output {
+		return false
+	}
+	window, source := m.Window(e.Session, e.Setting)
+	slack := listedWindowSlack
+	if m.GivenWindow > 0 || source == record.SourceModelsFile {
+		slack = chosenWindowSlack
+	}
+	return window == 0 || float64(u.Prompt()) <= slack*float64(window)
+}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"piscope/analyze/cache"
-	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -43,5 +42,5 @@ func (c *cacheCmd) run(a *app) error {
 
 // newCache prices misses from the user's models and the catalog.
 func (a *app) newCache() *cache.Tracker {
-	return cache.NewTracker(func(model string) *record.Prices { return a.store.Model(model).Prices })
+	return cache.NewTracker(a.models(nil))
 }

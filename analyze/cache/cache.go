@@ -18,14 +18,16 @@ const (
 
 // Tracker finds prompt cache misses by Pi's rule, and what came before each.
 type Tracker struct {
-	catalog func(model string) *record.Prices
-	rates   analyze.Table[string, readRates]
+	models  analyze.Models
+	charged map[string]float64 // what each model last charged to read a token
 	misses  []Miss
 	warming analyze.Spend
 
 	// Of the current file:
-	trail    trail
-	previous request
+	trail      trail
+	previous   request
+	justMissed bool            // the latest entry was a miss
+	caching    map[string]bool // the models that have reported a cache
 }
 
 // A request is what a later request is compared with. The zero value is none.
@@ -35,24 +37,32 @@ type request struct {
 	model    string
 	cached   bool // it, or a request before it, used the cache
 	long     bool // the latest write was of a one-hour cache
+	doubtful bool // its usage cannot be right
 	thinking string
 	index    int32 // as a trailStep has it
 	prompt   *branch.PromptVersion
 }
 
-// readRates are what is known of the price of one cached token of a model.
-type readRates struct {
-	lookedUp        bool
-	listed, charged *float64
+// NewTracker returns a Tracker that asks models for windows, prices and cache lifetimes.
+func NewTracker(models analyze.Models) *Tracker {
+	return &Tracker{models: models, charged: make(map[string]float64), caching: make(map[string]bool)}
 }
 
-// NewTracker returns a Cache that asks prices at most once a model, and only to
-// price a miss that read nothing. Its answer is nil for an unknown model.
-func NewTracker(prices func(model string) *record.Prices) *Tracker { return &Tracker{catalog: prices} }
+// MissOf is the miss that e was, or nil. It must follow Add(e), and is valid until the next Add.
+func (c *Tracker) MissOf(e *record.Entry) *Miss {
+	if !c.justMissed {
+		return nil
+	}
+	if m := &c.misses[len(c.misses)-1]; m.Position == e.Position() {
+		return m
+	}
+	return nil
+}
 
 // Add follows one entry. Copies and filtered entries are not counted, but they
 // are still the request before the next.
 func (c *Tracker) Add(e *record.Entry) {
+	c.justMissed = false
 	if e.Repeat {
 		return
 	}
@@ -61,13 +71,14 @@ func (c *Tracker) Add(e *record.Entry) {
 			c.warming.Add(&e.Charges[i].Usage)
 		}
 	}
-	at, version := c.trail.add(e)
+	plausible := !isRequest(e) || c.models.Plausible(e)
+	at, version := c.trail.add(e, plausible)
 	switch {
 	case e.Kind == record.Compaction || e.Kind == record.BranchSummary:
 		c.previous = request{}
 	case e.Usage.Prompt() == 0:
 	case e.Role == record.Assistant:
-		c.reply(e, at, version)
+		c.reply(e, at, version, plausible)
 	case e.Kind == record.UsageEntry && e.Subtype == record.CacheWarm:
 		// Warming sends the latest request again, whatever has changed since.
 		if c.previous.tokens == 0 {
@@ -81,6 +92,7 @@ func (c *Tracker) Add(e *record.Entry) {
 // End forgets the file: a miss never spans two sessions.
 func (c *Tracker) End(*record.Session) {
 	c.trail.reset()
+	clear(c.caching)
 	c.previous = request{}
 }
 
@@ -93,22 +105,22 @@ func (r *request) renew(e *record.Entry, time int64) {
 	r.cached = r.cached || u.CacheRead+u.CacheWrite > 0
 }
 
-func (c *Tracker) reply(e *record.Entry, at trailStep, version *branch.PromptVersion) {
+func (c *Tracker) reply(e *record.Entry, at trailStep, version *branch.PromptVersion, plausible bool) {
 	u, now := &e.Usage, c.previous
 	now.renew(e, cmp.Or(e.Started, e.Time))
-	now.thinking, now.index, now.prompt = e.Setting.Thinking, int32(e.Index+1), version
+	now.thinking, now.index, now.prompt, now.doubtful = e.Setting.Thinking, int32(e.Index+1), version, !plausible
+	if u.CacheRead+u.CacheWrite > 0 {
+		c.caching[now.model] = true
+	}
 	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
 		m := Miss{Position: e.Position(), Time: analyze.Known(now.time), Model: now.model, MissedTokens: missed}
 		m.Cost, m.CostBasis = c.price(e, missed)
 		m.explain(&c.previous, &now, at, &c.trail.prompts)
-		c.misses = append(c.misses, m)
+		c.judge(&m, e, &now, at)
+		c.misses, c.justMissed = append(c.misses, m), true
 	}
 	if u.CacheRead > 0 && u.Cost.CacheRead > 0 {
-		rates := c.rates.At(e.BilledModel)
-		if rates.charged == nil {
-			rates.charged = new(float64)
-		}
-		*rates.charged = u.Cost.CacheRead / float64(u.CacheRead)
+		c.charged[e.BilledModel] = u.Cost.CacheRead / float64(u.CacheRead)
 	}
 	c.previous = now
 }
@@ -128,19 +140,12 @@ func (c *Tracker) readRate(e *record.Entry) (float64, CostBasis) {
 	if u := &e.Usage; u.CacheRead > 0 {
 		return u.Cost.CacheRead / float64(u.CacheRead), CostFromReply
 	}
-	rates := c.rates.At(e.Model)
-	if !rates.lookedUp {
-		rates.lookedUp = true
-		// A router is listed with no price, or with a negative one.
-		if p := c.catalog(e.Model); p != nil && p.Input > 0 {
-			rates.listed = new(p.CacheRead / 1e6)
-		}
+	// A router is listed with no price, or with a negative one.
+	if p := c.models.Lookup(e.Model).Prices; p != nil && p.Input > 0 {
+		return p.CacheRead / 1e6, CostFromCatalog
 	}
-	if rates.listed != nil {
-		return *rates.listed, CostFromCatalog
-	}
-	if charged := c.rates.At(e.BilledModel).charged; charged != nil {
-		return *charged, CostFromEarlierReply
+	if charged, ok := c.charged[e.BilledModel]; ok {
+		return charged, CostFromEarlierReply
 	}
 	return 0, CostAtMost
 }

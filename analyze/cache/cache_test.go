@@ -10,13 +10,12 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/cache"
 	"piscope/internal/analyzetest"
-	"piscope/internal/record"
 	st "piscope/internal/sessiontest"
 )
 
 // missesIn keeps the costliest limit misses, or all with 0.
 func missesIn(in analyzetest.Input, limit int) cache.Result {
-	tracker := cache.NewTracker(func(model string) *record.Prices { return analyzetest.Model(model).Prices })
+	tracker := cache.NewTracker(analyze.Models{Lookup: analyzetest.Model})
 	return tracker.Result(in.Scan(tracker), limit)
 }
 

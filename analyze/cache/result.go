@@ -53,6 +53,15 @@ type Miss struct {
 	Cost         *analyze.Dollars `json:"missedCost"`
 	CostBasis    CostBasis        `json:"costBasis"`
 	Causes       []Cause          `json:"causes"`
+	// LostTokens and LostCost are the part of the miss that was a real loss.
+	LostTokens int64            `json:"lostTokens"`
+	LostCost   *analyze.Dollars `json:"lostCost"`
+	// Estimate is the loss at list prices, for a reply that has no price.
+	Estimate *analyze.Dollars `json:"lostEstimate"`
+	// NoLoss is set when LostTokens is 0.
+	NoLoss NoLoss `json:"noLoss" null:"zero"`
+	// Pattern is CauseNewPrompt or empty.
+	Pattern Cause `json:"pattern" null:"zero"`
 	// IdleMs is the time since the previous request began, however short.
 	IdleMs *int64 `json:"idleMs"`
 	// Each of these is nil unless it changed.
@@ -60,6 +69,8 @@ type Miss struct {
 	Thinking *Switch             `json:"thinking"`
 	Sections *branch.NameChanges `json:"sections"`
 	Tools    *branch.NameChanges `json:"tools"`
+
+	promptRecorded bool
 }
 
 // A CauseLoss is the loss put down to one cause. A miss is split evenly among
@@ -98,7 +109,8 @@ type Result struct {
 	MissedTokens int64               `json:"missedTokens"`
 	MissedCost   analyze.Dollars     `json:"missedCost"`
 	CostGaps
-	Causes  []CauseLoss   `json:"causes"` // dearest first
+	Causes []CauseLoss `json:"causes"` // of Pi's figures, dearest first
+	Lost
 	Warming analyze.Spend `json:"warming"`
 	Misses  []Miss        `json:"misses"` // in file order
 }
@@ -122,7 +134,7 @@ func (c *Tracker) Result(total analyze.Total, limit int) Result {
 	t := total.Tokens
 	r := Result{
 		Total: total, MissCount: int64(len(c.misses)), Warming: c.warming, Misses: c.misses,
-		Shares: analyze.CacheSharesOf(t),
+		Shares: analyze.CacheSharesOf(t), Lost: lostIn(c.misses),
 	}
 	var losses analyze.Table[Cause, CauseLoss]
 	for i := range c.misses {

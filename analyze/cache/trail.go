@@ -18,6 +18,9 @@ type trail struct {
 type trailStep struct {
 	request int32 // the Index of the latest request on the branch, plus one
 	edited  bool  // something that request sent has since been edited
+	asked   bool  // the user has sent a prompt since
+	// tokens is the size of that request: 0 if it cannot be right, or a compaction has replaced it.
+	tokens int64
 }
 
 func (t *trail) reset() {
@@ -27,7 +30,7 @@ func (t *trail) reset() {
 }
 
 // add returns the state that e finds, with e's own edit applied, and the prompt in force.
-func (t *trail) add(e *record.Entry) (trailStep, *branch.PromptVersion) {
+func (t *trail) add(e *record.Entry, plausible bool) (trailStep, *branch.PromptVersion) {
 	step := t.steps.At(e.Parent)
 	if !branch.Sent(e) {
 		if t.unsent == nil {
@@ -40,9 +43,19 @@ func (t *trail) add(e *record.Entry) (trailStep, *branch.PromptVersion) {
 		step.edited = step.edited || wasSent
 	}
 	after := step
-	if e.Role == record.Assistant && e.Usage.Prompt() > 0 {
+	switch {
+	case isRequest(e):
 		after = trailStep{request: int32(e.Index + 1)}
+		if plausible {
+			after.tokens = e.Usage.Prompt()
+		}
+	case e.Role == record.User:
+		after.asked = true
+	case e.Kind == record.Compaction:
+		after.tokens = 0
 	}
 	t.steps.Set(e, after)
 	return step, t.versions.Follow(e).Recorded()
 }
+
+func isRequest(e *record.Entry) bool { return e.Role == record.Assistant && e.Usage.Prompt() > 0 }

@@ -75,7 +75,7 @@ func (e *evidence) join(other *evidence) {
 
 func newAdviser(o Options) *adviser {
 	a := &adviser{options: o, failures: calls.NewTools(o.Redactor, true), used: make(map[analyze.Origin]bool)}
-	a.cache = cache.NewTracker(func(model string) *record.Prices { return o.Models.Lookup(model).Prices })
+	a.cache = cache.NewTracker(o.Models)
 	a.calls = calls.NewCollector(func(c *calls.Call) {
 		if c.Status == record.CallError {
 			a.failures.Call(c)

@@ -1,0 +1,173 @@
+package cache
+
+import (
+	"cmp"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// CauseNewPrompt is a miss of unknown cause that read next to nothing at the first
+// request of a prompt. It is a Miss's Pattern and a Loss's Cause, and never in Causes.
+const CauseNewPrompt Cause = "newPrompt"
+
+// A NoLoss says why a miss by Pi's rule lost nothing.
+type NoLoss string
+
+// The reasons that a miss is no loss.
+const (
+	// NoCache is a model that reports no cache, and so has none to lose.
+	NoCache NoLoss = "noCache"
+	// OtherBranch read all that the request before it on its own branch had sent.
+	OtherBranch NoLoss = "otherBranch"
+	// BadUsage has, or is compared with, usage that cannot be one request's.
+	BadUsage NoLoss = "badUsage"
+)
+
+// What probably lies behind CauseNewPrompt. Pi records neither.
+const (
+	likelyRestart = "The likely cause is restarts: Pi before 0.58 put its start-up time in the system prompt, " +
+		"so each restart lost the cache. On a later Pi, suspect an extension that changes the prompt."
+	likelyExtension = "The likely cause is an extension that changes the system prompt at each prompt, which Pi does not record."
+)
+
+// A Loss is what was really lost to one cause. A miss is split evenly among its
+// causes, so all but Count and Within add up.
+type Loss struct {
+	Cause  Cause           `json:"cause"`
+	Count  int64           `json:"count"`
+	Tokens int64           `json:"lostTokens"`
+	Cost   analyze.Dollars `json:"lostCost"`
+	// Estimate is the loss on unpriced tokens, at list prices. It is no part of Cost.
+	Estimate analyze.Dollars `json:"lostEstimate"`
+	Gaps     CostGaps        `json:"gaps"`
+	// Worst is the miss with the largest part in it.
+	Worst record.Position `json:"worst"`
+	// Likely is a sentence or two on what probably caused CauseNewPrompt.
+	Likely string `json:"likely" null:"zero"`
+	// Within counts the pauses of CauseIdle that lasted an hour or less.
+	Within int64 `json:"withinHour"`
+
+	worst size
+}
+
+// Lost is Pi's figures without the misses that lost nothing.
+type Lost struct {
+	LostCount    int64           `json:"lostCount"`
+	LostTokens   int64           `json:"lostTokens"`
+	LostCost     analyze.Dollars `json:"lostCost"`
+	LostEstimate analyze.Dollars `json:"lostEstimate"`
+	LostGaps     CostGaps        `json:"lostGaps"`
+	Losses       []Loss          `json:"losses"` // dearest first
+}
+
+// A size ranks losses: by dollars, paid or estimated, then by tokens.
+type size struct {
+	dollars analyze.Dollars
+	tokens  int64
+}
+
+func (s size) compare(t size) int {
+	return cmp.Or(cmp.Compare(s.dollars, t.dollars), cmp.Compare(s.tokens, t.tokens))
+}
+
+// judge works out how much of a miss was really lost.
+func (c *Tracker) judge(m *Miss, e *record.Entry, now *request, at trailStep) {
+	read, lost := e.Usage.CacheRead, m.MissedTokens
+	jumped := at.request != c.previous.index
+	if jumped {
+		lost = min(lost, at.tokens-read)
+	}
+	switch {
+	case now.doubtful || c.previous.doubtful && !jumped:
+		m.NoLoss = BadUsage
+	case !c.hasCache(m, e):
+		m.NoLoss = NoCache
+	case lost <= missFloor:
+		m.NoLoss = OtherBranch
+	}
+	if m.NoLoss != "" {
+		m.LostCost = new(analyze.Dollars)
+		return
+	}
+	m.LostTokens, m.promptRecorded = lost, now.prompt != nil
+	m.LostCost, _ = c.price(e, lost)
+	// The tools come before the system prompt, and may outlast a change to it.
+	readLittle := read <= max(missFloor, now.tokens/10)
+	if m.Causes[0] == CauseUnknown && at.asked && readLittle {
+		m.Pattern = CauseNewPrompt
+	}
+}
+
+// hasCache reports whether the model that missed caches at all. One that does not report
+// writes shows nothing in its first reply, so there a listed price for reads is the evidence.
+func (c *Tracker) hasCache(m *Miss, e *record.Entry) bool {
+	if c.caching[m.Model] {
+		return true
+	}
+	prices := c.models.Lookup(e.Model).Prices
+	return m.Models != nil && prices != nil && prices.CacheRead > 0
+}
+
+// LossCauses are the causes that the miss's loss is split among in Losses.
+func (m *Miss) LossCauses() []Cause {
+	switch {
+	case m.NoLoss != "":
+		return nil
+	case m.Pattern != "":
+		return []Cause{m.Pattern}
+	}
+	return m.Causes
+}
+
+func lostIn(misses []Miss) Lost {
+	var all Lost
+	var losses analyze.Table[Cause, Loss]
+	for i := range misses {
+		m := &misses[i]
+		if m.NoLoss != "" {
+			continue
+		}
+		all.LostCount++
+		all.LostTokens += m.LostTokens
+		all.LostCost += analyze.OrZero(m.LostCost)
+		all.LostEstimate += analyze.OrZero(m.Estimate)
+		all.LostGaps.note(m.CostBasis, m.LostTokens)
+		causes := m.LossCauses()
+		for j, cause := range causes {
+			losses.At(cause).add(m, cause, int64(j), int64(len(causes)))
+		}
+	}
+	all.Losses = losses.Values()
+	slices.SortFunc(all.Losses, func(a, b Loss) int {
+		return cmp.Or(size{b.Cost + b.Estimate, b.Tokens}.compare(size{a.Cost + a.Estimate, a.Tokens}), cmp.Compare(a.Cause, b.Cause))
+	})
+	return all
+}
+
+// add takes the jth of n even shares of a miss.
+func (l *Loss) add(m *Miss, cause Cause, j, n int64) {
+	tokens := (m.LostTokens + j) / n // the n shares sum exactly
+	cost, estimate := analyze.OrZero(m.LostCost)/analyze.Dollars(n), analyze.OrZero(m.Estimate)/analyze.Dollars(n)
+	l.Cause = cause
+	l.Count++
+	l.Tokens += tokens
+	l.Cost += cost
+	l.Estimate += estimate
+	l.Gaps.note(m.CostBasis, tokens)
+	if cause == CauseIdle && *m.IdleMs <= longCacheLife {
+		l.Within++
+	}
+	share := size{cost + estimate, tokens}
+	if share.compare(l.worst) <= 0 {
+		return
+	}
+	l.worst, l.Worst = share, m.Position
+	if cause == CauseNewPrompt {
+		l.Likely = likelyRestart
+		if m.promptRecorded {
+			l.Likely = likelyExtension
+		}
+	}
+}
