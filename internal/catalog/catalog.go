@@ -1,9 +1,11 @@
-// Package catalog holds the windows and prices of the models built into Pi,
+// Package catalog holds the windows, prices and caching of the models built into Pi,
 // retired ones included. tools/catalog writes the table.
 package catalog
 
 import (
+	"cmp"
 	_ "embed"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"time"
@@ -17,15 +19,58 @@ import (
 //go:embed models.tsv
 var table string
 
-// Lookup returns what Pi's catalogs say of the model "provider/model".
-func Lookup(key string) (record.ModelInfo, bool) {
+// A Model is a definition as Pi holds it, which a user's files may change.
+type Model struct {
+	Window       int64
+	WindowSource string
+	Prices       *record.Prices // nil if unknown
+	Cache        CacheSpec
+}
+
+// Details is the last column of the table, as JSON.
+type Details struct {
+	CacheSpec
+	Tiers []record.Tier `json:"tiers,omitempty"`
+}
+
+// Info is what follows from m being the definition of "provider/model".
+func (m Model) Info(key string) record.ModelInfo {
+	return record.ModelInfo{
+		Window: m.Window, WindowSource: m.WindowSource,
+		Prices: m.Prices, ListPrices: ListPrices(key, m.Prices), Caching: m.Cache.caching(key),
+	}
+}
+
+// Find returns the definition of the model "provider/model" in Pi's catalogs.
+func Find(key string) (Model, bool) {
 	row, ok := search(table, key)
 	if !ok {
-		return record.ModelInfo{}, false
+		return Model{}, false
 	}
-	info, ok := parseRow(row)
-	info.ListPrices = ListPrices(key, info.Prices)
-	return info, ok
+	return parseRow(row)
+}
+
+// Lookup returns what Pi's catalogs say of the model "provider/model".
+func Lookup(key string) (record.ModelInfo, bool) {
+	m, ok := Find(key)
+	return m.Info(key), ok
+}
+
+// DefaultAPI is the API of a model that a user defines without one: that of the
+// model it replaces, else openai-completions if the provider has that, else
+// another of the provider's. It is empty for a provider that is not built in.
+func DefaultAPI(provider, id string) string {
+	if m, ok := Find(provider + "/" + id); ok {
+		return m.Cache.API
+	}
+	var api string
+	for _, name := range Names() {
+		if strings.HasPrefix(name, provider+"/") && api != completionsAPI {
+			m, _ := Find(name)
+			api = cmp.Or(m.Cache.API, api)
+		}
+	}
+	return api
 }
 
 // Names lists every "provider/model" of the table, in order.
@@ -67,21 +112,25 @@ func search(text, key string) (string, bool) {
 	return "", false
 }
 
-// parseRow reads a window and four prices. A price of "-" is unknown.
-func parseRow(row string) (record.ModelInfo, bool) {
+// parseRow reads a window, four prices and Details. A price of "-" is unknown.
+func parseRow(row string) (Model, bool) {
 	fields := strings.Split(strings.TrimSuffix(row, "\r"), "\t")
 	window, err := strconv.ParseInt(fields[0], 10, 64)
-	if err != nil || len(fields) < 5 {
-		return record.ModelInfo{}, false
+	if err != nil || len(fields) < 6 {
+		return Model{}, false
 	}
-	info := record.ModelInfo{Window: window, WindowSource: record.SourceCatalog}
-	var p record.Prices
+	var details Details
+	if err := json.Unmarshal([]byte(fields[5]), &details); err != nil {
+		return Model{}, false
+	}
+	m := Model{Window: window, WindowSource: record.SourceCatalog, Cache: details.CacheSpec}
+	p := record.Prices{Tiers: details.Tiers}
 	for i, rate := range []*float64{&p.Input, &p.Output, &p.CacheRead, &p.CacheWrite} {
 		*rate, err = strconv.ParseFloat(fields[1+i], 64)
 		if err != nil {
-			return info, true
+			return m, true
 		}
 	}
-	info.Prices = &p
-	return info, true
+	m.Prices = &p
+	return m, true
 }

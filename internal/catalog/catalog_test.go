@@ -45,7 +45,7 @@ func TestUnknown(t *testing.T) {
 			t.Errorf("%q: found %+v", key, info)
 		}
 	}
-	if info, ok := parseRow("100\t-\t-\t-\t-"); !ok || info.Window != 100 || info.Prices != nil {
+	if info, ok := parseRow("100\t-\t-\t-\t-\t{}"); !ok || info.Window != 100 || info.Prices != nil {
 		t.Errorf("unpriced row: %+v, %v", info, ok)
 	}
 }

@@ -20,9 +20,8 @@ func ListPrices(key string, listed *record.Prices) *record.Prices {
 	for _, maker := range makers {
 		// Resellers write claude-opus-4.5 for the maker's claude-opus-4-5.
 		for _, spelling := range []string{id, strings.ReplaceAll(id, ".", "-")} {
-			row, _ := search(table, maker+"/"+spelling)
-			if info, _ := parseRow(row); info.Prices != nil && !info.Prices.Free() {
-				return info.Prices
+			if m, _ := Find(maker + "/" + spelling); m.Prices != nil && !m.Prices.Free() {
+				return m.Prices
 			}
 		}
 	}

@@ -11,7 +11,8 @@ type Caching struct {
 	Life time.Duration
 	// LongLife is the same under PI_CACHE_RETENTION=long; 0 where that does nothing.
 	LongLife time.Duration
-	// LongWrites is whether long writes are billed and recorded as cacheWrite1h.
+	// LongWrites is whether long writes cost twice the input rate. Pi records them
+	// as cacheWrite1h, except over openai-completions, as at OpenRouter.
 	LongWrites bool
 	// Warms is whether Pi can refresh the cache, and WarmsThinking whether it
 	// also does with thinking on.

@@ -9,8 +9,11 @@ type Prices struct {
 
 // A Tier is the rates of a whole request whose prompt is over Above tokens.
 type Tier struct {
-	Above                                int64
-	Input, Output, CacheRead, CacheWrite float64
+	Above      int64   `json:"inputTokensAbove"`
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cacheRead"`
+	CacheWrite float64 `json:"cacheWrite"`
 }
 
 // Free reports whether every base rate is 0, as a subscription lists its models.

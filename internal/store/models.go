@@ -21,6 +21,9 @@ type modelsFile struct {
 type providerModels struct {
 	Models    []modelSpec          `json:"models"`
 	Overrides map[string]modelSpec `json:"modelOverrides"`
+	// API and Compat are the defaults of the provider's models, and only in models.json.
+	API    string         `json:"api"`
+	Compat catalog.Compat `json:"compat"`
 	// LastModified is in epoch milliseconds, and only in the store.
 	LastModified float64 `json:"lastModified"`
 }
@@ -30,6 +33,7 @@ type modelSpec struct {
 	Type   string    `json:"type"`
 	Window float64   `json:"contextWindow"`
 	Cost   *costSpec `json:"cost"`
+	catalog.CacheSpec
 }
 
 // costSpec holds pointers because an override may set only some rates.
@@ -38,23 +42,35 @@ type costSpec struct {
 	Output     *float64 `json:"output"`
 	CacheRead  *float64 `json:"cacheRead"`
 	CacheWrite *float64 `json:"cacheWrite"`
+	// Tiers is nil if unset, and empty to remove the model's own.
+	Tiers []record.Tier `json:"tiers"`
 }
 
-// Model returns the window and prices of the model "provider/model": its
+// Model returns the window, prices and caching of the model "provider/model": its
 // definition in models.json, else in the models store, else in the catalog,
 // with the override from models.json laid over it.
 func (s *Store) Model(key string) record.ModelInfo {
 	name, id, _ := strings.Cut(key, "/")
 	provider := s.userModels()[name]
-	var info record.ModelInfo
-	if spec, ok := provider.find(id); ok {
-		info = record.ModelInfo{Window: customWindow, WindowSource: record.SourceModelsFile}
-		info = spec.over(info, record.SourceModelsFile)
+	var m catalog.Model
+	spec, defined := provider.find(id)
+	if defined {
+		m = catalog.Model{Window: customWindow, WindowSource: record.SourceModelsFile}
+		m.Cache = catalog.CacheSpec{API: provider.API, Compat: provider.Compat}
+		m = spec.over(m, record.SourceModelsFile)
+		if m.Cache.API == "" {
+			m.Cache.API = catalog.DefaultAPI(name, id)
+		}
 	} else {
-		info = s.builtinModel(name, id)
+		m = s.builtinModel(name, id)
+		m.Cache = catalog.CacheSpec{Compat: provider.Compat}.Over(m.Cache)
 	}
-	info = provider.Overrides[id].over(info, record.SourceModelsFile)
-	info.ListPrices = catalog.ListPrices(key, info.Prices)
+	override := provider.Overrides[id]
+	override.API = "" // Pi lets no override change it
+	info := override.over(m, record.SourceModelsFile).Info(key)
+	if defined && spec.Cost == nil && override.Cost == nil { // Pi lists such a model at 0
+		info.ListPrices = catalog.ListPrices(key, new(record.Prices))
+	}
 	return info
 }
 
@@ -88,8 +104,8 @@ func (m modelSpec) chat() bool { return m.Type == "" || m.Type == "chat" }
 // builtinModel follows Pi in preferring the models store only if it is newer
 // than the catalog, or is OpenRouter's. An older store still serves for a model
 // that the catalog lacks.
-func (s *Store) builtinModel(name, id string) record.ModelInfo {
-	info, known := catalog.Lookup(name + "/" + id)
+func (s *Store) builtinModel(name, id string) catalog.Model {
+	info, known := catalog.Find(name + "/" + id)
 	stored := s.storedModels()[name]
 	spec, ok := stored.find(id)
 	if !ok {
@@ -97,6 +113,11 @@ func (s *Store) builtinModel(name, id string) record.ModelInfo {
 	}
 	newerThanCatalog := stored.LastModified > float64(catalog.Generated().UnixMilli())
 	if !known || name == "openrouter" || newerThanCatalog {
+		// A stored model is whole, so tiers and flags that it lacks are gone.
+		info.Cache = catalog.CacheSpec{API: info.Cache.API}
+		if spec.Cost != nil && info.Prices != nil {
+			info.Prices.Tiers = nil
+		}
 		return spec.over(info, record.SourceModelsStore)
 	}
 	return info
@@ -113,7 +134,8 @@ func (p providerModels) find(id string) (modelSpec, bool) {
 }
 
 // over replaces the figures of info that m sets.
-func (m modelSpec) over(info record.ModelInfo, source string) record.ModelInfo {
+func (m modelSpec) over(info catalog.Model, source string) catalog.Model {
+	info.Cache = m.Over(info.Cache)
 	if m.Window >= 1 && m.Window <= maxTokens {
 		info.Window, info.WindowSource = int64(m.Window), source
 	}
@@ -138,8 +160,13 @@ func (c *costSpec) over(base *record.Prices) *record.Prices {
 		Output:     valueOr(c.Output, base.Output),
 		CacheRead:  valueOr(c.CacheRead, base.CacheRead),
 		CacheWrite: valueOr(c.CacheWrite, base.CacheWrite),
+		Tiers:      base.Tiers,
 	}
-	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 {
+	if c.Tiers != nil {
+		p.Tiers = c.Tiers
+	}
+	negative := func(t record.Tier) bool { return min(t.Input, t.Output, t.CacheRead, t.CacheWrite) < 0 }
+	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 || slices.ContainsFunc(p.Tiers, negative) {
 		return nil
 	}
 	return &p

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"maps"
@@ -16,6 +17,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"piscope/internal/catalog"
 )
 
 // releases lists what is read, oldest first: a later release's figures win.
@@ -29,7 +32,7 @@ const head = `# Written by tools/catalog (make catalog). Do not edit.
 # @earendil-works/pi-ai (MIT licence), which draw in part on models.dev.
 # Windows are in tokens, prices in dollars per million tokens; - is unknown.
 # Newest catalog: %s
-# provider/model	window	input	output	cache read	cache write
+# provider/model	window	input	output	cache read	cache write	tiers and caching
 `
 
 func main() {
@@ -68,7 +71,11 @@ func run(output string) error {
 	if found[len(found)-1].generated.IsZero() {
 		return fmt.Errorf("%s: the catalog has no date", specs[len(specs)-1])
 	}
-	return os.WriteFile(output, []byte(table(found)), 0o644)
+	text, err := table(found)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(output, []byte(text), 0o644)
 }
 
 func fetch(ctx context.Context, spec string) (release, error) {
@@ -92,7 +99,7 @@ func fetch(ctx context.Context, spec string) (release, error) {
 }
 
 // table merges releases, given oldest first, into the text of models.tsv.
-func table(all []release) string {
+func table(all []release) (string, error) {
 	newest := make(map[string]model)
 	for _, r := range all {
 		for _, m := range r.models {
@@ -102,9 +109,18 @@ func table(all []release) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, head, all[len(all)-1].generated.Format(time.RFC3339Nano))
 	for _, key := range slices.Sorted(maps.Keys(newest)) {
-		fmt.Fprintf(&b, "%s\t%d\t%s\n", key, int64(newest[key].Window), newest[key].Cost.columns())
+		m := newest[key]
+		details := catalog.Details{CacheSpec: m.CacheSpec}
+		if m.Cost != nil {
+			details.Tiers = m.Cost.Tiers
+		}
+		text, err := json.Marshal(details)
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", key, err)
+		}
+		fmt.Fprintf(&b, "%s\t%d\t%s\t%s\n", key, int64(m.Window), m.Cost.columns(), text)
 	}
-	return b.String()
+	return b.String(), nil
 }
 
 // columns leaves a router's prices unknown: catalogs give them as negative.

@@ -15,6 +15,9 @@ import (
 	"time"
 
 	"github.com/tailscale/hujson"
+
+	"piscope/internal/catalog"
+	"piscope/internal/record"
 )
 
 // A release is the catalog of one version of the package.
@@ -27,9 +30,13 @@ type model struct {
 	ID, Provider, Type string
 	Window             float64 `json:"contextWindow"`
 	Cost               *cost
+	catalog.CacheSpec
 }
 
-type cost struct{ Input, Output, CacheRead, CacheWrite float64 }
+type cost struct {
+	Input, Output, CacheRead, CacheWrite float64
+	Tiers                                []record.Tier
+}
 
 // readRelease reads the chat models in a package's .tgz.
 func readRelease(archive io.Reader) (release, error) {

@@ -1,0 +1,135 @@
+package catalog
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"piscope/internal/record"
+)
+
+// A CacheSpec is what Pi's definition of a model says about its prompt cache,
+// under Pi's own keys. A zero field is unset.
+type CacheSpec struct {
+	API         string    `json:"api,omitzero"`
+	PromptCache Lifetimes `json:"promptCache,omitzero"`
+	Compat      Compat    `json:"compat,omitzero"`
+}
+
+// Lifetimes are those of a cache entry under each retention, in seconds.
+type Lifetimes struct {
+	Short float64 `json:"short,omitzero"`
+	Long  float64 `json:"long,omitzero"`
+}
+
+// Compat is those of Pi's compatibility flags that bear on the cache.
+type Compat struct {
+	LongRetention    *bool  `json:"supportsLongCacheRetention,omitzero"`
+	ExplicitMode     *bool  `json:"supportsExplicitPromptCacheMode,omitzero"`
+	AdaptiveThinking *bool  `json:"forceAdaptiveThinking,omitzero"`
+	ControlFormat    string `json:"cacheControlFormat,omitzero"`
+}
+
+// Pi's names of the APIs whose requests depend on the retention.
+const (
+	anthropicAPI   = "anthropic-messages"
+	bedrockAPI     = "bedrock-converse-stream"
+	responsesAPI   = "openai-responses"
+	completionsAPI = "openai-completions"
+	gatewayAPI     = "pi-messages"
+)
+
+// Over is base with the fields that c sets.
+func (c CacheSpec) Over(base CacheSpec) CacheSpec {
+	return CacheSpec{
+		API:         cmp.Or(c.API, base.API),
+		PromptCache: Lifetimes{cmp.Or(c.PromptCache.Short, base.PromptCache.Short), cmp.Or(c.PromptCache.Long, base.PromptCache.Long)},
+		Compat: Compat{
+			LongRetention:    cmp.Or(c.Compat.LongRetention, base.Compat.LongRetention),
+			ExplicitMode:     cmp.Or(c.Compat.ExplicitMode, base.Compat.ExplicitMode),
+			AdaptiveThinking: cmp.Or(c.Compat.AdaptiveThinking, base.Compat.AdaptiveThinking),
+			ControlFormat:    cmp.Or(c.Compat.ControlFormat, base.Compat.ControlFormat),
+		},
+	}
+}
+
+// caching applies Pi's rules to the model "provider/model".
+func (c CacheSpec) caching(key string) record.Caching {
+	r := record.Caching{Life: seconds(c.PromptCache.Short)}
+	r.Warms = r.Life > 0
+	// A refresh would get another thinking budget, which is part of the cache's key.
+	r.WarmsThinking = r.Warms && (c.API != anthropicAPI || isSet(c.Compat.AdaptiveThinking))
+	marked := c.marksCache(key)
+	if marked {
+		r.Life = cmp.Or(r.Life, 5*time.Minute)
+	}
+	if !c.asksForLong(key) {
+		return r
+	}
+	var usual time.Duration
+	switch {
+	case marked:
+		usual, r.LongWrites = time.Hour, true
+	case c.API == responsesAPI && isSet(c.Compat.ExplicitMode):
+		usual = 30 * time.Minute
+	case c.API == responsesAPI, c.API == completionsAPI:
+		usual = 24 * time.Hour
+	}
+	r.LongLife = cmp.Or(seconds(c.PromptCache.Long), usual)
+	return r
+}
+
+// cachingClaude matches the Bedrock models that Pi sends cache points to.
+var cachingClaude = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`claude.*(-4-|(fable|opus|sonnet|haiku)-5|-3-7-sonnet|-3-5-haiku)`)
+})
+
+// marksCache reports whether requests carry Anthropic's cache markers.
+func (c CacheSpec) marksCache(key string) bool {
+	switch c.API {
+	case anthropicAPI:
+		return true
+	case bedrockAPI:
+		return cachingClaude().MatchString(key)
+	case completionsAPI:
+		return c.Compat.ControlFormat == "anthropic" || strings.HasPrefix(key, "openrouter/anthropic/")
+	case gatewayAPI:
+		return strings.Contains(key, "claude")
+	}
+	return false
+}
+
+// shortOnly are the providers that Pi does not ask for long retention over
+// openai-completions, unless a model says otherwise.
+var shortOnly = []string{"together", "cloudflare-workers-ai", "cloudflare-ai-gateway", "nvidia", "ant-ling"}
+
+// asksForLong reports whether PI_CACHE_RETENTION=long changes the request.
+func (c CacheSpec) asksForLong(key string) bool {
+	switch c.API {
+	case bedrockAPI:
+		return c.marksCache(key)
+	case gatewayAPI:
+		return true
+	case anthropicAPI, responsesAPI, completionsAPI:
+		if c.Compat.LongRetention != nil {
+			return *c.Compat.LongRetention
+		}
+		provider, _, _ := strings.Cut(key, "/")
+		return c.API != completionsAPI || !slices.Contains(shortOnly, provider)
+	}
+	return false
+}
+
+func isSet(flag *bool) bool { return flag != nil && *flag }
+
+// seconds is 0 for a lifetime that cannot be right.
+func seconds(n float64) time.Duration {
+	const year = 365 * 24 * 3600
+	if n < 0 || n > year {
+		return 0
+	}
+	return time.Duration(n * float64(time.Second))
+}
