@@ -11,7 +11,7 @@ type toolsCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	Errors bool  `help:"Group failures by their masked message, most frequent first."`
+	Errors bool  `help:"Group failures by their masked message, most frequent first, with the command or path."`
 	Recent count `placeholder:"N" help:"Take durations from each tool's latest N timed calls (default: all)."`
 }
 

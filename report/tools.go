@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/report/render"
 )
@@ -87,7 +89,13 @@ func failureBlocks(r calls.ToolsResult, all bool) []render.Block {
 	for _, f := range shown {
 		facts := &render.Facts{Heading: dotted(f.Tool, render.Plural(f.Count, "failure")+" in "+render.Plural(int64(f.Sessions), "session"))}
 		facts.Add("Message", render.Text(f.Message))
+		if f.Subject != nil {
+			facts.Add(subjectLabel(f.Tool), render.Text(*f.Subject))
+		}
 		facts.Add("At", render.Place(f.File, f.Line))
+		if note := failureNote(f); note != "" {
+			facts.Add("Note", render.Text(note))
+		}
 		blocks = append(blocks, facts)
 	}
 	if len(shown) < *r.FailureCount {
@@ -99,10 +107,38 @@ func failureBlocks(r calls.ToolsResult, all bool) []render.Block {
 	return blocks
 }
 
+func subjectLabel(tool string) string {
+	switch tool {
+	case "bash", "powershell":
+		return "Command"
+	case "read", "edit", "write", "ls":
+		return "Path"
+	}
+	return "Subject"
+}
+
+func failureNote(f calls.Failure) string {
+	switch {
+	case f.Subjects > 1 && f.Subject != nil:
+		return fmt.Sprintf("The latest of %s different %ss.", render.Int(f.Subjects), strings.ToLower(subjectLabel(f.Tool)))
+	case f.Alike:
+		return ""
+	case f.Subject != nil:
+		return "Probably no fault: a search's answer, or an interrupted call."
+	case f.Count > 1:
+		return "The record does not tell whether these failed in the same way."
+	}
+	return ""
+}
+
 func failureTable(failures []calls.Failure) *render.Table {
-	t := &render.Table{Columns: []render.Column{{Name: "Tool"}, {Name: "Message"}, {Name: "Count"}, {Name: "Sessions"}, {Name: "File"}, {Name: "Line"}}}
+	t := &render.Table{Columns: []render.Column{
+		{Name: "Tool"}, {Name: "Message"}, {Name: "Count"}, {Name: "Sessions"}, {Name: "File"}, {Name: "Line"},
+		{Name: "Subject"}, {Name: "Subjects"}, {Name: "Alike"},
+	}}
 	for _, f := range failures {
-		t.Add(render.Text(f.Tool), render.Text(f.Message), render.Count(f.Count), render.Int(f.Sessions), render.Text(f.File), render.Int(f.Line))
+		t.Add(render.Text(f.Tool), render.Text(f.Message), render.Count(f.Count), render.Int(f.Sessions), render.Text(f.File), render.Int(f.Line),
+			render.Text(analyze.OrZero(f.Subject)), render.Int(f.Subjects), render.Text(strconv.FormatBool(f.Alike)))
 	}
 	return t
 }

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -44,11 +45,16 @@ type Call struct {
 	// Result is nil for a call that is nested, unfinished or from a debug export.
 	Result *record.Entry
 
-	nestedError string
+	subject                    record.Text // of a direct call
+	nestedSubject, nestedError string
 }
 
 // Position is where to look at the call.
 func (c *Call) Position() record.Position { return record.Position{File: c.Session.File, Line: c.Line} }
+
+// Subject is the command, path or query among the arguments, not yet masked. It
+// is empty if the file does not hold one.
+func (c *Call) Subject() string { return cmp.Or(c.nestedSubject, c.subject.String()) }
 
 // ErrorText is what a failed call said, not yet masked.
 func (c *Call) ErrorText() string {
@@ -68,16 +74,26 @@ func (c *Call) ErrorText() string {
 // filtered calls left out. A call is filtered with the reply that made it.
 type Collector struct {
 	receivers []func(*Call)
-	pairs     branch.Pairer[*record.MCPRequest]
+	pairs     branch.Pairer[arguments]
 	events    EventCalls
 	session   *record.Session
 	call      Call // reused
 }
 
-// NewCollector returns a consumer that hands every call to each receiver.
+// arguments is what is kept of a call until its result comes.
+type arguments struct {
+	mcp     *record.MCPRequest
+	subject record.Text // copied, and decoded only on demand
+}
+
+// NewCollector returns a consumer that hands every call to each receiver. It must
+// see every entry, since a call's subject is in the reply and not in the result.
+// To group failures, use NewCollector(tools.Call) with NewTools(redactor, true).
 func NewCollector(receivers ...func(*Call)) *Collector {
 	c := &Collector{receivers: receivers}
-	c.pairs.Remember = func(_ *record.Entry, call *record.Block) *record.MCPRequest { return call.MCP }
+	c.pairs.Remember = func(_ *record.Entry, call *record.Block) arguments {
+		return arguments{call.MCP, record.Text{Raw: bytes.Clone(call.Text.Raw), Units: call.Text.Units}}
+	}
 	c.pairs.Settled = c.unanswered
 	return c
 }
@@ -107,7 +123,8 @@ func (c *Collector) Add(e *record.Entry) {
 	call := &c.call
 	if asked != nil {
 		b := asked.Batch
-		call.Tool, call.MCP = cmp.Or(asked.Tool, e.Tool), mergeRequests(e.MCP, asked.Data)
+		call.Tool, call.MCP = cmp.Or(asked.Tool, e.Tool), mergeRequests(e.MCP, asked.Data.mcp)
+		call.subject = asked.Data.subject
 		call.CallLine, call.Asked, call.BatchSize = b.At.Line, b.Asked, len(b.Calls)
 		if gap, ok := b.Elapsed(); ok && len(b.Calls) == 1 {
 			call.Duration, call.Timing = float64(gap), UpperBound
@@ -125,13 +142,13 @@ func (c *Collector) Add(e *record.Entry) {
 	}
 }
 
-func mergeRequests(result, arguments *record.MCPRequest) *record.MCPRequest {
-	if result == nil || arguments == nil {
-		return cmp.Or(result, arguments)
+func mergeRequests(result, asked *record.MCPRequest) *record.MCPRequest {
+	if result == nil || asked == nil {
+		return cmp.Or(result, asked)
 	}
 	return &record.MCPRequest{
-		Server: cmp.Or(result.Server, arguments.Server), Tool: cmp.Or(result.Tool, arguments.Tool),
-		Mode: cmp.Or(result.Mode, arguments.Mode), Error: result.Error,
+		Server: cmp.Or(result.Server, asked.Server), Tool: cmp.Or(result.Tool, asked.Tool),
+		Mode: cmp.Or(result.Mode, asked.Mode), Error: result.Error,
 	}
 }
 
@@ -139,7 +156,8 @@ func (c *Collector) nested(parent Call, calls []record.NestedCall) {
 	for _, n := range calls {
 		c.call = Call{
 			Session: parent.Session, ID: n.ID, ParentID: parent.ID, Tool: n.Tool, Nested: true, Status: n.Status, Timing: Untimed,
-			Line: parent.Line, CallLine: parent.CallLine, Asked: parent.Asked, Time: parent.Time, MCP: n.MCP, nestedError: n.Error,
+			Line: parent.Line, CallLine: parent.CallLine, Asked: parent.Asked, Time: parent.Time, MCP: n.MCP,
+			nestedSubject: n.Subject, nestedError: n.Error,
 		}
 		if n.Timed && n.Status != record.CallUnfinished {
 			c.call.Duration, c.call.Timing = n.Duration, Recorded
@@ -148,7 +166,7 @@ func (c *Collector) nested(parent Call, calls []record.NestedCall) {
 	}
 }
 
-func (c *Collector) unanswered(b *branch.CallBatch[*record.MCPRequest]) {
+func (c *Collector) unanswered(b *branch.CallBatch[arguments]) {
 	if !b.Counted || b.Waiting == 0 {
 		return
 	}
@@ -156,7 +174,8 @@ func (c *Collector) unanswered(b *branch.CallBatch[*record.MCPRequest]) {
 		if !call.Answered {
 			c.call = Call{
 				Session: c.session, ID: call.ID, Tool: call.Tool, Status: record.CallUnfinished, Timing: Untimed,
-				Line: b.At.Line, CallLine: b.At.Line, Asked: b.Asked, Time: b.Asked, BatchSize: len(b.Calls), MCP: call.Data,
+				Line: b.At.Line, CallLine: b.At.Line, Asked: b.Asked, Time: b.Asked, BatchSize: len(b.Calls), MCP: call.Data.mcp,
+				subject: call.Data.subject,
 			}
 			c.emit()
 		}

@@ -12,44 +12,87 @@ import (
 	"piscope/internal/redact"
 )
 
-// A Failure is the failed calls of one tool that said much the same. Its
-// position is that of the latest.
+// A Failure is the failed calls of one tool that said much the same. Where what
+// they said names no fault, they have the same subject too. Its position is that
+// of the latest.
 type Failure struct {
 	Tool     string `json:"tool"`
 	Message  string `json:"message"` // masked and normalised
 	Count    int64  `json:"count"`
 	Sessions int    `json:"sessionCount"`
 	record.Position
+	// Subject is the latest call's command, path or query, masked and then cut.
+	// Subjects is how many different ones the calls had.
+	Subject  *string `json:"subject"`
+	Subjects int     `json:"subjectCount"`
+	// Alike is set if the calls demonstrably met one fault. It is not for calls with
+	// neither text nor subject, an abort, or a search whose exit status is its answer.
+	Alike bool `json:"alike"`
 }
 
-const maxFailureGroups = 20_000
+const (
+	maxFailureGroups = 20_000
+	// maxVagueGroups keeps one-off commands from crowding out the faults that are named.
+	maxVagueGroups = maxFailureGroups / 2
+	subjectRunes   = 200
+)
 
 type failureGroups struct {
 	mask      *redact.Redactor
-	groups    analyze.Table[[2]string, failureGroup] // by tool and message
+	groups    analyze.Table[failureKey, failureGroup]
+	vague     int // the groups that have a subject in their key
 	ungrouped int64
-	// keys holds the messages worked out so far, by a hash of their text.
-	keys map[uint64]string
+	// texts holds those read so far, by their hash.
+	texts    map[uint64]failureText
+	subjects map[groupSubject]bool
+}
+
+type failureKey struct {
+	tool, message string
+	alike         bool
+	// Both are 0 where the message is enough.
+	subject uint64
+	exit    int
+}
+
+type groupSubject struct {
+	group   *failureGroup
+	subject uint64
 }
 
 type failureGroup struct {
 	Failure
 	session *record.Session // the last one counted; sessions come one at a time
 	latest  int64
+	shown   uint64 // the hash of Subject
+}
+
+func newFailureGroups(r *redact.Redactor) *failureGroups {
+	return &failureGroups{mask: r, texts: map[uint64]failureText{}, subjects: map[groupSubject]bool{}}
 }
 
 func (f *failureGroups) add(tool string, c *Call) {
-	key := [2]string{tool, f.message(c)}
-	if len(f.groups.Index) >= maxFailureGroups && f.groups.Index[key] == nil {
+	said, subject := f.read(c), c.Subject()
+	hash := subjectHash(subject)
+	answer := exitIsAnswer(said, subject)
+	key := failureKey{tool: tool, message: said.message, alike: true}
+	if answer || !said.telling {
+		key.subject, key.exit, key.alike = hash, said.exit, hash != 0 && !answer && !said.aborted
+	}
+	g := f.group(key)
+	if g == nil {
 		f.ungrouped++
 		return
 	}
-	g := f.groups.At(key)
-	if g.Count == 0 {
-		g.Tool, g.Message = key[0], key[1]
-	}
 	if g.Count == 0 || c.Time >= g.latest {
 		g.Position, g.latest = c.Position(), c.Time
+		if hash != g.shown {
+			g.Subject, g.shown = analyze.Known(f.mask.Preview(subject, subjectRunes)), hash
+		}
+	}
+	if hash != 0 && !f.subjects[groupSubject{g, hash}] {
+		f.subjects[groupSubject{g, hash}] = true
+		g.Subjects++
 	}
 	if g.session != c.Session {
 		g.session, g.Sessions = c.Session, g.Sessions+1
@@ -57,21 +100,51 @@ func (f *failureGroups) add(tool string, c *Call) {
 	g.Count++
 }
 
-// message spares masking a text again: most failures recur word for word.
-func (f *failureGroups) message(c *Call) string {
+// group is nil if the key is new and there is no room for it.
+func (f *failureGroups) group(key failureKey) *failureGroup {
+	if g := f.groups.Index[key]; g != nil {
+		return g
+	}
+	vague := key.subject != 0
+	if len(f.groups.Index) >= maxFailureGroups || vague && f.vague >= maxVagueGroups {
+		return nil
+	}
+	if vague {
+		f.vague++
+	}
+	g := f.groups.At(key)
+	g.Tool, g.Message, g.Alike = key.tool, key.message, key.alike
+	return g
+}
+
+// subjectHash ignores only white space, as another path or pattern is another
+// command. It is 0 for no subject.
+func subjectHash(subject string) uint64 {
+	words := strings.Fields(subject)
+	if len(words) == 0 {
+		return 0
+	}
+	return xxh3.HashString(strings.Join(words, " "))
+}
+
+// read spares masking a text again: most failures recur word for word.
+func (f *failureGroups) read(c *Call) failureText {
 	if c.Result == nil || c.MCP != nil || len(c.Result.Blocks) != 1 {
-		return failureKey(f.mask, c.ErrorText())
+		text := c.ErrorText()
+		said := readFailure(f.mask, text)
+		said.telling = said.telling && text != analyze.OrZero(c.MCP).Error // the proxy's code fits any fault
+		return said
 	}
 	hash := xxh3.Hash(c.Result.Blocks[0].Text.Raw)
-	message, known := f.keys[hash]
+	said, known := f.texts[hash]
 	if !known {
-		if f.keys == nil || len(f.keys) == maxFailureGroups {
-			f.keys = make(map[uint64]string)
+		if len(f.texts) == maxFailureGroups {
+			clear(f.texts)
 		}
-		message = failureKey(f.mask, c.ErrorText())
-		f.keys[hash] = message
+		said = readFailure(f.mask, c.ErrorText())
+		f.texts[hash] = said
 	}
-	return message
+	return said
 }
 
 func (f *failureGroups) result() []Failure {
@@ -79,115 +152,14 @@ func (f *failureGroups) result() []Failure {
 	for _, g := range f.groups.All {
 		all = append(all, g.Failure)
 	}
-	slices.SortFunc(all, func(a, b Failure) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Message, b.Message))
+	rank := func(f Failure) int { // faults come before answers and aborts
+		if f.Alike {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(all, func(a, b Failure) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Message, b.Message))
 	})
 	return all
-}
-
-const (
-	failureKeyRunes  = 160
-	failureLineRunes = 400 // of a line before it is normalised
-	// The telling lines are looked for in the last failureTail bytes of output,
-	// and failureMargin more are masked, for a secret that starts earlier.
-	failureTail, failureMargin = 2048, 1024
-)
-
-// failureKey is the telling part of an error text on one short line, masked,
-// and with the values that differ between runs replaced. It is never empty.
-func failureKey(r *redact.Redactor, text string) string {
-	text = strings.TrimSpace(text)
-	cut := strings.LastIndexByte(text, '\n') + 1
-	var lines []string
-	var ending string
-	switch last := text[cut:]; {
-	case hasAnyPrefix(last, "Command exited with code", "Command timed out", "Command aborted", "Command terminated"):
-		lines = tellingLines(maskedTail(r, text[:cut]))
-		if len(lines) == 0 || !strings.HasPrefix(last, "Command exited") {
-			ending = last
-		}
-	case hasAnyPrefix(text, "Script failed", "Traceback "):
-		lines = tellingLines(maskedTail(r, text))
-	default:
-		lines = []string{openingLines(text)}
-	}
-	if ending != "" { // first, so that a cut keeps it
-		lines = slices.Insert(lines, 0, ending)
-	}
-	for i, line := range lines {
-		lines[i] = normaliseFailure(r.Preview(line, failureLineRunes))
-	}
-	key := strings.Join(lines, " · ")
-	if runes := []rune(key); len(runes) > failureKeyRunes {
-		return string(runes[:failureKeyRunes-1]) + "…"
-	}
-	return cmp.Or(key, "(no message)")
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(s, p) })
-}
-
-// openingLines is the first line, with the next if the first only introduces it.
-func openingLines(text string) string {
-	line, rest, _ := strings.Cut(text, "\n")
-	if strings.HasSuffix(strings.TrimSpace(line), ":") {
-		_, rest, _ = strings.Cut(strings.TrimSpace(rest), "\n")
-		return text[:len(text)-len(rest)]
-	}
-	return line
-}
-
-// maskedTail is the last whole lines of output, masked.
-func maskedTail(r *redact.Redactor, text string) string {
-	text = strings.TrimSpace(text)
-	lineStart := func(s string, back int) int { return strings.LastIndexByte(s[:max(len(s)-back, 0)], '\n') + 1 }
-	start := lineStart(text, failureTail+failureMargin)
-	if open := strings.Index(text[:start], "-----BEGIN"); open >= 0 { // a key block can outgrow the margin
-		start = open
-	}
-	masked := r.String(text[start:])
-	return masked[lineStart(masked, failureTail):]
-}
-
-// tellingLines picks the last line that names an error and the one before it
-// that does, or with none the last two that say anything.
-func tellingLines(output string) []string {
-	const most = 2
-	var errors, others []string
-	for output != "" && len(errors) < most {
-		cut := strings.LastIndexByte(output, '\n')
-		line := strings.TrimSpace(withoutEscapes(output[cut+1:]))
-		output = output[:max(cut, 0)]
-		switch lower := strings.ToLower(line[:min(len(line), failureLineRunes)]); {
-		case isFailureNoise(lower):
-		case namesError(lower):
-			errors = append(errors, line)
-		case len(others) < most:
-			others = append(others, line)
-		}
-	}
-	if len(errors) == 0 {
-		errors = others
-	}
-	slices.Reverse(errors)
-	return errors
-}
-
-// isFailureNoise reports a lower-case line that any failure might end with.
-func isFailureNoise(line string) bool {
-	wordless := !strings.ContainsFunc(line, func(r rune) bool {
-		symbol := r >= 0x2000 && r < 0x3040 // punctuation, arrows, box drawing
-		foreignLetter := r >= 0xc0 && !symbol
-		return r >= 'a' && r <= 'z' || foreignLetter
-	})
-	heading := line == "fail" || line == "script failed" || line == "script error:" || line == "output:"
-	return wordless || heading ||
-		hasAnyPrefix(line, "at ", `file "`, "traceback ", "(no output)", "[showing ", "wall time", "exit status ", "node.js v",
-			"npm err! a complete log", "npm error a complete log", "make: ***", "error command failed with exit code", "elifecycle")
-}
-
-func namesError(line string) bool {
-	return slices.ContainsFunc([]string{"error", "fail", "fatal", "panic", "exception", "denied", "not found", "no such", "cannot", "refused", "undefined", "not ok"},
-		func(word string) bool { return strings.Contains(line, word) })
 }

@@ -1,18 +1,21 @@
 package calls
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"piscope/internal/record"
 )
 
-func TestFailureKey(t *testing.T) {
+func TestFailureMessage(t *testing.T) {
 	const exit = "\n\nCommand exited with code 1"
 	token := "ghp_" + strings.Repeat("aB3x", 9)
 	for i, tc := range [][2]string{
 		{" \n", "(no message)"},
-		{"(no output)" + exit, "Command exited with code N"},
+		{"(no output)" + exit, "Command exited with code 1"},
+		{"error: bad type\nnpm error code 2\nnpm error command failed\nnpm error command sh -c tsc" + exit, "error: bad type"},
 		{"ENOENT: no such file, open '/a/b.ts'", "ENOENT: no such file, open '…'"},
 		{"Can't find 12 lines in src/a.ts.\nDetails", "Can't find N lines in <path>."},
 		{"Invalid:\n  - no name\n{}", "Invalid: - no name"},
@@ -24,27 +27,27 @@ func TestFailureKey(t *testing.T) {
 		{"rejected " + token, "rejected [REDACTED]"},
 		{"error: password=hunter " + strings.Repeat("-", 9000) + exit, "error: password=[REDACTED] " + strings.Repeat("-", 132) + "…"},
 	} {
-		if got := failureKey(nil, tc[0]); got != tc[1] {
+		if got := readFailure(nil, tc[0]).message; got != tc[1] {
 			t.Errorf("case %d: got %q, want %q", i, got, tc[1])
 		}
 	}
 }
 
-func TestFailureKeyMasksBeforeCutting(t *testing.T) {
+func TestFailureMessageMasksBeforeCutting(t *testing.T) {
 	block := "-----BEGIN " + "PRIVATE KEY-----\n" + strings.Repeat(strings.Repeat("Qz", 32)+"\n", 200)
 	texts := []string{block + "Command exited with code 1"}
 	for pad := 130; pad < 410; pad++ {
 		texts = append(texts, strings.Repeat("x", pad)+" ghp_"+strings.Repeat("Qz", 18))
 	}
 	for _, text := range texts {
-		if key := failureKey(nil, text); strings.Contains(key, "Q") {
+		if key := readFailure(nil, text).message; strings.Contains(key, "Q") {
 			t.Fatalf("a secret shows in %q", key)
 		}
 	}
 }
 
 func TestFailureGroupsAreBounded(t *testing.T) {
-	var groups failureGroups
+	groups := newFailureGroups(nil)
 	call := &Call{Session: new(record.Session)}
 	for i := range maxFailureGroups + 3 {
 		groups.add(string(rune(i)), call)
@@ -55,9 +58,32 @@ func TestFailureGroupsAreBounded(t *testing.T) {
 	}
 }
 
-func BenchmarkFailureKey(b *testing.B) {
+func TestSilentCommandsLeaveRoomForFaults(t *testing.T) {
+	groups, session := newFailureGroups(nil), new(record.Session)
+	for i := range maxFailureGroups {
+		groups.add("bash", &Call{Session: session, nestedSubject: "job " + strconv.Itoa(i)})
+	}
+	groups.add("bash", &Call{Session: session, nestedError: "fatal: gone"})
+	if !slices.ContainsFunc(groups.result(), func(f Failure) bool { return f.Message == "fatal: gone" }) {
+		t.Error("the named fault found no room")
+	}
+}
+
+func TestExitIsAnswer(t *testing.T) {
+	for command, want := range map[string]bool{
+		"grep -rn tax src": true, "cd src && /usr/bin/rg x 2>&1": true, "make | grep FAIL": true, "[ -f a ] && cat a": true,
+		"LC_ALL=C git --no-pager diff --quiet": true, "ls | xargs -0 grep x": true, "command -v go": true,
+		"go test ./...": false, "npm test": false, `git commit -m "a \"; grep b"`: false, "echo 'a | diff'": false, "": false,
+	} {
+		if got := exitIsAnswer(failureText{exit: 1}, command); got != want {
+			t.Errorf("%q: got %v", command, got)
+		}
+	}
+}
+
+func BenchmarkFailureMessage(b *testing.B) {
 	text := strings.Repeat("compiled module 12 of 900\n", 400_000) + "error: gone\n\nCommand exited with code 1"
 	for b.Loop() {
-		failureKey(nil, text)
+		readFailure(nil, text)
 	}
 }

@@ -17,10 +17,11 @@ func IsResourceTool(name string) bool {
 	return name == readResource || name == "list_mcp_resources" || name == "list_mcp_resource_templates"
 }
 
-// An mcpAsk is a call to a server's tool or a read of its resource, as recorded.
+// An mcpAsk is what a call says of the server that it went to.
 type mcpAsk struct {
 	tool string // Pi's name
 	said MCPIdentity
+	use  bool // it calls a tool or reads a resource, and does not only list or search
 }
 
 func (n *MCPNames) noteCalls(e *record.Entry) {
@@ -50,10 +51,11 @@ func (n *MCPNames) noteCalls(e *record.Entry) {
 }
 
 func (n *MCPNames) noteCall(tool string, request *record.MCPRequest) {
-	proxied := tool == record.ProxyTool && request != nil && request.Mode == "call"
-	if proxied || tool == readResource || record.IsMCP(tool) {
-		said := analyze.OrZero(request)
-		n.asked.At(mcpAsk{tool, MCPIdentity{said.Server, said.Tool}})
+	said := analyze.OrZero(request)
+	proxied := tool == record.ProxyTool && said.Mode == "call"
+	use := proxied || tool == readResource || record.IsMCP(tool)
+	if use || said.Server != "" {
+		n.asked.At(mcpAsk{tool, MCPIdentity{said.Server, said.Tool}, use})
 	}
 }
 
@@ -65,6 +67,9 @@ func (n *MCPNames) serverOf(ask mcpAsk) string { return n.resolveCall(ask.tool, 
 func (n *MCPNames) Called(server string) bool {
 	key := ServerKey(server)
 	return server != "" && slices.ContainsFunc(n.asked.Keys, func(ask mcpAsk) bool {
+		if !ask.use {
+			return false
+		}
 		if known := n.serverOf(ask); known != "" {
 			return SameServer(known, server)
 		}

@@ -64,7 +64,7 @@ type toolTally struct {
 func NewTools(r *redact.Redactor, groupErrors bool) *Tools {
 	t := new(Tools)
 	if groupErrors {
-		t.failures = &failureGroups{mask: r}
+		t.failures = newFailureGroups(r)
 	}
 	return t
 }

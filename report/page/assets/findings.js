@@ -241,9 +241,14 @@ function toolsServers(servers) {
   ], servers));
 }
 
+function failureSubject({ subject, subjectCount }) {
+  return subject && subjectCount > 1 ? `${subject} (latest of ${subjectCount})` : subject;
+}
+
 function toolsFailures({ failures, failureCount, ungroupedFailures }) {
   return card('What failed', table([
     nameColumn('Tool', (f) => f.tool, false), failures.some((f) => f.message) && nameColumn('Message', (f) => f.message),
+    failures.some((f) => f.subject) && nameColumn('Command or path', failureSubject),
     figureColumn('Times', (f) => f.count), data.history && figureColumn('Sessions', (f) => f.sessionCount),
     { title: 'Example', cell: (f) => placeLabel(f.file, f.line) },
   ].filter(Boolean), failures, { top: 5 }), partialNote(failures.length, failureCount, 'kinds of failure'),
