@@ -2,10 +2,8 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"piscope/analyze"
-	"piscope/analyze/branch"
 	"piscope/analyze/cache"
 	"piscope/report/render"
 )
@@ -18,7 +16,7 @@ func Cache(r cache.Result) render.View {
 		v.Add(render.Note{Text: "No request was recorded."})
 		return v
 	}
-	v.Add(cacheFacts(&r), lossTable(&r), sharedLossNote(&r), misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
+	v.Add(cacheFacts(&r), lossTable(&r), sharedLossNote(&r), patternNote(&r), misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
 	return v
 }
 
@@ -43,14 +41,9 @@ func cacheFacts(r *cache.Result) *render.Facts {
 	if r.MissCount == 0 {
 		f.Add("Misses", render.Text("none"))
 	} else {
-		f.Add("Misses", render.Textf("%s · %s tokens paid for again · loss", render.Count(r.MissCount), render.Tokens(r.MissedTokens)),
-			lossCost(r.MissedCost, r.MissedTokens, r.CostGaps).Tone(render.Strong))
-	}
-	if r.UnpricedMissed > 0 {
-		f.Add("Unpriced", render.Textf("%s missed tokens are not in the loss", render.Tokens(r.UnpricedMissed)).Tone(render.Warn))
-	}
-	if r.AtMostMissed > 0 {
-		f.Add("At most", render.Textf("%s missed tokens have no read price and count in full", render.Tokens(r.AtMostMissed)).Tone(render.Warn))
+		f.Add("Misses", render.Textf("%s by Pi's rule · %s tokens ·", render.Count(r.MissCount), render.Tokens(r.MissedTokens)),
+			lossCost(r.MissedCost, r.MissedTokens, r.CostGaps))
+		addLossFacts(f, r)
 	}
 	if r.Warming.Empty() {
 		f.Add("Warming", render.Text("none"))
@@ -58,6 +51,35 @@ func cacheFacts(r *cache.Result) *render.Facts {
 		f.Add("Warming", render.Text(spendText(r.Warming)))
 	}
 	return f
+}
+
+// noLossWords says why a miss is no loss, in a table and in a sentence.
+var noLossWords = map[cache.NoLoss]struct{ brief, full string }{
+	cache.NoCache:     {"no cache to lose", "the model reports no cache, so it had none to lose"},
+	cache.OtherBranch: {"nothing lost on its own branch", "Pi's rule compared requests on different branches"},
+	cache.BadUsage:    {"usage cannot be right", "the recorded usage cannot be one request's"},
+}
+
+// addLossFacts leads from Pi's figures to what was really lost.
+func addLossFacts(f *render.Facts, r *cache.Result) {
+	for _, n := range r.NotLost {
+		f.Add("Left out", render.Textf("%s tokens ·", render.Tokens(n.Tokens)), lossCost(n.Cost, n.Tokens, n.CostGaps),
+			render.Textf("in %s: %s", render.Plural(n.Count, "miss"), noLossWords[n.Reason].full))
+	}
+	if r.LostCount == 0 {
+		f.Add("Lost", dollars(0).Tone(render.Strong))
+		return
+	}
+	f.Add("Lost", lossCost(r.LostCost, r.LostTokens, r.LostGaps).Tone(render.Strong), render.Textf("· %s tokens paid for again", render.Tokens(r.LostTokens)))
+	if n := r.LostGaps.UnpricedMissed; n > 0 {
+		f.Add("Unpriced", render.Textf("%s missed tokens are not in the loss", render.Tokens(n)).Tone(render.Warn))
+	}
+	if r.LostEstimate > 0 {
+		f.Add("Estimate", dollars(r.LostEstimate).Estimate(), render.Text("for the unpriced tokens that have a list price"))
+	}
+	if n := r.LostGaps.AtMostMissed; n > 0 {
+		f.Add("At most", render.Textf("%s missed tokens have no read price and count in full", render.Tokens(n)).Tone(render.Warn))
+	}
 }
 
 func lossCost(cost analyze.Dollars, tokens int64, gaps cache.CostGaps) render.Cell {
@@ -74,98 +96,41 @@ func lossCost(cost analyze.Dollars, tokens int64, gaps cache.CostGaps) render.Ce
 
 func lossTable(r *cache.Result) *render.Table {
 	t := &render.Table{Heading: "Loss by cause", Columns: []render.Column{{Name: "Cause"}, {Name: "Misses"}, {Name: "Tokens"}, {Name: "Cost"}, {Only: render.ScreenOnly}}}
-	spend := func(l cache.CauseLoss) analyze.Spend {
+	spend := func(l cache.Loss) analyze.Spend {
 		return analyze.Spend{Tokens: analyze.Tokens{Total: l.Tokens}, Cost: l.Cost}
 	}
-	share := scaled(r.Causes, spend)
-	for _, l := range r.Causes {
-		t.Add(render.Text(string(l.Cause)), render.Count(l.Count), render.Tokens(l.Tokens), lossCost(l.Cost, l.Tokens, l.CostGaps), render.Bar(share(spend(l))))
+	share := scaled(r.Losses, spend)
+	for _, l := range r.Losses {
+		t.Add(render.Text(causeName(l.Cause)), render.Count(l.Count), render.Tokens(l.Tokens), lossCost(l.Cost, l.Tokens, l.Gaps), render.Bar(share(spend(l))))
 	}
-	t.Total = []render.Cell{render.Text("Total"), render.Count(r.MissCount), render.Tokens(r.MissedTokens), lossCost(r.MissedCost, r.MissedTokens, r.CostGaps)}
+	t.Total = []render.Cell{render.Text("Total"), render.Count(r.LostCount), render.Tokens(r.LostTokens), lossCost(r.LostCost, r.LostTokens, r.LostGaps)}
 	return t
+}
+
+func causeName(cause cache.Cause) string {
+	if cause == cache.CauseNewPrompt {
+		return "new prompt"
+	}
+	return string(cause)
 }
 
 func sharedLossNote(r *cache.Result) render.Note {
 	var listed int64
-	for _, l := range r.Causes {
+	for _, l := range r.Losses {
 		listed += l.Count
 	}
-	if listed == r.MissCount {
+	if listed == r.LostCount {
 		return render.Note{}
 	}
 	return render.Note{Text: "A miss with several causes counts under each; its loss is split evenly.", Tone: render.Dim}
 }
 
-func missTable(r *cache.Result) *render.Table {
-	const top = 10
-	t := &render.Table{Heading: "Costliest misses", Top: top, More: showAll, Columns: []render.Column{
-		{Name: "Time", Drop: 1},
-		{Key: "model", Only: render.CSVOnly},
-		{Name: "Tokens", Key: "missedTokens"},
-		{Name: "Cost", Key: "missedCost"},
-		{Key: "costBasis", Only: render.CSVOnly},
-		{Key: "causes", Only: render.CSVOnly},
-		{Key: "idleMs", Only: render.CSVOnly},
-		{Name: "After", Key: "detail", Fit: render.Wrap, Least: 26},
-		{Name: "At", Only: render.ScreenOnly, Fit: render.CutStart},
-		{Key: "file", Only: render.CSVOnly},
-		{Key: "line", Only: render.CSVOnly},
-	}}
-	for _, i := range r.DearestMisses() {
-		m := &r.Misses[i]
-		cost := render.Maybe(m.Cost, dollars)
-		if m.CostBasis == cache.CostAtMost {
-			cost = cost.AtMost()
-		}
-		if m.CostBasis == cache.CostFromEarlierReply {
-			cost = cost.Estimate()
-		}
-		var causes, details []string
-		for _, cause := range m.Causes {
-			causes, details = append(causes, string(cause)), append(details, missDetail(m, cause))
-		}
-		t.Add(render.Maybe(m.Time, render.Time), render.Text(m.Model), render.Tokens(m.MissedTokens), cost, render.Text(string(m.CostBasis)), render.Text(strings.Join(causes, " ")),
-			render.Maybe(m.IdleMs, millis), render.Text(strings.Join(details, "; ")), render.Place(m.File, m.Line), render.Text(m.File), render.Int(m.Line))
-	}
-	return t
-}
-
-func missDetail(m *cache.Miss, cause cache.Cause) string {
-	switch cause {
-	case cache.CauseIdle:
-		return "idle " + millis(*m.IdleMs).String()
-	case cache.CauseModel:
-		from, to := modelName(m.Models.From).String(), modelName(m.Models.To).String()
-		if from == to {
-			from, to = m.Models.From, m.Models.To
-		}
-		return "model " + from + " → " + to
-	case cache.CauseThinking:
-		return "thinking " + m.Thinking.From + " → " + m.Thinking.To
-	case cache.CausePrompt:
-		return "prompt: " + signedNames(m.Sections)
-	case cache.CauseTools:
-		return "tools: " + signedNames(m.Tools)
-	case cache.CauseEdit:
-		return "context edit"
-	case cache.CauseBranch:
-		return "branch jump"
-	default:
-		return string(cause)
-	}
-}
-
-// signedNames lists a few names: "+added changed −removed".
-func signedNames(c *branch.NameChanges) string {
-	const most = 3
-	var names []string
-	for i, group := range [][]string{c.Added, c.Changed, c.Removed} {
-		for _, name := range group {
-			names = append(names, [...]string{"+", "", "−"}[i]+name)
+func patternNote(r *cache.Result) render.Note {
+	for _, l := range r.Losses {
+		if l.Cause == cache.CauseNewPrompt {
+			return render.Note{Text: fmt.Sprintf("At %s, the first request read next to nothing from the cache, with no long pause or recorded change before it. %s",
+				render.Plural(l.Count, "new prompt"), l.Likely)}
 		}
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return render.Note{}
 }

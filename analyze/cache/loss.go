@@ -12,24 +12,13 @@ import (
 // request of a prompt. It is a Miss's Pattern and a Loss's Cause, and never in Causes.
 const CauseNewPrompt Cause = "newPrompt"
 
-// A NoLoss says why a miss by Pi's rule lost nothing.
-type NoLoss string
-
-// The reasons that a miss is no loss.
-const (
-	// NoCache is a model that reports no cache, and so has none to lose.
-	NoCache NoLoss = "noCache"
-	// OtherBranch read all that the request before it on its own branch had sent.
-	OtherBranch NoLoss = "otherBranch"
-	// BadUsage has, or is compared with, usage that cannot be one request's.
-	BadUsage NoLoss = "badUsage"
-)
-
-// What probably lies behind CauseNewPrompt. Pi records neither.
+// What probably lies behind CauseNewPrompt. Pi records none of them.
 const (
 	likelyRestart = "The likely cause is restarts: Pi before 0.58 put its start-up time in the system prompt, " +
 		"so each restart lost the cache. On a later Pi, suspect an extension that changes the prompt."
 	likelyExtension = "The likely cause is an extension that changes the system prompt at each prompt, which Pi does not record."
+	likelyProvider  = "The likely cause is the provider, which caches on its own and promises no hit, " +
+		"or a change to the system prompt that Pi did not record."
 )
 
 // A Loss is what was really lost to one cause. A miss is split evenly among its
@@ -60,6 +49,8 @@ type Lost struct {
 	LostEstimate analyze.Dollars `json:"lostEstimate"`
 	LostGaps     CostGaps        `json:"lostGaps"`
 	Losses       []Loss          `json:"losses"` // dearest first
+	// NotLost is the rest of Pi's figures, by reason, dearest first.
+	NotLost []NotLost `json:"notLost"`
 }
 
 // A size ranks losses: by dollars, paid or estimated, then by tokens.
@@ -91,13 +82,24 @@ func (c *Tracker) judge(m *Miss, e *record.Entry, now *request, at trailStep) {
 		m.LostCost = new(analyze.Dollars)
 		return
 	}
-	m.LostTokens, m.promptRecorded = lost, now.prompt != nil
+	m.LostTokens, m.Estimate = lost, c.estimate(e, lost)
 	m.LostCost, _ = c.price(e, lost)
 	// The tools come before the system prompt, and may outlast a change to it.
 	readLittle := read <= max(missFloor, now.tokens/10)
 	if m.Causes[0] == CauseUnknown && at.asked && readLittle {
-		m.Pattern = CauseNewPrompt
+		m.Pattern, m.likely = CauseNewPrompt, likelyCause(now.prompt != nil, e.Usage.CacheWrite > 0)
 	}
+}
+
+// likelyCause words what lies behind CauseNewPrompt. A Pi that records its prompt has no time in it.
+func likelyCause(promptRecorded, wroteCache bool) string {
+	switch {
+	case !wroteCache:
+		return likelyProvider
+	case promptRecorded:
+		return likelyExtension
+	}
+	return likelyRestart
 }
 
 // hasCache reports whether the model that missed caches at all. One that does not report
@@ -106,7 +108,8 @@ func (c *Tracker) hasCache(m *Miss, e *record.Entry) bool {
 	if c.caching[m.Model] {
 		return true
 	}
-	prices := c.models.Lookup(e.Model).Prices
+	info := c.models.Lookup(e.Model)
+	prices := cmp.Or(info.ListPrices, info.Prices)
 	return m.Models != nil && prices != nil && prices.CacheRead > 0
 }
 
@@ -122,7 +125,7 @@ func (m *Miss) LossCauses() []Cause {
 }
 
 func lostIn(misses []Miss) Lost {
-	var all Lost
+	all := Lost{NotLost: notLostIn(misses)}
 	var losses analyze.Table[Cause, Loss]
 	for i := range misses {
 		m := &misses[i]
@@ -163,11 +166,5 @@ func (l *Loss) add(m *Miss, cause Cause, j, n int64) {
 	if share.compare(l.worst) <= 0 {
 		return
 	}
-	l.worst, l.Worst = share, m.Position
-	if cause == CauseNewPrompt {
-		l.Likely = likelyRestart
-		if m.promptRecorded {
-			l.Likely = likelyExtension
-		}
-	}
+	l.worst, l.Worst, l.Likely = share, m.Position, m.likely
 }

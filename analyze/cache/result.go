@@ -70,7 +70,7 @@ type Miss struct {
 	Sections *branch.NameChanges `json:"sections"`
 	Tools    *branch.NameChanges `json:"tools"`
 
-	promptRecorded bool
+	likely string // as a Loss has it
 }
 
 // A CauseLoss is the loss put down to one cause. A miss is split evenly among
@@ -113,6 +113,8 @@ type Result struct {
 	Lost
 	Warming analyze.Spend `json:"warming"`
 	Misses  []Miss        `json:"misses"` // in file order
+	// AfterSections counts the misses that followed a change to the prompt, whatever made it.
+	AfterSections int64 `json:"-"`
 }
 
 // UntoldCache stands in for a Result when the input has no usage by request.
@@ -142,6 +144,9 @@ func (c *Tracker) Result(total analyze.Total, limit int) Result {
 		r.MissedTokens += m.MissedTokens
 		r.MissedCost += analyze.OrZero(m.Cost)
 		r.note(m.CostBasis, m.MissedTokens)
+		if m.Sections != nil {
+			r.AfterSections++
+		}
 		n := int64(len(m.Causes))
 		for j, cause := range m.Causes {
 			loss, tokens := losses.At(cause), (m.MissedTokens+int64(j))/n // the n shares sum exactly
@@ -167,7 +172,7 @@ func (c *Tracker) Result(total analyze.Total, limit int) Result {
 	return r
 }
 
-// DearestMisses returns the indexes of Misses by falling cost, then tokens.
+// DearestMisses returns the indexes of Misses by falling loss, then by Pi's figures.
 func (r *Result) DearestMisses() []int {
 	order := make([]int, len(r.Misses))
 	for i := range order {
@@ -175,7 +180,9 @@ func (r *Result) DearestMisses() []int {
 	}
 	slices.SortFunc(order, func(i, j int) int {
 		a, b := &r.Misses[i], &r.Misses[j]
-		return cmp.Or(cmp.Compare(analyze.OrZero(b.Cost), analyze.OrZero(a.Cost)), cmp.Compare(b.MissedTokens, a.MissedTokens), i-j)
+		lost := size{analyze.OrZero(b.LostCost), b.LostTokens}.compare(size{analyze.OrZero(a.LostCost), a.LostTokens})
+		missed := size{analyze.OrZero(b.Cost), b.MissedTokens}.compare(size{analyze.OrZero(a.Cost), a.MissedTokens})
+		return cmp.Or(lost, missed, i-j)
 	})
 	return order
 }

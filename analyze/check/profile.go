@@ -106,7 +106,13 @@ func Profile(f ProfileFacts, mask *redact.Redactor) []Measure {
 	p.put("cache", "loss", InDollars, asAmount(&f.Cache.MissedCost)).Local = true
 	p.put("cache", "read share", InRate, f.Cache.Shares.Read.Rate).Local = true
 	for _, loss := range f.Cache.Causes {
-		p.whole("cache", "misses after: "+string(loss.Cause), InCount, loss.Count)
+		if loss.Cause != cache.CausePrompt {
+			p.whole("cache", "misses after: "+string(loss.Cause), InCount, loss.Count)
+		}
+	}
+	// Stored goldens count the sections that a change of model or tools rewrote too.
+	if n := f.Cache.AfterSections; n > 0 {
+		p.whole("cache", "misses after: "+string(cache.CausePrompt), InCount, n)
 	}
 	t := f.Stats.Time
 	p.put("time", "model", InMillis, asFloat(t.Model)).Local = true

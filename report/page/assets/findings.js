@@ -139,60 +139,6 @@ function whyAdvice(advice) {
   ];
 }
 
-const cacheCauseTitles = new Map([
-  ['idle', 'Idle past the cache’s life'], ['model', 'Model changed'], ['thinking', 'Thinking level changed'], ['prompt', 'Prompt changed'],
-  ['tools', 'Tools changed'], ['edit', 'Context edited'], ['branch', 'Branch jump'],
-]);
-const cacheCauseTitle = (cause) => cacheCauseTitles.get(cause) ?? cause[0].toUpperCase() + cause.slice(1);
-
-// cacheLoss is unknown with no price, and a bound where a read price is missing.
-function cacheLoss(loss) {
-  if (loss.unpricedMissedTokens === loss.missedTokens) return '?';
-  return (loss.atMostMissedTokens === 0 ? '' : loss.unpricedMissedTokens > 0 ? '~' : '≤') + fmt.cost(loss.missedCost);
-}
-
-function cacheMissCause(miss, cause) {
-  const signed = (c) => c && [...(c.added ?? []).map((n) => `+${n}`), ...(c.changed ?? []), ...(c.removed ?? []).map((n) => `−${n}`)].join(', ');
-  const change = (c) => c && `${c.from} → ${c.to}`;
-  if (cause === 'idle') return `Idle for ${fmt.duration(miss.idleMs)}`;
-  const detail = { model: change(miss.models), thinking: change(miss.thinking), prompt: signed(miss.sections), tools: signed(miss.tools) }[cause];
-  return cacheCauseTitle(cause) + (detail ? `: ${detail}` : '');
-}
-
-function cacheSection() {
-  const cache = data.cache;
-  const { readShare, writeShare } = cache.shares;
-  if (readShare.of === 0 && cache.missCount === 0) return null;
-  const shares = muted(`Of ${fmt.tokens(readShare.of)} prompt tokens, ${fmt.percent(readShare.rate)} were read from the cache and ${fmt.percent(writeShare.rate)} written to it.`,
-    hasSpend(cache.warming) && ` Keeping it warm cost ${fmt.spend(cache.warming)}.`);
-  if (cache.missCount === 0) return section('cache', 'Cache', shares, card(null, h('p', null, 'No cache miss was found.')));
-  return section('cache', 'Cache', shares, cacheCauses(cache), cacheMisses(cache));
-}
-
-function cacheCauses(cache) {
-  const isShared = cache.causes.reduce((sum, c) => sum + c.count, 0) !== cache.missCount;
-  const notes = [
-    isShared && 'A miss with several causes counts under each; its loss is split evenly.',
-    cache.unpricedMissedTokens > 0 && `${fmt.tokens(cache.unpricedMissedTokens)} missed tokens have no price and are not in the loss.`,
-    cache.atMostMissedTokens > 0 && `${fmt.tokens(cache.atMostMissedTokens)} missed tokens have no read price and count in full.`,
-  ].filter(Boolean);
-  return card(`Loss by cause: ${cacheLoss(cache)} in ${fmt.plural(cache.missCount, 'miss', 'misses')}`, table([
-    nameColumn('Cause', (c) => cacheCauseTitle(c.cause)), figureColumn('Loss', (c) => c.missedCost, (_, c) => cacheLoss(c)),
-    barColumn(cache.causes, (c) => (cache.missedCost > 0 ? c.missedCost : c.missedTokens)), figureColumn('Misses', (c) => c.count),
-    figureColumn('Tokens paid again', (c) => c.missedTokens, fmt.tokens),
-  ], cache.causes), notes.length > 0 && muted(notes.join(' ')));
-}
-
-function cacheMisses(cache) {
-  const misses = cache.misses.toSorted((a, b) => (b.missedCost ?? -1) - (a.missedCost ?? -1) || b.missedTokens - a.missedTokens);
-  const mark = (miss) => ({ atMost: '≤', earlierReply: '~' })[miss.costBasis] ?? '';
-  return card('Dearest misses', table([
-    nameColumn('After', (m) => m.causes.map((cause) => cacheMissCause(m, cause)).join('; ')),
-    figureColumn('Loss', (m) => m.missedCost, (cost, m) => marked(mark(m), fmt.cost(cost))), figureColumn('Tokens', (m) => m.missedTokens, fmt.tokens),
-    figureColumn('Time', (m) => m.timestamp, fmt.time), { title: 'At', cell: (m) => placeLabel(m.file, m.line) },
-  ], misses, { top: 5, sorted: 1 }), partialNote(misses.length, cache.missCount, 'misses'));
-}
-
 // partialNote says so when the report holds only part of a list.
 function partialNote(held, of, things) {
   return held < of && muted(`This report holds ${fmt.count(held)} of ${fmt.count(of)} ${things}.`);

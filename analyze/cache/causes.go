@@ -1,0 +1,72 @@
+package cache
+
+import (
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+)
+
+// explain names what differs between the request that missed and the one before.
+func (m *Miss) explain(before, now *request, at trailStep, prompts *branch.PromptCursor) {
+	blame := func(cause Cause, applies bool) {
+		if applies {
+			m.Causes = append(m.Causes, cause)
+		}
+	}
+	if before.time != 0 && now.time != 0 {
+		m.IdleMs = new(max(0, now.time-before.time))
+	}
+	life := int64(shortCacheLife)
+	if before.long {
+		life = longCacheLife
+	}
+	m.Models = switched(before.model, now.model)
+	m.Thinking = switched(before.thinking, now.thinking)
+	// A prompt that is recorded for the first time may have been the same before.
+	if before.prompt != now.prompt && before.prompt != nil && now.prompt != nil {
+		d := branch.DiffPrompts(prompts.Compare(before.prompt, now.prompt))
+		m.Sections, m.Tools = ifChanged(d.Sections), ifChanged(d.Tools)
+	}
+	blame(CauseIdle, analyze.OrZero(m.IdleMs) > life)
+	blame(CauseModel, m.Models != nil)
+	blame(CauseThinking, m.Thinking != nil)
+	blame(CausePrompt, m.promptChangedItself())
+	blame(CauseTools, m.Tools != nil)
+	blame(CauseEdit, at.edited)
+	blame(CauseBranch, at.request != before.index)
+	blame(CauseUnknown, len(m.Causes) == 0)
+}
+
+// promptChangedItself reports whether a section changed that no change of model or tools accounts for.
+func (m *Miss) promptChangedItself() bool {
+	return m.Sections != nil && slices.ContainsFunc(m.Sections.All(), func(name string) bool { return !m.rewrote(name) })
+}
+
+// rewrote reports whether Pi writes the section from the model or tools, and those changed.
+func (m *Miss) rewrote(section string) bool {
+	switch section {
+	case "model":
+		return m.Models != nil
+	case "tools", "rules", "codemode", "mcp_servers":
+		return m.Tools != nil
+	case "skills": // names the tool that reads a skill, and is left out without one
+		isReader := func(tool string) bool { return tool == "read" || tool == "bash" }
+		return m.Tools != nil && slices.ContainsFunc(slices.Concat(m.Tools.Added, m.Tools.Removed), isReader)
+	}
+	return false
+}
+
+func switched(from, to string) *Switch {
+	if from == "" || to == "" || from == to {
+		return nil
+	}
+	return &Switch{from, to}
+}
+
+func ifChanged(c branch.NameChanges) *branch.NameChanges {
+	if len(c.All()) == 0 {
+		return nil
+	}
+	return &c
+}
