@@ -15,7 +15,7 @@ type Phrasing struct {
 	Cost    func(Dollars) string
 	Percent func(rate float64) string
 	// Command is a command line for one session, or for the whole input if that is nil.
-	Command func(name string, session *record.Session) string
+	Command func(name string, session *record.Session, flags ...string) string
 }
 
 // MostNamed is how many names or faults a check lists before it only counts.

@@ -59,7 +59,7 @@ func (c *checkCmd) validate() error {
 	switch {
 	case len(c.Targets) == 0 && c.Workspace == "" && !c.AllWorkspaces:
 		return errors.New("name the run to check: a file, a directory, or - for standard input")
-	case c.Golden == "" && (c.Update || len(c.Only) > 0 || c.Tolerance > 0):
+	case c.Golden == "" && c.shapesGolden():
 		return errors.New("--update, --only and --tolerance need --golden FILE")
 	case namesNothing(c.RequireTool) || namesNothing(c.ForbidTool):
 		return errors.New("--require-tool and --forbid-tool need a tool's name")
@@ -178,3 +178,5 @@ func (c *checkCmd) compare(in *input, stored record.Golden, facts check.ProfileF
 		return encoder.Encode(golden)
 	})
 }
+
+func (c *checkCmd) shapesGolden() bool { return c.Update || len(c.Only) > 0 || c.Tolerance > 0 }

@@ -14,6 +14,7 @@ func commands() []command {
 		{defaultCommand, common, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
 		{"stats", common, "Sum up a session: spend, messages, tools, time", new(statsCmd)},
 		{"why", common, "Trace spend to its causes and say what to change", new(whyCmd)},
+		{"whatif", common, "Replay your history under other settings, or find the best", new(whatifCmd)},
 		{"context", common, "Show what fills the context window", new(contextCmd)},
 		{"doctor", common, "Check for trouble and say what to do about it", new(doctorCmd)},
 		{"report", common, "Write one HTML file to explore a session or a history", new(reportCmd)},

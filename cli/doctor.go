@@ -3,8 +3,6 @@ package cli
 import (
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"piscope/analyze/calls"
 	"piscope/analyze/check"
@@ -42,7 +40,12 @@ func (c *doctorCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := check.Diagnose(facts, report.Phrasing(c.commandLine(in)))
+	result := check.Diagnose(facts, report.Phrasing(func(name string, session *record.Session, flags ...string) string {
+		if session != nil && c.Window != nil {
+			flags = append(flags, "--window", strconv.Itoa(int(*c.Window)))
+		}
+		return in.commandLine(name, session, flags...)
+	}))
 	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result) }); err != nil {
 		return err
 	}
@@ -89,59 +92,4 @@ func (c *doctorCmd) readConfiguration(a *app, contexts []check.ContextUse) error
 		}
 	}
 	return nil
-}
-
-// commandLine spells out commands that read what this run read, or one session of it.
-func (c *doctorCmd) commandLine(in *input) func(string, *record.Session) string {
-	return func(name string, session *record.Session) string {
-		words := []string{"piscope", name}
-		flag := func(name, value string) {
-			if value != "" {
-				words = append(words, name, shellWord(value))
-			}
-		}
-		for _, target := range c.targetWords(in, session) {
-			words = append(words, shellWord(target))
-		}
-		if session == nil {
-			flag("--workspace", c.Workspace)
-			flag("--since", c.Since)
-			flag("--until", c.Until)
-			flag("--model", c.Model)
-			flag("--timezone", in.app.Timezone)
-		} else if c.Window != nil {
-			flag("--window", strconv.Itoa(int(*c.Window)))
-		}
-		flag("--agent-dir", in.app.AgentDir)
-		flag("--sessions-dir", in.app.SessionsDir)
-		return strings.Join(words, " ")
-	}
-}
-
-func (c *doctorCmd) targetWords(in *input, session *record.Session) []string {
-	if session == nil && in.Newest {
-		if i := slices.IndexFunc(in.Sessions, func(s *record.Session) bool { return !s.OutOfScope }); i >= 0 {
-			session = in.Sessions[i]
-		}
-	}
-	switch {
-	case session == nil && c.AllWorkspaces:
-		return append(slices.Clone(c.Targets), "-A")
-	case session == nil, len(c.Targets) == 1 && len(in.Sessions) == 1:
-		return c.Targets
-	case len(c.Targets) == 0 && session.ShortID != "": // an id is looked up only in the history
-		return []string{session.ShortID}
-	}
-	return []string{session.File}
-}
-
-// shellWord quotes s if a POSIX shell would split or expand it.
-func shellWord(s string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:,+@", r)
-	}
-	if s != "" && !strings.ContainsFunc(s, special) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

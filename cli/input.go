@@ -20,6 +20,8 @@ type input struct {
 	*store.Selection
 	app     *app
 	filter  scan.Filter
+	targets targetFlags // and flags, as they were typed
+	flags   filterFlags
 	exports analyze.Exports
 	scope   string // in words, for the heading
 	named   bool   // by targets, rather than found in the history
@@ -46,7 +48,7 @@ func (a *app) openRequest(targets targetFlags, flags filterFlags, req store.Requ
 	if err != nil {
 		return nil, err
 	}
-	in := &input{Selection: sel, app: a, filter: filter, named: len(req.Targets) > 0}
+	in := &input{Selection: sel, app: a, filter: filter, targets: targets, flags: flags, named: len(req.Targets) > 0}
 	in.scope = strings.Join(append([]string{in.describe(targets.Targets)}, flags.describe()...), " · ")
 	return in, nil
 }

@@ -42,7 +42,7 @@ func (c *mcpCmd) run(a *app) error {
 	if c.Server != "" {
 		if !mcp.Knows(c.Server) {
 			a.printWarnings() // a damaged file may be why
-			return &store.NotFoundError{Message: unknownServer(c.Server, mcp.Servers())}
+			return &store.NotFoundError{Message: unknownServer("--server", c.Server, mcp.Servers())}
 		}
 		in.scope += " · server " + c.Server
 	}
@@ -57,13 +57,13 @@ func (c *mcpCmd) run(a *app) error {
 	return in.print(c, "mcp", result, func() render.View { return view(result) })
 }
 
-func unknownServer(name string, known []string) string {
+func unknownServer(flag, name string, known []string) string {
 	const most = 30
 	if len(known) == 0 {
-		return fmt.Sprintf("--server: no server %q; these sessions name no MCP server", name)
+		return fmt.Sprintf("%s: no server %q; these sessions name no MCP server", flag, name)
 	}
 	if more := len(known) - most; more > 0 {
 		known = append(known[:most], fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Sprintf("--server: no server %q; known servers: %s", name, strings.Join(known, ", "))
+	return fmt.Sprintf("%s: no server %q; known servers: %s", flag, name, strings.Join(known, ", "))
 }

@@ -28,6 +28,7 @@ import (
 var robustLines = []string{
 	"overview IN", "stats IN", "stats IN --json", "sessions IN", "tree IN", "usage IN --by day,model",
 	"why IN --all", "why IN --json", "context IN --all --detail --growth", "context IN --growth --json",
+	"whatif IN", "whatif IN --json --compact-at 1k --cap-results 10 --use-model openai/gpt-5.3-codex",
 	"resources IN --prompt", "resources IN --changes --detail", "cache IN", "cache IN --json",
 	"tools IN", "tools IN --errors --json", "mcp IN", "mcp IN --calls --json", "doctor IN",
 	"timeline IN --detail", "timeline IN --format jsonl", "timeline IN --format chrome", "traces IN",

@@ -42,10 +42,10 @@ func (c *whyCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := why.Result(total, report.Phrasing(nil))
+	result := why.Result(total, report.Phrasing(in.commandLine))
 	return in.print(c, "why", result, func() render.View { return report.Why(result, c.All || c.Limit != nil) })
 }
 
 func (a *app) newWhy(items int, pathsOnly bool) *why.Analysis {
-	return why.New(why.Options{Redactor: a.redactor, Items: items, PathsOnly: pathsOnly, Models: a.models(nil)})
+	return why.New(why.Options{Options: a.replayOptions(), Items: items, PathsOnly: pathsOnly})
 }

@@ -12,7 +12,7 @@ import (
 
 // Phrasing writes the figures in findings as tables do. command spells out a
 // command line.
-func Phrasing(command func(name string, session *record.Session) string) analyze.Phrasing {
+func Phrasing(command func(name string, session *record.Session, flags ...string) string) analyze.Phrasing {
 	return analyze.Phrasing{
 		Plural: render.Plural, Count: render.FormatCount, Tokens: render.FormatTokens, Percent: render.FormatPercent, Command: command,
 		Cost: func(d analyze.Dollars) string { return dollars(d).String() },

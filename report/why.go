@@ -21,7 +21,7 @@ func Why(r why.Result, all bool) render.View {
 		v.Add(render.Note{Text: "No spend was recorded."})
 		return v
 	}
-	v.Add(whySources(r, all), whyItems("Costliest items", r.Items, all))
+	v.Add(whySources(r, all), cacheLossNote(r), whyItems("Costliest items", r.Items, all))
 	if all || len(r.Items) == 0 {
 		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, all))
 	}
@@ -32,7 +32,10 @@ func Why(r why.Result, all bool) render.View {
 	for i, advice := range shown {
 		v.Add(whyAdvice(advice, i == 0, all))
 	}
-	closing := "The split and the savings are estimates. Savings overlap."
+	closing := "The split and the savings are estimates. Savings overlap; piscope whatif finds the best combination."
+	if r.RankedBy == "estimate" {
+		closing = "No cost is recorded: amounts are at list prices. " + closing
+	}
 	if more := len(r.Advice) - len(shown); more > 0 {
 		closing += fmt.Sprintf(" --all has %d more.", more)
 	}
@@ -40,13 +43,13 @@ func Why(r why.Result, all bool) render.View {
 	return v
 }
 
-// leadingAdvice is the best tip of each of the first few rules. One cache miss
-// can have several causes, and would otherwise fill the screen alone.
+// leadingAdvice is the best tip for each of the first few kinds of waste, any of which
+// could otherwise fill the screen alone.
 func leadingAdvice(all []why.Advice) []why.Advice {
 	const most = 3
 	var shown []why.Advice
 	for _, advice := range all {
-		if len(shown) < most && !slices.ContainsFunc(shown, func(a why.Advice) bool { return a.Rule == advice.Rule }) {
+		if len(shown) < most && !slices.ContainsFunc(shown, advice.Overlaps) {
 			shown = append(shown, advice)
 		}
 	}
@@ -72,8 +75,23 @@ func SourceTitle(kind analyze.ItemKind, name string) string {
 	return cmp.Or(title, itemKindName(kind)) + ": " + name
 }
 
+// burdenCost is the recorded cost, or else the estimate, marked as one.
 func burdenCost(b why.Burden, r why.Result) render.Cell {
+	if b.Cost == 0 && b.Estimate > 0 {
+		return dollars(b.Estimate).Estimate()
+	}
+	return recordedCost(b, r)
+}
+
+func recordedCost(b why.Burden, r why.Result) render.Cell {
 	return spendCost(analyze.Spend{Cost: b.Cost, Unpriced: r.Unpriced})
+}
+
+func cacheLossNote(r why.Result) render.Note {
+	if r.CacheLoss.Cost+r.CacheLoss.Estimate == 0 {
+		return render.Note{}
+	}
+	return render.Note{Text: fmt.Sprintf("%s of that was lost to cache misses; piscope cache lists them.", burdenCost(r.CacheLoss, r))}
 }
 
 func whySources(r why.Result, all bool) *render.Table {
@@ -84,7 +102,8 @@ func whySources(r why.Result, all bool) *render.Table {
 	var rest why.SourceCost
 	for i, s := range r.Sources {
 		if !all && i >= most && len(r.Sources) > most+1 {
-			rest.Cost, rest.Tokens, rest.Share = rest.Cost+s.Cost, rest.Tokens+s.Tokens, rest.Share+s.Share
+			rest.Cost, rest.Estimate = rest.Cost+s.Cost, rest.Estimate+s.Estimate
+			rest.Tokens, rest.Share = rest.Tokens+s.Tokens, rest.Share+s.Share
 			continue
 		}
 		t.Add(render.Text(SourceTitle(s.Kind, s.Name)), render.Tokens(s.Tokens), burdenCost(s.Burden, r), render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))
@@ -97,7 +116,7 @@ func whySources(r why.Result, all bool) *render.Table {
 	if hidden := len(r.Sources) - len(t.Rows); hidden > 0 {
 		t.Add(render.Textf("%d smaller sources", hidden).Tone(render.Dim), render.Tokens(rest.Tokens), burdenCost(rest.Burden, r), render.Percent(rest.Share))
 	}
-	t.Total = []render.Cell{render.Text("Total"), render.Tokens(r.Tokens.Total), spendCost(r.Spend)}
+	t.Total = []render.Cell{render.Text("Total"), render.Tokens(r.Tokens.Total), burdenCost(why.Burden{Cost: r.Cost, Estimate: r.Estimate.Cost}, r)}
 	return t
 }
 
@@ -124,6 +143,8 @@ func whyItems(title string, items []why.CostlyItem, all bool) *render.Table {
 		cost := render.Unknown()
 		if item.Cost > 0 {
 			cost = dollars(item.Cost)
+		} else if item.Estimate > 0 {
+			cost = dollars(item.Estimate).Estimate()
 		}
 		if !all && item.Subject != "" && !strings.ContainsAny(item.Subject, " *") { // a path, whose end says most
 			item.Subject = path.Base(record.SlashPath(item.Subject))
@@ -139,12 +160,19 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 		f.Heading = "What to change"
 	}
 	stake := render.Tokens(advice.Tokens).Estimate().String() + " tokens"
-	if advice.Saving != nil {
-		stake = dollars(*advice.Saving).Estimate().String()
+	if saving := cmp.Or(advice.Saving, advice.UnpricedSaving); saving != nil {
+		stake = dollars(*saving).Estimate().String()
 	}
-	label := fmt.Sprintf("%-8s", stake)
-	f.Add(label, render.Text(advice.Evidence))
+	f.Add(fmt.Sprintf("%-8s", stake), render.Text(advice.Evidence))
+	if advice.Saving != nil && advice.UnpricedSaving != nil {
+		f.Add("", render.Textf("Also %s of unpriced tokens, at list prices.", dollars(*advice.UnpricedSaving).Estimate()))
+	}
 	f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
+	if advice.Command != nil {
+		f.Add("", render.Text("Replayed: "+*advice.Command).Tone(render.Dim))
+	} else {
+		f.Add("", render.Text("A rule of thumb.").Tone(render.Dim))
+	}
 	if all && advice.File != nil {
 		f.Add("", render.Place(*advice.File, orZero(advice.Line)))
 	}
@@ -152,9 +180,9 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 }
 
 func whyCSV(r why.Result) *render.Table {
-	t := &render.Table{Columns: []render.Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}}}
+	t := &render.Table{Columns: []render.Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}, {Key: "estimatedCost"}}}
 	for _, s := range r.Sources {
-		t.Add(render.Text(string(s.Kind)), render.Text(s.Name), render.Tokens(s.Tokens), burdenCost(s.Burden, r), render.Percent(s.Share))
+		t.Add(render.Text(string(s.Kind)), render.Text(s.Name), render.Tokens(s.Tokens), recordedCost(s.Burden, r), render.Percent(s.Share), dollars(s.Estimate))
 	}
 	return t
 }

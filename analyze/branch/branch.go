@@ -116,7 +116,7 @@ func (t *Tree) Branch() (*Branch, error) {
 	return b, nil
 }
 
-func (b *Branch) sees(at int32) bool { return b.path.holds(at) && b.path.Content(at) != record.NoEntry }
+func (b *Branch) sees(at int32) bool { return b.path.Seen(at) != record.NoEntry }
 
 // Depth is e's position on the path, counted from 1, or 0 if it is not on it.
 // Entries arrive in this order.
@@ -137,7 +137,7 @@ func (b *Branch) Edited(e *record.Entry) bool {
 
 // Replaces reports whether e is the edit whose content the model sees in place of its target's.
 func (b *Branch) Replaces(e *record.Entry) bool {
-	return b.Depth(e) > 0 && b.path.holds(e.Target) && b.path.Content(e.Target) == int32(e.Index)
+	return b.Depth(e) > 0 && b.path.Seen(e.Target) == int32(e.Index)
 }
 
 // IsLeaf reports whether the path ends at e.

@@ -108,6 +108,14 @@ func (p *Path) Content(at int32) int32 {
 	return at
 }
 
+// Seen is Content for any entry: NoEntry as well if it is not in the context.
+func (p *Path) Seen(at int32) int32 {
+	if !p.holds(at) {
+		return record.NoEntry
+	}
+	return p.Content(at)
+}
+
 func (p *Path) is(at int32, flags stepFlags) bool { return p.steps.At(at).flags&flags != 0 }
 
 func (p *Path) link(e *record.Entry) {

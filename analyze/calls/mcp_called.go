@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/internal/record"
@@ -103,4 +104,38 @@ func (n *MCPNames) Known() []string {
 		note(n.serverOf(ask))
 	}
 	return slices.Sorted(maps.Values(names))
+}
+
+// Serves reports whether a tool is the server's, or, when its name can be split in
+// several ways, may be.
+func (n *MCPNames) Serves(server, tool string) bool {
+	if known := n.Resolve(tool).Server; known != "" {
+		return SameServer(known, server)
+	}
+	_, prefixed := cutServer(tool, record.MCPPrefix+ServerKey(server)+"__")
+	return server != "" && prefixed
+}
+
+// Declares reports whether the server Serves any declared tool.
+func (n *MCPNames) Declares(server string) bool {
+	return slices.ContainsFunc(n.declared.Keys, func(tool string) bool { return n.Serves(server, tool) })
+}
+
+// Likely names a tool's server. Where that is unknown, it takes the longest start that
+// the name shares with every such tool of the same first word.
+func (n *MCPNames) Likely(tool string) (server string) {
+	if known := n.Resolve(tool).Server; known != "" {
+		return known
+	}
+	words := strings.Split(strings.TrimPrefix(tool, record.MCPPrefix), "__")
+	for length := len(words) - 1; length > 0; length-- {
+		server = strings.Join(words[:length], "__")
+		leftOut := func(other string) bool {
+			return n.Resolve(other).Server == "" && n.Serves(words[0], other) && !n.Serves(server, other)
+		}
+		if !slices.ContainsFunc(n.declared.Keys, leftOut) {
+			break
+		}
+	}
+	return server
 }

@@ -1,8 +1,6 @@
 package carry
 
 import (
-	"cmp"
-
 	"github.com/zeebo/xxh3"
 
 	"piscope/analyze"
@@ -49,7 +47,8 @@ type Carried struct {
 	// that all its Requests took together.
 	Tokens, Sent float64
 	Requests     int
-	Cost         analyze.Dollars
+	// Estimate is for those of its tokens that have no recorded price, at list prices.
+	Cost, Estimate analyze.Dollars
 	// Reread marks a read result that was the same as one still in the context.
 	Reread bool
 	// Direct marks the cost of a call itself, such as its output.
@@ -77,6 +76,10 @@ type Attribution struct {
 	placed   *carriedPrompt                           // the one that the carrier has
 	cursor   branch.PromptCursor
 	reads    map[uint64]*piece
+	// What measures.go tells of the latest request and entry.
+	latest   Request
+	replaced int32
+	fileRead string
 	// untraced is set once following the context has become too much work.
 	untraced bool
 }
@@ -117,7 +120,7 @@ func (a *Attribution) Add(e *record.Entry) {
 	if e.Repeat {
 		return
 	}
-	a.untraced = a.path.Overworked()
+	a.untraced, a.fileRead = a.path.Overworked(), ""
 	if a.untraced {
 		for i := range e.Charges {
 			a.charge(e, &e.Charges[i])
@@ -141,7 +144,11 @@ func (a *Attribution) Add(e *record.Entry) {
 		a.addPieces(e, from)
 	}
 	a.path.own(e, first)
+	a.replaced = a.path.Seen(e.Target)
 	a.path.Enter(e)
+	if a.path.Seen(e.Target) == a.replaced {
+		a.replaced = record.NoEntry
+	}
 }
 
 // sourceOf reports false for an entry that adds nothing to later requests.
@@ -189,6 +196,7 @@ func (a *Attribution) addPieces(e *record.Entry, from source) {
 		p.output = float32(output * size / units)
 		fileText := e.Tool == "read" && b.Kind == record.TextBlock && !e.CallFailed()
 		if fileText && from.subject != "" { // a metadata export has no path
+			a.fileRead = from.subject
 			a.noteRead(p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
 		}
 	}
@@ -219,73 +227,25 @@ func (a *Attribution) send(e *record.Entry, version *branch.PromptVersion) {
 	a.place(e.Model)
 	c.growth(&a.growth)
 	first := c.model == ""
+	a.latest = Request{Version: version}
 	if rest := c.measure(&a.growth, tokens, e.Model, version != nil); rest > 0 {
 		if first && version == nil {
 			p := a.unexplained(unrecordedPrompt, e.Line, rest)
 			a.placed.pieces = append(a.placed.pieces, p)
 			c.prompt.push(p)
 		} else {
+			a.latest.Unexplained = rest
 			c.messages.push(a.unexplained(unexplainedSize, e.Line, rest))
 		}
 	}
 	c.settle(&a.growth, tokens)
+	a.latest.Prompt = c.prompt.size() * c.scale
 }
 
 func (a *Attribution) unexplained(name string, line int, tokens float64) *piece {
 	p := a.newPiece(source{Origin: analyze.Origin{Kind: analyze.Unattributed, Name: name}}, line, 0)
 	p.measured, p.size, p.sized = float32(tokens), float32(tokens), true
 	return p
-}
-
-func (a *Attribution) charge(e *record.Entry, c *record.Charge) {
-	u := &c.Usage
-	direct := func(kind analyze.ItemKind, name string, dollars float64, tokens int64) {
-		if dollars > 0 || tokens > 0 {
-			a.emit(Carried{
-				Session: e.Session, Line: e.Line, Kind: kind, Name: name, Direct: true,
-				Tokens: float64(tokens), Sent: float64(tokens), Requests: 1, Cost: analyze.Dollars(dollars),
-			})
-		}
-	}
-	switch c.Source {
-	case record.FromReplies:
-		if e.Role != record.Assistant { // a debug export's one total
-			direct(analyze.Unattributed, unsplitCost, u.Dollars(), u.Tokens())
-			return
-		}
-		read, paid, output := SplitCost(u)
-		if a.untraced {
-			direct(analyze.Unattributed, untracedContext, read+paid, u.Prompt())
-		} else if u.Prompt() > 0 {
-			a.carrier.charge(u, read, paid)
-		}
-		direct(analyze.FreshOutput, "", output, u.Output)
-		if read+paid+output == 0 {
-			direct(analyze.Unattributed, unsplitCost, u.Dollars(), 0)
-		}
-	case record.FromSummaries:
-		direct(analyze.SummaryCalls, "", u.Dollars(), u.Tokens())
-	case record.FromWarming:
-		direct(analyze.Warming, "", u.Dollars(), u.Tokens())
-	case record.FromOther:
-		direct(analyze.OtherCalls, e.Subtype, u.Dollars(), u.Tokens())
-	default:
-		direct(analyze.Delegated, cmp.Or(e.Tool, "retrospective"), u.Dollars(), u.Tokens())
-	}
-}
-
-// SplitCost shares a reply's total in proportion to its recorded parts, which
-// need not add up to it. All are 0 when there are no parts to go by.
-func SplitCost(u *record.Usage) (read, paid, output float64) {
-	if u.Prompt() > 0 {
-		read, paid = max(u.Cost.CacheRead, 0), max(u.Cost.Input, 0)+max(u.Cost.CacheWrite, 0)
-	}
-	output = max(u.Cost.Output, 0)
-	if sum := read + paid + output; sum > 0 {
-		share := u.Dollars() / sum
-		return read * share, paid * share, output * share
-	}
-	return 0, 0, 0
 }
 
 func (a *Attribution) emit(c Carried) {
@@ -305,7 +265,8 @@ func (a *Attribution) End(s *record.Session) {
 			from := &a.sources[p.source]
 			a.emit(Carried{
 				Session: s, Line: int(p.line), Kind: from.Kind, Name: from.Name, Subject: from.subject,
-				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Cost: analyze.Dollars(max(p.dollars, 0)), Reread: p.reread,
+				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Reread: p.reread,
+				Cost: analyze.Dollars(max(p.dollars[recorded], 0)), Estimate: analyze.Dollars(max(p.dollars[estimated], 0)),
 			})
 		}
 	}

@@ -8,8 +8,9 @@ import (
 
 // A carriedPrompt is one state of the prompt, cut into pieces.
 type carriedPrompt struct {
-	pieces []*piece
-	parts  []promptPart // one for each piece
+	pieces  []*piece
+	parts   []promptPart // one for each piece
+	servers []string     // that its sections list
 }
 
 // A promptPart identifies a piece across changes to the prompt.
@@ -56,7 +57,11 @@ func (a *Attribution) cutPrompt(v *branch.PromptVersion, e *record.Entry) {
 	}
 	next := new(carriedPrompt)
 	moves := a.cursor.MoveTo(v)
-	next.parts = promptParts(a.cursor.Prompt(), e.Session.Cwd)
+	prompt := a.cursor.Prompt()
+	next.parts = promptParts(prompt, e.Session.Cwd)
+	for _, section := range prompt.Sections {
+		next.servers = append(next.servers, section.Servers...)
+	}
 	const partWork, unitsPerWork = 64, 64 // as against placing one entry
 	a.path.Work += partWork*int64(moves+len(next.parts)) + int64(a.cursor.ContentUnits/unitsPerWork)
 	for _, part := range next.parts {

@@ -133,17 +133,17 @@ func (s *stack) rescale(scale float64) {
 
 // charge spreads one request's cost over the context: what was read from the
 // cache is its prefix, and the rest was paid for in full.
-func (c *carrier) charge(u *record.Usage, readDollars, paidDollars float64) {
+func (c *carrier) charge(u *record.Usage, in lane, readDollars, paidDollars float64) {
 	read, paid := float64(u.CacheRead), float64(u.Input+u.CacheWrite)
 	if read == 0 || paid == 0 {
 		rate := (readDollars + paidDollars) / (read + paid) * c.scale
-		c.prompt.send(rate, c.scale)
-		c.messages.send(rate, c.scale)
+		c.prompt.send(in, rate, c.scale)
+		c.messages.send(in, rate, c.scale)
 		return
 	}
 	readRate, paidRate := readDollars/read*c.scale, paidDollars/paid*c.scale
-	c.prompt.send(paidRate, c.scale)
-	c.messages.send(paidRate, c.scale)
-	c.prompt.adjust(read/c.scale, readRate-paidRate)
-	c.messages.adjust(read/c.scale-c.prompt.size(), readRate-paidRate)
+	c.prompt.send(in, paidRate, c.scale)
+	c.messages.send(in, paidRate, c.scale)
+	c.prompt.adjust(in, read/c.scale, readRate-paidRate)
+	c.messages.adjust(in, read/c.scale-c.prompt.size(), readRate-paidRate)
 }

@@ -18,7 +18,7 @@ type piece struct {
 
 // A bill is what a run of requests charged for one token, or for one piece.
 type bill struct {
-	dollars  float64
+	dollars  amounts
 	tokens   float32 // how often each token was sent
 	requests int32
 }
@@ -38,8 +38,9 @@ type slot struct {
 	piece *piece
 	end   float64 // of the piece within the stack, in the carrier's nominal tokens
 	// What this slot and all below it owe, for each nominal token.
-	dollars, tokens float64
-	requests        int32
+	dollars  amounts
+	tokens   float64
+	requests int32
 }
 
 func (s *stack) push(p *piece) {
@@ -79,32 +80,35 @@ func (s *stack) truncate(n int, scale float64) {
 		}
 		size := top.end - s.start(i)
 		p.size = float32(size * scale)
-		p.dollars += size * top.dollars
+		p.dollars[recorded] += size * top.dollars[recorded]
+		p.dollars[estimated] += size * top.dollars[estimated]
 		p.tokens += float32(size * top.tokens)
 		p.requests += top.requests
 		if i > 0 {
 			below := &s.slots[i-1]
-			below.dollars, below.tokens, below.requests = below.dollars+top.dollars, below.tokens+top.tokens, below.requests+top.requests
+			below.dollars[recorded] += top.dollars[recorded]
+			below.dollars[estimated] += top.dollars[estimated]
+			below.tokens, below.requests = below.tokens+top.tokens, below.requests+top.requests
 		}
 	}
 	s.slots, s.sized = s.slots[:n], min(s.sized, n)
 }
 
 // send notes one request of the whole stack, at so many dollars a nominal token.
-func (s *stack) send(rate, scale float64) {
+func (s *stack) send(in lane, rate, scale float64) {
 	if n := len(s.slots); n > 0 {
 		top := &s.slots[n-1]
-		top.dollars, top.tokens, top.requests = top.dollars+rate, top.tokens+scale, top.requests+1
+		top.dollars[in], top.tokens, top.requests = top.dollars[in]+rate, top.tokens+scale, top.requests+1
 	}
 }
 
 // adjust changes the rate of the first length nominal tokens.
-func (s *stack) adjust(length, rate float64) {
+func (s *stack) adjust(in lane, length, rate float64) {
 	whole := sort.Search(len(s.slots), func(i int) bool { return s.slots[i].end > length })
 	if whole > 0 {
-		s.slots[whole-1].dollars += rate
+		s.slots[whole-1].dollars[in] += rate
 	}
 	if whole < len(s.slots) && length > 0 {
-		s.slots[whole].piece.dollars += (length - s.start(whole)) * rate
+		s.slots[whole].piece.dollars[in] += (length - s.start(whole)) * rate
 	}
 }

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/whatif"
 	"piscope/analyze/why"
 	"piscope/internal/analyzetest"
+	"piscope/internal/record"
 	"piscope/internal/redact"
 	st "piscope/internal/sessiontest"
 	"piscope/report"
@@ -109,11 +111,12 @@ func TestAdvice(t *testing.T) {
 			r.ask(4)
 			return r
 		}, 4 * 500},
-		{"near-limit", func(earns bool) *flatRun {
-			r := plainRun(160_000)
-			r.ask(pick(earns, 10, 9))
+		{"cap-results", func(earns bool) *flatRun {
+			r := plainRun(100)
+			r.call("bash", pick(earns, 9000, 2000), false)
+			r.ask(3)
 			return r
-		}, 10 * 60_000},
+		}, 3 * (9000 - 4000)}, // a cap of 2k would not save another cent
 		{"repeated-failure", func(earns bool) *flatRun {
 			r := plainRun(100)
 			for i := range 3 {
@@ -148,6 +151,59 @@ func TestAdvice(t *testing.T) {
 	}
 }
 
+func TestACrowdedWindowIsNamedWhereNoPriceAllowsAReplay(t *testing.T) {
+	for requests, want := range map[int]int64{10: 10 * 60_000, 9: 0} { // the tokens above half of the window
+		s := st.New("s", "/work", analyzetest.Now)
+		s.Model(st.Model{Provider: "local", ID: "free"})
+		for range requests {
+			s.Reply(st.Reply{Usage: st.Model{}.Price(160_000, 0, 0, 0)})
+		}
+		options := replayOptions
+		options.Models.Lookup = func(string) record.ModelInfo { return record.ModelInfo{Window: 200_000} }
+		analysis := why.New(why.Options{Options: options})
+		var got int64
+		for _, tip := range analysis.Result(analyzetest.History(t, s).Scan(analysis), report.Phrasing(nil)).Advice {
+			got += pick(tip.Rule == "near-limit" && tip.Saving == nil, tip.Tokens, 0)
+		}
+		if got != want {
+			t.Errorf("%d requests: %d tokens at stake, want %d", requests, got, want)
+		}
+	}
+}
+
+func TestTheLongCacheIsAdvisedOnlyWhereItPays(t *testing.T) {
+	for pause, want := range map[time.Duration]float64{
+		10 * time.Minute: 4*50_000*3.75 - 50_000*6 - 3*50_000*0.3,
+		2 * time.Hour:    0,
+	} {
+		s := st.New("s", "/work", analyzetest.Now)
+		s.User(fill(50_000))
+		for range 4 {
+			s.Reply(st.Reply{Usage: st.Sonnet.Price(0, 0, 0, 50_000)})
+			s.Wait(pause)
+		}
+		var got float64
+		for _, tip := range adviceFor(t, s) {
+			if strings.Contains(tip.Step, "PI_CACHE_RETENTION=long") && tip.Basis == why.Replayed && strings.Join(tip.Whatif, " ") == "--cache long" {
+				got += float64(*tip.Saving) * 1e6
+			}
+		}
+		if math.Abs(got-want) > 1 {
+			t.Errorf("with pauses of %v: a saving of %.0f millionths, want %.0f", pause, got, want)
+		}
+	}
+}
+
+func TestAnExtensionsToolIsNotForDefaultTools(t *testing.T) {
+	for tool, want := range map[string]string{"grep": `"-grep" to "defaultTools"`, "todo": "--exclude-tools todo"} {
+		r := withTool(tool)
+		r.ask(20)
+		if tips := adviceFor(t, r.Session); len(tips) != 1 || !strings.Contains(tips[0].Step, want) {
+			t.Errorf("%s: %+v, want a step with %s", tool, tips, want)
+		}
+	}
+}
+
 func pick[T any](first bool, a, b T) T {
 	if first {
 		return a
@@ -155,8 +211,12 @@ func pick[T any](first bool, a, b T) T {
 	return b
 }
 
+var replayOptions = whatif.Options{
+	Models: analyze.Models{Lookup: analyzetest.Model}, Policy: analyzetest.Policy, Zone: time.UTC, Redactor: redact.New(),
+}
+
 func adviceFor(t *testing.T, s *st.Session) []why.Advice {
 	t.Helper()
-	analysis := why.New(why.Options{Redactor: redact.New(), Models: analyze.Models{Lookup: analyzetest.Model}})
+	analysis := why.New(why.Options{Options: replayOptions})
 	return analysis.Result(analyzetest.History(t, s).Scan(analysis), report.Phrasing(nil)).Advice
 }

@@ -1,11 +1,9 @@
 package why
 
 import (
-	"cmp"
 	"strings"
 
 	"piscope/analyze"
-	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
 	"piscope/internal/record"
@@ -28,10 +26,8 @@ const (
 // An adviser gathers the evidence that the rules judge.
 type adviser struct {
 	options  Options
-	cache    *cache.Tracker
 	calls    *calls.Collector
 	failures *calls.Tools
-	names    calls.MCPNames
 
 	// standing is what is sent with every request: tools, skills, memory files.
 	standing analyze.Table[analyze.Origin, evidence]
@@ -60,7 +56,7 @@ type evidence struct {
 func (e *evidence) note(c *carry.Carried, share float64) {
 	e.add(c, share)
 	e.count, e.requests = e.count+1, e.requests+c.Requests
-	if cmp.Or(cmp.Compare(c.Cost, e.worst.Cost), cmp.Compare(c.Sent, e.worst.Sent)) > 0 {
+	if burdenOf(c).compare(burdenOf(&e.worst)) > 0 {
 		e.worst = *c
 	}
 }
@@ -75,7 +71,6 @@ func (e *evidence) join(other *evidence) {
 
 func newAdviser(o Options) *adviser {
 	a := &adviser{options: o, failures: calls.NewTools(o.Redactor, true), used: make(map[analyze.Origin]bool)}
-	a.cache = cache.NewTracker(o.Models)
 	a.calls = calls.NewCollector(func(c *calls.Call) {
 		if c.Status == record.CallError {
 			a.failures.Call(c)
@@ -88,11 +83,7 @@ func (a *adviser) add(e *record.Entry) {
 	if e.Repeat {
 		return
 	}
-	a.cache.Add(e)
-	if e.CallFailed() || e.Nested != nil || e.Event != nil { // a failure needs no pairing with its call
-		a.calls.Add(e)
-	}
-	a.names.Add(e)
+	a.calls.Add(e)
 	a.noteUses(e)
 	if e.Role == record.Assistant && e.Usage.Prompt() > 0 && e.Counted() {
 		a.noteRequest(e)
@@ -132,17 +123,25 @@ func (a *adviser) noteUses(e *record.Entry) {
 
 func (a *adviser) noteRequest(e *record.Entry) {
 	u := &e.Usage
+	paid := burden{cost: analyze.Dollars(u.Dollars()), sent: float64(u.Tokens())}
+	if len(e.Charges) > 0 {
+		paid.estimate = analyze.Dollars(e.Charges[0].Estimate.Total)
+	}
 	a.requests++
-	a.replies.merge(burden{analyze.Dollars(u.Dollars()), float64(u.Tokens())})
-	size, _ := a.options.Models.Window(e.Session, e.Setting)
-	tokens, window := float64(u.Prompt()), float64(size)
-	if window == 0 || tokens < crowdedShare*window {
+	a.replies.merge(paid)
+	// Where there is a price, the replay says whether compacting sooner pays.
+	if paid.cost+paid.estimate > 0 {
 		a.endStretch()
 		return
 	}
-	read, paid, _ := carry.SplitCost(u)
+	size, _ := a.options.Models.Window(e.Session, e.Setting)
+	tokens, window := float64(u.Prompt()), float64(size)
+	if window == 0 || tokens < crowdedShare*window || !a.options.Models.Plausible(e) {
+		a.endStretch()
+		return
+	}
 	// What is at stake is the part above half of the window.
-	a.stretch.note(&carry.Carried{Session: e.Session, Line: e.Line, Tokens: tokens, Sent: tokens, Requests: 1, Cost: analyze.Dollars(read + paid)}, 1-window/2/tokens)
+	a.stretch.note(&carry.Carried{Session: e.Session, Line: e.Line, Tokens: tokens, Sent: tokens, Requests: 1}, 1-window/2/tokens)
 }
 
 func (a *adviser) endStretch() {
@@ -155,7 +154,6 @@ func (a *adviser) endStretch() {
 }
 
 func (a *adviser) end(s *record.Session) {
-	a.cache.End(s)
 	a.calls.End(s)
 	a.endStretch()
 	a.skills = nil

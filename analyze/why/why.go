@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/carry"
+	"piscope/analyze/whatif"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -15,38 +16,53 @@ import (
 // the provider's counts; its sum is the recorded total.
 type Result struct {
 	analyze.Total
-	// RankedBy is "tokens" when nothing has a price, and otherwise "cost".
+	// RankedBy is "cost" if any is recorded, else "estimate" if there is one, else "tokens".
 	RankedBy string       `json:"rankedBy"`
 	Sources  []SourceCost `json:"sources"`
 	// Items is the costliest single pieces of content. UnpricedItems is the most
 	// carried of those with no price, which Items would never reach.
 	Items         []CostlyItem `json:"items"`
 	UnpricedItems []CostlyItem `json:"unpricedItems"`
-	Advice        []Advice     `json:"advice"`
+	// CacheLoss is the part of the total that paid again for what a cache could have held.
+	CacheLoss Burden   `json:"cacheLoss"`
+	Advice    []Advice `json:"advice"`
 }
 
 // A Burden is what something cost, and how many tokens were sent for it in all.
 type Burden struct {
-	Cost   analyze.Dollars `json:"cost"`
-	Tokens int64           `json:"tokensCarried"`
+	Cost analyze.Dollars `json:"cost"`
+	// Estimate is for its tokens with no recorded price, at list prices. It is no part of Cost.
+	Estimate analyze.Dollars `json:"estimatedCost"`
+	Tokens   int64           `json:"tokensCarried"`
 }
 
 // burden adds up without rounding.
 type burden struct {
-	cost analyze.Dollars
-	sent float64
+	cost, estimate analyze.Dollars
+	sent           float64
 }
 
-func (b *burden) add(c *carry.Carried, share float64) {
-	b.cost, b.sent = b.cost+c.Cost*analyze.Dollars(share), b.sent+c.Sent*share
+func burdenOf(c *carry.Carried) burden { return burden{c.Cost, c.Estimate, c.Sent} }
+
+func (b burden) times(share float64) burden {
+	return burden{b.cost * analyze.Dollars(share), b.estimate * analyze.Dollars(share), b.sent * share}
 }
 
-func (b *burden) merge(other burden) { b.cost, b.sent = b.cost+other.cost, b.sent+other.sent }
+// compare orders by cost, then estimate, then tokens, the heavier last.
+func (b burden) compare(other burden) int {
+	return cmp.Or(cmp.Compare(b.cost, other.cost), cmp.Compare(b.estimate, other.estimate), cmp.Compare(b.sent, other.sent))
+}
 
-func (b burden) result() Burden { return Burden{b.cost, int64(math.Round(b.sent))} }
+func (b *burden) add(c *carry.Carried, share float64) { b.merge(burdenOf(c).times(share)) }
+
+func (b *burden) merge(other burden) {
+	*b = burden{b.cost + other.cost, b.estimate + other.estimate, b.sent + other.sent}
+}
+
+func (b burden) result() Burden { return Burden{b.cost, b.estimate, int64(math.Round(b.sent))} }
 
 func heavierFirst(a, b Burden) int {
-	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens, a.Tokens))
+	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Estimate, a.Estimate), cmp.Compare(b.Tokens, a.Tokens))
 }
 
 // A SourceCost is the burden of one cause. For MCPSchema, Name is the server.
@@ -54,7 +70,7 @@ type SourceCost struct {
 	Kind analyze.ItemKind `json:"kind"`
 	Name string           `json:"name" null:"zero"`
 	Burden
-	// Share is of the total cost, or of all tokens when they rank the sources.
+	// Share is of the total, by the measure that ranks the sources.
 	Share float64 `json:"share"`
 	// Subjects is the ten heaviest files, commands or MCP tools within it.
 	Subjects []SubjectCost `json:"subjects"`
@@ -75,8 +91,7 @@ type CostlyItem struct {
 
 // Options is what a Why needs from outside the sessions.
 type Options struct {
-	Redactor *redact.Redactor
-	Models   analyze.Models
+	whatif.Options
 	// Items is how many single items to list; 0 is all.
 	Items int
 	// PathsOnly leaves out commands and queries, which are conversation text.
@@ -85,12 +100,12 @@ type Options struct {
 
 // Analysis accumulates a Result.
 type Analysis struct {
-	options     Options
-	attribution *carry.Attribution
-	adviser     *adviser
-	sources     analyze.Table[analyze.Origin, sourceTally]
-	items       ranking
-	unpriced    ranking
+	options  Options
+	history  *whatif.History
+	adviser  *adviser
+	sources  analyze.Table[analyze.Origin, sourceTally]
+	items    ranking
+	unpriced ranking
 }
 
 type sourceTally struct {
@@ -101,20 +116,20 @@ type sourceTally struct {
 // New returns an empty accumulator.
 func New(o Options) *Analysis {
 	w := &Analysis{options: o, adviser: newAdviser(o), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
-	w.attribution = carry.NewAttribution(o.Redactor, w.carried, w.adviser.carried)
-	w.attribution.PathsOnly = o.PathsOnly
+	w.history = whatif.NewHistory(o.Options, w.carried, w.adviser.carried)
+	w.history.Attribution.PathsOnly = o.PathsOnly
 	return w
 }
 
 // Add follows one entry.
 func (w *Analysis) Add(e *record.Entry) {
-	w.attribution.Add(e)
+	w.history.Add(e)
 	w.adviser.add(e)
 }
 
 // End closes a session.
 func (w *Analysis) End(s *record.Session) {
-	w.attribution.End(s)
+	w.history.End(s)
 	w.adviser.end(s)
 }
 
@@ -142,19 +157,18 @@ type ranking struct {
 }
 
 func (r *ranking) offer(c *carry.Carried) {
-	if c.Cost < r.floor.cost || c.Cost == r.floor.cost && c.Sent <= r.floor.sent {
+	if burdenOf(c).compare(r.floor) <= 0 {
 		return
 	}
 	r.list = append(r.list, *c)
 	if len(r.list) == 2*r.size {
 		r.sort()
-		last := r.list[len(r.list)-1]
-		r.floor = burden{last.Cost, last.Sent}
+		r.floor = burdenOf(&r.list[len(r.list)-1])
 	}
 }
 
 func (r *ranking) sort() {
-	slices.SortStableFunc(r.list, func(a, b carry.Carried) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Sent, a.Sent)) })
+	slices.SortStableFunc(r.list, func(a, b carry.Carried) int { return burdenOf(&b).compare(burdenOf(&a)) })
 	r.list = analyze.First(r.list, r.size)
 }
 
@@ -162,7 +176,7 @@ func (r *ranking) result(mask *redact.Redactor) []CostlyItem {
 	r.sort()
 	items := make([]CostlyItem, len(r.list))
 	for i, c := range r.list {
-		items[i] = CostlyItem{itemOf(&c, mask), c.Requests, burden{c.Cost, c.Sent}.result()}
+		items[i] = CostlyItem{itemOf(&c, mask), c.Requests, burdenOf(&c).result()}
 	}
 	return items
 }
@@ -176,19 +190,22 @@ func itemOf(c *carry.Carried, mask *redact.Redactor) analyze.Item {
 
 // Result ranks the sources and items, and words the advice.
 func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
-	r := Result{Total: total, RankedBy: "cost", Sources: w.sourceCosts()}
+	r := Result{Total: total, Sources: w.sourceCosts()}
+	_, r.RankedBy = shareOf(total, burden{})
 	r.Items, r.UnpricedItems = w.items.result(w.options.Redactor), w.unpriced.result(w.options.Redactor)
 	if total.Cost == 0 {
-		r.RankedBy, r.Items, r.UnpricedItems = "tokens", r.UnpricedItems, nil
+		r.Items, r.UnpricedItems = r.UnpricedItems, nil
 	}
 	for i := range r.Sources {
 		s := &r.Sources[i]
-		s.Share = float64(s.Tokens) / float64(max(total.Tokens.Total, 1))
-		if total.Cost > 0 {
-			s.Share = float64(s.Cost / total.Cost)
-		}
+		s.Share, _ = shareOf(total, burden{s.Cost, s.Estimate, float64(s.Tokens)})
 	}
-	r.Advice = w.adviser.result(total, say)
+	losses := w.history.Cache.Result(total, 1).Losses
+	var lost burden
+	for _, loss := range losses {
+		lost.merge(lossBurden(loss))
+	}
+	r.CacheLoss, r.Advice = lost.result(), w.adviser.result(w.history, losses, total, say)
 	return r
 }
 
@@ -199,7 +216,7 @@ func (w *Analysis) sourceCosts() []SourceCost {
 			*grouped.At(o) = *tally
 			continue
 		}
-		server := grouped.At(analyze.Origin{Kind: analyze.MCPSchema, Name: cmp.Or(w.adviser.names.Resolve(o.Name).Server, analyze.UnknownKey)})
+		server := grouped.At(analyze.Origin{Kind: analyze.MCPSchema, Name: cmp.Or(w.history.Names.Resolve(o.Name).Server, analyze.UnknownKey)})
 		server.merge(tally.burden)
 		server.subjects.At(o.Name).merge(tally.burden)
 	}
@@ -225,4 +242,15 @@ func (w *Analysis) heaviest(subjects *analyze.Table[string, burden]) []SubjectCo
 }
 
 // Attribution is the measure of the context that Add keeps up to date.
-func (w *Analysis) Attribution() *carry.Attribution { return w.attribution }
+func (w *Analysis) Attribution() *carry.Attribution { return w.history.Attribution }
+
+// shareOf is b's part of the total, by the first measure that the total has.
+func shareOf(total analyze.Total, b burden) (share float64, by string) {
+	switch {
+	case total.Cost > 0:
+		return float64(b.cost / total.Cost), "cost"
+	case total.Estimate.Cost > 0:
+		return float64(b.estimate / total.Estimate.Cost), "estimate"
+	}
+	return b.sent / float64(max(total.Tokens.Total, 1)), "tokens"
+}

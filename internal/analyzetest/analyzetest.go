@@ -111,6 +111,11 @@ func Model(key string) record.ModelInfo {
 	return info
 }
 
+// Policy is Pi's settings when the user has changed none.
+func Policy(_, _ string) record.Policy {
+	return record.Policy{Reserve: 16_384, KeepRecent: 20_000, AutoCompact: true, Warming: record.WarmIdle}
+}
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

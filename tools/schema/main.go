@@ -21,6 +21,7 @@ import (
 	"piscope/analyze/check"
 	"piscope/analyze/spend"
 	"piscope/analyze/timeline"
+	"piscope/analyze/whatif"
 	"piscope/analyze/why"
 	"piscope/analyze/window"
 	"piscope/export"
@@ -53,6 +54,7 @@ var documents = map[string][]any{
 	"traces":          {timeline.TracesResult{}},
 	"tree":            {agents.TreeResult{}},
 	"usage":           {spend.UsageResult{}},
+	"whatif": {whatif.Result{}},
 	"why":             {why.Result{}},
 }
 

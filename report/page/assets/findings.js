@@ -125,9 +125,13 @@ function whySection() {
 
 function whyAdvice(advice) {
   if (advice.length === 0) return null;
-  const saving = (a) => (a.estimatedSaving == null ? `${fmt.tokens(a.estimatedTokens)} tokens` : fmt.cost(a.estimatedSaving));
+  const saving = (a) => {
+    if (a.estimatedSaving != null) return fmt.cost(a.estimatedSaving);
+    return a.unpricedSaving == null ? `${fmt.tokens(a.estimatedTokens)} tokens` : `${fmt.cost(a.unpricedSaving)} at list prices`;
+  };
+  const basis = (a) => (a.basis === 'replay' ? ` to save, by whatif ${a.whatif.join(' ')}` : ' to save, by a rule of thumb');
   const cards = advice.map((a, i) => h('li', { class: 'card' },
-    h('p', null, h('span', { class: 'advice-rank' }, i + 1), h('strong', { class: 'good' }, `~${saving(a)}`), h('span', { class: 'muted' }, ' to save')),
+    h('p', null, h('span', { class: 'advice-rank' }, i + 1), h('strong', { class: 'good' }, `~${saving(a)}`), h('span', { class: 'muted' }, basis(a))),
     h('p', null, codeSpans(a.evidence)),
     h('p', { class: 'advice-step' }, codeSpans(a.step)),
     a.file && placeLabel(a.file, a.line)));

@@ -1,0 +1,75 @@
+package carry
+
+import (
+	"cmp"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// A lane keeps recorded dollars apart from the estimate for unpriced tokens.
+type lane uint8
+
+const (
+	recorded lane = iota
+	estimated
+)
+
+type amounts [estimated + 1]float64
+
+func (a *Attribution) charge(e *record.Entry, c *record.Charge) {
+	u := &c.Usage
+	in, cost := recorded, &u.Cost
+	if !u.Priced() {
+		in, cost = estimated, &c.Estimate
+	}
+	direct := func(kind analyze.ItemKind, name string, dollars float64, tokens int64) {
+		if dollars <= 0 && tokens == 0 {
+			return
+		}
+		var paid amounts
+		paid[in] = dollars
+		a.emit(Carried{
+			Session: e.Session, Line: e.Line, Kind: kind, Name: name, Direct: true, Tokens: float64(tokens), Sent: float64(tokens),
+			Requests: 1, Cost: analyze.Dollars(paid[recorded]), Estimate: analyze.Dollars(paid[estimated]),
+		})
+	}
+	switch c.Source {
+	case record.FromReplies:
+		if e.Role != record.Assistant { // a debug export's one total
+			direct(analyze.Unattributed, unsplitCost, cost.Total, u.Tokens())
+			return
+		}
+		read, paid, output := splitCost(u, cost)
+		if a.untraced {
+			direct(analyze.Unattributed, untracedContext, read+paid, u.Prompt())
+		} else if u.Prompt() > 0 {
+			a.carrier.charge(u, in, read, paid)
+		}
+		direct(analyze.FreshOutput, "", output, u.Output)
+		if read+paid+output == 0 {
+			direct(analyze.Unattributed, unsplitCost, cost.Total, 0)
+		}
+	case record.FromSummaries:
+		direct(analyze.SummaryCalls, "", cost.Total, u.Tokens())
+	case record.FromWarming:
+		direct(analyze.Warming, "", cost.Total, u.Tokens())
+	case record.FromOther:
+		direct(analyze.OtherCalls, e.Subtype, cost.Total, u.Tokens())
+	default:
+		direct(analyze.Delegated, cmp.Or(e.Tool, "retrospective"), cost.Total, u.Tokens())
+	}
+}
+
+// splitCost shares a reply's total in proportion to its parts, which need not add
+// up to it. All are 0 when there are no parts to go by.
+func splitCost(u *record.Usage, c *record.Cost) (read, paid, output float64) {
+	if u.Prompt() > 0 {
+		read, paid = max(c.CacheRead, 0), max(c.Input, 0)+max(c.CacheWrite, 0)
+	}
+	output = max(c.Output, 0)
+	if sum := read + paid + output; sum > 0 {
+		return read / sum * c.Total, paid / sum * c.Total, output / sum * c.Total
+	}
+	return 0, 0, 0
+}

@@ -1,0 +1,64 @@
+package carry
+
+import (
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
+
+// These methods tell a consumer that follows the Attribution what it has measured.
+// They hold for the entry just added, or for the session until it ends.
+
+// A Request is the measure of one request.
+type Request struct {
+	Version *branch.PromptVersion // nil if the prompt is not recorded
+	// Prompt is the tokens of the prompt and tools, and Unexplained the growth
+	// since the request before that no entry accounts for.
+	Prompt, Unexplained float64
+}
+
+// Traced reports whether the session's context is still being followed.
+func (a *Attribution) Traced() bool { return !a.untraced }
+
+// Latest is the measure of the latest request.
+func (a *Attribution) Latest() Request { return a.latest }
+
+// PromptParts yields the tokens of each part of the latest request's prompt.
+func (a *Attribution) PromptParts(yield func(analyze.Origin, float64) bool) {
+	s := &a.carrier.prompt
+	for i, slot := range s.slots[:s.sized] {
+		if !yield(a.sources[slot.piece.source].Origin, (slot.end-s.start(i))*a.carrier.scale) {
+			return
+		}
+	}
+}
+
+// Offered lists the MCP servers that the latest request's prompt names.
+func (a *Attribution) Offered() []string { return a.placed.servers }
+
+// Replaced is the entry whose content the edit just added took the place of, or
+// NoEntry if the edit changed nothing.
+func (a *Attribution) Replaced() int32 { return a.replaced }
+
+// FileRead is the path of the file that the entry just added is the text of, or empty.
+func (a *Attribution) FileRead() string { return a.fileRead }
+
+// Size is the tokens of the entry with that Index: as measured by the first request
+// to carry it, and otherwise estimated from the session's other growth.
+func (a *Attribution) Size(index int32) (tokens float64) {
+	if index == record.NoEntry || index >= a.path.spans.Len {
+		return 0
+	}
+	s := a.path.spans.At(index)
+	for i := range s.count {
+		switch p := a.path.pieces.At(s.first + i); {
+		case p.sized:
+			tokens += float64(p.measured)
+		case p.output > 0:
+			tokens += float64(p.output)
+		default:
+			tokens += float64(p.estimate) * a.carrier.usual()
+		}
+	}
+	return tokens
+}

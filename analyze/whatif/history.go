@@ -1,0 +1,93 @@
+package whatif
+
+import (
+	"time"
+
+	"piscope/analyze"
+	"piscope/analyze/cache"
+	"piscope/analyze/calls"
+	"piscope/analyze/carry"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// Options is what a History needs from outside the sessions.
+type Options struct {
+	Models analyze.Models
+	// Policy gives Pi's settings for a model in a workspace.
+	Policy   func(model, workspace string) record.Policy
+	Zone     *time.Location
+	Redactor *redact.Redactor
+}
+
+// A History is a consumer that records sessions, to replay them once all are read.
+type History struct {
+	// The analyses that it draws on, and feeds. Its user may read them.
+	Attribution *carry.Attribution
+	Cache       *cache.Tracker
+	Names       calls.MCPNames
+
+	options  Options
+	calendar analyze.Calendar
+	tapes    []*tape
+	models   analyze.Table[string, model]
+	prompts  []*declared
+	weeks    []string
+	weekAt   map[string]int16
+	// recorded is the replayable spend, and skipped the rest by reason.
+	recorded outcome
+	skipped  analyze.SpendBy
+	rereads  Rereads
+	current  recording
+	outcomes map[string]*outcome
+}
+
+// NewHistory returns an empty history. The receivers get what each request carried.
+func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
+	return &History{
+		Attribution: carry.NewAttribution(o.Redactor, receivers...), Cache: cache.NewTracker(o.Models),
+		options: o, calendar: analyze.Calendar{Zone: o.Zone}, weekAt: make(map[string]int16), outcomes: make(map[string]*outcome),
+	}
+}
+
+// Add follows one entry.
+func (h *History) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	h.Attribution.Add(e)
+	h.Cache.Add(e)
+	h.Names.Add(e)
+	h.record(e)
+}
+
+// End closes a session.
+func (h *History) End(s *record.Session) {
+	h.finish(s)
+	h.Attribution.End(s)
+	h.Cache.End(s)
+}
+
+func (h *History) model(key string) *model {
+	m := h.models.At(key)
+	if m.key == "" {
+		m.key, m.ModelInfo = key, h.options.Models.Lookup(key)
+		m.rates = m.ListPrices
+	}
+	return m
+}
+
+// week numbers the weeks in the order in which they are met.
+func (h *History) week(ms int64) int16 {
+	const mostWeeks = 1<<15 - 2
+	key := h.calendar.Week(ms)
+	at, known := h.weekAt[key]
+	if !known && ms != 0 && len(h.weeks) >= mostWeeks {
+		return h.week(0)
+	}
+	if !known {
+		at = int16(len(h.weeks))
+		h.weeks, h.weekAt[key] = append(h.weeks, key), at
+	}
+	return at
+}

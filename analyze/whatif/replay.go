@@ -1,0 +1,194 @@
+package whatif
+
+import (
+	"piscope/internal/record"
+)
+
+// A replay runs one tape under a change.
+type replay struct {
+	*tape
+	*trial
+	// calibrating is set for the unchanged replay, which notes its sizes on the tape.
+	calibrating bool
+	b           branchState
+	// The cache after the latest request of the file, as recorded and as replayed.
+	wasKept, kept bool
+	// pending is that request, whose refreshes wait until it is known whether a
+	// compaction ended them.
+	pending pendingRequest
+	work    int
+}
+
+// A trial is a change made ready to run, and what it has come to so far.
+type trial struct {
+	Change
+	target *model
+	// removed is the tokens that leave each prompt.
+	removed map[*declared]float64
+	out     outcome
+}
+
+// A branchState is the context at a node.
+type branchState struct {
+	// messages is its size without the prompt and tools. It starts with a summary,
+	// then has the nodes from cut on.
+	messages, summary float64
+	cut               int32
+	// sent is how much of it the latest request sent.
+	sent float64
+	// measured and tail add up to the size that Pi compares with its threshold.
+	measured, tail float64
+	setup          *setup
+	midRun         bool
+	// deciding is set once the context or the threshold differs from the record's.
+	// From then on Pi's own compactions are decided again.
+	deciding bool
+	// drops is how many compactions and cuts of the replay's own the context has
+	// had, and fresh how many since the latest request.
+	drops, fresh int32
+}
+
+func (r *replay) run() {
+	var forks map[int32]branchState
+	for i := range r.nodes {
+		n, at := &r.nodes[i], int32(i)
+		if n.parent != at-1 {
+			r.b = forks[n.parent]
+		}
+		switch n.kind {
+		case requestNode:
+			r.reply(n, at)
+		case compactionNode:
+			r.recordedCompaction(n, at)
+		case branchSummaryNode:
+			r.reprice(n, &r.summaries[n.link], 0)
+			r.add(n)
+		default:
+			r.add(n)
+		}
+		if n.forked {
+			if forks == nil {
+				forks = make(map[int32]branchState)
+			}
+			forks[at] = r.b
+		}
+	}
+	r.settleRefreshes()
+}
+
+// A weight is a node's size: measured, as Pi estimates it, and in a request for a summary.
+type weight struct{ size, estimate, brief float64 }
+
+func (r *replay) own(n *node) (w weight, cut bool) {
+	if n.units == 0 {
+		return weight{size: float64(n.size)}, false
+	}
+	units, brief := int64(n.units), int64(n.brief)
+	if !r.calibrating && r.CapResults > 0 && int64(n.text) > 4*r.CapResults {
+		units, brief, cut = units-int64(n.text)+4*r.CapResults, min(brief, 4*r.CapResults), true
+	}
+	perUnit := float64(n.size) / float64(n.units)
+	return weight{perUnit * float64(units), float64((units + 3) / 4), perUnit * float64(brief)}, cut
+}
+
+// weigh is what a node adds to a context that starts at from. An edit adds the
+// difference that it makes, if its target is still there.
+func (r *replay) weigh(n *node, from int32) (w weight, cut bool) {
+	w, cut = r.own(n)
+	if n.kind != editNode {
+		return w, cut
+	}
+	if n.link < from {
+		return weight{}, false
+	}
+	old, _ := r.own(&r.nodes[n.link])
+	return weight{w.size - old.size, w.estimate - old.estimate, w.brief - old.brief}, false
+}
+
+func (r *replay) add(n *node) {
+	b := &r.b
+	w, cut := r.weigh(n, b.cut)
+	b.messages, b.tail = max(b.messages+w.size, 0), b.tail+w.estimate
+	if cut {
+		b.deciding, b.fresh = true, b.fresh+1
+		r.out.cuts += count(n.counted)
+	}
+}
+
+func (r *replay) reply(n *node, at int32) {
+	b, q := &r.b, &r.requests[n.link]
+	r.settleRefreshes()
+	if r.calibrating {
+		if b.measured > 0 && b.setup == q.setup {
+			q.setup.passed = max(q.setup.passed, b.measured+b.tail*float64(count(b.midRun)))
+		}
+	} else {
+		b.deciding = b.deciding || r.alters(q)
+	}
+	b.setup = q.setup
+	if b.midRun {
+		r.check(n, n.parent)
+	}
+	prompt := r.request(n, q)
+	r.add(n)
+	if q.usable {
+		b.measured, b.tail = prompt+r.doubt(q)+float64(q.output), 0
+	}
+	b.midRun = !q.endsRun
+	next := int(at) + 1
+	recordedNext := next < len(r.nodes) && r.nodes[next].parent == at && r.confirms(&r.nodes[next])
+	if q.endsRun && q.usable && !recordedNext {
+		r.pending.stopped = r.check(n, at)
+	}
+}
+
+// alters reports whether the change moves a request's threshold or its context.
+func (r *replay) alters(q *request) bool {
+	return r.KeepRecent > 0 || r.threshold(q.setup) != q.setup.threshold || q.declared != nil && r.removed[q.declared] > 0
+}
+
+func (r *replay) modelFor(s *setup) *model {
+	if r.target != nil {
+		return r.target
+	}
+	return s.model
+}
+
+// threshold is the context above which Pi compacts. No setting puts it beyond the window.
+func (r *replay) threshold(s *setup) float64 {
+	window := s.window
+	if r.target != nil && r.target != s.model {
+		window = r.target.Window
+	}
+	switch {
+	case r.CompactAt > 0 && (window == 0 || r.CompactAt < window):
+		return float64(r.CompactAt)
+	case window != s.window:
+		return s.limit(window)
+	}
+	return s.threshold
+}
+
+// pricing is the rates and the factor by which a changed call is priced.
+func (r *replay) pricing(s *setup, like *paid) (*record.Prices, float64) {
+	if m := r.modelFor(s); m != s.model {
+		return m.rates, 1
+	}
+	return s.rates, like.factor
+}
+
+// rebook puts a changed call in place of its record.
+func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usage) {
+	recorded := p.usage()
+	if r.modelFor(s) == s.model && *changed == recorded {
+		return
+	}
+	e := entry{lane: p.lane, week: n.week, to: to}
+	r.out.unbook(e, &recorded, s.rates.Cost(&recorded), p.factor)
+	if changed.Tokens() > 0 {
+		rates, factor := r.pricing(s, p)
+		r.out.book(e, changed, rates.Cost(changed), factor)
+	}
+}
+
+func whole(tokens float64) int64 { return int64(max(tokens, 0) + 0.5) }

@@ -1,0 +1,196 @@
+package whatif
+
+import "piscope/internal/record"
+
+// A pendingRequest is a request as the replay sent it.
+type pendingRequest struct {
+	*request
+	node   *node
+	tokens float64
+	warmer warmer
+	// stopped is set when the context changed as the run ended, which ends warming.
+	stopped bool
+}
+
+// request books the request at n as the change would have it, and returns its size.
+func (r *replay) request(n *node, q *request) float64 {
+	b := &r.b
+	if r.calibrating {
+		q.messages = float32(b.messages)
+	}
+	system := float64(q.system)
+	recorded := max(q.prompt()-system, 0)
+	// What the sizes do not explain stays in the request. Where they explain too
+	// much, as when something prunes the context unrecorded, the change shrinks with it.
+	grown := float64(float32(b.messages) - q.messages)
+	if modelled := float64(q.messages); recorded < modelled {
+		grown *= recorded / modelled
+	}
+	messages := max(recorded+grown, 0)
+	reused := float32(min(b.sent, messages))
+	b.sent = messages
+	if r.calibrating {
+		q.reused = reused
+		return q.prompt()
+	}
+	if q.declared != nil {
+		system = max(system-r.removed[q.declared], 0)
+	}
+	tokens := q.prompt() + (system - float64(q.system)) + (messages - recorded)
+	w := r.warmerFor(q)
+	if q.replayable {
+		u := r.split(q, w, tokens, r.read(q, system, float64(reused)))
+		r.rebook(n, replies, q.setup, &q.paid, &u)
+		r.weighRereads(q, &u)
+	}
+	b.drops, b.fresh = b.drops+b.fresh, 0
+	r.pending = pendingRequest{request: q, node: n, tokens: tokens, warmer: w}
+	return tokens
+}
+
+// doubt is the tokens by which the declarations that leave a request may be smaller
+// than their share by characters. Pi's recorded decisions stand within it: otherwise
+// an error of a few tokens could move a compaction, and swamp a small saving.
+func (r *replay) doubt(q *request) float64 {
+	const sizingError = 0.25
+	if r.CompactAt > 0 || q.declared == nil {
+		return 0
+	}
+	return sizingError * r.removed[q.declared]
+}
+
+func (r *replay) warmerFor(q *request) warmer {
+	w := warmer{r.modelFor(q.setup), q.long, q.setup.policy.Warming}
+	if r.Cache != "" {
+		w.long = r.Cache == LongCache
+	}
+	if w.model.Caching.LongLife == 0 && (r.Cache != "" || w.model != q.setup.model) {
+		w.long = q.long && w.model == q.setup.model
+	}
+	if r.Warming != "" {
+		w.mode = r.Warming
+	}
+	return w
+}
+
+// read is the tokens that a request reads from the cache, when it has so many of
+// prompt and tools, and of messages that were sent before. It reads the shares of
+// them that the record did, unless the change decides whether the cache is there.
+func (r *replay) read(q *request, system, reused float64) float64 {
+	recorded := float64(q.read)
+	newCache := !q.setup.reportsCache && r.modelFor(q.setup) != q.setup.model
+	sameModelNow := q.switched && r.target != nil
+	revived := r.kept && (!r.wasKept && !q.switched && q.setup.reportsCache || sameModelNow) && !q.lostAnyway
+	switch {
+	case r.wasKept && !r.kept:
+		return 0
+	case revived, newCache && r.kept:
+		return system + reused
+	case recorded == 0:
+		return 0
+	}
+	ofSystem, ofMessages := 1.0, 1.0
+	if recorded < float64(q.system) {
+		ofSystem = recorded / float64(q.system)
+	}
+	if q.reused > 0 {
+		ofMessages = min(max(recorded-float64(q.system), 0)/float64(q.reused), 1)
+	}
+	return recorded + ofSystem*(system-float64(q.system)) + ofMessages*(reused-float64(q.reused))
+}
+
+// split divides a request's tokens as its provider bills them.
+func (r *replay) split(q *request, w warmer, tokens, read float64) record.Usage {
+	writes, fixed := q.setup.writesCache, int64(q.input)
+	if w.model != q.setup.model {
+		rates := w.model.rates
+		writes = rates.CacheWrite > 0
+		if rates.CacheRead == 0 { // it has no cache
+			read = 0
+		}
+		if !q.setup.writesCache {
+			fixed = 0
+		}
+	}
+	u := record.Usage{Output: int64(q.output)}
+	u.CacheRead = min(whole(read), whole(tokens))
+	u.Input = whole(tokens) - u.CacheRead
+	if writes && u.Input > fixed {
+		u.Input, u.CacheWrite = fixed, u.Input-fixed
+	}
+	sameLifetime := w.long == q.long && w.model == q.setup.model
+	switch {
+	case sameLifetime && q.write > 0:
+		u.CacheWrite1h = u.CacheWrite * int64(q.write1h) / int64(q.write)
+	case w.long && (w.model.Caching.LongWrites || sameLifetime):
+		u.CacheWrite1h = u.CacheWrite
+	}
+	return u
+}
+
+// settleRefreshes decides the refreshes after the pending request, and whether its
+// cache is there for the next.
+func (r *replay) settleRefreshes() {
+	p := r.pending
+	if r.calibrating || p.request == nil {
+		return
+	}
+	r.pending = pendingRequest{}
+	q, was := p.request, p.recordedWarmer("")
+	n := r.refreshesAfter(&p)
+	r.wasKept, r.kept = was.survives(q.pause, q.refreshes), p.warmer.survives(q.pause, n)
+	unchanged := n == q.refreshes && (n == 0 || p.warmer.model == was.model && p.tokens == q.prompt())
+	if unchanged || !q.replayable {
+		return
+	}
+	e := entry{lane: q.lane, week: p.node.week, to: refreshes}
+	r.out.unbook(e, &record.Usage{CacheRead: q.refreshTokens, Output: int64(q.refreshes)}, record.Cost{Total: q.refreshCost}, 1)
+	u := record.Usage{CacheRead: whole(p.tokens), Output: 1}
+	rates, factor := r.pricing(q.setup, &q.paid)
+	for range n {
+		r.out.book(e, &u, rates.Cost(&u), factor)
+	}
+	r.out.refreshes += int64(n - q.refreshes)
+}
+
+func (r *replay) refreshesAfter(p *pendingRequest) int16 {
+	pause := p.pause
+	if p.last && p.warmer.mode == record.WarmIdle && p.setup.policy.Warming != record.WarmIdle {
+		pause = max(pause, idleLimit) // nothing says when Pi was closed, so assume the worst
+	}
+	n := p.warmer.refreshes(p.request, p.tokens+r.doubt(p.request), pause)
+	switch {
+	case p.stopped:
+		return 0
+	case n == p.expected && p.warmer.long == p.long && p.warmer.mode != record.WarmOff:
+		return p.refreshes
+	case p.refreshes < p.expected: // something that is not recorded stopped them
+		return min(n, p.refreshes)
+	}
+	return n
+}
+
+// weighRereads adds what the request would cost more if the agent read something
+// again after each drop: one more request, and then each token from there on.
+func (r *replay) weighRereads(q *request, u *record.Usage) {
+	b := &r.b
+	if b.drops+b.fresh == 0 {
+		return
+	}
+	rates, factor := r.pricing(q.setup, &q.paid)
+	cost := rates.Cost(u)
+	fresh := (cost.Input + cost.CacheWrite) / float64(max(u.Input+u.CacheWrite, 1))
+	held := (cost.Total - cost.Output) / float64(max(u.Prompt(), 1))
+	if u.CacheRead > int64(q.system)*2 {
+		held = cost.CacheRead / float64(u.CacheRead)
+	}
+	r.out.perReread += factor * (float64(b.drops)*held + float64(b.fresh)*fresh)
+	if b.fresh > 0 {
+		const callTokens = 100
+		detour := record.Usage{CacheRead: u.Prompt(), Output: callTokens}
+		if !q.setup.reportsCache {
+			detour.Input, detour.CacheRead = detour.CacheRead, 0
+		}
+		r.out.detours += factor * rates.Cost(&detour).Total
+	}
+}

@@ -1,0 +1,213 @@
+package whatif
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/internal/record"
+)
+
+// Result is one replay, or the plans that a search found.
+type Result struct {
+	// Recorded is the spend that stats gives, and Ledger how it was reached.
+	Recorded analyze.Spend  `json:"recorded"`
+	Ledger   analyze.Ledger `json:"ledger"`
+	// Searched is set when no change was given. The Prediction is then that of the
+	// best of Plans, or of no change if none pays.
+	Searched bool `json:"searched"`
+	Prediction
+	// Plans are best first.
+	Plans []Prediction `json:"plans"`
+	// NotReplayed is the spend that every prediction has as recorded, by reason.
+	NotReplayed []analyze.KeyedSpend `json:"notReplayed"`
+	Rereads     Rereads              `json:"recordedRereads"`
+}
+
+// A Prediction is what the same work would have cost under a change.
+type Prediction struct {
+	// Args are the flags that replay it.
+	Args      []string      `json:"args"`
+	Predicted analyze.Spend `json:"predicted"`
+	// Saving is recorded less predicted cost, and negative when the change costs more.
+	Saving analyze.Dollars `json:"saving"`
+	// Estimate is the same for tokens with no recorded price, at list prices. It is nil
+	// when there are none that a price is known for.
+	Estimate *Shift `json:"estimate"`
+	// Parts says where the difference comes from. Weeks are by their Monday, oldest first.
+	Parts []Row `json:"parts"`
+	Weeks []Row `json:"weeks"`
+	// TopSession is the one that saves most, if the change saves and there are several.
+	TopSession *SessionShare `json:"topSession"`
+
+	Compactions Counts `json:"compactions"`
+	Refreshes   Counts `json:"refreshes"`
+	CutResults  int64  `json:"cutResults"`
+	// BreakEven is the tokens that the agent can read again, in one more request after
+	// each new compaction or cut, before the saving is gone. It is nil unless the change
+	// drops context and saves.
+	BreakEven *int64 `json:"breakEvenTokens"`
+	// Notes say where the change does nothing, or what the replay cannot know.
+	Notes []string `json:"notes"`
+	Steps []Step   `json:"steps"`
+
+	Change Change `json:"-"`
+}
+
+// A Shift is an amount as recorded and as predicted.
+type Shift struct {
+	Recorded  analyze.Dollars `json:"recorded"`
+	Predicted analyze.Dollars `json:"predicted"`
+	Saving    analyze.Dollars `json:"saving"`
+}
+
+func shift(recorded, change float64) Shift {
+	return Shift{analyze.Dollars(recorded), analyze.Dollars(recorded + change), analyze.Dollars(-change)}
+}
+
+// A Row is the replayed spend of one part or week.
+type Row struct {
+	Key string `json:"key"`
+	Shift
+	// Estimate is for tokens with no recorded price, and nil when the input has none.
+	Estimate *Shift `json:"estimate"`
+}
+
+// Counts is how many of something there were, and would have been.
+type Counts struct {
+	Recorded  int64 `json:"recorded"`
+	Predicted int64 `json:"predicted"`
+}
+
+// A SessionShare is one session's part of a saving. It can pass 1, when others lose.
+type SessionShare struct {
+	File  string  `json:"file"`
+	Share float64 `json:"share"`
+}
+
+// A Reason is why some spend is not replayed.
+type Reason string
+
+// The reasons.
+const (
+	SkipDelegated   Reason = "delegated"   // a sub-agent's or a tool's total, with no file of its own
+	SkipTotals      Reason = "totalsOnly"  // a file with no usage by request
+	SkipUntraced    Reason = "untraced"    // a context rearranged too often to follow
+	SkipImplausible Reason = "implausible" // usage that cannot be one request's
+	SkipUnpriced    Reason = "noRates"     // a model whose rates nothing gives
+	SkipOther       Reason = "other"       // usage that is no request of the conversation
+)
+
+func (h *History) skipReason(e *record.Entry, c *record.Charge) Reason {
+	switch {
+	case c.Source == record.FromDelegated, c.Source == record.FromTools:
+		return SkipDelegated
+	case e.Session.TotalsOnly:
+		return SkipTotals
+	case !h.Attribution.Traced():
+		return SkipUntraced
+	case c.Source == record.FromOther, c.Source == record.FromWarming, c.Usage.Prompt() == 0:
+		return SkipOther
+	case c.Source == record.FromReplies && !h.options.Models.Plausible(e):
+		return SkipImplausible
+	}
+	return SkipUnpriced
+}
+
+// Result replays a change, or searches if it is empty. Its model must have ListPrices.
+func (h *History) Result(total analyze.Total, c Change) Result {
+	r := Result{Recorded: total.Spend, Ledger: total.Ledger, Searched: c.Empty(), NotReplayed: h.skipped.DearestFirst(), Rereads: h.rereads}
+	if r.Searched {
+		for _, plan := range h.search() {
+			r.Plans = append(r.Plans, h.Predict(total, plan))
+		}
+	}
+	if len(r.Plans) > 0 {
+		c = r.Plans[0].Change
+	}
+	r.Prediction = h.Predict(total, c)
+	return r
+}
+
+// Predict replays one change.
+func (h *History) Predict(total analyze.Total, c Change) Prediction {
+	was, by := &h.recorded, h.outcome(c)
+	p := Prediction{
+		Change: c, Args: c.Args(), Predicted: total.Spend, Saving: analyze.Dollars(-by.sum(recordedLane)), CutResults: by.cuts,
+		Compactions: Counts{was.compactions, was.compactions + by.compactions}, Refreshes: Counts{was.refreshes, was.refreshes + by.refreshes},
+		Steps: h.steps(c), Notes: h.notes(c, by),
+	}
+	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[recordedLane], Cost: -p.Saving})
+	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[estimateLane], Unpriced: by.tokens[estimateLane].Total})
+	estimated := was.tokens[estimateLane].Total > 0
+	row := func(key string, recorded, change [laneCount]float64) Row {
+		r := Row{Key: key, Shift: shift(recorded[recordedLane], change[recordedLane])}
+		if estimated {
+			r.Estimate = new(shift(recorded[estimateLane], change[estimateLane]))
+		}
+		return r
+	}
+	if estimated {
+		p.Estimate = new(shift(float64(total.Estimate.Cost), by.sum(estimateLane)))
+	}
+	for part, name := range partNames {
+		p.Parts = append(p.Parts, row(name, was.part(part), by.part(part)))
+	}
+	for week, name := range h.weeks {
+		if was.week(week) != ([laneCount]float64{}) || by.week(week) != ([laneCount]float64{}) {
+			p.Weeks = append(p.Weeks, row(cmp.Or(name, analyze.UnknownKey), was.week(week), by.week(week)))
+		}
+	}
+	slices.SortFunc(p.Weeks, func(a, b Row) int { return strings.Compare(a.Key, b.Key) })
+	if gain := by.gain(); gain > 0 {
+		if len(h.tapes) > 1 && by.best != nil {
+			p.TopSession = &SessionShare{by.best.File, by.bestSaving / gain}
+		}
+		if by.perReread > 0 && (c.CompactAt > 0 || c.KeepRecent > 0 || by.cuts > 0 || by.compactions > 0) {
+			p.BreakEven = new(whole((gain - by.detours) / by.perReread))
+		}
+	}
+	return p
+}
+
+func (h *History) notes(c Change, by *outcome) (notes []string) {
+	note := func(applies func(*model) bool, format string) {
+		var keys []string
+		for _, m := range h.modelsUnder(c) {
+			if applies(m) {
+				keys = append(keys, m.key)
+			}
+		}
+		if len(keys) > 0 {
+			notes = append(notes, fmt.Sprintf(format, strings.Join(keys, ", ")))
+		}
+	}
+	note(func(m *model) bool { return c.Cache != "" && m.Caching.LongLife == 0 }, "The cache's lifetime is not Pi's to set for %s, so --cache does nothing there.")
+	note(func(m *model) bool { return c.Cache != "" && m.Caching.LongLife > 0 && !m.Caching.LongWrites },
+		"Sessions do not record the cache's lifetime for %s; the replay takes it to have been short.")
+	note(func(m *model) bool { return c.Warming != "" && !m.Caching.Warms }, "Pi does not warm the cache of %s, so --warming does nothing there.")
+	note(func(m *model) bool { return c.CompactAt > 0 && m.Window > 0 && m.Window <= c.CompactAt }, "The window of %s is within the threshold, so --compact-at does nothing there.")
+	note(func(m *model) bool { return c.CompactAt > 0 && m.Window == 0 }, "The window of %s is not known: set its reserveTokens to the window less the threshold.")
+	note(func(*model) bool { return c.Model != "" }, "Token counts are the recorded ones: %s may count the same text differently, and do the work differently.")
+	if c.Model != "" {
+		notes = append(notes, "If settings.json has enabledModels, Pi starts with this model only when that list holds it.")
+	}
+	if c.CapResults > 0 && by.cuts == 0 {
+		notes = append(notes, "No result is larger than the cap.")
+	}
+	for _, server := range c.Without {
+		if !slices.ContainsFunc(h.Names.Known(), func(known string) bool { return calls.SameServer(known, server) }) {
+			notes = append(notes, fmt.Sprintf("No session names MCP server %s; its tools' names suggest it.", server))
+		}
+		if h.Names.Called(server) {
+			notes = append(notes, fmt.Sprintf("MCP server %s was called. The replay drops its declarations and keeps those calls.", server))
+		}
+		if len(h.removedBy([]string{server})) == 0 {
+			notes = append(notes, fmt.Sprintf("MCP server %s declared no tools to the model, so leaving it out saves nothing by itself.", server))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,254 @@
+package whatif
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"piscope/analyze/calls"
+	"piscope/internal/record"
+)
+
+// What the search tries, in tokens. Below the least of each, the assumption that the
+// agent does the same work no longer deserves belief.
+var (
+	thresholds = []int64{60_000, 80_000, 110_000, 150_000, 250_000, 400_000}
+	caps       = []int64{2000, 4000, 8000}
+)
+
+// A setting must save this much to be worth changing: in dollars, and as a share of
+// the spend that can be replayed.
+const (
+	leastSaving = 0.01
+	leastShare  = 0.002
+)
+
+func (h *History) worthwhile() float64 { return max(leastSaving, leastShare*-h.recorded.gain()) }
+
+// try replays each change over every tape, side by side, and remembers the outcomes.
+func (h *History) try(changes ...Change) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, c := range changes {
+		if h.outcomes[c.key()] != nil {
+			continue
+		}
+		t := &trial{Change: c, removed: h.removedBy(c.Without)}
+		if c.Model != "" {
+			t.target = h.model(c.Model)
+		}
+		h.outcomes[c.key()] = &t.out
+		group.Go(func() error {
+			t.runAll(h.tapes)
+			return nil
+		})
+	}
+	_ = group.Wait() // a replay cannot fail
+}
+
+func (t *trial) runAll(tapes []*tape) {
+	for _, tape := range tapes {
+		before := t.out.gain()
+		r := replay{tape: tape, trial: t}
+		r.run()
+		if saved := t.out.gain() - before; saved > t.out.bestSaving {
+			t.out.best, t.out.bestSaving = tape.session, saved
+		}
+	}
+}
+
+func (h *History) outcome(c Change) *outcome {
+	h.try(c)
+	return h.outcomes[c.key()]
+}
+
+func (h *History) removedBy(servers []string) map[*declared]float64 {
+	if len(servers) == 0 {
+		return nil
+	}
+	gone := func(server string) bool {
+		return slices.ContainsFunc(servers, func(s string) bool { return calls.SameServer(s, server) })
+	}
+	goneTools := make(map[string]bool)
+	removed := make(map[*declared]float64)
+	for _, d := range h.prompts {
+		none := !slices.ContainsFunc(d.offered, func(s string) bool { return !gone(s) })
+		for _, tool := range d.tools {
+			leaves, known := goneTools[tool.name]
+			if !known {
+				leaves = slices.ContainsFunc(servers, func(s string) bool { return h.Names.Serves(s, tool.name) })
+				goneTools[tool.name] = leaves
+			}
+			if leaves {
+				removed[d] += tool.tokens
+			}
+			none = none && leaves
+		}
+		if none {
+			removed[d] += d.shared
+		}
+	}
+	return removed
+}
+
+// best is the change that saves most. A later one must beat an earlier one by a
+// worthwhile amount, so list those that give up less first.
+func (h *History) best(changes ...Change) Change {
+	h.try(changes...)
+	best := changes[0]
+	for _, c := range changes[1:] {
+		if h.outcome(c).gain() >= h.outcome(best).gain()+h.worthwhile() {
+			best = c
+		}
+	}
+	return best
+}
+
+// An axis is one setting, as the changes that differ from c only in it. The first
+// leaves it as recorded.
+type axis func(c Change) []Change
+
+func vary[T any](values []T, set func(*Change, T)) axis {
+	return func(c Change) []Change {
+		var none T
+		changes := make([]Change, 0, len(values)+1)
+		for _, v := range append([]T{none}, values...) {
+			set(&c, v)
+			changes = append(changes, c)
+		}
+		return changes
+	}
+}
+
+func (h *History) compactAxis() axis {
+	var largest, highest float64
+	for _, t := range h.tapes {
+		for i := range t.requests {
+			q := &t.requests[i]
+			if q.replayable {
+				largest, highest = max(largest, q.prompt()), max(highest, q.setup.threshold)
+			}
+		}
+	}
+	reached := slices.DeleteFunc(slices.Clone(thresholds), func(t int64) bool { return float64(t) >= min(largest, highest) })
+	slices.Reverse(reached)
+	return vary(reached, func(c *Change, t int64) { c.CompactAt = t })
+}
+
+func capAxis() axis {
+	largestFirst := slices.Clone(caps)
+	slices.Reverse(largestFirst)
+	return vary(largestFirst, func(c *Change, n int64) { c.CapResults = n })
+}
+
+// cacheAxis offers a lifetime only if some request had the other, on a model that heeds it.
+func (h *History) cacheAxis() axis {
+	var short, long bool
+	for _, t := range h.tapes {
+		for i := range t.requests {
+			if q := &t.requests[i]; q.replayable && q.setup.Caching.LongLife > 0 {
+				short, long = short || !q.long, long || q.long
+			}
+		}
+	}
+	var values []Retention
+	if short {
+		values = append(values, LongCache)
+	}
+	if long {
+		values = append(values, ShortCache)
+	}
+	return vary(values, func(c *Change, r Retention) { c.Cache = r })
+}
+
+// warmingAxis offers the modes that beat today's. Sessions from before it was set
+// would otherwise show a saving that the user already has.
+func (h *History) warmingAxis() axis {
+	var modes []record.Warming
+	if slices.ContainsFunc(h.usedModels(), func(m *model) bool { return m.Caching.Warms }) {
+		today := h.outcome(Change{Warming: h.options.Policy("", "").Warming}).gain()
+		for _, mode := range []record.Warming{record.WarmOff, record.WarmStreaming, record.WarmIdle} {
+			if h.outcome(Change{Warming: mode}).gain() >= today+h.worthwhile() {
+				modes = append(modes, mode)
+			}
+		}
+	}
+	return vary(modes, func(c *Change, m record.Warming) { c.Warming = m })
+}
+
+// unusedServers lists the MCP servers that declared tools and that nothing called,
+// not even in an entry that a filter leaves out.
+func (h *History) unusedServers() []string {
+	var servers []string
+	seen := make(map[string]bool)
+	for _, d := range h.prompts {
+		for _, tool := range d.tools {
+			if seen[tool.name] {
+				continue
+			}
+			seen[tool.name] = true
+			server := h.Names.Likely(tool.name)
+			if server != "" && !slices.Contains(servers, server) && !h.Names.Called(server) {
+				servers = append(servers, server)
+			}
+		}
+	}
+	slices.Sort(servers)
+	return servers
+}
+
+func (h *History) usedModels() (used []*model) {
+	for _, m := range h.models.All {
+		if m.used {
+			used = append(used, m)
+		}
+	}
+	return used
+}
+
+// descend improves one setting at a time, until none can be. Settings interact, as a
+// longer cache is worth less once the context is small, so each is tried again when
+// another moves.
+func (h *History) descend(c Change, axes []axis) Change {
+	const mostRounds = 3
+	for settled, i := 0, 0; settled < len(axes) && i < mostRounds*len(axes); i++ {
+		next := h.best(axes[i%len(axes)](c)...)
+		if next.key() != c.key() {
+			c, settled = next, 0
+		}
+		settled++
+	}
+	return c
+}
+
+// search returns the best plan that may cut results and compact sooner, the best that
+// only compacts sooner, and the best that gives up nothing: those that pay, best first.
+func (h *History) search() []Change {
+	free, compact := []axis{h.cacheAxis(), h.warmingAxis()}, h.compactAxis()
+	// An unused server is in every plan or none, as nothing else can make it worth having.
+	plan := h.best(Change{}, Change{Without: h.unusedServers()})
+	var plans []Change
+	var bar float64
+	for _, first := range [][]axis{nil, {compact}, {capAxis(), compact}} {
+		next := h.descend(plan, slices.Concat(first, free))
+		if h.outcome(next).gain() >= bar+h.worthwhile() {
+			plan, plans, bar = next, append(plans, next), h.outcome(next).gain()
+		}
+	}
+	slices.SortStableFunc(plans, func(a, b Change) int { return cmp.Compare(h.outcome(b).gain(), h.outcome(a).gain()) })
+	return plans
+}
+
+// Singles is the best value of each setting when it alone is changed, for those that
+// pay. It leaves servers to the caller.
+func (h *History) Singles() []Change {
+	var changes []Change
+	for _, a := range []axis{h.compactAxis(), capAxis(), h.cacheAxis(), h.warmingAxis()} {
+		if c := h.best(a(Change{})...); !c.Empty() {
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}

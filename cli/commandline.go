@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"piscope/internal/record"
+)
+
+// commandLine spells out a command that reads what this run read, or one session of it.
+func (in *input) commandLine(name string, session *record.Session, flags ...string) string {
+	words := slices.Concat([]string{"piscope", name}, in.targetWords(session))
+	flag := func(name, value string) {
+		if value != "" {
+			words = append(words, name, value)
+		}
+	}
+	if session == nil {
+		flag("--workspace", in.targets.Workspace)
+		flag("--since", in.flags.Since)
+		flag("--until", in.flags.Until)
+		flag("--model", in.flags.Model)
+		flag("--timezone", in.app.Timezone)
+	}
+	words = append(words, flags...)
+	flag("--agent-dir", in.app.AgentDir)
+	flag("--sessions-dir", in.app.SessionsDir)
+	for i, word := range words {
+		words[i] = shellWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+func (in *input) targetWords(session *record.Session) []string {
+	targets := in.targets.Targets
+	if session == nil && in.Newest {
+		if i := slices.IndexFunc(in.Sessions, func(s *record.Session) bool { return !s.OutOfScope }); i >= 0 {
+			session = in.Sessions[i]
+		}
+	}
+	switch {
+	case session == nil && in.targets.AllWorkspaces:
+		return append(slices.Clone(targets), "-A")
+	case session == nil, len(targets) == 1 && len(in.Sessions) == 1:
+		return targets
+	case len(targets) == 0 && session.ShortID != "": // an id is looked up only in the history
+		return []string{session.ShortID}
+	}
+	return []string{session.File}
+}
+
+// shellWord quotes s if a POSIX shell would split or expand it.
+func shellWord(s string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:,+@", r)
+	}
+	if s != "" && !strings.ContainsFunc(s, special) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
