@@ -10,7 +10,7 @@ import (
 
 // commandLine spells out a command that reads what this run read, or one session of it.
 func (in *input) commandLine(name string, session *record.Session, flags ...string) string {
-	words := slices.Concat([]string{"piscope", name}, in.targetWords(session))
+	words := slices.Concat([]string{"piscope"}, strings.Fields(name), in.targetWords(session))
 	flag := func(name, value string) {
 		if value != "" {
 			words = append(words, name, value)

@@ -21,7 +21,7 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 		v.Add(render.Note{Text: "No spend was recorded."})
 		return v
 	case !r.Searched:
-		v.Add(predictionFacts(&r, &r.Prediction, strings.Join(r.Args, " ")), partsTable(&r.Prediction), weeksTable(&r.Prediction))
+		v.Add(predictionFacts(&r, &r.Prediction, strings.Join(r.Args, " ")), partsTable(&r), weeksTable(&r))
 		v.Add(predictionAdvice(&r.Prediction)...)
 	case !slices.ContainsFunc(r.Parts, func(p whatif.Row) bool { return p.Recorded > 0 || analyze.OrZero(p.Estimate).Recorded > 0 }):
 		v.Add(render.Note{Text: "Nothing here can be replayed."})
@@ -31,7 +31,7 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 	default:
 		v.Add(plansTable(&r))
 		best := &r.Plans[0]
-		v.Add(predictionFacts(&r, best, "Plan 1"), partsTable(best), weeksTable(best))
+		v.Add(predictionFacts(&r, best, "Plan 1"), partsTable(&r), weeksTable(&r))
 		v.Add(predictionAdvice(best)...)
 		for i := range r.Plans[1:] {
 			v.Add(render.Prose{Heading: fmt.Sprintf("For the figures and settings of plan %d", i+2), Text: command("whatif", nil, r.Plans[i+1].Args...), Code: true})
@@ -54,13 +54,15 @@ var skipWords = map[whatif.Reason]string{
 	whatif.SkipOther:       "usage outside the conversation's requests",
 }
 
-// shown is the amounts to lead with: the recorded ones, or else the estimate.
-func shown(recorded whatif.Shift, estimate *whatif.Shift) (s whatif.Shift, money func(analyze.Dollars) render.Cell) {
-	if recorded.Recorded == 0 && recorded.Predicted == 0 && estimate != nil {
-		return *estimate, func(d analyze.Dollars) render.Cell { return dollars(d).Estimate() }
+// shown is the amounts to lead with: the recorded ones, or where no spend has a price, the estimate.
+func shown(r *whatif.Result, recorded whatif.Shift, estimate *whatif.Shift) (s whatif.Shift, money func(analyze.Dollars) render.Cell) {
+	if r.Recorded.Cost == 0 && estimate != nil {
+		return *estimate, estimated
 	}
 	return recorded, dollars
 }
+
+func estimated(d analyze.Dollars) render.Cell { return dollars(d).Estimate() }
 
 func costShift(r *whatif.Result, p *whatif.Prediction) whatif.Shift {
 	return whatif.Shift{Recorded: r.Recorded.Cost, Predicted: p.Predicted.Cost, Saving: p.Saving}
@@ -91,7 +93,10 @@ func plansTable(r *whatif.Result) *render.Table {
 	}}
 	for i := range r.Plans {
 		p := &r.Plans[i]
-		s, money := shown(costShift(r, p), p.Estimate)
+		s, money := shown(r, costShift(r, p), p.Estimate)
+		if s.Saving == 0 && p.Estimate != nil { // it saves only on the unpriced tokens
+			s, money = *p.Estimate, estimated
+		}
 		t.Add(render.Int(i+1), render.Text(changeWords(p.Change)), money(s.Saving).Tone(render.Good), savingShare(s), render.Text(cmp.Or(givenUp(p), "nothing")))
 	}
 	return t
@@ -148,6 +153,9 @@ func predictionFacts(r *whatif.Result, p *whatif.Prediction, heading string) *re
 		f.Add("Break-even", render.Text(breakEvenText(p)))
 		f.Add("So far", render.Text(rereadsText(r.Rereads)))
 	}
+	if p.Doubtful {
+		f.Add("", render.Text("That is more than the break-even, so this may not pay.").Tone(render.Warn))
+	}
 	return f
 }
 
@@ -184,24 +192,25 @@ func shiftColumns(first string) []render.Column {
 	return []render.Column{{Name: first, Fit: render.CutEnd}, {Name: "Recorded"}, {Name: "Predicted"}, {Name: "Saving"}}
 }
 
-func partsTable(p *whatif.Prediction) *render.Table {
+func partsTable(r *whatif.Result) *render.Table {
 	t := &render.Table{Columns: shiftColumns("Replayed spend")}
-	for _, row := range p.Parts {
-		if s, money := shown(row.Shift, row.Estimate); s != (whatif.Shift{}) {
+	for _, row := range r.Parts {
+		s, money := shown(r, row.Shift, row.Estimate)
+		if s != (whatif.Shift{}) {
 			t.Add(render.Text(partWords[row.Key]), money(s.Recorded), money(s.Predicted), money(s.Saving))
 		}
 	}
 	return t
 }
 
-func weeksTable(p *whatif.Prediction) *render.Table {
-	if len(p.Weeks) < 2 {
+func weeksTable(r *whatif.Result) *render.Table {
+	if len(r.Weeks) < 2 {
 		return nil
 	}
 	const latest = 13
 	t := &render.Table{Columns: append(shiftColumns("Week of"), render.Column{Name: "Share"}), Top: latest, Tail: true, More: "--json has them all"}
-	for _, row := range p.Weeks {
-		s, money := shown(row.Shift, row.Estimate)
+	for _, row := range r.Weeks {
+		s, money := shown(r, row.Shift, row.Estimate)
 		t.Add(render.Text(row.Key), money(s.Recorded), money(s.Predicted), money(s.Saving), savingShare(s))
 	}
 	return t

@@ -34,6 +34,8 @@ type branchState struct {
 	// then has the nodes from cut on.
 	messages, summary float64
 	cut               int32
+	// estimate is Pi's own count of those nodes.
+	estimate float64
 	// sent is how much of it the latest request sent.
 	sent float64
 	// measured and tail add up to the size that Pi compares with its threshold.
@@ -80,15 +82,26 @@ func (r *replay) run() {
 type weight struct{ size, estimate, brief float64 }
 
 func (r *replay) own(n *node) (w weight, cut bool) {
-	if n.units == 0 {
-		return weight{size: float64(n.size)}, false
+	units, cut := r.units(n)
+	w = weight{size: float64(n.size), estimate: float64((units + 3) / 4)}
+	switch {
+	case cut:
+		perUnit := w.size / float64(n.units)
+		w.size, w.brief = perUnit*float64(units), perUnit*float64(min(int64(n.brief), 4*r.CapResults))
+	case n.brief == n.units:
+		w.brief = w.size
+	default:
+		w.brief = w.size * float64(n.brief) / float64(n.units)
 	}
-	units, brief := int64(n.units), int64(n.brief)
-	if !r.calibrating && r.CapResults > 0 && int64(n.text) > 4*r.CapResults {
-		units, brief, cut = units-int64(n.text)+4*r.CapResults, min(brief, 4*r.CapResults), true
+	return w, cut
+}
+
+// units is a node's characters, after any cut.
+func (r *replay) units(n *node) (units int64, cut bool) {
+	if over := int64(n.text) - 4*r.CapResults; r.CapResults > 0 && over > 0 {
+		return int64(n.units) - over, true
 	}
-	perUnit := float64(n.size) / float64(n.units)
-	return weight{perUnit * float64(units), float64((units + 3) / 4), perUnit * float64(brief)}, cut
+	return int64(n.units), false
 }
 
 // weigh is what a node adds to a context that starts at from. An edit adds the
@@ -108,7 +121,7 @@ func (r *replay) weigh(n *node, from int32) (w weight, cut bool) {
 func (r *replay) add(n *node) {
 	b := &r.b
 	w, cut := r.weigh(n, b.cut)
-	b.messages, b.tail = max(b.messages+w.size, 0), b.tail+w.estimate
+	b.messages, b.tail, b.estimate = max(b.messages+w.size, 0), b.tail+w.estimate, b.estimate+w.estimate
 	if cut {
 		b.deciding, b.fresh = true, b.fresh+1
 		r.out.cuts += count(n.counted)

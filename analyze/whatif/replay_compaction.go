@@ -34,10 +34,10 @@ func (r *replay) check(by *node, leaf int32) bool {
 // findCut is the first node that Pi keeps, or NoEntry if it has nothing to summarise.
 func (r *replay) findCut(leaf int32) int32 {
 	const free, perNode = 1_000_000, 200 // as with a Path, no real session comes near
-	if r.work > free+perNode*len(r.nodes) {
+	keep := float64(cmp.Or(r.KeepRecent, r.b.setup.policy.KeepRecent))
+	if r.b.estimate < keep || r.work > free+perNode*len(r.nodes) {
 		return record.NoEntry
 	}
-	keep := float64(cmp.Or(r.KeepRecent, r.b.setup.policy.KeepRecent))
 	cut, kept := int32(record.NoEntry), 0.0
 	for at := leaf; at >= r.b.cut; at = r.nodes[at].parent {
 		r.work++
@@ -48,8 +48,13 @@ func (r *replay) findCut(leaf int32) int32 {
 			}
 			continue
 		}
-		w, _ := r.weigh(n, r.b.cut)
-		kept += w.estimate
+		if n.kind == editNode {
+			w, _ := r.weigh(n, r.b.cut)
+			kept += w.estimate
+		} else {
+			units, _ := r.units(n)
+			kept += float64((units + 3) / 4)
+		}
 		if n.cutPoint {
 			cut = at
 		}
@@ -61,13 +66,13 @@ func (r *replay) findCut(leaf int32) int32 {
 // the summary was written from.
 func (r *replay) compact(leaf, cut int32, summary float64) (brief float64) {
 	b := &r.b
-	brief, b.messages = b.summary, summary
+	brief, b.messages, b.estimate = b.summary, summary, 0
 	for at := leaf; at >= b.cut; at = r.nodes[at].parent {
 		r.work++
 		n := &r.nodes[at]
 		if at >= cut && (n.kind != editNode || n.link >= cut) {
 			w, _ := r.weigh(n, cut)
-			b.messages += w.size
+			b.messages, b.estimate = b.messages+w.size, b.estimate+w.estimate
 		} else {
 			w, _ := r.weigh(n, b.cut)
 			brief += w.brief

@@ -137,6 +137,11 @@ func (r *replay) settleRefreshes() {
 	}
 	r.pending = pendingRequest{}
 	q, was := p.request, p.recordedWarmer("")
+	const brief = 5000 // ms, in which no cache expires or is refreshed
+	if q.pause < brief && q.refreshes == 0 && !q.last {
+		r.wasKept, r.kept = true, true
+		return
+	}
 	n := r.refreshesAfter(&p)
 	r.wasKept, r.kept = was.survives(q.pause, q.refreshes), p.warmer.survives(q.pause, n)
 	unchanged := n == q.refreshes && (n == 0 || p.warmer.model == was.model && p.tokens == q.prompt())

@@ -50,6 +50,8 @@ type Prediction struct {
 	// each new compaction or cut, before the saving is gone. It is nil unless the change
 	// drops context and saves.
 	BreakEven *int64 `json:"breakEvenTokens"`
+	// Doubtful is set when the agent read more than that again after its recorded compactions.
+	Doubtful bool `json:"doubtful"`
 	// Notes say where the change does nothing, or what the replay cannot know.
 	Notes []string `json:"notes"`
 	Steps []Step   `json:"steps"`
@@ -168,6 +170,7 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 		}
 		if by.perReread > 0 && (c.CompactAt > 0 || c.KeepRecent > 0 || by.cuts > 0 || by.compactions > 0) {
 			p.BreakEven = new(whole((gain - by.detours) / by.perReread))
+			p.Doubtful = c.CompactAt+c.KeepRecent > 0 && analyze.OrZero(h.rereads.PerCompaction) > *p.BreakEven
 		}
 	}
 	return p

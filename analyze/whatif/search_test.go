@@ -111,3 +111,15 @@ func TestRereadsAfterARecordedCompaction(t *testing.T) {
 		t.Errorf("%+v, want 3,000 tokens after one compaction", got)
 	}
 }
+
+func TestAPlanIsDoubtfulWhenTheAgentRereadsMoreThanItSaves(t *testing.T) {
+	for reread, want := range map[int]bool{100: false, 45_000: true} {
+		r := start("s", st.Sonnet).ask(100).read(100, 0).ask(100)
+		r.Compact("", st.Summary{Text: fill(200), NoUsage: true})
+		r.size, r.cached = 10_200, 10_000
+		r.ask(45_100-reread).read(reread, 0).ask(25_000).ask(slices.Repeat([]int{10}, 40)...)
+		if got := replay(t, whatif.Change{CompactAt: 60_000}, r.Session); got.Saving <= 0 || got.Doubtful != want {
+			t.Errorf("after %d tokens read again: saves %v, doubtful %v at a break-even of %d", reread, got.Saving, got.Doubtful, analyze.OrZero(got.BreakEven))
+		}
+	}
+}

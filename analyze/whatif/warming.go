@@ -38,7 +38,10 @@ func (w warmer) delay() int64 {
 
 // survives reports whether the cache outlasts a pause with so many refreshes.
 func (w warmer) survives(pause int64, refreshes int16) bool {
-	return pause-int64(refreshes)*w.delay() <= w.life()
+	if refreshes > 0 {
+		pause -= int64(refreshes) * w.delay()
+	}
+	return pause <= w.life()
 }
 
 // refreshes is how many Pi sends in a pause after q, whose prompt has so many tokens.

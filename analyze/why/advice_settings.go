@@ -45,6 +45,8 @@ func (c *counsel) breakEven(p *whatif.Prediction) string {
 	switch tokens := analyze.OrZero(p.BreakEven); {
 	case p.BreakEven == nil:
 		return ""
+	case p.Doubtful:
+		return " It may not pay: " + c.say.Tokens(tokens) + " tokens read again each time would use it up, and the agent has read more."
 	case tokens == 0:
 		return " It pays only if the agent seldom asks again for what was dropped."
 	default:
