@@ -80,6 +80,7 @@ type KeyedSpend struct {
 	// Calls is the number of paid calls.
 	Calls int64 `json:"requests"`
 	Spend
+	Estimate Estimate `json:"estimate"`
 }
 
 // SpendBy groups spend under a key.
@@ -94,6 +95,14 @@ func (s *SpendBy) Add(key string, u *record.Usage) {
 	row.Key = key
 	row.Calls++
 	row.Add(u)
+}
+
+// AddCharge counts c under key, with its estimate.
+func (s *SpendBy) AddCharge(key string, c *record.Charge) {
+	if !c.Usage.Empty() {
+		s.Add(key, &c.Usage)
+		s.At(key).Estimate.Add(c)
+	}
 }
 
 // DearestFirst lists the groups by cost, then tokens, then key.

@@ -38,6 +38,22 @@ func spendCells(s analyze.Spend) []render.Cell {
 	return []render.Cell{render.Tokens(t.Input), render.Tokens(t.Output), render.Tokens(t.CacheRead), render.Tokens(t.CacheWrite), render.Tokens(t.Total), spendCost(s), render.Count(s.Unpriced)}
 }
 
+// estimateColumn goes with estimateCell. A screen has it only if there is an estimate.
+func estimateColumn(total analyze.Estimate) render.Column {
+	column := render.Column{Name: "Estimate", Key: "estimatedCost"}
+	if total.Tokens == 0 {
+		column.Only = render.CSVOnly
+	}
+	return column
+}
+
+func estimateCell(e analyze.Estimate) render.Cell {
+	if e.Tokens == 0 {
+		return render.Blank()
+	}
+	return dollars(e.Cost).Estimate()
+}
+
 // spendText is spend in a sentence.
 func spendText(s analyze.Spend) string {
 	if s.KnownCost() == nil {
@@ -60,6 +76,9 @@ func addLedger(f *render.Facts, t analyze.Total) {
 		amount(t.Spend).Tone(render.Strong), unit)
 	if t.Unpriced > 0 {
 		f.Add("Unpriced", render.Textf("%s of %s tokens have no price and are not in the cost", render.Tokens(t.Unpriced), render.Tokens(t.Tokens.Total)).Tone(render.Warn))
+	}
+	if e := t.Estimate; e.Tokens > 0 {
+		f.Add("Estimate", estimateCell(e), render.Textf("at list prices for %s of those tokens; not in the cost", render.Tokens(e.Tokens)))
 	}
 }
 

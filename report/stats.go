@@ -85,13 +85,17 @@ func statsModels(r spend.StatsResult) *render.Table {
 		Columns: slices.Concat([]render.Column{{Name: "Model", Max: 40}, {Name: "Calls", Drop: 6}}, spendColumns(render.Everywhere)),
 		Top:     8, More: "`piscope usage --by model` shows all",
 	}
+	t.Columns = append(t.Columns, estimateColumn(r.Estimate))
+	cells := func(m analyze.KeyedSpend) []render.Cell {
+		return slices.Concat([]render.Cell{render.Text(m.Key), render.Count(m.Calls)}, spendCells(m.Spend), []render.Cell{estimateCell(m.Estimate)})
+	}
 	var calls int64
 	for _, m := range r.Models {
-		t.Add(append([]render.Cell{render.Text(m.Key), render.Count(m.Calls)}, spendCells(m.Spend)...)...)
+		t.Add(cells(m)...)
 		calls += m.Calls
 	}
 	if len(r.Models) > 1 {
-		t.Total = append([]render.Cell{render.Text("Total"), render.Count(calls)}, spendCells(r.Spend)...)
+		t.Total = cells(analyze.KeyedSpend{Key: "Total", Calls: calls, Spend: r.Spend, Estimate: r.Estimate})
 	}
 	return t
 }
@@ -165,6 +169,12 @@ func statsCSV(r spend.StatsResult) *render.Table {
 			add(section, name, measures[i], cell)
 		}
 	}
+	estimated := func(section, name string, e analyze.Estimate) {
+		if e.Tokens > 0 {
+			add(section, name, "estimatedCost", estimateCell(e))
+			add(section, name, "estimatedTokens", render.Count(e.Tokens))
+		}
+	}
 	counted := func(section string, list ...analyze.Count) {
 		for _, c := range list {
 			add(section, c.Key, "count", render.Count(c.Count))
@@ -172,14 +182,17 @@ func statsCSV(r spend.StatsResult) *render.Table {
 	}
 	add("sessions", "", "count", render.Int(r.SessionCount))
 	spent("total", "", r.Spend)
+	estimated("total", "", r.Estimate)
 	spent("ledger", "recorded", r.Ledger.Recorded)
 	spent("ledger", "copies", r.Ledger.Copies)
 	spent("ledger", "delegated", r.Ledger.Delegated)
 	for _, m := range r.Models {
 		spent("model", m.Key, m.Spend)
+		estimated("model", m.Key, m.Estimate)
 	}
 	for _, s := range r.Sources {
 		spent("source", s.Key, s.Spend)
+		estimated("source", s.Key, s.Estimate)
 	}
 	counted("entries", r.Entries.ByType...)
 	counted("messages", r.Messages.ByRole...)

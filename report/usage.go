@@ -19,7 +19,8 @@ func Usage(r spend.UsageResult) render.View {
 		t.Columns = append(t.Columns, dimensionColumns(d)...)
 	}
 	keyColumns := len(t.Columns)
-	t.Columns = slices.Concat(t.Columns, []render.Column{{Key: "requests", Only: render.CSVOnly}}, spendColumns(render.Everywhere), []render.Column{{Only: render.ScreenOnly}})
+	t.Columns = slices.Concat(t.Columns, []render.Column{{Key: "requests", Only: render.CSVOnly}}, spendColumns(render.Everywhere),
+		[]render.Column{estimateColumn(r.Estimate), {Only: render.ScreenOnly}})
 	share := scaled(r.Rows, func(row spend.UsageRow) analyze.Spend { return row.Spend })
 	for _, row := range r.Rows {
 		var cells []render.Cell
@@ -29,9 +30,10 @@ func Usage(r spend.UsageResult) render.View {
 				cells = append(cells, optional(row.Label))
 			}
 		}
-		t.Add(slices.Concat(cells, []render.Cell{render.Count(row.Calls)}, spendCells(row.Spend), []render.Cell{render.Bar(share(row.Spend))})...)
+		t.Add(slices.Concat(cells, []render.Cell{render.Count(row.Calls)}, spendCells(row.Spend),
+			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row.Spend))})...)
 	}
-	t.Total = append(make([]render.Cell, keyColumns+1), spendCells(r.Spend)...)
+	t.Total = slices.Concat(make([]render.Cell, keyColumns+1), spendCells(r.Spend), []render.Cell{estimateCell(r.Estimate)})
 	t.Total[slices.IndexFunc(t.Columns, func(c render.Column) bool { return c.Only != render.CSVOnly })] = render.Text("Total")
 
 	v := render.View{Title: "Usage by " + strings.Join(names, " and ")}

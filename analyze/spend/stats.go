@@ -180,8 +180,8 @@ func (a *Stats) countWait(e *record.Entry) {
 func (a *Stats) countSpend(e *record.Entry) {
 	for i := range e.Charges {
 		c := &e.Charges[i]
-		a.models.Add(c.Model, &c.Usage)
-		a.sources.Add(string(c.Source), &c.Usage)
+		a.models.AddCharge(c.Model, c)
+		a.sources.AddCharge(string(c.Source), c)
 		if e.Session.Inherited(e) {
 			a.result.Inherited.Add(&c.Usage)
 		}

@@ -74,6 +74,7 @@ func (a *Usage) Add(e *record.Entry) {
 		row := a.rows.At(keys)
 		row.Calls++
 		row.Add(&c.Usage)
+		row.Estimate.Add(c)
 	}
 }
 

@@ -9,7 +9,7 @@ type Prices struct {
 
 // A Tier is the rates of a whole request whose prompt is over Above tokens.
 type Tier struct {
-	Above      int64   `json:"inputTokensAbove"`
+	Above      float64 `json:"inputTokensAbove"`
 	Input      float64 `json:"input"`
 	Output     float64 `json:"output"`
 	CacheRead  float64 `json:"cacheRead"`
@@ -23,7 +23,7 @@ func (p *Prices) Free() bool { return max(p.Input, p.Output, p.CacheRead, p.Cach
 // with one-hour writes at twice that tier's input rate.
 func (p *Prices) Cost(u *Usage) Cost {
 	rates := Tier{Above: -1, Input: p.Input, Output: p.Output, CacheRead: p.CacheRead, CacheWrite: p.CacheWrite}
-	prompt := u.Prompt()
+	prompt := float64(u.Prompt())
 	for i := range p.Tiers {
 		if t := &p.Tiers[i]; prompt > t.Above && t.Above > rates.Above {
 			rates = *t

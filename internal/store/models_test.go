@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"piscope/internal/record"
 )
@@ -131,6 +132,51 @@ func TestTrusted(t *testing.T) {
 		})
 		if got := s.Trusted(s.Abs("app/src")); got != c.want {
 			t.Errorf("%s: got %v", c.name, got)
+		}
+	}
+}
+
+func TestUsersCaching(t *testing.T) {
+	const usual = 5 * time.Minute
+	for _, c := range []struct {
+		name, key, providers string
+		want                 record.Caching
+	}{
+		{"lifetimes added", "openai/gpt-5.4", `"openai":{"modelOverrides":{"gpt-5.4":{"promptCache":{"short":600,"long":7200}}}}`,
+			record.Caching{Life: 10 * time.Minute, LongLife: 2 * time.Hour, Warms: true, WarmsThinking: true}},
+		{"provider refuses long", "anthropic/claude-opus-4-5", `"anthropic":{"compat":{"supportsLongCacheRetention":false}}`,
+			record.Caching{Life: usual, Warms: true}},
+		{"provider's API", "proxy/m", `"proxy":{"api":"anthropic-messages","models":[{"id":"m"}]}`,
+			record.Caching{Life: usual, LongLife: time.Hour, LongWrites: true}},
+		{"model's API", "proxy/m", `"proxy":{"api":"anthropic-messages","models":[{"id":"m","api":"google-generative-ai"}]}`, record.Caching{}},
+		{"built-in provider's API", "anthropic/m", `"anthropic":{"models":[{"id":"m"}]}`,
+			record.Caching{Life: usual, LongLife: time.Hour, LongWrites: true}},
+		{"impossible lifetime", "google/gemini-2.5-pro", `"google":{"modelOverrides":{"gemini-2.5-pro":{"promptCache":{"short":1e300}}}}`, record.Caching{}},
+	} {
+		s := configured(t, map[string]string{"agent/models.json": `{"providers":{` + c.providers + `}}`})
+		if got := s.Model(c.key).Caching; got != c.want || len(s.Problems) > 0 {
+			t.Errorf("%s: got %+v, want %+v; problems %v", c.name, got, c.want, s.Problems)
+		}
+	}
+}
+
+func TestUsersListPrices(t *testing.T) {
+	override := func(cost string) string { return `"modelOverrides":{"claude-haiku-5-5":{"cost":` + cost + `}}` }
+	// The catalog asks $0.10 for input, and $0.50 above 100,000 tokens.
+	for _, c := range []struct {
+		name, provider, body string
+		want                 float64 // for a million input tokens
+	}{
+		{"tiers outlast a new base rate", "anthropic", override(`{"input":7}`), 0.5},
+		{"tiers removed", "anthropic", override(`{"input":7,"tiers":[]}`), 7},
+		{"tiers replaced", "anthropic", override(`{"tiers":[{"inputTokensAbove":2e5,"input":9}]}`), 9},
+		{"defined without a cost", "plan", `"models":[{"id":"claude-haiku-5-5"}]`, 0.5},
+		{"registered by an extension", "plan", override(`{"input":3,"output":4}`), 3},
+	} {
+		s := configured(t, map[string]string{"agent/models.json": fmt.Sprintf(`{"providers":{%q:{%s}}}`, c.provider, c.body)})
+		prices := s.Model(c.provider + "/claude-haiku-5-5").ListPrices
+		if prices == nil || prices.Cost(&record.Usage{Input: 1e6}).Total != c.want {
+			t.Errorf("%s: prices %+v, want $%v; problems %v", c.name, prices, c.want, s.Problems)
 		}
 	}
 }

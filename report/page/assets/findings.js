@@ -40,7 +40,8 @@ function summarySection() {
   if (stats.sessionCount === 0) return null;
   return section('summary', 'Summary', summaryTiles(stats),
     stats.unpricedTokens > 0 && h('p', { class: 'notice caution' },
-      `${fmt.tokens(stats.unpricedTokens)} of ${fmt.tokens(stats.tokens.total)} tokens have no price and are not in the cost.`),
+      `${fmt.tokens(stats.unpricedTokens)} of ${fmt.tokens(stats.tokens.total)} tokens have no price and are not in the cost.`,
+      stats.estimate.tokens > 0 && ` At list prices, ${fmt.tokens(stats.estimate.tokens)} of them would cost an estimated ${fmt.cost(stats.estimate.cost)}.`),
     stats.session && h('div', { class: 'columns' }, summaryIdentity(stats), summaryTime(stats.time)),
     summaryLedger(stats), summaryExportBasis(stats.exportBasis));
 }

@@ -1,0 +1,33 @@
+package catalog
+
+import (
+	"testing"
+	"time"
+
+	"piscope/internal/record"
+)
+
+func TestCachingOfBuiltInModels(t *testing.T) {
+	claude := record.Caching{Life: 5 * time.Minute, LongLife: time.Hour, LongWrites: true}
+	warmed := claude
+	warmed.Warms = true
+	adaptive := warmed
+	adaptive.WarmsThinking = true
+	for key, want := range map[string]record.Caching{
+		"anthropic/claude-opus-5-5":                     adaptive,
+		"anthropic/claude-opus-4-5":                     warmed,
+		"anthropic/claude-3-opus-20240229":              claude,
+		"openrouter/anthropic/claude-opus-4.5":          claude,
+		"amazon-bedrock/us.anthropic.claude-sonnet-4-6": claude,
+		"amazon-bedrock/amazon.nova-lite-v1:0":          {},
+		"openai/gpt-5.4":                                {LongLife: 24 * time.Hour},
+		"openai/gpt-5.6-sol":                            {LongLife: 30 * time.Minute},
+		"openai-codex/gpt-5.4":                          {},
+		"google/gemini-2.5-pro":                         {},
+		"nvidia/openai/gpt-oss-20b":                     {},
+	} {
+		if info, ok := Lookup(key); !ok || info.Caching != want {
+			t.Errorf("%s: found %v with %+v, want %+v", key, ok, info.Caching, want)
+		}
+	}
+}
