@@ -16,7 +16,7 @@ func TestCacheCheckJudgesTheRealLoss(t *testing.T) {
 	say := analyze.Phrasing{
 		Count: count, Tokens: count, Plural: func(n int64, noun string) string { return count(n) + " " + noun },
 		Cost:    func(d analyze.Dollars) string { return fmt.Sprintf("$%.2f", float64(d)) },
-		Command: func(name string, _ *record.Session) string { return name },
+		Command: func(name string, _ *record.Session, _ ...string) string { return name },
 	}
 	lost := func(cost analyze.Dollars, loss cache.Loss) cache.Lost {
 		return cache.Lost{LostCount: 1, LostTokens: 5000, LostCost: cost, Losses: []cache.Loss{loss}}

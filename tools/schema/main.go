@@ -54,7 +54,7 @@ var documents = map[string][]any{
 	"traces":          {timeline.TracesResult{}},
 	"tree":            {agents.TreeResult{}},
 	"usage":           {spend.UsageResult{}},
-	"whatif": {whatif.Result{}},
+	"whatif":          {whatif.Result{}},
 	"why":             {why.Result{}},
 }
 
