@@ -15,11 +15,13 @@ import (
 
 type exportCmd struct {
 	targetFlags
+	dateFlags
 	outputFlags
 	Output       string       `short:"o" placeholder:"FILE" help:"The file to write, or the directory for several sessions."`
 	Keep         string       `enum:"conversation,metadata" default:"conversation" placeholder:"WHAT" help:"conversation, or metadata for ids, times, models, usage and sizes only."`
 	As           *export.Kind `enum:"jsonl,markdown" placeholder:"KIND" help:"What FILE holds: jsonl or markdown (default: markdown if FILE ends in .md)."`
 	MaxString    count        `placeholder:"N" help:"Cut strings to N characters, after masking (default: no limit)."`
+	Turns        turnRange    `placeholder:"A-B" group:"Scope:" help:"Only these turns, counted by prompt from 1: 3, 3-5 or 3-."`
 	DryRun       bool         `help:"Write nothing; report what would be removed, with file and line."`
 	Force        bool         `help:"Overwrite existing files."`
 	AllowOutside bool         `help:"Allow a path outside the current, home and temporary directories."`
@@ -34,6 +36,7 @@ Examples:
 
 	piscope export --output run.jsonl
 	piscope export 7c1e --output run.md
+	piscope export 7c1e --turns 2-3 --output part.md
 	piscope export --dry-run
 	piscope export -A --keep metadata --output pool`
 }
@@ -55,7 +58,10 @@ func (c *exportCmd) run(a *app) error {
 	if c.Output == "-" {
 		return errors.New("--output needs a file: an export is checked before it appears, so it cannot go to standard output")
 	}
-	in, err := a.open(c.targetFlags, filterFlags{}, store.Newest)
+	if ext := strings.ToLower(filepath.Ext(c.Output)); c.As == nil && (ext == ".html" || ext == ".htm") {
+		return errors.New("export writes JSONL or Markdown, not a page; for one, use piscope report --detail --output " + shellWord(c.Output))
+	}
+	in, err := a.open(c.targetFlags, filterFlags{dateFlags: c.dateFlags}, store.Newest)
 	if err != nil {
 		return err
 	}
@@ -66,10 +72,14 @@ func (c *exportCmd) run(a *app) error {
 	}
 	result, err := x.Write(a.ctx, export.Options{
 		Output: c.Output, As: c.kind(), Keep: rewrite.Keep(c.Keep), MaxString: int(c.MaxString), DryRun: c.DryRun,
+		Range: export.Range{First: c.Turns.first, Last: c.Turns.last, Times: in.filter},
 		Files: a.fileOptions(in, c.Force, c.AllowOutside), Zone: a.zone, Closing: report.TranscriptClosing,
 	})
 	a.redactor = x.Redactor() // what is printed names files too
 	a.warn(x.Problems()...)
+	if errors.Is(err, export.ErrEmptyRange) {
+		err = &store.NotFoundError{Message: "nothing to export: " + err.Error()}
+	}
 	if err != nil {
 		a.printWarnings()
 		return err

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -88,5 +89,26 @@ func (c *count) UnmarshalText(text []byte) error {
 		return errors.New("expected a whole number from 0, not " + strconv.Quote(string(text)))
 	}
 	*c = count(n)
+	return nil
+}
+
+// A turnRange is turns counted from 1, both ends included; 0 leaves an end open.
+type turnRange struct{ first, last int }
+
+// UnmarshalText parses 3, 3-5 or 3-.
+func (r *turnRange) UnmarshalText(text []byte) error {
+	from, to, dash := strings.Cut(string(text), "-")
+	if !dash {
+		to = from
+	}
+	first, err := strconv.ParseUint(from, 10, 31)
+	var last uint64
+	if err == nil && to != "" {
+		last, err = strconv.ParseUint(to, 10, 31)
+	}
+	if err != nil || first == 0 || to != "" && last < first {
+		return errors.New("expected turns from 1, as in 3, 3-5 or 3-, not " + strconv.Quote(string(text)))
+	}
+	*r = turnRange{int(first), int(last)}
 	return nil
 }

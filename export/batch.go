@@ -60,7 +60,7 @@ func (x *Exporter) rewrite(ctx context.Context, p *pass, rules rewrite.Options) 
 			b.spare.Put(next)
 		}
 	})
-	p.problems, err = x.scan(ctx, x.sessions, &p.figures, b)
+	p.problems, err = x.scan(ctx, x.sessions, p.part.cut(&p.figures, b)...)
 	close(b.work)
 	close(b.ordered)
 	running.Wait()

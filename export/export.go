@@ -45,6 +45,7 @@ type Options struct {
 	As        Kind
 	Keep      rewrite.Keep
 	MaxString int // in characters; 0 cuts nothing
+	Range     Range
 	DryRun    bool
 	Files     safefile.Options
 
@@ -89,6 +90,9 @@ func (x *Exporter) Problems() []record.Problem { return x.problems }
 // Write makes the export. If it fails, it leaves nothing behind.
 func (x *Exporter) Write(ctx context.Context, o Options) (Result, error) {
 	x.o = o
+	if err := x.narrow(ctx); err != nil {
+		return Result{}, err
+	}
 	if err := x.checkOutput(); err != nil {
 		return Result{}, err
 	}

@@ -15,6 +15,7 @@ import (
 type pass struct {
 	out      *safefile.Batch // nil writes nothing
 	names    []string        // by session
+	part     Range           // the first pass learns from all
 	figures  figures
 	removals removals
 	surveyed bool // removals has all but the texts already
@@ -30,8 +31,8 @@ type pass struct {
 func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 	rules := x.rules()
 	var out *safefile.Batch
-	// Only the conversation as JSONL looks at every string of the input.
-	reusable := x.o.As == JSONL && rules.Keep == rewrite.Conversation
+	// Only the whole conversation as JSONL looks at every string of the input.
+	reusable := x.o.As == JSONL && rules.Keep == rewrite.Conversation && x.o.Range.whole()
 	rules.Keep = rewrite.Conversation
 	if reusable {
 		out = x.destination()
@@ -54,6 +55,7 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 		return nil, err
 	}
 	return x.pass(x.destination(), func(p *pass) error {
+		p.part = x.o.Range
 		if x.rules().Keep == rewrite.Metadata { // it drops text unread, so only the first pass saw what was in it
 			p.removals, p.surveyed = first.removals, true
 		}
@@ -139,7 +141,7 @@ func removalAt(s *record.Session, line int, kind string) RemovalAt {
 
 // transcribe writes each session as Markdown.
 func (x *Exporter) transcribe(ctx context.Context, p *pass) (err error) {
-	p.problems, err = x.scan(ctx, x.sessions, &p.figures, &transcriber{x: x, pass: p})
+	p.problems, err = x.scan(ctx, x.sessions, p.part.cut(&p.figures, &transcriber{x: x, pass: p})...)
 	return err
 }
 

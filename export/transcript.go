@@ -166,15 +166,21 @@ func (t *transcript) block(b *record.Block, code bool) {
 		t.removed("image")
 		t.m.Paragraph("(an image, left out)")
 	case record.CallBlock:
-		t.heading("### ", "Call", t.rules.Text(b.Tool))
-		if t.metadata {
-			t.size(b.Args.Units)
-		} else if len(b.Args.Raw) > 0 {
-			t.m.Prose(render.Prose{Text: t.rules.Text(t.uncut.Arguments(b.Args.Raw)), Code: true})
-		}
+		t.call(b)
 	default:
 		t.text(b.Text, code)
 	}
+}
+
+func (t *transcript) call(b *record.Block) {
+	if t.metadata || len(b.Args.Raw) == 0 {
+		t.heading("### ", "Call", t.rules.Text(b.Tool))
+		t.size(b.Args.Units)
+		return
+	}
+	args := analyze.ReadArguments(b.Tool, t.uncut.Arguments(b.Args.Raw))
+	t.heading("### ", "Call", t.rules.Text(b.Tool), t.rules.Text(args.Path))
+	t.m.Prose(render.Prose{Text: t.rules.Text(args.Body), Code: true, Diff: args.Diff})
 }
 
 func (t *transcript) text(text record.Text, code bool) {

@@ -41,6 +41,9 @@ type Loss struct {
 	worst size
 }
 
+// BlamesProvider reports whether the likely cause is out of the user's hands.
+func (l *Loss) BlamesProvider() bool { return l.Likely == likelyProvider }
+
 // Lost is Pi's figures without the misses that lost nothing.
 type Lost struct {
 	LostCount    int64           `json:"lostCount"`

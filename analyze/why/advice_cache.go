@@ -38,6 +38,9 @@ func (c *counsel) cacheLosses(losses []cache.Loss) {
 		if step == "" || loss.Cause == cache.CauseIdle && settingPays {
 			continue
 		}
+		if loss.BlamesProvider() {
+			step = "If it goes on, try the model through another provider."
+		}
 		likely := ""
 		if loss.Likely != "" {
 			likely = " " + loss.Likely

@@ -245,6 +245,10 @@ func (c *copier) member(p, inner place, key string) (kept bool) {
 			return kept
 		}
 	}
+	written := c.callID(p, key)
+	if written {
+		return true
+	}
 	first := c.peek()
 	// Outside a trace, a list under such a key is as likely a table's headings.
 	if first == '{' && p.zone != schema && p.zone != verbatim && redact.HeadersKey(key) {

@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
 
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -137,15 +134,6 @@ func (w *Rewriter) Entry(dst, raw []byte) []byte {
 		return w.debugLine(dst, raw)
 	}
 	return w.line(dst, raw)
-}
-
-// WithKeptIndex returns a version 1 compaction with another firstKeptEntryIndex.
-func WithKeptIndex(raw []byte, index int) []byte {
-	e := splice{s: string(raw)}
-	if old := gjson.Get(e.s, "firstKeptEntryIndex"); old.Index > 0 {
-		e.replace(old.Index, old.Index+len(old.Raw), strconv.Itoa(index))
-	}
-	return []byte(e.result())
 }
 
 func (w *Rewriter) line(dst, raw []byte) []byte {

@@ -1,6 +1,9 @@
 package record
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // Kind is an entry's type. Kinds other than those below are ordinary tree nodes.
 type Kind string
@@ -172,6 +175,15 @@ func (m *Marks) Counted() bool { return !m.Copy && !m.Filtered }
 
 // Position is where the entry starts.
 func (e *Entry) Position() Position { return Position{e.Session.File, e.Line} }
+
+// StartsTurn reports whether e is a prompt. A turn runs from one to the next in the file.
+func (e *Entry) StartsTurn() bool { return e.Role == User && !e.Repeat }
+
+// CallKey is CallID without the second part that OpenAI's ids have, which an export drops.
+func (e *Entry) CallKey() string {
+	key, _, _ := strings.Cut(e.CallID, "|")
+	return key
+}
 
 // Failed reports whether e is a reply that ended in an error or was aborted.
 func (e *Entry) Failed() bool { return e.Stop == StopError || e.Stop == StopAborted }

@@ -103,7 +103,7 @@ func (c *copies) mark(e *record.Entry, key uint64) {
 
 // sameShape reports whether an older file has e under another id, or none.
 func (c *copies) sameShape(e *record.Entry) bool {
-	c.buf = append(append(appendShape(c.buf[:0], e), e.CallID...), e.Subtype...)
+	c.buf = append(append(appendShape(c.buf[:0], e), e.CallKey()...), e.Subtype...)
 	key := xxh3.Hash(c.buf)
 	this := holder{c.file, e.ID == "", c.session.Legacy}
 	first, seen := c.byShape[key]

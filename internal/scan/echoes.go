@@ -33,7 +33,7 @@ func (c *echoes) seen(e *record.Entry, file uint32) bool {
 	for _, n := range [...]uint64{uint64(at), uint64(e.Usage.Prompt()), uint64(e.Usage.Output), math.Float64bits(e.Usage.Cost.Total)} {
 		c.buf = binary.LittleEndian.AppendUint64(c.buf, n)
 	}
-	c.buf = append(append(append(append(c.buf, e.Kind...), e.Role...), e.Subtype...), e.CallID...)
+	c.buf = append(append(append(append(c.buf, e.Kind...), e.Role...), e.Subtype...), e.CallKey()...)
 	first, found := c.files.slot(xxh3.Hash(c.buf))
 	if !found {
 		*first = file

@@ -74,7 +74,7 @@ func (m *Markdown) block(b Block) {
 			}
 			lines[i] = strings.TrimRight(lines[i], " ")
 		}
-		m.fence(lines)
+		m.fence(lines, false)
 	case Beside:
 		m.block(b.Left)
 		m.block(b.Right)
@@ -106,7 +106,7 @@ func (m *Markdown) Facts(items []Fact) {
 func (m *Markdown) Prose(p Prose) {
 	lines := m.safeLines(p.Text)
 	if p.Code {
-		m.fence(lines)
+		m.fence(lines, p.Diff)
 		return
 	}
 	for i, line := range lines {
@@ -120,7 +120,7 @@ func (m *Markdown) Prose(p Prose) {
 }
 
 // fence uses more backticks than the text has in a row, so nothing closes it early.
-func (m *Markdown) fence(lines []string) {
+func (m *Markdown) fence(lines []string, diff bool) {
 	if len(lines) == 0 {
 		return
 	}
@@ -130,7 +130,11 @@ func (m *Markdown) fence(lines []string) {
 		longest = max(longest, len(run))
 	}
 	fence := strings.Repeat("`", longest+1)
-	m.Add("", fence+"text\n"+text+"\n"+fence)
+	language := "text"
+	if diff {
+		language = "diff"
+	}
+	m.Add("", fence+language+"\n"+text+"\n"+fence)
 }
 
 func (m *Markdown) table(t *Table) {

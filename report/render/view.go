@@ -158,6 +158,8 @@ type Prose struct {
 	Heading string
 	Text    string
 	Code    bool
+	// Diff marks Code whose lines start with +, - or a space.
+	Diff bool
 }
 
 func (p Prose) empty() bool { return p.Heading == "" && p.Text == "" }

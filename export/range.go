@@ -1,0 +1,145 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"piscope/export/rewrite"
+	"piscope/internal/record"
+	"piscope/internal/scan"
+)
+
+// A Range is the part of each session to export. The zero value is all of it.
+type Range struct {
+	// First and Last are turns, counted from 1 and inclusive; 0 leaves that end open.
+	First, Last int
+	Times       scan.Filter
+}
+
+func (r *Range) whole() bool { return r.First == 0 && r.Last == 0 && r.Times.Covers(0) }
+
+// ErrEmptyRange is returned when no session has a message in the Range.
+var ErrEmptyRange = errors.New("no message is in that range")
+
+// narrow drops the sessions that have no message in the range.
+func (x *Exporter) narrow(ctx context.Context) error {
+	r := &x.o.Range
+	if r.whole() {
+		return nil
+	}
+	if r.First+r.Last > 0 && len(x.sessions) > 1 {
+		return fmt.Errorf("--turns needs one session, and %d are selected", len(x.sessions))
+	}
+	if i := slices.IndexFunc(x.sessions, func(s *record.Session) bool { return s.Trace || s.TotalsOnly }); i >= 0 {
+		return fmt.Errorf("%s: only a session can be cut to a range; timeline --format jsonl filters a trace", x.sessions[i].File)
+	}
+	c := &cutter{Range: *r}
+	if _, err := x.scan(ctx, x.sessions, c); err != nil {
+		return err
+	}
+	if len(c.nonEmpty) == 0 {
+		return ErrEmptyRange
+	}
+	x.sessions = New(c.nonEmpty, x.env).sessions
+	return nil
+}
+
+// cut gives the consumers only the entries in the range.
+func (r *Range) cut(consumers ...scan.Consumer) []scan.Consumer {
+	if r.whole() {
+		return consumers
+	}
+	return []scan.Consumer{&cutter{Range: *r, consumers: consumers}}
+}
+
+// A cutter passes on the entries of a range, joined up to be a session that Pi can
+// resume. It marks the others as repeats, which every consumer leaves out.
+type cutter struct {
+	Range
+	consumers []scan.Consumer
+	nonEmpty  []*record.Session
+
+	// Of the current session:
+	turn     int
+	links    []link // by Index
+	anything bool
+}
+
+// A link is what an entry's children need to know of the path down to it.
+type link struct {
+	// last is the id of the nearest entry that is kept, and first that of the farthest in the range.
+	last, first string
+	kept        bool
+	// called is set once a reply is kept, and so the calls that results answer.
+	called bool
+}
+
+func (c *cutter) Add(e *record.Entry) {
+	if e.StartsTurn() {
+		c.turn++
+	}
+	var parent link
+	if e.Parent != record.NoEntry {
+		parent = c.links[e.Parent]
+	}
+	past := c.Last > 0 && c.turn > c.Last || c.Times.Until != 0 && e.Time > c.Times.Until
+	within := !past && c.turn >= c.First && c.Times.Covers(e.Time)
+	own := parent
+	own.kept = !e.Repeat && (within && c.standsAlone(e, parent) || !past && isSetting(e))
+
+	out := *e
+	if own.kept {
+		own.last, own.called = e.ID, parent.called || e.Role == record.Assistant
+		if within && own.first == "" {
+			own.first = e.ID
+		}
+		c.anything = c.anything || within && e.Kind == record.Message && e.Role != record.System
+		out.Raw = c.relinked(e, parent, own)
+	} else {
+		out.Repeat, out.Copy, out.Charges = true, true, nil
+	}
+	c.links = append(c.links, own)
+	for _, consumer := range c.consumers {
+		consumer.Add(&out)
+	}
+}
+
+// isSetting reports whether later requests depend on e, though it is no part of the conversation.
+func isSetting(e *record.Entry) bool {
+	return e.Kind == record.ModelChange || e.Kind == record.ThinkingChange || e.Role == record.System
+}
+
+// standsAlone is false for an entry that only makes sense with one that is left out.
+// A provider refuses a result without its call, so one is kept only for its spend.
+func (c *cutter) standsAlone(e *record.Entry, parent link) bool {
+	switch {
+	case e.Role == record.ToolResult:
+		return parent.called || len(e.Charges) > 0
+	case e.Kind == record.ContextEdit && e.Target != record.NoEntry:
+		return c.links[e.Target].kept
+	}
+	return true
+}
+
+func (c *cutter) relinked(e *record.Entry, parent, own link) []byte {
+	raw := e.Raw
+	if e.ParentID != "" && e.ParentID != parent.last {
+		raw = rewrite.WithParent(raw, parent.last)
+	}
+	if e.Kind == record.Compaction && e.Ref != "" && e.Target != record.NoEntry && !c.links[e.Target].kept {
+		raw = rewrite.WithKept(raw, own.first)
+	}
+	return raw
+}
+
+func (c *cutter) End(s *record.Session) {
+	if c.anything {
+		c.nonEmpty = append(c.nonEmpty, s)
+	}
+	c.turn, c.links, c.anything = 0, c.links[:0], false
+	for _, consumer := range c.consumers {
+		consumer.End(s)
+	}
+}
