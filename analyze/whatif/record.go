@@ -54,7 +54,7 @@ func (h *History) record(e *record.Entry) {
 		own = h.recordRefresh(e, n.week)
 	}
 	for i := range own {
-		h.skipped.Add(string(h.skipReason(e, &own[i])), &own[i].Usage)
+		h.skipped.AddCharge(string(h.skipReason(e, &own[i])), &own[i])
 	}
 	r.reads.follow(e, h.Attribution.FileRead())
 	r.nodes, r.latest, r.counted = append(r.nodes, n), max(r.latest, e.Time), r.counted || n.counted
