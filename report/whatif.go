@@ -33,8 +33,8 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 		best := &r.Plans[0]
 		v.Add(predictionFacts(&r, best, "Plan 1"), partsTable(&r), weeksTable(&r))
 		v.Add(predictionAdvice(best)...)
-		for i := range r.Plans[1:] {
-			v.Add(render.Prose{Heading: fmt.Sprintf("For the figures and settings of plan %d", i+2), Text: command("whatif", nil, r.Plans[i+1].Args...), Code: true})
+		for i := 1; i < len(r.Plans); i++ {
+			v.Add(lesserPlan(&r, i, command)...)
 		}
 	}
 	closing := ledger(analyze.Total{Spend: r.Recorded, Ledger: r.Ledger})
@@ -214,34 +214,6 @@ func weeksTable(r *whatif.Result) *render.Table {
 		t.Add(render.Text(row.Key), money(s.Recorded), money(s.Predicted), money(s.Saving), savingShare(s))
 	}
 	return t
-}
-
-// predictionAdvice is the notes, and the text that makes the change.
-func predictionAdvice(p *whatif.Prediction) (blocks []render.Block) {
-	if top := p.TopSession; top != nil {
-		f := new(render.Facts)
-		f.Add("Top session", render.Textf("%s of the saving is in", render.Percent(top.Share)), render.Place(top.File, 0))
-		blocks = append(blocks, f)
-	}
-	for _, note := range p.Notes {
-		blocks = append(blocks, render.Note{Text: note, Tone: render.Warn})
-	}
-	if p.Saving+analyze.OrZero(p.Estimate).Saving <= 0 {
-		return blocks
-	}
-	for _, step := range p.Steps {
-		heading := "Merge into " + step.Where + " in Pi's agent directory"
-		switch step.Where {
-		case whatif.InShell:
-			heading = "In your shell's profile"
-		case whatif.InMCP:
-			heading = "Add to each server's entry in mcp.json, Pi's or the project's (- may be _ here)"
-		case whatif.InExtension:
-			heading = "Save as " + step.Where + " in Pi's agent directory"
-		}
-		blocks = append(blocks, render.Prose{Heading: heading, Text: step.Text, Code: true})
-	}
-	return blocks
 }
 
 func whatifCSV(r whatif.Result) *render.Table {
