@@ -17,6 +17,7 @@ type exportCmd struct {
 	targetFlags
 	dateFlags
 	outputFlags
+	maskFlags
 	Output       string       `short:"o" placeholder:"FILE" help:"The file to write, or the directory for several sessions."`
 	Keep         string       `enum:"conversation,metadata" default:"conversation" placeholder:"WHAT" help:"conversation, or metadata for ids, times, models, usage and sizes only."`
 	As           *export.Kind `enum:"jsonl,markdown" placeholder:"KIND" help:"What FILE holds: jsonl or markdown (default: markdown if FILE ends in .md)."`
@@ -73,6 +74,7 @@ func (c *exportCmd) run(a *app) error {
 	result, err := x.Write(a.ctx, export.Options{
 		Output: c.Output, As: c.kind(), Keep: rewrite.Keep(c.Keep), MaxString: int(c.MaxString), DryRun: c.DryRun,
 		Range: export.Range{First: c.Turns.first, Last: c.Turns.last, Times: in.filter},
+		Masks: c.masks(),
 		Files: a.fileOptions(in, c.Force, c.AllowOutside), Zone: a.zone, Closing: report.TranscriptClosing,
 	})
 	a.redactor = x.Redactor() // what is printed names files too

@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"piscope/export/rewrite"
+	"piscope/internal/redact"
 	"piscope/internal/safefile"
 	"piscope/internal/store"
 	"piscope/report"
@@ -24,7 +25,10 @@ type reportCmd struct {
 	Open         bool   `help:"Open the file in a browser."`
 	Force        bool   `help:"Overwrite the file if it exists."`
 	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
+	maskFlags
 	windowFlags
+
+	strict *redact.Strict
 }
 
 func (*reportCmd) Help() string {
@@ -52,6 +56,11 @@ func (c *reportCmd) run(a *app) error {
 			return err
 		}
 	}
+	c.strict, err = c.learnStrict(in)
+	if err != nil {
+		return err
+	}
+	a.redactor = a.redactor.WithPreviews(c.strict)
 	build := c.historyPage
 	if single {
 		build = c.sessionPage
@@ -60,8 +69,10 @@ func (c *reportCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
+	withoutHomes := rewrite.Scrubber(a.env.Home, in.Sessions)
+	scrub := func(s string) string { return c.strict.String(withoutHomes(s)) }
 	err = safefile.Write(path, files, func(w io.Writer) error {
-		if err := page.Write(w, data, a.redactor, rewrite.Scrubber(a.env.Home, in.Sessions)); err != nil {
+		if err := page.Write(w, data, a.redactor, scrub); err != nil {
 			return err
 		}
 		return a.ctx.Err()

@@ -37,7 +37,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 	p := events.Session(s.Format.String())
 	p.Layers, p.Points, p.Resources, p.Exports = carry.Layers, composition.Points, resources.Result(), in.exports.List
 	if prompt := resources.Prompt(); prompt != nil && c.Detail {
-		whole := rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: 50 * pageString, Home: a.env.Home, Redactor: a.redactor})
+		whole := rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: 50 * pageString, Home: a.env.Home, Redactor: a.redactor, Strict: c.strict})
 		p.Resources.Prompt = new(whole.Text(*prompt))
 	}
 	if !s.TotalsOnly {

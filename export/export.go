@@ -46,6 +46,7 @@ type Options struct {
 	Keep      rewrite.Keep
 	MaxString int // in characters; 0 cuts nothing
 	Range     Range
+	Masks     redact.Masks
 	DryRun    bool
 	Files     safefile.Options
 
@@ -60,6 +61,7 @@ type Exporter struct {
 	o        Options
 	sessions []*record.Session // in reading order, without relatives
 	redactor *redact.Redactor  // gains the learned secrets
+	strict   *redact.Strict
 	learned  int
 	problems []record.Problem
 }
@@ -101,6 +103,9 @@ func (x *Exporter) Write(ctx context.Context, o Options) (Result, error) {
 			return Result{}, fmt.Errorf("%s: %w", s.File, err)
 		}
 	}
+	if err := x.Survey(ctx, o.Masks); err != nil {
+		return Result{}, err
+	}
 	p, err := x.stage(ctx)
 	if err != nil {
 		return Result{}, err
@@ -136,11 +141,15 @@ func (x *Exporter) result(p *pass) Result {
 	}
 	p.figures.fill(&r)
 	p.removals.fill(&r)
+	r.StillRandom = p.review
 	return r
 }
 
 func (x *Exporter) rules() rewrite.Options {
-	return rewrite.Options{Keep: x.o.Keep, MaxString: x.o.MaxString, Home: x.env.Home, Redactor: x.redactor}
+	return rewrite.Options{
+		Keep: x.o.Keep, MaxString: x.o.MaxString, Home: x.env.Home, Redactor: x.redactor,
+		Strict: x.strict, Review: !x.o.Masks.Random,
+	}
 }
 
 // scan reads sessions. A file that cannot be read to its end is only a warning,

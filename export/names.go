@@ -107,7 +107,7 @@ func (x *Exporter) name(parts []string) string {
 		folder := "/--" + strings.NewReplacer("/", "-", ":", "-").Replace(home) + "-"
 		name = strings.NewReplacer("/"+home+"/", "/home/", "/"+path.Base(home)+"/", "/home/", folder, "/--~-").Replace(name)
 	}
-	name = strings.TrimSuffix(strings.ReplaceAll(x.redactor.String(name), ":", ""), ".gz")
+	name = strings.TrimSuffix(strings.ReplaceAll(x.strict.String(x.redactor.String(name)), ":", ""), ".gz")
 	if ext := path.Ext(name); slices.Contains([]string{".jsonl", ".json", ".html", ".md"}, ext) {
 		name = strings.TrimSuffix(name, ext)
 	}

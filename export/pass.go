@@ -18,6 +18,7 @@ type pass struct {
 	part     Range           // the first pass learns from all
 	figures  figures
 	removals removals
+	review   Review
 	surveyed bool // removals has all but the texts already
 	secrets  map[string]struct{}
 	sizes    []int64 // by session
@@ -37,7 +38,7 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 	if reusable {
 		out = x.destination()
 	} else {
-		rules.MaxString = 0
+		rules.MaxString, rules.Review = 0, false
 	}
 	first, err := x.pass(out, func(p *pass) error { return x.rewrite(ctx, p, rules) })
 	if err != nil {
@@ -67,7 +68,9 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 }
 
 func (p *pass) remove(r RemovalAt) {
-	if !p.surveyed || r.Kind == rewrite.GoneText {
+	if r.Kind == rewrite.LeftRandom {
+		p.review.add(r.Position)
+	} else if !p.surveyed || r.Kind == rewrite.GoneText {
 		p.removals.add(r)
 	}
 }
@@ -131,7 +134,7 @@ func (p *pass) end() {
 func removalAt(s *record.Session, line int, kind string) RemovalAt {
 	secrets := []redact.Kind{
 		redact.PrivateKey, redact.VendorToken, redact.JWT, redact.Header, redact.Cookie,
-		redact.URLCredential, redact.URLParameter, redact.Option, redact.Assignment, redact.Literal,
+		redact.URLCredential, redact.URLParameter, redact.Option, redact.Assignment, redact.Literal, redact.RandomString,
 	}
 	return RemovalAt{
 		Position: record.Position{File: s.File, Line: line},

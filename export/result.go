@@ -30,7 +30,9 @@ type Result struct {
 	// Places is filled in by a dry run only. PlacesOmitted counts those past its cap.
 	Places        []RemovalAt `json:"places"`
 	PlacesOmitted int64       `json:"placesOmitted"`
-	Caution       string      `json:"caution"`
+	// StillRandom is what is left for a person to look at. It quotes nothing.
+	StillRandom Review `json:"stillRandom"`
+	Caution     string `json:"caution"`
 }
 
 // caution goes with every report on an export.

@@ -30,8 +30,31 @@ func Export(x export.Result) render.View {
 	if x.PlacesOmitted > 0 {
 		v.Add(render.Note{Text: "The list of places is full: it lacks " + render.Plural(x.PlacesOmitted, "removal") + ". Name fewer sessions to see them."})
 	}
+	v.Add(render.Note{Text: reviewText(x.StillRandom)})
+	if x.StillRandom.Lines > 0 {
+		v.Add(reviewPlaces(x.StillRandom))
+	}
 	v.Add(render.Note{Text: x.Caution})
 	return v
+}
+
+func reviewText(r export.Review) string {
+	if r.Lines == 0 {
+		return "No random-looking string was found in what is left. Ids and hashes do not count."
+	}
+	return "Random-looking strings are left from " + render.Plural(r.Lines, "line") + " of the input. Look at them, or mask them with --mask random."
+}
+
+func reviewPlaces(r export.Review) *render.Table {
+	const shown = 5
+	t := &render.Table{Columns: []render.Column{{Name: "Still looks random", Key: "at", Fit: render.CutStart}}}
+	for _, p := range r.Places[:min(len(r.Places), shown)] {
+		t.Add(render.Place(p.File, p.Line))
+	}
+	if r.Lines > shown {
+		t.Add(render.Textf("and %s more; --json lists %s", render.Count(r.Lines-shown), render.Count(int64(len(r.Places)))).Tone(render.Dim))
+	}
+	return t
 }
 
 func secretCell(r export.Removal) render.Cell {

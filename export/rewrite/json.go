@@ -211,7 +211,7 @@ func (c *copier) object(p place) {
 		}
 		before := len(c.out)
 		c.separate()
-		c.text(start, textRules{})
+		c.text(start, p.keyRules(key))
 		c.write(":")
 		c.peek()
 		valueStart := c.i

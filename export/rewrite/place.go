@@ -35,6 +35,7 @@ type place struct {
 	label bool // it is under a key that holds an id or a name
 	list  bool // it is a list whose every item counts
 	prose bool // it is a description
+	reach reach
 }
 
 func (p place) bounded() bool { return p.zone == spine || p.zone == payload }
@@ -49,7 +50,7 @@ func (p place) item() place {
 }
 
 func (p place) member(key string, trace bool) place {
-	in := place{zone: p.zone, level: p.level + 1, label: isLabel(key), prose: key == "description"}
+	in := place{zone: p.zone, level: p.level + 1, label: isLabel(key), prose: key == "description", reach: p.reachUnder(key)}
 	switch {
 	case trace && redact.HeadersKey(key):
 		in.zone = headers
@@ -84,9 +85,9 @@ func (p place) member(key string, trace bool) place {
 func (p place) rules(limit int) textRules {
 	switch {
 	case p.label && (p.zone == structure || p.zone == spine):
-		return textRules{id: true}
+		return textRules{id: true, reach: p.reach}
 	case p.zone == verbatim, p.zone == schema && !p.prose:
-		return textRules{}
+		return textRules{reach: p.reach}
 	}
 	return textRules{limit: limit, label: p.label}
 }

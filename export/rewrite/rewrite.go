@@ -27,6 +27,8 @@ type Options struct {
 	MaxString int    // in characters; 0 cuts nothing
 	Home      string // this machine's home directory
 	Redactor  *redact.Redactor
+	Strict    *redact.Strict // nil masks only secrets
+	Review    bool           // OnRemove is also told of LeftRandom
 	// OnRemove, if set, is called once for each thing removed, with a
 	// redact.Kind or a few words such as "thinking".
 	OnRemove func(kind string)
@@ -187,7 +189,7 @@ func (w *Rewriter) copy(dst []byte, value string, root place, event string) []by
 // so there it neither cuts nor takes anything for a blob.
 func (w *Rewriter) Text(s string) string {
 	if w.o.Keep == Metadata {
-		return w.plainText(s, textRules{id: true})
+		return w.plainText(s, textRules{id: true, reach: onlyPersonal})
 	}
 	return w.plainText(s, textRules{limit: w.o.MaxString})
 }

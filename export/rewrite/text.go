@@ -13,6 +13,7 @@ type textRules struct {
 	limit int  // characters; 0 cuts nothing
 	label bool // it is not cut if it is short
 	id    bool // it may look like base64
+	reach reach
 }
 
 // mask returns s[start:end] with the given secrets of s masked.
@@ -60,15 +61,15 @@ func (w *Rewriter) clean(s string, masked bool, rules textRules) string {
 	if !rules.id {
 		out = w.withoutBlobs(w.withoutDataURLs(out))
 	}
-	out = w.withoutHomes(out)
+	out = w.stricter(w.withoutHomes(out), rules.reach)
 	if out != s {
 		out = w.o.Redactor.String(out)
 	}
 	if short := shorten(out, rules.limit); short != out {
 		w.note(goneLong)
-		return w.o.Redactor.String(short)
+		out = w.o.Redactor.String(short)
 	}
-	return out
+	return w.review(out, rules.reach)
 }
 
 // shorten keeps the first limit characters of s, or fewer so as not to split a mask.

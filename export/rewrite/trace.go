@@ -68,7 +68,7 @@ func (c *copier) only(kind string, keys ...string) {
 		if key := c.skip(); slices.Contains(keys, unquote(key)) {
 			c.separate()
 			c.write(key + ":")
-			c.value(place{zone: structure, level: 2, label: true})
+			c.value(place{zone: structure, level: 2, label: true, reach: nothing})
 		} else {
 			c.skip()
 			dropped = true

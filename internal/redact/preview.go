@@ -22,17 +22,21 @@ func (r *Redactor) Preview(s string, n int) string {
 	if n < 1 || n > len(s)*len(Mask) { // more than masking can make of s
 		n = len(s) * len(Mask)
 	}
+	var strict *Strict
+	if r != nil {
+		strict = r.previews
+	}
 	margin := lookahead
 	if r != nil && r.literals != nil {
 		margin += len(`\u0000`) * r.literals.longest()
 	}
 	for size := 256 + n*utf8.UTFMax; size+margin < len(s); size *= 4 {
-		text, full := collapse(r.maskPrefix(s[:size+margin], size), n)
+		text, full := collapse(strict.String(r.maskPrefix(s[:size+margin], size)), n)
 		if full || size > maxSkipped {
 			return ellipsis(text, n)
 		}
 	}
-	text, full := collapse(r.String(s), n)
+	text, full := collapse(strict.String(r.String(s)), n)
 	if full {
 		return ellipsis(text, n)
 	}

@@ -51,6 +51,7 @@ type span struct {
 // Redactor masks secrets. It is safe for concurrent use, and a nil *Redactor
 // applies the default policy.
 type Redactor struct {
+	previews *Strict
 	literals *literalSet
 }
 

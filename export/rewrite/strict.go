@@ -1,0 +1,67 @@
+package rewrite
+
+import (
+	"strings"
+
+	"piscope/internal/redact"
+)
+
+// LeftRandom is what OnRemove is told, under Review, of a text that still holds
+// a random-looking string. It is no removal.
+const LeftRandom = "left random"
+
+// A reach is how much of a string the stricter masks may change.
+type reach uint8
+
+const (
+	anything     reach = iota
+	onlyPersonal       // an extension's id, which may also be someone's address
+	nothing            // it holds the session together
+)
+
+// reachUnder is the reach in the value under key, in the object at p.
+func (p place) reachUnder(key string) reach {
+	if !p.ownKeys() || !isLabel(key) && key != "loaded" && key != "registered" && key != "active" {
+		return anything
+	}
+	switch key {
+	case "cwd", "parentSession", "branchedFrom", "sessionFile", "conversationLabel", "source", "connect":
+		return anything
+	case "name":
+		if p.level == 0 || p.zone != structure { // a session's, or anything's
+			return anything
+		}
+	case "type", "role", "model", "modelId", "responseModel", "provider", "status", "toolCallId", "toolName":
+		return nothing
+	}
+	if p.zone == structure {
+		return nothing
+	}
+	return onlyPersonal
+}
+
+// ownKeys reports whether Pi or an analysis goes by the keys of the object at p.
+func (p place) ownKeys() bool { return p.zone == structure || p.zone == spine || p.zone == verbatim }
+
+// keyRules are the rules for a key of the object at p.
+func (p place) keyRules(key string) textRules {
+	if p.ownKeys() && len(key) < 20 && !strings.ContainsAny(key, `/\@.: `) {
+		return textRules{reach: nothing}
+	}
+	return textRules{}
+}
+
+func (w *Rewriter) stricter(s string, r reach) string {
+	if w.o.Strict == nil || r == nothing {
+		return s
+	}
+	return w.o.Strict.Only(redact.Masks{Random: r == anything, Personal: true}, s, func(kind redact.Kind) { w.note(string(kind)) })
+}
+
+// review returns s, which is about to be written.
+func (w *Rewriter) review(s string, r reach) string {
+	if w.o.Review && r == anything && redact.HoldsRandom(s) {
+		w.note(LeftRandom)
+	}
+	return s
+}

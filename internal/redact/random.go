@@ -1,0 +1,193 @@
+package redact
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+const (
+	shortestRandom = 20 // letters and digits
+	shortestHex    = 32 // 128 bits
+	commitHashSize = 40
+)
+
+// inRun is true for the bytes of base64, in both its alphabets.
+var inRun = func() (table [256]bool) {
+	for c := range table {
+		table[c] = isAlnum(byte(c)) || oneOf(byte(c), "+/_-")
+	}
+	return table
+}()
+
+// followers lists, for each letter from a to z, those that often come next in
+// English and in code. They are a third of all pairs.
+var followers = [26]string{
+	"bcdgiklmnprstuvwxy", "aeiloruy", "aehiklortu", "aeiorsu", "acdflmnpqrstvwxy", "aeilortu", "aehilnoru", "aeiot",
+	"abcdefglmnoprstvxz", "aeos", "aeis", "adeiostuy", "abeiopu", "acdefgikostuv", "bcdfgilmnprstuvw", "aehilortu", "u",
+	"acdegikmnorstuvy", "acehioptuy", "aehiorsuy", "abceilmnprst", "aei", "aehio", "pt", "nps", "ae",
+}
+
+// HoldsRandom reports whether s holds what Masks.Random would mask.
+func HoldsRandom(s string) bool {
+	for range randomStrings(s) {
+		return true
+	}
+	return false
+}
+
+// randomStrings yields the long strings of s that read as generated, but for
+// those that are plainly hashes or ids.
+func randomStrings(s string) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		// Look back from the far end of each window, so that most text is never read.
+		for start := 0; start+shortestRandom <= len(s); {
+			i := start + shortestRandom
+			for i > start && inRun[s[i-1]] {
+				i--
+			}
+			if i > start {
+				start = i
+				continue
+			}
+			end := start + shortestRandom
+			for end < len(s) && inRun[s[end]] {
+				end++
+			}
+			if !randomParts(s, pastEscape(s, start), end, "/_-+", yield) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+// randomParts yields s[start:end] if it is random as a whole, and otherwise
+// tries its parts between each of the separators in turn.
+func randomParts(s string, start, end int, separators string, yield func(Match) bool) bool {
+	run := s[start:end]
+	if len(run) < shortestRandom || !mayBeGenerated(run) || publicID(s, start) {
+		return true
+	}
+	if byChance(run) || hexKey(s, start, end) {
+		return yield(withoutWords(s, start, end))
+	}
+	for i := range len(separators) {
+		if separator := separators[i : i+1]; strings.Contains(run, separator) {
+			for part := range strings.SplitSeq(run, separator) {
+				if !randomParts(s, start, start+len(part), separators[i+1:], yield) {
+					return false
+				}
+				start += len(part) + 1
+			}
+			break
+		}
+	}
+	return true
+}
+
+// mayBeGenerated is a quick test that most paths and names fail: a run needs a
+// digit, several capitals or a long stretch of letters.
+func mayBeGenerated(run string) bool {
+	capitals, stretch := 0, 0
+	for i := range len(run) {
+		c := run[i]
+		stretch++
+		if isUpper(c) {
+			capitals++
+		} else if !isLower(c) {
+			stretch = 0
+		}
+		if isDigit(c) || capitals > 4 || stretch >= shortestRandom {
+			return true
+		}
+	}
+	return false
+}
+
+// publicID reports whether what starts at i is an integrity hash, a provider's
+// id of a call or a reply, or a temporary folder of macOS.
+func publicID(s string, i int) bool {
+	if n := strings.IndexAny(clip(s, i, len("chatcmpl-"))[i:], "-_"); n > 0 {
+		switch s[i : i+n+1] {
+		case "sha1-", "sha256-", "sha384-", "sha512-", "toolu_", "srvtoolu_", "tooluse_", "call_", "fc_", "rs_", "msg_",
+			"resp_", "req_", "chatcmpl-":
+			return true
+		}
+	}
+	const folders = "/var/folders/"
+	inTemp := strings.HasSuffix(s[:max(0, i-len("xx/"))], folders) || strings.HasPrefix(strings.TrimPrefix(s[i:], "/private"), folders)
+	return inTemp || at(s, i-1) == ':' && endsInAny(s[:i], "h1:", "SHA256:")
+}
+
+// usualPairs counts the neighbours in a piece that words, numbers and filler have.
+func usualPairs(piece string) (n int) {
+	for i := 1; i < len(piece); i++ {
+		a, b := piece[i-1], piece[i]
+		inWord := isLetter(a) && isLetter(b) && (isUpper(a) || isLower(b))
+		if a == b || a+1 == b || isDigit(a) && isDigit(b) || inWord && oneOf(b|0x20, followers[a|0x20-'a']) {
+			n++
+		}
+	}
+	return n
+}
+
+// byChance reports whether a run has as few usual pairs as chance gives.
+// Pieces in hexadecimal say nothing, since dates and UUIDs are made of them.
+func byChance(run string) bool {
+	size, pieces, usual := 0, 0, 0
+	for i := 0; i < len(run); i++ {
+		piece := run[i:skip(run, i, isAlnum)]
+		i += len(piece)
+		if !all(strings.TrimPrefix(piece, "0x"), isHex) {
+			size, pieces, usual = size+len(piece), pieces+1, usual+usualPairs(piece)
+		}
+	}
+	const shortestMeanPiece = 7 // abbreviations in a path or a name are shorter
+	if size < shortestRandom || size < pieces*shortestMeanPiece {
+		return false
+	}
+	percent := 100 * usual / (size - pieces)
+	return percent < 45 || percent < 55 && random(run, shortestRandom)
+}
+
+// hexKey reports whether s[start:end] is long hexadecimal that neither its
+// length nor its line shows to be a hash.
+func hexKey(s string, start, end int) bool {
+	digits := strings.TrimPrefix(s[start:end], "0x")
+	if len(digits) < shortestHex || len(digits) == commitHashSize || !all(digits, isHex) || all(digits, isDigit) {
+		return false
+	}
+	var seen uint64
+	for i := range len(digits) {
+		seen |= 1 << (digits[i] | 0x20 - '0')
+	}
+	filler := bits.OnesCount64(seen) < 8
+	listsFile := strings.HasPrefix(s[end:], "  ") && opensLine(s, start) // as sha256sum prints
+	lead := leadIn(s, start, 40)
+	named := slices.ContainsFunc(hashWords, func(word string) bool { return strings.Contains(lead, word) })
+	return !filler && !listsFile && !named
+}
+
+var hashWords = []string{"sha1", "sha2", "sha3", "sha5", "sha-", "md5", "hash", "digest", "checksum", "commit", "etag", "objects/", "cache/"}
+
+func opensLine(s string, i int) bool { return at(s, i-1) == '\n' || strings.HasSuffix(s[:i], `\n`) }
+
+// withoutWords narrows a random run to leave the folders and words at its ends,
+// and widens it over the padding of base64.
+func withoutWords(s string, start, end int) Match {
+	word := func(piece string) bool {
+		return piece == "" || len(piece) >= 3 && all(piece, isLower) && usualPairs(piece)*2 >= len(piece)-1
+	}
+	for next := skip(s, start, isAlnum); next < end && word(s[start:next]); next = skip(s, start, isAlnum) {
+		start = next + 1
+	}
+	for last := skipBack(s, end, window, isAlnum); last > start && word(s[last:end]); last = skipBack(s, end, window, isAlnum) {
+		end = last - 1
+	}
+	if padded := skip(clip(s, end, 2), end, func(c byte) bool { return c == '=' }); !isAlnum(at(s, padded)) {
+		end = padded
+	}
+	return Match{start, end, RandomString}
+}
