@@ -19,6 +19,8 @@ func (sc *scanner) separator(i int) {
 	case c == ':' && after == '/' && at(s, i+2) == '/':
 		sc.userInfo(i + 3)
 		return
+	case c == ':' && (isDigit(after) || after == '*'):
+		sc.pgpass(i)
 	case c == after:
 		return
 	case c == ':' && (after == '=' || after == '-'), c == '=' && after == '>': // :=, ${NAME:-default}, =>
@@ -33,15 +35,11 @@ func (sc *scanner) separator(i int) {
 		sc.parameter(parameterRole(name), next)
 		return
 	}
-	isType := name == "string" || name == "str" || name == "String"
-	if s[i] == '=' && isType { // name: string = …
-		start, end = nameBefore(s, skipBack(s, start, 4, func(c byte) bool { return oneOf(c, " :&") }))
-		name = s[start:end]
+	if end == i && strings.HasSuffix(name, "ata") && isNewline(at(s, next)) && (name == "data" || name == "stringData") {
+		sc.secretData(i)
+		return
 	}
-	r := roleOf(name)
-	if name == "Pwd" { // connection strings; PWD is the working directory
-		r = password
-	}
+	r := roleAt(s, start, end)
 	if r == plain {
 		return
 	}
@@ -59,13 +57,13 @@ func (sc *scanner) separator(i int) {
 // or an index.
 func nameBefore(s string, i int) (start, end int) {
 	end = skipBack(s, i, 40, isBlank)
-	if c := at(s, end-1); c == ']' || c == '?' {
-		end--
+	if c := at(s, end-1); c == ']' || c == '?' || c == '+' && s[i] == '=' && isBlank(at(s, end-2)) {
+		end = skipBack(s, end-1, 1, isBlank)
 	}
 	if isQuote(at(s, end-1)) {
 		end--
 	}
-	return skipBack(s, end, maxName, isDotted), end
+	return nameStart(s, end), end
 }
 
 // assigned judges the value at i.
@@ -74,11 +72,20 @@ func (sc *scanner) assigned(a assignment, i int) {
 	switch {
 	case a.role == authorization && sc.authorization(i), a.role == cookie && sc.cookie(i):
 		return
-	case a.colon && a.role > doubtful && oneOf(at(s, i), "|>") && sc.blockScalar(a, i):
+	case a.colon && a.role >= token && oneOf(at(s, i), "|>") && sc.blockScalar(a, i):
 		return
 	}
-	if a.colon && a.role > doubtful && isNewline(at(s, i)) { // the value may be on the next line
-		sc.generatedValue(skip(s, i, isSpace))
+	if a.role >= likely && (isNewline(at(s, i)) || s[i] == '\\' && isNewline(at(s, i+1))) { // the value may be on the next line
+		next := skipGap(s, i)
+		_, end, quoted := valueAt(s, next)
+		alone := endsLine(s, end) && !strings.ContainsAny(strings.TrimRight(s[next:max(next, end)], "="), "=:")
+		_ = (quoted && at(s, end+1) != ':' || a.colon && alone) && sc.hinted(a.role, next)
+		return
+	}
+	if a.role >= likely && (sc.wrapped(a.role, i) || sc.hereDocument(a, i)) {
+		return
+	}
+	if strings.HasPrefix(s[i:], "** ") { // **Password:** value
 		return
 	}
 	start, end, quoted := valueAt(s, i)
@@ -105,26 +112,44 @@ func (sc *scanner) assigned(a assignment, i int) {
 	if !quoted && a.colon && a.role == password && a.startsLine(s) {
 		end = phraseEnd(s, end)
 	}
+	if !quoted && !a.colon && a.role >= secret && a.startsLine(s) && passphrase(v, s[end:phraseEnd(clip(s, end, window), end)]) {
+		end = phraseEnd(s, end)
+	}
 	sc.addValue(start, end, kind)
 }
 
-// generatedValue masks the value at i on a mere hint, so only if it looks generated.
-func (sc *scanner) generatedValue(i int) {
-	if i < sc.valueEnd {
-		return
+// generatedValue masks the value at i only if it looks generated, and reports whether it did.
+func (sc *scanner) generatedValue(i int) bool {
+	start, end, _ := valueAt(sc.s, i)
+	return secretText(doubtful, sc.s[start:end]) && sc.hinted(doubtful, i)
+}
+
+// passphrase reports whether rest, which follows NAME=first on its line, is more
+// of the value, as in a .env file, and not the command that it is set for.
+func passphrase(first, rest string) bool {
+	words := strings.Fields(rest)
+	if len(words) == 0 || strings.ContainsAny(rest, "=/|&;<>\\$'`") || strings.Contains(rest, " -") || random(first, 12) {
+		return false
 	}
-	start, end, quoted := valueAt(sc.s, i)
-	if v := sc.s[start:end]; secretText(doubtful, v) && !strings.HasSuffix(v, ":") {
-		sc.addValue(start, extend(sc.s, start, end, quoted), Assignment)
+	const commands = "npm npx pnpm yarn bun node deno python python3 pip uv pytest go cargo make docker psql pg_dump mysql " +
+		"bash sh ruby rails rake bundle php java mvn gradle dotnet git gh aws kubectl terraform pi curl sudo env run"
+	return !among(words[0], commands) && (len(words) > 1 || all(first, isLetter) || chosen(password, words[0]))
+}
+
+// hereDocument examines the first line after <<EOT or three quotes at i.
+func (sc *scanner) hereDocument(a assignment, i int) bool {
+	s := clip(sc.s, i, maxName)
+	if !strings.HasPrefix(s[i:], "<<") && !strings.HasPrefix(s[i:], `"""`) && !strings.HasPrefix(s[i:], "'''") {
+		return false
 	}
+	end := skip(s, i, func(c byte) bool { return isUpper(c) || oneOf(c, `<-~"'`) })
+	return isNewline(at(sc.s, end)) && sc.hinted(a.role, skipGap(sc.s, end))
 }
 
 // shell reports whether the name is spelled like an environment variable or an option.
 func (a assignment) shell() bool { return !some(a.name, isLower) || a.name[0] == '-' }
 
-func (a assignment) startsLine(s string) bool {
-	return isNewline(at(s, skipBack(s, a.nameStart, maxName, func(c byte) bool { return isBlank(c) || c == '-' })-1))
-}
+func (a assignment) startsLine(s string) bool { return startsLine(s, a.nameStart) }
 
 // inCode reports whether the name is being declared or is a member, in a
 // language where text would be quoted.
@@ -142,14 +167,20 @@ func (a assignment) inCode(s string) bool {
 // bareSecret tells an unquoted secret at s[start:end] from code and prose.
 func (a assignment) bareSecret(s string, start, end int) bool {
 	v := s[start:end]
+	if strings.HasPrefix(strings.TrimPrefix(v, "-"), "0x") && code(v) { // a constant
+		return false
+	}
 	if a.tight && a.shell() {
 		call := strings.Contains(v, "(") && (at(s, end) == ')' || isQuote(at(s, end)))
-		if !expression(v) {
+		if !expression(v) || scrambled(v) {
 			return true
 		}
 		return !call && !strings.Contains(v, "env") && !oneOf(v[0], "([{")
 	}
-	if expression(v) || strings.EqualFold(v, a.name) {
+	if scrambled(v) && (endsLine(s, end) || strings.ContainsAny(v[1:], "!#@")) && !a.inCode(s) {
+		return true
+	}
+	if expression(v) && !identifier(v) || strings.EqualFold(v, a.name) {
 		return false
 	}
 	if a.inCode(s) {
@@ -200,32 +231,15 @@ func (sc *scanner) blockScalar(a assignment, i int) bool {
 	if !isNewline(at(s, end)) || !a.startsLine(s) {
 		return false
 	}
-	indent := a.nameStart - skipBack(s, a.nameStart, maxName, isBlank)
-	start := skip(s, end, isSpace)
-	for {
-		line := skip(s, end, isNewline)
-		text := skip(s, line, isBlank)
-		if text-line <= indent {
-			break
+	start := 0
+	indented(s, end, func(from, to int) {
+		if start == 0 {
+			start = skipBack(s, from, 5, func(c byte) bool { return c == '-' })
 		}
-		end = lineEnd(s, text)
-	}
-	if start < end && (lineEnd(s, start) < end || !placeholder(s[start:end])) {
+		end = to
+	})
+	if start > 0 && (lineEnd(s, start) < end || !placeholder(s[start:end])) {
 		sc.addValue(start, end, Assignment)
 	}
 	return true
-}
-
-// element examines the > at i for <password>value</password>.
-func (sc *scanner) element(i int) {
-	s := sc.s
-	start := skipBack(s, i, maxName, isSlug)
-	if at(s, start-1) != '<' || i < sc.valueEnd {
-		return
-	}
-	end := skip(s, i+1, func(c byte) bool { return c != '<' && c >= ' ' && c != '"' })
-	name := s[start:i]
-	if strings.HasPrefix(s[end:], "</") && strings.HasPrefix(s[end+2:], name) && secretText(roleOf(name), s[i+1:end]) {
-		sc.addValue(i+1, end, Assignment)
-	}
 }

@@ -172,7 +172,7 @@ func (w *walker) search(text string, start, end int) {
 func memberRole(f *frame, key string) role {
 	r := roleOf(key)
 	switch {
-	case r > doubtful:
+	case r >= token:
 		return r
 	case strings.EqualFold(key, "value") && f.named != plain:
 		return max(f.named, f.inherited)
@@ -188,7 +188,7 @@ func memberRole(f *frame, key string) role {
 
 // secretValue judges a decoded string of role r.
 func (w *walker) secretValue(r role, text string) bool {
-	if w.document && r > doubtful {
+	if w.document && r >= token {
 		return !reference(text) || text != Mask && random(text, 12)
 	}
 	if _, credentials, ok := strings.Cut(clip(text, 0, window), " "); ok && r == authorization {

@@ -7,7 +7,8 @@ type role uint8
 
 const (
 	plain    role = iota
-	doubtful      // a secret only if it looks generated: CACHE_KEY, auth, TOKEN_PROD
+	doubtful      // a secret only if it looks generated: key, auth, nextToken
+	likely        // a secret if it has the shape of one, hashes included: OPENAI_KEY, API_KEY_MAPS
 	token         // a secret, but lexers and models use the word too
 	secret
 	password // a secret that a person may have chosen, so any word or number
@@ -21,7 +22,7 @@ const maxName = 64
 // SecretKey reports whether a key, variable, header or option of this name holds
 // a secret. Counts (totalTokens, max_tokens) and facts about a secret
 // (token_url, passwordFile) do not.
-func SecretKey(name string) bool { return roleOf(name) > doubtful }
+func SecretKey(name string) bool { return roleOf(name) >= token }
 
 // roleOf judges a name by its last words.
 func roleOf(name string) role {
@@ -36,7 +37,7 @@ func roleOf(name string) role {
 			case r == plain:
 			case n == 0:
 				return r
-			case r > doubtful:
+			case r >= likely:
 				last, _ = lastWord(&a, name)
 				return qualified(r, string(last))
 			}
@@ -44,6 +45,28 @@ func roleOf(name string) role {
 		last, rest = lastWord(&a, rest)
 	}
 	return plain
+}
+
+// roleAt is roleOf for the name s[start:end], which in a sentence may be the second of two words: API key.
+func roleAt(s string, start, end int) role {
+	name := s[start:end]
+	switch {
+	case name == "Pwd": // connection strings
+		return password
+	case name == "PWD", name == "OLDPWD", strings.EqualFold(name, "pass") && isUpper(name[0]) && at(s, end) != '=': // a folder, a test's result
+		return doubtful
+	case strings.EqualFold(name, "key") && at(s, start-1) == ' ':
+		before, _ := wordBefore(s, start, " ")
+		if keyRole(strings.ToLower(before)) == secret || vendorName(before) {
+			return likely
+		}
+	}
+	return roleOf(name)
+}
+
+// vendorName reports whether a word before "key" in a sentence says whose key it is.
+func vendorName(word string) bool {
+	return among(word, "my openai anthropic azure aws google gemini mistral stripe deepgram")
 }
 
 // lastWord returns the last word of a snake, kebab or camel case name, in lower
@@ -67,11 +90,11 @@ func lastWord(buf *[maxName]byte, name string) (word []byte, rest string) {
 
 // mayBeSecret rules most words out by their last two letters, ahead of wordRole.
 func mayBeSecret(word []byte) bool {
-	if len(word) < 3 {
+	if len(word) < 2 {
 		return false
 	}
 	switch string(word[len(word)-2:]) {
-	case "en", "ns", "et", "ts", "rd", "ds", "wd", "se", "ss", "ey", "ys", "al", "ls", "on", "th", "ie", "es", "er", "wt", "at", "de":
+	case "en", "ns", "et", "ts", "rd", "ds", "wd", "se", "ss", "ey", "ys", "al", "ls", "on", "th", "ie", "es", "er", "wt", "at", "de", "pw", "sk", "sh", "lt", "ic":
 		return true
 	}
 	return false
@@ -85,14 +108,30 @@ func wordRole(before, word string) role {
 		return authorization
 	case "cookie", "cookies":
 		return cookie
-	case "pass", "pwd":
+	case "pass", "pwd", "pw":
 		switch before {
-		case "db", "mysql", "smtp", "mail", "admin", "user", "redis", "root", "ftp", "database", "auth":
+		case "db", "mysql", "smtp", "mail", "email", "gmail", "imap", "admin", "user", "redis", "root", "ftp", "sftp", "ssh", "database",
+			"auth", "pg", "postgres", "mongo", "ldap", "proxy", "wifi", "vpn", "login", "become", "sudo", "keystore", "mqtt", "rabbitmq":
 			return password
+		case "first", "second", "render", "test", "tests", "must", "should", "all", "single", "multi":
+			return doubtful
 		}
-		return doubtful
+		return likely
 	case "key", "keys":
 		return keyRole(before)
+	case "requirepass", "masterauth", "storepass", "keypass", "rootpw", "bindpw", "dbpass", "mnemonic":
+		return password
+	case "refresh", "access":
+		if before == "" { // the tokens in an OAuth record
+			return doubtful
+		}
+	case "psk":
+		if before == "" || before == "wpa" || before == "wifi" {
+			return password
+		}
+		return likely
+	case "salt", "pepper", "creds":
+		return likely
 	case "bearer", "jwt":
 		return token
 	case "auth", "pat", "tokens":
@@ -100,12 +139,15 @@ func wordRole(before, word string) role {
 		if word == "tokens" && grantsAccess {
 			return token
 		}
+		if word != "tokens" && before != "" {
+			return likely
+		}
 		return doubtful
 	}
 	switch {
 	case ends("token"):
 		switch before {
-		case "max", "min", "per", "first", "last", "next", "page", "eos", "bos", "pad", "stop", "cancellation":
+		case "max", "min", "per", "first", "last", "next", "page", "eos", "bos", "pad", "stop", "cancellation", "continuation":
 			return doubtful
 		}
 		return token
@@ -127,15 +169,18 @@ func wordRole(before, word string) role {
 func keyRole(before string) role {
 	switch before {
 	case "secret", "private", "access", "signing", "encryption", "master", "auth", "account",
-		"license", "session", "subscription", "admin", "client", "app", "shared", "hmac":
+		"license", "session", "subscription", "admin", "client", "app", "shared", "hmac", "preshared", "jwt":
 		return secret
-	case "public", "pub", "publishable", "cache", "idempotency", "primary", "foreign", "sort", "partition", "dedup", "row":
+	case "public", "pub", "publishable", "cache", "idempotency", "primary", "foreign", "sort", "partition", "dedup", "row", "gpg", "host":
 		return plain
+	case "", "object", "item", "storage", "query", "map", "index", "unique", "lookup", "group", "node", "entry", "record", "field", "label",
+		"message", "translation", "request", "state", "lock", "hash", "range", "file", "s", "parameter", "routing", "issue", "project", "event", "setting":
+		return doubtful
 	}
 	if strings.HasSuffix(before, "api") {
 		return secret
 	}
-	return doubtful
+	return likely
 }
 
 // qualified judges a name in which a word of role r is followed by others, ending in last.
@@ -147,14 +192,18 @@ func qualified(r role, last string) role {
 	if descriptive(last) {
 		return plain
 	}
-	return doubtful
+	if r == likely || among(last, "hash digest sha fingerprint checksum prefix pattern regex algorithm method encoding error index") {
+		return doubtful
+	}
+	return likely
 }
 
 // descriptive reports whether a word names a fact about a secret.
 func descriptive(word string) bool {
 	switch word {
 	case "id", "name", "type", "kind", "file", "path", "dir", "url", "uri", "endpoint", "arn", "ref", "env",
-		"count", "limit", "length", "description", "title", "format", "label", "provider", "version", "scope":
+		"count", "limit", "length", "description", "title", "format", "label", "provider", "version", "scope",
+		"json", "js", "ts", "go", "py", "md", "txt", "yaml", "yml", "ms", "seconds", "size", "offset":
 		return true
 	}
 	return false

@@ -18,11 +18,11 @@ func (sc *scanner) option(i int) {
 			return
 		}
 	} else if at(s, value) == '\\' && isNewline(at(s, value+1)) {
-		value = skip(s, value+1, isSpace)
+		value = skipGap(s, value)
 	}
 	switch {
 	case len(name) < 2:
-	case name == "-u", name == "-U", name == "--user", name == "--proxy-user":
+	case name == "-u", name == "-U", name == "--user", name == "--proxy-user", name == "--auth" && sc.command(i, "http "), name == "-a" && sc.command(i, "http ", "https "):
 		if at(s, value) == '=' {
 			value++
 		}
@@ -31,12 +31,14 @@ func (sc *scanner) option(i int) {
 		sc.userOption(i, i+2)
 	case name == "-b" && sc.command(i, "curl"), name == "--cookie":
 		sc.cookie(value)
-	case name == "-p" && value > end && sc.command(i, "sshpass", " login") && !sc.command(i, "ssh "),
-		name == "-a" && sc.command(i, "redis-cli"):
+	case value > end && secretOptions[name] != nil && sc.command(i, secretOptions[name]...) && !sc.command(i, "ssh ", "docker run", "mkdir ", "compose "):
+		if strings.HasPrefix(s[value:], "pass:") {
+			value += len("pass:")
+		}
 		sc.optionValue(password, value)
-	case name[1] == 'p' && sc.command(i, "mysql", "mariadb") && name != "-print":
+	case name[1] == 'p' && sc.command(i, "mysql", "mariadb", "7z ", "unrar ") && name != "-print" && !strings.HasPrefix(name, "-password"):
 		sc.optionValue(password, i+2)
-	case value > end+2 && isUpper(at(s, value)) && isLower(at(s, value+1)) && !random(clip(s, value, 16)[value:], 8):
+	case value > end+2 && isUpper(at(s, value)) && isLower(at(s, value+1)) && !chosen(password, s[value:bareEnd(clip(s, value, window), value)]):
 		// a description in the second column of help text
 	case value > end && len(name) > 4:
 		sc.optionValue(optionRole(name), value)
@@ -99,12 +101,16 @@ func (sc *scanner) optionValue(r role, i int) {
 // userOption masks the password in the user:password at i, after the option at flag.
 func (sc *scanner) userOption(flag, i int) {
 	start, end, quoted := valueAt(sc.s, i)
-	user, pass, found := strings.Cut(sc.s[start:end], ":")
+	sign := ":"
+	if sc.command(flag, "smbclient", "rpcclient") {
+		sign = "%"
+	}
+	user, pass, found := strings.Cut(sc.s[start:end], sign)
 	switch {
 	case !found || strings.HasPrefix(pass, "//"):
 	case pass == "" && random(user, 16): // a key given as the user
 		sc.addValue(start, end-1, Option)
-	case !placeholder(pass) && (sc.command(flag, "curl") || random(pass, 12)):
+	case !placeholder(pass) && (sc.command(flag, "curl", "http ", "smbclient") || random(pass, 12)):
 		sc.addValue(end-len(pass), extend(sc.s, start, end, quoted), Option)
 	}
 }
@@ -112,7 +118,7 @@ func (sc *scanner) userOption(flag, i int) {
 // netrc examines the user at i for "machine HOST login USER password VALUE".
 func (sc *scanner) netrc(login, i int) {
 	s := clip(sc.s, i, window)
-	i = skip(s, skip(s, i, func(c byte) bool { return !isSpace(c) }), isSpace)
+	i = skipGap(s, skip(s, i, func(c byte) bool { return !isSpace(c) }))
 	if strings.HasPrefix(s[i:], "password ") && strings.Contains(s[max(0, login-window):login], "machine ") {
 		sc.optionValue(password, i+len("password "))
 	}

@@ -335,7 +335,8 @@ func BenchmarkString(b *testing.B) {
 func BenchmarkRepeated(b *testing.B) {
 	for i, unit := range []string{
 		"token=$", "token=a.", "sk-", "eyJ", "eyJaaaaaaaaa.", "a://b:", `["`, "[{", " -p", `\`, "%25", begin, end,
-		`password:"`, "cookie:a=$", "Bearer ", "<a>", "?key=", `{"a":1}\n`, "secret: |\n ", "  - secret: |\n  $A\n", "A" + end + strings.Repeat("a1", 20),
+		`password:"`, "cookie:a=$", "Bearer ", "<a>", "?key=", "a:b@", "data:\n", "name:token ", "|token|\n|--|\n", "a,token\n", "echo '", "$6$", "token'", "token is ", " key",
+		`{"a":1}\n`, "secret: |\n ", "  - secret: |\n  $A\n", "A" + end + strings.Repeat("a1", 20),
 	} {
 		for _, size := range []int{1 << 16, 1 << 20} {
 			benchString(b, fmt.Sprintf("%d/%d", i, size), nil, strings.Repeat(unit, size/len(unit)))

@@ -23,7 +23,7 @@ type scanner struct {
 	spans []span
 
 	// Each family of rules ignores candidates that start in its last match.
-	valueEnd, tokenEnd, headerEnd, keyEnd int
+	valueEnd, tokenEnd, headerEnd, keyEnd, nameEnd, tableEnd, dataEnd int
 	// textStart is the end of the last JSON, escape the first escape since (or -1).
 	textStart, escape int
 }
@@ -39,7 +39,7 @@ func gramHash(gram uint32) uint32 { return (gram << 8) * 0x9E3779B1 >> (32 - gra
 
 var loadPrefilter = sync.OnceValue(func() *prefilter {
 	f := new(prefilter)
-	for _, c := range []byte(":=>-{[\\%\x1b") {
+	for _, c := range []byte(":=>-@{[\\%\x1b") {
 		f.bytes[c] = 1
 	}
 	for i := len(prefixes) - 1; i >= 0; i-- {
@@ -84,6 +84,8 @@ func (sc *scanner) scan() {
 			sc.separator(i)
 		case '>':
 			sc.element(i)
+		case '@':
+			sc.dsn(i)
 		case '-':
 			sc.option(i)
 		case '{', '[':
@@ -123,6 +125,9 @@ func (sc *scanner) escapedLines(end int) {
 		}
 		start := sc.textStart + strings.LastIndexByte(s[sc.textStart:i], '\n') + 1
 		i = skip(s, i, func(c byte) bool { return c != '\n' })
+		if strings.IndexByte(s[start:i], esc) >= 0 { // coloured lines are read together, as a form may span several
+			i = end
+		}
 		if text := anyEscapes.decode(s[start:i]); len(text) < i-start {
 			sc.addDecoded(sc.r.find(text, sc.depth+1), anyEscapes, start, i)
 		}

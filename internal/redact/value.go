@@ -21,7 +21,7 @@ func reference(v string) bool {
 			return oneOf(at(v, 1), "{(")
 		}
 		uniform := !some(name, isLower) || !some(name, isDigit)
-		variable := uniform && !random(name, 12) && at(v, 1+len(name)) != '$'
+		variable := uniform && !random(name, 12) && !oneOf(at(v, 1+len(name)), "$!#%^")
 		return variable || len(v) == 2
 	case '<':
 		return last == '>' || all(v[1:], isSlug) && !some(v, isDigit)
@@ -94,7 +94,9 @@ func secretText(r role, v string) bool {
 	}
 	switch r {
 	case doubtful:
-		return random(v, 16) && !identifier(v) && all(v, func(c byte) bool { return isDotted(c) || isBase64(c) || c == ':' })
+		return random(v, 16) && !identifier(v) && all(v, func(c byte) bool { return isDotted(c) || isBase64(c) || c == ':' || c == ';' }) && !digest(v)
+	case likely:
+		return chosen(r, v)
 	case password:
 		return !strings.Contains(v, " ") || !strings.Contains(strings.ToLower(v), "password") && some(v, isAlnum)
 	case token:
@@ -131,6 +133,8 @@ func expression(v string) bool {
 	case end == 0:
 		flagOrPath := oneOf(at(v, 0), "-/") && !random(v, 12)
 		return v == "" || oneOf(v[0], "([{<>|=") || flagOrPath
+	case code(v) && !isDigit(v[0]):
+		return true
 	case isDigit(v[0]), random(name, 16):
 		return false
 	case end < len(v) && oneOf(v[end], "([<"), strings.HasPrefix(v[end:], "::"), strings.HasPrefix(v[end:], "->"):
@@ -206,7 +210,7 @@ func quotedEnd(s string, i int) int {
 // valueAt delimits the value at i, quoted or not. The end of an unquoted value
 // is sought within the window only: pass it to extend once it is accepted.
 func valueAt(s string, i int) (start, end int, quoted bool) {
-	if oneOf(at(s, i), "brfu$@") && isQuote(at(s, i+1)) { // b"…", $'…'
+	if oneOf(at(s, i), "brfuN$@") && isQuote(at(s, i+1)) { // b"…", $'…'
 		i++
 	}
 	if q := at(s, i); isQuote(q) {

@@ -6,20 +6,28 @@ import "strings"
 type shape uint8
 
 const (
-	slug       shape = iota // letters, digits, - and _; the prefix alone is telling
-	dotted                  // the same, and dots
-	encoded                 // base64
-	generated               // a slug that reads as random: the prefix also occurs in names
-	segmented               // the same, and dots
-	upper                   // capitals and digits
-	webhook                 // a URL path
-	jwt                     // three or more dotted parts
-	bearer                  // an HTTP token
-	basic                   // base64 of user:password
-	sentence                // perhaps "is", then something that reads as random
-	netrc                   // a user, then "password" and its value
-	keyArmour               // the rest of a BEGIN or END line
-	keyContent              // the first bytes of a private key
+	slug         shape = iota // letters, digits, - and _; the prefix alone is telling
+	dotted                    // the same, and dots
+	encoded                   // base64
+	generated                 // a slug that reads as random: the prefix also occurs in names
+	segmented                 // the same, and dots
+	upper                     // capitals and digits
+	webhook                   // a URL path
+	jwt                       // three or more dotted parts
+	bearer                    // an HTTP token
+	basic                     // base64 of user:password
+	namePart                  // the rest of a name that may be a secret's
+	identified                // the rest of SQL's IDENTIFIED BY
+	piped                     // a word, and a pipe to a command that reads a secret
+	login                     // arguments, the last of them a password
+	nextWord                  // a password
+	lastWordOf                // at least min arguments, the last of them a password
+	passwordHash              // a salt and a hash
+	botToken                  // the key of a Telegram bot
+	encodedKey                // a PEM block in base64
+	netrc                     // a user, then "password" and its value
+	keyArmour                 // the rest of a BEGIN or END line
+	keyContent                // the first bytes of a private key
 )
 
 // prefix is a text of at least three bytes that announces a secret.
@@ -33,7 +41,19 @@ var prefixes = [...]prefix{
 	{"PRIVATE KEY", keyArmour, 0}, {"b3BlbnNzaC1rZXktdjE", keyContent, 0},
 	{"eyJ", jwt, 0}, {"login ", netrc, 0}, {"Basic ", basic, 0},
 	{"Bearer ", bearer, 0}, {"bearer ", bearer, 0}, {"BEARER ", bearer, 0}, {"Bearer\t", bearer, 0},
-	{"sword ", sentence, 0}, {"oken ", sentence, 0}, {"ecret ", sentence, 0}, {"API key ", sentence, 0},
+	{"LS0tLS1CRUdJTi", encodedKey, 0}, {":AA", botToken, 0},
+	{"IDENTIFIED ", identified, 0}, {"identified ", identified, 0}, {"echo ", piped, 0}, {"printf ", piped, 0},
+	{"login(", login, 0}, {"getConnection(", login, 0}, {"-SecureString ", nextWord, 0},
+	{"htpasswd -", lastWordOf, 2}, {"add_user ", lastWordOf, 2}, {"change_password ", lastWordOf, 2}, {"mc alias set ", lastWordOf, 4},
+	{"$apr1$", passwordHash, 0}, {"$2a$", passwordHash, 0}, {"$2b$", passwordHash, 0}, {"$2y$", passwordHash, 0},
+	{"$5$", passwordHash, 0}, {"$6$", passwordHash, 0}, {"$y$", passwordHash, 0}, {"$argon2", passwordHash, 0}, {"{SHA}", passwordHash, 0},
+
+	// Parts of the names that roleOf knows
+	{"pass", namePart, 0}, {"Pass", namePart, 0}, {"PASS", namePart, 0}, {"pwd", namePart, 0}, {"Pwd", namePart, 0}, {"PWD", namePart, 0},
+	{"_pw", namePart, 0}, {"_PW", namePart, 0}, {"tpw", namePart, 0}, {"dpw", namePart, 0}, {"psk", namePart, 0}, {"PSK", namePart, 0},
+	{"cret", namePart, 0}, {"CRET", namePart, 0}, {"oken", namePart, 0}, {"OKEN", namePart, 0}, {"_PAT", namePart, 0}, {"SALT", namePart, 0},
+	{"key", namePart, 0}, {"Key", namePart, 0}, {"KEY", namePart, 0}, {"auth", namePart, 0}, {"Auth", namePart, 0}, {"AUTH", namePart, 0},
+	{"cred", namePart, 0}, {"Cred", namePart, 0}, {"CRED", namePart, 0},
 
 	// Anthropic, OpenAI, OpenRouter, and the many that copy OpenAI's form
 	{"sk-ant-", slug, 16}, {"sk-proj-", slug, 16}, {"sk-svcacct-", slug, 16}, {"sk-admin-", slug, 20},
@@ -56,6 +76,7 @@ var prefixes = [...]prefix{
 	{"xoxc-", slug, 16}, {"xoxd-", encoded, 16}, {"xoxe-", slug, 16}, {"xapp-1-", slug, 16},
 	{"hooks.slack.com/", webhook, 30}, {"discord.com/api/webhooks/", webhook, 30},
 	{"discordapp.com/api/webhooks/", webhook, 30}, {"api.telegram.org/bot", webhook, 30},
+	{"hooks.zapier.com/hooks/", webhook, 16}, {"webhook.office.com/", webhook, 30},
 	// Stripe, Square, Shopify
 	{"sk_live_", slug, 12}, {"sk_test_", slug, 20}, {"rk_live_", generated, 12}, {"rk_test_", generated, 16},
 	{"whsec_", encoded, 20}, {"sq0atp-", slug, 16}, {"sq0csp-", slug, 16},
@@ -91,11 +112,27 @@ func (sc *scanner) prefixed(p *prefix, start int) {
 		sc.bearer(body)
 	case basic:
 		sc.basic(body)
-	case sentence:
-		if strings.HasPrefix(sc.s[body:], "is ") {
-			body += len("is ")
+	case namePart:
+		sc.mention(start)
+	case identified:
+		sc.identified(body)
+	case piped:
+		sc.piped(body)
+	case login:
+		sc.lastArgument(body - 1)
+	case nextWord:
+		if strings.HasPrefix(sc.s[body:], "-String ") {
+			body += len("-String ")
 		}
-		sc.generatedValue(body)
+		_ = opensString(sc.s, body) && sc.stated(password, body, Option) || sc.hinted(password, body)
+	case lastWordOf:
+		sc.lastWordOf(body, int(p.min))
+	case passwordHash:
+		sc.passwordHash(start, body)
+	case botToken:
+		sc.botToken(start)
+	case encodedKey:
+		sc.encodedKey(start)
 	case netrc:
 		sc.netrc(start, body)
 	default:
@@ -112,7 +149,7 @@ func (s shape) allows(c byte) bool {
 	case upper:
 		return isUpper(c) || isDigit(c)
 	case webhook:
-		return isSlug(c) || c == '/' || c == ':'
+		return isSlug(c) || oneOf(c, "/:@")
 	default:
 		return isSlug(c)
 	}
