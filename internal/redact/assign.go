@@ -186,6 +186,9 @@ func (a assignment) bareSecret(s string, start, end int) bool {
 	if a.inCode(s) {
 		return random(v, 16)
 	}
+	if typeName := isUpper(v[0]) && all(v, isLetter) && camelName(v) && at(s, end) == ';' && a.colon; typeName {
+		return false
+	}
 	withDigit := some(v, isDigit) && (a.role == password || len(v) >= 6)
 	longWord := len(v) >= 24 && all(v, isLetter)
 	if withDigit || longWord || random(v, 12) {

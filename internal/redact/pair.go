@@ -118,7 +118,8 @@ func (sc *scanner) column(m mention) bool {
 	s := sc.s
 	left := skipBack(s, m.start, 24, func(c byte) bool { return c == ' ' || isLetter(c) })
 	rule := at(s, left-1)
-	if rule != '|' && (rule != ',' || left != m.start) || m.start < sc.tableEnd {
+	inRows := sc.tableStart < m.start && m.start < sc.tableEnd
+	if rule != '|' && (rule != ',' || left != m.start) || inRows {
 		return false
 	}
 	line, end := lineStart(s, m.start), lineEnd(clip(s, m.end, window), m.end)
@@ -129,6 +130,7 @@ func (sc *scanner) column(m mention) bool {
 	fromRight := strings.Count(s[m.end:end], string(rule))
 	cells := strings.Count(s[min(marginEnd(s, line), m.start):end], string(rule))
 	masked := false
+	sc.tableStart = end
 	for row := 0; end < len(s) && isNewline(s[end]); row++ {
 		line = nextLine(s, end)
 		end = lineEnd(clip(s, line, 4*window), line)
@@ -136,9 +138,7 @@ func (sc *scanner) column(m mention) bool {
 		if rule == '|' && row == 0 && !ruled || strings.Count(s[line:end], string(rule)) < cells && !ruled {
 			break
 		}
-		if row == maxRows {
-			sc.tableEnd = end
-		}
+		sc.tableEnd = end
 		to := end
 		for range fromRight {
 			to = line + max(0, strings.LastIndexByte(s[line:to], rule))
@@ -153,9 +153,6 @@ func (sc *scanner) column(m mention) bool {
 	}
 	return masked
 }
-
-// maxRows is the longest table of which more than one column is read, which keeps the scan linear.
-const maxRows = 64
 
 // secretData masks the values under the "data:" that ends at i, in a Kubernetes Secret.
 func (sc *scanner) secretData(i int) {

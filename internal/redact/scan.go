@@ -23,7 +23,9 @@ type scanner struct {
 	spans []span
 
 	// Each family of rules ignores candidates that start in its last match.
-	valueEnd, tokenEnd, headerEnd, keyEnd, nameEnd, tableEnd, dataEnd int
+	valueEnd, tokenEnd, headerEnd, keyEnd, nameEnd, dataEnd int
+	// The rows of the last table, in which no name heads a column.
+	tableStart, tableEnd int
 	// textStart is the end of the last JSON, escape the first escape since (or -1).
 	textStart, escape int
 }

@@ -60,7 +60,7 @@ func placeholder(v string) bool {
 
 // location reports whether v is a file path or a URL. Base64 can start with a slash too.
 func location(v string) bool {
-	for _, p := range [...]string{"~/", "./", "../", "http://", "https://", "op://"} {
+	for _, p := range [...]string{"~/", "./", "../", "http://", "https://", "op://", "urn:", "arn:"} {
 		if strings.HasPrefix(v, p) {
 			return true
 		}
@@ -89,12 +89,12 @@ func variableName(v string) bool {
 // or given in a shell, a URL or a header.
 func secretText(r role, v string) bool {
 	v = clip(v, 0, window)
-	if r == plain || placeholder(v) || location(v) || variableName(v) {
+	if r == plain || placeholder(v) || location(v) || variableName(v) || digest(v) {
 		return false
 	}
 	switch r {
 	case doubtful:
-		return random(v, 16) && !identifier(v) && all(v, func(c byte) bool { return isDotted(c) || isBase64(c) || c == ':' || c == ';' }) && !digest(v)
+		return random(v, 16) && !identifier(v) && all(v, func(c byte) bool { return isDotted(c) || isBase64(c) || c == ':' || c == ';' })
 	case likely:
 		return chosen(r, v)
 	case password:
@@ -105,6 +105,9 @@ func secretText(r role, v string) bool {
 		}
 		if strings.Contains(v, " ") {
 			return random(v, 8)
+		}
+		if all(v, isLetter) && isLower(v[0]) && some(v, isUpper) && camelName(v) {
+			return false
 		}
 		shortWord := len(v) < 12 && all(v, isLetter)
 		long := len(v) >= 8 && some(v, isAlnum) && !shortWord
@@ -135,15 +138,15 @@ func expression(v string) bool {
 		return v == "" || oneOf(v[0], "([{<>|=") || flagOrPath
 	case code(v) && !isDigit(v[0]):
 		return true
-	case isDigit(v[0]), random(name, 16):
+	case isDigit(v[0]), random(name, 16) && !camelName(name):
 		return false
 	case end < len(v) && oneOf(v[end], "([<"), strings.HasPrefix(v[end:], "::"), strings.HasPrefix(v[end:], "->"):
 		return true
-	case strings.Trim(v[end:], "!)]};,") != "" && !oneOf(v[end], ",;)}+="):
+	case strings.Trim(v[end:], "!)]};,:") != "" && !oneOf(v[end], ",;)}+="):
 		return false
 	}
 	member := strings.Contains(strings.TrimRight(name, "."), ".") && !isDigit(name[len(name)-1])
-	tellingName := roleOf(name) != plain && !all(name, isLower) && !some(name, isDigit)
+	tellingName := roleOf(name) != plain && !all(name, isLower) && (!some(name, isDigit) || technical(name) && camelName(name))
 	return member || tellingName || commonWord(name)
 }
 
@@ -158,7 +161,7 @@ func commonWord(v string) bool {
 		"text", "unknown", "object", "await", "new", "async", "function", "typeof", "secretstr", "yes", "no", "read", "write",
 		"a", "an", "the", "is", "are", "was", "and", "or", "to", "for", "in", "if", "of", "on", "as", "with", "not", "when",
 		"flag", "option", "argument", "parameter", "must", "can", "will", "should", "via", "from", "instead", "takes",
-		"requires", "needs", "does", "null", "void", "class":
+		"requires", "needs", "does", "null", "none", "void", "class":
 		return true
 	}
 	return false
