@@ -43,7 +43,7 @@ var mayImport = map[string]string{
 	"analyze/branch":   shared,
 	"analyze":          "internal/record internal/redact",
 
-	"internal/store":    "internal/scan internal/decode internal/catalog internal/record",
+	"internal/store":    "internal/scan internal/decode internal/catalog internal/record internal/redact",
 	"internal/scan":     "internal/decode internal/record",
 	"internal/decode":   "internal/record",
 	"internal/catalog":  "internal/record",

@@ -22,7 +22,7 @@ type app struct {
 	zone     *time.Location
 	store    *store.Store
 	redactor *redact.Redactor
-	literals []string // from --secrets-file
+	literals []string // the user's own keys, and those of --secrets-file
 	problems []record.Problem
 }
 
@@ -44,6 +44,7 @@ func (a *app) execute(cmd runner) (err error) {
 			return fmt.Errorf("--secrets-file: %w", err)
 		}
 	}
+	a.literals = append(a.literals, a.store.Credentials()...)
 	a.redactor = redact.New(a.literals...)
 	if err := cmd.run(a); err != nil {
 		return err

@@ -172,7 +172,7 @@ func (c *checkCmd) compare(in *input, stored record.Golden, facts check.ProfileF
 			golden.Parts[part] = figures
 		}
 	}
-	return r, safefile.Write(in.app.store.Abs(c.Golden), in.app.fileOptions(in, true, c.AllowOutside), func(w io.Writer) error {
+	return r, safefile.Write(in.app.store.Abs(c.Golden), in.app.fileOptions(true, c.AllowOutside), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(golden)

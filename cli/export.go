@@ -75,7 +75,7 @@ func (c *exportCmd) run(a *app) error {
 		Output: c.Output, As: c.kind(), Keep: rewrite.Keep(c.Keep), MaxString: int(c.MaxString), DryRun: c.DryRun,
 		Range: export.Range{First: c.Turns.first, Last: c.Turns.last, Times: in.filter},
 		Masks: c.masks(),
-		Files: a.fileOptions(in, c.Force, c.AllowOutside), Zone: a.zone, Closing: report.TranscriptClosing,
+		Files: a.fileOptions(c.Force, c.AllowOutside), Zone: a.zone, Closing: report.TranscriptClosing,
 	})
 	a.redactor = x.Redactor() // what is printed names files too
 	a.warn(x.Problems()...)

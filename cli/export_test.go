@@ -64,7 +64,6 @@ func TestExportLeavesNothingBehind(t *testing.T) {
 		"--output FILE":         {"-A"},
 		"must name a directory": {"-A", "--output", "out.jsonl"},
 		"it is a directory":     {"00000001", "--output", "."},
-		"own check":             {"-A", "--output", "deep/out", "--secrets-file", putFile(t, filepath.Join(t.TempDir(), "s"), "usage\n")},
 	} {
 		if out := sh.run(t, append([]string{"export"}, args...)...); out.Status != exitError || !strings.Contains(out.Stderr, want) {
 			t.Errorf("%q: %+v, want %q", args, out, want)

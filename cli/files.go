@@ -6,14 +6,12 @@ import (
 	"piscope/internal/safefile"
 )
 
-// fileOptions says where a command may write. The files of in, which may be
-// nil, are never replaced.
-func (a *app) fileOptions(in *input, force, allowOutside bool) safefile.Options {
-	o := safefile.Options{Force: force, AllowOutside: allowOutside, Cwd: a.env.Cwd, Home: a.env.Home, Temp: os.TempDir()}
-	if in != nil {
-		for _, s := range in.Sessions {
-			o.Inputs = append(o.Inputs, s.Path)
-		}
+// fileOptions says where a command may write. Call it once the input is open,
+// so that it knows the files that are never replaced.
+func (a *app) fileOptions(force, allowOutside bool) safefile.Options {
+	stdin, _ := a.env.Stdin.(*os.File)
+	return safefile.Options{
+		Force: force, AllowOutside: allowOutside, Inputs: a.store.Inputs(), Stdin: stdin,
+		Cwd: a.env.Cwd, Home: a.env.Home, Temp: os.TempDir(),
 	}
-	return o
 }

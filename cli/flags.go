@@ -17,7 +17,7 @@ type globalFlags struct {
 	SessionsDir string           `placeholder:"DIR" group:"Everywhere:" help:"Where the history is (default: where Pi keeps it)."`
 	Timezone    string           `placeholder:"ZONE" group:"Everywhere:" help:"Zone of dates and times, such as UTC or Europe/Madrid (default: local)."`
 	Color       string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Everywhere:" help:"Colour tables: auto, always or never."`
-	SecretsFile string           `placeholder:"FILE" group:"Everywhere:" help:"Also mask each line of FILE wherever it appears."`
+	SecretsFile string           `placeholder:"FILE" group:"Everywhere:" help:"Also mask the secrets in FILE: one a line, or a .env file."`
 	Strict      bool             `group:"Everywhere:" help:"Exit with status 4 if there is a warning."`
 	Workers     count            `placeholder:"N" group:"Everywhere:" help:"Decode on N threads (default: one a core)."`
 	Version     kong.VersionFlag `group:"Everywhere:" help:"Print the version."`

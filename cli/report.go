@@ -45,7 +45,7 @@ func (c *reportCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	files := a.fileOptions(in, c.Force, c.AllowOutside)
+	files := a.fileOptions(c.Force, c.AllowOutside)
 	path := a.store.Abs(c.Output)
 	if err := safefile.Check(path, files); err != nil {
 		return err

@@ -22,7 +22,7 @@ func (c *retrosCmd) checkOutput(a *app) error {
 	if c.Output == "" {
 		return nil
 	}
-	return c.outputError(safefile.Check(a.store.Abs(c.Output), a.fileOptions(nil, false, c.AllowOutside)))
+	return c.outputError(safefile.Check(a.store.Abs(c.Output), a.fileOptions(false, c.AllowOutside)))
 }
 
 // outputError does not suggest --force, which this command lacks.
@@ -48,7 +48,7 @@ func (c *retrosCmd) save(a *app, found *retroSource) error {
 		saved.Filters.Workspace = found.in.Workspace
 	}
 	doc := report.Document{Command: "retros-evidence", Scope: found.scope, Result: saved, Warnings: a.warnings()}
-	return c.outputError(safefile.Write(a.store.Abs(c.Output), a.fileOptions(found.in, false, c.AllowOutside), func(w io.Writer) error {
+	return c.outputError(safefile.Write(a.store.Abs(c.Output), a.fileOptions(false, c.AllowOutside), func(w io.Writer) error {
 		return report.Write(w, doc, render.Options{Format: render.FormatJSON, Redactor: a.redactor})
 	}))
 }

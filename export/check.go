@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"piscope/internal/record"
+	"piscope/internal/redact"
 	"piscope/internal/scan"
 )
 
@@ -83,10 +84,15 @@ func (x *Exporter) rescan(ctx context.Context, paths []string) error {
 func (x *Exporter) firstSecret(chunk []byte) (n int, found bool) {
 	text := string(chunk)
 	if x.o.As == Markdown {
-		if x.redactor.String(text) == text {
-			return 0, false
+		for _, secret := range x.redactor.InText(text) {
+			value := text[secret.Start:secret.End]
+			// A listed word or number can also be part of a heading or a time.
+			listedWord := secret.Kind == redact.Literal && !redact.Distinctive(value)
+			if value != secret.Replacement && !listedWord {
+				return strings.Count(text[:secret.Start], "\n"), true
+			}
 		}
-		return strings.Count(text[:x.redactor.Find(text)[0].Start], "\n"), true
+		return 0, false
 	}
 	for line := range strings.Lines(text) {
 		for _, secret := range x.redactor.InDocument(line) {

@@ -6,32 +6,19 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
 
-// shortestLearned is in characters. A shorter value would turn up by chance.
-const shortestLearned = 8
-
-// formatWords are the longer keys and values of Pi's format. A password that
-// is one of them cannot be masked everywhere without breaking the file.
-const formatWords = `timestamp parentId parentSession assistant toolResult toolCall toolCallId toolName
-arguments provider responseModel stopReason errorMessage cacheRead cacheWrite1h totalTokens durationMs
-thinkingLevel thinking_level_change model_change compaction firstKeptEntryId firstKeptEntryIndex tokensBefore
-branch_summary context_edit custom_message customType session_info bashExecution targetId description
-parameters sections nestedCalls exitCode cancelled truncated excludeFromContext ` + redact.Mask
-
 // learn adds the secrets that were found to the redactor, but for those that
-// would mask what holds the files together.
+// could be ordinary words or would mask what holds the files together.
 func (x *Exporter) learn(ctx context.Context, found map[string]struct{}) error {
 	guard := idGuard{values: map[string]struct{}{}}
 	for value := range found {
 		value = strings.TrimSpace(value)
-		distinctive := utf8.RuneCountInString(value) >= shortestLearned && !strings.Contains(formatWords, value)
-		if distinctive && !slices.Contains(x.env.Literals, value) {
+		if redact.Distinctive(value) && !slices.Contains(x.env.Literals, value) {
 			guard.values[value] = struct{}{}
 		}
 	}

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 // maxName bounds a kept id or name, in bytes.
@@ -39,9 +41,10 @@ func (w *Rewriter) metadata(dst, raw []byte) []byte {
 // A sieve writes the members that its callers ask for, each only if it has the
 // type that they expect. Methods that take keys take them separated by spaces.
 type sieve struct {
-	w     *Rewriter
-	out   []byte
-	depth int // of objects
+	w      *Rewriter
+	out    []byte
+	depth  int  // of objects
+	inData bool // within an extension's data or details
 }
 
 // members is an object's. Of two with one name the last wins, as in JavaScript.
@@ -100,6 +103,8 @@ func (m *sieve) braces(fill func()) {
 
 func (m *sieve) object(v gjson.Result, rule func(members)) {
 	const deepest = 64 // rules that call themselves follow the input
+	outer := m.inData
+	m.inData = outer || bytes.HasSuffix(m.out, []byte(`"data":`)) || bytes.HasSuffix(m.out, []byte(`"details":`))
 	m.depth++
 	m.braces(func() {
 		if m.depth < deepest {
@@ -107,6 +112,7 @@ func (m *sieve) object(v gjson.Result, rule func(members)) {
 		}
 	})
 	m.depth--
+	m.inData = outer
 }
 
 func (m *sieve) child(o members, key string, rule func(members)) {
@@ -154,7 +160,12 @@ func (m *sieve) figures(o members, keys string) {
 func (m *sieve) stringsBy(o members, keys string, clean func(string) string) {
 	for key := range strings.FieldsSeq(keys) {
 		if v, ok := o[key]; isText(v) {
+			whole := m.w.o.Redactor
+			if !m.inData && redact.Structural(key) {
+				m.w.o.Redactor = whole.ForStructure()
+			}
 			m.putString(key, clean(v.Str))
+			m.w.o.Redactor = whole
 		} else if ok && v.Type != gjson.JSON {
 			m.put(key, v.Raw)
 		}

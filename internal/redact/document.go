@@ -7,7 +7,7 @@ package redact
 func (r *Redactor) InDocument(doc string) []Secret {
 	w := walker{scanner: &scanner{r: r, s: doc}, document: true}
 	w.walk(0)
-	return secrets(merge(w.spans))
+	return secrets(sparingStructure(doc, merge(w.spans)))
 }
 
 // InText is InDocument for plain text.

@@ -27,7 +27,7 @@ func (r *Redactor) JSON(raw []byte) []byte {
 	for range maxPasses {
 		w := walker{scanner: &scanner{r: r, s: s}, document: true}
 		w.walk(0)
-		masked := replace(s, merge(w.spans))
+		masked := replace(s, sparingStructure(s, merge(w.spans)))
 		if masked == s {
 			break
 		}

@@ -6,6 +6,9 @@ import (
 	"sync"
 )
 
+// ShortestLiteral is in bytes. A shorter value would mask ordinary text everywhere.
+const ShortestLiteral = 4
+
 const literalFilterBits = 18
 
 // literalSet finds known values: a bit set of their first bytes rules out most
@@ -16,6 +19,20 @@ type literalSet struct {
 	width  int      // bytes hashed: those of the shortest value, at most 8
 	maxLen int
 	filter []uint64
+
+	narrowOnce sync.Once
+	narrowed   *literalSet
+}
+
+// beyondStructure returns the values that could not be structure, or nil.
+func (l *literalSet) beyondStructure() *literalSet {
+	l.narrowOnce.Do(func() {
+		l.once.Do(l.index)
+		if values := slices.DeleteFunc(slices.Clone(l.values), couldBeStructure); len(values) > 0 {
+			l.narrowed = &literalSet{values: values}
+		}
+	})
+	return l.narrowed
 }
 
 func (l *literalSet) index() {
@@ -52,6 +69,7 @@ func (l *literalSet) longest() int {
 }
 
 // find appends the occurrences of the values in s, overlapping ones too.
+// A string that is just a word of Pi's formats has none.
 func (l *literalSet) find(spans []span, s string) []span {
 	l.once.Do(l.index)
 	var window uint64
@@ -61,7 +79,7 @@ func (l *literalSet) find(spans []span, s string) []span {
 		if h := l.hash(window); l.filter[h/64]&(1<<(h%64)) == 0 || start < 0 {
 			continue
 		}
-		if n := l.prefixOf(s[start:]); n > 0 && !insideMask(s, start, start+n) {
+		if n := l.prefixOf(s[start:]); n > 0 && !insideMask(s, start, start+n) && !formatWordSet()[s] {
 			spans = append(spans, span{Match: Match{start, start + n, Literal}})
 		}
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	Force, AllowOutside bool
 	// Inputs are files that are never replaced, whatever name they are reached by.
 	Inputs []string
+	// Stdin, if set, is an input too: a shell may have opened a file as it.
+	Stdin *os.File
 	// Cwd, Home and Temp are the directories open to writing; an empty Home or
 	// Temp opens none. Relative paths start at Cwd, by default the process's own.
 	Cwd, Home, Temp string
@@ -156,6 +158,9 @@ func (o Options) replaceable(target string) error {
 		if input != "" && sameFile(info, absolute(o.Cwd, input)) {
 			return ErrInput
 		}
+	}
+	if stdin, err := o.Stdin.Stat(); err == nil && os.SameFile(info, stdin) {
+		return ErrInput
 	}
 	if !o.Force {
 		return ErrExists

@@ -2,27 +2,134 @@ package store
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
+	"piscope/internal/redact"
 	"piscope/internal/scan"
 )
 
-// Secrets reads a file of values to mask, one a line. Nothing in it is a
-// comment, since a secret can start with any character.
+// Secrets reads the values to mask from a list with one a line, or from a .env file.
 func (s *Store) Secrets(file string) ([]string, error) {
+	s.inputs = append(s.inputs, s.Abs(file))
 	data, err := readText(s.Abs(file)) // it may be a pipe from a password manager
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", file, scan.Cause(err))
 	}
-	const shortest = 4
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
+	for i, line := range lines {
+		// Decoding turns damaged UTF-16 into U+FFFD, and leaves NULs in UTF-32.
+		if strings.ContainsRune(line, utf8.RuneError) || strings.Contains(line, "\x00") {
+			return nil, fmt.Errorf("%s:%d: not valid Unicode, so it would mask nothing; save the file as UTF-8", file, i+1)
+		}
+		lines[i] = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) // files joined by cat have several
+	}
+	dotenv := slices.ContainsFunc(lines, func(line string) bool { return parseVariable(line).certain })
 	var secrets []string
-	for i, line := range strings.Split(string(data), "\n") {
-		switch secret := strings.TrimSpace(line); {
-		case len(secret) >= shortest:
-			secrets = append(secrets, secret)
-		case secret != "":
-			return nil, fmt.Errorf("%s:%d: a secret under %d characters would mask ordinary text everywhere", file, i+1, shortest)
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
+		v := parseVariable(line)
+		switch comment := strings.TrimLeft(line, "# \t"); {
+		case line == "":
+		case dotenv && line[0] == '#':
+			secrets = append(secrets, inComment(line, comment)...)
+		case v.certain, dotenv && v.name != "":
+			value, more := unquoteValue(v.value, lines[i+1:])
+			secrets = append(secrets, inVariable(v.name, value)...)
+			if !v.certain && !trivial(value) {
+				secrets = append(secrets, line)
+			}
+			i += more
+		case len(line) < redact.ShortestLiteral:
+			return nil, fmt.Errorf("%s:%d: a secret under %d characters would mask ordinary text everywhere", file, i+1, redact.ShortestLiteral)
+		default:
+			value, _ := unquoteValue(v.value, nil)
+			secrets = append(append(secrets, line), inVariable(v.name, value)...)
 		}
 	}
 	return secrets, nil
+}
+
+// A variable is a line of the form NAME=value, or else empty.
+type variable struct {
+	name, value string
+	// certain is false if the line could as well be a secret that holds "=".
+	certain bool
+}
+
+var variableLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(export\s+)?([A-Za-z_][\w.-]*)\s*=(.*)$`)
+})
+
+func parseVariable(line string) variable {
+	m := variableLine().FindStringSubmatch(line)
+	if m == nil {
+		return variable{}
+	}
+	exported, name, value := m[1] != "", m[2], m[3]
+	certain := exported || redact.VariableLike(name) && !strings.HasPrefix(value, "=")
+	if padding := strings.Trim(value, "=") == ""; padding && !certain {
+		return variable{}
+	}
+	return variable{name, value, certain}
+}
+
+func trivial(value string) bool {
+	return strings.Trim(value, "0123456789") == "" || redact.Switch(value)
+}
+
+// unquoteValue returns a value without its quotes or comment, and how many of
+// the following lines it takes up.
+func unquoteValue(raw string, following []string) (value string, more int) {
+	text := strings.TrimSpace(raw)
+	if text != "" && strings.Contains("\"'`", text[:1]) {
+		all := strings.Join(append([]string{text}, following...), "\n")
+		for i := 1; i < len(all); i++ {
+			if all[i] == '\\' && all[0] == '"' {
+				i++
+			} else if all[i] == all[0] {
+				rest, _, _ := strings.Cut(all[i+1:], "\n")
+				if rest = strings.TrimSpace(rest); rest == "" || rest[0] == '#' || rest == ";" {
+					return all[1:i], strings.Count(all[:i], "\n")
+				}
+				break // a quote left open must not swallow the next variable
+			}
+		}
+	}
+	value, _, _ = strings.Cut(strings.ReplaceAll(raw, "\t#", " #"), " #")
+	return strings.Trim(value, " \t\"'"), 0
+}
+
+// inVariable returns the secrets of a value as it is written, and with its
+// escapes resolved. A tool may show one line of it, or number its lines.
+func inVariable(name, value string) []string {
+	secrets := redact.InSetting(name, value)
+	plain := strings.NewReplacer(`\n`, "\n", `\r`, "", `\t`, "\t", `\"`, `"`, `\$`, "$", `\\`, `\`).Replace(value)
+	if plain != value {
+		secrets = append(secrets, redact.InSetting(name, plain)...)
+	}
+	if strings.Contains(plain, "\n") {
+		for line := range strings.Lines(plain) {
+			if line = strings.TrimSpace(line); redact.Distinctive(line) && !strings.HasPrefix(line, "-----") {
+				secrets = append(secrets, redact.InSetting(name, line)...)
+			}
+		}
+	}
+	return secrets
+}
+
+// inComment returns the value of a variable that is commented out, or the line
+// itself if it could be a secret that starts with "#".
+func inComment(line, text string) []string {
+	if v := parseVariable(text); v.certain {
+		value, _ := unquoteValue(v.value, nil)
+		return slices.DeleteFunc(inVariable(v.name, value), func(s string) bool { return !redact.Distinctive(s) })
+	}
+	if !strings.ContainsAny(line, " \t") && redact.Distinctive(strings.Trim(text, "#=*")) {
+		return []string{line}
+	}
+	return nil
 }

@@ -197,6 +197,7 @@ func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
 		if formats := f.guessed[s]; formats != nil && !f.named[s] && !slices.Contains(formats, s.Format) {
 			continue
 		}
+		f.store.inputs = append(f.store.inputs, s.Path)
 		if errs[i] == nil && s.Runtimes {
 			if f.acceptLists && f.named[s] {
 				f.lists = append(f.lists, s)

@@ -21,6 +21,7 @@ type Store struct {
 
 	sessionsDirGiven bool
 	settings         map[string]*settingsFile
+	inputs           []string // the sessions and lists of secrets that were opened
 	spooled          []string
 }
 

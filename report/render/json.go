@@ -103,7 +103,7 @@ func (p *jsonPolicy) value(enc *jsontext.Encoder, pointer any) error {
 	}
 	switch v := reflect.ValueOf(pointer).Elem(); v.Kind() {
 	case reflect.String:
-		return writeString(enc, p.masked(v.String()))
+		return writeString(enc, p.field(enc, v))
 	case reflect.Float32, reflect.Float64:
 		if x := v.Float(); math.IsNaN(x) || math.IsInf(x, 0) {
 			return enc.WriteToken(jsontext.Null)
@@ -118,8 +118,23 @@ func (p *jsonPolicy) value(enc *jsontext.Encoder, pointer any) error {
 	return json.SkipFunc
 }
 
-func (p *jsonPolicy) masked(s string) string {
-	s = p.redactor.String(s)
+// field masks the string that enc is about to write. Types of their own are
+// fixed sets of words, which like ids keep clear of a listed word.
+func (p *jsonPolicy) field(enc *jsontext.Encoder, v reflect.Value) string {
+	s := p.redactor.String(v.String())
+	if s != v.String() && (v.Type() != reflect.TypeFor[string]() || structural(enc.StackPointer().LastToken())) {
+		s = p.redactor.ForStructure().String(v.String())
+	}
+	return p.scrubbed(s)
+}
+
+func structural(key string) bool {
+	return redact.Structural(key) || slices.Contains([]string{"schema", "format", "status", "code", "day", "time", "created"}, key)
+}
+
+func (p *jsonPolicy) masked(s string) string { return p.scrubbed(p.redactor.String(s)) }
+
+func (p *jsonPolicy) scrubbed(s string) string {
 	if p.scrub != nil {
 		return p.scrub(s)
 	}
@@ -177,12 +192,13 @@ func (p *jsonPolicy) raw(enc *jsontext.Encoder, raw []byte) error {
 		return enc.WriteToken(jsontext.Null)
 	}
 	dec := jsontext.NewDecoder(bytes.NewBuffer(p.redactor.JSON(raw)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	again := p.redactor.ForStructure() // JSON has masked the other literals, outside the structure
 	for {
 		token, err := readToken(dec)
 		switch {
 		case err != nil:
 		case token.Kind() == '"':
-			err = writeString(enc, p.masked(token.String()))
+			err = writeString(enc, p.scrubbed(again.String(token.String())))
 		default:
 			err = enc.WriteToken(token)
 		}
