@@ -34,7 +34,7 @@ func TestOwnSecretsAreMaskedAndStructureIsNot(t *testing.T) {
 		"report -o out --detail":        {text, `"role":"assistant"`, `"id":"` + s.Leaf() + `"`},
 	} {
 		sh.ok(t, strings.Fields(line+" --force --secrets-file .env")...)
-		got := fileText(t, filepath.Join(sh.Home, "out"))
+		got := strings.ReplaceAll(fileText(t, filepath.Join(sh.Home, "out")), `\`, "") // Markdown escapes brackets
 		for _, want := range wants {
 			if !strings.Contains(got, want) || strings.Contains(got, key) {
 				t.Errorf("%s: shows the key, or lacks %s", line, want)

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/internal/scan"
@@ -86,23 +87,30 @@ func (x *Exporter) firstSecret(chunk []byte) (n int, found bool) {
 	if x.o.As == Markdown {
 		for _, secret := range x.redactor.InText(text) {
 			value := text[secret.Start:secret.End]
-			// A listed word or number can also be part of a heading or a time.
-			listedWord := secret.Kind == redact.Literal && !redact.Distinctive(value)
-			if value != secret.Replacement && !listedWord {
+			if value != secret.Replacement && !listedWord(secret.Kind, value) {
 				return strings.Count(text[:secret.Start], "\n"), true
 			}
 		}
 		return 0, false
 	}
 	for line := range strings.Lines(text) {
+		composed := x.o.Keep == rewrite.Metadata || strings.HasPrefix(line, `{"tool":"pi-debug-tool"`)
 		for _, secret := range x.redactor.InDocument(line) {
-			if line[secret.Start:secret.End] != secret.Replacement {
+			value := line[secret.Start:secret.End]
+			excused := composed && listedWord(secret.Kind, value)
+			if value != secret.Replacement && !excused {
 				return n, true
 			}
 		}
 		n++
 	}
 	return 0, false
+}
+
+// listedWord reports whether a secret is a word or number from the user's list,
+// which can also be part of a heading, key or time that the export composes itself.
+func listedWord(kind redact.Kind, value string) bool {
+	return kind == redact.Literal && !redact.Distinctive(value)
 }
 
 // eachChunk hands out a file as runs of whole lines, with the number of the first.

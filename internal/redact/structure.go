@@ -14,6 +14,7 @@ totalTokens cost total durationMs thinking thinkingLevel thinking_level_change m
 firstKeptEntryId firstKeptEntryIndex tokensBefore branch_summary context_edit custom_message customType session_info
 bashExecution targetId description parameters sections nestedCalls command exitCode cancelled truncated excludeFromContext
 details data results tasks completions metrics usageReceipt snapshot tools index status label image
+tool toolUses call calls caller mode server agent turns category source
 read bash edit write grep find ` + Mask
 
 var formatWordSet = sync.OnceValue(func() map[string]bool {
@@ -37,10 +38,11 @@ func Structural(key string) bool {
 func couldBeStructure(v string) bool {
 	const shortestKey = 16
 	uuid := len(v) == 36 && identifier(v)
-	callID := strings.HasPrefix(v, "toolu_") || strings.HasPrefix(v, "call_")
 	time := strings.Trim(v, "0123456789-:.TZ") == ""
-	return len(v) < shortestKey || wordLike(v) || uuid || callID || time || formatWordSet()[v]
+	return len(v) < shortestKey || wordLike(v) || uuid || callID(v) || time || formatWordSet()[v]
 }
+
+func callID(v string) bool { return strings.HasPrefix(v, "toolu_") || strings.HasPrefix(v, "call_") }
 
 // ForStructure returns r without the literals that could be part of a key, an
 // id or a time. It is for those, and for text that is known to hold them.
@@ -70,8 +72,8 @@ func sparingStructure(doc string, spans []span) []span {
 }
 
 // structureOf lists, in order, the keys of valid JSON and the strings under
-// Structural ones, outside what a tool or an extension is free to fill. A
-// document that has no type or role of its own has none.
+// Structural ones, outside what a tool or an extension is free to fill, and
+// the ids of calls anywhere. A document that has no type or role of its own has none.
 func structureOf(doc string) []Match {
 	type container struct {
 		free bool
@@ -95,7 +97,8 @@ func structureOf(doc string) []Match {
 				top.key = doc[start:i]
 				typed = typed || len(stack) == 2 && (top.key == "type" || top.key == "role")
 			}
-			if !top.free && (isKey || Structural(top.key)) {
+			namesCall := Structural(top.key) && callID(doc[start:i])
+			if namesCall || !top.free && (isKey || Structural(top.key)) {
 				parts = append(parts, Match{Start: start, End: i})
 			}
 		}

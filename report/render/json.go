@@ -129,7 +129,7 @@ func (p *jsonPolicy) field(enc *jsontext.Encoder, v reflect.Value) string {
 }
 
 func structural(key string) bool {
-	return redact.Structural(key) || slices.Contains([]string{"schema", "format", "status", "code", "day", "time", "created"}, key)
+	return redact.Structural(key) || slices.Contains([]string{"schema", "format", "status", "code", "day", "time", "created", "category", "span"}, key)
 }
 
 func (p *jsonPolicy) masked(s string) string { return p.scrubbed(p.redactor.String(s)) }
