@@ -14,7 +14,7 @@ totalTokens cost total durationMs thinking thinkingLevel thinking_level_change m
 firstKeptEntryId firstKeptEntryIndex tokensBefore branch_summary context_edit custom_message customType session_info
 bashExecution targetId description parameters sections nestedCalls command exitCode cancelled truncated excludeFromContext
 details data results tasks completions metrics usageReceipt snapshot tools index status label image
-tool toolUses call calls caller mode server agent turns category source
+tool toolUses toolCalls call calls caller mode server agent turns category source tool_execution_start tool_execution_end
 read bash edit write grep find ` + Mask
 
 var formatWordSet = sync.OnceValue(func() map[string]bool {

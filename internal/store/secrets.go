@@ -85,7 +85,7 @@ func trivial(value string) bool {
 // the following lines it takes up.
 func unquoteValue(raw string, following []string) (value string, more int) {
 	text := strings.TrimSpace(raw)
-	if text != "" && strings.Contains("\"'`", text[:1]) {
+	if text != "" && strings.ContainsAny(text[:1], "\"'`") {
 		all := strings.Join(append([]string{text}, following...), "\n")
 		for i := 1; i < len(all); i++ {
 			if all[i] == '\\' && all[0] == '"' {
