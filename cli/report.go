@@ -60,7 +60,11 @@ func (c *reportCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	a.redactor = a.redactor.WithPreviews(c.strict)
+	withoutHomes := rewrite.Scrubber(a.env.Home, in.Sessions)
+	scrub := func(s string) string { return c.strict.String(withoutHomes(s)) }
+	if c.strict != nil {
+		a.redactor = a.redactor.WithPreviews(scrub)
+	}
 	build := c.historyPage
 	if single {
 		build = c.sessionPage
@@ -69,8 +73,6 @@ func (c *reportCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	withoutHomes := rewrite.Scrubber(a.env.Home, in.Sessions)
-	scrub := func(s string) string { return c.strict.String(withoutHomes(s)) }
 	err = safefile.Write(path, files, func(w io.Writer) error {
 		if err := page.Write(w, data, a.redactor, scrub); err != nil {
 			return err

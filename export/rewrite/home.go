@@ -55,16 +55,17 @@ func homesOf(machine, cwd string) []home {
 // has masked and perhaps cut. It turns their home directories into ~, and
 // empties the thinking in any JSON that the text quotes.
 func Scrubber(machineHome string, sessions []*record.Session) func(string) string {
-	w, seen := new(Rewriter), map[string]bool{}
+	var homes []home
+	seen := map[string]bool{}
 	for _, s := range append(slices.Clip(sessions), &record.Session{Cwd: "/"}) {
 		for _, h := range homesOf(machineHome, s.Cwd) {
 			if !seen[h.spellings[0]] {
-				w.homes, seen[h.spellings[0]] = append(w.homes, h), true
+				homes, seen[h.spellings[0]] = append(homes, h), true
 			}
 		}
 	}
 	return func(s string) string {
-		defer w.flush()
+		w := Rewriter{homes: homes}
 		return w.withoutCutHome(w.withoutHomes(w.withoutEmbedded(s)))
 	}
 }

@@ -211,7 +211,7 @@ func (c *copier) object(p place) {
 		}
 		before := len(c.out)
 		c.separate()
-		c.text(start, p.keyRules(key))
+		c.text(start, c.w.keyRules(p, key))
 		c.write(":")
 		c.peek()
 		valueStart := c.i

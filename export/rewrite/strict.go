@@ -44,8 +44,9 @@ func (p place) reachUnder(key string) reach {
 func (p place) ownKeys() bool { return p.zone == structure || p.zone == spine || p.zone == verbatim }
 
 // keyRules are the rules for a key of the object at p.
-func (p place) keyRules(key string) textRules {
-	if p.ownKeys() && len(key) < 20 && !strings.ContainsAny(key, `/\@.: `) {
+func (w *Rewriter) keyRules(p place, key string) textRules {
+	const longestName = 19 // a longer key may be random
+	if w.o.Strict != nil && p.ownKeys() && len(key) <= longestName && !strings.ContainsAny(key, `/\@.: `) {
 		return textRules{reach: nothing}
 	}
 	return textRules{}

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,25 +23,36 @@ func (r *Redactor) Preview(s string, n int) string {
 	if n < 1 || n > len(s)*len(Mask) { // more than masking can make of s
 		n = len(s) * len(Mask)
 	}
-	var strict *Strict
-	if r != nil {
-		strict = r.previews
-	}
 	margin := lookahead
 	if r != nil && r.literals != nil {
 		margin += len(`\u0000`) * r.literals.longest()
 	}
 	for size := 256 + n*utf8.UTFMax; size+margin < len(s); size *= 4 {
-		text, full := collapse(strict.String(r.maskPrefix(s[:size+margin], size)), n)
+		text, full := collapse(r.beforeCut(r.maskPrefix(s[:size+margin], size)), n)
 		if full || size > maxSkipped {
 			return ellipsis(text, n)
 		}
 	}
-	text, full := collapse(strict.String(r.String(s)), n)
+	text, full := collapse(r.beforeCut(r.String(s)), n)
 	if full {
 		return ellipsis(text, n)
 	}
 	return text
+}
+
+// WithPreviews returns a Redactor whose Preview also applies mask, since what
+// is cut short can no longer be recognised.
+func (r *Redactor) WithPreviews(mask func(string) string) *Redactor {
+	with := *cmp.Or(r, new(Redactor))
+	with.previews = mask
+	return &with
+}
+
+func (r *Redactor) beforeCut(s string) string {
+	if r == nil || r.previews == nil {
+		return s
+	}
+	return r.previews(s)
 }
 
 // maskPrefix masks the first size bytes of s with the rest as context.

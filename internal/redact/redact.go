@@ -51,7 +51,7 @@ type span struct {
 // Redactor masks secrets. It is safe for concurrent use, and a nil *Redactor
 // applies the default policy.
 type Redactor struct {
-	previews *Strict
+	previews func(string) string // see WithPreviews
 	literals *literalSet
 }
 

@@ -107,14 +107,6 @@ func standIn(kind Kind) string {
 	return Mask
 }
 
-// WithPreviews returns a Redactor whose Preview also applies st, since what is
-// cut short can no longer be recognised.
-func (r *Redactor) WithPreviews(st *Strict) *Redactor {
-	with := *cmp.Or(r, new(Redactor))
-	with.previews = st
-	return &with
-}
-
 // pastEscape returns i, or the end of the escape or colour code whose letters
 // and digits start at i and would pass for the start of a word.
 func pastEscape(s string, i int) int {

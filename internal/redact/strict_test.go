@@ -88,7 +88,7 @@ func TestPersonalMask(t *testing.T) {
 }
 
 func TestPreviewMasksBeforeItCuts(t *testing.T) {
-	r := New().WithPreviews(NewStrict(Masks{Random: true}))
+	r := New().WithPreviews(NewStrict(Masks{Random: true}).String)
 	if got := r.Preview("use "+madeUp+" and then more", 18); got != "use [REDACTED] an…" {
 		t.Errorf("got %q", got)
 	}
