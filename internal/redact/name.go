@@ -171,7 +171,7 @@ func keyRole(before string) role {
 	case "secret", "private", "access", "signing", "encryption", "master", "auth", "account",
 		"license", "session", "subscription", "admin", "client", "app", "shared", "hmac", "preshared", "jwt":
 		return secret
-	case "public", "pub", "publishable", "cache", "idempotency", "primary", "foreign", "sort", "partition", "dedup", "row", "gpg", "host":
+	case "public", "pub", "publishable", "cache", "idempotency", "primary", "foreign", "sort", "partition", "dedup", "row", "run", "gpg", "host":
 		return plain
 	case "", "object", "item", "storage", "query", "map", "index", "unique", "lookup", "group", "node", "entry", "record", "field", "label",
 		"message", "translation", "request", "state", "lock", "hash", "range", "file", "s", "parameter", "routing", "issue", "project", "event", "setting":

@@ -30,7 +30,10 @@ func InSetting(name, value string) []string {
 			found = append(found, InSetting(key, v)...)
 		}
 	}
-	count := r == token && len(value) < shortestDistinctive && all(value, isDigit)
+	var buf [maxName]byte
+	last, _ := lastWord(&buf, name[max(0, len(name)-maxName):])
+	pin := r == password && roleOf(string(last)) != plain
+	count := !pin && len(value) < shortestDistinctive && all(value, isDigit) // TOKEN_TTL, PASSWORD_MAX_AGE
 	named := r > doubtful && !count || r == doubtful && Distinctive(value)
 	if named && !location(value) || machineMade(value) && !describes(name) {
 		found = append(found, value)

@@ -43,6 +43,8 @@ NODE_ENV=production
 MODEL=claude-sonnet-4-5-20250929
 DATA=/var/lib/shop
 TOKEN_TTL=3600
+PASSWORD_MAX_AGE=86400
+DOOR_PASSWORD=4711
 API_KEY=${OTHER}
 export DB_PASSWORD='sun shine' # a comment
 THING=madeUp1x9Zq # another
@@ -53,7 +55,7 @@ SIGNING_KEY="madeUp5x9Zq
 madeUp6x9Zq"
 bWFkZXVw1w==
 `: {
-			"sun shine", "madeUp1x9Zq", "madeUp2x9Zq", "madeUp3x9Zq", "madeUp4x9Zq", "madeUp5x9Zq", "madeUp6x9Zq",
+			"4711", "sun shine", "madeUp1x9Zq", "madeUp2x9Zq", "madeUp3x9Zq", "madeUp4x9Zq", "madeUp5x9Zq", "madeUp6x9Zq",
 			"madeUp5x9Zq\nmadeUp6x9Zq", "bWFkZXVw1w==",
 		},
 	} {
