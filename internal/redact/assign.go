@@ -69,6 +69,9 @@ func nameBefore(s string, i int) (start, end int) {
 // assigned judges the value at i.
 func (sc *scanner) assigned(a assignment, i int) {
 	s := sc.s
+	if a.colon {
+		i = skipDecoration(s, i)
+	}
 	switch {
 	case a.role == authorization && sc.authorization(i), a.role == cookie && sc.cookie(i):
 		return
@@ -76,7 +79,7 @@ func (sc *scanner) assigned(a assignment, i int) {
 		return
 	}
 	if a.role >= likely && (isNewline(at(s, i)) || s[i] == '\\' && isNewline(at(s, i+1))) { // the value may be on the next line
-		next := skipGap(s, i)
+		next := skipGap(s, skipGap(s, i))
 		_, end, quoted := valueAt(s, next)
 		alone := endsLine(s, end) && !strings.ContainsAny(strings.TrimRight(s[next:max(next, end)], "="), "=:")
 		_ = (quoted && at(s, end+1) != ':' || a.colon && alone) && sc.hinted(a.role, next)
@@ -116,6 +119,18 @@ func (sc *scanner) assigned(a assignment, i int) {
 		end = phraseEnd(s, end)
 	}
 	sc.addValue(start, end, kind)
+}
+
+// skipDecoration skips a YAML anchor or tag, or a closing HTML tag, before the value at i.
+func skipDecoration(s string, i int) int {
+	rest := clip(s, i, maxName)[i:]
+	word, _, found := strings.Cut(rest, " ")
+	anchor := at(word, 0) == '&' && all(word[1:], func(c byte) bool { return isLetter(c) || c == '_' || c == '-' })
+	closingTag := strings.HasPrefix(word, "</") && strings.HasSuffix(word, ">") && all(word[2:len(word)-1], isLetter)
+	if found && (anchor || closingTag || word == "!!str" || word == "!!binary") {
+		return i + len(word) + 1
+	}
+	return i
 }
 
 // generatedValue masks the value at i only if it looks generated, and reports whether it did.
@@ -206,7 +221,7 @@ func (a assignment) bareSecret(s string, start, end int) bool {
 	}
 	rest := s[end:phraseEnd(clip(s, end, window), end)]
 	if rest != "" {
-		passwordSetting := a.colon && a.role == password
+		passwordSetting := a.colon && a.role == password && !strings.HasSuffix(s[:a.nameStart], "# ")
 		plainWords := isLower(v[0]) && all(rest, func(c byte) bool { return isAlnum(c) || c == ' ' })
 		return passwordSetting && plainWords && !strings.Contains(rest, "password")
 	}

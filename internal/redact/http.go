@@ -155,7 +155,7 @@ func (sc *scanner) parameter(r role, i int) {
 		return
 	}
 	s := sc.s
-	inValue := func(c byte) bool { return c > ' ' && !oneOf(c, "&#\"'`<>\\)") }
+	inValue := func(c byte) bool { return c > ' ' && !oneOf(c, "&\"'`<>\\)") && (c != '#' || r == password) }
 	if isQuote(at(s, i)) { // a shell line: cmd &&TOKEN="…"
 		sc.assigned(assignment{name: "-", role: r, tight: true}, i)
 		return

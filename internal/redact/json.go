@@ -56,6 +56,8 @@ type frame struct {
 	curl      bool   // the array is a curl command
 	inKey     bool   // the strings are lines of a private key
 
+	credential bool // the object's "type" is that of a credential
+
 	named role  // of the text under "name"
 	value Match // the text under "value", which may come before the name
 }
@@ -174,7 +176,9 @@ func memberRole(f *frame, key string) role {
 	switch {
 	case r >= token:
 		return r
-	case strings.EqualFold(key, "value") && f.named != plain:
+	case f.credential && storedCredential(key):
+		return max(likely, f.inherited)
+	case f.named != plain && isLabel(key, "value"):
 		return max(f.named, f.inherited)
 	case f.inherited == plain:
 		return r
@@ -239,9 +243,11 @@ func (w *walker) remember(f *frame, text string, start, end int) {
 		case f.items == 1 && secondOfPair(w.s, end+1, text):
 			f.next = max(f.next, roleOf(text))
 		}
+	case key == "type":
+		f.credential = credentialType(w.s[start-1 : min(end+1, len(w.s))])
 	case strings.EqualFold(key, "value"):
 		f.value = Match{start, end, Assignment}
-	case isName && (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")):
+	case isName && (strings.EqualFold(key, "name") || strings.EqualFold(key, "key") || strings.HasSuffix(key, "Key")):
 		f.named = roleOf(text)
 		if v := f.value; v.End > 0 && w.secretValue(f.named, jsonEscapes.decode(w.s[v.Start:v.End])) {
 			w.add(v.Start, v.End, v.Kind)

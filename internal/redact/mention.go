@@ -32,11 +32,11 @@ func (sc *scanner) mention(i int) {
 		return
 	}
 	inPath := at(s, start-1) == '/'
-	if sc.labelled(m) || inPath || sc.column(m) || sc.argument(m) || sc.declared(m) || sc.operand(m) {
+	if sc.labelled(m) || inPath || sc.tagged(m) || sc.column(m) || sc.parallel(m) || sc.argument(m) || sc.declared(m) || sc.operand(m) {
 		return
 	}
-	if m.role >= token || strings.ContainsAny(m.name, "_-") || strings.EqualFold(m.name, "key") {
-		_ = sc.spaced(m) || sc.prose(m)
+	if m.role >= token || strings.ContainsAny(m.name, "_-") || strings.EqualFold(m.name, "key") || m.name == "AUTH" {
+		_ = sc.spaced(m) || sc.prose(m) || sc.namedAfter(m)
 	}
 }
 
@@ -60,6 +60,9 @@ func (sc *scanner) hinted(r role, i int) bool {
 	start, end, quoted := valueAt(s, i)
 	if end-start < 6 {
 		return false
+	}
+	if quoted && end-start > 4 && strings.HasPrefix(s[start:], `\"`) && strings.HasSuffix(s[:end], `\"`) { // a string in a string
+		start, end = start+2, end-2
 	}
 	v := s[start:end]
 	if !quoted {
@@ -108,104 +111,6 @@ func wordBefore(s string, i int, gap string) (string, int) {
 	return s[start:end], start
 }
 
-// argument examines f("NAME", "value") and the tuple ("NAME", "value").
-func (sc *scanner) argument(m mention) bool {
-	s := sc.s
-	symbol := at(s, m.start-1) == ':' && !isWord(at(s, m.start-2))
-	if !m.quoted && !symbol || at(s, m.after) != ',' {
-		return false
-	}
-	i := skipGap(s, m.after+1)
-	if keyword := skip(clip(s, i, 16), i, isLetter); among(s[i:keyword], "default value defaultValue") {
-		i = skip(s, keyword, func(c byte) bool { return oneOf(c, "=: ") })
-	}
-	if !opensString(s, i) {
-		return false
-	}
-	callee, _ := wordBefore(s, m.start-1, "( ")
-	setter := among(callee, "define setenv putenv getenv env setdefault setProperty SetEnvironmentVariable set_var put_env stubEnv")
-	return setter && sc.stated(m.role, i, Assignment) || sc.hinted(m.role, i)
-}
-
-// userAndPassword examines the last argument of BasicAuth("user", "password") and the like.
-func (sc *scanner) userAndPassword(m mention) bool {
-	var buf [maxName]byte
-	if word, _ := lastWord(&buf, m.name); !among(string(word), "auth credential credentials") {
-		return false
-	}
-	return sc.lastArgument(m.end)
-}
-
-// lastArgument examines the last of two or three arguments in the brackets that open at i.
-func (sc *scanner) lastArgument(i int) bool {
-	s := clip(sc.s, i, window)
-	if i = skip(s, i, func(c byte) bool { return oneOf(c, "=: ") }); !oneOf(at(s, i), "([") {
-		return false
-	}
-	for n := range 3 {
-		i = skipGap(s, i+1)
-		end := skip(s, i, isDotted)
-		if isQuote(at(s, i)) {
-			if end = quotedEnd(s, i) + 1; n > 0 && end > 0 && oneOf(at(s, end), ")]") {
-				return sc.hinted(password, i)
-			}
-		}
-		if end <= i || at(s, end) != ',' {
-			break
-		}
-		i = end
-	}
-	return false
-}
-
-// declared examines a declaration with a type between the name and "= value".
-func (sc *scanner) declared(m mention) bool {
-	if m.after != m.end {
-		return false
-	}
-	s := clip(sc.s, m.end, 48)
-	end := skip(s, m.end, func(c byte) bool { return isWord(c) || oneOf(c, " :?&'[]<>|.()") })
-	between := strings.TrimSpace(s[m.end:end])
-	annotated := at(between, 0) == ':' && strings.Count(between, " ") <= 3 && (s[end-1] == ' ' || strings.Count(between, " ") <= 1)
-	typed := annotated || at(between, 0) == '[' && !strings.Contains(between, "'") || among(strings.TrimPrefix(between, "As "), "string text []byte")
-	if !typed || at(s, end) != '=' || strings.Count(between, "(") != strings.Count(between, ")") {
-		return false
-	}
-	i := skipGap(sc.s, end+1)
-	if opensString(sc.s, i) {
-		return sc.stated(m.role, i, Assignment)
-	}
-	return sc.wrapped(m.role, i)
-}
-
-// wrapped examines a value at i that is a string handed to a constructor, as in []byte("value").
-func (sc *scanner) wrapped(r role, i int) bool {
-	s := clip(sc.s, i, maxName)
-	if strings.HasPrefix(s[i:], "new ") {
-		i += len("new ")
-	}
-	if i = skip(s, i, func(c byte) bool { return isDotted(c) || oneOf(c, "[]:") }); !oneOf(at(s, i), "({") {
-		return false
-	}
-	i = skipGap(sc.s, i+1)
-	if strings.HasPrefix(sc.s[i:], "default=") {
-		i += len("default=")
-	}
-	return opensString(sc.s, i) && sc.hinted(r, i)
-}
-
-// operand examines a string that an operator or a call ties to the name:
-// env.NAME || "value", name <- "value", setName("value"), get("NAME").orElse("value").
-func (sc *scanner) operand(m mention) bool {
-	s := clip(sc.s, m.after, maxName)
-	isOperator := func(c byte) bool { return oneOf(c, " ()]{|?:=!<-.") }
-	i := skip(s, m.after, isOperator)
-	if word := skip(s, i, isWord); among(s[i:word], "or default unwrap_or orElse getOrElse fill type send_keys sendKeys equals") {
-		i = skip(s, word, isOperator)
-	}
-	return !assigns(s[m.after:i]) && opensString(s, i) && sc.hinted(m.role, i)
-}
-
 // assigns reports whether the joiner is none, or the plain : or = that separator examines.
 func assigns(joiner string) bool {
 	joiner = strings.TrimSpace(joiner)
@@ -218,6 +123,10 @@ func (sc *scanner) spaced(m mention) bool {
 	i := skip(clip(s, m.after, window), m.after, isBlank)
 	if i == m.after || i >= len(s) || at(m.name, 0) == '-' {
 		return false
+	}
+	if m.name == "PASSWORD" && strings.HasPrefix(s[i:], "FOR ") { // SET PASSWORD FOR user = 'value'
+		k := strings.Index(clip(s, i, maxName)[i:], "= '")
+		return k >= 0 && sc.stated(password, i+k+len("= "), Assignment)
 	}
 	setter, from := wordBefore(s, m.start, " \t\"")
 	for n := 0; n < 3 && at(s, from-1) == '-' && len(setter) <= 8; n++ { // set -gx
@@ -274,4 +183,22 @@ func (sc *scanner) prose(m mention) bool {
 		words++
 	}
 	return false
+}
+
+// namedAfter examines a sentence in which the value comes first: "use value as the password".
+func (sc *scanner) namedAfter(m mention) bool {
+	s := sc.s
+	word, from := wordBefore(s, m.start, " ")
+	if word == "API" {
+		word, from = wordBefore(s, from, " ")
+	}
+	if among(word, "the my your") {
+		word, from = wordBefore(s, from, " ")
+	}
+	if word != "as" && word != "is" || at(s, from-1) != ' ' {
+		return false
+	}
+	start := skipBack(s, from-1, window, func(c byte) bool { return c > ' ' })
+	v := s[start : from-1]
+	return (m.role == password && word == "as" || random(v, 16) && !identifier(v)) && sc.hinted(m.role, start)
 }

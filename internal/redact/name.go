@@ -51,10 +51,12 @@ func roleOf(name string) role {
 func roleAt(s string, start, end int) role {
 	name := s[start:end]
 	switch {
-	case name == "Pwd": // connection strings
+	case name == "Pwd", name == "PWD" && at(s, start-1) == ';': // connection strings
 		return password
 	case name == "PWD", name == "OLDPWD", strings.EqualFold(name, "pass") && isUpper(name[0]) && at(s, end) != '=': // a folder, a test's result
 		return doubtful
+	case storedCredential(name) && at(s, start-1) == '"' && credentialType(s[max(0, start-window/2):start]):
+		return likely
 	case strings.EqualFold(name, "key") && at(s, start-1) == ' ':
 		before, _ := wordBefore(s, start, " ")
 		if keyRole(strings.ToLower(before)) == secret || vendorName(before) {
@@ -62,6 +64,23 @@ func roleAt(s string, start, end int) role {
 		}
 	}
 	return roleOf(name)
+}
+
+// storedCredential reports whether name holds the secret in a record of a credentialType, as in Pi's auth.json.
+func storedCredential(name string) bool {
+	return name == "key" || name == "access" || name == "refresh"
+}
+
+// credentialType reports whether the JSON text gives a record the type of a credential.
+func credentialType(text string) bool {
+	return strings.Contains(text, `"api_key"`) || strings.Contains(text, `"oauth"`)
+}
+
+// isLabel reports whether the last word of key is one of the blank-separated labels.
+func isLabel(key, labels string) bool {
+	var buf [maxName]byte
+	word, _ := lastWord(&buf, key[max(0, len(key)-maxName):])
+	return among(string(word), labels)
 }
 
 // vendorName reports whether a word before "key" in a sentence says whose key it is.
@@ -139,7 +158,7 @@ func wordRole(before, word string) role {
 		if word == "tokens" && grantsAccess {
 			return token
 		}
-		if word != "tokens" && before != "" {
+		if word == "auth" || word == "pat" && before != "" {
 			return likely
 		}
 		return doubtful

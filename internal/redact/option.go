@@ -40,6 +40,8 @@ func (sc *scanner) option(i int) {
 		sc.optionValue(password, i+2)
 	case value > end+2 && isUpper(at(s, value)) && isLower(at(s, value+1)) && !chosen(password, s[value:bareEnd(clip(s, value, window), value)]):
 		// a description in the second column of help text
+	case name == "--secret" && isLabel(s[value:skip(clip(s, value, maxName), value, isDotted)], "password token key"):
+		// the name of a secret
 	case value > end && len(name) > 4:
 		sc.optionValue(optionRole(name), value)
 	}

@@ -183,3 +183,41 @@ func (sc *scanner) secretData(i int) {
 		}
 	})
 }
+
+// tagged examines an XML element that has attributes: <Password Type="text">value</Password>.
+func (sc *scanner) tagged(m mention) bool {
+	s := clip(sc.s, m.end, window)
+	start := skipBack(s, m.start, maxName, func(c byte) bool { return isWord(c) || c == ':' })
+	if at(s, start-1) != '<' || at(s, m.end) != ' ' {
+		return false
+	}
+	end := m.end + strings.IndexByte(s[m.end:], '>') + 1
+	return end > m.end && at(s, end-2) != '/' && sc.hinted(m.role, end)
+}
+
+// parallel examines a list of names and a list of their values:
+// (user, password) VALUES ('a', 'value'), [user, password] = ["a", "value"].
+func (sc *scanner) parallel(m mention) bool {
+	s := clip(sc.s, m.end, 2*window)
+	inList := func(c byte) bool { return isWord(c) || oneOf(c, ", `\"") }
+	from, i := skipBack(s, m.start, window, inList), skip(s, m.end, inList)
+	if !oneOf(at(s, from-1), "([") || !oneOf(at(s, i), ")]") {
+		return false
+	}
+	i = skipGap(s, i+1)
+	end := skip(s, i, func(c byte) bool { return isLetter(c) || c == '=' })
+	if !among(s[i:end], "values =") {
+		return false
+	}
+	if i = skipGap(s, end); !oneOf(at(s, i), "([") {
+		return false
+	}
+	for range strings.Count(s[from:m.start], ",") {
+		if i = skipGap(s, i+1); isQuote(at(s, i)) {
+			i = max(i, quotedEnd(s, i))
+		}
+		i = skip(s, i, func(c byte) bool { return c != ',' && !isNewline(c) })
+	}
+	i = skipGap(s, min(i+1, len(s)))
+	return isQuote(at(s, i)) && sc.hinted(m.role, i)
+}

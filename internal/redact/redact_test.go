@@ -272,7 +272,8 @@ func TestInvariantsOnMixedFragments(t *testing.T) {
 	rng := seeded()
 	fragments := append(strings.Fields(`" " ' \ \" \n \u00 { } [ ] , : = {"a": ["a", "token" "password": 1234 password= TOKEN= ?key= a://u: @
 		Cookie:a= Authorization: secret:| <secret> </secret> %22 %5C %3D ghp_ eyJ . x1 § § [REDACTED]`),
-		" ", "\n", "\x1b[0m", "Bearer ", " --token ", "curl -u a:", begin, end)
+		" ", "\n", "\x1b[0m", "| token |", "name: ", "value", "(", ")", " is ", "a:5432:b:c:", "echo ", "data:\n ", "ENV ", "password", "<", ">",
+		"Bearer ", " --token ", "curl -u a:", begin, end)
 	for range 5000 {
 		var b strings.Builder
 		for range 1 + rng.IntN(12) {

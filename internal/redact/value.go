@@ -94,7 +94,7 @@ func secretText(r role, v string) bool {
 	}
 	switch r {
 	case doubtful:
-		return random(v, 16) && !identifier(v) && all(v, func(c byte) bool { return isDotted(c) || isBase64(c) || c == ':' || c == ';' })
+		return random(v, 16) && !identifier(v) && !identifier(v[strings.LastIndexByte(v, '-')+1:]) && all(v, func(c byte) bool { return isDotted(c) || isBase64(c) || c == ':' || c == ';' })
 	case likely:
 		return chosen(r, v)
 	case password:

@@ -44,6 +44,7 @@ var prefixes = [...]prefix{
 	{"LS0tLS1CRUdJTi", encodedKey, 0}, {":AA", botToken, 0},
 	{"IDENTIFIED ", identified, 0}, {"identified ", identified, 0}, {"echo ", piped, 0}, {"printf ", piped, 0},
 	{"login(", login, 0}, {"getConnection(", login, 0}, {"-SecureString ", nextWord, 0},
+	{"vault login ", lastWordOf, 1}, {"cargo login ", lastWordOf, 1},
 	{"htpasswd -", lastWordOf, 2}, {"add_user ", lastWordOf, 2}, {"change_password ", lastWordOf, 2}, {"mc alias set ", lastWordOf, 4},
 	{"$apr1$", passwordHash, 0}, {"$2a$", passwordHash, 0}, {"$2b$", passwordHash, 0}, {"$2y$", passwordHash, 0},
 	{"$5$", passwordHash, 0}, {"$6$", passwordHash, 0}, {"$y$", passwordHash, 0}, {"$argon2", passwordHash, 0}, {"{SHA}", passwordHash, 0},
