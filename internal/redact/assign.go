@@ -115,7 +115,7 @@ func (sc *scanner) assigned(a assignment, i int) {
 	if !quoted && a.colon && a.role == password && a.startsLine(s) {
 		end = phraseEnd(s, end)
 	}
-	if !quoted && !a.colon && a.role >= secret && a.startsLine(s) && passphrase(v, s[end:phraseEnd(clip(s, end, window), end)]) {
+	if !quoted && !a.colon && a.role >= secret && a.startsSetting(s) && passphrase(v, s[end:phraseEnd(clip(s, end, window), end)]) {
 		end = phraseEnd(s, end)
 	}
 	sc.addValue(start, end, kind)
@@ -166,6 +166,11 @@ func (a assignment) shell() bool { return !some(a.name, isLower) || a.name[0] ==
 
 func (a assignment) startsLine(s string) bool { return startsLine(s, a.nameStart) }
 
+// startsSetting reports whether the name starts its line, or follows "export".
+func (a assignment) startsSetting(s string) bool {
+	return a.startsLine(s) || strings.HasSuffix(s[:a.nameStart], "export ") && startsLine(s, a.nameStart-len("export "))
+}
+
 // inCode reports whether the name is being declared or is a member, in a
 // language where text would be quoted.
 func (a assignment) inCode(s string) bool {
@@ -209,7 +214,13 @@ func (a assignment) bareSecret(s string, start, end int) bool {
 	if withDigit || longWord || random(v, 12) {
 		return true
 	}
-	// A plain word is a secret only where settings are written: alone on its line, or as name=word.
+	return a.wordSecret(s, start, end)
+}
+
+// wordSecret judges a plain word, which is a secret only where settings are
+// written: alone on its line, or as name=word.
+func (a assignment) wordSecret(s string, start, end int) bool {
+	v := s[start:end]
 	if oneOf(at(s, end), ",)}") || !a.tight && at(s, end) == ';' {
 		return false
 	}

@@ -77,6 +77,8 @@ func TestLookAlikesUnderEveryCarrier(t *testing.T) {
 func TestFormsWithAShapeOfTheirOwn(t *testing.T) {
 	for in, want := range map[string]string{
 		"MAIL_PASS=made up words here\nA=1":        "MAIL_PASS=#\nA=1",
+		"export MAIL_PASS=made up words":           "export MAIL_PASS=#",
+		"DB_PASSWORD_REPLICA=madeup":               "DB_PASSWORD_REPLICA=#",
 		"PGPASSWORD=madeup psql shop":              "PGPASSWORD=# psql shop",
 		"     3\tpassword: madeup":                 "     3\tpassword: #",
 		"1\tsecret: |\n2\t  made up\n3\tport: 1":   "1\tsecret: |\n2\t  #\n3\tport: 1",
@@ -86,6 +88,16 @@ func TestFormsWithAShapeOfTheirOwn(t *testing.T) {
 	} {
 		if got, want := New().String(in), strings.ReplaceAll(want, "#", Mask); got != want {
 			t.Errorf("String(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestFormsCutAnywhere(t *testing.T) {
+	for _, form := range corpus(t, "secrets.txt") {
+		text := strings.Replace(form, "§", "Madeup2026!", 1)
+		for i := range len(text) {
+			checkInvariants(t, text[:i])
+			checkInvariants(t, text[i:])
 		}
 	}
 }

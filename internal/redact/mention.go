@@ -21,10 +21,14 @@ func (sc *scanner) mention(i int) {
 	s := sc.s
 	start, end := nameStart(s, i), skip(clip(s, i, maxName), i, isDotted)
 	sc.nameEnd = end
-	if oneOf(at(s, end), "/;\\") || s[end-1] == '.' || at(s, end) == '=' && at(s, end+1) != '(' {
+	if oneOf(at(s, end), "/;\\") || at(s, end) == '=' && at(s, end+1) != '(' {
 		return
 	}
 	m := mention{name: s[start:end], start: start, end: end, role: roleAt(s, start, end), after: end}
+	if s[end-1] == '.' { // the sentence ends here
+		_ = m.role >= likely && sc.namedAfter(m)
+		return
+	}
 	if isQuote(at(s, end)) {
 		m.quoted, m.after = isQuote(at(s, start-1)), end+1
 	}

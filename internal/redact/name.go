@@ -205,7 +205,8 @@ func keyRole(before string) role {
 // qualified judges a name in which a word of role r is followed by others, ending in last.
 func qualified(r role, last string) role {
 	switch last {
-	case "value", "base", "data", "string", "header", "prod", "production", "staging", "dev", "test", "old", "new", "confirmation":
+	case "value", "base", "data", "string", "header", "prod", "production", "staging", "dev", "test", "old", "new", "confirmation",
+		"replica", "primary", "readonly", "ro", "rw", "admin", "root", "local", "live", "backup":
 		return r
 	}
 	if descriptive(last) {

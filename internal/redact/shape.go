@@ -17,7 +17,8 @@ func chosen(r role, v string) bool {
 	if identifier(v) || len(v) >= 16 && all(v, isHex) && some(v, isLetter) {
 		return true
 	}
-	if random(v, 12) && !camelName(v) {
+	longRun := len(v) >= 20 && all(v, isAlnum) && some(v, isLower) && (some(v, isDigit) || fewVowels(v))
+	if (longRun || random(v, 12)) && !camelName(v) {
 		return true
 	}
 	if !some(v, isLetter) || strings.Contains(v, "://") || address(v) {
@@ -55,7 +56,7 @@ func code(v string) bool {
 		}
 	}
 	name, arguments, call := strings.Cut(v, "(")
-	return call && all(name, isDotted) && camelName(name) && (arguments == "" || strings.Contains(arguments, ".")) || strings.Contains(v, "!=(")
+	return call && all(name, isDotted) && (camelName(name) || len(name) >= 12 && arguments != "") && (arguments == "" || strings.Contains(arguments, ".")) || strings.Contains(v, "!=(")
 }
 
 // camelName reports whether v reads as words around at most one number, as in ParsePKCS8PrivateKey.
