@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"piscope/analyze/check"
+	"piscope/internal/record"
+	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
@@ -25,7 +27,7 @@ type diffCmd struct {
 }
 
 func (*diffCmd) Help() string {
-	return `Each side is read alone. For a directory, counts are sums and sizes are the largest of any session.
+	return `Each side is read alone. For a directory of runs, it gives the mean of each figure and its spread.
 
 Examples:
 
@@ -38,6 +40,7 @@ func (c *diffCmd) run(a *app) error {
 		return errors.New("only one side can be standard input")
 	}
 	var sides [2][]check.Measure
+	var inputs [2]*input
 	var notes []string
 	for i, target := range []string{c.A, c.B} {
 		in, err := a.open(targetFlags{Targets: []string{target}}, filterFlags{}, store.WholeHistory)
@@ -47,19 +50,55 @@ func (c *diffCmd) run(a *app) error {
 		if len(in.Sessions) == 0 {
 			return &store.NotFoundError{Message: in.scope}
 		}
-		facts, err := in.profile(true, nil)
+		inputs[i] = in
+		sides[i], err = c.measure(in)
 		if err != nil {
 			return err
 		}
-		sides[i] = slices.DeleteFunc(check.Profile(facts, a.redactor), func(m check.Measure) bool {
-			return len(c.Only) > 0 && !slices.Contains(c.Only, m.Part)
-		})
 		notes = append(notes, in.notes()...)
 	}
 	rows := check.Compare(sides[0], sides[1], float64(c.Tolerance))
 	result := check.DiffResult{A: c.A, B: c.B, Moved: len(check.Moved(rows)), Rows: rows}
+	perRun, err := c.perRun(inputs)
+	if err != nil {
+		return err
+	}
+	result.PerRun = perRun
 	return a.print(c, report.Document{
 		Command: "diff", Scope: "A to B", Result: result, Notes: slices.Compact(notes),
 		View: func() render.View { return report.Diff(result, c.All) },
 	})
+}
+
+func (c *diffCmd) measure(in *input) ([]check.Measure, error) {
+	facts, err := in.profile(true, nil)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(check.Profile(facts, in.app.redactor), func(m check.Measure) bool {
+		return len(c.Only) > 0 && !slices.Contains(c.Only, m.Part)
+	}), nil
+}
+
+// perRun reads each run alone. It gives nil when each side is one run.
+func (c *diffCmd) perRun(sides [2]*input) (*check.PerRun, error) {
+	a := sides[0].app
+	runs := [2][][]*record.Session{check.Runs(sides[0].Sessions), check.Runs(sides[1].Sessions)}
+	if len(runs[0]) == 1 && len(runs[1]) == 1 {
+		return nil, nil
+	}
+	defer func(kept int) { a.problems = a.problems[:kept] }(len(a.problems)) // the whole side has warned already
+	var profiles [2][][]check.Measure
+	for i := range runs {
+		for _, run := range runs[i] {
+			one := *sides[i]
+			one.Selection = &store.Selection{Sessions: scan.Order(run)}
+			measures, err := c.measure(&one)
+			if err != nil {
+				return nil, err
+			}
+			profiles[i] = append(profiles[i], measures)
+		}
+	}
+	return check.CompareRuns(profiles[0], profiles[1], float64(c.Tolerance)), nil
 }

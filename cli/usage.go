@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 
+	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/store"
 	"piscope/report"
@@ -13,7 +14,8 @@ type usageCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	By []spend.Dimension `enum:"day,week,month,model,provider,workspace,session" default:"day" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace or session, or by two of them (default: day)."`
+	By      []spend.Dimension `enum:"day,week,month,model,provider,workspace,session,target" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace, session or target, or by two of them (default: day)."`
+	MaxCost *price            `placeholder:"DOLLARS" help:"Exit with status 4 if the total, or with --by any row, cost more."`
 }
 
 func (*usageCmd) Help() string {
@@ -23,10 +25,15 @@ Examples:
 
 	piscope usage
 	piscope usage --by day,model --since 7d
-	piscope usage --by workspace --format csv`
+	piscope usage --by workspace --format csv
+	piscope usage --since 24h --max-cost 50`
 }
 
 func (c *usageCmd) run(a *app) error {
+	byRow := c.By != nil
+	if !byRow {
+		c.By = []spend.Dimension{spend.Day}
+	}
 	twoKeys := len(c.By) == 2 && c.By[0] != c.By[1]
 	if len(c.By) != 1 && !twoKeys {
 		return errors.New("--by takes one key or two different ones, as in --by day,model")
@@ -41,5 +48,12 @@ func (c *usageCmd) run(a *app) error {
 		return err
 	}
 	result := usage.Result(total, c.limit())
-	return in.print(c, "usage", result, func() render.View { return report.Usage(result) })
+	if c.MaxCost != nil {
+		result.Alarm = usage.Alarm(total, analyze.Dollars(*c.MaxCost), byRow)
+	}
+	err = in.print(c, "usage", result, func() render.View { return report.Usage(result) })
+	if result.Alarm != nil && len(result.Alarm.Over) > 0 { // also when the output was closed
+		return checkFailed{report.Overspend(result.Alarm)}
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"piscope/analyze/check"
@@ -12,25 +13,42 @@ import (
 // figures and whatever moved.
 func Diff(r check.DiffResult, all bool) render.View {
 	sides := new(render.Facts)
-	sides.Add("A", render.Text(r.A))
-	sides.Add("B", render.Text(r.B))
-	var shown []check.Difference
-	for _, d := range r.Rows {
-		headline := d.Part == "spend" && (d.Name == "cost" || d.Name == "tokens")
-		// A count of zero for a tool that only one side called repeats the row above it.
-		rateEchoes := strings.HasSuffix(d.Name, ": error rate") && d.Movement != check.Changed
-		countEchoes := strings.HasSuffix(d.Name, ": errors") && orZero(d.Before)+orZero(d.After) == 0
-		news := d.Movement != check.Same && !rateEchoes && !countEchoes
-		if all || headline || news {
-			shown = append(shown, d)
-		}
+	a, b := []render.Cell{render.Text(r.A)}, []render.Cell{render.Text(r.B)}
+	if runs := r.PerRun; runs != nil {
+		a, b = append(a, render.Text("· "+render.Plural(int64(runs.RunsA), "run"))), append(b, render.Text("· "+render.Plural(int64(runs.RunsB), "run")))
 	}
+	sides.Add("A", a...)
+	sides.Add("B", b...)
+	shown := slices.DeleteFunc(slices.Clone(r.Rows), func(d check.Difference) bool { return !all && !isHeadline(d) && !isNews(d) })
 	v := render.View{Title: "Diff", CSV: differencesCSV(r.Rows)}
+	addPerRunCSV(v.CSV, r)
+	if r.PerRun != nil { // totals mislead when the sides have different numbers of runs
+		v.Add(sides)
+		if all {
+			totals := differences(shown, "A", "B")
+			totals.Heading = "Totals"
+			v.Add(totals)
+		}
+		v.Add(perRunBlocks(r.PerRun, all)...)
+		return v
+	}
 	v.Add(sides, differences(shown, "A", "B"))
 	if !all {
 		v.Add(render.Note{Text: render.Int(r.Moved).String() + " of " + render.Plural(int64(len(r.Rows)), "figure") + " moved. --all shows every one.", Tone: render.Dim})
 	}
 	return v
+}
+
+func isHeadline(d check.Difference) bool {
+	return d.Part == "spend" && (d.Name == "cost" || d.Name == "tokens")
+}
+
+// isNews is false for what did not move, and for what repeats the row above it, as a
+// count of zero does for a tool that only one side called.
+func isNews(d check.Difference) bool {
+	rateEchoes := strings.HasSuffix(d.Name, ": error rate") && d.Movement != check.Changed
+	countEchoes := strings.HasSuffix(d.Name, ": errors") && orZero(d.Before)+orZero(d.After) == 0
+	return d.Movement != check.Same && !rateEchoes && !countEchoes
 }
 
 func inUnit(unit check.Unit, x float64) render.Cell {

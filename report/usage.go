@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,6 +42,19 @@ func Usage(r spend.UsageResult) render.View {
 	return v
 }
 
+// Overspend says in one line what set off an alarm.
+func Overspend(a *spend.Alarm) string {
+	const most = 5
+	var over []string
+	for _, e := range analyze.First(a.Over, most) {
+		over = append(over, fmt.Sprintf("%s cost %s", e.Key, dollars(e.Cost)))
+	}
+	if more := len(a.Over) - most; more > 0 {
+		over = append(over, fmt.Sprintf("and %d more", more))
+	}
+	return fmt.Sprintf("over the limit of %s: %s", dollars(a.Limit), strings.Join(over, ", "))
+}
+
 func dimensionColumns(d spend.Dimension) []render.Column {
 	column := render.Column{Name: strings.ToUpper(string(d[:1])) + string(d[1:]), Key: string(d)}
 	switch d {
@@ -48,7 +62,7 @@ func dimensionColumns(d spend.Dimension) []render.Column {
 		return []render.Column{{Key: "session", Only: render.CSVOnly}, {Name: "Session", Key: "label", Fit: render.CutEnd, Max: 48}}
 	case spend.Week:
 		column.Name = "Week of"
-	case spend.Model, spend.Provider, spend.Workspace:
+	case spend.Model, spend.Provider, spend.Workspace, spend.Target:
 		column.Fit, column.Max = render.CutStart, 60
 	}
 	return []render.Column{column}

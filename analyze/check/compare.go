@@ -40,6 +40,8 @@ type DiffResult struct {
 	B     string       `json:"b"`
 	Moved int          `json:"movedCount"`
 	Rows  []Difference `json:"rows"`
+	// PerRun is nil unless a side has several runs.
+	PerRun *PerRun `json:"perRun"`
 }
 
 // Compare sets two profiles side by side, part by part. A figure may move by

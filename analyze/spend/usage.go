@@ -22,6 +22,7 @@ const (
 	Provider  Dimension = "provider"
 	Workspace Dimension = "workspace"
 	Session   Dimension = "session"
+	Target    Dimension = "target"
 )
 
 // IsPeriod reports whether d is a span of time.
@@ -43,6 +44,8 @@ type UsageResult struct {
 	analyze.Total
 	RowCount int        `json:"rowCount"`
 	Rows     []UsageRow `json:"rows"`
+	// Alarm is nil without a limit on cost.
+	Alarm *Alarm `json:"alarm"`
 }
 
 // Usage accumulates a UsageResult.
@@ -92,6 +95,8 @@ func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
 		return a.workspace(e.Session.Cwd)
 	case Session:
 		return cmp.Or(e.Session.ID, e.Session.File)
+	case Target:
+		return e.Session.Target
 	case Week:
 		return a.calendar.Week(e.Time)
 	case Month:

@@ -15,7 +15,9 @@ type Session struct {
 	Traits
 	File string // as shown to the user
 	Path string // where to read it; differs from File for spooled input
-	Size int64  // bytes on disk when first seen; later appends are not read
+	// Target is the first word of the command line that led to the file, or the history's folder.
+	Target string
+	Size   int64 // bytes on disk when first seen; later appends are not read
 	// Modified is the file's modification time.
 	Modified int64
 

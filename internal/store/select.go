@@ -115,8 +115,9 @@ func (s *Store) gather(ctx context.Context, req Request) (*Selection, error) {
 	if err == nil && len(names) > 0 {
 		var named []*record.Session
 		named, err = s.lookUp(ctx, names)
-		for _, session := range named {
+		for i, session := range named {
 			if f.seen[session.Path] == nil {
+				session.Target = names[i]
 				f.seen[session.Path], sessions = session, append(sessions, session)
 			}
 		}
@@ -130,6 +131,7 @@ func (s *Store) gather(ctx context.Context, req Request) (*Selection, error) {
 
 func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 	f := s.newFinder()
+	f.typed = s.Shown(s.SessionsDir)
 	resolved, _, err := resolve(s.SessionsDir)
 	if err == nil {
 		err = f.walk(s.Shown(s.SessionsDir), resolved)
@@ -145,6 +147,7 @@ func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 
 // target adds a file, a directory, standard input or a saved trace.
 func (f *finder) target(ctx context.Context, target string, stdin io.Reader) error {
+	f.typed = target
 	if target == "-" {
 		return f.pipe(ctx, "(stdin)", func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
 	}

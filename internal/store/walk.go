@@ -15,6 +15,8 @@ type finder struct {
 	store *Store
 	seen  map[string]*record.Session // by real path; nil for a directory
 	files []*record.Session
+	// typed is the target being gathered, as the user wrote it.
+	typed string
 	// named holds the files that the user asked for by name: it is an error,
 	// not a warning, if one of those cannot be read.
 	named map[*record.Session]bool
@@ -35,7 +37,7 @@ func (s *Store) newFinder() *finder {
 // add takes a file, given the name to show and its real path.
 func (f *finder) add(shown, resolved string) *record.Session {
 	if f.seen[resolved] == nil {
-		f.seen[resolved] = &record.Session{File: shown, Path: resolved}
+		f.seen[resolved] = &record.Session{File: shown, Path: resolved, Target: f.typed}
 		f.files = append(f.files, f.seen[resolved])
 	}
 	return f.seen[resolved]
