@@ -6,7 +6,9 @@ import "strings"
 // The form --name=value is an assignment.
 func (sc *scanner) option(i int) {
 	s := sc.s
-	if !isSpace(at(s, i-1)) && !isQuote(s[i-1]) || i < sc.valueEnd {
+	afterMargin := oneOf(at(s, i-1), "+:") && at(s, i+1) == '-' // of a diff, or of grep
+	startsWord := isSpace(at(s, i-1)) || isQuote(s[i-1]) || afterMargin
+	if !startsWord || i < sc.valueEnd {
 		return
 	}
 	end := skip(clip(s, i, maxName), i, isSlug)
