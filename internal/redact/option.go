@@ -6,7 +6,8 @@ import "strings"
 // The form --name=value is an assignment.
 func (sc *scanner) option(i int) {
 	s := sc.s
-	afterMargin := oneOf(at(s, i-1), "+:") && at(s, i+1) == '-' // of a diff, or of grep
+	grepContext := at(s, i-1) == '-' && isDigit(at(s, i-2))
+	afterMargin := (oneOf(at(s, i-1), "+:") || grepContext) && at(s, i+1) == '-' // of a diff, or of grep
 	startsWord := isSpace(at(s, i-1)) || isQuote(s[i-1]) || afterMargin
 	if !startsWord || i < sc.valueEnd {
 		return
