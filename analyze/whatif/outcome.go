@@ -68,6 +68,28 @@ func (o *outcome) add(e entry, u *record.Usage, c *record.Cost, factor float64, 
 	t.CacheRead, t.CacheWrite = t.CacheRead+sign*u.CacheRead, t.CacheWrite+sign*u.CacheWrite
 }
 
+func (o *outcome) merge(other *outcome) {
+	for len(o.weeks) < len(other.weeks) {
+		o.weeks = append(o.weeks, [laneCount]float64{})
+	}
+	for l := range laneCount {
+		for p, dollars := range other.dollars[l] {
+			o.dollars[l][p] += dollars
+		}
+		for w := range other.weeks {
+			o.weeks[w][l] += other.weeks[w][l]
+		}
+		t, more := &o.tokens[l], &other.tokens[l]
+		t.Input, t.Output, t.Total = t.Input+more.Input, t.Output+more.Output, t.Total+more.Total
+		t.CacheRead, t.CacheWrite = t.CacheRead+more.CacheRead, t.CacheWrite+more.CacheWrite
+	}
+	o.compactions, o.refreshes, o.cuts = o.compactions+other.compactions, o.refreshes+other.refreshes, o.cuts+other.cuts
+	o.detours, o.perReread = o.detours+other.detours, o.perReread+other.perReread
+	if other.bestSaving > o.bestSaving {
+		o.best, o.bestSaving = other.best, other.bestSaving
+	}
+}
+
 func (o *outcome) sum(l lane) (dollars float64) {
 	for _, d := range o.dollars[l] {
 		dollars += d

@@ -38,7 +38,9 @@ func (r *replay) request(n *node, q *request) float64 {
 	}
 	tokens := q.prompt() + (system - float64(q.system)) + (messages - recorded)
 	w := r.warmerFor(q)
-	if q.replayable {
+	sameSize := tokens == q.prompt() && reused == q.reused && b.drops+b.fresh == 0
+	sameCache := w.model == q.setup.model && r.target == nil && w.long == q.long && r.kept == r.wasKept
+	if q.replayable && (!sameSize || !sameCache) {
 		u := r.split(q, w, tokens, r.read(q, system, float64(reused)))
 		r.rebook(n, replies, q.setup, &q.paid, &u)
 		r.weighRereads(q, &u)

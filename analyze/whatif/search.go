@@ -2,12 +2,8 @@ package whatif
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"piscope/analyze/calls"
 	"piscope/internal/record"
 )
 
@@ -26,72 +22,6 @@ const (
 )
 
 func (h *History) worthwhile() float64 { return max(leastSaving, leastShare*-h.recorded.gain()) }
-
-// try replays each change over every tape, side by side, and remembers the outcomes.
-func (h *History) try(changes ...Change) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, c := range changes {
-		if h.outcomes[c.key()] != nil {
-			continue
-		}
-		t := &trial{Change: c, removed: h.removedBy(c.Without)}
-		if c.Model != "" {
-			t.target = h.model(c.Model)
-		}
-		h.outcomes[c.key()] = &t.out
-		group.Go(func() error {
-			t.runAll(h.tapes)
-			return nil
-		})
-	}
-	_ = group.Wait() // a replay cannot fail
-}
-
-func (t *trial) runAll(tapes []*tape) {
-	for _, tape := range tapes {
-		before := t.out.gain()
-		r := replay{tape: tape, trial: t}
-		r.run()
-		if saved := t.out.gain() - before; saved > t.out.bestSaving {
-			t.out.best, t.out.bestSaving = tape.session, saved
-		}
-	}
-}
-
-func (h *History) outcome(c Change) *outcome {
-	h.try(c)
-	return h.outcomes[c.key()]
-}
-
-func (h *History) removedBy(servers []string) map[*declared]float64 {
-	if len(servers) == 0 {
-		return nil
-	}
-	gone := func(server string) bool {
-		return slices.ContainsFunc(servers, func(s string) bool { return calls.SameServer(s, server) })
-	}
-	goneTools := make(map[string]bool)
-	removed := make(map[*declared]float64)
-	for _, d := range h.prompts {
-		none := !slices.ContainsFunc(d.offered, func(s string) bool { return !gone(s) })
-		for _, tool := range d.tools {
-			leaves, known := goneTools[tool.name]
-			if !known {
-				leaves = slices.ContainsFunc(servers, func(s string) bool { return h.Names.Serves(s, tool.name) })
-				goneTools[tool.name] = leaves
-			}
-			if leaves {
-				removed[d] += tool.tokens
-			}
-			none = none && leaves
-		}
-		if none {
-			removed[d] += d.shared
-		}
-	}
-	return removed
-}
 
 // best is the change that saves most. A later one must beat an earlier one by a
 // worthwhile amount, so list those that give up less first.
