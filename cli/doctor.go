@@ -66,7 +66,7 @@ func (c *doctorCmd) gather(in *input) (check.DoctorFacts, error) {
 		return check.DoctorFacts{}, err
 	}
 	facts := doctor.Facts()
-	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result("", 0), cache.Result(total, 0)
+	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result(0), cache.Result(total, 0)
 	tallies.CompleteTools(&facts.Tools)
 	tallies.CompleteMCP(&facts.MCP)
 	if err := c.readConfiguration(a, facts.Contexts); err != nil {

@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	"piscope/analyze/calls"
 	"piscope/internal/store"
@@ -13,9 +12,9 @@ import (
 type mcpCmd struct {
 	targetFlags
 	filterFlags
+	selectFlags
 	listFlags
-	Server string `placeholder:"NAME" group:"Scope:" help:"Only this server; - and _ are the same."`
-	Calls  bool   `help:"List single calls with id, parent id, status and duration."`
+	Calls bool `help:"List single calls with id, parent id, status and duration."`
 }
 
 func (*mcpCmd) Help() string {
@@ -35,35 +34,30 @@ func (c *mcpCmd) run(a *app) error {
 	}
 	mcp := calls.NewMCP(c.Calls)
 	mcp.Redactor = a.redactor
+	mcp.Only, err = in.selectMCP(c.selectFlags)
+	if err != nil {
+		return err
+	}
 	var tallies calls.Tallies
 	if err := in.scan(calls.NewCollector(mcp.Call), mcp, &tallies); err != nil {
 		return err
 	}
-	if c.Server != "" {
-		if !mcp.Knows(c.Server) {
-			a.printWarnings() // a damaged file may be why
-			return &store.NotFoundError{Message: unknownServer("--server", c.Server, mcp.Servers())}
-		}
-		in.scope += " · server " + c.Server
-	}
-	result, view := mcp.Result(c.Server, c.limit()), report.MCP
+	result, view := mcp.Result(c.limit()), report.MCP
 	if c.Calls {
 		view = report.MCPCalls
 	}
-	known := c.Server != "" || tallies.CompleteMCP(&result)
+	known := mcp.Only != nil || tallies.CompleteMCP(&result)
 	if !known {
 		return in.print(c, "mcp", calls.UntoldMCP{}, func() render.View { return report.UntoldCalls(view(result)) })
 	}
 	return in.print(c, "mcp", result, func() render.View { return view(result) })
 }
 
-func unknownServer(flag, name string, known []string) string {
-	const most = 30
-	if len(known) == 0 {
-		return fmt.Sprintf("%s: no server %q; these sessions name no MCP server", flag, name)
+func (in *input) selectMCP(f selectFlags) (*calls.Selection, error) {
+	s, err := in.selection(f)
+	if s == nil || err != nil {
+		return nil, err
 	}
-	if more := len(known) - most; more > 0 {
-		known = append(known[:most], fmt.Sprintf("and %d more", more))
-	}
-	return fmt.Sprintf("%s: no server %q; known servers: %s", flag, name, strings.Join(known, ", "))
+	tools := slices.DeleteFunc(s.KnownTools(), func(tool string) bool { return !calls.ConcernsMCP(tool) })
+	return s, in.refuseUnmatched(s, "MCP tool", tools)
 }

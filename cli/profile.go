@@ -24,7 +24,7 @@ func (in *input) profile(withContexts bool, window *windowSize) (check.ProfileFa
 		return f, err
 	}
 	f.Stats, f.Cache = stats.Result(sessions.Result(total, spend.ByActivity, 1)), cache.Result(total, 1)
-	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result("", 0)
+	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result(0)
 	tallies.CompleteTools(&f.Tools)
 	tallies.CompleteMCP(&f.MCP)
 	for _, s := range in.Sessions {

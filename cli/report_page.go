@@ -33,7 +33,7 @@ func (c *reportCmd) commonPage(in *input, attributed *why.Analysis, sessions *sp
 	return page.Data{
 		Scope: in.scope, Generated: now.UnixMilli(), Detail: c.Detail, Notes: in.notes(), Zone: a.zoneName(), Offset: offset / 60,
 		Stats: stats.Result(sessions.Result(total, spend.ByActivity, 1)), Why: attributed.Result(total, report.Phrasing(nil)),
-		Cache: cache.Result(total, pageRows), Tools: tools.Result(0, pageRows), MCP: mcp.Result("", pageRows),
+		Cache: cache.Result(total, pageRows), Tools: tools.Result(0, pageRows), MCP: mcp.Result(pageRows),
 	}, err
 }
 

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 
+	"piscope/analyze/calls"
 	"piscope/analyze/window"
+	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
 )
@@ -14,9 +16,10 @@ type resourcesCmd struct {
 	targetFlags
 	branchFlags
 	outputFlags
-	Prompt  bool `xor:"view" help:"Print the assembled system prompt."`
-	Changes bool `xor:"view" help:"List each change to the prompt and tools."`
-	Detail  bool `help:"With --changes, add a diff of each."`
+	Prompt  bool     `xor:"view" help:"Print the assembled system prompt."`
+	Changes bool     `xor:"view" help:"List each change to the prompt and tools."`
+	Tool    []string `xor:"view" placeholder:"PATTERN" help:"Print the schema of these tools; * matches any text. It repeats."`
+	Detail  bool     `help:"With --changes, add a diff of each."`
 }
 
 func (*resourcesCmd) Help() string {
@@ -26,7 +29,8 @@ Examples:
 
 	piscope resources
 	piscope resources --prompt --at line:40 > prompt.txt
-	piscope resources --changes --detail`
+	piscope resources --changes --detail
+	piscope resources --tool read`
 }
 
 func (c *resourcesCmd) run(a *app) error {
@@ -50,17 +54,50 @@ func (c *resourcesCmd) run(a *app) error {
 		if c.format() == render.FormatTable {
 			return a.printPrompt(result)
 		}
+	case c.Tool != nil:
+		only, err := c.selectDeclared(in, result)
+		if err != nil {
+			return err
+		}
+		result.Schemas, view = resources.Schemas(a.redactor, only.Has), report.ToolSchemas
+		if c.format() == render.FormatTable {
+			return a.printPlain(report.SchemaText(result))
+		}
 	case c.Changes:
 		result.Changes, view = resources.Changes(a.redactor, c.Detail), report.ResourceChanges
 	}
 	return in.print(c, "resources", result, func() render.View { return view(result) })
 }
 
-// printPrompt writes the prompt and nothing else to standard output.
+// selectDeclared needs each pattern to match a tool that is declared at the entry.
+func (c *resourcesCmd) selectDeclared(in *input, r window.ResourcesResult) (*calls.Selection, error) {
+	selector, err := selectFlags{Tool: c.Tool}.selector()
+	if err != nil {
+		return nil, err
+	}
+	if !r.PromptRecorded {
+		return nil, &store.NotFoundError{Message: r.File + ": " + report.PromptNotRecorded}
+	}
+	var declared []string
+	for _, tool := range r.Tools {
+		declared = append(declared, tool.Name)
+	}
+	only := calls.NewSelection(selector)
+	return only, in.refuseUnmatched(only, "declared tool", declared)
+}
+
 func (a *app) printPrompt(r window.ResourcesResult) error {
-	if r.Prompt == nil {
-		a.say("%s: %s", r.File, report.PromptNotRecorded)
-	} else if _, err := io.WriteString(a.env.Stdout, render.PlainText(a.redactor, *r.Prompt)); err != nil {
+	if r.Prompt != nil {
+		return a.printPlain(*r.Prompt)
+	}
+	a.say("%s: %s", r.File, report.PromptNotRecorded)
+	a.printWarnings()
+	return nil
+}
+
+// printPlain writes the text and nothing else to standard output.
+func (a *app) printPlain(text string) error {
+	if _, err := io.WriteString(a.env.Stdout, render.PlainText(a.redactor, text)); err != nil {
 		return fmt.Errorf("writing the output: %w", err)
 	}
 	a.printWarnings()

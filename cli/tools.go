@@ -10,6 +10,7 @@ import (
 type toolsCmd struct {
 	targetFlags
 	filterFlags
+	selectFlags
 	listFlags
 	Errors bool  `help:"Group failures by their masked message, most frequent first, with the command or path."`
 	Recent count `placeholder:"N" help:"Take durations from each tool's latest N timed calls (default: all)."`
@@ -31,14 +32,23 @@ func (c *toolsCmd) run(a *app) error {
 		return err
 	}
 	tools := calls.NewTools(a.redactor, c.Errors)
+	tools.Only, err = in.selectTools(c.selectFlags)
+	if err != nil {
+		return err
+	}
 	var tallies calls.Tallies
 	if err := in.scan(calls.NewCollector(tools.Call), &tallies); err != nil {
 		return err
 	}
 	result := tools.Result(int(c.Recent), c.limit())
+	view := func() render.View { return report.Tools(result, c.Limit != nil) }
+	if tools.Only != nil {
+		hint := "What they cost, and those never called: " + in.commandLine("why", nil, selectorFlags(tools.Only.Selector)...)
+		return in.print(c, "tools", result, withHint(view, hint))
+	}
 	known := tallies.CompleteTools(&result)
 	if !known {
 		return in.print(c, "tools", calls.UntoldTools{}, func() render.View { return report.UntoldCalls(report.Tools(result, false)) })
 	}
-	return in.print(c, "tools", result, func() render.View { return report.Tools(result, c.Limit != nil) })
+	return in.print(c, "tools", result, view)
 }

@@ -13,19 +13,21 @@ const whyItems = 20
 type whyCmd struct {
 	targetFlags
 	filterFlags
+	selectFlags
 	outputFlags
 	Limit *count `placeholder:"N" group:"Output:" help:"Show the N costliest items, or all with 0 (default: 4 in a table, otherwise 20). Implies --all."`
 	All   bool   `help:"Show every source with its files and commands, and all the advice."`
 }
 
 func (*whyCmd) Help() string {
-	return `Every request sends the context again, so a large result is paid for many times. This traces each recorded dollar to the content that caused it.
+	return `Every request sends the context again, so a large result is paid for many times. This traces each recorded dollar to the content that caused it. With --tool or --server it shows what those tools cost to declare and to call, and how they failed.
 
 Examples:
 
 	piscope why
 	piscope why session.jsonl --all
-	piscope why --workspace . --since 4w`
+	piscope why --workspace . --since 4w
+	piscope why --server harbor-db`
 }
 
 func (c *whyCmd) run(a *app) error {
@@ -37,7 +39,11 @@ func (c *whyCmd) run(a *app) error {
 	if c.Limit != nil {
 		items = int(*c.Limit)
 	}
-	why := a.newWhy(items, false)
+	only, err := in.selectTools(c.selectFlags)
+	if err != nil {
+		return err
+	}
+	why := why.New(why.Options{Options: a.replayOptions(), Items: items, Only: only})
 	total, err := in.total(why)
 	if err != nil {
 		return err

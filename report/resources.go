@@ -173,3 +173,22 @@ func SystemPrompt(r window.ResourcesResult) render.View {
 	v.Add(render.Prose{Text: *r.Prompt, Code: true})
 	return v
 }
+
+// ToolSchemas lays out each schema as a block of text.
+func ToolSchemas(r window.ResourcesResult) render.View {
+	v := render.View{Title: "Tool schemas", CSV: &render.Table{Columns: []render.Column{{Name: "Name"}, {Name: "Text"}}}}
+	for _, schema := range r.Schemas {
+		v.CSV.Add(render.Text(schema.Name), render.Text(schema.Text))
+		v.Add(render.Prose{Heading: schema.Name, Text: schema.Text, Code: true})
+	}
+	return v
+}
+
+// SchemaText is the schemas alone, one JSON object after another.
+func SchemaText(r window.ResourcesResult) string {
+	var text strings.Builder
+	for _, schema := range r.Schemas {
+		text.WriteString(schema.Text + "\n")
+	}
+	return text.String()
+}

@@ -16,6 +16,9 @@ import (
 // Why lays out where the money went and what to change. Unless all is set, it
 // keeps to one screen.
 func Why(r why.Result, all bool) render.View {
+	if r.Selected != nil {
+		return whySelected(r, all)
+	}
 	v := render.View{Title: "Why", CSV: whyCSV(r)}
 	if r.Empty() {
 		v.Add(render.Note{Text: "No spend was recorded."})

@@ -85,7 +85,7 @@ func diffTexts(before, after namedTexts) (c NameChanges) {
 // Unified writes d, the difference of before and after, as a unified diff. Each
 // side is masked whole first: a hunk can cut a secret off from what marks it.
 func (d PromptDiff) Unified(r *redact.Redactor, before, after Prompt) string {
-	schema := func(s string) string { return indentSchema(r.String(s)) }
+	schema := func(s string) string { return IndentSchema(r.String(s)) }
 	return unifiedTexts("section/", d.Sections, before.sectionTexts(), after.sectionTexts(), r.String) +
 		unifiedTexts("tool/", d.Tools, before.toolTexts(), after.toolTexts(), schema)
 }
@@ -109,8 +109,8 @@ func unifiedTexts(prefix string, c NameChanges, before, after namedTexts, show f
 	return out.String()
 }
 
-// indentSchema spreads JSON over lines, so that a diff shows the key that changed.
-func indentSchema(schema string) string {
+// IndentSchema spreads JSON over lines, so that a diff shows the key that changed.
+func IndentSchema(schema string) string {
 	var out bytes.Buffer
 	if json.Indent(&out, []byte(schema), "", "  ") != nil {
 		return schema

@@ -16,6 +16,8 @@ type MCP struct {
 	Names MCPNames
 	// Redactor masks a name before it is cut. It may be nil.
 	Redactor *redact.Redactor
+	// Only narrows the result. It may be nil.
+	Only *Selection
 
 	listCalls  bool
 	targets    analyze.Table[mcpTarget, mcpTarget] // interned
@@ -128,6 +130,12 @@ func (m *MCP) Call(c *Call) {
 		}
 		m.list = append(m.list, row)
 	}
+}
+
+// ConcernsMCP reports whether an MCPResult covers the calls to a tool.
+func ConcernsMCP(tool string) bool {
+	_, ok := targetOf(&Call{Tool: tool})
+	return ok
 }
 
 func targetOf(c *Call) (t mcpTarget, ok bool) {

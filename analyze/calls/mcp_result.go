@@ -92,7 +92,6 @@ type mcpGroup struct {
 
 // mcpGroups is everything with its identity settled.
 type mcpGroups struct {
-	only     string // a ServerKey, or empty for all
 	total    mcpTally
 	servers  analyze.Table[string, mcpGroup]      // by ServerKey; empty for unknown
 	tools    analyze.Table[MCPIdentity, mcpGroup] // with a ServerKey for Server
@@ -100,13 +99,8 @@ type mcpGroups struct {
 	list     []MCPCall
 }
 
-// server is nil for a server that was not asked for.
 func (g *mcpGroups) server(name string) *mcpGroup {
-	key := ServerKey(name)
-	if g.only != "" && key != g.only {
-		return nil
-	}
-	s := g.servers.At(key)
+	s := g.servers.At(ServerKey(name))
 	s.name = cmp.Or(s.name, name)
 	return s
 }
@@ -115,15 +109,15 @@ func (g *mcpGroups) tool(id MCPIdentity) *mcpGroup {
 	return g.tools.At(MCPIdentity{ServerKey(id.Server), id.Tool})
 }
 
-func (m *MCP) group(server string) *mcpGroups {
-	g := &mcpGroups{only: ServerKey(server)}
+func (m *MCP) group() *mcpGroups {
+	g := new(mcpGroups)
 	for _, name := range m.offered.Keys {
-		if s := g.server(m.Names.spelled(name)); s != nil && name != "" {
-			s.offered = true
+		if name != "" && (m.Only == nil || m.Only.HasServer(name)) {
+			g.server(m.Names.spelled(name)).offered = true
 		}
 	}
 	for name, d := range m.declared.All {
-		if id := m.Names.Resolve(name); g.server(id.Server) != nil {
+		if id := m.Names.Resolve(name); m.selects(name, id) {
 			g.server(id.Server).declare(d)
 			t := g.tool(id)
 			t.declare(d)
@@ -134,6 +128,14 @@ func (m *MCP) group(server string) *mcpGroups {
 	}
 	m.groupCalls(g)
 	return g
+}
+
+func (m *MCP) selects(tool string, id MCPIdentity) bool {
+	if m.Only == nil {
+		return true
+	}
+	_, ok := m.Only.nameOfMCP(tool, id)
+	return ok
 }
 
 func (g *mcpGroup) declare(d *mcpDeclaration) {
@@ -148,16 +150,16 @@ func (m *MCP) groupCalls(g *mcpGroups) {
 	for i := range m.calls {
 		c := &m.calls[i]
 		if kind := c.target.request; kind != "" {
-			if g.only == "" || g.only == ServerKey(c.target.said.Server) {
+			if m.Only == nil || m.Only.HasServer(c.target.said.Server) || m.Only.Has(c.target.name) {
 				g.requests.At(kind).add(c.asCall())
 			}
 			continue
 		}
 		id := ids[c.target]
-		s := g.server(id.Server)
-		if s == nil {
+		if !m.selects(c.target.name, id) {
 			continue
 		}
+		s := g.server(id.Server)
 		g.total.count(c, m.windows)
 		s.count(c, m.windows)
 		g.tool(id).count(c, m.windows)
@@ -167,21 +169,6 @@ func (m *MCP) groupCalls(g *mcpGroups) {
 			g.list = append(g.list, row)
 		}
 	}
-}
-
-// Servers lists every server that the input names, whatever the filters.
-func (m *MCP) Servers() []string {
-	var names []string
-	for _, name := range m.Names.Known() {
-		names = append(names, m.bounded(name))
-	}
-	slices.Sort(names)
-	return names
-}
-
-// Knows reports whether a server, in any spelling, is among Servers.
-func (m *MCP) Knows(server string) bool {
-	return slices.ContainsFunc(m.Names.Known(), func(name string) bool { return SameServer(name, server) })
 }
 
 // bounded keeps a name or an id from flooding the output.
@@ -197,10 +184,9 @@ func (m *MCP) boundedOrNil(name *string) *string {
 	return analyze.Known(m.bounded(analyze.OrZero(name)))
 }
 
-// Result covers one server, or all if server is empty. A limit above 0 caps the
-// lists of tools and of calls, but no total.
-func (m *MCP) Result(server string, limit int) MCPResult {
-	g := m.group(server)
+// Result sums up the calls. A limit above 0 caps the lists of tools and of calls, but no total.
+func (m *MCP) Result(limit int) MCPResult {
+	g := m.group()
 	r := MCPResult{Stats: g.total.result(0), Concurrency: g.total.concurrency(m.windows), IncompleteLists: m.incomplete}
 	var servers analyze.Table[string, MCPServer]
 	for key, s := range g.servers.All {

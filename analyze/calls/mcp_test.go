@@ -76,7 +76,7 @@ func mcpOf(t *testing.T, s *st.Session) (r calls.MCPResult, servers []mcpFigures
 	mcp := calls.NewMCP(false)
 	mcp.Redactor = redact.New()
 	analyzetest.History(t, s).Scan(calls.NewCollector(mcp.Call), mcp)
-	r = mcp.Result("", 0)
+	r = mcp.Result(0)
 	data, err := json.Marshal(r.Servers)
 	if err == nil {
 		err = json.Unmarshal(data, &servers)

@@ -49,6 +49,9 @@ type ToolRow struct {
 
 // Tools sums up settled calls by tool. Give its Call method to NewCollector.
 type Tools struct {
+	// Only narrows the calls. It may be nil.
+	Only *Selection
+
 	tools      analyze.Table[string, toolTally]
 	incomplete int64
 	failures   *failureGroups // nil unless asked for
@@ -71,16 +74,23 @@ func NewTools(r *redact.Redactor, groupErrors bool) *Tools {
 
 // Call counts one call.
 func (t *Tools) Call(c *Call) {
-	name := cmp.Or(c.Tool, "unknown")
+	if e := c.Result; e != nil && e.Nested != nil && !e.Nested.Complete { // any script may have called a selected tool
+		t.incomplete++
+	}
+	name, selected := c.Tool, true
+	if t.Only != nil {
+		name, selected = t.Only.NameOf(c.Tool, c.MCP)
+	}
+	if !selected {
+		return
+	}
+	name = cmp.Or(name, "unknown")
 	tool := t.tools.At(name)
 	tool.name = name
 	tool.add(c)
 	if e := c.Result; e != nil {
 		size := int64(tokenize.FromUnits(analyze.BlocksUnits(e.Blocks)))
 		tool.results, tool.tokens, tool.largest = tool.results+1, tool.tokens+size, max(tool.largest, size)
-		if e.Nested != nil && !e.Nested.Complete {
-			t.incomplete++
-		}
 	}
 	if t.failures != nil && c.Status == record.CallError {
 		t.failures.add(name, c)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/analyze/carry"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
@@ -26,6 +27,9 @@ type Result struct {
 	// CacheLoss is the part of the total that paid again for what a cache could have held.
 	CacheLoss Burden   `json:"cacheLoss"`
 	Advice    []Advice `json:"advice"`
+	// Selected is nil without a selection. With one, Sources and the items are only
+	// the selected tools', there is no Advice, and the rest is still of the whole.
+	Selected *Selected `json:"selection"`
 }
 
 // A Burden is what something cost, and how many tokens were sent for it in all.
@@ -96,6 +100,8 @@ type Options struct {
 	Items int
 	// PathsOnly leaves out commands and queries, which are conversation text.
 	PathsOnly bool
+	// Only narrows the result to some tools. It may be nil.
+	Only *calls.Selection
 }
 
 // Analysis accumulates a Result.
@@ -103,6 +109,7 @@ type Analysis struct {
 	options  Options
 	history  *whatif.History
 	adviser  *adviser
+	selected *selected // nil without a selection
 	sources  analyze.Table[analyze.Origin, sourceTally]
 	items    ranking
 	unpriced ranking
@@ -118,6 +125,9 @@ func New(o Options) *Analysis {
 	w := &Analysis{options: o, adviser: newAdviser(o), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
 	w.history = whatif.NewHistory(o.Options, w.carried, w.adviser.carried)
 	w.history.Attribution.PathsOnly = o.PathsOnly
+	if o.Only != nil {
+		w.selected = newSelected(o)
+	}
 	return w
 }
 
@@ -125,15 +135,24 @@ func New(o Options) *Analysis {
 func (w *Analysis) Add(e *record.Entry) {
 	w.history.Add(e)
 	w.adviser.add(e)
+	if w.selected != nil {
+		w.selected.add(e)
+	}
 }
 
 // End closes a session.
 func (w *Analysis) End(s *record.Session) {
 	w.history.End(s)
 	w.adviser.end(s)
+	if w.selected != nil {
+		w.selected.end(s)
+	}
 }
 
 func (w *Analysis) carried(c *carry.Carried) {
+	if w.selected != nil && !w.selected.take(c) {
+		return
+	}
 	source := w.sources.At(analyze.Origin{Kind: c.Kind, Name: c.Name})
 	source.add(c, 1)
 	if c.Subject != "" {
@@ -205,7 +224,12 @@ func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
 	for _, loss := range losses {
 		lost.merge(lossBurden(loss))
 	}
-	r.CacheLoss, r.Advice = lost.result(), w.adviser.result(w.history, losses, total, say)
+	r.CacheLoss = lost.result()
+	if w.selected != nil {
+		r.Selected = w.selected.result(total)
+	} else {
+		r.Advice = w.adviser.result(w.history, losses, total, say)
+	}
 	return r
 }
 

@@ -33,9 +33,10 @@ type ResourcesResult struct {
 	// Loaded is nil unless SuPi wrote a load status on the branch.
 	Loaded *LoadedResources `json:"loadStatus"`
 
-	// Prompt is nil, and Changes empty, unless they were asked for.
+	// Prompt is nil, and Changes and Schemas empty, unless they were asked for.
 	Prompt  *string          `json:"prompt"`
 	Changes []ResourceChange `json:"changes"`
+	Schemas []ToolSchema     `json:"schemas"`
 }
 
 // ToolResource is a declared tool, and how often the model or its scripts called it.

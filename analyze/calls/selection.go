@@ -1,0 +1,152 @@
+package calls
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+)
+
+// A Selection is the tools that a Selector chooses in one input. It is a consumer
+// that needs a pass of its own, as a later file may tell a tool's server. It learns
+// from copied and filtered entries too.
+type Selection struct {
+	record.Selector
+	Names MCPNames
+	seen  map[string]bool // every tool declared or called
+}
+
+// NewSelection returns a selection that has seen nothing yet.
+func NewSelection(s record.Selector) *Selection {
+	return &Selection{Selector: s, seen: map[string]bool{}}
+}
+
+// Add notes the tools and servers that an entry names.
+func (s *Selection) Add(e *record.Entry) {
+	s.Names.Add(e)
+	for _, t := range analyze.OrZero(e.Prompt).ToolsAdded {
+		s.seen[t.Name] = true
+	}
+	for i := range e.Blocks {
+		s.seen[e.Blocks[i].Tool] = true
+	}
+	for _, call := range analyze.OrZero(e.Nested).Calls {
+		s.seen[call.Tool] = true
+	}
+	if e.Event != nil {
+		s.seen[e.Event.Tool] = true
+	}
+	s.seen[e.Tool] = true
+}
+
+// End does nothing: names hold across sessions.
+func (*Selection) End(*record.Session) {}
+
+// Has reports whether a tool is selected, by Pi's name for it.
+func (s *Selection) Has(tool string) bool {
+	_, ok := s.NameOf(tool, nil)
+	return ok
+}
+
+// HasServer reports whether a server is selected as a whole.
+func (s *Selection) HasServer(server string) bool {
+	return slices.ContainsFunc(s.Servers, func(pattern string) bool { return matchesServer(pattern, server) })
+}
+
+// NameOf reports whether a call is selected, and names its tool. A call through the
+// proxy tool gets the name of the tool that it went to. The request may be nil.
+func (s *Selection) NameOf(tool string, request *record.MCPRequest) (name string, ok bool) {
+	said := analyze.OrZero(request)
+	proxied := tool == record.ProxyTool && said.Mode == "call"
+	if !proxied && !record.IsMCP(tool) {
+		return tool, s.matches(tool)
+	}
+	return s.nameOfMCP(tool, s.Names.resolveCall(tool, MCPIdentity{said.Server, said.Tool}))
+}
+
+func (s *Selection) nameOfMCP(tool string, id MCPIdentity) (name string, ok bool) {
+	name = piName(tool, id)
+	if s.HasServer(id.Server) || s.matches(name) {
+		return name, true
+	}
+	return tool, s.matches(tool)
+}
+
+// piName is the name of a call's tool, had the call not gone through the proxy tool.
+func piName(tool string, id MCPIdentity) string {
+	if tool != record.ProxyTool || id.Server == "" {
+		return tool
+	}
+	return record.MCPPrefix + ServerKey(id.Server) + "__" + ServerKey(id.Tool)
+}
+
+func (s *Selection) matches(tool string) bool {
+	return slices.ContainsFunc(s.Tools, func(pattern string) bool { return MatchesTool(pattern, tool) })
+}
+
+// KnownTools lists, sorted, every tool that was declared or called.
+func (s *Selection) KnownTools() []string {
+	known := maps.Clone(s.seen)
+	for _, ask := range s.Names.asked.Keys {
+		if ask.use {
+			known[piName(ask.tool, s.Names.resolveCall(ask.tool, ask.said))] = true
+		}
+	}
+	delete(known, "")
+	return slices.Sorted(maps.Keys(known))
+}
+
+// UnmatchedTool is the first pattern that matches none of the tools, or empty.
+func (s *Selection) UnmatchedTool(tools []string) string {
+	return firstUnmatched(s.Tools, tools, MatchesTool)
+}
+
+// UnmatchedServer is the first server that the input does not name, or empty.
+func (s *Selection) UnmatchedServer() string {
+	return firstUnmatched(s.Servers, s.Names.Known(), matchesServer)
+}
+
+func firstUnmatched(patterns, names []string, matches func(pattern, name string) bool) string {
+	for _, pattern := range patterns {
+		if !slices.ContainsFunc(names, func(name string) bool { return matches(pattern, name) }) {
+			return pattern
+		}
+	}
+	return ""
+}
+
+// MatchesTool lets * stand for any text. Within the name of an MCP tool, - and _ are the same.
+func MatchesTool(pattern, tool string) bool {
+	return wildcardMatch(pattern, tool) || record.IsMCP(tool) && wildcardMatch(PatternKey(pattern), ServerKey(tool))
+}
+
+func matchesServer(pattern, server string) bool {
+	return server != "" && wildcardMatch(PatternKey(pattern), ServerKey(server))
+}
+
+// PatternKey is ServerKey for a name that may hold a *.
+func PatternKey(pattern string) string {
+	parts := strings.Split(pattern, "*")
+	for i, part := range parts {
+		parts[i] = ServerKey(part)
+	}
+	return strings.Join(parts, "*")
+}
+
+// wildcardMatch, unlike path.Match, crosses slashes and has no syntax that could
+// make a pattern match nothing.
+func wildcardMatch(pattern, name string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(name, parts[0])
+	if len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+}

@@ -1,0 +1,138 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"piscope/analyze/calls"
+	"piscope/analyze/why"
+	"piscope/report/render"
+)
+
+// whySelected lays out what the selected tools cost, and how they were used.
+func whySelected(r why.Result, all bool) render.View {
+	s := r.Selected
+	v := render.View{Title: "Why", CSV: selectedCSV(r)}
+	v.Add(selectedTable(r, all), selectedFacts(r))
+	if len(s.Rows) == 0 {
+		return v
+	}
+	const mostFailures = 3
+	failures := s.Failures
+	if !all {
+		failures = failures[:min(len(failures), mostFailures)]
+	}
+	v.Add(failureBlocks(calls.ToolsResult{Total: s.Total.Stats, Failures: failures, FailureCount: new(len(failures))}, true)...)
+	if all {
+		v.Add(whyItems("Costliest items", r.Items, all))
+	}
+	closing := "Declaring is the schema, and Calling the arguments and results, in every request that carried them. The split is an estimate."
+	if r.RankedBy == "estimate" {
+		closing = "No cost is recorded: amounts are at list prices. " + closing
+	}
+	if s.Total.Nested > 0 {
+		closing += fmt.Sprintf(" Counts include %s, whose cost is the script's.", render.Plural(s.Total.Nested, "nested call"))
+	}
+	if s.IncompleteNested > 0 {
+		closing += " A script made more calls than Pi listed, so counts may be low."
+	}
+	if more := len(s.Failures) - len(failures); more > 0 {
+		closing += fmt.Sprintf(" --all has %s of failure.", render.Plural(int64(more), "more kind"))
+	}
+	v.Add(render.Note{Text: closing, Tone: render.Dim})
+	return v
+}
+
+// selectedBurden is in tokens sent where nothing has a price.
+func selectedBurden(b why.Burden, r why.Result) render.Cell {
+	switch {
+	case r.Empty():
+		return render.Unknown()
+	case r.RankedBy == "tokens":
+		return render.Tokens(b.Tokens).Estimate()
+	case b.Tokens == 0:
+		return dollars(0).Tone(render.Dim)
+	}
+	return burdenCost(b, r)
+}
+
+func selectedTable(r why.Result, all bool) *render.Table {
+	t := &render.Table{More: "--all shows the rest", Empty: "No selected tool was declared or called in this scope.", Columns: []render.Column{
+		{Name: "Tool", Fit: render.CutStart, Max: 50}, {Name: "Schema"}, {Name: "Declaring"}, {Name: "Calling"},
+		{Name: "Calls"}, {Name: "Errors"}, {Name: "Rate", Drop: 1}, {Name: "Unfinished", Drop: 2},
+	}}
+	if !all {
+		t.Top = 12
+	}
+	cells := func(name string, c why.ToolCost) []render.Cell {
+		declaring := selectedBurden(c.Declaring, r)
+		if c.SchemaTokens == nil {
+			declaring = render.Unknown()
+		}
+		return []render.Cell{
+			render.Text(name), render.Maybe(c.SchemaTokens, render.Tokens).Estimate(), declaring, selectedBurden(c.Calling, r),
+			dimZero(c.Calls), dimZero(c.Errors), render.Maybe(c.ErrorRate.Rate, render.Percent), dimZero(c.Unfinished),
+		}
+	}
+	for _, row := range r.Selected.Rows {
+		t.Add(cells(row.Name, row)...)
+	}
+	if len(t.Rows) > 1 {
+		t.Total = cells("Total", r.Selected.Total)
+	}
+	return t
+}
+
+func addBurdens(a, b why.Burden) why.Burden {
+	return why.Burden{Cost: a.Cost + b.Cost, Estimate: a.Estimate + b.Estimate, Tokens: a.Tokens + b.Tokens}
+}
+
+func selectedFacts(r why.Result) *render.Facts {
+	s := r.Selected
+	if len(s.Rows) == 0 {
+		return nil
+	}
+	amount := func(b why.Burden) string {
+		if r.RankedBy == "tokens" {
+			return selectedBurden(b, r).String() + " tokens sent"
+		}
+		return selectedBurden(b, r).String()
+	}
+	f := new(render.Facts)
+	if !r.Empty() {
+		whole := why.Burden{Cost: r.Cost, Estimate: r.Estimate.Cost, Tokens: r.Tokens.Total}
+		f.Add("Together", render.Textf("%s, or %s of the total of %s", amount(addBurdens(s.Total.Declaring, s.Total.Calling)), render.Percent(s.Share), amount(whole)))
+	}
+	var idle, undeclared int64
+	var wasted why.Burden
+	for _, row := range s.Rows {
+		switch {
+		case row.SchemaTokens == nil:
+			undeclared++
+		case row.Calls == 0:
+			idle, wasted = idle+1, addBurdens(wasted, row.Declaring)
+		}
+	}
+	if idle > 0 {
+		f.Add("Never called", render.Textf("%s, declared for %s", render.Plural(idle, "tool"), amount(wasted)))
+	}
+	if undeclared > 0 {
+		f.Add("No schema", render.Textf("%s: reached by a script or the proxy tool, or the prompt is not recorded", render.Plural(undeclared, "tool")))
+	}
+	return f
+}
+
+func selectedCSV(r why.Result) *render.Table {
+	t := &render.Table{Columns: slices.Concat([]render.Column{
+		{Key: "name"}, {Key: "schemaTokens"}, {Key: "declaringTokens"}, {Key: "declaringCost"}, {Key: "declaringEstimatedCost"},
+		{Key: "callingTokens"}, {Key: "callingCost"}, {Key: "callingEstimatedCost"},
+	}, callColumns())}
+	cells := func(b why.Burden) []render.Cell {
+		return []render.Cell{render.Tokens(b.Tokens), recordedCost(b, r), dollars(b.Estimate)}
+	}
+	for _, row := range r.Selected.Rows {
+		name := []render.Cell{render.Text(row.Name), render.Maybe(row.SchemaTokens, render.Tokens)}
+		t.Add(slices.Concat(name, cells(row.Declaring), cells(row.Calling), callCells(row.Stats))...)
+	}
+	return t
+}
