@@ -46,7 +46,10 @@ func (a *app) execute(cmd runner) (err error) {
 	}
 	a.literals = append(a.literals, a.store.Credentials()...)
 	a.redactor = redact.New(a.literals...)
-	if err := cmd.run(a); err != nil {
+	if a.Strict && !endless(cmd) {
+		a.env.Stdout = drain{a.env.Stdout}
+	}
+	if err := cmd.run(a); err != nil && !closedPipe(err) {
 		return err
 	}
 	if n := len(a.warnings()); a.Strict && n > 0 {
@@ -70,11 +73,15 @@ func (a *app) options(l layout) render.Options {
 	return o
 }
 
-// print writes a command's result, then its warnings unless JSON holds them.
+// print writes a command's result, then its warnings unless JSON holds them. A closed
+// pipe is no error, so that the command goes on to its verdict.
 func (a *app) print(l layout, doc report.Document) error {
 	o := a.options(l)
 	doc.Warnings = a.warnings()
-	if err := report.Write(a.env.Stdout, doc, o); err != nil {
+	switch err := report.Write(a.env.Stdout, doc, o); {
+	case closedPipe(err):
+		return nil
+	case err != nil:
 		return fmt.Errorf("writing the output: %w", err)
 	}
 	if o.Format != render.FormatJSON {

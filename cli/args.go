@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -80,6 +82,32 @@ func awaitsValue(flags []*kong.Flag, word string) *kong.Flag {
 	}
 	return nil
 }
+
+// emptyValue refuses an empty target or value, as an unset shell variable leaves.
+// It would be taken for one that was not given, which widens a scope or drops a check.
+func emptyValue(args []string, flags []*kong.Flag) error {
+	for i, arg := range args {
+		flag, value := (*kong.Flag)(nil), arg
+		if i > 0 {
+			flag = awaitsValue(flags, args[i-1])
+		}
+		if name, attached, ok := strings.Cut(arg, "="); ok && flag == nil {
+			flag, value = flagNamed(flags, name), attached
+		}
+		switch {
+		case arg == "" && flag == nil:
+			return errors.New("an argument is empty, as an unset shell variable leaves it")
+		case flag == nil || flag.Hidden:
+		case value == "":
+			return fmt.Errorf("--%s is empty, as an unset shell variable leaves it", flag.Name)
+		case flag.IsSlice() && flag.Tag.Sep == ',' && slices.ContainsFunc(strings.Split(value, ","), isBlank):
+			return fmt.Errorf("--%s has an empty item in %q", flag.Name, value)
+		}
+	}
+	return nil
+}
+
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
 
 func flagNamed(flags []*kong.Flag, name string) *kong.Flag {
 	for _, f := range flags {

@@ -5,11 +5,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -69,7 +69,7 @@ func parse(args []string, globals *globalFlags, env *Env) (runner, error) {
 		return nil, nil
 	}
 	if err == nil {
-		err = checkFormat(parsed)
+		err = cmp.Or(emptyValue(args, parsed.Flags()), checkFormat(parsed))
 	}
 	if err != nil {
 		return nil, usageError(err, args)
@@ -98,7 +98,7 @@ func newParser(args []string, globals *globalFlags, options ...kong.Option) (*ko
 // exit reports err and turns it into a status.
 func (a *app) exit(err error) int {
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE):
+	case err == nil, closedPipe(err):
 		return 0
 	case errors.Is(err, context.Canceled):
 		a.say("interrupted")
