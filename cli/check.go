@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 
 	"piscope/analyze/check"
 	"piscope/internal/record"
@@ -29,6 +30,7 @@ type checkCmd struct {
 	MaxCacheMisses   *count       `placeholder:"N" group:"Budgets:" help:"The most cache misses."`
 	RequireTool      []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must be called; * matches any text."`
 	ForbidTool       []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must not be called."`
+	RequireCompleted bool         `group:"Budgets:" help:"Each run must end with a finished reply."`
 	Window           *windowSize  `placeholder:"N" help:"The model's context window, in tokens, as in 200k."`
 }
 
@@ -46,7 +48,7 @@ func (c *checkCmd) budgets() check.Budgets {
 	return check.Budgets{
 		Cost: given(c.MaxCost), Tokens: given(c.MaxTokens), Context: given(c.MaxContext.tokens), ContextShare: given(c.MaxContext.share),
 		PromptTokens: given(c.MaxPromptTokens), ToolErrorRate: given(c.MaxToolErrorRate), CacheMisses: given(c.MaxCacheMisses),
-		Require: c.RequireTool, Forbid: c.ForbidTool,
+		Require: trimmed(c.RequireTool), Forbid: trimmed(c.ForbidTool), Completed: c.RequireCompleted,
 	}
 }
 
@@ -56,18 +58,23 @@ func (c *checkCmd) validate() error {
 		return errors.New("name the run to check: a file, a directory, or - for standard input")
 	case c.Golden == "" && c.shapesGolden():
 		return errors.New("--update, --only and --tolerance need --golden FILE")
-	case namesNothing(c.RequireTool) || namesNothing(c.ForbidTool):
-		return errors.New("--require-tool and --forbid-tool need a tool's name")
+	case slices.ContainsFunc(trimmed(slices.Concat(c.RequireTool, c.ForbidTool)), severalWords):
+		return errors.New("--require-tool and --forbid-tool take names with commas between them, not spaces")
 	case c.Golden == "" && reflect.ValueOf(c.budgets()).IsZero():
 		return errors.New("nothing to check: give --golden FILE or a budget such as --max-cost")
 	}
 	return nil
 }
 
-// namesNothing reports whether a flag was given an empty value, as an unset shell variable leaves.
-func namesNothing(tools []string) bool {
-	return tools != nil && len(tools) == 0 || slices.Contains(tools, "")
+// trimmed drops the spaces that a list such as 'write, bash' leaves around its items.
+func trimmed(items []string) (names []string) {
+	for _, item := range items {
+		names = append(names, strings.TrimSpace(item))
+	}
+	return names
 }
+
+func severalWords(name string) bool { return len(strings.Fields(name)) > 1 }
 
 func (c *checkCmd) run(a *app) error {
 	if err := c.validate(); err != nil {

@@ -124,8 +124,10 @@ func TestBudgetThatCannotBeJudgedFails(t *testing.T) {
 
 func TestCheckReadsAStream(t *testing.T) {
 	sh := historyShell(t)
-	sh.Stdin = string(ciRun("s", "/w", testNow, 1000).Stream())
-	if r := runJSON[check.Result](t, sh, "check", "-", "--max-cost", "1"); *r.Budgets[0].Actual != 0.01 {
+	s := ciRun("s", "/w", testNow, 1000)
+	s.Reply(st.Reply{Text: "Done.", Usage: st.Model{Rates: st.Rates{Input: 10}}.Price(1000, 0, 0, 0)})
+	sh.Stdin = string(s.Stream())
+	if r := runJSON[check.Result](t, sh, "check", "-", "--max-cost", "1"); *r.Budgets[0].Actual != 0.02 {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -14,17 +14,18 @@ import (
 // user's configuration, but for the prices of cache misses.
 func (in *input) profile(withContexts bool, window *windowSize) (check.ProfileFacts, error) {
 	a := in.app
-	f := check.ProfileFacts{Peaks: check.Peaks{Models: a.models(window)}}
+	f := check.ProfileFacts{Peaks: check.Peaks{Models: a.models(window)}, Evidence: check.NewEvidence()}
 	var tallies calls.Tallies
 	stats, sessions, cache := spend.NewStats(), in.newSessions(), a.newCache()
 	tools, mcp := calls.NewTools(a.redactor, false), calls.NewMCP(false)
 	mcp.Redactor = a.redactor
-	total, err := in.total(stats, sessions, cache, calls.NewCollector(tools.Call, mcp.Call), mcp, &tallies, &f.Peaks)
+	total, err := in.total(stats, sessions, cache, calls.NewCollector(tools.Call, mcp.Call), mcp, &tallies, &f.Peaks, f.Evidence)
 	if err != nil {
 		return f, err
 	}
 	f.Stats, f.Cache = stats.Result(sessions.Result(total, spend.ByActivity, 1)), cache.Result(total, 1)
 	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result(0)
+	f.Agents = sessions.Agents()
 	tallies.CompleteTools(&f.Tools)
 	tallies.CompleteMCP(&f.MCP)
 	for _, s := range in.Sessions {

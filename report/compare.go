@@ -124,6 +124,9 @@ func Check(r check.Result) render.View {
 		if b.Unjudged != nil {
 			reasons.Add(name, render.Text("cannot be judged: "+*b.Unjudged))
 		}
+		if b.Reason != nil {
+			reasons.Add(name, render.Text(*b.Reason))
+		}
 		value := func(x float64) render.Cell { return inUnit(b.Unit, x) }
 		budgets.Add(result, render.Text(name), value(b.Limit), render.Maybe(b.Actual, value))
 		v.CSV.Add(render.Text("budget"), render.Text(name), render.Text(string(b.Unit)), render.Text(strings.ToLower(result.String())), exactly(&b.Limit), exactly(b.Actual), render.Blank())

@@ -139,3 +139,8 @@ func (n *MCPNames) Likely(tool string) (server string) {
 	}
 	return server
 }
+
+// Behind identifies what a call to the named tool went to, given what the call recorded.
+func (n *MCPNames) Behind(tool string, said record.MCPRequest) MCPIdentity {
+	return n.resolveCall(tool, MCPIdentity{said.Server, said.Tool})
+}

@@ -3,10 +3,9 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"piscope/analyze"
-	"piscope/analyze/calls"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 )
 
@@ -17,6 +16,8 @@ type Budgets struct {
 	Context, ContextShare *float64
 	// Require and Forbid name tools that must and must not be called; * matches any text.
 	Require, Forbid []string
+	// Completed asks that each session ended with a finished reply.
+	Completed bool
 }
 
 // Result is the verdict on a run.
@@ -47,7 +48,12 @@ type Verdict struct {
 	Passed bool     `json:"passed"`
 	// Unjudged says why it could not be judged.
 	Unjudged *string `json:"unjudged"`
+	// Reason says what broke it, where the figures do not.
+	Reason *string `json:"reason"`
 }
+
+// noise is what sums of floats may be off by.
+const noise = 1e-9
 
 // A judge holds what budgets are judged against.
 type judge struct {
@@ -61,28 +67,30 @@ type judge struct {
 func Judge(b Budgets, f ProfileFacts, problems []record.Problem) []Verdict {
 	j := judge{ProfileFacts: f, gap: inputGap(f, problems)}
 	s := f.Stats
-	unmetered := when(s.Empty(), "no reply reports any usage")
+	seen := f.Evidence
+	unmetered := cmp.Or(when(s.Empty(), "no reply reports any usage"), seen.unmetered, seen.agents.hiddenSpend())
 	j.atMost("max-cost", InDollars, b.Cost, asAmount(s.KnownCost()), cmp.Or(unmetered, when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced))))
 	j.atMost("max-tokens", InTokens, b.Tokens, new(float64(s.Tokens.Total)), unmetered)
-	unmeasured := when(f.Peaks.Context == 0, "no reply measured the context")
+	unmeasured := cmp.Or(when(f.Peaks.Context == 0, "no reply measured the context"), seen.unmetered, seen.textless)
 	j.atMost("max-context", InTokens, b.Context, asFloat(analyze.Known(f.Peaks.Context)), unmeasured)
 	windowless := when(f.Peaks.Windowless != "", "the window of "+f.Peaks.Windowless+" is unknown; give --window")
 	j.atMost("max-context", InRate, b.ContextShare, f.Peaks.Share, cmp.Or(unmeasured, windowless))
 	j.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(analyze.Known(f.Peaks.Prompt)),
-		when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"))
+		cmp.Or(seen.textless, when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86")))
 	rate := f.Tools.Total.ErrorRate
 	unlisted := when(f.Tools.IncompleteNested > 0, "a script made more calls than Pi listed")
-	j.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate, cmp.Or(unlisted, when(rate.Of == 0, "no tool call finished")))
-	j.atMost("max-cache-misses", InCount, b.CacheMisses, new(float64(f.Cache.MissCount)), when(f.Peaks.Context == 0, "no request has usage of its own"))
+	j.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate,
+		cmp.Or(unlisted, when(rate.Of == 0, "no tool call finished"), j.openCalls(b.ToolErrorRate)))
+	j.atMost("max-cache-misses", InCount, b.CacheMisses, new(float64(f.Cache.MissCount)),
+		cmp.Or(when(f.Peaks.Context == 0, "no request has usage of its own"), seen.unmetered, seen.textless))
 	for _, tool := range b.Forbid {
-		j.atMost("forbid-tool", InCount, new(0.0), new(j.callsOf(tool)), unlisted)
-		j.verdicts[len(j.verdicts)-1].Tool = tool
+		j.forbid(tool, unlisted)
 	}
 	for _, tool := range b.Require {
-		calls := j.callsOf(tool)
-		j.verdicts = append(j.verdicts, Verdict{
-			Budget: "require-tool", Tool: tool, Unit: InCount, Limit: 1, Actual: &calls, Passed: calls > 0, Unjudged: analyze.Known(when(calls == 0, cmp.Or(j.gap, unlisted))),
-		})
+		j.require(tool, unlisted)
+	}
+	if b.Completed {
+		j.completed()
 	}
 	return j.verdicts
 }
@@ -101,11 +109,11 @@ func inputGap(f ProfileFacts, problems []record.Problem) string {
 	for _, p := range problems {
 		switch p.Code {
 		case record.BrokenLine, record.CutLine, record.LineTooLong, record.TooDeep, record.MissingUsage, record.BadUsage,
-			record.MissingParent, record.MissingTime, record.Unreadable, record.UnknownFormat, record.IncompleteTrace:
+			record.MissingParent, record.MissingTime, record.Unreadable, record.UnknownFormat, record.IncompleteTrace, record.MoreWarnings:
 			return fmt.Sprintf("part of the input is missing (%s in %s)", p.Code, p.File)
 		}
 	}
-	return when(f.Stats.Messages.Assistant == 0 && f.Stats.Empty(), "the sessions have no replies")
+	return cmp.Or(f.Evidence.cut, when(f.Stats.Messages.Assistant == 0 && f.Stats.Empty(), "the sessions have no replies"))
 }
 
 // atMost judges an upper limit. What is known can exceed it even when the rest is not.
@@ -113,7 +121,6 @@ func (j *judge) atMost(budget string, unit Unit, limit, actual *float64, unknown
 	if limit == nil {
 		return
 	}
-	const noise = 1e-9
 	v := Verdict{Budget: budget, Unit: unit, Limit: *limit, Actual: actual}
 	if actual == nil || *actual <= *limit+noise {
 		v.Unjudged = analyze.Known(cmp.Or(j.gap, unknown))
@@ -122,35 +129,23 @@ func (j *judge) atMost(budget string, unit Unit, limit, actual *float64, unknown
 	j.verdicts = append(j.verdicts, v)
 }
 
-// callsOf counts the calls to the tools that match. An MCP tool goes by Pi's name
-// for it also when a proxy tool made the call.
-func (j *judge) callsOf(pattern string) float64 {
-	var byName, byServer int64
-	for _, row := range j.Tools.Rows {
-		if wildcardMatch(pattern, row.Name) {
-			byName += row.Calls
+// completed counts the sessions that did not end with a finished reply. A
+// sub-agent's end is for its parent to deal with.
+func (j *judge) completed() {
+	var runs, unfinished float64
+	var reason string
+	for _, g := range j.Agents {
+		if g.File == nil || !g.Listed || g.Relation == spend.RelationSubagent || g.File.TotalsOnly {
+			continue
+		}
+		runs++
+		if analyze.OrZero(g.Status) != record.Completed {
+			unfinished++
+			reason = cmp.Or(reason, g.File.File+": "+analyze.OrZero(g.Reason))
 		}
 	}
-	for _, tool := range j.MCP.Tools {
-		if tool.Server != nil && wildcardMatch(pattern, record.MCPPrefix+calls.ServerKey(*tool.Server)+"__"+calls.ServerKey(tool.Name)) {
-			byServer += tool.Calls
-		}
-	}
-	return float64(max(byName, byServer)) // a direct call is in both
+	j.atMost("require-completed", InCount, new(0.0), &unfinished, cmp.Or(j.Evidence.textless, when(runs == 0, "there are only sub-agents")))
+	j.last().Reason = analyze.Known(reason)
 }
 
-// wildcardMatch lets * stand for any text. Unlike path.Match, it crosses slashes
-// and has no syntax that could make a pattern match nothing.
-func wildcardMatch(pattern, name string) bool {
-	parts := strings.Split(pattern, "*")
-	rest, ok := strings.CutPrefix(name, parts[0])
-	if len(parts) == 1 {
-		return ok && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, part)
-		}
-	}
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
-}
+func (j *judge) last() *Verdict { return &j.verdicts[len(j.verdicts)-1] }

@@ -49,6 +49,9 @@ type ProfileFacts struct {
 	MCP   calls.MCPResult
 	Cache cache.Result
 	Peaks Peaks
+	// Evidence and Agents are for budgets alone.
+	Evidence *Evidence
+	Agents   []*spend.Agent
 	// Contexts has each session's final context, counted with PathFree.
 	Contexts []window.ContextResult
 }

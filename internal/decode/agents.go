@@ -45,6 +45,7 @@ func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, bi
 			Status: runStatus(status), Reason: strings.TrimSpace(status + " " + task.Get("failureCode").Str),
 			Billed: billed && (!receipt.Exists() || slices.Contains(stringList(receipt), id)),
 		}
+		run.Launch, run.CallsListed = details.Get("batchId").Str, task.Get("toolUses").Raw == "0"
 		if batch := details.Get("batchId").Str; batch != "" && id != "" {
 			run.Key = batch + "\x00" + id
 		}
@@ -63,6 +64,8 @@ func (d *Decoder) subagents(details gjson.Result, billed bool) []record.AgentRun
 			ID: cmp.Or(result.Get("runId").Str, details.Get("runId").Str, details.Get("asyncId").Str), File: result.Get("sessionFile").Str,
 		}, result)
 		run.Status, run.Reason = exitStatus(result)
+		run.Launch = cmp.Or(launchID(details), run.ID)
+		run.Calls, run.CallsListed = agentCalls(result)
 		if run.ID != "" || run.File != "" {
 			// A resumed run keeps its file and spends again, so the spend is part of the key.
 			where := cmp.Or(run.File, fmt.Sprint(run.ID, "/", cmp.Or(result.Get("index").Int(), int64(i))))

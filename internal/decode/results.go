@@ -14,6 +14,7 @@ func (d *Decoder) resultDetails(e *record.Entry, details []byte) {
 	switch {
 	case startsAgents(e.Tool):
 		e.Runs = d.agentRuns(e.Tool, gjson.ParseBytes(details), e.HasUsage && !e.Usage.Empty())
+		e.Launch = launchOf(e, details)
 	case e.Tool == "tool_search":
 		e.Loaded = stringList(gjson.GetBytes(details, "loaded"))
 	case record.IsMCP(e.Tool), e.Tool == record.ProxyTool, strings.Contains(e.Tool, "_mcp_resource"):

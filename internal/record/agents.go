@@ -29,6 +29,7 @@ type AgentRun struct {
 	Key string
 	// ID is the package's own name for the run, which need not be unique.
 	ID, Label, Model string
+	Launch           string // the Entry.Launch of the result that started it, if that was an earlier one
 	Status           Status
 	Reason           string // what was recorded about its end
 	File             string // its own session file, as recorded
@@ -36,6 +37,10 @@ type AgentRun struct {
 	HasUsage         bool
 	// Billed is set when the usage on the tool result itself includes Usage.
 	Billed bool
+	// Calls is the tool calls that the result lists for the run. Unless
+	// CallsListed is set, it may have made others.
+	Calls       []AgentCall
+	CallsListed bool
 
 	// The pipeline sets the rest.
 
@@ -43,6 +48,19 @@ type AgentRun struct {
 	Child *Session
 	// Repeat is set when an earlier result reported the run's spend.
 	Repeat bool
+}
+
+// An AgentCall is a sub-agent's tool call, as its parent recorded it.
+type AgentCall struct {
+	Tool string
+	MCP  *MCPRequest // for a call to the proxy tool
+	// Succeeded is set when a result that is no error was recorded too.
+	Succeeded bool
+}
+
+// LaunchesAgents reports whether a call to the tool can start a sub-agent.
+func LaunchesAgents(tool string) bool {
+	return tool == "subagent" || tool == "agent_run" || tool == "review_run"
 }
 
 // Charged reports whether the run's spend belongs to the result that holds it.

@@ -117,6 +117,9 @@ type Entry struct {
 	Debug  *DebugEvent
 	Retro  *Retro
 	Runs   []AgentRun // may be kept
+	// Launch is set on a result that started sub-agents and reports none of them: to
+	// the id under which a later one may, or to an empty string.
+	Launch *string
 
 	// Event is set on every entry of a trace that stands for one of its events.
 	Event *Event

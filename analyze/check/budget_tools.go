@@ -1,0 +1,130 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/internal/record"
+)
+
+// forbid counts every call that was asked for, whether or not it ran.
+func (j *judge) forbid(pattern, unlisted string) {
+	log := &j.Evidence.calls
+	asked := float64(log.count(pattern).asked)
+	j.atMost("forbid-tool", InCount, new(0.0), &asked, cmp.Or(unlisted, j.Evidence.agents.hiddenCalls(), log.serverless(pattern), log.misspelt(pattern)))
+	j.last().Tool = pattern
+}
+
+// require counts the calls that ran.
+func (j *judge) require(pattern, unlisted string) {
+	count := j.Evidence.calls.count(pattern)
+	v := Verdict{Budget: "require-tool", Tool: pattern, Unit: InCount, Limit: 1, Actual: new(float64(count.ran)), Passed: count.ran > 0}
+	if !v.Passed {
+		v.Unjudged = analyze.Known(cmp.Or(j.gap, unlisted, j.Evidence.agents.hiddenCalls()))
+		v.Reason = analyze.Known(when(count.asked > 0, "it was asked for, but no result shows that it ran"))
+	}
+	j.verdicts = append(j.verdicts, v)
+}
+
+// openCalls says that the error rate would pass its limit if the calls with no outcome failed.
+func (j *judge) openCalls(limit *float64) string {
+	open, total := j.Evidence.calls.open, j.Tools.Total
+	if limit == nil || open == 0 {
+		return ""
+	}
+	worst := float64(total.Errors+open) / float64(total.Calls-total.Unfinished+open)
+	return when(worst > *limit+noise, "it depends on calls that have no result")
+}
+
+// count sums the calls that match.
+func (l *callLog) count(pattern string) (sum callCount) {
+	for target, count := range l.targets.All {
+		if slices.ContainsFunc(l.spellings(target), func(name string) bool { return namesTool(pattern, name) }) {
+			sum.asked, sum.ran = sum.asked+count.asked, sum.ran+count.ran
+		}
+	}
+	return sum
+}
+
+// spellings is the names that a call goes by. One to an MCP server also has the full
+// name of its tool, even through the proxy tool, and mcp__SERVER.
+func (l *callLog) spellings(t callTarget) []string {
+	names := []string{t.tool}
+	if id := l.names.Behind(t.tool, t.mcp); id.Server != "" && (t.proxied() || record.IsMCP(t.tool)) {
+		server := record.MCPPrefix + id.Server
+		names = append(names, server, server+"__"+id.Tool)
+	}
+	return names
+}
+
+func (t callTarget) proxied() bool { return t.tool == record.ProxyTool && t.mcp.Mode == "call" }
+
+// serverless says that a call through the proxy tool may be one that pattern names.
+func (l *callLog) serverless(pattern string) string {
+	unknown := func(t callTarget) bool { return t.proxied() && l.names.Behind(t.tool, t.mcp).Server == "" }
+	return when(record.IsMCP(pattern) && slices.ContainsFunc(l.targets.Keys, unknown), "a call through the mcp tool does not name its server")
+}
+
+// misspelt says that pattern names no tool of the run, and nearly names one that was called.
+func (l *callLog) misspelt(pattern string) string {
+	if slices.ContainsFunc(l.declared.Keys, func(name string) bool { return namesTool(pattern, name) }) {
+		return ""
+	}
+	for _, t := range l.targets.Keys {
+		for _, name := range l.spellings(t) {
+			if oneSlipApart(folded(strings.TrimSuffix(pattern, "__*")), folded(name)) {
+				return fmt.Sprintf("the run has no such tool, but called %s; if the name is right, put * before it", name)
+			}
+		}
+	}
+	return ""
+}
+
+// oneSlipApart reports whether a letter added, dropped, changed or swapped turns typed
+// into name. Short names and digits tell real tools apart, as in ls and lsp, or db1 and db2.
+func oneSlipApart(typed, name string) bool {
+	const shortest = 4
+	if len(name) < shortest || strings.Contains(typed, "*") {
+		return false
+	}
+	for typed != "" && name != "" && typed[0] == name[0] {
+		typed, name = typed[1:], name[1:]
+	}
+	for typed != "" && name != "" && typed[len(typed)-1] == name[len(name)-1] {
+		typed, name = typed[:len(typed)-1], name[:len(name)-1]
+	}
+	swapped := len(typed) == 2 && len(name) == 2 && typed[0] == name[1] && typed[1] == name[0]
+	return !strings.ContainsAny(typed+name, "0123456789") && (swapped || max(len(typed), len(name)) == 1)
+}
+
+// folded drops what spellings of one tool differ in: case, and the marks that Pi
+// turns into underscores. It keeps each *.
+func folded(name string) string {
+	parts := strings.Split(strings.ToLower(name), "*")
+	for i, part := range parts {
+		parts[i] = calls.ServerKey(part)
+	}
+	return strings.Join(parts, "*")
+}
+
+func namesTool(pattern, name string) bool { return wildcardMatch(folded(pattern), folded(name)) }
+
+// wildcardMatch lets * stand for any text. Unlike path.Match, it crosses slashes
+// and has no syntax that could make a pattern match nothing.
+func wildcardMatch(pattern, name string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(name, parts[0])
+	if len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+}
