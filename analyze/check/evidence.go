@@ -49,6 +49,7 @@ func (v *Evidence) Add(e *record.Entry) {
 func (v *Evidence) End(s *record.Session) {
 	v.collector.End(s)
 	v.calls.end()
+	v.agents.end(s)
 	switch {
 	case s.OutOfScope:
 	case s.TotalsOnly:

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"path"
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
@@ -24,6 +25,7 @@ type agentKey struct {
 type agentSeen struct {
 	at           record.Position // of the first report
 	calls, spend bool
+	file         string // its own, as recorded
 }
 
 func (l *agentLog) note(name string, at record.Position, index int, seen agentSeen) {
@@ -32,7 +34,7 @@ func (l *agentLog) note(name string, at record.Position, index int, seen agentSe
 		key = agentKey{at: at, index: index}
 	}
 	run := l.runs.At(key)
-	*run = agentSeen{cmp.Or(run.at, at), run.calls || seen.calls, run.spend || seen.spend}
+	*run = agentSeen{cmp.Or(run.at, at), run.calls || seen.calls, run.spend || seen.spend, cmp.Or(run.file, seen.file)}
 }
 
 func (l *agentLog) add(e *record.Entry) {
@@ -47,7 +49,7 @@ func (l *agentLog) add(e *record.Entry) {
 		ownFile := run.Child != nil && !run.Child.OutOfScope
 		// A run that completed made a request, so zero is not what it spent.
 		metered := run.HasUsage && (!run.Usage.Empty() || run.Status != record.Completed)
-		l.note(cmp.Or(run.File, run.Key), e.Position(), i, agentSeen{calls: ownFile || run.CallsListed, spend: ownFile || metered || run.Billed})
+		l.note(cmp.Or(run.File, run.Key), e.Position(), i, agentSeen{calls: ownFile || run.CallsListed, spend: ownFile || metered || run.Billed, file: run.File})
 		if run.Launch != "" {
 			l.note(run.Launch, e.Position(), i, agentSeen{calls: true, spend: true})
 		}
@@ -62,11 +64,20 @@ func (l *agentLog) settle(c *calls.Call) {
 	}
 }
 
+// end takes a child's file for the report of a background run that nobody waited
+// for. pi-subagents keeps it at RUN/run-N/session.jsonl.
+func (l *agentLog) end(s *record.Session) {
+	if s.Subagent && !s.OutOfScope {
+		launch := path.Base(path.Dir(path.Dir(record.SlashPath(s.Path))))
+		l.note(launch, record.Position{}, 0, agentSeen{calls: true, spend: true})
+	}
+}
+
 // hiddenCalls says why sub-agents may have made more calls than were seen, or is empty.
 func (l *agentLog) hiddenCalls() string {
 	for _, run := range l.runs.All {
 		if !run.calls {
-			return "the calls of a sub-agent are not in the input " + place(run.at)
+			return "the calls of a sub-agent are not in the input " + place(run.at) + when(run.file != "", "; name its file or folder too: "+run.file)
 		}
 	}
 	return ""

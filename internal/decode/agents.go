@@ -45,7 +45,10 @@ func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, bi
 			Status: runStatus(status), Reason: strings.TrimSpace(status + " " + task.Get("failureCode").Str),
 			Billed: billed && (!receipt.Exists() || slices.Contains(stringList(receipt), id)),
 		}
-		run.Launch, run.CallsListed = details.Get("batchId").Str, task.Get("toolUses").Raw == "0"
+		run.CallsListed = task.Get("toolUses").Raw == "0"
+		if details.Get("complete").Type != gjson.False { // else other tasks of the batch are still to come
+			run.Launch = details.Get("batchId").Str
+		}
 		if batch := details.Get("batchId").Str; batch != "" && id != "" {
 			run.Key = batch + "\x00" + id
 		}
