@@ -13,7 +13,9 @@ import (
 // Every request pays $1 for each 1,000 tokens, and grows by just what chars/4 says.
 func TestWhyOfSelectedTools(t *testing.T) {
 	sized := func(name string, tokens int) st.Tool {
-		return st.Tool{Name: name, Description: strings.Repeat("a", 4*tokens-len(st.JSON(st.Tool{Name: name})))}
+		tool := st.Tool{Name: name, Parameters: st.Object()}
+		tool.Description = strings.Repeat("a", 4*tokens-len(st.JSON(tool)))
+		return tool
 	}
 	paid := func(input int) *st.Usage {
 		u := &st.Usage{Input: input, TotalTokens: &input}

@@ -30,6 +30,9 @@ func whySelected(r why.Result, all bool) render.View {
 	if r.RankedBy == "estimate" {
 		closing = "No cost is recorded: amounts are at list prices. " + closing
 	}
+	if s.Total.Unfinished > 0 {
+		closing += fmt.Sprintf(" Rates leave out %s.", render.Plural(s.Total.Unfinished, "unfinished call"))
+	}
 	if s.Total.Nested > 0 {
 		closing += fmt.Sprintf(" Counts include %s, whose cost is the script's.", render.Plural(s.Total.Nested, "nested call"))
 	}
@@ -59,7 +62,7 @@ func selectedBurden(b why.Burden, r why.Result) render.Cell {
 func selectedTable(r why.Result, all bool) *render.Table {
 	t := &render.Table{More: "--all shows the rest", Empty: "No selected tool was declared or called in this scope.", Columns: []render.Column{
 		{Name: "Tool", Fit: render.CutStart, Max: 50}, {Name: "Schema"}, {Name: "Declaring"}, {Name: "Calling"},
-		{Name: "Calls"}, {Name: "Errors"}, {Name: "Rate", Drop: 1}, {Name: "Unfinished", Drop: 2},
+		{Name: "Calls"}, {Name: "Errors"}, {Name: "Rate", Drop: 1},
 	}}
 	if !all {
 		t.Top = 12
@@ -71,7 +74,7 @@ func selectedTable(r why.Result, all bool) *render.Table {
 		}
 		return []render.Cell{
 			render.Text(name), render.Maybe(c.SchemaTokens, render.Tokens).Estimate(), declaring, selectedBurden(c.Calling, r),
-			dimZero(c.Calls), dimZero(c.Errors), render.Maybe(c.ErrorRate.Rate, render.Percent), dimZero(c.Unfinished),
+			dimZero(c.Calls), dimZero(c.Errors), render.Maybe(c.ErrorRate.Rate, render.Percent),
 		}
 	}
 	for _, row := range r.Selected.Rows {
