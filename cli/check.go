@@ -98,7 +98,7 @@ func (c *checkCmd) run(a *app) error {
 	result := check.Result{Budgets: check.Judge(c.budgets(), facts, problems)}
 	result.Passed = !slices.ContainsFunc(result.Budgets, func(v check.Verdict) bool { return !v.Passed })
 	if c.Golden != "" {
-		result.Golden, err = c.compare(in, stored, facts)
+		result.Golden, err = c.compare(in, stored, facts, check.GoldenGap(facts, problems))
 		if err != nil {
 			return err
 		}

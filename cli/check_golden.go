@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ func (c *checkCmd) readGolden(a *app) (record.Golden, error) {
 		return g, err
 	}
 	for _, part := range c.Only {
-		if g.Parts[part] == nil {
+		if !slices.Contains(check.StoredParts(g), part) {
 			return g, fmt.Errorf("%s has no part %q; add it with --update", c.Golden, part)
 		}
 	}
@@ -44,42 +45,66 @@ func (c *checkCmd) readGolden(a *app) (record.Golden, error) {
 	return g, nil
 }
 
-// parts is those that --only names, else those of the stored file, else all.
+// parts is those that --only names, else those of the stored file, else all but the wording.
 func (c *checkCmd) parts(stored record.Golden) []string {
-	return slices.DeleteFunc(slices.Clone(check.GoldenParts), func(part string) bool {
-		if len(c.Only) > 0 {
-			return !slices.Contains(c.Only, part)
-		}
-		_, has := stored.Parts[part]
-		return len(stored.Parts) > 0 && !has
-	})
+	wanted := c.Only
+	if len(wanted) == 0 {
+		wanted = check.StoredParts(stored)
+	}
+	if len(wanted) == 0 {
+		wanted = check.GoldenParts
+	}
+	all := slices.Concat(check.GoldenParts, []string{check.WordingPart})
+	return slices.DeleteFunc(all, func(part string) bool { return !slices.Contains(wanted, part) })
 }
 
-func (c *checkCmd) compare(in *input, stored record.Golden, facts check.ProfileFacts) (*check.GoldenResult, error) {
-	r := &check.GoldenResult{File: c.Golden, Updated: c.Update, Parts: c.parts(stored), Tolerance: float64(c.Tolerance)}
+// compare matches or updates the golden file. gap is why the input is no ground for either.
+func (c *checkCmd) compare(in *input, stored record.Golden, facts check.ProfileFacts, gap string) (*check.GoldenResult, error) {
+	r := &check.GoldenResult{File: c.Golden, Parts: c.parts(stored), Tolerance: float64(c.Tolerance)}
 	if facts.Stats.SessionCount == 0 {
-		r.Updated = false
+		r.Unjudged = &gap
 		return r, nil
 	}
-	measures := check.Profile(facts, in.app.redactor)
+	measures := in.app.measures(facts, r.Parts)
 	rows := check.CompareGolden(stored, measures, r.Parts, r.Tolerance)
 	r.Compared = len(rows)
-	if len(stored.Parts) > 0 {
+	if len(check.StoredParts(stored)) > 0 {
 		r.Moved = check.Moved(rows)
 	}
-	r.Passed = c.Update || len(r.Moved) == 0
-	if !c.Update {
+	gap = cmp.Or(gap, c.lacking(check.StoredMeasures(stored, r.Parts), measures, r.Parts))
+	switch {
+	case gap != "" && c.Update:
+		return nil, fmt.Errorf("%s was not written: %s", c.Golden, gap)
+	case gap != "":
+		r.Unjudged = &gap
+		return r, nil
+	case !c.Update:
+		r.Passed = len(r.Moved) == 0
 		return r, nil
 	}
-	golden := check.NewGolden(measures, r.Parts)
-	for part, figures := range stored.Parts { // updating some parts keeps the others
-		if golden.Parts[part] == nil {
-			golden.Parts[part] = figures
+	r.Updated, r.Passed = true, true
+	r.Parts = slices.DeleteFunc(r.Parts, func(part string) bool { return !check.HasFigures(measures, part) })
+	return r, c.writeGolden(in.app, check.UpdateGolden(stored, measures, c.parts(stored)))
+}
+
+// lacking names a part that is needed and has no figures in the run. A part that
+// nobody asked for may have none, as the prompt of an old session.
+func (c *checkCmd) lacking(stored, measures []check.Measure, parts []string) string {
+	has := func(part string) bool { return check.HasFigures(measures, part) }
+	for _, part := range parts {
+		needed := len(c.Only) > 0 || check.HasFigures(stored, part) || !slices.ContainsFunc(parts, has)
+		if needed && !has(part) {
+			return fmt.Sprintf("the run has no figures for the part %q", part)
 		}
 	}
-	return r, safefile.Write(in.app.store.Abs(c.Golden), in.app.fileOptions(true, c.AllowOutside), func(w io.Writer) error {
+	return ""
+}
+
+func (c *checkCmd) writeGolden(a *app, golden record.Golden) error {
+	return safefile.Write(a.store.Abs(c.Golden), a.fileOptions(true, c.AllowOutside), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
 		return encoder.Encode(golden)
 	})
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"piscope/analyze/calls"
 	"piscope/analyze/check"
 	"piscope/analyze/spend"
@@ -32,26 +34,41 @@ func (in *input) profile(withContexts bool, window *windowSize) (check.ProfileFa
 		if !withContexts || s.OutOfScope || s.TotalsOnly {
 			continue
 		}
-		context, err := in.finalContext(s)
-		if err != nil {
+		if err := in.addFinalContext(&f, s); err != nil {
 			return f, err
 		}
-		f.Contexts = append(f.Contexts, context)
 	}
 	return f, nil
 }
 
-func (in *input) finalContext(s *record.Session) (window.ContextResult, error) {
+func (in *input) addFinalContext(f *check.ProfileFacts, s *record.Session) error {
 	one := &input{Selection: &store.Selection{Sessions: []*record.Session{s}}, app: in.app}
 	branch, err := one.activeBranch()
 	if err != nil {
-		return window.ContextResult{}, err
+		return err
 	}
 	context := window.NewContext(branch, window.ContextOptions{
 		Counter: check.PathFree{Counter: tokenize.Chars(), Workspace: s.Cwd}, Redactor: in.app.redactor,
 	})
 	if err := one.rescan(context); err != nil {
-		return window.ContextResult{}, err
+		return err
 	}
-	return context.Result(window.ContextLimits{Categories: record.DefaultCategories()}), nil
+	result := context.Result(window.ContextLimits{Categories: record.DefaultCategories()})
+	for i, category := range result.Categories {
+		if branch.Unplaced && category.ID == record.CategoryMessages {
+			result.Categories[i].Tokens = nil
+		}
+	}
+	f.Contexts = append(f.Contexts, result)
+	f.Wording.Add(branch.Prompt.Prompt(), s.Cwd)
+	return nil
+}
+
+// measures lists the figures of a run, and its wording if that is among the parts.
+func (a *app) measures(f check.ProfileFacts, parts []string) []check.Measure {
+	measures := check.Profile(f, a.redactor)
+	if slices.Contains(parts, check.WordingPart) {
+		measures = append(measures, f.Wording.Measures(a.redactor)...)
+	}
+	return measures
 }

@@ -33,6 +33,7 @@ func Diff(r check.DiffResult, all bool) render.View {
 		return v
 	}
 	v.Add(sides, differences(shown, "A", "B"))
+	addWording(&v, shown)
 	if !all {
 		v.Add(render.Note{Text: render.Int(r.Moved).String() + " of " + render.Plural(int64(len(r.Rows)), "figure") + " moved. --all shows every one.", Tone: render.Dim})
 	}
@@ -84,6 +85,8 @@ func differences(rows []check.Difference, before, after string) *render.Table {
 			cells[1], cells[3] = render.Blank(), render.Text("added").Tone(render.Info)
 		case d.Movement == check.Removed:
 			cells[2], cells[3] = render.Blank(), render.Text("removed").Tone(render.Info)
+		case d.Diff != "":
+			cells[3] = render.Text("reworded").Tone(render.Info)
 		case orZero(d.Change) != 0:
 			cells[3] = signed(*d.Change, value(math.Abs(*d.Change)))
 			if d.Relative != nil && d.Unit != check.InRate {
@@ -134,6 +137,9 @@ func Check(r check.Result) render.View {
 	v.Add(budgets, reasons)
 	if r.Golden != nil {
 		v.Add(goldenNote(golden), differences(golden.Moved, "Golden", "Now"))
+		if !golden.Updated {
+			addWording(&v, golden.Moved)
+		}
 	}
 	return v
 }
@@ -148,8 +154,8 @@ func goldenNote(g check.GoldenResult) render.Note {
 		return render.Note{Text: "Wrote " + figures + " to " + g.File + "."}
 	case g.Passed:
 		return render.Note{Text: figures + " match " + g.File + within + ".", Tone: render.Good}
-	case g.Compared == 0:
-		return render.Note{Text: "There are no sessions to compare with " + g.File + ".", Tone: render.Bad}
+	case g.Unjudged != nil:
+		return render.Note{Text: "The run cannot be judged against " + g.File + ": " + *g.Unjudged + ".", Tone: render.Bad}
 	}
 	return render.Note{Text: render.Int(len(g.Moved)).String() + " of " + figures + " do not match " + g.File + within + ". If that is intended, run again with --update.", Tone: render.Bad}
 }

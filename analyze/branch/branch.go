@@ -26,6 +26,9 @@ type Tree struct {
 	prompts  Prompts
 	settings record.Trail[*record.Setting]
 	start    record.Setting
+	// Of a stream: Pi's estimate of each entry, and whether Branch.Unplaced holds.
+	estimates record.Trail[int64]
+	unplaced  bool
 
 	exact, prefixed []int32 // the entries that At matches
 	atLine          int
@@ -40,7 +43,10 @@ func (t *Tree) Add(e *record.Entry) {
 		return
 	}
 	t.path.link(e)
-	t.prompts.Follow(e)
+	prompt := t.prompts.Follow(e)
+	if e.Event != nil {
+		t.place(e, prompt)
+	}
 	t.settings.Set(e, e.Setting)
 	switch index := int32(e.Index); {
 	case t.At == "":
@@ -74,6 +80,9 @@ type Branch struct {
 	// Depths of the leaf, the last compaction, the last compaction or edit, and
 	// the last usable reply in the context. Each is 0 if there is none.
 	Leaf, Compaction, Changed, Measured int
+	// Unplaced is set if a stream does not tell which messages a compaction kept or
+	// an edit changed.
+	Unplaced bool
 
 	path   *Path
 	depths []int32 // by Index: the position on the path counted from 1, or 0
@@ -82,7 +91,7 @@ type Branch struct {
 // Branch follows the parents of the chosen leaf.
 func (t *Tree) Branch() (*Branch, error) {
 	p := &t.path
-	b := &Branch{Setting: &t.start, path: p, depths: make([]int32, p.steps.Len)}
+	b := &Branch{Setting: &t.start, Unplaced: t.unplaced, path: p, depths: make([]int32, p.steps.Len)}
 	matches := t.exact
 	if len(matches) == 0 {
 		matches = t.prefixed

@@ -36,6 +36,8 @@ type GoldenResult struct {
 	Tolerance float64      `json:"tolerance"`
 	Compared  int          `json:"comparedCount"`
 	Moved     []Difference `json:"moved"`
+	// Unjudged says why the run could not be compared.
+	Unjudged *string `json:"unjudged"`
 }
 
 // A Verdict is one budget, judged. One that cannot be judged does not pass.

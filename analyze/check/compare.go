@@ -1,12 +1,13 @@
 package check
 
 import (
-	"maps"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
 
 	"piscope/analyze"
-	"piscope/internal/record"
 )
 
 // A Movement is how a figure differs between two runs.
@@ -32,6 +33,8 @@ type Difference struct {
 	Change   *float64 `json:"change"`
 	// Relative is Change over Before, and nil when that is 0.
 	Relative *float64 `json:"relativeChange"`
+	// Diff is the hunks of a unified diff, for wording that differs.
+	Diff string `json:"diff" null:"zero"`
 }
 
 // DiffResult compares two runs.
@@ -61,9 +64,33 @@ func Compare(before, after []Measure, tolerance float64) []Difference {
 		}
 	}
 	list := rows.Values()
-	order := append(slices.Clone(GoldenParts), "time")
+	compareTexts(list, before, after)
+	order := append(slices.Clone(GoldenParts), WordingPart, "time")
 	slices.SortStableFunc(list, func(a, b Difference) int { return slices.Index(order, a.Part) - slices.Index(order, b.Part) })
 	return list
+}
+
+// compareTexts judges wording by its text, whatever its size and the tolerance.
+func compareTexts(rows []Difference, before, after []Measure) {
+	texts := func(measures []Measure) map[string]string {
+		byName := make(map[string]string)
+		for _, m := range measures {
+			if m.Part == WordingPart {
+				byName[m.Name] = m.Text + "\n"
+			}
+		}
+		return byName
+	}
+	was, now := texts(before), texts(after)
+	for i, d := range rows {
+		if d.Part != WordingPart || was[d.Name] == now[d.Name] {
+			continue
+		}
+		rows[i].Diff = strings.TrimSuffix(strings.TrimPrefix(udiff.Unified("a", "b", was[d.Name], now[d.Name]), "--- a\n+++ b\n"), "\n")
+		if d.Movement == Same {
+			rows[i].Movement = Changed
+		}
+	}
 }
 
 func (d *Difference) measure(tolerance float64) {
@@ -88,34 +115,4 @@ func (d *Difference) measure(tolerance float64) {
 // Moved leaves out the figures that stayed the same.
 func Moved(rows []Difference) []Difference {
 	return slices.DeleteFunc(slices.Clone(rows), func(d Difference) bool { return d.Movement == Same })
-}
-
-// NewGolden makes a golden file of some parts of a profile.
-func NewGolden(measures []Measure, parts []string) record.Golden {
-	g := record.Golden{Format: record.GoldenFormat, Version: record.GoldenVersion, Parts: make(map[string]map[string]*float64)}
-	for _, part := range parts {
-		g.Parts[part] = make(map[string]*float64)
-	}
-	for _, m := range measures {
-		if !m.Local && g.Parts[m.Part] != nil {
-			g.Parts[m.Part][m.Name] = m.Value
-		}
-	}
-	return g
-}
-
-// CompareGolden compares some parts of a profile with those of a golden file.
-func CompareGolden(g record.Golden, measures []Measure, parts []string, tolerance float64) []Difference {
-	var stored []Measure
-	for _, part := range parts {
-		unit := InCount // a golden file has no units; this one is for what was removed
-		if part == "spend" || part == "context" || part == "prompt" {
-			unit = InTokens
-		}
-		for _, name := range slices.Sorted(maps.Keys(g.Parts[part])) {
-			stored = append(stored, Measure{Part: part, Name: name, Unit: unit, Value: g.Parts[part][name]})
-		}
-	}
-	current := slices.DeleteFunc(slices.Clone(measures), func(m Measure) bool { return m.Local || !slices.Contains(parts, m.Part) })
-	return Compare(stored, current, tolerance)
 }

@@ -40,6 +40,8 @@ type Measure struct {
 	// Local marks a figure that differs between machines or between equal runs,
 	// or only restates others. A golden file leaves it out.
 	Local bool
+	// Text is what WordingPart compares. Value is then its size.
+	Text string
 }
 
 // ProfileFacts is the analyses that a profile is made of.
@@ -54,6 +56,8 @@ type ProfileFacts struct {
 	Agents   []*spend.Agent
 	// Contexts has each session's final context, counted with PathFree.
 	Contexts []window.ContextResult
+	// Wording has each session's final prompt.
+	Wording Wording
 }
 
 // profile collects measures. One that several sessions give keeps its largest value.

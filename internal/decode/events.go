@@ -178,12 +178,13 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 		d.interpret(e, &entryFields{message: parts.message})
 	case "entry_appended":
 		d.entry(parts.entry, e)
-		if e.Kind == record.Message || e.Kind == record.Compaction {
-			*e = record.Entry{} // those have events of their own
+		if e.Kind == record.Message {
+			*e = record.Entry{} // it has an event of its own
 		}
 	case "compaction_end":
 		if bytes.HasPrefix(parts.result, []byte("{")) {
 			d.entry(append([]byte(`{"type":"compaction",`), parts.result[1:]...), e)
+			event.TokensAfter = gjson.GetBytes(parts.result, "estimatedTokensAfter").Int()
 		}
 	case record.CallEnded:
 		result := record.Entry{Role: record.ToolResult, Tool: event.Tool, IsError: event.IsError}
@@ -203,6 +204,7 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 	if e.Role != record.Assistant { // a reply's own time is its start
 		event.Time = cmp.Or(event.Time, e.Started)
 	}
+	event.EntryID, event.PriorID, event.Ref = e.ID, e.ParentID, e.Ref
 	// Most events have no entry id, so a trace is one chain in file order.
 	e.Kind, e.ID, e.ParentID, e.Ref = cmp.Or(e.Kind, record.TraceEvent), "", "", ""
 	e.Time, e.Raw, e.Event = cmp.Or(e.Time, event.Time, e.Started), value, event

@@ -27,6 +27,12 @@ type CallStart struct {
 
 // An Event is one step of a trace. Payload is valid only as long as its Entry.
 type Event struct {
+	// EntryID, PriorID and Ref are the ID, ParentID and Ref that the session file
+	// gives the entry, where the event tells them.
+	EntryID, PriorID, Ref string
+	// TokensAfter is Pi's estimate of the context that a compaction left, or 0.
+	TokensAfter int64
+
 	// ID is the same in every file that has the event. It is empty in a stream.
 	ID             string
 	Time           int64

@@ -1,10 +1,11 @@
 package record
 
-// GoldenFormat and GoldenVersion mark a golden file. Every later release has to
-// read this version.
+// The marks of a golden file. Every later release has to read these versions. A file
+// without wording has the first, which every release reads.
 const (
-	GoldenFormat  = "piscope/golden"
-	GoldenVersion = 1
+	GoldenFormat    = "piscope/golden"
+	GoldenOfFigures = 1
+	GoldenVersion   = 2
 )
 
 // A Golden is a stored snapshot of a run: figures by part and name, null where unknown.
@@ -12,4 +13,6 @@ type Golden struct {
 	Format  string                         `json:"format"`
 	Version int                            `json:"version"`
 	Parts   map[string]map[string]*float64 `json:"parts"`
+	// Wording is the lines of each prompt section and tool.
+	Wording map[string][]string `json:"wording,omitempty"`
 }

@@ -17,6 +17,7 @@ type tree struct {
 	// previous is the last entry that was not a repeat, and previousID its id.
 	previous   int32
 	previousID string
+	stored     int32 // of a trace: the last event that stands for an entry
 	orphans    []orphan
 	pastLeaf   bool
 	batch      []uint64
@@ -34,6 +35,7 @@ func (t *tree) reset() {
 	t.indexes.reset()
 	t.jumps, t.leaves, t.orphans = make(map[int32]int32), make(map[int32]bool), t.orphans[:0]
 	t.previous, t.previousID, t.pastLeaf = record.NoEntry, "", false
+	t.stored = record.NoEntry
 }
 
 func (t *tree) prefetch(entries []record.Entry) {
@@ -60,6 +62,9 @@ func (t *tree) add(e *record.Entry, found *problems) {
 	if e.Ref != "" {
 		e.Target = t.find(e.Ref)
 	}
+	if e.Event != nil && e.Kind != record.TraceEvent {
+		t.addEvent(e)
+	}
 	if e.ID != "" { // version 1 and traces are one chain in file order
 		t.link(e)
 		slot, repeated := t.indexes.slot(xxh3.HashString(e.ID))
@@ -69,6 +74,23 @@ func (t *tree) add(e *record.Entry, found *problems) {
 		*slot, t.pastLeaf = index, t.pastLeaf || e.ID == e.Session.Leaf
 	}
 	t.previous, t.previousID = index, e.ID
+}
+
+// addEvent learns the few ids that a stream tells: those of an appended entry and
+// of the one before it.
+func (t *tree) addEvent(e *record.Entry) {
+	name := func(id string, index int32) {
+		if id != "" && t.find(id) == record.NoEntry {
+			slot, _ := t.indexes.slot(xxh3.HashString(id))
+			*slot = index
+		}
+	}
+	name(e.Event.PriorID, t.stored)
+	if e.Event.Ref != "" {
+		e.Target = t.find(e.Event.Ref)
+	}
+	t.stored = int32(e.Index)
+	name(e.Event.EntryID, t.stored)
 }
 
 func (t *tree) link(e *record.Entry) {

@@ -7,10 +7,11 @@ import (
 
 // Summary is the content of a compaction or a branch summary.
 type Summary struct {
-	Text    string
-	Details any
-	Usage   *Usage // nil: the simulated provider bills it, uncached
-	NoUsage bool   // leave usage out, as older releases do
+	Text     string
+	Details  any
+	Usage    *Usage // nil: the simulated provider bills it, uncached
+	NoUsage  bool   // leave usage out, as older releases do
+	FromHook bool   // an extension added the compaction at the end of a turn
 }
 
 // Model appends a model change. Later replies come from m.
@@ -84,7 +85,7 @@ func (s *Session) Compact(firstKept string, sum Summary) string {
 		Usage         *Usage         `json:"usage,omitempty"`
 		FromHook      bool           `json:"fromHook"`
 		SystemMessage *systemMessage `json:"systemMessage,omitempty"`
-	}{sum.Text, firstKept, before, sum.Details, s.summaryUsage(sum, before), false, system},
+	}{sum.Text, firstKept, before, sum.Details, s.summaryUsage(sum, before), sum.FromHook, system},
 		entry{id: id, firstKept: firstKept, chars: len(sum.Text)})
 }
 

@@ -17,8 +17,12 @@ type traceEvent struct {
 
 // tracedEntry is the part of a stored entry that events are made from.
 type tracedEntry struct {
-	Timestamp time.Time
-	Message   json.RawMessage
+	Timestamp                           time.Time
+	Message                             json.RawMessage
+	Type, ID, Summary, FirstKeptEntryID string
+	TokensBefore                        int
+	Usage                               json.RawMessage
+	FromHook                            bool
 }
 
 type tracedMessage struct {
@@ -44,11 +48,54 @@ func (s *Session) events() []traceEvent {
 	for line := range bytes.Lines(s.Bytes()) {
 		var e tracedEntry
 		var m tracedMessage
-		if json.Unmarshal(line, &e) == nil && json.Unmarshal(e.Message, &m) == nil && m.Role != "bashExecution" {
+		if json.Unmarshal(line, &e) != nil {
+			continue
+		}
+		at := e.Timestamp.UnixMilli()
+		switch {
+		case json.Unmarshal(e.Message, &m) == nil && m.Role != "bashExecution":
 			t.message(e, m)
+		case e.Type == "compaction" && !e.FromHook:
+			t.add(at, streamOnly, "compaction_end", "", "result", Object("summary", e.Summary, "firstKeptEntryId", e.FirstKeptEntryID,
+				"tokensBefore", e.TokensBefore, "estimatedTokensAfter", s.estimateAfter(s.find(e.ID)), "usage", e.Usage))
+		case slices.Contains([]string{"compaction", "context_edit", "custom", "custom_message", "usage"}, e.Type):
+			t.add(at, streamOnly, "entry_appended", "", "entry", json.RawMessage(bytes.TrimSpace(line)))
 		}
 	}
 	return t.events
+}
+
+// streamOnly is the category of the events that the loop debugger does not see.
+const streamOnly = "stream"
+
+// estimateAfter is Pi's chars/4 of the context that a compaction leaves.
+func (s *Session) estimateAfter(compaction *entry) int {
+	var system System
+	kept, keeping := map[string]int{}, false
+	for _, e := range pathTo(compaction.parent) {
+		keeping = keeping || e.id == compaction.firstKept
+		_, editsKept := kept[e.edits]
+		switch {
+		case e.system != nil:
+			system.apply(*e.system)
+		case editsKept:
+			kept[e.edits] = e.chars
+		case keeping && e.edits == "" && e.firstKept == "":
+			kept[e.id] = e.chars
+		}
+	}
+	chars := len(system.Content)
+	for _, section := range system.Sections {
+		chars += len(section.Text)
+	}
+	if len(system.Tools) > 0 {
+		chars += len(JSON(system.Tools))
+	}
+	n := tokens(chars) + tokens(compaction.chars)
+	for _, size := range kept {
+		n += tokens(size)
+	}
+	return n
 }
 
 func (t *tracer) message(e tracedEntry, m tracedMessage) {
@@ -101,7 +148,7 @@ func (t *tracer) endTurn(at int64) {
 	}
 }
 
-// Stream returns the session's messages as `pi --mode json` prints them.
+// Stream returns a session without branches as `pi --mode json` prints them.
 func (s *Session) Stream() []byte {
 	header, _, _ := bytes.Cut(s.Bytes(), []byte("\n"))
 	out := slices.Concat(header, []byte("\n"))
@@ -116,7 +163,7 @@ func (s *Session) Stream() []byte {
 // LoopTrace returns the session's messages as Agent Loop Debugger saves them.
 func (s *Session) LoopTrace() []byte {
 	var list []json.RawMessage
-	for i, e := range s.events() {
+	for i, e := range slices.DeleteFunc(s.events(), func(e traceEvent) bool { return e.category == streamOnly }) {
 		list = append(list, Object("id", fmt.Sprintf("event-%d-%d", e.at, i), "timestamp", e.at, "category", e.category, "type", e.kind,
 			"summary", e.summary, "payload", e.payload, "origin", Object("paneId", "2", "tabId", "1", "workspaceId", "1")))
 	}

@@ -35,7 +35,7 @@ func (s *Store) Golden(file string) (record.Golden, error) {
 		return g, fmt.Errorf("%s: golden format %d needs a newer piscope", file, g.Version)
 	case err != nil:
 		return g, fmt.Errorf("%s:%d: %w", file, errorLine(data, err), ErrDamagedGolden)
-	case len(g.Parts) == 0:
+	case len(g.Parts)+len(g.Wording) == 0:
 		return g, fmt.Errorf("%s: %w: it has no parts", file, ErrDamagedGolden)
 	}
 	return g, nil

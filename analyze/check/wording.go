@@ -1,0 +1,94 @@
+package check
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/tokenize"
+)
+
+// WordingPart is the one part that holds text, so it is used only when named.
+const WordingPart = "wording"
+
+// variantGap parts the texts of a name that sessions word differently.
+const variantGap = "\n=== in another session ===\n"
+
+// Wording is the distinct texts of some prompts. Its zero value is ready.
+type Wording struct{ texts map[promptText]bool }
+
+// A promptText is a section, or a tool with its schema.
+type promptText struct{ name, text, schema, workspace string }
+
+// Add takes the prompt of a session that ran in workspace.
+func (w *Wording) Add(p branch.Prompt, workspace string) {
+	if w.texts == nil {
+		w.texts = make(map[promptText]bool)
+	}
+	for _, s := range p.AllSections() {
+		w.texts[promptText{"section: " + s.Name, s.Text, "", workspace}] = true
+	}
+	for _, t := range p.Tools {
+		w.texts[promptText{"tool: " + t.Name, t.Description, t.Schema, workspace}] = true
+	}
+}
+
+// Measures has a text for each section and tool, masked and the same on any machine.
+func (w *Wording) Measures(mask *redact.Redactor) []Measure {
+	variants := make(map[string][]string)
+	for t := range w.texts {
+		clean := func(s string) string { return neutral(mask.String(s), t.workspace) }
+		name := mask.String(t.name)
+		// The second masking sees each value of the schema beside its key.
+		variants[name] = append(variants[name], clean(t.text)+mask.String(parameterText(t.schema, clean)))
+	}
+	var measures []Measure
+	for _, name := range slices.Sorted(maps.Keys(variants)) {
+		slices.Sort(variants[name])
+		measures = append(measures, textMeasure(name, strings.Join(slices.Compact(variants[name]), variantGap)))
+	}
+	return measures
+}
+
+func textMeasure(name, text string) Measure {
+	size := float64(tokenize.FromUnits(record.Units(text)))
+	return Measure{Part: WordingPart, Name: name, Unit: InTokens, Value: &size, Text: text}
+}
+
+// parameterText spreads a tool's parameters over lines, with sorted keys.
+func parameterText(schema string, clean func(string) string) string {
+	if schema == "" {
+		return ""
+	}
+	var tool struct{ Parameters any }
+	decoder := json.NewDecoder(strings.NewReader(schema))
+	decoder.UseNumber()
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if decoder.Decode(&tool) != nil || encoder.Encode(mapStrings(tool.Parameters, clean)) != nil {
+		return "\n\n" + clean(schema)
+	}
+	return "\n\nParameters: " + strings.TrimSpace(out.String())
+}
+
+func mapStrings(value any, change func(string) string) any {
+	switch v := value.(type) {
+	case string:
+		return change(v)
+	case []any:
+		for i := range v {
+			v[i] = mapStrings(v[i], change)
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = mapStrings(v[key], change)
+		}
+	}
+	return value
+}
