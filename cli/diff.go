@@ -75,7 +75,7 @@ func (c *diffCmd) measure(in *input) ([]check.Measure, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(check.Profile(facts, in.app.redactor), func(m check.Measure) bool {
+	return slices.DeleteFunc(in.app.measures(facts, c.Only), func(m check.Measure) bool {
 		return len(c.Only) > 0 && !slices.Contains(c.Only, m.Part)
 	}), nil
 }

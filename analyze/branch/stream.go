@@ -15,6 +15,8 @@ func (t *Tree) place(e *record.Entry, prompt *PromptVersion) {
 	t.estimates.Set(e, estimate)
 	namesAnother := e.Event.Ref != "" && e.Event.Ref != e.Event.EntryID
 	if e.Target != record.NoEntry || !namesAnother {
+		keepsNothing := e.Kind == record.Compaction && !namesAnother
+		t.unplaced = t.unplaced && !keepsNothing
 		return
 	}
 	if e.Kind == record.Compaction && e.Event.TokensAfter > 0 {

@@ -81,6 +81,9 @@ func spreads(runs [][]Measure) (means []Measure, byKey map[[2]string]*Spread) {
 	var samples analyze.Table[[2]string, sample]
 	for _, run := range runs {
 		for _, m := range run {
+			if m.Part == WordingPart { // a text has no mean
+				continue
+			}
 			s := samples.At([2]string{m.Part, m.Name})
 			s.Measure, s.listed = m, s.listed+1
 			if m.Value != nil {

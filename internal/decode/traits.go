@@ -8,7 +8,7 @@ var traits = map[record.Format]record.Traits{
 	record.HTMLExport:  {Whole: true},
 	record.JSONStream: {
 		Trace: true,
-		Lacks: "A `--mode json` stream covers one run. Only its messages have times, and it does not say which messages a compaction kept or an edit dropped.",
+		Lacks: "A `--mode json` stream covers one run. Only its messages have times, and it does not always say which messages a compaction kept or an edit dropped.",
 	},
 	record.LoopTrace: {
 		Trace: true, EventCap: 1000,

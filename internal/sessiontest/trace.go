@@ -91,9 +91,10 @@ func (s *Session) estimateAfter(compaction *entry) int {
 	if len(system.Tools) > 0 {
 		chars += len(JSON(system.Tools))
 	}
-	n := tokens(chars) + tokens(compaction.chars)
+	estimate := func(chars int) int { return (chars + 3) / 4 }
+	n := estimate(chars) + estimate(compaction.chars)
 	for _, size := range kept {
-		n += tokens(size)
+		n += estimate(size)
 	}
 	return n
 }

@@ -1,0 +1,21 @@
+package check
+
+import "testing"
+
+func TestNeutral(t *testing.T) {
+	for text, want := range map[string]string{
+		"<cwd>\n/app\n</cwd>":                               "<cwd>\n<path>\n</cwd>",
+		`path="/app/AGENTS.md"`:                             `path="<path>"`,
+		"See /Users/some one/pi/docs, or ~/notes.":          "See <path>, or <path>.",
+		"Now: Sunday, December 27, 2026 at 9:05:01 AM UTC.": "Now: <date>.",
+		"At 2026-12-27T09:05:01.123Z or 27 Dec 2026":        "At <date> or <date>",
+	} {
+		if got := neutral(text, "/app"); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+	const kept = "Run /compact and/or /apply on src/app with gpt-4o-2024-08-06, as https://example.com/app/a says."
+	if got := neutral(kept, "/app"); got != kept {
+		t.Errorf("got %q", got)
+	}
+}
