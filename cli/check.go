@@ -16,6 +16,7 @@ import (
 type checkCmd struct {
 	targetFlags
 	filterFlags
+	selectFlags
 	outputFlags
 	Golden       string `placeholder:"FILE" help:"Compare with this stored snapshot."`
 	Update       bool   `help:"Write the snapshot instead of comparing with it."`
@@ -88,6 +89,10 @@ func (c *checkCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
+	stored, err = c.selectRun(in, stored)
+	if err != nil {
+		return err
+	}
 	facts, err := in.profile(c.Golden != "", c.Window)
 	if err != nil {
 		return err
@@ -96,6 +101,9 @@ func (c *checkCmd) run(a *app) error {
 		return p.Code == record.MissingTime && in.filter.Covers(0) // only dates leave such a call out
 	})
 	result := check.Result{Budgets: check.Judge(c.budgets(), facts, problems)}
+	if in.only != nil {
+		result.Selection = &in.only.Selector
+	}
 	result.Passed = !slices.ContainsFunc(result.Budgets, func(v check.Verdict) bool { return !v.Passed })
 	if c.Golden != "" {
 		result.Golden, err = c.compare(in, stored, facts, check.GoldenGap(facts, problems))

@@ -22,6 +22,7 @@ type diffCmd struct {
 	A string `arg:"" help:"The earlier run: a file, a directory, - for standard input, or a session's id prefix or name."`
 	B string `arg:"" help:"The later run."`
 	compareFlags
+	selectFlags
 	outputFlags
 	All bool `help:"Show the figures that did not move too."`
 }
@@ -51,11 +52,17 @@ func (c *diffCmd) run(a *app) error {
 			return &store.NotFoundError{Message: in.scope}
 		}
 		inputs[i] = in
+		if err := in.selectForParts(c.selectFlags, c.Only); err != nil {
+			return err
+		}
 		sides[i], err = c.measure(in)
 		if err != nil {
 			return err
 		}
 		notes = append(notes, in.notes()...)
+	}
+	if err := c.unmatched(inputs); err != nil {
+		return err
 	}
 	rows := check.Compare(sides[0], sides[1], float64(c.Tolerance))
 	result := check.DiffResult{A: c.A, B: c.B, Moved: len(check.Moved(rows)), Rows: rows}
@@ -65,7 +72,7 @@ func (c *diffCmd) run(a *app) error {
 	}
 	result.PerRun = perRun
 	return a.print(c, report.Document{
-		Command: "diff", Scope: "A to B", Result: result, Notes: slices.Compact(notes),
+		Command: "diff", Scope: "A to B" + inputs[0].selectionScope(), Result: result, Notes: slices.Compact(notes),
 		View: func() render.View { return report.Diff(result, c.All) },
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/internal/scan"
@@ -22,6 +23,7 @@ type input struct {
 	filter  scan.Filter
 	targets targetFlags // and flags, as they were typed
 	flags   filterFlags
+	only    *calls.Selection // what a profile is narrowed to, or nil
 	exports analyze.Exports
 	scope   string // in words, for the heading
 	named   bool   // by targets, rather than found in the history

@@ -30,6 +30,11 @@ func (in *input) profile(withContexts bool, window *windowSize) (check.ProfileFa
 	f.Agents = sessions.Agents()
 	tallies.CompleteTools(&f.Tools)
 	tallies.CompleteMCP(&f.MCP)
+	f.Wording.Only = in.only
+	f.Selected, err = in.selectedFacts()
+	if err != nil {
+		return f, err
+	}
 	for _, s := range in.Sessions {
 		if !withContexts || s.OutOfScope || s.TotalsOnly {
 			continue

@@ -57,7 +57,7 @@ func (in *input) selectTools(f selectFlags) (*calls.Selection, error) {
 }
 
 func (in *input) refuseUnmatched(s *calls.Selection, noun string, tools []string) error {
-	message := in.app.unmatched(s, noun, tools)
+	message := in.app.unmatched(s, noun, tools, s.Names.Known())
 	if message == "" {
 		return nil
 	}
@@ -69,9 +69,9 @@ func (in *input) refuseUnmatched(s *calls.Selection, noun string, tools []string
 }
 
 // unmatched is empty if every name of the selection matches.
-func (a *app) unmatched(s *calls.Selection, noun string, tools []string) string {
-	if name := s.UnmatchedServer(); name != "" {
-		return unknownServer("--server", name, a.previews(s.Names.Known()))
+func (a *app) unmatched(s *calls.Selection, noun string, tools, servers []string) string {
+	if name := s.UnmatchedServer(servers); name != "" {
+		return unknownServer("--server", name, a.previews(servers))
 	}
 	if pattern := s.UnmatchedTool(tools); pattern != "" {
 		return unknownTool(noun, pattern, a.previews(tools))

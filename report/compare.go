@@ -135,6 +135,9 @@ func Check(r check.Result) render.View {
 		v.CSV.Add(render.Text("budget"), render.Text(name), render.Text(string(b.Unit)), render.Text(strings.ToLower(result.String())), exactly(&b.Limit), exactly(b.Actual), render.Blank())
 	}
 	v.Add(budgets, reasons)
+	if r.Selection != nil && len(r.Budgets) > 0 {
+		v.Add(render.Note{Text: "The selection narrows max-prompt-tokens and max-tool-error-rate. Other budgets judge the whole run.", Tone: render.Dim})
+	}
 	if r.Golden != nil {
 		v.Add(goldenNote(golden), differences(golden.Moved, "Golden", "Now"))
 		if !golden.Updated {

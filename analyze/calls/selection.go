@@ -68,7 +68,8 @@ func (s *Selection) NameOf(tool string, request *record.MCPRequest) (name string
 
 func (s *Selection) nameOfMCP(tool string, id MCPIdentity) (name string, ok bool) {
 	name = piName(tool, id)
-	if s.HasServer(id.Server) || s.matches(name) {
+	wholeServer := s.HasServer(id.Server) || id.Server != "" && s.matches(record.MCPPrefix+id.Server)
+	if wholeServer || s.matches(name) {
 		return name, true
 	}
 	return tool, s.matches(tool)
@@ -100,12 +101,15 @@ func (s *Selection) KnownTools() []string {
 
 // UnmatchedTool is the first pattern that matches none of the tools, or empty.
 func (s *Selection) UnmatchedTool(tools []string) string {
-	return firstUnmatched(s.Tools, tools, MatchesTool)
+	return firstUnmatched(s.Tools, tools, func(pattern, tool string) bool {
+		server := s.Names.Resolve(tool).Server
+		return MatchesTool(pattern, tool) || server != "" && MatchesTool(pattern, record.MCPPrefix+server)
+	})
 }
 
-// UnmatchedServer is the first server that the input does not name, or empty.
-func (s *Selection) UnmatchedServer() string {
-	return firstUnmatched(s.Servers, s.Names.Known(), matchesServer)
+// UnmatchedServer is the first name that matches none of the servers, or empty.
+func (s *Selection) UnmatchedServer(servers []string) string {
+	return firstUnmatched(s.Servers, servers, matchesServer)
 }
 
 func firstUnmatched(patterns, names []string, matches func(pattern, name string) bool) string {
@@ -117,17 +121,31 @@ func firstUnmatched(patterns, names []string, matches func(pattern, name string)
 	return ""
 }
 
-// MatchesTool lets * stand for any text. Within the name of an MCP tool, - and _ are the same.
-func MatchesTool(pattern, tool string) bool {
-	return wildcardMatch(pattern, tool) || record.IsMCP(tool) && wildcardMatch(PatternKey(pattern), ServerKey(tool))
+// SameSelector reports whether two selectors differ at most in spelling.
+func SameSelector(a, b record.Selector) bool {
+	keys := func(patterns []string, key func(string) string) []string {
+		set := map[string]bool{}
+		for _, pattern := range patterns {
+			set[key(pattern)] = true
+		}
+		return slices.Sorted(maps.Keys(set))
+	}
+	return slices.Equal(keys(a.Tools, Folded), keys(b.Tools, Folded)) && slices.Equal(keys(a.Servers, patternKey), keys(b.Servers, patternKey))
 }
+
+// MatchesTool lets * stand for any text, in any spelling of the tool.
+func MatchesTool(pattern, tool string) bool { return wildcardMatch(Folded(pattern), Folded(tool)) }
+
+// Folded drops what spellings of one tool differ in: case, and the marks that Pi
+// turns into underscores. It keeps each *.
+func Folded(name string) string { return patternKey(strings.ToLower(name)) }
 
 func matchesServer(pattern, server string) bool {
-	return server != "" && wildcardMatch(PatternKey(pattern), ServerKey(server))
+	return server != "" && wildcardMatch(patternKey(pattern), ServerKey(server))
 }
 
-// PatternKey is ServerKey for a name that may hold a *.
-func PatternKey(pattern string) string {
+// patternKey is ServerKey for a name that may hold a *.
+func patternKey(pattern string) string {
 	parts := strings.Split(pattern, "*")
 	for i, part := range parts {
 		parts[i] = ServerKey(part)

@@ -28,7 +28,8 @@ func TestSelectedCalls(t *testing.T) {
 		{nil, []string{"my-db"}, db, 3},
 		{nil, []string{"my_*"}, db, 3},
 		{[]string{"mcp__my-db__*"}, nil, db, 3},
-		{[]string{"lint_*"}, nil, map[string]int64{"lint_run": 2}, 0},
+		{[]string{"lint_*"}, nil, map[string]int64{"lint_run": 2, "lint-run": 1}, 0},
+		{[]string{"mcp__My-DB"}, nil, db, 3},
 		{[]string{"mcp"}, nil, map[string]int64{"mcp": 2}, 2},
 		{[]string{"edit", "*__find"}, []string{"docs"}, map[string]int64{"edit": 1, "mcp__docs__find": 1}, 1},
 	} {
@@ -44,7 +45,7 @@ func TestSelectedCalls(t *testing.T) {
 		if !maps.Equal(got, c.want) || mcp.Result(0).Calls != c.mcpCalls || r.IncompleteNested != 1 {
 			t.Errorf("%v: got %v, %d MCP calls and %d incomplete lists", only.Selector, got, mcp.Result(0).Calls, r.IncompleteNested)
 		}
-		if name := only.UnmatchedServer() + only.UnmatchedTool(only.KnownTools()); name != "" {
+		if name := only.UnmatchedServer(only.Names.Known()) + only.UnmatchedTool(only.KnownTools()); name != "" {
 			t.Errorf("%v: %q is said to match nothing", only.Selector, name)
 		}
 	}

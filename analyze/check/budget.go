@@ -25,6 +25,8 @@ type Result struct {
 	Passed  bool          `json:"passed"`
 	Budgets []Verdict     `json:"budgets"`
 	Golden  *GoldenResult `json:"golden"`
+	// Selection narrows the golden file, max-prompt-tokens and max-tool-error-rate.
+	Selection *record.Selector `json:"selection"`
 }
 
 // GoldenResult is the comparison with a golden file, or what updating it changed.
@@ -63,11 +65,17 @@ type judge struct {
 	// gap is why the input may hold more than was counted, or empty.
 	gap      string
 	verdicts []Verdict
+	// open counts the calls with no outcome, and unprompted is why the prompt has no size.
+	open       int64
+	unprompted string
 }
 
 // Judge checks each budget.
 func Judge(b Budgets, f ProfileFacts, problems []record.Problem) []Verdict {
-	j := judge{ProfileFacts: f, gap: inputGap(f, problems)}
+	j := judge{ProfileFacts: f, gap: inputGap(f, problems), open: f.Evidence.calls.open}
+	if f.Selected != nil {
+		j.narrow()
+	}
 	s := f.Stats
 	seen := f.Evidence
 	unmetered := cmp.Or(when(s.Empty(), "no reply reports any usage"), seen.unmetered, seen.agents.hiddenSpend())
@@ -77,9 +85,9 @@ func Judge(b Budgets, f ProfileFacts, problems []record.Problem) []Verdict {
 	j.atMost("max-context", InTokens, b.Context, asFloat(analyze.Known(f.Peaks.Context)), unmeasured)
 	windowless := when(f.Peaks.Windowless != "", "the window of "+f.Peaks.Windowless+" is unknown; give --window")
 	j.atMost("max-context", InRate, b.ContextShare, f.Peaks.Share, cmp.Or(unmeasured, windowless))
-	j.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(analyze.Known(f.Peaks.Prompt)),
-		cmp.Or(seen.textless, when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86")))
-	rate := f.Tools.Total.ErrorRate
+	j.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(analyze.Known(j.Peaks.Prompt)),
+		cmp.Or(seen.textless, when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"), j.unprompted))
+	rate := j.Tools.Total.ErrorRate
 	unlisted := when(f.Tools.IncompleteNested > 0, "a script made more calls than Pi listed")
 	j.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate,
 		cmp.Or(unlisted, when(rate.Of == 0, "no tool call finished"), j.openCalls(b.ToolErrorRate)))

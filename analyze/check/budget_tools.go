@@ -32,7 +32,7 @@ func (j *judge) require(pattern, unlisted string) {
 
 // openCalls says that the error rate would pass its limit if the calls with no outcome failed.
 func (j *judge) openCalls(limit *float64) string {
-	open, total := j.Evidence.calls.open, j.Tools.Total
+	open, total := j.open, j.Tools.Total
 	if limit == nil || open == 0 {
 		return ""
 	}
@@ -43,7 +43,7 @@ func (j *judge) openCalls(limit *float64) string {
 // count sums the calls that match.
 func (l *callLog) count(pattern string) (sum callCount) {
 	for target, count := range l.targets.All {
-		if slices.ContainsFunc(l.spellings(target), func(name string) bool { return namesTool(pattern, name) }) {
+		if slices.ContainsFunc(l.spellings(target), func(name string) bool { return calls.MatchesTool(pattern, name) }) {
 			sum.asked, sum.ran = sum.asked+count.asked, sum.ran+count.ran
 		}
 	}
@@ -71,12 +71,12 @@ func (l *callLog) serverless(pattern string) string {
 
 // misspelt says that pattern names no tool of the run, and nearly names one that was called.
 func (l *callLog) misspelt(pattern string) string {
-	if slices.ContainsFunc(l.declared.Keys, func(name string) bool { return namesTool(pattern, name) }) {
+	if slices.ContainsFunc(l.declared.Keys, func(name string) bool { return calls.MatchesTool(pattern, name) }) {
 		return ""
 	}
 	for _, t := range l.targets.Keys {
 		for _, name := range l.spellings(t) {
-			if oneSlipApart(folded(strings.TrimSuffix(pattern, "__*")), folded(name)) {
+			if oneSlipApart(calls.Folded(strings.TrimSuffix(pattern, "__*")), calls.Folded(name)) {
 				return fmt.Sprintf("the run has no such tool, but called %s; if the name is right, put * before it", name)
 			}
 		}
@@ -99,32 +99,4 @@ func oneSlipApart(typed, name string) bool {
 	}
 	swapped := len(typed) == 2 && len(name) == 2 && typed[0] == name[1] && typed[1] == name[0]
 	return !strings.ContainsAny(typed+name, "0123456789") && (swapped || max(len(typed), len(name)) == 1)
-}
-
-// folded drops what spellings of one tool differ in: case, and the marks that Pi
-// turns into underscores. It keeps each *.
-func folded(name string) string {
-	parts := strings.Split(strings.ToLower(name), "*")
-	for i, part := range parts {
-		parts[i] = calls.ServerKey(part)
-	}
-	return strings.Join(parts, "*")
-}
-
-func namesTool(pattern, name string) bool { return wildcardMatch(folded(pattern), folded(name)) }
-
-// wildcardMatch lets * stand for any text. Unlike path.Match, it crosses slashes
-// and has no syntax that could make a pattern match nothing.
-func wildcardMatch(pattern, name string) bool {
-	parts := strings.Split(pattern, "*")
-	rest, ok := strings.CutPrefix(name, parts[0])
-	if len(parts) == 1 {
-		return ok && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, part)
-		}
-	}
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
 }

@@ -20,6 +20,7 @@ func HasFigures(measures []Measure, part string) bool {
 // leaves out a part with no figures.
 func UpdateGolden(stored record.Golden, measures []Measure, parts []string) record.Golden {
 	g := record.Golden{Format: record.GoldenFormat, Version: record.GoldenOfFigures, Parts: make(map[string]map[string]*float64), Wording: stored.Wording}
+	g.Selection = stored.Selection
 	maps.Copy(g.Parts, stored.Parts)
 	for _, part := range parts {
 		figures, texts := make(map[string]*float64), make(map[string][]string)
@@ -37,7 +38,7 @@ func UpdateGolden(stored record.Golden, measures []Measure, parts []string) reco
 			delete(g.Parts, part)
 		}
 	}
-	if len(g.Wording) > 0 {
+	if len(g.Wording) > 0 || g.Selection != nil {
 		g.Version = record.GoldenVersion
 	}
 	return g

@@ -58,6 +58,8 @@ type ProfileFacts struct {
 	Contexts []window.ContextResult
 	// Wording has each session's final prompt.
 	Wording Wording
+	// Selected is nil unless tools were selected.
+	Selected *Selected
 }
 
 // profile collects measures. One that several sessions give keeps its largest value.
@@ -97,16 +99,13 @@ func asAmount(d *analyze.Dollars) *float64 {
 // Profile lists the figures by which two runs are compared.
 func Profile(f ProfileFacts, mask *redact.Redactor) []Measure {
 	p := profile{mask: mask}
+	if f.Selected != nil {
+		p.selected(f)
+		return p.measures.Values()
+	}
 	p.spend(f.Stats)
 	p.contexts(f)
-	p.calls("tools", "", f.Tools.Total)
-	for _, row := range f.Tools.Rows {
-		p.calls("tools", row.Name+": ", row.Stats)
-	}
-	p.calls("mcp", "", f.MCP.Stats)
-	for _, server := range f.MCP.Servers {
-		p.calls("mcp", server.Name+": ", server.Stats)
-	}
+	p.usage(f.Tools, f.MCP)
 	p.whole("cache", "misses", InCount, f.Cache.MissCount)
 	p.whole("cache", "missed tokens", InTokens, f.Cache.MissedTokens)
 	// The loss can depend on prices in the user's own models.json.
@@ -163,6 +162,17 @@ func (p *profile) contexts(f ProfileFacts) {
 		for _, skill := range c.Skills {
 			p.whole("prompt", "skill: "+skill.Name, InTokens, skill.Tokens)
 		}
+	}
+}
+
+func (p *profile) usage(tools calls.ToolsResult, mcp calls.MCPResult) {
+	p.calls("tools", "", tools.Total)
+	for _, row := range tools.Rows {
+		p.calls("tools", row.Name+": ", row.Stats)
+	}
+	p.calls("mcp", "", mcp.Stats)
+	for _, server := range mcp.Servers {
+		p.calls("mcp", server.Name+": ", server.Stats)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze/branch"
+	"piscope/analyze/calls"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/tokenize"
@@ -19,7 +20,11 @@ const WordingPart = "wording"
 const variantGap = "\n=== in another session ===\n"
 
 // Wording is the distinct texts of some prompts. Its zero value is ready.
-type Wording struct{ texts map[promptText]bool }
+type Wording struct {
+	// Only leaves out the sections and the other tools. It may be nil.
+	Only  *calls.Selection
+	texts map[promptText]bool
+}
 
 // A promptText is a section, or a tool with its schema.
 type promptText struct{ name, text, schema, workspace string }
@@ -30,10 +35,14 @@ func (w *Wording) Add(p branch.Prompt, workspace string) {
 		w.texts = make(map[promptText]bool)
 	}
 	for _, s := range p.AllSections() {
-		w.texts[promptText{"section: " + s.Name, s.Text, "", workspace}] = true
+		if w.Only == nil {
+			w.texts[promptText{"section: " + s.Name, s.Text, "", workspace}] = true
+		}
 	}
 	for _, t := range p.Tools {
-		w.texts[promptText{"tool: " + t.Name, t.Description, t.Schema, workspace}] = true
+		if w.Only == nil || w.Only.Has(t.Name) {
+			w.texts[promptText{"tool: " + t.Name, t.Description, t.Schema, workspace}] = true
+		}
 	}
 }
 

@@ -1,7 +1,7 @@
 package record
 
 // The marks of a golden file. Every later release has to read these versions. A file
-// without wording has the first, which every release reads.
+// without wording or a selection has the first, which every release reads.
 const (
 	GoldenFormat    = "piscope/golden"
 	GoldenOfFigures = 1
@@ -13,6 +13,8 @@ type Golden struct {
 	Format  string                         `json:"format"`
 	Version int                            `json:"version"`
 	Parts   map[string]map[string]*float64 `json:"parts"`
+	// Selection is the tools that it holds, and nil for a whole run.
+	Selection *Selector `json:"selection,omitempty"`
 	// Wording is the lines of each prompt section and tool.
 	Wording map[string][]string `json:"wording,omitempty"`
 }

@@ -1,0 +1,72 @@
+package check
+
+import (
+	"piscope/analyze/branch"
+	"piscope/analyze/calls"
+	"piscope/internal/record"
+	"piscope/tokenize"
+)
+
+// SelectedParts are the parts that have figures of single tools.
+var SelectedParts = []string{"prompt", "tools", "mcp", WordingPart}
+
+// Selected is the share of a run that belongs to some tools. It is a consumer once
+// Only is set, which finds Schemas.
+type Selected struct {
+	Only  *calls.Selection
+	Tools calls.ToolsResult
+	MCP   calls.MCPResult
+	// Schemas is chars/4 of the most of their schemas that one request carried.
+	Schemas int64
+
+	// Of the current session:
+	versions branch.Prompts
+	cursor   branch.PromptCursor
+	sized    *branch.PromptVersion
+}
+
+// Add follows one entry.
+func (s *Selected) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	version := s.versions.Follow(e).Recorded()
+	if e.Role != record.Assistant || !e.Counted() || version == s.sized {
+		return
+	}
+	s.sized = version
+	s.cursor.MoveTo(version)
+	prompt, size := s.cursor.Prompt(), int64(0)
+	for _, tool := range prompt.Tools {
+		if prompt.Sends(tool.Name) && s.Only.Has(tool.Name) {
+			size += int64(tokenize.FromUnits(tool.Units))
+		}
+	}
+	s.Schemas = max(s.Schemas, size)
+}
+
+// End closes a session.
+func (s *Selected) End(*record.Session) {
+	s.versions.Reset()
+	s.cursor, s.sized = branch.PromptCursor{}, nil
+}
+
+// selected lists only the figures of the selected tools.
+func (p *profile) selected(f ProfileFacts) {
+	for _, c := range f.Contexts {
+		for _, tool := range c.Tools {
+			if f.Selected.Only.Has(tool.Name) {
+				p.whole("prompt", "tool: "+tool.Name, InTokens, tool.Tokens)
+			}
+		}
+	}
+	p.usage(f.Selected.Tools, f.Selected.MCP)
+}
+
+// narrow makes the budgets on the prompt and on errors judge the selected tools alone.
+func (j *judge) narrow() {
+	s := j.Selected
+	j.Tools, j.Peaks.Prompt = s.Tools, s.Schemas
+	j.open = min(j.open, s.Tools.Total.Unfinished)
+	j.unprompted = when(s.Schemas == 0, "no request carried the schema of a selected tool")
+}
