@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 
 	"piscope/internal/record"
@@ -21,6 +22,10 @@ type Total struct {
 	Spend
 	Estimate Estimate `json:"estimate"`
 	Ledger   Ledger   `json:"ledger"`
+	// Uncounted is usage seen in a place that no rule covers. It is in no total.
+	Uncounted Spend `json:"uncounted"`
+	// FirstUncounted is the first entry with any.
+	FirstUncounted record.Position `json:"-"`
 }
 
 // Totals accumulates the Total that every report on spend shares.
@@ -43,6 +48,10 @@ func (t *Totals) Add(e *record.Entry) {
 		} else if len(e.Runs) > 0 { // the first charge is what no sub-agent's own record has
 			t.total.Ledger.Copies.Add(new(e.Usage.Minus(&e.Charges[0].Usage)))
 		}
+	}
+	if e.Uncounted != nil {
+		t.total.Uncounted.Add(e.Uncounted)
+		t.total.FirstUncounted = cmp.Or(t.total.FirstUncounted, e.Position())
 	}
 	for i := range e.Charges {
 		c := &e.Charges[i]

@@ -35,7 +35,7 @@ func (a *app) execute(cmd runner) (err error) {
 		}
 	}
 	a.store = store.Open(store.Options{
-		Cwd: a.env.Cwd, Home: a.env.Home, Getenv: a.env.Getenv, AgentDir: a.AgentDir, SessionsDir: a.SessionsDir,
+		Cwd: a.env.Cwd, Home: a.env.Home, Getenv: a.env.Getenv, AgentDir: a.AgentDir, SessionsDir: a.SessionsDir, Descendants: a.Descendants,
 	})
 	defer func() { err = errors.Join(err, a.store.Close()) }()
 	if a.SecretsFile != "" {

@@ -26,6 +26,9 @@ func (in *input) commandLine(name string, session *record.Session, flags ...stri
 	words = append(words, flags...)
 	flag("--agent-dir", in.app.AgentDir)
 	flag("--sessions-dir", in.app.SessionsDir)
+	if in.app.Descendants {
+		words = append(words, "--descendants")
+	}
 	for i, word := range words {
 		words[i] = shellWord(word)
 	}

@@ -63,11 +63,17 @@ func (f *figures) compare(written *figures) error {
 			return fmt.Errorf("%s has %d messages, but its export has %d", want.file, want.messages, got.messages)
 		case got.calls != want.calls:
 			return fmt.Errorf("%s has %d tool calls, but its export has %d", want.file, want.calls, got.calls)
-		case got.total != want.total:
+		case counted(got.total) != counted(want.total):
 			return fmt.Errorf("the ledger up to %s is %s, but that of the export is %s", want.file, ledgerWords(want.total), ledgerWords(got.total))
 		}
 	}
 	return nil
+}
+
+// counted leaves out the usage that no rule covers, which an export need not keep.
+func counted(t analyze.Total) analyze.Total {
+	t.Uncounted, t.FirstUncounted = analyze.Spend{}, record.Position{}
+	return t
 }
 
 func ledgerWords(t analyze.Total) string {

@@ -108,6 +108,7 @@ func (x *Exporter) name(parts []string) string {
 		name = strings.NewReplacer("/"+home+"/", "/home/", "/"+path.Base(home)+"/", "/home/", folder, "/--~-").Replace(name)
 	}
 	name = strings.TrimSuffix(strings.ReplaceAll(x.strict.String(x.redactor.String(name)), ":", ""), ".gz")
+	name = strings.TrimSuffix(name, ".zst")
 	if ext := path.Ext(name); slices.Contains([]string{".jsonl", ".json", ".html", ".md"}, ext) {
 		name = strings.TrimSuffix(name, ext)
 	}

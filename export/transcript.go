@@ -85,6 +85,9 @@ func (t *transcript) title(s *record.Session) {
 }
 
 func (t *transcript) entry(e *record.Entry) {
+	if e.Clears {
+		t.m.Paragraph("The context was cleared.")
+	}
 	switch e.Kind {
 	case record.Message:
 		t.message(e)

@@ -65,7 +65,7 @@ func spendText(s analyze.Spend) string {
 // addLedger shows how a total was reached, and what its cost leaves out.
 func addLedger(f *render.Facts, t analyze.Total) {
 	l := t.Ledger
-	if l.Recorded.Empty() && l.Delegated.Empty() {
+	if l.Recorded.Empty() && l.Delegated.Empty() && t.Uncounted.Empty() {
 		return
 	}
 	amount, unit := spendCost, render.Blank()
@@ -74,6 +74,9 @@ func addLedger(f *render.Facts, t analyze.Total) {
 	}
 	f.Add("Ledger", render.Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
 		amount(t.Spend).Tone(render.Strong), unit)
+	if at := t.FirstUncounted; !t.Uncounted.Empty() {
+		f.Add("Uncounted", render.Text(spendText(t.Uncounted)+" that no rule covers, in no total; first at").Tone(render.Warn), render.Place(at.File, at.Line))
+	}
 	if t.Unpriced > 0 {
 		f.Add("Unpriced", render.Textf("%s of %s tokens have no price and are not in the cost", render.Tokens(t.Unpriced), render.Tokens(t.Tokens.Total)).Tone(render.Warn))
 	}

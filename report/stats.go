@@ -186,6 +186,9 @@ func statsCSV(r spend.StatsResult) *render.Table {
 	spent("ledger", "recorded", r.Ledger.Recorded)
 	spent("ledger", "copies", r.Ledger.Copies)
 	spent("ledger", "delegated", r.Ledger.Delegated)
+	if !r.Uncounted.Empty() {
+		spent("uncounted", "", r.Uncounted)
+	}
 	for _, m := range r.Models {
 		spent("model", m.Key, m.Spend)
 		estimated("model", m.Key, m.Estimate)

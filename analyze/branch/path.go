@@ -29,7 +29,7 @@ const (
 
 func flagsOf(e *record.Entry) stepFlags {
 	switch {
-	case e.Kind == record.Compaction:
+	case e.Kind == record.Compaction, e.Clears: // which is one with no summary
 		return isCompaction
 	case e.Kind == record.ContextEdit && e.Omit:
 		return isEdit | isDrop

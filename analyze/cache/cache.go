@@ -74,7 +74,7 @@ func (c *Tracker) Add(e *record.Entry) {
 	plausible := !isRequest(e) || c.models.Plausible(e)
 	at, version := c.trail.add(e, plausible)
 	switch {
-	case e.Kind == record.Compaction || e.Kind == record.BranchSummary:
+	case e.Kind == record.Compaction || e.Kind == record.BranchSummary || e.Clears:
 		c.previous = request{}
 	case e.Usage.Prompt() == 0:
 	case e.Role == record.Assistant:

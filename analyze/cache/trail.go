@@ -51,7 +51,7 @@ func (t *trail) add(e *record.Entry, plausible bool) (trailStep, *branch.PromptV
 		}
 	case e.Role == record.User:
 		after.asked = true
-	case e.Kind == record.Compaction:
+	case e.Kind == record.Compaction, e.Clears:
 		after.tokens = 0
 	}
 	t.steps.Set(e, after)

@@ -21,6 +21,8 @@ type DoctorFacts struct {
 	Cache    cache.Result
 	Exports  []analyze.Export
 	Problems []record.Problem
+	// Uncounted is the usage that no rule covers, by the sort of entry that holds it.
+	Uncounted analyze.Table[string, uncountedUse]
 }
 
 // ContextUse is how full a session's context was at its last usable reply.
@@ -76,6 +78,7 @@ func (d *Doctor) Add(e *record.Entry) {
 		return
 	}
 	d.followErrors(e)
+	d.followUncounted(e)
 	s := &d.session
 	if !e.Filtered && !e.PastLeaf { // copies too: a fork's context holds what it inherited
 		s.inScope = true
@@ -90,6 +93,8 @@ func (c *ContextUse) follow(e *record.Entry) {
 		c.Tokens, c.Line, c.Outdated = size, e.Line, ""
 	case e.Kind == record.Compaction:
 		c.Tokens, c.Line, c.Outdated = 0, e.Line, "compaction"
+	case e.Clears:
+		c.Tokens, c.Line, c.Outdated = 0, e.Line, "reset"
 	case e.Jump && c.Tokens > 0:
 		c.Tokens, c.Line, c.Outdated = 0, e.Line, "change of branch"
 	}

@@ -125,6 +125,9 @@ func (a *Sessions) sessionAgent(f *sessionFile) *Agent {
 	}
 	// Pi names a file <time>_<id>.jsonl, which tells the id of a missing parent.
 	_, g.ParentID, _ = strings.Cut(strings.TrimSuffix(path.Base(record.SlashPath(f.ParentFile)), ".jsonl"), "_")
+	if !strings.ContainsAny(f.ParentFile, `/\.`) { // an id already
+		g.ParentID = f.ParentFile
+	}
 	switch {
 	case f.Subagent:
 		g.Relation, g.Origin = RelationSubagent, record.PiSubagents

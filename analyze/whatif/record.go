@@ -62,6 +62,9 @@ func (h *History) record(e *record.Entry) {
 
 func nodeOf(e *record.Entry) node {
 	n := node{parent: e.Parent, counted: e.Counted()}
+	if e.Clears {
+		n.parent = record.NoEntry
+	}
 	if _, held := branch.OriginOf(e); !held && e.Kind != record.ContextEdit || e.Kind == record.Compaction {
 		return n
 	}

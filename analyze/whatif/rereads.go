@@ -24,6 +24,8 @@ type readLog struct {
 // follow takes an entry and the file that it is the text of, if any.
 func (l *readLog) follow(e *record.Entry, file string) {
 	switch {
+	case e.Clears: // what is read again after this is no cost of compacting
+		clear(l.latest)
 	case e.Kind == record.Compaction:
 		l.cut, l.awaited = e.Target, true
 		if l.cut == record.NoEntry {

@@ -73,7 +73,7 @@ func (g *Growth) Add(e *record.Entry) {
 	if call := g.calls.Add(e); call != nil {
 		subject = call.Data
 	}
-	if e.Kind == record.Compaction {
+	if e.Kind == record.Compaction || e.Clears {
 		g.result.CompactedSince, g.largest = true, analyze.Item{}
 	}
 	g.weigh(e, subject)

@@ -42,6 +42,8 @@ func (m *sieve) entry(o members) {
 		m.extensionData(o)
 	case record.Label:
 		m.ids(o, "targetId")
+	default:
+		m.descendant(o)
 	}
 }
 
@@ -74,6 +76,7 @@ func (m *sieve) summary(o members) {
 
 func (m *sieve) usage(o members) {
 	m.figures(o, "input output cacheRead cacheWrite cacheWrite1h reasoning totalTokens turns cost")
+	m.child(o, "cttl", func(o members) { m.figures(o, "ephemeral5m ephemeral1h") })
 	m.child(o, "cost", func(o members) { m.figures(o, "input output cacheRead cacheWrite total") })
 }
 
@@ -90,7 +93,7 @@ func (m *sieve) messageAt(parent members, key string) {
 
 func (m *sieve) message(o members) {
 	m.content(o)
-	m.figures(o, "durationMs")
+	m.figures(o, "durationMs duration")
 	switch record.Role(o["role"].Str) {
 	case record.Assistant:
 		m.names(o, "api provider model responseModel")

@@ -90,6 +90,7 @@ type sessionHeader struct {
 	ID            string `json:"id"`
 	Timestamp     string `json:"timestamp,omitempty"`
 	Cwd           string `json:"cwd"`
+	Title         string `json:"title,omitempty"`
 	ParentSession string `json:"parentSession,omitempty"`
 	Provider      string `json:"provider,omitempty"`
 	ModelID       string `json:"modelId,omitempty"`
@@ -106,7 +107,7 @@ func (w *Rewriter) Header(dst []byte) []byte {
 	if s.HeaderLine == 0 && s.Version == 0 {
 		return dst
 	}
-	h := sessionHeader{Type: "session", ID: s.ID, Timestamp: headerTime(s.Created), Cwd: s.Cwd, ThinkingLevel: s.Thinking}
+	h := sessionHeader{Type: "session", ID: s.ID, Timestamp: headerTime(s.Created), Cwd: s.Cwd, Title: s.Title, ThinkingLevel: s.Thinking}
 	h.Provider, h.ModelID, _ = strings.Cut(s.Model, "/")
 	if s.Version > 1 {
 		h.Version, h.ParentSession = s.Version, s.ParentFile
@@ -135,7 +136,7 @@ func (w *Rewriter) Entry(dst, raw []byte) []byte {
 	case w.s.Format == record.DebugExport:
 		return w.debugLine(dst, raw)
 	}
-	return w.line(dst, raw)
+	return w.line(dst, w.withoutPin(raw))
 }
 
 func (w *Rewriter) line(dst, raw []byte) []byte {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -16,19 +17,21 @@ const (
 	utf8BOM = "\xef\xbb\xbf"
 	// peekSize is enough to tell a file's encoding and layout.
 	peekSize = 2048
+	// maxZstdWindow caps the decoder's memory, at the limit of the zstd program.
+	maxZstdWindow = 128 << 20
 )
 
-// PlainText undoes what saving may have done to a file: gzip, UTF-16 and a byte
-// order mark.
+// PlainText undoes what saving may have done to a file: gzip, zstd, UTF-16 and a
+// byte order mark.
 func PlainText(raw io.Reader) (*bufio.Reader, error) {
 	r := bufio.NewReaderSize(raw, peekSize)
 	start, err := peek(r, 4)
-	if err == nil && bytes.HasPrefix(start, []byte{0x1f, 0x8b}) {
-		unzipped, zipErr := gzip.NewReader(bufio.NewReaderSize(r, 32<<10))
-		if zipErr != nil {
-			return nil, fmt.Errorf("damaged gzip data: %w", zipErr)
-		}
-		r = bufio.NewReaderSize(unzipped, peekSize)
+	if err != nil {
+		return nil, err
+	}
+	unpacked, err := decompress(r, start)
+	if unpacked != nil && err == nil {
+		r = bufio.NewReaderSize(unpacked, peekSize)
 		start, err = peek(r, 4)
 	}
 	if err != nil {
@@ -40,6 +43,39 @@ func PlainText(raw io.Reader) (*bufio.Reader, error) {
 		_, err = r.Discard(len(utf8BOM))
 	}
 	return r, err
+}
+
+// decompress returns nil if r, which begins with start, is not compressed.
+func decompress(r io.Reader, start []byte) (io.Reader, error) {
+	const buffer = 32 << 10
+	switch {
+	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+		unzipped, err := gzip.NewReader(bufio.NewReaderSize(r, buffer))
+		if err != nil {
+			return nil, fmt.Errorf("damaged gzip data: %w", err)
+		}
+		return unzipped, nil
+	case string(start) == "\x28\xb5\x2f\xfd", string(start) == "\x50\x2a\x4d\x18": // pzstd starts with a skippable frame
+		// With a concurrency of 1 the decoder starts no goroutine, and needs no Close.
+		unpacked, err := zstd.NewReader(bufio.NewReaderSize(r, buffer),
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderMaxMemory(maxZstdWindow))
+		return zstdErrors{unpacked}, err
+	}
+	return nil, nil
+}
+
+// zstdErrors names the format in the decoder's errors.
+type zstdErrors struct{ io.Reader }
+
+func (r zstdErrors) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	switch {
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		err = fmt.Errorf("the zstd data needs over %d MiB of memory; unpack it with `zstd -d --long=31`", maxZstdWindow>>20)
+	case err != nil && !errors.Is(err, io.EOF):
+		err = fmt.Errorf("damaged zstd data: %w", err)
+	}
+	return n, err
 }
 
 // crLines turns carriage returns into newlines, for a file that has only those.

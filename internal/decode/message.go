@@ -33,6 +33,7 @@ func (d *Decoder) message(e *record.Entry) {
 		e.Role = record.Extension
 	}
 	// Pi bills no other role, whatever an extension stores on it.
+	d.strayUsage = e.HasUsage
 	e.Usage, e.HasUsage, d.badUsage = record.Usage{}, false, false
 }
 
@@ -58,7 +59,7 @@ func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
 		e.Error = d.text()
 	case "thinkingLevel":
 		e.Thinking = d.name()
-	case "durationMs":
+	case "durationMs", "duration": // the second is oh-my-pi's
 		e.Duration, e.Timed = d.duration()
 	case "toolCallId":
 		e.CallID = d.string()

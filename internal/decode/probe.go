@@ -1,6 +1,8 @@
 package decode
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
 
@@ -21,11 +23,11 @@ type head struct {
 	version               int
 	created               int64
 	provider, model       []byte
-	thinking              string
+	thinking, title       string
 	legacy                bool // has a field that only version 1 wrote
 	loopEvent             bool
 	observed              bool
-	format4               bool
+	format4, trajectory   bool
 }
 
 func (d *Decoder) head(value []byte) (h head, valid bool) {
@@ -49,6 +51,10 @@ func (d *Decoder) head(value []byte) (h head, valid bool) {
 			h.version = int(min(max(version, 0), 1000))
 		case "timestamp":
 			h.created = d.time()
+		case "title":
+			h.title = d.string()
+		case "traceSchema":
+			h.trajectory = d.string() == "openclaw-trajectory"
 		case "cwd":
 			h.cwd = d.string()
 		case "parentSession":
@@ -115,6 +121,10 @@ func (p *prober) look(line []byte, number int) {
 	if p.decided || p.lookExport(line) {
 		return
 	}
+	if p.values == 0 && bytes.HasPrefix(line, []byte(sqliteMagic)) {
+		p.refuse(sqliteWhy)
+		return
+	}
 	p.values++
 	p.decided = p.values >= probeValues
 	if h, valid := p.head(line); valid {
@@ -136,6 +146,10 @@ func (p *prober) consider(h *head, line int) {
 	switch {
 	case h.format4 && p.valid == 1:
 		p.refuse("this is Pi's session format 4, which piscope cannot read yet")
+	case h.trajectory && p.valid == 1:
+		p.refuse(trajectoryWhy)
+	case kind == OmpTitle && s.HeaderLine == 0:
+		s.Title = h.title
 	case h.observed && p.valid == 1:
 		s.Format, p.decided = record.RuntimeList, true
 	case loopKind && opensTrace && p.valid == 1:
@@ -145,10 +159,11 @@ func (p *prober) consider(h *head, line int) {
 	case kind == headerKind && h.id != "" && s.HeaderLine == 0:
 		s.ID, s.Version, s.Created, s.Cwd, s.ParentFile = h.id, max(h.version, 1), h.created, h.cwd, h.parent
 		s.HeaderLine, s.Legacy, s.Thinking = line, h.legacy, h.thinking
+		s.Title = cmp.Or(s.Title, h.title)
 		if len(h.model) > 0 {
 			s.Model = p.modelKey(h.provider, h.model)
 		}
-	case kind.Known() && (h.created != 0 || s.HeaderLine > 0):
+	case (kind.Known() || kind == OmpSideCall) && (h.created != 0 || s.HeaderLine > 0):
 		p.entries++
 		if p.entries == 1 || s.HeaderLine > 0 { // one after the header outranks a preamble
 			s.FirstEntry = h.created

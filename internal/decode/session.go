@@ -21,6 +21,7 @@ type Decoder struct {
 	details    []byte         // of the current message
 	generation int            // of the sub-agent whose messages are being read
 	badUsage   bool           // of the current entry
+	strayUsage bool           // its message has usage, in a role that Pi does not bill
 }
 
 // name reads a string from a small set, such as a role, without allocating.
@@ -72,6 +73,7 @@ func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 	*e = record.Entry{Raw: line}
 	d.reset(line)
 	d.badUsage, d.details = false, nil
+	d.strayUsage = false
 	var f entryFields
 	for more := d.object(); more; more = d.member() {
 		d.entryField(e, &f)
@@ -81,6 +83,7 @@ func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 	}
 	d.lastID = e.ID
 	d.interpret(e, &f)
+	d.uncounted(e, &f)
 	if e.Time == 0 {
 		e.Time = e.Started
 	}
@@ -162,11 +165,12 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 		if e.Role == record.ToolResult {
 			d.resultDetails(e, d.details)
 		}
+		openClawMirror(e)
 	case record.ContextEdit:
 		d.reset(f.replacement)
 		d.replacement(e)
 	case record.ModelChange:
-		e.Model = d.modelKey(f.provider, f.model)
+		e.Model = d.changedModel(f)
 	case record.UsageEntry:
 		e.Subtype = f.kind
 		e.Model = d.modelKey(f.provider, f.model)
@@ -188,6 +192,8 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 	case record.Custom:
 		e.Subtype = f.customType
 		d.extensionData(e, f.data)
+	default:
+		d.descendant(e, f)
 	}
 }
 

@@ -28,6 +28,8 @@ func (d *Decoder) usage() (u record.Usage, present bool) {
 			u.CacheWrite = d.tokens()
 		case "cacheWrite1h":
 			u.CacheWrite1h = d.tokens()
+		case "cttl":
+			u.CacheWrite1h = d.ompLongWrites()
 		case "totalTokens":
 			u.Reported = d.tokens()
 		case "cost":

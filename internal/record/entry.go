@@ -111,6 +111,16 @@ type Entry struct {
 	RefIndex int
 	// Omit is set on an edit that drops its target, and on a `!!` command.
 	Omit bool
+	// Clears is set where the context starts afresh with no summary, as after /clear.
+	Clears bool
+	// Aside is set on a record with no id among entries that have them. The next
+	// entry names the one before it as its parent.
+	Aside bool
+	// Revision is set on an entry that restates the usage of the reply at Ref.
+	Revision *Revision
+	// Uncounted is usage in a place that no rule covers. The pipeline leaves it
+	// only on an entry that is Counted.
+	Uncounted *Usage
 
 	Window *StoredWindow
 	Status *LoadStatus

@@ -25,7 +25,7 @@ type Session struct {
 	Version    int
 	Created    int64
 	Cwd        string
-	ParentFile string // as recorded, so it may no longer exist
+	ParentFile string // as recorded, so it may no longer exist; some descendants give an id
 	HeaderLine int    // 0 when the header is missing
 	// FirstEntry is the time of the first entry, which a fork or a copy shares
 	// with its source even when no header leads from one to the other.
@@ -54,6 +54,8 @@ type Session struct {
 	OutOfScope bool
 	// Windows is the context windows that the file has recorded so far, by model id.
 	Windows map[string]int64
+	// Title is the name that the start of the file gives, if any.
+	Title string
 	// Name is the latest name read so far, and so is final once the file ends.
 	Name string
 	// BrokenLines counts the lines read so far that are not JSON: broken, cut,

@@ -47,6 +47,13 @@ func (u *Usage) Minus(part *Usage) Usage {
 	return rest
 }
 
+// A Revision is a later figure for a reply's usage.
+type Revision struct {
+	Total Usage
+	// Children is set when what it adds was spent by the reply's sub-agents.
+	Children bool
+}
+
 // A Source is the kind of call that spend came from.
 type Source string
 

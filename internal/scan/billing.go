@@ -12,15 +12,16 @@ import (
 // result, in that result's details, or in several of those. It belongs to its
 // own file when that is read, and otherwise to the first result that reports it.
 type billing struct {
-	files   FileIndex
-	seen    map[string]bool // keys of runs and refs of retrospectives
-	charges []record.Charge // reused for every entry
+	files     FileIndex
+	seen      map[string]bool // keys of runs and refs of retrospectives
+	charges   []record.Charge // reused for every entry
+	revisions revisions
 	// listPrices is nil when nothing is to be estimated.
 	listPrices func(model string) *record.Prices
 }
 
 func newBilling(sessions []*record.Session) billing {
-	return billing{files: NewFileIndex(sessions), seen: make(map[string]bool)}
+	return billing{revisions: newRevisions(sessions), files: NewFileIndex(sessions), seen: make(map[string]bool)}
 }
 
 func (b *billing) charge(e *record.Entry) {
@@ -33,6 +34,12 @@ func (b *billing) charge(e *record.Entry) {
 	}
 	if r := e.Retro; r != nil && r.Usage != nil && !b.repeats(r.Ref) {
 		b.delegate(record.NoModel, r.Usage)
+	}
+	if u := b.revisions.add(e); u != nil {
+		b.delegate(record.NoModel, u)
+	}
+	if e.Uncounted != nil && (!e.Counted() || e.ID == "" && b.repeats(string(e.Raw))) { // with no id, only its text tells a copy
+		e.Uncounted = nil
 	}
 	if e.Counted() {
 		e.Charges = b.charges

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -81,7 +82,7 @@ func (c *copies) key(e *record.Entry) uint64 {
 func appendShape(b []byte, e *record.Entry) []byte {
 	b = binary.LittleEndian.AppendUint64(b, uint64(e.Time))
 	b = binary.LittleEndian.AppendUint64(b, uint64(e.Started))
-	b = binary.LittleEndian.AppendUint64(b, uint64(e.Usage.Tokens()))
+	b = binary.LittleEndian.AppendUint64(b, uint64(cmp.Or(e.Usage.Reported, e.Usage.Tokens()))) // a revision leaves Reported alone
 	return append(append(b, e.Kind...), e.Role...)
 }
 

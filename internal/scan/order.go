@@ -23,9 +23,14 @@ func Order(sessions []*record.Session) []*record.Session {
 			strings.Compare(a.File, b.File))
 	})
 	files := NewFileIndex(sessions)
+	byID := make(map[string]*record.Session, len(sessions)) // some descendants name a parent by its id
+	for _, s := range slices.Backward(sessions) {
+		byID[s.ID] = s
+	}
+	delete(byID, "")
 	for _, s := range sessions {
 		s.Subagent = Spawner(s) != ""
-		s.Parent = files.Find(ParentFile(s))
+		s.Parent = cmp.Or(files.Find(ParentFile(s)), byID[s.ParentFile])
 		if s.Parent == s {
 			s.Parent = nil
 		}

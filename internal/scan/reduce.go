@@ -68,7 +68,7 @@ func (r *reducer) reduce(b *batch) {
 
 func (r *reducer) begin(s *record.Session) {
 	r.session, r.lines, r.index = s, 0, 0
-	s.Name, s.BrokenLines, s.Windows = "", 0, nil
+	s.Name, s.BrokenLines, s.Windows = s.Title, 0, nil
 	r.settings.reset(s)
 	r.tree.reset()
 	r.places = places{}

@@ -73,7 +73,10 @@ func (t *tree) add(e *record.Entry, found *problems) {
 		}
 		*slot, t.pastLeaf = index, t.pastLeaf || e.ID == e.Session.Leaf
 	}
-	t.previous, t.previousID = index, e.ID
+	t.previous = index
+	if !e.Aside {
+		t.previousID = e.ID
+	}
 }
 
 // addEvent learns the few ids that a stream tells: those of an appended entry and

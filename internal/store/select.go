@@ -142,6 +142,9 @@ func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s: %s", s.Shown(s.SessionsDir), scan.Cause(err))
 	}
+	if s.descendants {
+		f.walkDescendants()
+	}
 	return f.sessions(ctx)
 }
 

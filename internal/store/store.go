@@ -20,6 +20,8 @@ type Store struct {
 	Problems []record.Problem
 
 	sessionsDirGiven bool
+	descendants      bool
+	getenv           func(string) string
 	settings         map[string]*settingsFile
 	inputs           []string // the sessions and lists of secrets that were opened
 	spooled          []string
@@ -30,11 +32,12 @@ type Options struct {
 	Cwd, Home             string
 	Getenv                func(string) string
 	AgentDir, SessionsDir string // from flags; empty to look where Pi does
+	Descendants           bool   // the history includes the folders of programs derived from Pi
 }
 
 // Open locates the store as Pi would. It must be closed.
 func Open(o Options) *Store {
-	s := &Store{Cwd: o.Cwd, Home: o.Home, sessionsDirGiven: o.SessionsDir != ""}
+	s := &Store{Cwd: o.Cwd, Home: o.Home, sessionsDirGiven: o.SessionsDir != "", descendants: o.Descendants, getenv: o.Getenv}
 	s.AgentDir = s.Abs(cmp.Or(o.AgentDir, o.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"))
 	dir := cmp.Or(o.SessionsDir, o.Getenv("PI_CODING_AGENT_SESSION_DIR"))
 	if dir == "" {

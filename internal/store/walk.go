@@ -65,7 +65,7 @@ func (f *finder) walk(shown, resolved string) error {
 func (f *finder) visit(shown, resolved string, mode fs.FileMode) {
 	name := filepath.Base(shown)
 	formats := formatsByName(name)
-	wanted := strings.Contains(name, ".jsonl") || formats != nil && namedLikeTrace(name)
+	wanted := strings.Contains(name, ".jsonl") || formats != nil && namedLikeTrace(name) || name == openClawStore
 	var err error
 	if mode&fs.ModeSymlink != 0 {
 		resolved, mode, err = resolve(resolved)
@@ -77,6 +77,7 @@ func (f *finder) visit(shown, resolved string, mode fs.FileMode) {
 		if name != "subagent-artifacts" && name != ".git" && name != "node_modules" {
 			err = f.walk(shown, resolved)
 		}
+	case repeatsSession(name):
 	case wanted && mode.IsRegular():
 		delete(f.guessed, f.add(shown, resolved))
 	case formats != nil && mode.IsRegular() && f.seen[resolved] == nil:

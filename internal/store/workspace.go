@@ -68,6 +68,7 @@ func related(sessions []*record.Session, kin families) []*record.Session {
 		}
 		if parent := scan.ParentFile(s); parent != "" { // joins siblings too, though their parent is gone
 			kin.join(scan.FileKey(s.Path), scan.FileKey(parent))
+			kin.join(scan.FileKey(s.Path), "id:"+parent)
 		}
 	}
 	wanted := make(map[string]bool)

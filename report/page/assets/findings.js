@@ -80,7 +80,7 @@ function summaryTime(time) {
 
 function summaryLedger(stats) {
   const { recorded, copies, delegated } = stats.ledger;
-  if (!hasSpend(recorded) && !hasSpend(delegated)) return null;
+  if (![recorded, delegated, stats.uncounted].some(hasSpend)) return null;
   const amount = recorded.cost > 0 || delegated.cost > 0 ? fmt.spend : (s) => `${fmt.tokens(s.tokens.total)} tokens`;
   const term = (sign, spend, name, meaning) => h('div', { class: 'ledger-term' }, h('span', { class: 'ledger-sign' }, sign),
     h('div', null, h('strong', null, amount(spend)), ' ', name, muted(meaning)));
@@ -89,6 +89,7 @@ function summaryLedger(stats) {
     term('−', copies, 'copies', 'held by more than one file, as after a fork'),
     term('+', delegated, 'delegated', 'sub-agents’ spend that Pi’s figure leaves out'),
     term('=', stats, 'total', 'every request counted once')),
+  hasSpend(stats.uncounted) && muted(`${fmt.tokens(stats.uncounted.tokens.total)} tokens are uncounted: recorded where no rule applies, and in no total.`),
   hasSpend(stats.inherited) && muted(`${amount(stats.inherited)} of the total was copied in by a fork from a file that was not read.`));
 }
 

@@ -1,0 +1,113 @@
+package decode
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
+
+// The records that programs derived from Pi add. They share Pi's header, and its
+// version numbers, so a record is told by its type and never by its file.
+const (
+	OmpTitle         record.Kind = "title"
+	OmpTitleChange   record.Kind = "title_change"
+	OmpSideCall      record.Kind = "model_usage"
+	OmpClear         record.Kind = "reset_boundary"
+	OmpCredentialPin record.Kind = "credential_pin"
+	GajaeHeaderPatch record.Kind = "header_patch"
+	GajaeEntryPatch  record.Kind = "entry_patch"
+	PrimeChildUsage  record.Kind = "child_usage_attributed"
+	OpenClawReset    record.Kind = "reset"
+)
+
+// bookkeeping is the kind of a reply that no model wrote.
+const bookkeeping record.Kind = "bookkeeping"
+
+// descendant puts a descendant's record in Pi's terms.
+func (d *Decoder) descendant(e *record.Entry, f *entryFields) {
+	field := func(path string) gjson.Result { return gjson.GetBytes(e.Raw, path) }
+	patched := func(key string) gjson.Result {
+		if field("patch").IsObject() {
+			return field("patch." + key)
+		}
+		return field(key)
+	}
+	switch e.Kind {
+	case OmpTitle, OmpTitleChange:
+		d.rename(e, field("title"))
+	case OmpSideCall:
+		e.Kind, f.kind = record.UsageEntry, field("purpose").Str
+		d.interpret(e, f)
+	case OmpClear, OpenClawReset:
+		e.Clears = true
+	case GajaeHeaderPatch:
+		d.rename(e, patched("title"))
+	case GajaeEntryPatch:
+		d.gajaePatch(e, cmp.Or(field("entryId").Str, e.Ref), patched("message"))
+	case PrimeChildUsage:
+		if total := d.usageOf(field("aggregateUsage")); total != nil {
+			e.Revision = &record.Revision{Total: *total, Children: true}
+		}
+	}
+}
+
+// rename leaves an oh-my-pi title that precedes the header to Probe.
+func (d *Decoder) rename(e *record.Entry, title gjson.Result) {
+	e.Aside = e.ID == ""
+	if title.Type == gjson.String && e.Kind != OmpTitle {
+		d.reset([]byte(title.Raw))
+		e.Kind, e.Name = record.SessionInfo, d.text()
+	}
+}
+
+// gajaePatch reads the replacement of an earlier message as an edit of the context.
+func (d *Decoder) gajaePatch(e *record.Entry, target string, message gjson.Result) {
+	e.Aside = e.ID == ""
+	if target == "" || !message.IsObject() {
+		return
+	}
+	var replaced record.Entry
+	d.reset([]byte(message.Raw))
+	d.message(&replaced)
+	e.Kind, e.Ref, e.Blocks = record.ContextEdit, target, replaced.Blocks
+	if replaced.Role == record.Assistant {
+		e.Revision = &record.Revision{Total: replaced.Usage}
+	}
+}
+
+// changedModel reads Pi's two fields, or the one "provider/id" of oh-my-pi and gajae-code.
+func (d *Decoder) changedModel(f *entryFields) string {
+	if provider, id, joined := bytes.Cut(f.model, []byte("/")); joined && len(f.provider) == 0 {
+		return d.modelKey(provider, id)
+	}
+	return d.modelKey(f.provider, f.model)
+}
+
+// ompLongWrites reads the tokens cached for an hour from oh-my-pi's cttl.
+func (d *Decoder) ompLongWrites() (tokens int64) {
+	for more := d.object(); more; more = d.member() {
+		if string(d.key()) == "ephemeral1h" {
+			tokens = d.tokens()
+		} else {
+			d.skip()
+		}
+	}
+	return tokens
+}
+
+// openClawMirror makes a plain node of the reply in which OpenClaw notes what it delivered.
+func openClawMirror(e *record.Entry) {
+	if e.Model == "openclaw/delivery-mirror" && e.Usage.Empty() {
+		*e = record.Entry{Raw: e.Raw, Kind: bookkeeping, ID: e.ID, ParentID: e.ParentID, Time: cmp.Or(e.Time, e.Started)}
+	}
+}
+
+const (
+	sqliteMagic = "SQLite format 3\x00"
+	sqliteWhy   = "this is an SQLite database, which piscope does not read; if it is OpenClaw's store, " +
+		"`openclaw sessions export-trajectory` exports a session from it"
+	trajectoryWhy = "this is an OpenClaw trajectory, which repeats a session's usage; name the session's own file"
+)

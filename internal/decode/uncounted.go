@@ -1,0 +1,98 @@
+package decode
+
+import (
+	"bytes"
+
+	"piscope/internal/record"
+)
+
+// usageKeyEnd ends the name of a member that may hold usage, as in "usage" and
+// "totalUsage". Inside a string its quote would be escaped.
+var usageKeyEnd = []byte(`sage"`)
+
+// uncounted looks for usage in an entry whose spend no rule has read. Where one
+// has, any other usage in the entry is taken for a part of that.
+func (d *Decoder) uncounted(e *record.Entry, f *entryFields) {
+	understood := e.HasUsage && !e.Usage.Empty() || len(e.Runs) > 0 || e.Revision != nil ||
+		e.Retro != nil || e.Debug != nil || e.Window != nil
+	if understood || e.Kind == headerKind {
+		return
+	}
+	place := e.Raw
+	switch {
+	case e.Role == record.ToolResult:
+		place = d.details
+	case e.Kind == record.Message && d.strayUsage:
+		place = f.message
+	case e.Kind == record.Message:
+		place = d.details
+	}
+	if !bytes.Contains(place, usageKeyEnd) {
+		return
+	}
+	bad := d.badUsage // a figure that is in no total earns no warning
+	d.reset(place)
+	if u := d.usageWithin(); !u.Empty() {
+		e.Uncounted = new(u)
+	}
+	d.badUsage = bad
+}
+
+// usageWithin sums the usage in a value. An object's own usage stands for all
+// that is below it, and of several the largest is the total.
+func (d *Decoder) usageWithin() record.Usage {
+	var own, below record.Usage
+	if d.peek() == '[' {
+		for more := d.array(); more; more = d.element() {
+			addUsage(&below, d.usageWithin())
+		}
+		return below
+	}
+	for more := d.object(); more; more = d.member() {
+		key := d.key()
+		named := bytes.HasSuffix(key, []byte("usage")) || bytes.HasSuffix(key, []byte("Usage"))
+		switch {
+		case string(key) == "arguments" || string(key) == "parameters": // what a tool takes, not what was spent
+			d.skip()
+		case named && d.peek() == '{':
+			if u := d.looseUsage(); u.Tokens() > own.Tokens() || own.Empty() {
+				own = u
+			}
+		default:
+			addUsage(&below, d.usageWithin())
+		}
+	}
+	if own.Empty() {
+		return below
+	}
+	return own
+}
+
+// looseUsage reads usage in Pi's spelling or a provider's.
+func (d *Decoder) looseUsage() (u record.Usage) {
+	for more := d.object(); more; more = d.member() {
+		switch string(d.key()) {
+		case "input", "inputTokens", "input_tokens", "promptTokens", "prompt_tokens":
+			u.Input = d.tokens()
+		case "output", "outputTokens", "output_tokens", "completionTokens", "completion_tokens":
+			u.Output = d.tokens()
+		case "cacheRead", "cacheReadTokens", "cache_read_input_tokens":
+			u.CacheRead = d.tokens()
+		case "cacheWrite", "cacheWriteTokens", "cache_creation_input_tokens":
+			u.CacheWrite = d.tokens()
+		case "cost":
+			u.Cost.Total = d.cost().Total
+		default:
+			d.skip()
+		}
+	}
+	return u
+}
+
+func addUsage(sum *record.Usage, u record.Usage) {
+	sum.Input += u.Input
+	sum.Output += u.Output
+	sum.CacheRead += u.CacheRead
+	sum.CacheWrite += u.CacheWrite
+	sum.Cost.Total += u.Dollars()
+}
