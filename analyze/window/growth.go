@@ -73,7 +73,10 @@ func (g *Growth) Add(e *record.Entry) {
 	if call := g.calls.Add(e); call != nil {
 		subject = call.Data
 	}
-	if e.Kind == record.Compaction || e.Clears {
+	if e.Clears {
+		g.largest = analyze.Item{}
+	}
+	if e.Kind == record.Compaction {
 		g.result.CompactedSince, g.largest = true, analyze.Item{}
 	}
 	g.weigh(e, subject)

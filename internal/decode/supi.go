@@ -37,6 +37,10 @@ func optionalString(v gjson.Result) *string {
 	return new(stringOf([]byte(v.Raw))) // gjson loses the character after a lone surrogate
 }
 
+// isSupi reports whether SuPi wrote e for its own use. Any usage there, but for a
+// retrospective's, repeats what a tool result bills.
+func isSupi(e *record.Entry) bool { return strings.HasPrefix(e.Subtype, "supi-") }
+
 // supiEvent reads a debug event, and the retrospective that it may be.
 func (d *Decoder) supiEvent(e *record.Entry, data []byte) {
 	f := fields(gjson.ParseBytes(data))

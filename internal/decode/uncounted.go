@@ -14,7 +14,7 @@ var usageKeyEnd = []byte(`sage"`)
 // has, any other usage in the entry is taken for a part of that.
 func (d *Decoder) uncounted(e *record.Entry, f *entryFields) {
 	understood := e.HasUsage && !e.Usage.Empty() || len(e.Runs) > 0 || e.Revision != nil ||
-		e.Retro != nil || e.Debug != nil || e.Window != nil
+		e.Window != nil || isSupi(e)
 	if understood || e.Kind == headerKind {
 		return
 	}
@@ -68,14 +68,16 @@ func (d *Decoder) usageWithin() record.Usage {
 	return own
 }
 
-// looseUsage reads usage in Pi's spelling or a provider's.
+// looseUsage reads usage in Pi's spelling or a provider's. What lacks an input or
+// an output is the usage of something else.
 func (d *Decoder) looseUsage() (u record.Usage) {
+	var hasInput, hasOutput bool
 	for more := d.object(); more; more = d.member() {
 		switch string(d.key()) {
 		case "input", "inputTokens", "input_tokens", "promptTokens", "prompt_tokens":
-			u.Input = d.tokens()
+			u.Input, hasInput = d.tokens(), true
 		case "output", "outputTokens", "output_tokens", "completionTokens", "completion_tokens":
-			u.Output = d.tokens()
+			u.Output, hasOutput = d.tokens(), true
 		case "cacheRead", "cacheReadTokens", "cache_read_input_tokens":
 			u.CacheRead = d.tokens()
 		case "cacheWrite", "cacheWriteTokens", "cache_creation_input_tokens":
@@ -85,6 +87,9 @@ func (d *Decoder) looseUsage() (u record.Usage) {
 		default:
 			d.skip()
 		}
+	}
+	if !hasInput || !hasOutput {
+		return record.Usage{}
 	}
 	return u
 }
