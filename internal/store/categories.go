@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -83,8 +82,11 @@ func gitRootAbove(dir string) string {
 
 // readContextConfig returns nil for a file that is absent or unusable.
 func (s *Store) readContextConfig(path string) *configValue {
-	var raw json.RawMessage
-	if path == "" || !s.readJSONC(path, &raw) {
+	if path == "" {
+		return nil
+	}
+	raw, ok := s.readJSONC(path)
+	if !ok {
 		return nil
 	}
 	config := parseConfigValue(raw, s.Shown(path))

@@ -15,30 +15,37 @@ import (
 type configValue struct {
 	gjson.Result
 	file    string
+	source  []byte // the file's text
+	items   []*configValue
 	keys    []string
 	members map[string]*configValue
 }
 
-// configDepth is how many levels of objects mean anything: the file, its
-// categories and one category.
-const configDepth = 3
+// configDepth is how many levels mean anything. The deepest is a limit on a model's images.
+const configDepth = 9
 
 // parseConfigValue reads valid JSON. A repeated key keeps its first place and
 // its last value, as in JavaScript.
 func parseConfigValue(data []byte, file string) *configValue {
-	return newConfigValue(gjson.ParseBytes(data), file, configDepth)
+	return newConfigValue(gjson.ParseBytes(data), file, data, configDepth)
 }
 
-func newConfigValue(r gjson.Result, file string, depth int) *configValue {
-	v := &configValue{Result: r, file: file, members: make(map[string]*configValue)}
-	if r.IsObject() && depth > 0 {
+func newConfigValue(r gjson.Result, file string, source []byte, depth int) *configValue {
+	v := &configValue{Result: r, file: file, source: source, members: make(map[string]*configValue)}
+	if r.Type == gjson.JSON && depth > 0 {
 		r.ForEach(func(key, value gjson.Result) bool {
-			v.set(key.Str, newConfigValue(value, file, depth-1))
+			if member := newConfigValue(value, file, source, depth-1); r.IsObject() {
+				v.set(key.Str, member)
+			} else {
+				v.items = append(v.items, member)
+			}
 			return true
 		})
 	}
 	return v
 }
+
+func (v *configValue) line() int { return lineAt(v.source, int64(v.Index)) }
 
 func (v *configValue) set(key string, member *configValue) {
 	if v.members[key] == nil {
@@ -56,7 +63,7 @@ func (v *configValue) overlaid(top *configValue) *configValue {
 	if v == nil || !v.IsObject() || !top.IsObject() {
 		return top
 	}
-	merged := &configValue{Result: top.Result, file: top.file, keys: slices.Clone(v.keys), members: maps.Clone(v.members)}
+	merged := &configValue{Result: top.Result, file: top.file, source: top.source, keys: slices.Clone(v.keys), members: maps.Clone(v.members)}
 	for _, key := range top.keys {
 		merged.set(key, v.members[key].overlaid(top.members[key]))
 	}

@@ -1,9 +1,14 @@
 package store
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"piscope/internal/catalog"
 	"piscope/internal/record"
@@ -92,11 +97,48 @@ func (s *Store) ModelNames() []string {
 }
 
 func (s *Store) userModels() map[string]providerModels {
-	return readOnce[modelsFile](s, filepath.Join(s.AgentDir, "models.json"), s.readJSONC).value.Providers
+	return readOnce(s, filepath.Join(s.AgentDir, "models.json"), s.readUserModels).value.Providers
+}
+
+func (s *Store) readUserModels(path string) (file modelsFile, ok bool) {
+	data, ok := s.readJSONC(path)
+	if !ok {
+		return file, false
+	}
+	if fault := modelsShape()(parseConfigValue(data, path)); fault != nil {
+		subject := "the file"
+		if fault.key != "" {
+			subject = strconv.Quote(fault.key)
+		}
+		s.badConfig(path, fault.at.line(), "ignored, as Pi ignores it: "+subject+" "+fault.cause)
+		return file, false
+	}
+	return decodeModels[modelsFile](s, path, data)
+}
+
+// decodeModels matches keys by exact case, as Pi does.
+func decodeModels[T any](s *Store, path string, data []byte) (T, bool) {
+	var models, none T
+	err := json.Unmarshal(data, &models, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		return models, true
+	}
+	var line int
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		line = lineAt(data, wrong.ByteOffset)
+	}
+	s.badConfig(path, line, "ignored: a value has the wrong type")
+	return none, false
 }
 
 func (s *Store) storedModels() map[string]providerModels {
-	return readOnce[map[string]providerModels](s, filepath.Join(s.AgentDir, "models-store.json"), s.readJSONC).value
+	return readOnce(s, filepath.Join(s.AgentDir, "models-store.json"), func(path string) (map[string]providerModels, bool) {
+		data, ok := s.readJSONC(path)
+		if !ok {
+			return nil, false
+		}
+		return decodeModels[map[string]providerModels](s, path, data)
+	}).value
 }
 
 func (m modelSpec) chat() bool { return m.Type == "" || m.Type == "chat" }

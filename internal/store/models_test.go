@@ -169,7 +169,7 @@ func TestUsersListPrices(t *testing.T) {
 	}{
 		{"tiers outlast a new base rate", "anthropic", override(`{"input":7}`), 0.5},
 		{"tiers removed", "anthropic", override(`{"input":7,"tiers":[]}`), 7},
-		{"tiers replaced", "anthropic", override(`{"tiers":[{"inputTokensAbove":2e5,"input":9}]}`), 9},
+		{"tiers replaced", "anthropic", override(`{"tiers":[{"inputTokensAbove":2e5,"input":9,"output":9,"cacheRead":9,"cacheWrite":9}]}`), 9},
 		{"defined without a cost", "plan", `"models":[{"id":"claude-haiku-5-5"}]`, 0.5},
 		{"registered by an extension", "plan", override(`{"input":3,"output":4}`), 3},
 	} {

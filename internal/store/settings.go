@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -27,22 +28,34 @@ type settingsFile struct {
 	configs []any
 }
 
-// generalSettings is the part of Pi's settings.json that every command may need.
-type generalSettings struct {
-	SessionDir          string `json:"sessionDir"`
-	DefaultProjectTrust string `json:"defaultProjectTrust"`
+func (s *Store) globalSettings() *configValue {
+	return readOnce(s, filepath.Join(s.AgentDir, "settings.json"), s.readObject).value
 }
 
-func (s *Store) globalSettings() *generalSettings {
-	return s.readSettings(filepath.Join(s.AgentDir, "settings.json"))
+func (s *Store) projectSettings(dir string) *configValue {
+	return readOnce(s, filepath.Join(dir, ".pi", "settings.json"), s.readObject).value
 }
 
-func (s *Store) projectSettings(dir string) *generalSettings {
-	return s.readSettings(filepath.Join(dir, ".pi", "settings.json"))
+// setting is the member of section under exactly that key, or nil if it is unset
+// or null. One that is not valid is ignored with a warning, and troubles no other.
+func (s *Store) setting(section *configValue, key, want string, valid func(gjson.Result) bool) *configValue {
+	v := section.member(key)
+	if v == nil || v.Type == gjson.Null {
+		return nil
+	}
+	if !valid(v.Result) {
+		s.note(record.Problem{Code: record.BadConfig, File: v.file, Line: v.line(), Message: fmt.Sprintf("ignored %q: it must be %s", key, want)})
+		return nil
+	}
+	return v
 }
 
-func (s *Store) readSettings(path string) *generalSettings {
-	return &readOnce[generalSettings](s, path, s.readJSON).value
+func (s *Store) section(parent *configValue, key string) *configValue {
+	return s.setting(parent, key, "an object", gjson.Result.IsObject)
+}
+
+func (s *Store) textSetting(section *configValue, key string) string {
+	return s.setting(section, key, "a string", func(r gjson.Result) bool { return r.Type == gjson.String }).text()
 }
 
 // A config is a file read as a T. One that is missing or broken sets nothing.
@@ -52,7 +65,7 @@ type config[T any] struct {
 }
 
 // readOnce reads a file as a T the first time it is asked for.
-func readOnce[T any](s *Store, path string, read func(string, any) bool) *config[T] {
+func readOnce[T any](s *Store, path string, read func(string) (T, bool)) *config[T] {
 	if s.settings == nil {
 		s.settings = make(map[string]*settingsFile)
 	}
@@ -65,30 +78,34 @@ func readOnce[T any](s *Store, path string, read func(string, any) bool) *config
 			return c
 		}
 	}
-	c := new(config[T])
-	if before := len(s.Problems); !read(path, &c.value) {
-		c = &config[T]{broken: len(s.Problems) > before}
-	}
+	before := len(s.Problems)
+	value, ok := read(path)
+	c := &config[T]{value: value, broken: !ok && len(s.Problems) > before}
 	file.configs = append(file.configs, c)
 	return c
 }
 
-// readJSON reads an optional configuration file into v, and warns of one that
-// is there but cannot be used. These files can hold API keys, so the warning
-// gives a line and never its content.
-func (s *Store) readJSON(path string, v any) bool {
+// readObject reads an optional configuration file, and warns of one that is
+// there but cannot be used. These files can hold API keys, so the warning gives
+// a line and never its content.
+func (s *Store) readObject(path string) (*configValue, bool) {
 	data, ok := s.configText(path)
-	return ok && s.unmarshal(path, data, v)
+	if !ok || !s.validJSON(path, data) {
+		return nil, false
+	}
+	file := parseConfigValue(data, s.Shown(path))
+	if !file.IsObject() {
+		s.badConfig(path, file.line(), "ignored: not a JSON object")
+		return nil, false
+	}
+	return file, true
 }
 
-// readJSONC is readJSON with comments and trailing commas allowed.
-func (s *Store) readJSONC(path string, v any) bool {
+// readJSONC reads a file that may have comments and trailing commas, and blanks them out.
+func (s *Store) readJSONC(path string) ([]byte, bool) {
 	data, ok := s.configText(path)
-	if !ok {
-		return false
-	}
-	if json.Valid(data) {
-		return s.unmarshal(path, data, v)
+	if !ok || json.Valid(data) {
+		return data, ok
 	}
 	// A comment on the last line needs its line end. Standardize keeps offsets.
 	plain, err := hujson.Standardize(append(bytes.TrimRight(data, " \t\r\n"), '\n'))
@@ -97,9 +114,9 @@ func (s *Store) readJSONC(path string, v any) bool {
 		var line int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
 		s.badConfig(path, line, notJSON)
-		return false
+		return nil, false
 	}
-	return s.unmarshal(path, plain, v)
+	return plain, s.validJSON(path, plain)
 }
 
 // configText reports false for a file that is missing, unreadable or blank.
@@ -113,22 +130,12 @@ func (s *Store) configText(path string) ([]byte, bool) {
 
 const notJSON = "ignored: not valid JSON"
 
-func (s *Store) unmarshal(path string, data []byte, v any) bool {
-	err := json.Unmarshal(data, v)
-	if err == nil {
-		return true
+func (s *Store) validJSON(path string, data []byte) bool {
+	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
+	if broken {
+		s.badConfig(path, lineAt(data, syntax.Offset), notJSON)
 	}
-	line, message := 0, notJSON
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line = lineAt(data, syntax.Offset)
-	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		line, message = lineAt(data, wrong.Offset), "ignored: a value has the wrong type"
-		if wrong.Field != "" {
-			message = fmt.Sprintf("ignored: %q has a value of the wrong type", wrong.Field)
-		}
-	}
-	s.badConfig(path, line, message)
-	return false
+	return !broken
 }
 
 func (s *Store) badConfig(path string, line int, message string) {

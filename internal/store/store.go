@@ -5,6 +5,7 @@ package store
 import (
 	"cmp"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -23,7 +24,8 @@ type Store struct {
 	descendants      bool
 	getenv           func(string) string
 	settings         map[string]*settingsFile
-	inputs           []string // the sessions and lists of secrets that were opened
+	inputs           []string          // the sessions and lists of secrets that were opened
+	texts            map[string]string // the spooled text of each encoded file that is joined
 	spooled          []string
 }
 
@@ -38,20 +40,20 @@ type Options struct {
 // Open locates the store as Pi would. It must be closed.
 func Open(o Options) *Store {
 	s := &Store{Cwd: o.Cwd, Home: o.Home, sessionsDirGiven: o.SessionsDir != "", descendants: o.Descendants, getenv: o.Getenv}
+	s.texts = make(map[string]string)
 	s.AgentDir = s.Abs(cmp.Or(o.AgentDir, o.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"))
 	dir := cmp.Or(o.SessionsDir, o.Getenv("PI_CODING_AGENT_SESSION_DIR"))
 	if dir == "" {
-		dir = s.projectSettings(s.Cwd).SessionDir
+		// Merged first, so an empty value in the project restores the default.
+		dir = s.textSetting(s.globalSettings().overlaid(s.projectSettings(s.Cwd)), "sessionDir")
 	}
-	if dir == "" {
-		dir = cmp.Or(s.globalSettings().SessionDir, filepath.Join(s.AgentDir, "sessions"))
-	}
-	s.SessionsDir = s.Abs(dir)
+	s.SessionsDir = s.Abs(cmp.Or(dir, filepath.Join(s.AgentDir, "sessions")))
 	return s
 }
 
-// Abs expands a leading ~ and resolves a relative path.
+// Abs expands a leading ~ and resolves a relative path or a file:// URL.
 func (s *Store) Abs(path string) string {
+	path = nativePath(path, runtime.GOOS == "windows")
 	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
 		return filepath.Join(s.Home, path[1:])
 	}

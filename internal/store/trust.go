@@ -1,6 +1,13 @@
 package store
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
 
 // Trusted reports whether the user has told Pi to trust the project in dir: the
 // nearest saved decision at or above it, else the global default. Unlike Pi, it
@@ -10,23 +17,49 @@ func (s *Store) Trusted(dir string) bool {
 	if dir == "" {
 		return false
 	}
-	decisions := readOnce[map[string]*bool](s, filepath.Join(s.AgentDir, "trust.json"), s.readJSON)
+	decisions := readOnce(s, filepath.Join(s.AgentDir, "trust.json"), s.readTrust)
 	if decisions.broken {
 		// The file may hold a refusal that the default would overrule.
 		return false
 	}
-	dir = s.Abs(dir)
-	if canonical, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = canonical
-	}
-	for {
-		if decision := decisions.value[dir]; decision != nil {
-			return *decision
+	dir = s.workspacePath(dir)
+	share := strings.HasPrefix(dir, `\\`) || strings.HasPrefix(dir, "//") // resolving one would contact it
+	if filepath.IsAbs(dir) && !share {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = resolved
 		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return s.globalSettings().DefaultProjectTrust == "always"
-		}
-		dir = parent
 	}
+	for key := trustKey(dir); ; {
+		if decision, ok := decisions.value[key]; ok {
+			return decision
+		}
+		parent := strings.LastIndexByte(key, '/')
+		if parent < 0 {
+			return s.textSetting(s.globalSettings(), "defaultProjectTrust") == "always"
+		}
+		key = key[:parent]
+	}
+}
+
+// trustKey is equal for the spellings of a directory, and empty for the root.
+func trustKey(dir string) string { return strings.TrimSuffix(record.PathKey(dir), "/") }
+
+// readTrust reads the decisions by trustKey. Of several for one directory, Pi takes the first.
+func (s *Store) readTrust(path string) (map[string]bool, bool) {
+	file, ok := s.readObject(path)
+	if !ok {
+		return nil, false
+	}
+	decisions := make(map[string]bool)
+	for _, dir := range file.keys {
+		key, v := trustKey(s.workspacePath(dir)), file.member(dir)
+		if v.Type != gjson.Null && !v.IsBool() {
+			s.badConfig(path, v.line(), "ignored: each decision must be true, false or null")
+			return nil, false
+		}
+		if _, decided := decisions[key]; v.IsBool() && !decided {
+			decisions[key] = v.Bool()
+		}
+	}
+	return decisions, true
 }
