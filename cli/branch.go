@@ -3,8 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"piscope/analyze/branch"
+	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
 )
@@ -51,8 +53,12 @@ func (in *input) activeBranch() (*branch.Branch, error) {
 	return tree.Branch()
 }
 
-// rescan makes a further pass, whose warnings would only repeat the first's.
+// rescan makes a further pass. Its warnings would only repeat another pass's,
+// but for those of a file that has become unreadable.
 func (in *input) rescan(consumers ...scan.Consumer) error {
-	defer func(kept int) { in.app.problems = in.app.problems[:kept] }(len(in.app.problems))
-	return in.scan(consumers...)
+	kept := len(in.app.problems)
+	err := in.scan(consumers...)
+	unreadable := slices.DeleteFunc(in.app.problems[kept:], func(p record.Problem) bool { return p.Code != record.Unreadable })
+	in.app.problems = in.app.problems[:kept+len(unreadable)]
+	return err
 }

@@ -86,6 +86,9 @@ func (in *input) describe(targets []string) string {
 		return "no sessions in " + history
 	case in.Elsewhere:
 		return "newest session anywhere (none in this workspace)"
+	case in.Newest && in.Sessions[0].Joined:
+		s := in.Sessions[0]
+		return fmt.Sprintf("newest session in %s (%s, from line %d)", where, s.ShortID, s.LinesBefore+1)
 	case in.Newest:
 		return "newest session in " + where
 	}
@@ -117,8 +120,20 @@ func (in *input) scan(consumers ...scan.Consumer) error {
 		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
 	}
 	problems, err := scan.Run(in.app.ctx, in.Sessions, options, consumers...)
-	in.app.warn(problems...)
-	return err
+	for _, p := range problems {
+		if p.Code != record.Unreadable || !slices.Contains(in.app.problems, p) { // an earlier pass may have met it
+			in.app.warn(p)
+		}
+	}
+	return cmp.Or(err, in.vanished(problems))
+}
+
+// vanished is an error if the only file was removed after its header was read.
+func (in *input) vanished(problems []record.Problem) error {
+	if len(in.Sessions) != 1 || !slices.ContainsFunc(problems, func(p record.Problem) bool { return p.Message == scan.Removed }) {
+		return nil
+	}
+	return fmt.Errorf("%s: %s", in.Sessions[0].File, scan.Removed)
 }
 
 // totalsOnly reports whether there are files, and none has messages.
@@ -197,7 +212,7 @@ func (in *input) aliases() map[string]string {
 		switch {
 		case in.named && inScope == 1 && !s.OutOfScope:
 			aliases[s.File] = ""
-		case unique && findable:
+		case unique && findable && !s.Joined: // the file's name stands for several
 			aliases[s.File] = s.ShortID
 		}
 	}

@@ -72,6 +72,9 @@ func (x *Exporter) names() []string {
 	shared := 0
 	for i, s := range x.sessions {
 		parts[i] = strings.Split(record.SlashPath(x.env.Abs(s.File)), "/")
+		if s.Joined && s.ID != "" {
+			parts[i][len(parts[i])-1] = s.PiName()
+		}
 		// A sub-agent's file is known by its folders as well as by its name.
 		own := len(parts[i]) - 1 - strings.Count(scan.FileKey(s.File), "/")
 		if i == 0 || own < shared {

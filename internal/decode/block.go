@@ -16,6 +16,9 @@ type Block struct {
 	Problems []record.Problem // without a file
 	Headers  []int            // the lines of session headers
 
+	// HeaderIDs has the id in each of those headers.
+	HeaderIDs []string
+
 	data []byte
 	// starts holds the line on which each value began, when a framer has put
 	// one value on each line of data.
@@ -121,7 +124,7 @@ func (d *Decoder) add(b *Block, value []byte, line int) bool {
 	}
 	switch e.Kind {
 	case headerKind:
-		b.Headers = append(b.Headers, line)
+		b.Headers, b.HeaderIDs = append(b.Headers, line), append(b.HeaderIDs, e.ID)
 	case "":
 		b.warn(line, record.NotAnEntry, "skipped a JSON value that is not a session entry")
 	default:

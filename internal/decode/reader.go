@@ -67,6 +67,14 @@ func NewReader(raw io.Reader) (*Reader, error) {
 // otherwise go to the first touch of each page of memory.
 func (r *Reader) UseSmallBlocks() { r.size = blockSize / 4 }
 
+// StartAfter says how many lines of the file come before the text. Only values
+// that span lines need it: Block.Number counts the others.
+func (r *Reader) StartAfter(lines int) {
+	if r.framer != nil {
+		r.framer.line += lines
+	}
+}
+
 type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }

@@ -24,6 +24,7 @@ const (
 	RepeatedID    = "repeated-id"    // two different entries with one id
 	MissingParent = "missing-parent" // parentId names no entry of the file
 	Cycle         = "cycle"          // an entry that is its own ancestor
+	JoinedFile    = "joined-file"    // a second session in a file that was read as one
 	Unreadable    = "unreadable"     // a file or folder could not be read, or not to its end
 	UnknownFormat = "unknown-format" // a file that is none of the known formats
 	Unpriced      = "unpriced"       // tokens with no usable cost

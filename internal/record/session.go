@@ -7,6 +7,7 @@ package record
 import (
 	"path"
 	"strings"
+	"time"
 )
 
 // A Session is one input file: what its header says and how it was selected.
@@ -20,6 +21,11 @@ type Session struct {
 	Size   int64 // bytes on disk when first seen; later appends are not read
 	// Modified is the file's modification time.
 	Modified int64
+	// Joined is set for one of several sessions in a file, as cat makes. It has
+	// the Size bytes from Offset, which follow LinesBefore whole lines.
+	Joined      bool
+	Offset      int64
+	LinesBefore int
 
 	ID         string
 	Version    int
@@ -66,6 +72,12 @@ type Session struct {
 // Inherited reports whether e was copied into s when s was forked.
 func (s *Session) Inherited(e *Entry) bool {
 	return s.ParentFile != "" && e.Time != 0 && e.Time < s.Created
+}
+
+// PiName is the name that Pi gives the session's file, by which forks refer to it.
+func (s *Session) PiName() string {
+	name := time.UnixMilli(s.Created).UTC().Format("2006-01-02T15:04:05.000Z") + "_" + s.ID
+	return strings.NewReplacer(":", "-", ".", "-", "/", "-", `\`, "-").Replace(name) + ".jsonl"
 }
 
 // A Position is a line of an input file, counted from 1.

@@ -125,7 +125,10 @@ func (f *follower) poll(ctx context.Context) error {
 
 // restart reads the header again. It leaves no reducer if there is no whole line yet.
 func (f *follower) restart(file io.ReaderAt, size, end int64) error {
-	f.reducer, f.offset = nil, 0
+	if f.info != nil { // the file has changed, and so has the place of a joined session
+		f.session.Joined, f.session.Offset, f.session.LinesBefore = false, 0, 0
+	}
+	f.reducer, f.offset = nil, f.session.Offset
 	clear(f.unseen.met)
 	if err := checkLines(readAt(file, 0, min(size, followWindow))); err != nil {
 		return err
@@ -134,13 +137,15 @@ func (f *follower) restart(file io.ReaderAt, size, end int64) error {
 	if s.Whole {
 		return fmt.Errorf("its format (%s) is saved whole, not line by line", s.Format)
 	}
-	if end == 0 {
+	if end <= s.Offset {
 		return nil
 	}
 	fresh := record.Session{File: s.File, Path: s.Path, Size: size, Modified: s.Modified, ShortID: s.ShortID, Subagent: s.Subagent}
-	if err := decode.Probe(io.NewSectionReader(file, 0, end), &fresh); err != nil {
+	fresh.Joined, fresh.Offset, fresh.LinesBefore = s.Joined, s.Offset, s.LinesBefore
+	if err := decode.Probe(io.NewSectionReader(file, s.Offset, end-s.Offset), &fresh); err != nil {
 		return err
 	}
+	fresh.HeaderLine += s.LinesBefore
 	streamRestarted := s.Trace && fresh.Native() && fresh.Empty // it starts with a session's header
 	if !streamRestarted {
 		*s = fresh

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"io"
 	"os"
 	"runtime"
 	"sync"
@@ -37,6 +38,13 @@ func readHeader(s *record.Session) error {
 		return err
 	}
 	defer f.Close()
+	if s.Joined {
+		err := decode.Probe(io.NewSectionReader(f, s.Offset, s.Size), s)
+		if s.HeaderLine > 0 {
+			s.HeaderLine += s.LinesBefore
+		}
+		return err
+	}
 	info, err := f.Stat()
 	if err != nil {
 		return err

@@ -94,6 +94,9 @@ func NewFileIndex(sessions []*record.Session) FileIndex {
 	for _, s := range sessions {
 		key := FileKey(s.Path)
 		index[key] = append(index[key], s)
+		if s.Joined && s.PiName() != key {
+			index[s.PiName()] = append(index[s.PiName()], s)
+		}
 	}
 	return index
 }

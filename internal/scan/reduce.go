@@ -1,10 +1,15 @@
 package scan
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"piscope/internal/record"
 )
+
+// Removed is the message of the problem with a file that is gone when its turn comes.
+const Removed = "the file was removed before it could be read"
 
 // The reducer is the serial end of the pipeline.
 type reducer struct {
@@ -47,6 +52,11 @@ func (r *reducer) reduce(b *batch) {
 			r.problems.add(p.Code, p.Line, p.Message)
 		}
 	}
+	for i, id := range b.HeaderIDs {
+		if id != "" && id != r.session.ID && b.Headers[i] >= r.session.HeaderLine {
+			r.problems.add(record.JoinedFile, b.Headers[i], "another session starts here, and is read as part of the first; to part them, name this file alone, with an entry a line")
+		}
+	}
 	if r.session.IDless && r.session.Native() {
 		r.places.note(&b.Block, r.session.HeaderLine)
 	}
@@ -58,7 +68,9 @@ func (r *reducer) reduce(b *batch) {
 			r.add(&b.Entries[i], key)
 		}
 	}
-	if b.err != nil {
+	if errors.Is(b.err, fs.ErrNotExist) {
+		r.problems.add(record.Unreadable, 0, Removed)
+	} else if b.err != nil {
 		r.problems.add(record.Unreadable, 0, "could not be read to its end: "+Cause(b.err))
 	}
 	if b.last {
@@ -67,7 +79,7 @@ func (r *reducer) reduce(b *batch) {
 }
 
 func (r *reducer) begin(s *record.Session) {
-	r.session, r.lines, r.index = s, 0, 0
+	r.session, r.lines, r.index = s, s.LinesBefore, 0
 	s.Name, s.BrokenLines, s.Windows = s.Title, 0, nil
 	r.settings.reset(s)
 	r.tree.reset()
@@ -77,7 +89,7 @@ func (r *reducer) begin(s *record.Session) {
 		r.exports.begin(s)
 	}
 	if s.HeaderLine == 0 && s.Native() {
-		r.problems.add(record.MissingHeader, 1, "no session header, so the session's id and workspace are unknown")
+		r.problems.add(record.MissingHeader, s.LinesBefore+1, "no session header, so the session's id and workspace are unknown")
 	}
 }
 

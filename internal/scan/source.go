@@ -100,6 +100,9 @@ func (s *source) read(b *batch) {
 	}
 	if err == nil {
 		err = s.reader.Next(&b.Block)
+		if errors.Is(err, io.EOF) { // a page goes on after its session
+			_, _ = io.Copy(io.Discard, s.unread) // a failure leaves bytes unread
+		}
 		b.diskBytes = before - s.unread.N
 	}
 	b.last, b.err = err != nil, err
@@ -123,12 +126,15 @@ func (s *source) open(session *record.Session) (err error) {
 	if err != nil {
 		return err
 	}
-	s.unread = &io.LimitedReader{R: s.file, N: session.Size}
-	s.reader, err = decode.NewReader(s.unread)
-	if err == nil && s.size < smallInput {
+	s.unread = &io.LimitedReader{R: io.NewSectionReader(s.file, session.Offset, session.Size), N: session.Size}
+	if s.reader, err = decode.NewReader(s.unread); err != nil {
+		return err
+	}
+	s.reader.StartAfter(session.LinesBefore)
+	if s.size < smallInput {
 		s.reader.UseSmallBlocks()
 	}
-	return err
+	return nil
 }
 
 func (s *source) close() {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"io"
 	"os"
 
 	"piscope/internal/decode"
@@ -35,5 +36,5 @@ func lastActivity(s *record.Session) int64 {
 		return s.Created
 	}
 	defer f.Close()
-	return max(s.Created, decode.LastTime(f, s.Size))
+	return max(s.Created, decode.LastTime(io.NewSectionReader(f, s.Offset, s.Size), s.Size))
 }

@@ -100,7 +100,16 @@ func (s *Store) gather(ctx context.Context, req Request) (*Selection, error) {
 	f := s.newFinder()
 	f.acceptLists = req.Runtimes
 	var names []string
+	var picked []*record.Session
 	for _, target := range req.Targets {
+		if file, id, ok := s.joinedTarget(target); ok {
+			parts, err := s.pickJoined(ctx, file, id)
+			if err != nil {
+				return nil, err
+			}
+			picked = append(picked, parts...)
+			continue
+		}
 		switch err := f.target(ctx, target, req.Stdin); {
 		case errors.Is(err, fs.ErrNotExist):
 			names = append(names, target)
@@ -109,24 +118,34 @@ func (s *Store) gather(ctx context.Context, req Request) (*Selection, error) {
 		}
 	}
 	sessions, err := f.sessions(ctx)
+	if len(picked) > 0 {
+		sessions = scan.Order(withNew(sessions, picked))
+	}
 	if err == nil && len(f.lists) > 0 {
 		return s.selectRuntimes(ctx, f.lists, sessions, names)
 	}
 	if err == nil && len(names) > 0 {
 		var named []*record.Session
 		named, err = s.lookUp(ctx, names)
-		for i, session := range named {
-			if f.seen[session.Path] == nil {
-				session.Target = names[i]
-				f.seen[session.Path], sessions = session, append(sessions, session)
-			}
+		for i, session := range slices.Backward(named) { // the first name for a session stays
+			session.Target = names[i]
 		}
-		sessions = scan.Order(sessions)
+		sessions = scan.Order(withNew(sessions, named))
 	}
 	if err == nil && req.Family && len(f.files) == len(f.named) && len(sessions) > 0 {
 		sessions, err = s.withFamily(ctx, sessions)
 	}
 	return &Selection{Sessions: sessions}, err
+}
+
+// withNew appends those of more that sessions lacks.
+func withNew(sessions, more []*record.Session) []*record.Session {
+	for _, m := range more {
+		if !slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.Path == m.Path && s.Offset == m.Offset }) {
+			sessions = append(sessions, m)
+		}
+	}
+	return sessions
 }
 
 func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
@@ -210,6 +229,14 @@ func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
 				continue
 			}
 			errs[i] = &decode.FormatError{Reason: "this is a list from pi-agents, not a session; name it to `piscope tree` or `piscope sessions`"}
+		}
+		if errs[i] == nil && mayBeJoined(s, len(f.files) == 1) {
+			parts, err := f.store.split(ctx, s)
+			if err != nil {
+				return nil, err
+			}
+			sessions = append(sessions, parts...)
+			continue
 		}
 		if errs[i] == nil {
 			sessions = append(sessions, s)

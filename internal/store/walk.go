@@ -65,7 +65,7 @@ func (f *finder) walk(shown, resolved string) error {
 func (f *finder) visit(shown, resolved string, mode fs.FileMode) {
 	name := filepath.Base(shown)
 	formats := formatsByName(name)
-	wanted := strings.Contains(name, ".jsonl") || formats != nil && namedLikeTrace(name) || name == openClawStore
+	wanted := strings.Contains(strings.ToLower(name), ".jsonl") || formats != nil && namedLikeTrace(name) || name == openClawStore
 	var err error
 	if mode&fs.ModeSymlink != 0 {
 		resolved, mode, err = resolve(resolved)

@@ -66,6 +66,9 @@ func related(sessions []*record.Session, kin families) []*record.Session {
 		if s.ID != "" {
 			kin.join(scan.FileKey(s.Path), "id:"+s.ID)
 		}
+		if s.Joined {
+			kin.join(scan.FileKey(s.Path), s.PiName())
+		}
 		if parent := scan.ParentFile(s); parent != "" { // joins siblings too, though their parent is gone
 			kin.join(scan.FileKey(s.Path), scan.FileKey(parent))
 			kin.join(scan.FileKey(s.Path), "id:"+parent)
