@@ -15,6 +15,12 @@ const (
 	ToolSpan    = "tool"
 )
 
+// The types of event that bound a run.
+const (
+	runStart = "agent_start"
+	runEnd   = "agent_end"
+)
+
 // An Event is an event of a trace, or one derived from a session entry.
 type Event struct {
 	// Number counts from 1 in the unfiltered order.
@@ -52,6 +58,8 @@ type Event struct {
 	// only through Redactor.Payload.
 	Payload []byte `json:"-"`
 	pane    string
+	// bound is runStart or runEnd on the event of a session that begins or ends a run.
+	bound string
 }
 
 // EventOptions configure an EventSource.

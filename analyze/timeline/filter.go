@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/internal/record"
 	"piscope/internal/redact"
 )
 
@@ -22,11 +23,15 @@ type Filter struct {
 	Since, Until int64
 }
 
-// Keeps reports whether v passes the filter. It needs v's payload.
+// Keeps reports whether v passes the filter. It needs v's payload. A session has no
+// events for its runs, so where the filter asks for those and not for v, it rewrites
+// a v that starts or ends a run as one.
 func (f Filter) Keeps(v *Event) bool {
+	if v.bound != "" && !f.names(v.Category, v.Type) && f.names(record.AgentEvents, v.bound) {
+		v.asBound()
+	}
 	switch {
-	case len(f.Categories) > 0 && !slices.Contains(f.Categories, v.Category),
-		len(f.Types) > 0 && !slices.Contains(f.Types, v.Type),
+	case !f.names(v.Category, v.Type),
 		f.Pane != "" && f.Pane != v.pane,
 		f.Since != 0 && (v.Time == nil || *v.Time < f.Since),
 		f.Until != 0 && (v.Time == nil || *v.Time > f.Until):
@@ -34,6 +39,16 @@ func (f Filter) Keeps(v *Event) bool {
 	}
 	text := strings.ToLower(strings.TrimSpace(f.Search))
 	return text == "" || v.mentions(text)
+}
+
+func (f Filter) names(category, kind string) bool {
+	return (len(f.Categories) == 0 || slices.Contains(f.Categories, category)) && (len(f.Types) == 0 || slices.Contains(f.Types, kind))
+}
+
+// asBound drops a request's tokens and span, which are not those of its run.
+func (v *Event) asBound() {
+	v.Category, v.Type, v.Summary = record.AgentEvents, v.bound, sentenceOf(v.bound)+": "+v.Summary
+	v.Turn, v.Tokens, v.Span, v.Start, v.Duration = nil, nil, "", nil, nil
 }
 
 func (v *Event) mentions(lower string) bool {

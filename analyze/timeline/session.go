@@ -18,9 +18,13 @@ func (s *EventSource) addEntry(e *record.Entry) {
 	case record.User:
 		s.startRun()
 		v.Category, v.Type, v.Summary = record.PromptEvents, "prompt", "User prompt"
+		v.bound = runStart
 	case record.Assistant:
 		s.startTurn()
 		describeRequest(e, v)
+		if e.Stop != "" && e.Stop != record.StopToolUse {
+			v.bound = runEnd
+		}
 	case record.ToolResult:
 		s.addNested(e)
 		describeResult(e, call, v)

@@ -38,14 +38,14 @@ func (s *EventSource) place(t *record.Event) {
 	case "before_agent_start":
 		s.startRun()
 		s.prompted = true
-	case "agent_start":
+	case runStart:
 		if !s.prompted {
 			s.startRun()
 		}
 		s.prompted = false
 	case "turn_start":
 		s.startTurn()
-	case "agent_end", "agent_settled":
+	case runEnd, "agent_settled":
 		s.turn, s.closed = nil, true
 	}
 	s.run, s.turn = cmp.Or(t.Run, s.run), cmp.Or(t.Turn, s.turn)
