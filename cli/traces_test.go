@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"piscope/analyze/timeline"
+	"piscope/internal/sessiontest"
 )
 
 func loopTraceOf(events int) string {
@@ -82,5 +83,41 @@ func TestHTMLExportReadsAsItsSession(t *testing.T) {
 		if got := fmt.Sprint(sh.run(t, c.args...)); !strings.Contains(got, c.want) || strings.Contains(got, c.unwant) {
 			t.Errorf("%v: want %q and no %q in %s", c.args, c.want, c.unwant, got)
 		}
+	}
+}
+
+func TestTracesGiveTheirWorkspaceAndStatuses(t *testing.T) {
+	sh, dir := historyShell(t), t.TempDir()
+	loop, markdown := filepath.Join(dir, "loop.json"), filepath.Join(dir, "export.md")
+	events, bullets := strings.TrimSuffix(loopTraceOf(300), "]"), "# pi-debug-tool export\n\n- exported at: 2026-06-01T10:00:00.000Z\n\n## trace\n"
+	for i, status := range []int{429, 200, 200} {
+		events += fmt.Sprintf(`,{"id":"r%d","timestamp":1780000001000,"type":"after_provider_response","payload":{"status":%d}}`, i, status)
+		bullets += fmt.Sprintf(`- {"seq":%d,"wallTime":1780000001000,"kind":"provider","name":"after_provider_response","data":{"status":%d}}`+"\n", i, status)
+	}
+	putFile(t, loop, events+`,{"id":"p","timestamp":1780000002000,"type":"before_agent_start","payload":{"systemPromptOptions":{"cwd":"/home/dev/quay"}}}]`)
+	putFile(t, markdown, bullets)
+	for file, wants := range map[string][]string{loop: {"2 × 200 · 1 × 429\n", "/home/dev/quay"}, markdown: {"2 × 200 · 1 × 429 (in the traced events)"}} {
+		out := sh.ok(t, "stats", file).Stdout + sh.ok(t, "doctor", file).Stdout
+		for _, want := range append(wants, "turned down requests: 1 × 429") {
+			if !strings.Contains(out, want) {
+				t.Errorf("no %q in:\n%s", want, out)
+			}
+		}
+	}
+}
+
+func TestAgentEventsOfASessionAreItsRuns(t *testing.T) {
+	s := turnsSession("a1", 1)
+	s.Reply(sessiontest.Reply{Text: "Done."})
+	addTurn(s) // still running
+	sh := historyShell(t, s)
+	all := runJSON[timeline.Result](t, sh, "timeline", "a1").Rows
+	var got []string
+	for _, row := range runJSON[timeline.Result](t, sh, "timeline", "a1", "--category", "agent").Rows {
+		got = append(got, fmt.Sprint(*row.Run, " ", row.Category, " ", row.Type, " ", all[row.Number-1].Type))
+	}
+	const want = "1 agent agent_start prompt, 1 agent agent_end request, 2 agent agent_start prompt"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
 	}
 }

@@ -31,15 +31,23 @@ func maybeCount(n *int64) render.Cell { return render.Maybe(n, render.Count) }
 func observedProcess(f *render.Facts, x analyze.Export) {
 	trace, provider := orZero(x.Trace), orZero(x.Provider)
 	f.Add("Trace", render.Textf("%s events · %s dropped", maybeCount(trace.Recorded), maybeCount(trace.Dropped)))
+	statuses := statusList(provider.Statuses)
+	if provider.FromEvents {
+		statuses += " (in the traced events)"
+	}
+	f.Add("HTTP statuses", render.Text(statuses))
+	f.Add("Failed compactions", maybeCount(provider.FailedCompactions))
+}
+
+func statusList(counts []record.StatusCount) string {
+	if len(counts) == 0 {
+		return "?"
+	}
 	var statuses []string
-	for _, s := range provider.Statuses {
+	for _, s := range counts {
 		statuses = append(statuses, fmt.Sprintf("%s × %d", render.Count(s.Count), s.Status))
 	}
-	if len(statuses) == 0 {
-		statuses = []string{"?"}
-	}
-	f.Add("HTTP statuses", render.Text(dotted(statuses...)))
-	f.Add("Failed compactions", maybeCount(provider.FailedCompactions))
+	return dotted(statuses...)
 }
 
 func observedMCP(f *render.Facts, x analyze.Export) {

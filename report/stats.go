@@ -19,7 +19,11 @@ func Stats(r spend.StatsResult, zone *time.Location) render.View {
 		v.Add(render.Note{Text: "No sessions match."})
 		return v
 	}
-	v.Add(statsIdentity(r, zone), statsModels(r), statsSpend(r), statsActivity(r))
+	activity := statsActivity(r)
+	if len(r.Statuses) > 0 {
+		activity.Add("HTTP statuses", render.Text(statusList(r.Statuses)))
+	}
+	v.Add(statsIdentity(r, zone), statsModels(r), statsSpend(r), activity)
 	if r.Exports != nil {
 		v.Add(render.Note{Text: exportBasis(*r.Exports)})
 	}

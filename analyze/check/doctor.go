@@ -13,7 +13,8 @@ import (
 type DoctorFacts struct {
 	Contexts   []ContextUse // one for each session with an entry in scope
 	Provider   ProviderErrors
-	Unanswered record.Position // the latest call that has no result
+	Statuses   analyze.Statuses // of loop traces
+	Unanswered record.Position  // the latest call that has no result
 
 	Total    analyze.Total
 	Tools    calls.ToolsResult
@@ -74,6 +75,7 @@ type doctorSession struct {
 
 // Add follows one entry.
 func (d *Doctor) Add(e *record.Entry) {
+	d.facts.Statuses.Add(e)
 	if e.Repeat {
 		return
 	}

@@ -8,9 +8,9 @@ import (
 	"piscope/internal/record"
 )
 
-// observed judges what only a debug export can tell.
+// observed judges what only a trace can tell.
 func (d diagnosis) observed() []Finding {
-	var found []Finding
+	found := d.refusals(d.Statuses)
 	for _, x := range d.Exports {
 		for _, f := range slices.Concat(d.observedProcess(x), d.observedMCP(x)) {
 			found = append(found, f.at(record.Position{File: x.File}))
@@ -30,21 +30,26 @@ func (d diagnosis) observedProcess(x analyze.Export) []Finding {
 		found = append(found, finding("debug-errors", analyze.Warn, "The debug extension met %s of its own.", d.say.Plural(n, "error")).
 			advise("Its figures may be incomplete; compare them with the session file's."))
 	}
-	var refused []string
-	for _, s := range provider.Statuses {
-		if s.Status >= 400 {
-			refused = append(refused, d.say.Count(s.Count)+" × "+d.say.Count(int64(s.Status)))
-		}
-	}
-	if len(refused) > 0 {
-		found = append(found, finding("http", analyze.Info, "The provider turned down requests: %s.", strings.Join(refused, ", ")).
-			see(d.say.Command("timeline", nil)+" --category provider"))
-	}
+	found = append(found, d.refusals(provider.Statuses)...)
 	if n := analyze.OrZero(provider.FailedCompactions); n > 0 {
 		found = append(found, finding("compaction", analyze.Warn, "%s failed.", d.say.Plural(n, "compaction")).
 			advise("Run /compact by hand to see the reason."))
 	}
 	return found
+}
+
+func (d diagnosis) refusals(statuses []record.StatusCount) []Finding {
+	var refused []string
+	for _, s := range statuses {
+		if s.Status >= 400 {
+			refused = append(refused, d.say.Count(s.Count)+" × "+d.say.Count(int64(s.Status)))
+		}
+	}
+	if len(refused) == 0 {
+		return nil
+	}
+	return []Finding{finding("http", analyze.Info, "The provider turned down requests: %s.", strings.Join(refused, ", ")).
+		see(d.say.Command("timeline", nil) + " --category provider")}
 }
 
 func (d diagnosis) observedMCP(x analyze.Export) []Finding {

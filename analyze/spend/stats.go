@@ -26,6 +26,8 @@ type StatsResult struct {
 	ToolCalls ToolCounts           `json:"toolCalls"`
 	Stops     []analyze.Count      `json:"stopReasons"`
 	Time      TimeSpent            `json:"time"`
+	// Statuses counts the responses in loop traces by HTTP status.
+	Statuses analyze.Statuses `json:"httpStatuses"`
 	// Exports is left out unless a debug export is covered.
 	Exports *ExportBasis `json:"exportBasis"`
 }
@@ -116,6 +118,7 @@ func NewStats() *Stats {
 
 // Add counts one entry.
 func (a *Stats) Add(e *record.Entry) {
+	a.result.Statuses.Add(e)
 	if e.Repeat {
 		return
 	}

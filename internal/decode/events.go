@@ -88,6 +88,19 @@ func (d *Decoder) addLoopEvent(b *Block, value []byte, line int) bool {
 	return true
 }
 
+// lookLoop seeks a loop trace's workspace, which only the event of a prompt tells.
+// The trace holds the last events of a run, so that may be anywhere in it.
+func (p *prober) lookLoop(event []byte) {
+	const mostEvents = 1000 // that the debugger keeps
+	if bytes.Contains(event, []byte(`"systemPromptOptions"`)) {
+		if _, valid := p.head(event); valid {
+			p.session.Cwd = gjson.GetBytes(event, "payload.systemPromptOptions.cwd").Str
+		}
+	}
+	p.values++
+	p.decided = p.session.Cwd != "" || p.values > mostEvents
+}
+
 func originOf(raw []byte, invalid bool) record.Origin {
 	if invalid {
 		return record.Origin{}

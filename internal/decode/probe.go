@@ -118,6 +118,10 @@ func Probe(raw io.Reader, s *record.Session) error {
 }
 
 func (p *prober) look(line []byte, number int) {
+	if !p.decided && p.session.Format == record.LoopTrace {
+		p.lookLoop(line)
+		return
+	}
 	if p.decided || p.lookExport(line) {
 		return
 	}
@@ -129,6 +133,9 @@ func (p *prober) look(line []byte, number int) {
 	p.decided = p.values >= probeValues
 	if h, valid := p.head(line); valid {
 		p.consider(&h, number)
+		if p.session.Format == record.LoopTrace {
+			p.lookLoop(line)
+		}
 		return
 	}
 	for _, value := range p.wholeEntries(line) {
@@ -153,7 +160,7 @@ func (p *prober) consider(h *head, line int) {
 	case h.observed && p.valid == 1:
 		s.Format, p.decided = record.RuntimeList, true
 	case loopKind && opensTrace && p.valid == 1:
-		s.Format, s.Created, p.decided = record.LoopTrace, h.created, true
+		s.Format, s.Created = record.LoopTrace, h.created
 	case isStreamEvent(h.kind) && p.entries == 0:
 		s.Format, p.decided = record.JSONStream, true
 	case kind == headerKind && h.id != "" && s.HeaderLine == 0:

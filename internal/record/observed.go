@@ -22,11 +22,13 @@ type TraceState struct {
 	InternalErrors *int64 `json:"internalErrors"`
 }
 
-// ProviderCounts covers the whole process, whether or not tracing was on.
+// ProviderCounts covers the whole process, whether or not tracing was on, unless FromEvents.
 type ProviderCounts struct {
 	// Statuses counts responses by HTTP status, in ascending order.
 	Statuses          []StatusCount `json:"statuses"`
 	FailedCompactions *int64        `json:"failedCompactions"`
+	// FromEvents is set when Statuses counts only the events that the file holds.
+	FromEvents bool `json:"fromEvents"`
 }
 
 // A StatusCount is how many responses had one HTTP status.
