@@ -38,8 +38,19 @@ type external struct {
 	failure string
 }
 
-func (e *external) Name() string { return e.shell.command }
-func (e *external) Cost() Cost   { return External }
+func (e *external) Cost() Cost { return External }
+
+func (e *external) Name() string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case e.failure == "":
+		return e.shell.command
+	case len(e.cache) == 0:
+		return charsName
+	}
+	return e.shell.command + ", then " + charsName
+}
 
 func (e *external) Failure() string {
 	e.mu.Lock()

@@ -97,3 +97,15 @@ func TestCommandEndsItsChildren(t *testing.T) {
 		})
 	}
 }
+
+func TestFailedCommandIsNotCredited(t *testing.T) {
+	const command = "grep -q good && echo 9"
+	for first, want := range map[string]string{"good": command + ", then chars/4", "bad": "chars/4"} {
+		c := Command(t.Context(), command, "")
+		c.Count(first)
+		wantCounts(t, c, []string{"worse"}, 2)
+		if c.Name() != want {
+			t.Errorf("after %q: named %q, want %q", first, c.Name(), want)
+		}
+	}
+}

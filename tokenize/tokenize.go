@@ -23,8 +23,8 @@ const (
 
 // Counter counts tokens. Its methods are safe for concurrent use.
 type Counter interface {
-	// Name is "chars/4", the vocabulary's name or the command. It stays the
-	// same after a failure.
+	// Name is "chars/4", the vocabulary's name or the command. It names what
+	// made the counts so far, so a failure changes it.
 	Name() string
 	// Count returns one count for each text, in order.
 	Count(texts ...string) []int
