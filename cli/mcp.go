@@ -58,6 +58,6 @@ func (in *input) selectMCP(f selectFlags) (*calls.Selection, error) {
 	if s == nil || err != nil {
 		return nil, err
 	}
-	tools := slices.DeleteFunc(s.KnownTools(), func(tool string) bool { return !calls.ConcernsMCP(tool) })
+	tools := slices.DeleteFunc(s.KnownTools(), func(tool string) bool { return !calls.ConcernsMCP(tool) && s.Names.Resolve(tool).Server == "" })
 	return s, in.refuseUnmatched(s, "MCP tool", tools)
 }

@@ -61,7 +61,7 @@ func sizeLists(r window.ContextResult) []sizeList {
 		switch {
 		case !t.Sent:
 			withheld = append(withheld, t.NamedSize)
-		case record.IsMCP(t.Name):
+		case t.MCP:
 			mcp = append(mcp, t.NamedSize)
 		default:
 			tools = append(tools, t.NamedSize)

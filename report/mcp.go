@@ -113,7 +113,7 @@ func mcpNotes(r calls.MCPResult) []render.Block {
 	var notes []render.Block
 	var unused, tokens int64
 	for _, s := range append(slices.Clip(r.Servers), orZero(r.UnknownServer)) {
-		unused, tokens = unused+int64(s.NeverCalled), tokens+s.NeverCalledTokens
+		unused, tokens = unused+int64(s.NeverCalled-s.NeverCalledWithheld), tokens+s.NeverCalledTokens
 	}
 	if unused > 0 {
 		notes = append(notes, render.Note{Text: fmt.Sprintf("Declared but never called: %s, with %s tokens of schema. A declared tool is sent with every request.",

@@ -112,7 +112,7 @@ func selectedFacts(r why.Result) *render.Facts {
 		switch {
 		case row.SchemaTokens == nil:
 			undeclared++
-		case row.Calls == 0:
+		case row.Calls == 0 && !row.PassedOn:
 			idle, wasted = idle+1, addBurdens(wasted, row.Declaring)
 		}
 	}

@@ -123,7 +123,7 @@ func (c *Collector) Add(e *record.Entry) {
 	call := &c.call
 	if asked != nil {
 		b := asked.Batch
-		call.Tool, call.MCP = cmp.Or(asked.Tool, e.Tool), mergeRequests(e.MCP, asked.Data.mcp)
+		call.Tool, call.MCP = cmp.Or(asked.Tool, e.Tool), e.MCP.Merge(asked.Data.mcp)
 		call.subject = asked.Data.subject
 		call.CallLine, call.Asked, call.BatchSize = b.At.Line, b.Asked, len(b.Calls)
 		if gap, ok := b.Elapsed(); ok && len(b.Calls) == 1 {
@@ -139,16 +139,6 @@ func (c *Collector) Add(e *record.Entry) {
 	c.emit()
 	if e.Nested != nil {
 		c.nested(*call, e.Nested.Calls)
-	}
-}
-
-func mergeRequests(result, asked *record.MCPRequest) *record.MCPRequest {
-	if result == nil || asked == nil {
-		return cmp.Or(result, asked)
-	}
-	return &record.MCPRequest{
-		Server: cmp.Or(result.Server, asked.Server), Tool: cmp.Or(result.Tool, asked.Tool),
-		Mode: cmp.Or(result.Mode, asked.Mode), Error: result.Error,
 	}
 }
 

@@ -3,8 +3,11 @@ package calls
 import (
 	"cmp"
 	"math"
+	"slices"
+	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/branch"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -26,7 +29,10 @@ type MCP struct {
 	declared   analyze.Table[string, mcpDeclaration]
 	offered    analyze.Table[string, struct{}]
 	loaded     map[string]bool // by a search of the current session
+	sent       map[string]bool // by some prompt, which did not withhold it
 	incomplete int64
+	prompts    branch.Prompts
+	cursor     branch.PromptCursor
 
 	// windows holds, in ms, the span that each batch or script ran within.
 	windows []float64
@@ -36,8 +42,7 @@ type MCP struct {
 
 // A mcpTarget is what a call says of where it went.
 type mcpTarget struct {
-	name    string
-	said    MCPIdentity
+	mcpRoute
 	request string // the kind, if it is no call to a server's tool
 }
 
@@ -67,12 +72,16 @@ type mcpDeclaration struct {
 
 // NewMCP returns the analysis. With listCalls its result lists single calls.
 func NewMCP(listCalls bool) *MCP {
-	return &MCP{listCalls: listCalls, loaded: map[string]bool{}, batches: map[int]int{}}
+	return &MCP{listCalls: listCalls, loaded: map[string]bool{}, sent: map[string]bool{}, batches: map[int]int{}}
 }
 
 // Add notes the servers and tools that an entry names.
 func (m *MCP) Add(e *record.Entry) {
 	m.Names.Add(e)
+	var prompt *branch.PromptVersion
+	if !e.Repeat {
+		prompt = m.prompts.Follow(e)
+	}
 	for _, name := range e.Loaded {
 		m.loaded[name] = true
 		if e.Counted() && record.IsMCP(name) {
@@ -94,7 +103,7 @@ func (m *MCP) Add(e *record.Entry) {
 		}
 	}
 	for _, t := range e.Prompt.ToolsAdded {
-		if !record.IsMCP(t.Name) {
+		if !t.IsMCP() {
 			continue
 		}
 		d := m.declared.At(t.Name)
@@ -103,10 +112,28 @@ func (m *MCP) Add(e *record.Entry) {
 			d.sized, d.units, d.time = true, t.Units, e.Time
 		}
 	}
+	m.noteSent(prompt, e.Prompt)
+}
+
+// noteSent marks the declarations that requests hold once a change has made v.
+func (m *MCP) noteSent(v *branch.PromptVersion, change *record.PromptChange) {
+	scripts := slices.ContainsFunc(change.Sections, func(s record.Section) bool { return s.Name == record.Codemode })
+	if len(m.declared.Keys) == 0 || !scripts && len(change.ToolsAdded)+len(change.ToolsRemoved) == 0 {
+		return
+	}
+	m.cursor.MoveTo(v)
+	p := m.cursor.Prompt()
+	for _, t := range p.Tools {
+		if t.IsMCP() && p.Sends(t.Name) {
+			m.sent[t.Name] = true
+		}
+	}
 }
 
 // End forgets what holds for one session only.
 func (m *MCP) End(*record.Session) {
+	m.prompts.Reset()
+	m.cursor = branch.PromptCursor{}
 	clear(m.loaded)
 	clear(m.batches)
 }
@@ -117,7 +144,7 @@ func (m *MCP) Call(c *Call) {
 		m.openScript(c)
 	}
 	target, ok := targetOf(c)
-	if !ok {
+	if !ok && !mayBeDirect(c) {
 		return
 	}
 	interned := m.targets.At(target)
@@ -139,23 +166,20 @@ func ConcernsMCP(tool string) bool {
 }
 
 func targetOf(c *Call) (t mcpTarget, ok bool) {
+	t.mcpRoute = routeOf(c.Tool, c.MCP)
 	switch {
-	case c.Tool == record.ProxyTool:
-		if mode := analyze.OrZero(c.MCP).Mode; mode != "call" {
-			t.request = record.ProxyTool + " " + cmp.Or(mode, analyze.UnknownKey)
-		}
+	case c.Tool == record.ProxyTool && !t.proxied:
+		t.request = record.ProxyTool + " " + cmp.Or(analyze.OrZero(c.MCP).Mode, analyze.UnknownKey)
 	case c.Tool == "tool_search", IsResourceTool(c.Tool):
 		t.request = c.Tool
-	default:
-		if !record.IsMCP(c.Tool) {
-			return t, false
-		}
 	}
-	t.name = c.Tool
-	if c.MCP != nil {
-		t.said = MCPIdentity{c.MCP.Server, c.MCP.Tool}
-	}
-	return t, true
+	return t, t.request != "" || t.reachesTool()
+}
+
+// mayBeDirect reports whether a call could be to a tool named SERVER_TOOL, and have
+// no details to say so. Only the whole input can tell.
+func mayBeDirect(c *Call) bool {
+	return (c.Result == nil || c.Status != record.CallOK) && strings.Contains(c.Tool, "_")
 }
 
 // openScript precedes the nested calls of c.
@@ -194,60 +218,4 @@ func (m *MCP) windowOf(c *Call) int {
 	}
 	m.windows[i] = max(m.windows[i], sinceAsked(c))
 	return i
-}
-
-// clockSlack, in ms, covers the rounding of a duration or of a window.
-const clockSlack = 1
-
-// An overlap sums up calls that all ran within one window.
-type overlap struct {
-	total   float64
-	long    int  // calls longer than half the window, which all span its middle
-	suspect bool // a call outlasts the window, so the clocks disagree
-}
-
-func (o *overlap) add(duration, window float64) {
-	duration, window = max(duration-clockSlack, 0), window+clockSlack
-	o.total += duration
-	o.suspect = o.suspect || duration > window
-	if duration > window/2 {
-		o.long++
-	}
-}
-
-// atLeast is how many of the calls must have been running at one moment.
-func (o *overlap) atLeast(window float64) int {
-	if o.suspect {
-		return 0
-	}
-	return max(o.long, int(math.Ceil(o.total/(window+clockSlack))))
-}
-
-// A mcpTally sums up the calls of a tool, a server or everything.
-type mcpTally struct {
-	callTally
-	overlaps analyze.Table[int, overlap] // by window
-	proxied  int64
-}
-
-func (t *mcpTally) count(c *mcpCall, windows []float64) {
-	t.add(c.asCall())
-	if c.window != noWindow {
-		t.overlaps.At(c.window).add(c.duration, windows[c.window])
-	}
-	if c.target.name == record.ProxyTool {
-		t.proxied++
-	}
-}
-
-// concurrency is nil unless some calls provably overlapped.
-func (t *mcpTally) concurrency(windows []float64) *int {
-	most := 0
-	for i, o := range t.overlaps.All {
-		most = max(most, o.atLeast(windows[i]))
-	}
-	if most < 2 {
-		return nil
-	}
-	return &most
 }

@@ -20,9 +20,8 @@ func IsResourceTool(name string) bool {
 
 // An mcpAsk is what a call says of the server that it went to.
 type mcpAsk struct {
-	tool string // Pi's name
-	said MCPIdentity
-	use  bool // it calls a tool or reads a resource, and does not only list or search
+	mcpRoute
+	use bool // it calls a tool or reads a resource, and does not only list or search
 }
 
 func (n *MCPNames) noteCalls(e *record.Entry) {
@@ -52,15 +51,14 @@ func (n *MCPNames) noteCalls(e *record.Entry) {
 }
 
 func (n *MCPNames) noteCall(tool string, request *record.MCPRequest) {
-	said := analyze.OrZero(request)
-	proxied := tool == record.ProxyTool && said.Mode == "call"
-	use := proxied || tool == readResource || record.IsMCP(tool)
-	if use || said.Server != "" {
-		n.asked.At(mcpAsk{tool, MCPIdentity{said.Server, said.Tool}, use})
+	route := routeOf(tool, request)
+	use := route.reachesTool() || tool == readResource || n.recorded[tool].Server != ""
+	if use || route.said.Server != "" {
+		n.asked.At(mcpAsk{route, use})
 	}
 }
 
-func (n *MCPNames) serverOf(ask mcpAsk) string { return n.resolveCall(ask.tool, ask.said).Server }
+func (n *MCPNames) serverOf(ask mcpAsk) string { return n.resolveCall(ask.mcpRoute).Server }
 
 // Called reports whether any entry called a tool of the server or read one of
 // its resources, answered or not. A call whose server is unknown counts for each
@@ -74,14 +72,14 @@ func (n *MCPNames) Called(server string) bool {
 		if known := n.serverOf(ask); known != "" {
 			return SameServer(known, server)
 		}
-		switch ask.tool {
-		case readResource:
+		switch {
+		case ask.name == readResource:
 			return true
-		case record.ProxyTool:
+		case ask.proxied:
 			_, prefixed := cutServer(ask.said.Tool, key+"_")
 			return prefixed || n.tools[MCPIdentity{key, ask.said.Tool}]
 		}
-		_, prefixed := cutServer(ask.tool, record.MCPPrefix+key+"__")
+		_, prefixed := cutServer(ask.name, record.MCPPrefix+key+"__")
 		return prefixed
 	})
 }
@@ -140,7 +138,17 @@ func (n *MCPNames) Likely(tool string) (server string) {
 	return server
 }
 
-// Behind identifies what a call to the named tool went to, given what the call recorded.
-func (n *MCPNames) Behind(tool string, said record.MCPRequest) MCPIdentity {
-	return n.resolveCall(tool, MCPIdentity{said.Server, said.Tool})
+// Behind identifies the server's tool that a call went to, given what the call
+// recorded. It is false for a call to no such tool.
+func (n *MCPNames) Behind(tool string, said *record.MCPRequest) (MCPIdentity, bool) {
+	route := routeOf(tool, said)
+	if !route.reachesTool() && n.recorded[tool].Server == "" {
+		return MCPIdentity{}, false
+	}
+	return n.resolveCall(route), true
+}
+
+// PassedOn reports whether a tool passed any call on to another.
+func (n *MCPNames) PassedOn(tool string) bool {
+	return slices.ContainsFunc(n.asked.Keys, func(ask mcpAsk) bool { return ask.proxied && ask.name == tool })
 }

@@ -21,6 +21,25 @@ type MCPNames struct {
 	tools    map[MCPIdentity]bool            // recorded tools, with a ServerKey for Server
 	declared analyze.Table[string, struct{}] // Pi's names
 	asked    analyze.Table[mcpAsk, struct{}]
+	wrappers map[string]bool // by Pi's name
+	proxied  map[string]bool // by ServerKey
+}
+
+// An mcpRoute is what one call says of where it went.
+type mcpRoute struct {
+	name    string // Pi's name for the tool that was called
+	said    MCPIdentity
+	proxied bool // the name is not that of the tool in said
+}
+
+func routeOf(tool string, request *record.MCPRequest) mcpRoute {
+	said := analyze.OrZero(request)
+	return mcpRoute{tool, MCPIdentity{said.Server, said.Tool}, request.Proxied()}
+}
+
+// reachesTool reports whether the call alone shows that it was bound for a server's tool.
+func (r mcpRoute) reachesTool() bool {
+	return r.proxied || record.IsMCP(r.name) || r.said.Server != "" && r.name != record.ProxyTool && !IsResourceTool(r.name)
 }
 
 type serverSpelling struct {
@@ -60,26 +79,58 @@ func (n *MCPNames) Add(e *record.Entry) {
 				n.learn(server, false)
 			}
 		}
-		for _, t := range e.Prompt.ToolsAdded {
-			if record.IsMCP(t.Name) {
-				n.declared.At(t.Name)
-			}
+		for _, server := range e.Prompt.ProxiedServers {
+			key := n.learn(server, true)
+			n.proxied[key] = true
+		}
+		for i := range e.Prompt.ToolsAdded {
+			n.declare(&e.Prompt.ToolsAdded[i])
 		}
 	}
 	// The proxy tool echoes a mistyped server in its failures, so they prove nothing.
-	if e.MCP == nil || e.MCP.Server == "" || e.MCP.Error != "" {
+	if e.MCP == nil || e.MCP.Server == "" || e.Tool == record.ProxyTool && e.MCP.Error != "" && e.MCP.Error != record.ToolFailed {
 		return
 	}
 	key := n.learn(e.MCP.Server, true)
 	n.tools[MCPIdentity{key, e.MCP.Tool}] = true
-	if record.IsMCP(e.Tool) {
-		id := MCPIdentity{e.MCP.Server, e.MCP.Tool}
-		if old, seen := n.recorded[e.Tool]; seen && old.Server != id.Server && ServerKey(old.Server) != key {
-			id = MCPIdentity{}
-		}
-		n.recorded[e.Tool] = id
+	id := MCPIdentity{e.MCP.Server, e.MCP.Tool}
+	if route := routeOf(e.Tool, e.MCP); route.reachesTool() && !route.proxied {
+		n.record(e.Tool, id)
+	}
+	if e.MCP.Alias != "" {
+		n.record(e.MCP.Alias, id)
 	}
 }
+
+func (n *MCPNames) declare(t *record.ToolDecl) {
+	if t.IsMCP() {
+		n.declared.At(t.Name)
+	}
+	if t.Server == "" {
+		return
+	}
+	n.learn(t.Server, true)
+	n.wrappers[t.Name] = t.Wrapper
+	if _, seen := n.recorded[t.Name]; !seen {
+		n.record(t.Name, MCPIdentity{Server: t.Server})
+	}
+}
+
+// record notes what a name stands for. A failure may leave the tool out.
+func (n *MCPNames) record(name string, id MCPIdentity) {
+	old, seen := n.recorded[name]
+	id.Tool = cmp.Or(id.Tool, old.Tool)
+	if seen && !SameServer(old.Server, id.Server) {
+		id = MCPIdentity{}
+	}
+	n.recorded[name] = id
+}
+
+// Proxied reports whether an extension, and not Pi, connects to the server.
+func (n *MCPNames) Proxied(server string) bool { return n.proxied[ServerKey(server)] }
+
+// IsWrapper reports whether a tool only passes calls on to those of its server.
+func (n *MCPNames) IsWrapper(tool string) bool { return n.wrappers[tool] }
 
 // End does nothing: names hold across sessions.
 func (*MCPNames) End(*record.Session) {}
@@ -87,6 +138,7 @@ func (*MCPNames) End(*record.Session) {}
 func (n *MCPNames) learn(server string, recorded bool) (key string) {
 	if n.servers == nil {
 		n.servers, n.recorded, n.tools = map[string]serverSpelling{}, map[string]MCPIdentity{}, map[MCPIdentity]bool{}
+		n.wrappers, n.proxied = map[string]bool{}, map[string]bool{}
 	}
 	key = ServerKey(server)
 	old, seen := n.servers[key]
@@ -107,21 +159,24 @@ func (n *MCPNames) spelled(server string) string {
 // split it. Failing those, Server is empty and Tool is the name.
 func (n *MCPNames) Resolve(name string) MCPIdentity {
 	unknown := MCPIdentity{Tool: name}
-	rest, ok := strings.CutPrefix(name, record.MCPPrefix)
-	if !ok {
-		return unknown
-	}
 	if id, seen := n.recorded[name]; seen {
 		if id.Server == "" {
 			return unknown
 		}
 		return n.named(name, id)
 	}
+	rest, ok := strings.CutPrefix(name, record.MCPPrefix)
+	if !ok {
+		return unknown
+	}
 	switch id, count := n.explain(rest, "__"); {
 	case count == 1:
 		return id
 	case count > 1:
 		return unknown
+	}
+	if id, count := n.explain(rest, "_"); count == 1 && !strings.Contains(rest, "__") {
+		return id
 	}
 	server, tool, _ := strings.Cut(rest, "__")
 	if server == "" || tool == "" || strings.LastIndex(rest, "__") != len(server) ||
@@ -151,28 +206,38 @@ func cutServer(name, prefix string) (tool string, ok bool) {
 
 // named completes the identity of a call that recorded its server.
 func (n *MCPNames) named(name string, id MCPIdentity) MCPIdentity {
-	if id.Tool == "" {
-		id.Tool, _ = cutServer(name, record.MCPPrefix+ServerKey(id.Server)+"__")
+	if other := n.recorded[name]; id.Tool == "" && SameServer(other.Server, id.Server) {
+		id.Tool = other.Tool
 	}
-	return MCPIdentity{n.spelled(id.Server), id.Tool}
+	key := ServerKey(id.Server)
+	for _, prefix := range []string{record.MCPPrefix + key + "__", record.MCPPrefix + key + "_", key + "_"} {
+		if tool, ok := cutServer(name, prefix); ok && id.Tool == "" {
+			id.Tool = tool
+		}
+	}
+	return MCPIdentity{n.spelled(id.Server), cmp.Or(id.Tool, name)}
 }
 
-// resolveCall identifies a call to the named tool, given what the call itself recorded.
-func (n *MCPNames) resolveCall(name string, said MCPIdentity) MCPIdentity {
+// resolveCall identifies the tool that a call went to.
+func (n *MCPNames) resolveCall(r mcpRoute) MCPIdentity {
 	switch {
-	case name == record.ProxyTool:
-		return n.resolveProxied(said)
-	case said.Server != "":
-		return n.named(name, said)
+	case r.proxied, r.name == record.ProxyTool:
+		return n.resolveProxied(r.said)
+	case r.said.Server != "":
+		return n.named(r.name, r.said)
 	}
-	return n.Resolve(name)
+	return n.Resolve(r.name)
 }
 
-// resolveProxied allows for the proxy tool's arguments, which may spell a tool
-// as server_tool and leave the server out.
+// resolveProxied allows for arguments that spell a tool as server_tool, and may
+// leave the server out.
 func (n *MCPNames) resolveProxied(said MCPIdentity) MCPIdentity {
 	said.Tool = cmp.Or(said.Tool, record.ProxyTool)
-	if said.Server == "" {
+	inferred := said.Server == ""
+	if inferred {
+		if id := n.Resolve(said.Tool); id.Server != "" {
+			return id
+		}
 		id, count := n.explain(said.Tool, "_")
 		if count != 1 {
 			return said
@@ -180,7 +245,7 @@ func (n *MCPNames) resolveProxied(said MCPIdentity) MCPIdentity {
 		said.Server = id.Server
 	}
 	key := ServerKey(said.Server)
-	if short, ok := cutServer(said.Tool, key+"_"); ok && n.tools[MCPIdentity{key, short}] && !n.tools[MCPIdentity{key, said.Tool}] {
+	if short, ok := cutServer(said.Tool, key+"_"); ok && (inferred || n.tools[MCPIdentity{key, short}]) && !n.tools[MCPIdentity{key, said.Tool}] {
 		said.Tool = short
 	}
 	return MCPIdentity{n.spelled(said.Server), said.Tool}

@@ -7,7 +7,6 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
-	"piscope/tokenize"
 )
 
 // MCPUse is how a tool, or the tools of a server, were offered and used.
@@ -15,7 +14,7 @@ type MCPUse struct {
 	// Concurrency is a lower bound on the calls that ran at once. It is nil
 	// unless recorded durations prove an overlap.
 	Concurrency *int `json:"concurrencyAtLeast"`
-	// Reach holds those of "declared", "search", "on demand", "codemode" and "proxy" that apply.
+	// Reach holds those of "declared", "search", "on demand", "codemode", "script" and "proxy" that apply.
 	Reach []string `json:"reach"`
 	// SchemaTokens is an estimate from the latest declarations, nil without any.
 	SchemaTokens *int64 `json:"schemaTokens"`
@@ -28,9 +27,11 @@ type MCPServer struct {
 	MCPUse
 	// Declared counts the tools put before the model, by a search or otherwise.
 	Declared int `json:"declared"`
-	// NeverCalled is how many of those had no call, and NeverCalledTokens their size.
-	NeverCalled       int   `json:"neverCalled"`
-	NeverCalledTokens int64 `json:"neverCalledTokens"`
+	// NeverCalled is how many of those had no call, and NeverCalledTokens the size
+	// of those among them that were sent. Codemode withheld the rest.
+	NeverCalled         int   `json:"neverCalled"`
+	NeverCalledTokens   int64 `json:"neverCalledTokens"`
+	NeverCalledWithheld int   `json:"-"`
 }
 
 // An MCPTool is a tool that was declared or called.
@@ -82,95 +83,6 @@ type MCPResult struct {
 	CallList []MCPCall `json:"callList"`
 }
 
-// A mcpGroup is a tool or a server while a result is put together.
-type mcpGroup struct {
-	mcpTally
-	name                        string
-	declared, searched, offered bool
-	tokens                      *int64
-}
-
-// mcpGroups is everything with its identity settled.
-type mcpGroups struct {
-	total    mcpTally
-	servers  analyze.Table[string, mcpGroup]      // by ServerKey; empty for unknown
-	tools    analyze.Table[MCPIdentity, mcpGroup] // with a ServerKey for Server
-	requests analyze.Table[string, callTally]
-	list     []MCPCall
-}
-
-func (g *mcpGroups) server(name string) *mcpGroup {
-	s := g.servers.At(ServerKey(name))
-	s.name = cmp.Or(s.name, name)
-	return s
-}
-
-func (g *mcpGroups) tool(id MCPIdentity) *mcpGroup {
-	return g.tools.At(MCPIdentity{ServerKey(id.Server), id.Tool})
-}
-
-func (m *MCP) group() *mcpGroups {
-	g := new(mcpGroups)
-	for _, name := range m.offered.Keys {
-		if name != "" && (m.Only == nil || m.Only.HasServer(name)) {
-			g.server(m.Names.spelled(name)).offered = true
-		}
-	}
-	for name, d := range m.declared.All {
-		if id := m.Names.Resolve(name); m.selects(name, id) {
-			g.server(id.Server).declare(d)
-			t := g.tool(id)
-			t.declare(d)
-			if d.sized { // two spellings of one tool are one schema
-				t.tokens = new(max(analyze.OrZero(t.tokens), int64(tokenize.FromUnits(d.units))))
-			}
-		}
-	}
-	m.groupCalls(g)
-	return g
-}
-
-func (m *MCP) selects(tool string, id MCPIdentity) bool {
-	if m.Only == nil {
-		return true
-	}
-	_, ok := m.Only.nameOfMCP(tool, id)
-	return ok
-}
-
-func (g *mcpGroup) declare(d *mcpDeclaration) {
-	g.declared, g.searched = g.declared || d.declared, g.searched || d.searched
-}
-
-func (m *MCP) groupCalls(g *mcpGroups) {
-	ids := make(map[*mcpTarget]MCPIdentity, len(m.targets.Keys))
-	for _, t := range m.targets.All {
-		ids[t] = m.Names.resolveCall(t.name, t.said)
-	}
-	for i := range m.calls {
-		c := &m.calls[i]
-		if kind := c.target.request; kind != "" {
-			if m.Only == nil || m.Only.HasServer(c.target.said.Server) || m.Only.Has(c.target.name) {
-				g.requests.At(kind).add(c.asCall())
-			}
-			continue
-		}
-		id := ids[c.target]
-		if !m.selects(c.target.name, id) {
-			continue
-		}
-		s := g.server(id.Server)
-		g.total.count(c, m.windows)
-		s.count(c, m.windows)
-		g.tool(id).count(c, m.windows)
-		if m.listCalls {
-			row := m.list[i]
-			row.Server, row.Tool = analyze.Known(s.name), id.Tool
-			g.list = append(g.list, row)
-		}
-	}
-}
-
 // bounded keeps a name or an id from flooding the output.
 func (m *MCP) bounded(name string) string {
 	const longest = 128 // what the protocol advises for a tool's name
@@ -191,6 +103,9 @@ func (m *MCP) Result(limit int) MCPResult {
 	var servers analyze.Table[string, MCPServer]
 	for key, s := range g.servers.All {
 		*servers.At(key) = MCPServer{Name: m.bounded(s.name), Stats: s.result(0), MCPUse: s.use(m.windows)}
+		for _, wrapper := range s.wrappers {
+			servers.At(key).addTool(wrapper)
+		}
 	}
 	for id, t := range g.tools.All {
 		s := servers.At(id.Server)
@@ -246,8 +161,13 @@ func (s *MCPServer) addTool(t *mcpGroup) {
 		return
 	}
 	s.Declared++
-	if t.stats.Calls == 0 {
-		s.NeverCalled++
+	if t.stats.Calls > 0 {
+		return
+	}
+	s.NeverCalled++
+	if t.withheld {
+		s.NeverCalledWithheld++
+	} else {
 		s.NeverCalledTokens += analyze.OrZero(t.tokens)
 	}
 }
@@ -261,7 +181,8 @@ func (g *mcpGroup) use(windows []float64) MCPUse {
 	}
 	add("declared", g.declared)
 	add("search", g.searched)
-	add("codemode", g.stats.Nested > 0)
+	add("codemode", g.stats.Nested > g.scripted)
+	add("script", g.scripted > 0)
 	add("proxy", g.proxied > 0)
 	add("on demand", g.offered && u.Reach == nil) // listed in the prompt, and nothing more
 	return u

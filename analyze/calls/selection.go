@@ -55,30 +55,32 @@ func (s *Selection) HasServer(server string) bool {
 	return slices.ContainsFunc(s.Servers, func(pattern string) bool { return matchesServer(pattern, server) })
 }
 
-// NameOf reports whether a call is selected, and names its tool. A call through the
-// proxy tool gets the name of the tool that it went to. The request may be nil.
+// NameOf reports whether a call is selected, and names its tool. A proxied
+// call gets the name of the tool that it went to. The request may be nil.
 func (s *Selection) NameOf(tool string, request *record.MCPRequest) (name string, ok bool) {
-	said := analyze.OrZero(request)
-	proxied := tool == record.ProxyTool && said.Mode == "call"
-	if !proxied && !record.IsMCP(tool) {
+	id, ok := s.Names.Behind(tool, request)
+	if !ok {
 		return tool, s.matches(tool)
 	}
-	return s.nameOfMCP(tool, s.Names.resolveCall(tool, MCPIdentity{said.Server, said.Tool}))
+	return s.nameOfMCP(routeOf(tool, request), id)
 }
 
-func (s *Selection) nameOfMCP(tool string, id MCPIdentity) (name string, ok bool) {
-	name = piName(tool, id)
+func (s *Selection) nameOfMCP(r mcpRoute, id MCPIdentity) (name string, ok bool) {
+	name = r.name
+	if r.proxied {
+		name = piName(r.name, id)
+	}
 	wholeServer := s.HasServer(id.Server) || id.Server != "" && s.matches(record.MCPPrefix+id.Server)
-	if wholeServer || s.matches(name) {
+	if wholeServer || s.matches(name) || !record.IsMCP(name) && s.matches(piName(name, id)) {
 		return name, true
 	}
-	return tool, s.matches(tool)
+	return r.name, s.matches(r.name)
 }
 
-// piName is the name of a call's tool, had the call not gone through the proxy tool.
-func piName(tool string, id MCPIdentity) string {
-	if tool != record.ProxyTool || id.Server == "" {
-		return tool
+// piName is the name that Pi itself would give a server's tool, else the one that was called.
+func piName(called string, id MCPIdentity) string {
+	if id.Server == "" {
+		return called
 	}
 	return record.MCPPrefix + ServerKey(id.Server) + "__" + ServerKey(id.Tool)
 }
@@ -91,8 +93,8 @@ func (s *Selection) matches(tool string) bool {
 func (s *Selection) KnownTools() []string {
 	known := maps.Clone(s.seen)
 	for _, ask := range s.Names.asked.Keys {
-		if ask.use {
-			known[piName(ask.tool, s.Names.resolveCall(ask.tool, ask.said))] = true
+		if ask.use && ask.name != readResource && (ask.proxied || !record.IsMCP(ask.name)) {
+			known[piName(ask.name, s.Names.resolveCall(ask.mcpRoute))] = true
 		}
 	}
 	delete(known, "")

@@ -31,7 +31,7 @@ func (o *Owners) Add(e *record.Entry) {
 		return
 	}
 	for i := range e.Blocks {
-		if b := &e.Blocks[i]; b.Kind == record.CallBlock && b.Tool == record.ProxyTool {
+		if b := &e.Blocks[i]; b.Kind == record.CallBlock && b.MCP != nil {
 			call := &owner{b.Tool, b.MCP}
 			o.proxied[b.CallID], o.arguments[e.Line] = call, append(o.arguments[e.Line], call)
 		}
@@ -40,10 +40,10 @@ func (o *Owners) Add(e *record.Entry) {
 		return
 	}
 	call := o.proxied[e.CallID]
-	if call == nil || e.Tool != record.ProxyTool {
+	if call == nil || e.Tool != call.tool {
 		call = &owner{tool: e.Tool}
 	}
-	call.request, o.results[e.Line] = mergeRequests(e.MCP, call.request), call
+	call.request, o.results[e.Line] = e.MCP.Merge(call.request), call
 }
 
 // End forgets the session.
@@ -58,7 +58,7 @@ func (o *Owners) Next(piece analyze.Origin, line int) (tool string, ok bool) {
 	switch piece.Kind {
 	case analyze.ToolSchema, analyze.MCPSchema:
 	case analyze.CallArguments:
-		if waiting := o.arguments[line]; piece.Name == record.ProxyTool && len(waiting) > 0 {
+		if waiting := o.arguments[line]; len(waiting) > 0 && piece.Name == waiting[0].tool {
 			o.arguments[line] = waiting[1:]
 			return o.selection.NameOf(piece.Name, waiting[0].request)
 		}

@@ -28,13 +28,19 @@ func promptParts(p branch.Prompt, workspace string) []promptPart {
 			continue
 		}
 		kind := analyze.ToolSchema
-		if record.IsMCP(tool.Name) {
+		if tool.IsMCP() {
 			kind = analyze.MCPSchema
 		}
 		parts = append(parts, promptPart{analyze.Origin{Kind: kind, Name: tool.Name}, tool.Units})
 	}
 	for _, section := range p.AllSections() {
-		rest := section.Units
+		rest := section.Units - section.ServerUnits
+		if section.ServerUnits > 0 {
+			parts = append(parts, promptPart{analyze.Origin{Kind: analyze.PromptText, Name: record.CodemodeServers}, section.ServerUnits})
+			if rest == 0 {
+				continue
+			}
+		}
 		for _, part := range section.Parts {
 			o, units := analyze.Origin{Kind: analyze.MemoryFile, Name: analyze.RelativeTo(workspace, part.Path)}, record.Units(part.Text)
 			if section.Name == record.SkillsSection {

@@ -54,19 +54,20 @@ func (l *callLog) count(pattern string) (sum callCount) {
 // name of its tool, even through the proxy tool, and mcp__SERVER.
 func (l *callLog) spellings(t callTarget) []string {
 	names := []string{t.tool}
-	if id := l.names.Behind(t.tool, t.mcp); id.Server != "" && (t.proxied() || record.IsMCP(t.tool)) {
+	if id, _ := l.names.Behind(t.tool, &t.mcp); id.Server != "" {
 		server := record.MCPPrefix + id.Server
 		names = append(names, server, server+"__"+id.Tool)
 	}
 	return names
 }
 
-func (t callTarget) proxied() bool { return t.tool == record.ProxyTool && t.mcp.Mode == "call" }
-
 // serverless says that a call through the proxy tool may be one that pattern names.
 func (l *callLog) serverless(pattern string) string {
-	unknown := func(t callTarget) bool { return t.proxied() && l.names.Behind(t.tool, t.mcp).Server == "" }
-	return when(record.IsMCP(pattern) && slices.ContainsFunc(l.targets.Keys, unknown), "a call through the mcp tool does not name its server")
+	unknown := func(t callTarget) bool {
+		id, _ := l.names.Behind(t.tool, &t.mcp)
+		return t.mcp.Proxied() && id.Server == ""
+	}
+	return when(record.IsMCP(pattern) && slices.ContainsFunc(l.targets.Keys, unknown), "a call through the mcp tool or a script does not name its server")
 }
 
 // misspelt says that pattern names no tool of the run, and nearly names one that was called.

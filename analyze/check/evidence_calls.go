@@ -83,7 +83,7 @@ func (l *callLog) settle(c *calls.Call) {
 		l.open++
 	case c.Status == record.CallOK:
 		count.ran++
-	case proxyError != "" && proxyError != "tool_error": // it did not reach the tool
+	case proxyError != "" && proxyError != record.ToolFailed: // it did not reach the tool
 	case refusal().MatchString(c.ErrorText()):
 	case c.Result != nil && !c.Result.Timed:
 		l.untimedErrors = append(l.untimedErrors, target)

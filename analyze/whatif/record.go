@@ -241,7 +241,8 @@ func (h *History) declaredBy(v *branch.PromptVersion) *declared {
 		switch {
 		case o.Kind == analyze.MCPSchema:
 			d.tools = append(d.tools, declaredTool{o.Name, tokens})
-		case o.Kind == analyze.ToolSchema && calls.IsResourceTool(o.Name), o == analyze.Origin{Kind: analyze.PromptText, Name: record.ServersSection}:
+		case o.Kind == analyze.ToolSchema && calls.IsResourceTool(o.Name), o == analyze.Origin{Kind: analyze.PromptText, Name: record.ServersSection},
+			o == analyze.Origin{Kind: analyze.PromptText, Name: record.CodemodeServers}:
 			d.shared += tokens
 		}
 	}

@@ -54,7 +54,9 @@ type reserveText struct {
 }
 
 type serverText struct {
-	Enabled bool `json:"enabled"`
+	Enabled *bool `json:"enabled,omitzero"`
+	// Disabled is for a server that an extension connects to, which ignores Enabled.
+	Disabled bool `json:"disabled,omitzero"`
 }
 
 func (h *History) steps(c Change) []Step {
@@ -67,7 +69,10 @@ func (h *History) steps(c Change) []Step {
 	if len(c.Without) > 0 {
 		servers := make(map[string]serverText)
 		for _, name := range c.Without {
-			servers[name] = serverText{}
+			servers[name] = serverText{Enabled: new(false)}
+			if h.Names.Proxied(name) {
+				servers[name] = serverText{Disabled: true}
+			}
 		}
 		steps = append(steps, Step{InMCP, indented(map[string]map[string]serverText{"mcpServers": servers})})
 	}

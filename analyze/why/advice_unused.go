@@ -57,13 +57,23 @@ func (c *counsel) unusedTools() {
 	unused(&skills, "unused-skill", "skill", "Set disable-model-invocation: true in each SKILL.md; /skill:name still works.")
 }
 
-const hideStep = `In mcp.json make them "hidden" under the server's "toolExposure", by the names that ` + "`pi mcp list` shows."
+// serverSteps says how to drop some of a server's tools, and how to drop the server.
+func (c *counsel) serverSteps(server string) (hide, disable string) {
+	if c.history.Names.Proxied(server) {
+		return `In mcp.json list them under the server's "excludeTools".`, `Give its entry in mcp.json "disabled": true.`
+	}
+	return `In mcp.json make them "hidden" under the server's "toolExposure", by the names that ` + "`pi mcp list` shows.",
+		`Give its entry in mcp.json "enabled": false, or turn it off with /mcp.`
+}
 
 func (c *counsel) unusedServers() {
 	var servers analyze.Table[string, idle]
 	for o, e := range c.standing.All {
 		if o.Kind == analyze.MCPSchema {
 			server := c.history.Names.Likely(o.Name)
+			if c.history.Names.IsWrapper(o.Name) && c.history.Names.Called(server) { // it stands for all of the server's tools
+				continue
+			}
 			servers.At(server).consider(c.history.Names.Resolve(o.Name).Tool, e, c.used[analyze.Origin{Kind: analyze.ToolSchema, Name: o.Name}])
 		}
 	}
@@ -71,13 +81,14 @@ func (c *counsel) unusedServers() {
 	replays := 0
 	for server, g := range servers.All {
 		requests := c.say.Plural(int64(g.requests), "request")
+		hideStep, step := c.serverSteps(server)
 		switch {
 		case len(g.names) == 0:
 		case server == "" || c.history.Names.Called(server):
 			c.advise("unused-mcp-tool", cmp.Or(server, analyze.UnknownKey), g.burden, g.at(), hideStep,
 				"%s of MCP server %s went with up to %s, unused.", c.named(g.names, "tool"), cmp.Or(server, "?"), requests)
 		default:
-			const rule, step = "unused-mcp-server", `Give its entry in mcp.json "enabled": false, or turn it off with /mcp.`
+			const rule = "unused-mcp-server"
 			evidence := fmt.Sprintf("MCP server %s declared %s in up to %s and was never called.", server, c.say.Plural(int64(len(g.names)), "tool"), requests)
 			if replays == mostReplays || g.cost+g.estimate == 0 {
 				c.advise(rule, server, g.burden, g.at(), step, "%s", evidence)

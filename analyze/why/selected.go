@@ -34,6 +34,8 @@ type ToolCost struct {
 	Declaring Burden `json:"declaring"`
 	Calling   Burden `json:"calling"`
 	calls.Stats
+	// PassedOn is set for a wrapper whose calls are in the rows of the tools that they reached.
+	PassedOn bool `json:"-"`
 }
 
 // selected accumulates a Selected.
@@ -107,6 +109,7 @@ func (s *selected) result(total analyze.Total) *Selected {
 	var all toolBurden
 	for name, cost := range s.costs.All {
 		row := ToolCost{Name: name, Declaring: cost.declaring.result(), Calling: cost.calling.result(), Stats: stats[name]}
+		row.PassedOn = s.selection.Names.PassedOn(name)
 		if schema, declared := s.schemas[name]; declared {
 			row.SchemaTokens, r.Total.SchemaTokens = &schema.tokens, new(analyze.OrZero(r.Total.SchemaTokens)+schema.tokens)
 		}

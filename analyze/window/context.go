@@ -153,11 +153,11 @@ func (c *Context) Result(limits ContextLimits) ContextResult {
 	p := c.branch.Prompt.Prompt()
 	r := ContextResult{
 		File: c.session.File, Entry: analyze.Known(c.leaf.ID), Line: analyze.Known(c.leaf.Line), Model: analyze.Known(c.branch.Setting.Model),
-		PiTokens: c.piTokens(p), PromptRecorded: p.Recorded, OnDemand: p.OnDemand(), Tokenizer: c.counter.Name(),
+		PiTokens: c.piTokens(p), PromptRecorded: p.Recorded, OnDemand: p.OnDemand(),
 	}
 	sizes := c.sizePrompt(&r, p, limits.Categories)
 	sizes[record.CategoryMessages] = c.messages.finish(&r)
-	r.TokenizerFailure = analyze.Known(c.counter.Failure())
+	r.Tokenizer, r.TokenizerFailure = c.counter.Name(), analyze.Known(c.counter.Failure())
 
 	var estimate int64
 	for _, category := range limits.Categories {
@@ -209,19 +209,28 @@ func Health(tokens, window int64) analyze.Level {
 // sizePrompt lists the parts of the prompt in r, and returns tokens by category.
 func (c *Context) sizePrompt(r *ContextResult, p branch.Prompt, categories []record.Category) map[string]int64 {
 	sizes := make(map[string]int64)
-	for _, section := range sizeEach(c.counter, p.AllSections(), func(s record.Section) (string, string) { return s.Name, s.Text }) {
+	sections := p.AllSections()
+	for n, section := range sizeEach(c.counter, sections, func(s record.Section) (string, string) { return s.Name, s.Text }) {
 		id := record.CategorySystem
 		if i := slices.IndexFunc(categories, func(c record.Category) bool { return slices.Contains(c.Sections, section.Name) }); i >= 0 {
 			id = categories[i].ID
+		} else if s := sections[n]; s.ServerUnits > 0 {
+			list := NamedSize{Name: record.CodemodeServers, Tokens: section.Tokens * int64(s.ServerUnits) / int64(s.Units)}
+			if s.ServerUnits == s.Units {
+				id = record.CategoryMCP
+			} else {
+				r.Sections = append(r.Sections, SectionSize{list, record.CategoryMCP})
+				sizes[record.CategoryMCP], section.Tokens = sizes[record.CategoryMCP]+list.Tokens, section.Tokens-list.Tokens
+			}
 		}
 		r.Sections = append(r.Sections, SectionSize{section, id})
 		sizes[id] += section.Tokens
 	}
-	for _, tool := range sizeEach(c.counter, p.Tools, func(t record.ToolDecl) (string, string) { return t.Name, t.Schema }) {
-		r.Tools = append(r.Tools, ToolSize{tool, p.Sends(tool.Name)})
+	for i, tool := range sizeEach(c.counter, p.Tools, func(t record.ToolDecl) (string, string) { return t.Name, t.Schema }) {
+		r.Tools = append(r.Tools, ToolSize{tool, p.Sends(tool.Name), p.Tools[i].IsMCP()})
 		switch {
 		case !p.Sends(tool.Name):
-		case record.IsMCP(tool.Name):
+		case p.Tools[i].IsMCP():
 			sizes[record.CategoryMCP] += tool.Tokens
 		default:
 			sizes[record.CategoryTools] += tool.Tokens

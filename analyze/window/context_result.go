@@ -71,6 +71,7 @@ type ToolSize struct {
 	NamedSize
 	// Sent is false for a schema that codemode keeps out of requests. It is in no total.
 	Sent bool `json:"sent"`
+	MCP  bool `json:"-"`
 }
 
 // SectionSize is the size of a prompt section, and the id of its category.

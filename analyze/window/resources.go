@@ -154,7 +154,7 @@ func (r *Resources) Result() ResourcesResult {
 	}
 	res.PromptRecorded, res.PromptTokens, res.ToolTokens = true, new(p.SectionEstimate()), new(p.ToolEstimate())
 	for _, t := range p.Tools {
-		res.Tools = append(res.Tools, ToolResource{ToolSize{estimatedSize(t.Name, t.Units), p.Sends(t.Name)}, r.calls[t.Name]})
+		res.Tools = append(res.Tools, ToolResource{ToolSize{estimatedSize(t.Name, t.Units), p.Sends(t.Name), t.IsMCP()}, r.calls[t.Name]})
 	}
 	for _, s := range p.Parts(record.SkillsSection) {
 		res.Skills = append(res.Skills, SkillResource{estimatedSize(s.Name, record.Units(s.Text)), analyze.RelativeTo(r.workspace, s.Path), r.skillUses[s.Name]})

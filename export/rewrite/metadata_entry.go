@@ -208,9 +208,15 @@ func (m *sieve) prompt(p *record.PromptChange) {
 func (m *sieve) promptSizes(p *record.PromptChange) {
 	m.putInt("units", p.Units)
 	m.putInt("content", record.Units(p.Content))
+	if len(p.ProxiedServers) > 0 {
+		putList(m, "proxiedServers", p.ProxiedServers, func(name string) { m.quote(m.name(name)) })
+	}
 	putList(m, "sections", p.Sections, func(s record.Section) {
 		m.braces(func() {
 			m.putInt("units", s.Units)
+			if s.ServerUnits > 0 {
+				m.putInt("serverUnits", s.ServerUnits)
+			}
 			putList(m, "servers", s.Servers, func(name string) { m.quote(m.id(name)) })
 			putList(m, "parts", s.Parts, func(part record.SectionPart) {
 				m.out = strconv.AppendInt(m.out, int64(record.Units(part.Text)), 10)
@@ -221,6 +227,10 @@ func (m *sieve) promptSizes(p *record.PromptChange) {
 		m.braces(func() {
 			m.putInt("units", t.Units)
 			m.putInt("stored", t.StoredUnits)
+			if t.Server != "" {
+				m.putString("server", m.name(t.Server))
+				m.put("wrapper", strconv.FormatBool(t.Wrapper))
+			}
 		})
 	})
 }

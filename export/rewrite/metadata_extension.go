@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -24,12 +25,38 @@ func (m *sieve) details(result members) {
 		m.child(result, "details", func(o members) { m.idList(o, "loaded") })
 	case record.IsMCP(tool), tool == record.ProxyTool, strings.Contains(tool, "_mcp_resource"):
 		m.child(result, "details", m.mcpResult)
+	default:
+		if said, scripted := decode.MCPResult(tool, []byte(result["details"].Raw)); said != nil || scripted != nil {
+			m.child(result, "details", m.mcpResult)
+		}
 	}
 }
 
 func (m *sieve) mcpResult(o members) {
-	m.names(o, "server tool")
+	m.names(textsOnly(o), "server tool canonicalTool serverName mcpToolName")
 	m.ids(o, "mode")
+	m.figures(o, "isError")
+	if o["resourceUri"].Str != "" {
+		m.putString("resourceUri", "-")
+	}
+	m.child(o, "xdev", func(o members) {
+		m.names(o, "tool")
+		m.child(o, "inner", m.mcpResult)
+	})
+	if calls := itemsOf(o["calls"], func(v gjson.Result) bool { return v.Get("operation").Str == "call" }); len(calls) > 0 {
+		putList(m, "calls", calls, func(v gjson.Result) {
+			m.object(v, func(o members) {
+				m.ids(o, "operation")
+				m.names(o, "path")
+				m.figures(o, "ok durationMs")
+				m.mcpFailure(o)
+			})
+		})
+	}
+	m.mcpFailure(o)
+}
+
+func (m *sieve) mcpFailure(o members) {
 	if failure := o["error"]; failure.Type != gjson.Null && failure.Type != gjson.False {
 		m.putString("error", m.code(failure.Str))
 	}

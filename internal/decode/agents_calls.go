@@ -41,8 +41,15 @@ func agentCalls(result gjson.Result) (calls []record.AgentCall, listed bool) {
 				}
 			}
 		case record.ToolResult:
+			said, scripted := MCPResult(message.Get("toolName").Str, []byte(message.Get("details").Raw))
 			if i, asked := byID[message.Get("toolCallId").Str]; asked {
-				calls[i].Succeeded = !message.Get("isError").Bool() && (calls[i].MCP == nil || message.Get("details.error").Str == "")
+				calls[i].MCP = said.Merge(calls[i].MCP)
+				calls[i].Succeeded = !message.Get("isError").Bool() && (said == nil || said.Error == "")
+			}
+			if scripted != nil {
+				for _, n := range scripted.Calls {
+					calls = append(calls, record.AgentCall{Tool: n.Tool, MCP: n.MCP, Succeeded: n.Status == record.CallOK})
+				}
 			}
 			nested := message.Get("nestedCalls")
 			scriptCut = scriptCut || nested.Exists() && !nested.Get("complete").Bool()
@@ -60,8 +67,8 @@ func agentCalls(result gjson.Result) (calls []record.AgentCall, listed bool) {
 
 func agentCall(v gjson.Result) record.AgentCall {
 	call := record.AgentCall{Tool: v.Get("name").Str}
-	if tool := v.Get("arguments.tool").Str; call.Tool == record.ProxyTool && tool != "" {
-		call.MCP = &record.MCPRequest{Server: v.Get("arguments.server").Str, Tool: tool, Mode: "call"}
+	if r := adapterArguments(call.Tool, []byte(v.Get("arguments").Raw)); r.Proxied() {
+		call.MCP = r
 	}
 	return call
 }

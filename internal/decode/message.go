@@ -154,8 +154,8 @@ func (d *Decoder) block() (b record.Block, known bool) {
 		return record.Block{Kind: record.ImageBlock}, true
 	case "toolCall":
 		b.Kind = record.CallBlock
-		if b.Tool == record.ProxyTool && !d.bad {
-			b.MCP = proxyRequest(b.Args.Raw)
+		if !d.bad {
+			b.MCP = adapterArguments(b.Tool, b.Args.Raw)
 		}
 		if argUnits > 0 {
 			b.Args = blankObject(argUnits)

@@ -43,6 +43,7 @@ func (d *Decoder) promptChange() *record.PromptChange {
 			d.skip()
 		}
 	}
+	adapterDeclarations(p)
 	if sizes != nil && !d.bad {
 		applyPromptSizes(p, gjson.ParseBytes(sizes))
 	}
@@ -62,6 +63,7 @@ func (s *scanner) section(name string) record.Section {
 		section.Servers = listedServers(section.Text)
 	case record.Codemode:
 		section.Servers, section.Scripted = listedServers(section.Text), scriptedTools(section.Text)
+		section.ServerUnits = serverUnits(section)
 	}
 	return section
 }
@@ -156,6 +158,19 @@ func listedServers(section string) []string {
 		}
 	}
 	return servers
+}
+
+// serverUnits sizes the list of servers, which is all of a section that describes no tool.
+func serverUnits(s record.Section) (units int) {
+	if len(s.Servers) > 0 && len(s.Scripted) == 0 {
+		return s.Units
+	}
+	for line := range strings.Lines(s.Text) {
+		if strings.HasPrefix(line, "- "+record.MCPPrefix) {
+			units += record.Units(line)
+		}
+	}
+	return units
 }
 
 // scriptedTools reads headings of the form "### `identifier`", which the tool's

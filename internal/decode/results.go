@@ -1,9 +1,6 @@
 package decode
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/tidwall/gjson"
 
 	"piscope/internal/record"
@@ -17,27 +14,9 @@ func (d *Decoder) resultDetails(e *record.Entry, details []byte) {
 		e.Launch = launchOf(e, details)
 	case e.Tool == "tool_search":
 		e.Loaded = stringList(gjson.GetBytes(details, "loaded"))
-	case record.IsMCP(e.Tool), e.Tool == record.ProxyTool, strings.Contains(e.Tool, "_mcp_resource"):
-		f := fields(gjson.ParseBytes(details))
-		e.MCP = &record.MCPRequest{Server: f["server"].Str, Tool: f["tool"].Str, Mode: f["mode"].Str}
-		if failure := f["error"]; e.Tool == record.ProxyTool && failure.Type != gjson.Null && failure.Type != gjson.False {
-			e.MCP.Error = cmp.Or(failure.Str, "error")
-		}
+	default:
+		mcpDetails(e, details)
 	}
-}
-
-// proxyRequest reads the arguments of a call to the proxy tool, which picks its
-// mode by the first of these that is given.
-func proxyRequest(args []byte) *record.MCPRequest {
-	f := fields(gjson.ParseBytes(args))
-	r := &record.MCPRequest{Server: cmp.Or(f["server"].Str, f["connect"].Str), Tool: f["tool"].Str, Mode: "status"}
-	for _, key := range [][2]string{{"action", "action"}, {"tool", "call"}, {"connect", "connect"}, {"describe", "describe"}, {"search", "search"}, {"server", "list"}} {
-		if f[key[0]].Str != "" {
-			r.Mode = key[1]
-			break
-		}
-	}
-	return r
 }
 
 func (d *Decoder) nestedCalls() *record.NestedCalls {
@@ -84,8 +63,8 @@ func (d *Decoder) nestedCall() record.NestedCall {
 			d.skip()
 		}
 	}
-	if call.Tool == record.ProxyTool && !d.bad && args.Raw != nil {
-		call.MCP = proxyRequest(args.Raw)
+	if !d.bad && args.Raw != nil {
+		call.MCP = adapterArguments(call.Tool, args.Raw)
 	}
 	return call
 }

@@ -64,10 +64,12 @@ func Prompt(message []byte) *record.PromptChange {
 func applyPromptSizes(p *record.PromptChange, sizes gjson.Result) {
 	units := func(v gjson.Result, key string) int { return boundSize(v.Get(key).Num) }
 	p.Units, p.Content = units(sizes, "units"), blankString(units(sizes, "content"))
+	p.ProxiedServers = stringList(sizes.Get("proxiedServers"))
 	sections, tools := objects(sizes.Get("sections")), objects(sizes.Get("tools"))
 	for i, v := range sections[:min(len(sections), len(p.Sections))] {
 		s := &p.Sections[i]
 		s.Units, s.Servers = units(v, "units"), stringList(v.Get("servers"))
+		s.ServerUnits = min(units(v, "serverUnits"), s.Units)
 		s.Text, s.Parts = blankString(s.Units), nil
 		for n, size := range v.Get("parts").Array() {
 			part := record.SectionPart{Text: blankString(boundSize(size.Num))}
@@ -82,6 +84,7 @@ func applyPromptSizes(p *record.PromptChange, sizes gjson.Result) {
 	for i, v := range tools[:min(len(tools), len(p.ToolsAdded))] {
 		t := &p.ToolsAdded[i]
 		t.Units, t.StoredUnits = units(v, "units"), units(v, "stored")
+		t.Server, t.Wrapper = v.Get("server").Str, v.Get("wrapper").Bool()
 		t.Schema = blanks()[:min(max(t.Units, 2), maxBlanks)]
 	}
 }

@@ -201,8 +201,8 @@ func (e *Entry) CallKey() string {
 // Failed reports whether e is a reply that ended in an error or was aborted.
 func (e *Entry) Failed() bool { return e.Stop == StopError || e.Stop == StopAborted }
 
-// CallFailed reports whether e is the result of a call that failed. The proxy
-// tool does not flag its failures, and tells them only in its details.
+// CallFailed reports whether e is the result of a call that failed. An MCP
+// call may tell its failure only in its details.
 func (e *Entry) CallFailed() bool {
 	return e.Role == ToolResult && (e.IsError || e.MCP != nil && e.MCP.Error != "")
 }
@@ -247,5 +247,5 @@ type Block struct {
 
 	CallID, Tool string
 	Args         JSON
-	MCP          *MCPRequest // for a call to the proxy tool
+	MCP          *MCPRequest // for a call to the proxy tool or a wrapper
 }

@@ -8,6 +8,9 @@ type PromptChange struct {
 	Sections     []Section
 	ToolsRemoved []string // applied before ToolsAdded
 	ToolsAdded   []ToolDecl
+	// ProxiedServers are the MCP servers that the added tools reach through an
+	// extension, so that Pi's own settings for servers do not apply.
+	ProxiedServers []string
 	// Units is the size of the message as Pi measures it.
 	Units int
 }
@@ -31,6 +34,8 @@ type Section struct {
 	// Servers are the MCP servers that the section offers to load on demand,
 	// spelled as in a tool's name.
 	Servers []string
+	// ServerUnits is the part of Units that the list takes, in the Codemode section.
+	ServerUnits int
 	// Scripted are the tools that the section describes for codemode scripts. Pi
 	// leaves the declaration of such a tool out of its requests.
 	Scripted []string
@@ -51,7 +56,14 @@ type ToolDecl struct {
 	Units  int
 	// StoredUnits is the length of the whole declaration, which Pi measures.
 	StoredUnits int
+	// Server is set for a tool of one of the ProxiedServers, and Wrapper if that
+	// tool passes calls on to any of the server's own.
+	Server  string
+	Wrapper bool
 }
+
+// IsMCP reports whether the tool belongs to an MCP server.
+func (t *ToolDecl) IsMCP() bool { return t.Server != "" || IsMCP(t.Name) }
 
 // MCPPrefix starts the name of every MCP tool.
 const MCPPrefix = "mcp__"
@@ -72,3 +84,6 @@ type StoredWindow struct {
 
 // ServersSection is the section of the prompt that lists MCP servers.
 const ServersSection = "mcp_servers"
+
+// CodemodeServers names the list of servers in the Codemode section, where it is shown apart.
+const CodemodeServers = Codemode + " (MCP servers)"
