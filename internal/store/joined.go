@@ -3,10 +3,14 @@ package store
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -21,10 +25,36 @@ func mayBeJoined(s *record.Session, alone bool) bool {
 	return lines && (alone || !strings.Contains(s.Path, "_"+s.ID+".") && scan.Spawner(s) == "")
 }
 
-// split returns the sessions that were joined to make a file, or else the file.
-func (s *Store) split(ctx context.Context, file *record.Session) ([]*record.Session, error) {
+// splitJoined replaces each file that was made by joining sessions with those sessions.
+func (s *Store) splitJoined(ctx context.Context, files []*record.Session, alone bool) ([]*record.Session, error) {
+	joins, stored := make([][]decode.Join, len(files)), make([]bool, len(files))
+	var searches errgroup.Group
+	searches.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		if mayBeJoined(file, alone) {
+			searches.Go(func() error {
+				joins[i], stored[i] = findJoins(ctx, file)
+				return ctx.Err()
+			})
+		}
+	}
+	if err := searches.Wait(); err != nil {
+		return nil, err
+	}
+	var sessions []*record.Session
+	for i, file := range files {
+		parts, err := s.split(ctx, file, joins[i], stored[i])
+		if err != nil {
+			return nil, err
+		}
+		sessions = append(sessions, parts...)
+	}
+	return sessions, nil
+}
+
+// split cuts a file at the results of findJoins.
+func (s *Store) split(ctx context.Context, file *record.Session, joins []decode.Join, stored bool) ([]*record.Session, error) {
 	whole := []*record.Session{file}
-	joins, stored := findJoins(file)
 	if len(joins) > 0 && joins[0].Lines < file.HeaderLine {
 		joins = joins[1:] // the file's own header
 	}
@@ -74,12 +104,13 @@ func continues(s, next *record.Session) bool {
 
 // findJoins returns the headers in a file's text, and whether that text is
 // stored as it is, so that their offsets are the file's too.
-func findJoins(file *record.Session) (joins []decode.Join, stored bool) {
+func findJoins(ctx context.Context, file *record.Session) (joins []decode.Join, stored bool) {
 	f, err := os.Open(file.Path)
 	if err != nil {
 		return nil, false // the pass that reads the entries reports it
 	}
 	defer f.Close()
+	defer context.AfterFunc(ctx, func() { _ = f.Close() })() // which ends the search
 	text, err := decode.PlainText(io.LimitReader(f, file.Size))
 	if err != nil {
 		return nil, false
@@ -130,7 +161,7 @@ type untilDamage struct {
 
 func (r *untilDamage) Read(p []byte) (int, error) {
 	n, err := r.text.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		r.tell(err)
 		err = io.EOF
 	}

@@ -105,6 +105,11 @@ func (s *Store) readUserModels(path string) (file modelsFile, ok bool) {
 	if !ok {
 		return file, false
 	}
+	written, _ := s.configText(path)
+	if at := blockComment(written, data); at >= 0 {
+		s.badConfig(path, lineAt(data, int64(at)), "ignored, as Pi ignores it: a comment must start with //")
+		return file, false
+	}
 	if fault := modelsShape()(parseConfigValue(data, path)); fault != nil {
 		subject := "the file"
 		if fault.key != "" {

@@ -133,3 +133,21 @@ func modelsShape() shape {
 	})
 	return object(shapes{"$schema": text, "providers": each(false, object(provider))}, "providers")
 }
+
+// blockComment is the offset of the first /* comment in written, or -1. Plain is
+// the same text with its comments blanked out.
+func blockComment(written, plain []byte) int {
+	inLineComment := false
+	for i := range min(len(written)-1, len(plain)) {
+		switch {
+		case written[i] == '\n':
+			inLineComment = false
+		case inLineComment || written[i] != '/' || plain[i] == '/':
+		case written[i+1] == '*':
+			return i
+		default:
+			inLineComment = true
+		}
+	}
+	return -1
+}

@@ -230,14 +230,6 @@ func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
 			}
 			errs[i] = &decode.FormatError{Reason: "this is a list from pi-agents, not a session; name it to `piscope tree` or `piscope sessions`"}
 		}
-		if errs[i] == nil && mayBeJoined(s, len(f.files) == 1) {
-			parts, err := f.store.split(ctx, s)
-			if err != nil {
-				return nil, err
-			}
-			sessions = append(sessions, parts...)
-			continue
-		}
 		if errs[i] == nil {
 			sessions = append(sessions, s)
 			continue
@@ -250,6 +242,10 @@ func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
 			code = record.UnknownFormat
 		}
 		f.store.warn(code, s.File, "skipped: "+scan.Cause(errs[i]))
+	}
+	sessions, err := f.store.splitJoined(ctx, sessions, len(f.files) == 1)
+	if err != nil {
+		return nil, err
 	}
 	shortenIDs(sessions)
 	return scan.Order(sessions), nil

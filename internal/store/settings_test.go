@@ -42,6 +42,8 @@ func TestModelsFileThatPiRejects(t *testing.T) {
 		`{"models":[{"id":"m","extra":1}]}`:                         "",
 		`{"models":[{"id":"m","cost":{"input":1,"output":2}}]}`:     `"cost" lacks "cacheRead"`,
 		`{"models":[{"ID":"m"}]}`:                                   `"models" has an entry that lacks "id"`,
+		"{\"name\":\"/*\"} // not /* this */\n":                     "",
+		`{/* mine */}`:                                              "a comment must start with //",
 		`{"apiKey":""}`:                                             `"apiKey" must be a string that is not empty`,
 		`{"headers":{"hunter2":1}}`:                                 `"headers" has an entry that must be a string`,
 		`{"modelOverrides":{"m":{"contextWindow":"9"}}}`:            `"contextWindow" must be a number above 0`,
