@@ -23,7 +23,7 @@ func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *branch.B
 		return nil, nil, err
 	}
 	if len(in.Sessions) == 0 {
-		return nil, nil, &store.NotFoundError{Message: in.scope}
+		return nil, nil, in.noSessions()
 	}
 	tree := &branch.Tree{At: at.At}
 	if err := in.scan(tree); err != nil {

@@ -109,6 +109,9 @@ func TestDescendantFolders(t *testing.T) {
 	}
 	wantJSON(t, sh, "tokens.total=0", "usage")
 	wantJSON(t, sh, `tokens.total=24516; warnings.#=1; warnings.#(message%"*export-trajectory*").code=unknown-format`, "usage", "--descendants")
+	if out := sh.run(t, "context"); !strings.Contains(out.Stderr, "--descendants") {
+		t.Errorf("context gives no hint: %s", out.Stderr)
+	}
 	hint := strings.Join(strings.Fields(sh.ok(t).Stdout), " ")
 	for _, want := range []string{"oh-my-pi", "gajae-code", "senpi", "Prime Agent", "OpenClaw", "--descendants"} {
 		if !strings.Contains(hint, want) {

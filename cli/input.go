@@ -163,25 +163,10 @@ func (in *input) print(l layout, command string, result any, view func() render.
 	if len(in.Sessions)+len(in.Runtimes) == 0 && !in.named && command != defaultCommand && command != "doctor" { // those two give their own hints
 		view = withHint(view, "Name a session file, or point --sessions-dir at a history.")
 	}
-	for _, hint := range in.descendantHints() {
+	if hint := in.descendantHint(); hint != "" {
 		view = withHint(view, hint)
 	}
 	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Exports: in.exports.List, Notes: in.notes(), Aliases: in.aliases(), View: view})
-}
-
-// descendantHints tells a user with no history of those that Pi's descendants keep.
-func (in *input) descendantHints() []string {
-	if in.named || len(in.Sessions)+len(in.Known) > 0 || in.app.Descendants || in.app.SessionsDir != "" {
-		return nil
-	}
-	var hints []string
-	for _, d := range in.app.store.Descendants() {
-		hints = append(hints, d.Program+" keeps sessions in "+in.app.store.Shown(d.Path))
-	}
-	if len(hints) == 0 {
-		return nil
-	}
-	return []string{strings.Join(hints, "; ") + ". Add --descendants to look there."}
 }
 
 func withHint(view func() render.View, hint string) func() render.View {

@@ -116,7 +116,7 @@ func (c *timelineCmd) open(a *app) (*input, timeline.EventOptions, error) {
 		return nil, options, err
 	}
 	if len(in.Sessions) == 0 {
-		return nil, options, &store.NotFoundError{Message: in.scope}
+		return nil, options, in.noSessions()
 	}
 	in.scope = strings.Join(append([]string{in.scope}, filterFlags{dateFlags: c.dateFlags}.describe()...), " · ")
 	if c.AllBranches || in.Sessions[0].Trace {

@@ -23,6 +23,8 @@ type scanner struct {
 	surplus   int
 	measuring bool
 	spaces    int // bytes of white space so far
+	// skippedUsage is set once a skipped value has had a member that may hold usage.
+	skippedUsage bool
 }
 
 func (s *scanner) reset(b []byte) { *s = scanner{b: b} }
@@ -132,7 +134,9 @@ func (s *scanner) skip() {
 		s.quoted()
 	case '{':
 		for more := s.object(); more; more = s.member() {
-			s.key()
+			if namesUsage(s.key()) {
+				s.skippedUsage = true
+			}
 			s.skip()
 		}
 	case '[':

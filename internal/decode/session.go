@@ -82,8 +82,11 @@ func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 		return false
 	}
 	d.lastID = e.ID
+	mayHoldUsage := d.skippedUsage || d.strayUsage || f.usage != nil || !e.Kind.Known()
 	d.interpret(e, &f)
-	d.uncounted(e, &f)
+	if mayHoldUsage {
+		d.uncounted(e, &f)
+	}
 	if e.Time == 0 {
 		e.Time = e.Started
 	}

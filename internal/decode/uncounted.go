@@ -1,14 +1,12 @@
 package decode
 
-import (
-	"bytes"
+import "piscope/internal/record"
 
-	"piscope/internal/record"
-)
-
-// usageKeyEnd ends the name of a member that may hold usage, as in "usage" and
-// "totalUsage". Inside a string its quote would be escaped.
-var usageKeyEnd = []byte(`sage"`)
+// namesUsage reports whether key is like "usage" or "totalUsage".
+func namesUsage(key []byte) bool {
+	n := len(key)
+	return n >= len("usage") && string(key[n-4:]) == "sage" && (key[n-5] == 'u' || key[n-5] == 'U')
+}
 
 // uncounted looks for usage in an entry whose spend no rule has read. Where one
 // has, any other usage in the entry is taken for a part of that.
@@ -26,9 +24,6 @@ func (d *Decoder) uncounted(e *record.Entry, f *entryFields) {
 		place = f.message
 	case e.Kind == record.Message:
 		place = d.details
-	}
-	if !bytes.Contains(place, usageKeyEnd) {
-		return
 	}
 	bad := d.badUsage // a figure that is in no total earns no warning
 	d.reset(place)
@@ -50,11 +45,10 @@ func (d *Decoder) usageWithin() record.Usage {
 	}
 	for more := d.object(); more; more = d.member() {
 		key := d.key()
-		named := bytes.HasSuffix(key, []byte("usage")) || bytes.HasSuffix(key, []byte("Usage"))
 		switch {
 		case string(key) == "arguments" || string(key) == "parameters": // what a tool takes, not what was spent
 			d.skip()
-		case named && d.peek() == '{':
+		case namesUsage(key) && d.peek() == '{':
 			if u := d.looseUsage(); u.Tokens() > own.Tokens() || own.Empty() {
 				own = u
 			}

@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"strings"
+
+	"piscope/internal/store"
+)
+
+// descendantHint tells a user with no history of those that Pi's descendants keep.
+// It is empty if there is nothing to tell.
+func (in *input) descendantHint() string {
+	if in.named || len(in.Sessions)+len(in.Known) > 0 || in.app.Descendants || in.app.SessionsDir != "" {
+		return ""
+	}
+	var places []string
+	for _, d := range in.app.store.Descendants() {
+		places = append(places, d.Program+" keeps sessions in "+in.app.store.Shown(d.Path))
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return strings.Join(places, "; ") + ". Add --descendants to look there."
+}
+
+// noSessions is the error of a command that needs a session and found none.
+func (in *input) noSessions() error {
+	if hint := in.descendantHint(); hint != "" {
+		return &store.NotFoundError{Message: in.scope + "; " + hint}
+	}
+	return &store.NotFoundError{Message: in.scope}
+}
