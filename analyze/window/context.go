@@ -215,12 +215,11 @@ func (c *Context) sizePrompt(r *ContextResult, p branch.Prompt, categories []rec
 		if i := slices.IndexFunc(categories, func(c record.Category) bool { return slices.Contains(c.Sections, section.Name) }); i >= 0 {
 			id = categories[i].ID
 		} else if s := sections[n]; s.ServerUnits > 0 {
-			list := NamedSize{Name: record.CodemodeServers, Tokens: section.Tokens * int64(s.ServerUnits) / int64(s.Units)}
 			if s.ServerUnits == s.Units {
 				id = record.CategoryMCP
-			} else {
-				r.Sections = append(r.Sections, SectionSize{list, record.CategoryMCP})
-				sizes[record.CategoryMCP], section.Tokens = sizes[record.CategoryMCP]+list.Tokens, section.Tokens-list.Tokens
+			} else { // the section is listed whole, and only its share moves
+				list := section.Tokens * int64(s.ServerUnits) / int64(s.Units)
+				sizes[record.CategoryMCP], sizes[id] = sizes[record.CategoryMCP]+list, sizes[id]-list
 			}
 		}
 		r.Sections = append(r.Sections, SectionSize{section, id})
