@@ -45,7 +45,7 @@ func (t *Totals) Add(e *record.Entry) {
 		t.total.Ledger.Recorded.Add(&e.Usage)
 		if e.Copy {
 			t.total.Ledger.Copies.Add(&e.Usage)
-		} else if len(e.Runs) > 0 { // the first charge is what no sub-agent's own record has
+		} else if len(e.Runs) > 0 || e.Pooled { // the first charge is what no sub-agent's own record has
 			t.total.Ledger.Copies.Add(new(e.Usage.Minus(&e.Charges[0].Usage)))
 		}
 	}

@@ -14,7 +14,7 @@ type usageCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	By      []spend.Dimension `enum:"day,week,month,model,provider,workspace,session,target" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace, session or target, or by two of them (default: day)."`
+	By      []spend.Dimension `enum:"day,week,month,model,provider,workspace,session,target,agent" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace, session, target or agent, or by two of them (default: day)."`
 	MaxCost *price            `placeholder:"DOLLARS" help:"Exit with status 4 if the total, or with --by any row, cost more."`
 }
 

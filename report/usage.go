@@ -60,6 +60,8 @@ func dimensionColumns(d spend.Dimension) []render.Column {
 	switch d {
 	case spend.Session:
 		return []render.Column{{Key: "session", Only: render.CSVOnly}, {Name: "Session", Key: "label", Fit: render.CutEnd, Max: 48}}
+	case spend.AgentType:
+		column.Fit, column.Max = render.CutEnd, 48
 	case spend.Week:
 		column.Name = "Week of"
 	case spend.Model, spend.Provider, spend.Workspace, spend.Target:

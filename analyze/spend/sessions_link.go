@@ -48,13 +48,15 @@ func (a *Sessions) addRuns(e *record.Entry) {
 	for i := range e.Runs {
 		run := &e.Runs[i]
 		r := a.report(e, run)
-		if !run.Charged() || e.Filtered {
+		pooled := e.Pooled && run.Child == nil
+		if !run.Charged() && !pooled || e.Filtered {
 			continue
 		}
 		share := run.Usage
-		if run.Billed { // details may claim more than was billed
-			left := rest.Minus(&share)
-			share, rest = rest.Minus(&left), left
+		if pooled {
+			share, rest = rest, record.Usage{}
+		} else if run.Billed {
+			share = takeShare(&rest, run)
 		}
 		r.spend = cmp.Or(r.spend, new(analyze.Spend))
 		r.spend.Add(&share)
@@ -130,7 +132,8 @@ func (a *Sessions) sessionAgent(f *sessionFile) *Agent {
 	}
 	switch {
 	case f.Subagent:
-		g.Relation, g.Origin = RelationSubagent, record.PiSubagents
+		g.Relation, g.Origin = RelationSubagent, f.Origin
+		g.Name = cmp.Or(g.Name, f.AgentType)
 	case f.ParentFile != "" && f.forked:
 		g.Relation = RelationFork
 	case f.ParentFile != "":
@@ -235,7 +238,7 @@ const (
 	RelationRoot     Relation = "root"     // names no parent
 	RelationFork     Relation = "fork"     // began with a copy of its parent's entries
 	RelationChild    Relation = "child"    // names a parent and copies nothing
-	RelationSubagent Relation = "subagent" // was run by its parent's tool call
+	RelationSubagent Relation = "subagent" // was run by its parent
 	RelationOrphan   Relation = "orphan"   // names a parent that was not found
 	RelationCycle    Relation = "cycle"    // is its own ancestor
 )

@@ -23,6 +23,7 @@ const (
 	Workspace Dimension = "workspace"
 	Session   Dimension = "session"
 	Target    Dimension = "target"
+	AgentType Dimension = "agent"
 )
 
 // IsPeriod reports whether d is a span of time.
@@ -56,29 +57,52 @@ type Usage struct {
 	labels   map[string]string
 	// spellings maps a Windows workspace, and its PathKey, to the first spelling met.
 	spellings map[string]string
+	// agentTypes is nil unless grouping by agent.
+	agentTypes map[string]string
+	bareModels map[string]bool // that a run named without a provider
 }
 
 // NewUsage groups by one or two dimensions, with days as they fall in zone.
 func NewUsage(zone *time.Location, by ...Dimension) *Usage {
-	return &Usage{by: by, calendar: analyze.Calendar{Zone: zone}, labels: make(map[string]string), spellings: make(map[string]string)}
+	a := &Usage{
+		by: by, calendar: analyze.Calendar{Zone: zone},
+		labels: make(map[string]string), spellings: make(map[string]string), bareModels: make(map[string]bool),
+	}
+	if slices.Contains(by, AgentType) {
+		a.agentTypes = make(map[string]string)
+	}
+	return a
 }
 
 // Add counts one entry.
 func (a *Usage) Add(e *record.Entry) {
+	if a.agentTypes != nil {
+		a.addByAgent(e)
+		return
+	}
 	for i := range e.Charges {
-		c := &e.Charges[i]
-		if c.Usage.Empty() {
-			continue
-		}
-		var keys [2]string
-		for k, d := range a.by {
+		a.add(e, &e.Charges[i], "")
+	}
+}
+
+func (a *Usage) add(e *record.Entry, c *record.Charge, agent string) {
+	if c.Usage.Empty() {
+		return
+	}
+	if c.Source == record.FromDelegated && strings.HasPrefix(c.Model, record.NoProvider) {
+		a.bareModels[c.Model] = true
+	}
+	var keys [2]string
+	for k, d := range a.by {
+		keys[k] = agent
+		if d != AgentType {
 			keys[k] = cmp.Or(a.key(d, e, c), analyze.UnknownKey)
 		}
-		row := a.rows.At(keys)
-		row.Calls++
-		row.Add(&c.Usage)
-		row.Estimate.Add(c)
 	}
+	row := a.rows.At(keys)
+	row.Calls++
+	row.Add(&c.Usage)
+	row.Estimate.Add(c)
 }
 
 func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
@@ -120,6 +144,9 @@ func (a *Usage) workspace(cwd string) string {
 
 // End notes the session's name, which is only now certain.
 func (a *Usage) End(s *record.Session) {
+	if a.agentTypes != nil {
+		a.noteAgent(s)
+	}
 	if key := cmp.Or(s.ID, s.File); slices.Contains(a.by, Session) && a.labels[key] == "" {
 		a.labels[key] = strings.TrimSpace(cmp.Or(s.ShortID, key) + " " + s.Name)
 	}
@@ -127,6 +154,7 @@ func (a *Usage) End(s *record.Session) {
 
 // Result sorts the rows. A limit keeps the latest periods, or else the dearest rows.
 func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
+	a.settle()
 	var groups analyze.Table[string, analyze.Spend] // by the first key, so that a group's rows stay together
 	rows := make([]UsageRow, 0, len(a.rows.Keys))
 	for keys, spend := range a.rows.All {

@@ -37,6 +37,9 @@ func (m *sieve) entry(o members) {
 		m.ids(o, "customType")
 		m.figures(o, "display")
 		m.content(o)
+		m.slashResult(o)
+	case record.SessionInfo:
+		m.agentName(o)
 	case record.Custom:
 		m.ids(o, "customType")
 		m.extensionData(o)
@@ -111,6 +114,7 @@ func (m *sieve) message(o members) {
 	case record.Extension, "hookMessage":
 		m.ids(o, "customType")
 		m.figures(o, "display")
+		m.slashResult(o)
 	}
 }
 

@@ -15,12 +15,22 @@ import (
 // This file is the allow-list for what extensions store: the spend and identity
 // of sub-agents, and the servers behind MCP calls.
 
+// someAgent replaces a type of sub-agent. A user chose its name, but readers tell a run by it.
+const someAgent = "agent"
+
 func (m *sieve) details(result members) {
 	switch tool := result["toolName"].Str; {
 	case tool == "agent_run", tool == "agent_result", tool == "review_run":
 		m.child(result, "details", m.supiBatch)
 	case tool == "subagent", tool == "subagent_wait", tool == "bg_wait":
 		m.child(result, "details", m.subagents)
+	case decode.ListsAgents(result["details"]):
+		m.child(result, "details", m.subagents)
+	case decode.IsPooledAgent(result["details"]):
+		m.child(result, "details", func(o members) {
+			m.ids(o, "agentId status")
+			m.putString("subagentType", someAgent)
+		})
 	case tool == "tool_search":
 		m.child(result, "details", func(o members) { m.idList(o, "loaded") })
 	case record.IsMCP(tool), tool == record.ProxyTool, strings.Contains(tool, "_mcp_resource"):
@@ -84,15 +94,19 @@ func (m *sieve) supiBatch(o members) {
 
 func (m *sieve) subagents(o members) {
 	m.ids(o, "runId asyncId")
+	m.child(o, "usage", m.usage)
 	m.children(o, "completions", m.subagents)
 	m.children(o, "results", func(o members) {
-		m.ids(o, "runId status stopReason")
-		m.figures(o, "index exitCode")
-		m.names(o, "model")
+		m.ids(o, "id runId status stopReason")
+		m.stringsBy(o, "agent", func(string) string { return someAgent })
+		m.figures(o, "index exitCode aborted")
+		m.names(o, "model resolvedModel")
 		m.files(o, "sessionFile")
 		m.child(o, "usage", m.usage)
 		// A run's own sub-agents are recorded only among its messages.
-		delegations := itemsOf(o["messages"], func(v gjson.Result) bool { return v.Get("toolName").Str == "subagent" })
+		delegations := itemsOf(o["messages"], func(v gjson.Result) bool {
+			return v.Get("toolName").Str == "subagent" || decode.ListsAgents(v.Get("details"))
+		})
 		if len(delegations) > 0 {
 			putList(m, "messages", delegations, func(v gjson.Result) {
 				m.object(v, func(o members) {
@@ -102,6 +116,22 @@ func (m *sieve) subagents(o members) {
 			})
 		}
 	})
+}
+
+func (m *sieve) slashResult(message members) {
+	if message["customType"].Str == decode.SlashResult {
+		m.child(message, "details", func(o members) {
+			m.ids(o, "requestId")
+			m.child(o, "result", func(o members) { m.child(o, "details", m.subagents) })
+		})
+	}
+}
+
+// agentName keeps of a session's name only the tag that ties a sub-agent to its parent's result.
+func (m *sieve) agentName(entry members) {
+	if _, tag := record.SplitAgentName(entry["name"].Str); tag != "" {
+		m.putString("name", someAgent+"#"+tag)
+	}
 }
 
 func (m *sieve) extensionData(entry members) {

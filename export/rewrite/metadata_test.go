@@ -33,6 +33,8 @@ func TestMetadataKeepsNoPlantedWord(t *testing.T) {
 		`{"type":"message","message":{"role":"toolResult","nestedCalls":{"calls":[{"name":"bash","error":"@","arguments":{"command":"@"}}]}}}`,
 		result("mcp", `{"error":"no @"}`), result("read", `{"server":"@"}`),
 		result("subagent", `{"results":[{"agent":"@","task":"@","messages":[{"role":"user","content":"@"}]}]}`),
+		result("Agent", `{"agentId":"0000000a-0","subagentType":"@","description":"@"}`), `{"type":"session_info","name":"@#0000000a"}`,
+		`{"type":"custom_message","customType":"subagent-slash-result","details":{"result":{"content":"@","details":{"results":[{"agent":"@","task":"@"}]}}}}`,
 		result("agent_run", `{"tasks":[{"conversationLabel":"@","finalText":"@"}]}`),
 	}
 	lines := map[record.Format][]string{

@@ -53,6 +53,20 @@ func Text(t testing.TB, text string) Input {
 	return open(t, path)
 }
 
+// Files is a folder of files with these texts, by path.
+func Files(t testing.TB, texts map[string]string) Input {
+	t.Helper()
+	dir := t.TempDir()
+	var paths []string
+	for name, text := range texts {
+		path := filepath.Join(dir, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(t, os.WriteFile(path, []byte(text), 0o600))
+		paths = append(paths, path)
+	}
+	return open(t, paths...)
+}
+
 // Fixture is one file, named by its path within fixtures/.
 func Fixture(t testing.TB, file string) Input {
 	t.Helper()

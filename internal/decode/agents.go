@@ -57,8 +57,8 @@ func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, bi
 	return runs
 }
 
-// subagents reads the results of pi-subagents and of Pi's example, which share
-// a tool name and most of a shape.
+// subagents reads the results of pi-subagents, of Pi's example and of oh-my-pi,
+// which share most of a shape.
 func (d *Decoder) subagents(details gjson.Result, billed bool) []record.AgentRun {
 	var runs []record.AgentRun
 	for i, result := range objects(details.Get("results")) {
@@ -67,12 +67,14 @@ func (d *Decoder) subagents(details gjson.Result, billed bool) []record.AgentRun
 			ID: cmp.Or(result.Get("runId").Str, details.Get("runId").Str, details.Get("asyncId").Str), File: result.Get("sessionFile").Str,
 		}, result)
 		run.Status, run.Reason = exitStatus(result)
-		run.Launch = cmp.Or(launchID(details), run.ID)
+		run.Type, run.Launch = run.Label, cmp.Or(launchID(details), run.ID)
 		run.Calls, run.CallsListed = agentCalls(result)
 		if run.ID != "" || run.File != "" {
 			// A resumed run keeps its file and spends again, so the spend is part of the key.
 			where := cmp.Or(run.File, fmt.Sprint(run.ID, "/", cmp.Or(result.Get("index").Int(), int64(i))))
 			run.Origin, run.Key = record.PiSubagents, fmt.Sprint(where, "\x00", run.Usage.Tokens(), run.Usage.Output)
+		} else if result.Get("id").Str != "" && !result.Get("messages").Exists() {
+			run = d.ompTask(run, result, details)
 		}
 		runs = append(runs, run)
 		if run.Origin == record.ExampleSubagent {
@@ -93,7 +95,7 @@ func (d *Decoder) grandchildren(result gjson.Result) []record.AgentRun {
 	defer func() { d.generation-- }()
 	var runs []record.AgentRun
 	for _, message := range objects(result.Get("messages")) {
-		if message.Get("role").Str == string(record.ToolResult) && message.Get("toolName").Str == "subagent" {
+		if message.Get("role").Str == string(record.ToolResult) && (message.Get("toolName").Str == "subagent" || ListsAgents(message.Get("details"))) {
 			runs = append(runs, d.subagents(message.Get("details"), false)...)
 		}
 	}
@@ -114,12 +116,16 @@ func (d *Decoder) withUsage(run record.AgentRun, v gjson.Result) record.AgentRun
 	return run
 }
 
-// agentModel makes a key of a model that may be named without its provider.
+// agentModel makes a key of a model that may be named without its provider,
+// or with a thinking level. Other suffixes, as in qwen3:8b, are part of the name.
 func agentModel(name string) string {
+	for _, level := range [...]string{":off", ":minimal", ":low", ":medium", ":high", ":xhigh", ":max"} {
+		name = strings.TrimSuffix(name, level)
+	}
 	if name == "" || strings.Contains(name, "/") {
 		return name
 	}
-	return "unknown/" + name
+	return record.NoProvider + name
 }
 
 func runStatus(recorded string) record.Status {
@@ -128,7 +134,7 @@ func runStatus(recorded string) record.Status {
 		return record.Completed
 	case "failed", "timeout", "error":
 		return record.Failed
-	case "canceled", "cancelled", "aborted":
+	case "canceled", "cancelled", "aborted", "stopped":
 		return record.Aborted
 	}
 	return ""

@@ -1,6 +1,8 @@
 package decode
 
 import (
+	"github.com/zeebo/xxh3"
+
 	"piscope/internal/record"
 )
 
@@ -53,6 +55,10 @@ func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
 		f.responseModel = d.bytes()
 	case "usage":
 		e.Usage, e.HasUsage = d.usage()
+	case "responseId":
+		if id := d.bytes(); len(id) > 0 {
+			e.Response = xxh3.Hash(id)
+		}
 	case "stopReason":
 		e.Stop = d.name()
 	case "errorMessage":

@@ -9,9 +9,7 @@ import (
 // resultDetails reads the details of the tools whose details piscope knows.
 func (d *Decoder) resultDetails(e *record.Entry, details []byte) {
 	switch {
-	case startsAgents(e.Tool):
-		e.Runs = d.agentRuns(e.Tool, gjson.ParseBytes(details), e.HasUsage && !e.Usage.Empty())
-		e.Launch = launchOf(e, details)
+	case d.agentDetails(e, details):
 	case e.Tool == "tool_search":
 		e.Loaded = stringList(gjson.GetBytes(details, "loaded"))
 	default:

@@ -84,6 +84,7 @@ func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 	d.lastID = e.ID
 	mayHoldUsage := d.skippedUsage || d.strayUsage || f.usage != nil || !e.Kind.Known()
 	d.interpret(e, &f)
+	d.agentEntry(e)
 	if mayHoldUsage {
 		d.uncounted(e, &f)
 	}
@@ -137,6 +138,8 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 		f.content = d.raw()
 	case "usage":
 		f.usage = d.raw()
+	case "details":
+		d.details = d.raw()
 	case "data":
 		f.data = d.raw()
 	case "systemMessage":

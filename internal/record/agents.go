@@ -1,13 +1,43 @@
 package record
 
+import "strings"
+
 // The packages that start sub-agents.
 const (
 	SupiAgent   = "supi-agent"
 	SupiReview  = "supi-review"
 	PiSubagents = "pi-subagents"
 	// ExampleSubagent is the example extension that ships with Pi.
-	ExampleSubagent = "subagent-example"
+	ExampleSubagent    = "subagent-example"
+	TintinwebSubagents = "tintinweb-subagents"
+	OhMyPi             = "oh-my-pi"
+	// AppendedUsage is any extension that reports a sub-agent in a usage entry.
+	AppendedUsage = "append-usage"
 )
+
+// NoProvider starts the key of a model that was named without its provider.
+const NoProvider = "unknown/"
+
+// A Link is what ties a run to its own session file.
+type Link uint8
+
+// The links.
+const (
+	ByPath   Link = iota // File, if there is one
+	ByFolder             // the file is named ID, in the folder named after its parent
+	ByName               // the session is named TYPE#TAG, and ID starts with the tag
+	ByUsage              // nothing but that the file's requests add up to Usage
+)
+
+// SplitAgentName splits a session's name of the form TYPE#TAG. Both are empty for any other.
+func SplitAgentName(name string) (kind, tag string) {
+	const tagLength = 8
+	at := strings.LastIndexByte(name, '#')
+	if at < 1 || len(name)-at-1 != tagLength || strings.Trim(name[at+1:], "0123456789abcdef") != "" {
+		return "", ""
+	}
+	return name[:at], name[at+1:]
+}
 
 // Status is how a session, a runtime or a sub-agent's run stands. It is empty
 // when that is not known.
@@ -22,13 +52,15 @@ const (
 	Stale     Status = "stale"
 )
 
-// An AgentRun is one sub-agent's work, as a tool result of its parent reports it.
+// An AgentRun is one sub-agent's work, as an entry of its parent reports it.
 type AgentRun struct {
 	Origin string // the package that ran it
 	// Key tells a run that several results report. It is empty if only one can.
 	Key string
 	// ID is the package's own name for the run, which need not be unique.
 	ID, Label, Model string
+	Type             string // the kind of agent, as its package names it
+	Link             Link
 	Launch           string // the Entry.Launch of the result that started it, if that was an earlier one
 	Status           Status
 	Reason           string // what was recorded about its end
@@ -44,7 +76,7 @@ type AgentRun struct {
 
 	// The pipeline sets the rest.
 
-	// Child is File's session, when that is being read too.
+	// Child is the run's own session, when that is being read too.
 	Child *Session
 	// Repeat is set when an earlier result reported the run's spend.
 	Repeat bool

@@ -90,6 +90,9 @@ type Entry struct {
 	Error              Text // why a reply failed
 	Usage              Usage
 	HasUsage           bool
+	// Pooled is set when Usage is what any of the session's sub-agents spent since the last such entry.
+	Pooled   bool
+	Response uint64 // a hash of the provider's id for a reply, or 0
 
 	CallID, Tool string // of a tool result
 	IsError      bool   // as Pi flagged it; ask CallFailed for the outcome
@@ -127,6 +130,8 @@ type Entry struct {
 	Debug  *DebugEvent
 	Retro  *Retro
 	Runs   []AgentRun // may be kept
+	// AgentType is set on the entry in which a sub-agent says what kind it is.
+	AgentType string
 	// Launch is set on a result that started sub-agents and reports none of them: to
 	// the id under which a later one may, or to an empty string.
 	Launch *string

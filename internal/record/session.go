@@ -54,8 +54,10 @@ type Session struct {
 	ShortID string
 	// Parent is the session that this one came from, when it is being read too.
 	Parent *Session
-	// Subagent is set when the file is where pi-subagents keeps a child.
-	Subagent bool
+	// Subagent is set when the file is where a package, Origin, keeps the children
+	// of the file Spawner. AgentType is its kind of agent, if the file tells.
+	Subagent                   bool
+	Spawner, Origin, AgentType string
 	// OutOfScope marks a relative that is read only to tell copies.
 	OutOfScope bool
 	// Windows is the context windows that the file has recorded so far, by model id.

@@ -2,6 +2,8 @@ package scan
 
 import (
 	"cmp"
+	"context"
+	"strings"
 
 	"piscope/internal/record"
 )
@@ -12,7 +14,8 @@ import (
 // result, in that result's details, or in several of those. It belongs to its
 // own file when that is read, and otherwise to the first result that reports it.
 type billing struct {
-	files     FileIndex
+	children  children
+	ctx       context.Context // ends the readings that finding a child may take
 	seen      map[string]bool // keys of runs and refs of retrospectives
 	charges   []record.Charge // reused for every entry
 	revisions revisions
@@ -21,7 +24,10 @@ type billing struct {
 }
 
 func newBilling(sessions []*record.Session) billing {
-	return billing{revisions: newRevisions(sessions), files: NewFileIndex(sessions), seen: make(map[string]bool)}
+	return billing{
+		children: children{sessions: sessions, files: NewFileIndex(sessions)}, ctx: context.Background(),
+		revisions: newRevisions(sessions), seen: make(map[string]bool),
+	}
 }
 
 func (b *billing) charge(e *record.Entry) {
@@ -31,6 +37,9 @@ func (b *billing) charge(e *record.Entry) {
 	}
 	if len(e.Runs) > 0 {
 		b.chargeRuns(e)
+	}
+	if e.Pooled && !e.Copy {
+		b.charges[0].Usage = b.children.drain(b.ctx, e, e.Usage)
 	}
 	if r := e.Retro; r != nil && r.Usage != nil && !b.repeats(r.Ref) {
 		b.delegate(record.NoModel, r.Usage)
@@ -87,7 +96,8 @@ func (b *billing) delegate(model string, u *record.Usage) {
 func (b *billing) chargeRuns(e *record.Entry) {
 	for i := range e.Runs {
 		run := &e.Runs[i]
-		run.Child = b.files.Find(run.File)
+		run.Child = b.children.find(b.ctx, e, run)
+		run.Model = fullModel(e, run.Model)
 		if run.Child == e.Session || run.Child != nil && run.Child.Empty {
 			run.Child = nil // that file does not hold the spend
 		}
@@ -100,13 +110,34 @@ func (b *billing) chargeRuns(e *record.Entry) {
 		switch run := &e.Runs[i]; {
 		case run.Charged() && !run.Billed:
 			b.delegate(cmp.Or(run.Model, record.NoModel), &run.Usage)
-		case run.Charged() || !run.Billed || run.Repeat:
+		case run.Charged() || !run.Billed || run.Repeat || e.Pooled:
 		case run.HasUsage:
 			b.charges[0].Usage = b.charges[0].Usage.Minus(&run.Usage)
 		case run.Child != nil && len(e.Runs) == 1: // all that the result bills is this child
 			b.charges[0].Usage = record.Usage{}
 		}
 	}
+}
+
+// fullModel gives a run's model the provider that it lacks, if the parent or
+// another run of e uses the same model.
+func fullModel(e *record.Entry, model string) string {
+	id := strings.TrimPrefix(model, record.NoProvider)
+	same := func(other string) bool {
+		_, otherID, _ := strings.Cut(other, "/")
+		return id != "" && otherID == id && other != model
+	}
+	for _, other := range [...]string{e.Setting.Model, e.Setting.Behind} {
+		if same(other) {
+			return other
+		}
+	}
+	for i := range e.Runs {
+		if id != model && same(e.Runs[i].Model) {
+			return e.Runs[i].Model
+		}
+	}
+	return model
 }
 
 // billedAgain is the part of e's usage that an earlier result reported. A result

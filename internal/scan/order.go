@@ -22,15 +22,18 @@ func Order(sessions []*record.Session) []*record.Session {
 			falseFirst(!IsOriginal(a), !IsOriginal(b)),
 			strings.Compare(a.File, b.File))
 	})
-	files := NewFileIndex(sessions)
+	files, byPath := NewFileIndex(sessions), indexPaths(sessions)
 	byID := make(map[string]*record.Session, len(sessions)) // some descendants name a parent by its id
 	for _, s := range slices.Backward(sessions) {
 		byID[s.ID] = s
 	}
 	delete(byID, "")
 	for _, s := range sessions {
-		s.Subagent = Spawner(s) != ""
+		placeChild(s, byPath)
 		s.Parent = cmp.Or(files.Find(ParentFile(s)), byID[s.ParentFile])
+		if s.Origin == record.OhMyPi { // its folder outranks a header that a fork copied
+			s.Parent = cmp.Or(byPath[s.Spawner], s.Parent)
+		}
 		if s.Parent == s {
 			s.Parent = nil
 		}
@@ -51,21 +54,7 @@ func Order(sessions []*record.Session) []*record.Session {
 
 // ParentFile is the file of the session that s came from: the one its header
 // names, else the one whose folder of sub-agents it is in.
-func ParentFile(s *record.Session) string { return cmp.Or(s.ParentFile, Spawner(s)) }
-
-// Spawner is the file of the session that started s, if s is where pi-subagents
-// keeps the children of P.jsonl: P/<run>/run-<n>/session.jsonl, or in P/forks.
-func Spawner(s *record.Session) string {
-	dir, name := splitOriginal(s.Path)
-	dir = path.Clean(dir)
-	switch {
-	case name == "session.jsonl" && strings.HasPrefix(path.Base(dir), "run-"):
-		return path.Dir(path.Dir(dir)) + ".jsonl"
-	case path.Base(dir) == "forks" && FileKey(s.ParentFile) == FileKey(path.Dir(dir)+".jsonl"):
-		return path.Dir(dir) + ".jsonl"
-	}
-	return ""
-}
+func ParentFile(s *record.Session) string { return cmp.Or(s.ParentFile, s.Spawner) }
 
 func falseFirst(a, b bool) int {
 	switch {
@@ -122,11 +111,14 @@ func (index FileIndex) Find(recorded string) *record.Session {
 
 // FileKey is the part of a path that identifies a session wherever it is kept.
 // That is the file's name, except that pi-subagents calls every child
-// <run>/run-<n>/session.jsonl.
+// <run>/run-<n>/session.jsonl, and oh-my-pi's names repeat from parent to parent.
 func FileKey(file string) string {
 	dir, name := splitOriginal(file)
 	if name != "session.jsonl" {
-		return name
+		if sessionStem.MatchString(name) {
+			return name
+		}
+		return path.Join(belowSession(dir), name)
 	}
 	dir = path.Clean(dir)
 	return path.Join(path.Base(path.Dir(dir)), path.Base(dir), name)

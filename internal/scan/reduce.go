@@ -16,6 +16,7 @@ type reducer struct {
 	consumers []Consumer
 	filter    Filter
 	copies    *copies
+	replays   replays
 	exports   *exports // nil without debug exports
 	billing   billing
 	problems  problems
@@ -85,6 +86,7 @@ func (r *reducer) begin(s *record.Session) {
 	r.tree.reset()
 	r.places = places{}
 	r.copies.begin(s)
+	r.replays.begin()
 	if r.exports != nil {
 		r.exports.begin(s)
 	}
@@ -105,6 +107,7 @@ func (r *reducer) add(e *record.Entry, key uint64) {
 		r.problems.add(record.RepeatedEntry, e.Line, "the entry repeats an earlier line; counted once")
 	} else {
 		r.tree.add(e, &r.problems)
+		e.Copy = r.replays.seen(e) || e.Copy
 		r.follow(e)
 	}
 	if s.IDless && s.Native() {
@@ -126,6 +129,9 @@ func (r *reducer) follow(e *record.Entry) {
 	s := r.session
 	if e.Kind == record.SessionInfo {
 		s.Name = e.Name.String()
+	}
+	if e.AgentType != "" {
+		s.AgentType = e.AgentType
 	}
 	if e.Window != nil {
 		if s.Windows == nil {

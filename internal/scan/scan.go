@@ -65,7 +65,7 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 	if o.Known != nil {
 		r.billing = newBilling(o.Known)
 	}
-	r.billing.listPrices = o.ListPrices
+	r.billing.ctx, r.billing.listPrices = ctx, o.ListPrices
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():

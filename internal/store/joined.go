@@ -22,7 +22,7 @@ import (
 // it was added to all the same, the pipeline warns.
 func mayBeJoined(s *record.Session, alone bool) bool {
 	lines := s.Format == record.SessionFile || s.Format == record.JSONStream
-	return lines && (alone || !strings.Contains(s.Path, "_"+s.ID+".") && scan.Spawner(s) == "")
+	return lines && (alone || !strings.Contains(s.Path, "_"+s.ID+".") && !scan.InSessionFolder(s))
 }
 
 // splitJoined replaces each file that was made by joining sessions with those sessions.

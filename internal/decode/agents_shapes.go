@@ -1,0 +1,113 @@
+package decode
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
+
+// agentDetails reads a tool result that reports sub-agents, and says whether it is one.
+func (d *Decoder) agentDetails(e *record.Entry, raw []byte) bool {
+	e.Pooled = e.HasUsage && drainsPool(e.Tool)
+	known := startsAgents(e.Tool)
+	if !known && !bytes.Contains(raw, []byte(`"agent`)) { // spares most details a second parse
+		return false
+	}
+	details, billed := gjson.ParseBytes(raw), e.HasUsage && !e.Usage.Empty()
+	switch {
+	case IsPooledAgent(details):
+		e.Runs, e.Pooled = []record.AgentRun{pooledAgent(details, billed)}, billed
+	case known || ListsAgents(details):
+		e.Runs = d.agentRuns(e.Tool, details, billed)
+		e.Launch = launchOf(e, raw)
+	default:
+		return false
+	}
+	return true
+}
+
+// ListsAgents reports whether details have the shape of Pi's example, which
+// copies of it write under any tool name.
+func ListsAgents(details gjson.Result) bool {
+	return slices.ContainsFunc(objects(details.Get("results")), func(result gjson.Result) bool {
+		metered := result.Get("usage").IsObject() || details.Get("usage").IsObject()
+		return result.Get("agent").Type == gjson.String && result.Get("exitCode").Exists() && metered
+	})
+}
+
+// IsPooledAgent reports whether details are those of tintinweb's Agent tool.
+func IsPooledAgent(details gjson.Result) bool {
+	return details.Get("agentId").Str != "" && details.Get("subagentType").Str != ""
+}
+
+// drainsPool names tintinweb's tools, whose details need not tell what they are.
+func drainsPool(tool string) bool {
+	return tool == "Agent" || tool == "get_subagent_result" || tool == "steer_subagent" || tool == "SubagentWorkflow"
+}
+
+func pooledAgent(details gjson.Result, billed bool) record.AgentRun {
+	id, kind, status := details.Get("agentId").Str, details.Get("subagentType").Str, details.Get("status").Str
+	return record.AgentRun{
+		Origin: record.TintinwebSubagents, Key: id, ID: id, Label: kind, Type: kind, Status: runStatus(status), Reason: status,
+		Billed: billed, Link: record.ByName,
+	}
+}
+
+// ompTask makes run one of oh-my-pi's tasks, whose id names its file.
+func (d *Decoder) ompTask(run record.AgentRun, result, details gjson.Result) record.AgentRun {
+	run.Origin, run.ID, run.Link = record.OhMyPi, result.Get("id").Str, record.ByFolder
+	run.Label, run.Model = run.ID, cmp.Or(agentModel(result.Get("resolvedModel").Str), run.Model)
+	if result.Get("aborted").Bool() {
+		run.Status, run.Reason = record.Aborted, "aborted"
+	}
+	if !run.HasUsage && details.Get("results.#").Int() == 1 {
+		return d.withUsage(run, details)
+	}
+	return run
+}
+
+// agentEntry reads the entries other than tool results that tell of sub-agents.
+func (d *Decoder) agentEntry(e *record.Entry) {
+	switch {
+	case e.Subtype == SlashResult:
+		e.Runs = d.slashRuns(d.details)
+	case e.Kind == record.UsageEntry && e.Subtype == "subagent" && e.HasUsage:
+		e.Runs = appendedRun(e)
+	case e.Kind == "session_init": // oh-my-pi
+		e.AgentType = gjson.GetBytes(e.Raw, "agent").Str
+	}
+}
+
+// SlashResult is the type of the message in which pi-subagents reports a slash command.
+const SlashResult = "subagent-slash-result"
+
+// slashRuns reads such a message. One request may be reported more than once,
+// at first with placeholders that have spent nothing.
+func (d *Decoder) slashRuns(raw []byte) []record.AgentRun {
+	details := gjson.ParseBytes(raw)
+	runs := d.subagents(details.Get("result.details"), false)
+	for i := range runs {
+		run := &runs[i]
+		run.Origin = record.PiSubagents
+		if request := details.Get("requestId").Str; run.Key == "" && request != "" {
+			run.Key = fmt.Sprint(request, "/", i, "\x00", run.Usage.Tokens(), run.Usage.Output)
+		}
+	}
+	return slices.DeleteFunc(runs, func(run record.AgentRun) bool {
+		return run.Usage.Empty() && run.File == "" && run.Status != record.Failed
+	})
+}
+
+// appendedRun reads the usage entry that an extension adds for a sub-agent with
+// Pi's appendUsage.
+func appendedRun(e *record.Entry) []record.AgentRun {
+	note := gjson.GetBytes(e.Raw, "note").Str
+	return []record.AgentRun{{
+		Origin: record.AppendedUsage, Label: note, Type: note, Model: e.Model, Usage: e.Usage, HasUsage: true, Billed: true, Link: record.ByUsage,
+	}}
+}
