@@ -37,6 +37,7 @@ var mayImport = map[string]string{
 	"analyze/spend":    shared + "analyze/calls analyze/branch",
 	"analyze/window":   shared + "analyze/calls analyze/branch",
 	"analyze/timeline": shared + "analyze/branch",
+	"analyze/turns":    shared + "analyze/branch",
 	"analyze/carry":    shared + "analyze/branch",
 	"analyze/cache":    shared + "analyze/branch",
 	"analyze/calls":    shared + "analyze/branch",
@@ -121,8 +122,8 @@ func within(name string, packages ...string) bool {
 func TestNoNetworkImports(t *testing.T) {
 	for dir, names := range binaryImports(t) {
 		for _, name := range names {
-			// net/url only parses.
-			if name != "net/url" && within(name, "net", "crypto/tls", "log/syslog", "golang.org/x/net") {
+			// These two only parse.
+			if name != "net/url" && name != "net/netip" && within(name, "net", "crypto/tls", "log/syslog", "golang.org/x/net") {
 				t.Errorf("%s imports %s", dir, name)
 			}
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -10,7 +11,20 @@ import (
 
 // commandLine spells out a command that reads what this run read, or one session of it.
 func (in *input) commandLine(name string, session *record.Session, flags ...string) string {
-	words := slices.Concat([]string{"piscope"}, strings.Fields(name), in.targetWords(session))
+	return in.spell(slices.Concat(strings.Fields(name), in.targetWords(session)), session, flags)
+}
+
+// showCommand spells out the command that shows a session, or one line of it.
+func (in *input) showCommand(session *record.Session, line int, flags ...string) string {
+	target := in.targetWords(session)[0]
+	if line > 0 {
+		target += ":" + strconv.Itoa(line)
+	}
+	return in.spell([]string{"show", target}, session, flags)
+}
+
+func (in *input) spell(words []string, session *record.Session, flags []string) string {
+	words = slices.Insert(words, 0, "piscope")
 	flag := func(name, value string) {
 		if value != "" {
 			words = append(words, name, value)
@@ -45,10 +59,12 @@ func (in *input) targetWords(session *record.Session) []string {
 	switch {
 	case session == nil && in.targets.AllWorkspaces:
 		return append(slices.Clone(targets), "-A")
-	case session == nil, len(targets) == 1 && len(in.Sessions) == 1:
+	case session == nil, len(targets) == 1 && len(in.Sessions) == 1 && !in.Newest:
 		return targets
 	case len(targets) == 0 && session.ShortID != "": // an id is looked up only in the history
 		return []string{session.ShortID}
+	case session.Joined && session.ShortID != "":
+		return []string{session.File + "#" + session.ShortID}
 	}
 	return []string{session.File}
 }

@@ -180,8 +180,8 @@ func withHint(view func() render.View, hint string) func() render.View {
 	}
 }
 
-// aliases shortens the input's file names to ids, where an id leads back to one
-// file. The only file that the user named needs no name at all.
+// aliases shortens the input's file names to targets that lead back to one file.
+// The only file that the user named needs no name at all.
 func (in *input) aliases() map[string]string {
 	files, inScope := make(map[string]int), 0
 	for _, s := range in.Sessions {
@@ -192,13 +192,11 @@ func (in *input) aliases() map[string]string {
 	}
 	aliases := make(map[string]string)
 	for _, s := range in.Sessions {
-		unique := s.ShortID != "" && files[s.ShortID] == 1
-		findable := !in.named || strings.Contains(s.File, s.ShortID)
 		switch {
-		case in.named && inScope == 1 && !s.OutOfScope:
+		case in.named && inScope == 1 && !s.OutOfScope && s.Target == s.File:
 			aliases[s.File] = ""
-		case unique && findable && !s.Joined: // the file's name stands for several
-			aliases[s.File] = s.ShortID
+		case s.ShortID != "" && files[s.ShortID] == 1 && !s.Joined: // a joined file's name stands for several
+			aliases[s.File] = in.app.store.ShortTarget(s)
 		}
 	}
 	return aliases

@@ -32,6 +32,7 @@ var robustLines = []string{
 	"resources IN --prompt", "resources IN --changes --detail", "cache IN", "cache IN --json",
 	"tools IN", "tools IN --errors --json", "mcp IN", "mcp IN --calls --json", "doctor IN",
 	"timeline IN --detail", "timeline IN --format jsonl", "timeline IN --format chrome", "traces IN",
+	"show IN", "show IN --full --json", "show IN --list --sort cost",
 	"check IN --update --golden OUT.json", "diff IN IN", "retros IN", "events IN --detail",
 	"export IN -o OUT.jsonl", "export IN -o OUT.jsonl --keep metadata", "export IN -o OUT.md",
 	"report IN --detail -o OUT.html", "facts requests IN", "facts calls IN", "facts sessions IN",
@@ -87,8 +88,9 @@ func mustAnswer(t *testing.T, text string) (path string) {
 	path = putFile(t, filepath.Join(t.TempDir(), "in.jsonl"), text)
 	for _, line := range robustLines {
 		out := runLine(t.Context(), t, line, path, nil)
-		// traces takes only folders, and events refuses to give a list that may be short.
-		if refused := strings.HasPrefix(line, "traces") || strings.Contains(out.Stderr, "events may be missing"); out.Status != 0 && !refused {
+		// traces takes only folders, events refuses a list that may be short, and check a golden of damaged input.
+		refused := strings.HasPrefix(line, "traces") || strings.Contains(out.Stderr, "events may be missing") || strings.Contains(out.Stderr, "OUT.json was not written")
+		if out.Status != 0 && !refused {
 			t.Errorf("%s: status %d\n%s", line, out.Status, out.Stderr[max(0, len(out.Stderr)-400):])
 		}
 	}

@@ -43,8 +43,9 @@ func (c *toolsCmd) run(a *app) error {
 	result := tools.Result(int(c.Recent), c.limit())
 	view := func() render.View { return report.Tools(result, c.Limit != nil) }
 	if tools.Only != nil {
-		hint := "What they cost, and those never called: " + in.commandLine("why", nil, selectorFlags(tools.Only.Selector)...)
-		return in.print(c, "tools", result, withHint(view, hint))
+		return in.print(c, "tools", result, func() render.View {
+			return report.SelectedTools(view(), in.commandLine("why", nil, selectorFlags(tools.Only.Selector)...))
+		})
 	}
 	known := tallies.CompleteTools(&result)
 	if !known {

@@ -44,7 +44,7 @@ func Doctor(r check.DoctorResult) render.View {
 			facts.Add("at", render.Place(*f.File, orZero(f.Line)))
 		}
 		if f.Command != nil {
-			facts.Add("see", render.Text(*f.Command).Tone(render.Accent))
+			facts.Add("see", render.Command(*f.Command).Tone(render.Accent))
 		}
 		v.Add(facts)
 	}

@@ -79,7 +79,7 @@ func eventTable(r agents.EventsResult, detail bool) *render.Table {
 	for _, e := range r.Events {
 		place := render.Int(e.Line)
 		if r.Sessions > 1 {
-			place = render.Textf("%s:%d", eventSession(e), e.Line)
+			place = render.Place(e.File, e.Line)
 		}
 		row := []render.Cell{
 			render.Time(e.Millis()), eventNumber(e.Timestamp), eventNumber(e.ID), eventLevel(e.Level), render.Text(e.Source), render.Text(e.Category),
@@ -91,14 +91,6 @@ func eventTable(r agents.EventsResult, detail bool) *render.Table {
 		t.Add(row...)
 	}
 	return t
-}
-
-// eventSession names an event's session by its id, or by its file if it has none.
-func eventSession(e agents.Event) string {
-	if e.Session != nil {
-		return *e.Session
-	}
-	return e.File
 }
 
 func eventNumber(x float64) render.Cell { return render.Text(strconv.FormatFloat(x, 'f', -1, 64)) }
@@ -123,7 +115,7 @@ func eventFacts(e agents.Event) *render.Facts {
 	if e.OperationID != nil {
 		f.Add("Operation", render.Text(*e.OperationID))
 	}
-	f.Add("At", render.Textf("%s:%d", eventSession(e), e.Line))
+	f.Add("At", render.Place(e.File, e.Line))
 	if e.Cwd != nil {
 		f.Add("Cwd", render.Text(*e.Cwd))
 	}

@@ -142,3 +142,11 @@ func failureTable(failures []calls.Failure) *render.Table {
 	}
 	return t
 }
+
+// SelectedTools adds to a view of some tools the command that prices them.
+func SelectedTools(v render.View, why string) render.View {
+	f := new(render.Facts)
+	f.Add("Their cost, and those never called", render.Command(why))
+	v.Add(f)
+	return v
+}

@@ -62,6 +62,6 @@ func lesserPlan(r *whatif.Result, i int, command func(string, *record.Session, .
 	if len(shared) > 0 {
 		f.Add("Steps", render.Textf("from plan 1, the text for: %s", strings.Join(shared, ", ")))
 	}
-	f.Add("Figures", render.Text(command("whatif", nil, p.Args...)).Tone(render.Dim))
+	f.Add("Figures", render.Command(command("whatif", nil, p.Args...)).Tone(render.Dim))
 	return blocks
 }

@@ -35,7 +35,7 @@ func Why(r why.Result, all bool) render.View {
 	for i, advice := range shown {
 		v.Add(whyAdvice(advice, i == 0, all))
 	}
-	closing := "The split and the savings are estimates. Savings overlap; piscope whatif finds the best combination."
+	closing := "The split and the savings are estimates. Savings overlap; `piscope whatif` finds the best combination."
 	if r.RankedBy == "estimate" {
 		closing = "No cost is recorded: amounts are at list prices. " + closing
 	}
@@ -94,7 +94,7 @@ func cacheLossNote(r why.Result) render.Note {
 	if r.CacheLoss.Cost+r.CacheLoss.Estimate == 0 {
 		return render.Note{}
 	}
-	return render.Note{Text: fmt.Sprintf("%s of that was lost to cache misses; piscope cache lists them.", burdenCost(r.CacheLoss, r))}
+	return render.Note{Text: fmt.Sprintf("%s of that was lost to cache misses; `piscope cache` lists them.", burdenCost(r.CacheLoss, r))}
 }
 
 func whySources(r why.Result, all bool) *render.Table {
@@ -172,7 +172,7 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 	}
 	f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
 	if advice.Command != nil {
-		f.Add("", render.Text("Replayed: "+*advice.Command).Tone(render.Dim))
+		f.Add("", render.Text("Replayed:").Tone(render.Dim), render.Command(*advice.Command).Tone(render.Dim))
 	} else {
 		f.Add("", render.Text("A rule of thumb.").Tone(render.Dim))
 	}

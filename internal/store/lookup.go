@@ -34,7 +34,13 @@ func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session
 	var found []*record.Session
 	namesRead := false
 	for _, target := range targets {
-		matches := matchID(history, target)
+		matches, err := s.lookUpIn(ctx, target)
+		if err != nil {
+			return nil, err
+		}
+		if len(matches) == 0 {
+			matches = matchID(history, target)
+		}
 		if len(matches) == 0 && !strings.Contains(target, ".json") {
 			if !namesRead { // a name can be anywhere in a file, so this reads them all
 				if _, err := scan.Run(ctx, history, scan.Options{}); err != nil {

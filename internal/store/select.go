@@ -39,6 +39,8 @@ type Request struct {
 	Runtimes bool
 	// Family makes a target that is one session bring its relatives.
 	Family bool
+	// Line, with OnlyOne, prefers the session that holds this line of its file.
+	Line int
 }
 
 // A Selection is the files to read, and how they came to be chosen.
@@ -85,6 +87,7 @@ func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
 			}
 			sel.Sessions, sel.Workspace, sel.Elsewhere = sessions, "", true
 		}
+		sel.Sessions = holdingLine(sel.Sessions, req.Line)
 		sel.Newest = len(req.Targets) == 0 || len(sel.Sessions) > 1
 		sel.Sessions, sel.Known = newest(sel.Sessions), nil
 	}

@@ -14,6 +14,7 @@ type Cell struct {
 	kind  kind
 	tone  Tone
 	color Color
+	whole bool   // never wrapped
 	mark  string // "~" or "≤", on screens only
 	text  string
 	n, of int64
@@ -56,6 +57,10 @@ func Maybe[T any](v *T, f func(T) Cell) Cell {
 
 // Text is any text, trusted or not.
 func Text(s string) Cell { return Cell{kind: kindText, text: s} }
+
+// Command is a command line. Like a Place, it is never wrapped among Facts, so
+// that it can be pasted.
+func Command(line string) Cell { return Cell{kind: kindText, text: line, whole: true} }
 
 // Textf is Text of a formatted string.
 func Textf(format string, args ...any) Cell { return Text(fmt.Sprintf(format, args...)) }

@@ -78,6 +78,8 @@ func (m *Markdown) block(b Block) {
 	case Beside:
 		m.block(b.Left)
 		m.block(b.Right)
+	case *Dialogue:
+		m.dialogue(b)
 	}
 }
 

@@ -5,7 +5,7 @@ import "strconv"
 // Place is a line of an input file, or the file alone if line is 0. Screens
 // name the file as Options.Aliases says.
 func Place(file string, line int) Cell {
-	return Cell{kind: kindPlace, tone: Dim, text: file, n: int64(line)}
+	return Cell{kind: kindPlace, tone: Dim, whole: true, text: file, n: int64(line)}
 }
 
 // place is the screen text of a Place, not yet masked or cleaned.

@@ -127,6 +127,8 @@ func (t *terminal) block(b Block) []string {
 		return append(t.paragraph(b.Heading, Strong), t.lines(b.Rows)...)
 	case Beside:
 		return t.beside(b)
+	case *Dialogue:
+		return t.dialogue(b)
 	default:
 		return nil
 	}
@@ -151,12 +153,27 @@ func (t *terminal) facts(items []Fact) []string {
 			lines = append(lines, t.paragraph(f.Label, Dim)...)
 			lead = Spaces(indent)
 		}
-		for _, line := range t.wrap(t.join(f.Value, " "), w) {
+		for _, line := range t.value(f.Value, w) {
 			lines = append(lines, strings.TrimRight(lead+line, " "))
 			lead = Spaces(indent)
 		}
 	}
 	return lines
+}
+
+// value wraps a fact's cells. If they end in one that must stay whole and do not
+// fit, that one gets a line of its own, however long.
+func (t *terminal) value(cells []Cell, w wrapping) []string {
+	lines := t.wrap(t.join(cells, " "), w)
+	last := len(cells) - 1
+	if len(lines) == 1 || !cells[last].whole {
+		return lines
+	}
+	whole := t.paint(cells[last].style(), t.Screen(cells[last]))
+	if last == 0 {
+		return []string{whole}
+	}
+	return append(t.value(cells[:last], w), whole)
 }
 
 func (t *terminal) join(cells []Cell, between string) styled {
@@ -190,6 +207,9 @@ func (t *terminal) prose(p Prose) []string {
 			continue
 		}
 		if p.Code {
+			if p.Diff {
+				line = t.paint(style{tone: diffTone(line)}, line)
+			}
 			lines = append(lines, Spaces(gap)+line)
 			continue
 		}

@@ -93,6 +93,8 @@ func fitting(s string, width int) int {
 const (
 	ellipsis  = "…"
 	separator = " · "
+	// quotedCommand starts a command within a sentence, which moves to the next line whole.
+	quotedCommand = " `piscope "
 )
 
 // CutTo shortens cleaned text to width cells, ending it with an ellipsis.
@@ -149,6 +151,9 @@ func (w wrapping) firstLine(s string) (end, next int) {
 	}
 	if i := strings.LastIndex(s[:min(n+len(separator), len(s))], separator); w.atSeparator && i > 0 {
 		return i, i + len(separator)
+	}
+	if i := strings.LastIndex(s[:min(n+len(quotedCommand), len(s))], quotedCommand); i > 0 && !strings.Contains(s[min(i+2, n):n], "`") {
+		return i, i
 	}
 	if i := strings.LastIndexByte(s[:n+1], ' '); i > 0 && strings.TrimLeft(s[:i], " ") != "" {
 		return i, i

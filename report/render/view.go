@@ -12,7 +12,7 @@ type View struct {
 	firstTable *Table
 }
 
-// Block is one of *Facts, *Table, Note, Prose, Lines and Beside.
+// Block is one of *Facts, *Table, *Dialogue, Note, Prose, Lines and Beside.
 type Block interface {
 	empty() bool
 }

@@ -21,6 +21,7 @@ import (
 	"piscope/analyze/check"
 	"piscope/analyze/spend"
 	"piscope/analyze/timeline"
+	"piscope/analyze/turns"
 	"piscope/analyze/whatif"
 	"piscope/analyze/why"
 	"piscope/analyze/window"
@@ -48,6 +49,7 @@ var documents = map[string][]any{
 	"retros":          {agents.RetrosResult{}},
 	"retros-evidence": {agents.Evidence{}},
 	"sessions":        {spend.SessionsResult{}},
+	"show":            {turns.Result{}},
 	"stats":           {spend.StatsResult{}},
 	"timeline":        {timeline.Result{}},
 	"tools":           {calls.ToolsResult{}, calls.UntoldTools{}},

@@ -1,0 +1,135 @@
+package turns
+
+import (
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// Options says how much of the conversation a Reader keeps. With none, it keeps
+// only each turn's figures.
+type Options struct {
+	// Branch, from an earlier pass, tells which turns were abandoned.
+	Branch *branch.Branch
+	// Steps chooses, by number, the turns whose steps are kept.
+	Steps func(turn int) bool
+	// Folds asks for text: the start of each prompt, and that of the steps kept.
+	Folds *Folds
+	// Line is a place. A first pass finds its entry, and a later one keeps that whole.
+	Line     int
+	Redactor *redact.Redactor
+}
+
+// A Reader sorts the entries of one session into turns.
+type Reader struct {
+	Options
+	turns    []*Turn // the opening first
+	calls    branch.Pairer[asked]
+	measured record.Trail[int64] // the last size of the context on each entry's branch
+	before   int64               // that size at the latest prompt
+	nearest  int                 // the last entry that starts by Line
+	session  *record.Session
+}
+
+// asked is what is kept of a call until its result comes.
+type asked struct {
+	turn *Turn
+	step *Step // nil if its turn keeps none
+}
+
+// NewReader returns a Reader for one pass.
+func NewReader(o Options) *Reader {
+	r := &Reader{Options: o, turns: []*Turn{{}}}
+	r.calls.Remember = func(*record.Entry, *record.Block) asked { return asked{turn: r.turn()} }
+	return r
+}
+
+func (r *Reader) turn() *Turn { return r.turns[len(r.turns)-1] }
+
+// Add follows one entry.
+func (r *Reader) Add(e *record.Entry) {
+	if e.Repeat {
+		return
+	}
+	size := r.measured.At(e.Parent)
+	if e.StartsTurn() {
+		r.begin(e)
+		r.before = size
+	}
+	t := r.turn()
+	if t.Line == 0 {
+		t.Line, t.Time = e.Line, e.Time
+	}
+	t.LastLine = e.Line
+	if e.Line <= r.Line || r.nearest == 0 {
+		r.nearest = e.Line
+	}
+	if measured := e.ContextSize(); measured > 0 {
+		size, t.Context, t.Growth = measured, measured, new(measured-r.before)
+	}
+	r.measured.Set(e, size)
+	answered := r.calls.Add(e)
+	r.count(e, answered)
+	if answered != nil && answered.Data.step != nil {
+		answered.Data.step.Result = r.outcome(e)
+		if answered.Data.turn == t || e.Line != r.Line { // else a place would not be in its own turn
+			return
+		}
+	}
+	if r.Steps != nil && r.Steps(t.Number) {
+		t.Steps = append(t.Steps, r.steps(e)...)
+	}
+}
+
+func (r *Reader) begin(e *record.Entry) {
+	t := &Turn{Number: len(r.turns), Abandoned: r.Branch != nil && r.Branch.Depth(e) == 0, Inherited: e.Session.Inherited(e)}
+	if r.Folds != nil {
+		t.Prompt = r.Redactor.Preview(r.joined(e.Blocks), analyze.PreviewLength)
+	}
+	r.turns = append(r.turns, t)
+}
+
+// count adds e to its turn. A result belongs to the turn of its call.
+func (r *Reader) count(e *record.Entry, answered *branch.ToolCall[asked]) {
+	t := r.turn()
+	if answered != nil {
+		t = answered.Data.turn
+		t.Unfinished--
+	}
+	if spend := spendOf(e); spend != nil {
+		t.Merge(spend)
+	}
+	_, inContext := branch.OriginOf(e)
+	t.told = t.told || inContext || e.Role == record.UserBash
+	switch {
+	case e.CallFailed():
+		t.Errors++
+	case e.Role == record.Assistant:
+		t.Requests++
+		if e.Failed() {
+			t.FailedRequests++
+		}
+		if batch := r.calls.Current; batch != nil {
+			t.Calls += int64(len(batch.Calls))
+			t.Unfinished += int64(len(batch.Calls))
+		}
+	}
+}
+
+func spendOf(e *record.Entry) *analyze.Spend {
+	var spend analyze.Spend
+	for i := range e.Charges {
+		spend.Add(&e.Charges[i].Usage)
+	}
+	if spend.Empty() {
+		return nil
+	}
+	return &spend
+}
+
+// End notes the session's name, which is final only now.
+func (r *Reader) End(s *record.Session) { r.session = s }
+
+// LastLine is where the last entry starts, or 0 if there is none.
+func (r *Reader) LastLine() int { return r.turn().LastLine }

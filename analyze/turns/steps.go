@@ -1,0 +1,205 @@
+package turns
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/tokenize"
+)
+
+// steps lays out an entry that answers no call among the steps. The first step carries its spend.
+func (r *Reader) steps(e *record.Entry) []*Step {
+	s := &Step{Line: e.Line, Jump: e.Jump, Spend: spendOf(e)}
+	folds := r.foldsAt(e)
+	switch {
+	case e.Role == record.User:
+		s.Kind, s.Content = Prompt, r.content(e.Blocks, folds.Prose)
+	case e.Role == record.Assistant:
+		s.Kind, s.Name, s.Context = Reply, e.Model, e.ContextSize()
+		return append([]*Step{s}, r.replyParts(e)...)
+	case e.Role == record.ToolResult: // its call is not in the file
+		s.Kind, s.Name, s.Spend, s.Result = Call, e.Tool, nil, r.outcome(e)
+	case e.Role == record.UserBash && len(e.Blocks) > 0:
+		s.Kind, s.Content = Command, r.content(e.Blocks[:1], folds.Arguments)
+		s.Result = &Outcome{Line: e.Line, Content: r.content(e.Blocks[1:], folds.Output)}
+	case e.Role == record.Extension, e.Kind == record.CustomMessage:
+		s.Kind, s.Name, s.Content = Extension, e.Subtype, r.content(e.Blocks, folds.Aside)
+	case e.Kind == record.Compaction:
+		s.Kind, s.Content = Compaction, r.content(e.Blocks, folds.Aside)
+	case e.Kind == record.BranchSummary:
+		s.Kind, s.Content = BranchSummary, r.content(e.Blocks, folds.Aside)
+	case e.Kind == record.ContextEdit:
+		s.Kind, s.Content = Edit, r.content(e.Blocks, folds.Aside)
+	case e.Kind == record.ModelChange:
+		s.Kind, s.Name, s.Subject = Setting, "model", e.Model
+	case e.Kind == record.ThinkingChange:
+		s.Kind, s.Name, s.Subject = Setting, "thinking", e.Thinking
+	case e.Prompt != nil:
+		s.Kind, s.Size = PromptChange, int64(tokenize.FromUnits(e.Prompt.Units))
+		if e.Line == r.Line {
+			s.Text = r.text(promptText(e.Prompt), folds.Aside)
+		}
+	case e.Line == r.Line:
+		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
+		s.Text = r.text(gjson.GetBytes(r.Redactor.Payload(e.Raw), "@pretty").Raw, folds.Aside)
+	case s.Spend != nil:
+		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
+	default:
+		return nil
+	}
+	return []*Step{s}
+}
+
+// foldsAt folds nothing of the entry that was asked for.
+func (r *Reader) foldsAt(e *record.Entry) Folds {
+	if e.Line == r.Line {
+		return Folds{}
+	}
+	return analyze.OrZero(r.Folds)
+}
+
+func (r *Reader) replyParts(e *record.Entry) (parts []*Step) {
+	folds, calls := r.foldsAt(e), 0
+	texts := r.texts(e.Blocks)
+	for i := range e.Blocks {
+		b := &e.Blocks[i]
+		s := &Step{Kind: ReplyText, Line: e.Line, Content: sizeOf(e.Blocks[i : i+1])}
+		switch {
+		case b.Kind == record.CallBlock:
+			r.describeCall(s, b, e.Session.Cwd, folds.Arguments)
+			r.calls.Current.Calls[calls].Data.step = s
+			calls++
+		case s.Size == 0:
+			continue
+		case b.Kind == record.ThinkingBlock:
+			s.Kind, s.Text = Thinking, r.text(texts[i], folds.Aside)
+		default:
+			s.Text = r.text(texts[i], folds.Prose)
+		}
+		parts = append(parts, s)
+	}
+	if e.Failed() {
+		parts = append(parts, &Step{Kind: Failure, Line: e.Line, Name: e.Stop, Content: Content{Text: r.text(e.Error.String(), folds.Failure)}})
+	}
+	return parts
+}
+
+func (r *Reader) describeCall(s *Step, b *record.Block, workspace string, fold Fold) {
+	s.Kind, s.Name = Call, b.Tool
+	if r.Folds == nil {
+		s.Subject = analyze.OnlyPath(analyze.SubjectLabel(r.Redactor, workspace, b.Text.String()))
+		return
+	}
+	if len(b.Args.Raw) == 0 {
+		return
+	}
+	masked := string(r.Redactor.JSON(b.Args.Raw))
+	args := analyze.ReadArguments(b.Tool, masked)
+	if args.Body == masked {
+		if inline, ok := inlineArguments(masked, workspace); ok {
+			s.Subject = inline
+			return
+		}
+		args.Body = gjson.Get(masked, "@pretty").Raw
+	}
+	s.Subject, s.Diff, s.Text = analyze.RelativeTo(workspace, args.Path), args.Diff, r.text(args.Body, fold)
+}
+
+// inlineArguments puts arguments on one line, as "src/a.go limit=20", if they fit.
+func inlineArguments(args, workspace string) (string, bool) {
+	object := gjson.Parse(args)
+	if !object.IsObject() || len(args) > 2*analyze.SubjectLength {
+		return "", false
+	}
+	var words []string
+	for key, value := range object.ForEach {
+		if key.Str == "path" && value.Type == gjson.String {
+			words = slices.Insert(words, 0, analyze.RelativeTo(workspace, value.Str))
+		} else {
+			words = append(words, key.Str+"="+value.Raw)
+		}
+	}
+	return strings.Join(words, " "), true
+}
+
+func (r *Reader) outcome(e *record.Entry) *Outcome {
+	fold := r.foldsAt(e).Output
+	if e.CallFailed() {
+		fold = r.foldsAt(e).Failure
+	}
+	o := &Outcome{Line: e.Line, Failed: e.CallFailed(), Content: r.content(e.Blocks, fold), Spend: spendOf(e)}
+	if e.Timed {
+		o.Duration = new(e.Duration)
+	}
+	for _, n := range analyze.OrZero(e.Nested).Calls {
+		o.Nested = append(o.Nested, NestedCall{n.Tool, n.Status})
+	}
+	return o
+}
+
+func sizeOf(blocks []record.Block) Content {
+	c := Content{Size: int64(tokenize.FromUnits(analyze.BlocksUnits(blocks)))}
+	for i := range blocks {
+		if blocks[i].Kind == record.ImageBlock {
+			c.Images++
+		}
+	}
+	return c
+}
+
+func (r *Reader) content(blocks []record.Block, fold Fold) Content {
+	c := sizeOf(blocks)
+	c.Text = r.text(r.joined(blocks), fold)
+	return c
+}
+
+// texts has an item for each block: what it says, with any secret that two of
+// them share masked. They are empty unless text was asked for.
+func (r *Reader) texts(blocks []record.Block) []string {
+	texts := make([]string, len(blocks))
+	if r.Folds == nil {
+		return texts
+	}
+	for i := range blocks {
+		if b := &blocks[i]; b.Kind != record.CallBlock && b.Kind != record.ImageBlock {
+			texts[i] = b.Text.String()
+		}
+	}
+	return r.Redactor.Across(texts, nil)
+}
+
+func (r *Reader) joined(blocks []record.Block) string {
+	return strings.Join(slices.DeleteFunc(r.texts(blocks), func(text string) bool { return text == "" }), "\n")
+}
+
+// text masks before it folds, since a part of a secret cannot be recognised.
+func (r *Reader) text(text string, fold Fold) *Text {
+	if r.Folds == nil {
+		return nil
+	}
+	return fold.apply(r.Redactor.String(text))
+}
+
+// promptText is what a system message adds to the prompt, and the tools that it changes.
+func promptText(p *record.PromptChange) string {
+	parts := []string{p.Content}
+	for _, section := range p.Sections {
+		if section.Deleted {
+			parts = append(parts, "["+section.Name+": removed]")
+		} else {
+			parts = append(parts, "["+section.Name+"]\n"+section.Text)
+		}
+	}
+	for _, name := range p.ToolsRemoved {
+		parts = append(parts, "[tool "+name+": removed]")
+	}
+	for _, tool := range p.ToolsAdded {
+		parts = append(parts, "[tool "+tool.Name+"]\n"+tool.Description)
+	}
+	return strings.Join(parts, "\n\n")
+}

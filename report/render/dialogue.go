@@ -1,0 +1,124 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Dialogue is passages of a session under a heading, each at its line of the file.
+type Dialogue struct {
+	Heading  []Cell
+	Passages []Passage
+}
+
+// A Passage is a few words on who or what it is, then its text.
+type Passage struct {
+	Line   int // 0 leaves the margin empty
+	Marked bool
+	// Head is joined by " · ".
+	Head []Cell
+	// Text may have a Gap, which says what is left out before the Rest.
+	Text      Prose
+	Gap, Rest string
+	Tone      Tone // of the text
+}
+
+func (d *Dialogue) empty() bool { return d == nil || len(d.Heading)+len(d.Passages) == 0 }
+
+// dialogue keeps line numbers in a margin, and puts a rule before session text
+// so that it cannot pass for a head.
+func (t *terminal) dialogue(d *Dialogue) []string {
+	margin := 0
+	for _, p := range d.Passages {
+		margin = max(margin, len(strconv.Itoa(p.Line))+len("> "))
+	}
+	heads := t.wrapping(0)
+	heads.atSeparator = true
+	var lines []string
+	if len(d.Heading) > 0 {
+		lines = t.wrap(t.join(d.Heading, separator), heads)
+	}
+	heads.width = max(heads.width-margin, 1)
+	for _, p := range d.Passages {
+		if len(p.Head) > 0 {
+			lead := t.margin(p, margin)
+			for _, line := range t.wrap(t.join(p.Head, separator), heads) {
+				lines, lead = append(lines, lead+line), Spaces(margin)
+			}
+		}
+		lines = append(lines, t.quoted(p, p.Text.Text, margin)...)
+		if p.Gap != "" {
+			lines = append(lines, Spaces(margin)+t.paint(style{tone: Dim}, "┊ "+t.Safe(p.Gap)))
+		}
+		lines = append(lines, t.quoted(p, p.Rest, margin)...)
+	}
+	return lines
+}
+
+func (t *terminal) margin(p Passage, width int) string {
+	if p.Line == 0 {
+		return Spaces(width)
+	}
+	number, tone := strconv.Itoa(p.Line), Dim
+	if p.Marked {
+		number, tone = ">"+number, Warn
+	}
+	return Spaces(width-len(number)-1) + t.paint(style{tone: tone}, number) + " "
+}
+
+func (t *terminal) quoted(p Passage, text string, margin int) (lines []string) {
+	rule := Spaces(margin) + t.paint(style{tone: Dim}, "│")
+	for _, line := range t.safeLines(text) {
+		if line == "" {
+			lines = append(lines, rule)
+			continue
+		}
+		parts, tone := []string{line}, p.Tone
+		if !p.Text.Code || t.Width > 0 { // code in a pipe keeps its lines, for grep
+			parts = t.wrapping(margin + gap).lines(line)
+		}
+		if p.Text.Diff {
+			tone = diffTone(line)
+		}
+		for _, part := range parts {
+			lines = append(lines, rule+" "+t.paint(style{tone: tone}, part))
+		}
+	}
+	return lines
+}
+
+func diffTone(line string) Tone {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return Good
+	case strings.HasPrefix(line, "-"):
+		return Bad
+	case strings.HasPrefix(line, "@@"):
+		return Dim
+	}
+	return Plain
+}
+
+func (m *Markdown) dialogue(d *Dialogue) {
+	words := func(cells []Cell) string {
+		var parts []string
+		for _, c := range cells {
+			if text := m.Screen(c); text != "" {
+				parts = append(parts, text)
+			}
+		}
+		return escapeMarkdown(strings.Join(parts, separator))
+	}
+	m.Add("## ", words(d.Heading))
+	for _, p := range d.Passages {
+		head := words(p.Head)
+		if p.Line > 0 && head != "" {
+			head = bold("Line "+strconv.Itoa(p.Line)+":") + " " + head
+		}
+		m.Add("", escapeLineStart(head))
+		m.Prose(p.Text)
+		m.Paragraph(p.Gap)
+		p.Text.Text = p.Rest
+		m.Prose(p.Text)
+	}
+}

@@ -1,0 +1,173 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+
+	"piscope/analyze"
+	"piscope/analyze/turns"
+	"piscope/report/render"
+)
+
+// ShowOptions says how to lay out turns.
+type ShowOptions struct {
+	// List gives a row to each turn, in place of its conversation.
+	List bool
+	// Asked is the line of the place that was named, or 0.
+	Asked int
+	// Command is `piscope show` for this session, or for a line of it above 0.
+	Command func(line int, flags ...string) string
+}
+
+// Show lays out a conversation.
+func Show(r turns.Result, o ShowOptions) render.View {
+	v := render.View{Title: "Conversation", CSV: turnTable(r.All())}
+	v.Add(showFacts(r))
+	if o.Asked != r.Line {
+		v.Add(render.Note{Text: fmt.Sprintf("No entry starts at line %d. The nearest is at line %d.", o.Asked, r.Line), Tone: render.Warn})
+	}
+	if o.List || len(r.All()) == 0 {
+		v.Add(v.CSV)
+	}
+	next, folded := new(render.Facts), 0
+	for _, t := range r.All() {
+		if o.List {
+			break
+		}
+		d := turnDialogue(t, r.Line)
+		v.Add(d)
+		if folded == 0 {
+			folded = firstFolded(t.Steps)
+		}
+		if t.StepsBefore+t.StepsAfter > 0 {
+			next.Add("The whole turn", render.Command(o.Command(0, turnFlags(t)...)))
+		}
+	}
+	if folded > 0 {
+		next.Add("Unfold a line", render.Command(o.Command(folded)))
+	}
+	if o.List && len(r.Turns) > 0 {
+		next.Add("Read one", render.Command(o.Command(0, turnFlags(r.Turns[0])...)))
+	}
+	v.Add(next)
+	return v
+}
+
+func turnFlags(t turns.Turn) []string {
+	if t.Number == 0 {
+		return nil
+	}
+	return []string{"--turns", strconv.Itoa(t.Number)}
+}
+
+func showFacts(r turns.Result) *render.Facts {
+	f := new(render.Facts)
+	if session := dotted(r.Name, r.SessionID, r.Workspace); session != "" {
+		f.Add("Session", render.Text(session))
+	}
+	var shown analyze.Spend
+	for _, t := range r.All() {
+		shown.Merge(&t.Spend)
+	}
+	part := ""
+	if len(r.Turns) < r.TurnCount {
+		part = fmt.Sprintf("%s shown, for %s", render.Int(len(r.Turns)), spendCost(shown))
+	}
+	f.Add("Spend", render.Text(dotted(spendText(r.Spend)+" in "+render.Plural(int64(r.TurnCount), "turn"), part)))
+	if r.Unpriced > 0 && r.KnownCost() != nil {
+		f.Add("Unpriced", render.Textf("%s tokens have no price and are not in the cost", render.Tokens(r.Unpriced)).Tone(render.Warn))
+	}
+	return f
+}
+
+func turnTable(list []turns.Turn) *render.Table {
+	t := &render.Table{Empty: "There is no turn to show.", Columns: []render.Column{
+		{Name: "Turn"}, {Name: "Line"}, {Name: "Time", Drop: 3, Brief: render.BriefTime("15:04")}, {Name: "Cost"},
+		{Key: "tokens", Only: render.CSVOnly}, {Key: "unpricedTokens", Only: render.CSVOnly},
+		{Name: "Requests", Short: "Req."}, {Name: "Calls", Drop: 2}, {Name: "Errors"}, {Name: "Context", Drop: 1}, {Name: "Growth"},
+		{Name: "Prompt", Fit: render.CutEnd, Least: 24, Max: 80},
+	}}
+	for _, turn := range list {
+		prompt := render.Text(turn.Prompt)
+		if turn.Number == 0 {
+			prompt = render.Text("(before the first prompt)").Tone(render.Dim)
+		}
+		t.Add(render.Int(turn.Number), render.Int(turn.Line), render.Time(turn.Time), spendCost(turn.Spend),
+			render.Count(turn.Tokens.Total), render.Count(turn.Unpriced), render.Count(turn.Requests), render.Count(turn.Calls), render.Count(turn.Errors),
+			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt)
+	}
+	return t
+}
+
+func growth(tokens int64) render.Cell {
+	if tokens > 0 {
+		return render.Tokens(tokens).Mark("+")
+	}
+	return render.Tokens(tokens)
+}
+
+func turnHeading(t turns.Turn) []render.Cell {
+	title := "Turn " + strconv.Itoa(t.Number)
+	if t.Number == 0 {
+		title = "Before the first prompt"
+	}
+	head := []render.Cell{render.Text(title).Tone(render.Strong)}
+	if t.Time != 0 {
+		head = append(head, render.Time(t.Time))
+	}
+	head = append(head, spendCost(t.Spend).Tone(render.Strong), render.Text(some(t.Requests, "request")), render.Text(some(t.Calls, "call")),
+		render.Text(some(t.Errors, "failed call")).Tone(render.Bad), render.Text(some(t.FailedRequests, "failed request")).Tone(render.Bad))
+	if t.Growth != nil {
+		head = append(head, render.Textf("context %s (%s)", render.Tokens(t.Context), growth(*t.Growth)))
+	}
+	if t.Abandoned {
+		head = append(head, render.Text("abandoned branch").Tone(render.Warn))
+	}
+	if t.Inherited {
+		head = append(head, render.Text("inherited by this fork").Tone(render.Dim))
+	}
+	return head
+}
+
+func turnDialogue(t turns.Turn, marked int) *render.Dialogue {
+	d := &render.Dialogue{Heading: turnHeading(t)}
+	note := func(text string) {
+		if text != "" {
+			d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Text("… " + text).Tone(render.Dim)}})
+		}
+	}
+	if t.StepsBefore > 0 && t.Number > 0 {
+		d.Passages = append(d.Passages, stepPassages(&turns.Step{Kind: turns.Prompt, Line: t.Line, Content: turns.Content{Text: &turns.Text{Start: t.Prompt}}})...)
+		t.StepsBefore--
+	}
+	note(some(int64(t.StepsBefore), "earlier step"))
+	last := 0
+	for i, s := range t.Steps {
+		for _, p := range stepPassages(s) {
+			if s.Kind == turns.ReplyText && i > 0 && t.Steps[i-1].Kind != turns.Reply {
+				p.Head = []render.Cell{render.Text("Reply").Tone(render.Info)} // or it would read as part of the text above
+			}
+			if p.Line == last {
+				p.Line = 0
+			} else {
+				last, p.Marked = p.Line, p.Line == marked
+			}
+			d.Passages = append(d.Passages, p)
+		}
+	}
+	note(some(int64(t.StepsAfter), "later step"))
+	return d
+}
+
+// firstFolded is the line of the first text that is not shown whole, or 0.
+func firstFolded(steps []*turns.Step) int {
+	for _, s := range steps {
+		switch {
+		case s.Text != nil && s.Text.Omitted > 0:
+			return s.Line
+		case s.Result != nil && s.Result.Text != nil && s.Result.Text.Omitted > 0:
+			return s.Result.Line
+		}
+	}
+	return 0
+}
