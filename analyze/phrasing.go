@@ -16,6 +16,8 @@ type Phrasing struct {
 	Percent func(rate float64) string
 	// Command is a command line for one session, or for the whole input if that is nil.
 	Command func(name string, session *record.Session, flags ...string) string
+	// Show is the command line that opens a place. Only doctor has it.
+	Show func(session *record.Session, line int) string
 }
 
 // MostNamed is how many names or faults a check lists before it only counts.

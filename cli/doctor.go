@@ -40,12 +40,14 @@ func (c *doctorCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := check.Diagnose(facts, report.Phrasing(func(name string, session *record.Session, flags ...string) string {
+	say := report.Phrasing(func(name string, session *record.Session, flags ...string) string {
 		if session != nil && c.Window != nil {
 			flags = append(flags, "--window", strconv.Itoa(int(*c.Window)))
 		}
 		return in.commandLine(name, session, flags...)
-	}))
+	})
+	say.Show = func(session *record.Session, line int) string { return in.showCommand(session, line) }
+	result := check.Diagnose(facts, say)
 	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result) }); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ type DoctorFacts struct {
 	Provider   ProviderErrors
 	Statuses   analyze.Statuses // of loop traces
 	Unanswered record.Position  // the latest call that has no result
+	Loops      []Loop
+	Compared   int64 // the requests among which loops could be told
 
 	Total    analyze.Total
 	Tools    calls.ToolsResult
@@ -63,6 +65,7 @@ type Doctor struct {
 	Models  analyze.Models
 	facts   DoctorFacts
 	session doctorSession
+	loops   loopFinder
 }
 
 type doctorSession struct {
@@ -81,6 +84,7 @@ func (d *Doctor) Add(e *record.Entry) {
 	}
 	d.followErrors(e)
 	d.followUncounted(e)
+	d.loops.add(e)
 	s := &d.session
 	if !e.Filtered && !e.PastLeaf { // copies too: a fork's context holds what it inherited
 		s.inScope = true
@@ -149,6 +153,8 @@ func (d *Doctor) End(session *record.Session) {
 		d.facts.Contexts = append(d.facts.Contexts, use)
 	}
 	*s = doctorSession{}
+	d.loops.end(session)
+	d.facts.Loops, d.facts.Compared = d.loops.found, d.loops.compared
 }
 
 // Facts is what has been gathered.

@@ -1,0 +1,201 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
+
+// A loop is a cycle of at most longestCycle requests, gone through at least
+// fewestLaps times, with at least fewestRepeats requests after its first lap.
+const (
+	longestCycle  = 8
+	fewestLaps    = 3
+	fewestRepeats = 4
+)
+
+// A Loop is a stretch of requests that made the same calls and got the same results.
+type Loop struct {
+	Session *record.Session
+	Tools   []string // of one lap, each once
+	Cycle   int      // requests in a lap
+	Laps    int      // whole ones
+	// Line, Repeats and Spend are of the requests in scope after the first lap.
+	Line    int
+	Repeats int64
+	analyze.Spend
+}
+
+// A round is a request that made calls, with their results.
+type round struct {
+	batch *branch.CallBatch[uint64]
+	// outcome sums a hash of each call with its result, so their order does not matter.
+	outcome uint64
+	// opaque is set when the file does not hold all that a call asked or returned.
+	opaque bool
+	spend  analyze.Spend
+}
+
+func (r *round) repeats(earlier *round) bool {
+	whole := func(r *round) bool { return !r.opaque && r.batch.Waiting == 0 }
+	return r.outcome == earlier.outcome && whole(r) && whole(earlier)
+}
+
+var loopSeed = maphash.MakeSeed()
+
+// A loopFinder follows the rounds since the user last acted or the branch changed.
+type loopFinder struct {
+	calls  branch.Pairer[uint64]
+	rounds []round
+	found  []Loop
+	// compared counts the rounds in scope that could be told from others.
+	compared int64
+}
+
+func (f *loopFinder) add(e *record.Entry) {
+	if e.StartsTurn() || e.Role == record.UserBash || e.Jump {
+		f.close(e.Session)
+	}
+	f.calls.Remember = hashCall
+	answered := f.calls.Add(e)
+	switch {
+	case e.Role == record.Assistant && f.calls.Current != nil && !e.Failed():
+		f.rounds = append(f.rounds, round{batch: f.calls.Current, opaque: e.Session.TotalsOnly})
+	case answered != nil && len(f.rounds) > 0 && f.rounds[len(f.rounds)-1].batch == answered.Batch:
+		f.rounds[len(f.rounds)-1].answer(answered.Data, e)
+	default:
+		return
+	}
+	for i := range e.Charges {
+		f.rounds[len(f.rounds)-1].spend.Add(&e.Charges[i].Usage)
+	}
+}
+
+func hashCall(_ *record.Entry, call *record.Block) uint64 {
+	return chain(maphash.String(loopSeed, call.Tool), call.Args.Raw)
+}
+
+func chain(hash uint64, text []byte) uint64 {
+	return maphash.Comparable(loopSeed, [2]uint64{hash, maphash.Bytes(loopSeed, text)})
+}
+
+func (r *round) answer(hash uint64, result *record.Entry) {
+	for i := range result.Blocks {
+		b := &result.Blocks[i]
+		hash = chain(hash, b.Text.Raw)
+		r.opaque = r.opaque || len(b.Text.Raw) == 0 && (b.Kind == record.ImageBlock || b.Text.Units > 0)
+	}
+	if result.CallFailed() {
+		hash = chain(hash, nil)
+	}
+	r.outcome += hash
+}
+
+func (f *loopFinder) end(session *record.Session) {
+	f.close(session)
+	f.calls.End()
+}
+
+// close finds the loops among the rounds so far, and forgets those.
+func (f *loopFinder) close(session *record.Session) {
+	for i := range f.rounds {
+		if r := &f.rounds[i]; r.batch.Counted && !r.opaque {
+			f.compared++
+		}
+	}
+	for rest := f.rounds; len(rest) > 0; {
+		cycle, length := loopAtStart(rest)
+		if length > 0 {
+			f.keep(session, rest[:length], cycle)
+		}
+		rest = rest[max(length, 1):]
+	}
+	f.rounds = f.rounds[:0]
+}
+
+// loopAtStart is the longest loop that the rounds start with, by its shortest cycle. It is 0, 0 if there is none.
+func loopAtStart(rounds []round) (cycle, length int) {
+	for c := 1; c <= longestCycle; c++ {
+		n := c
+		for n < len(rounds) && rounds[n].repeats(&rounds[n-c]) {
+			n++
+		}
+		if n > length && n >= c*fewestLaps && n-c >= fewestRepeats {
+			cycle, length = c, n
+		}
+	}
+	return cycle, length
+}
+
+func (f *loopFinder) keep(session *record.Session, rounds []round, cycle int) {
+	loop := Loop{Session: session, Cycle: cycle, Laps: len(rounds) / cycle}
+	for _, r := range rounds[:cycle] {
+		for _, call := range r.batch.Calls {
+			if !slices.Contains(loop.Tools, call.Tool) {
+				loop.Tools = append(loop.Tools, call.Tool)
+			}
+		}
+	}
+	for _, r := range rounds[cycle:] {
+		if r.batch.Counted {
+			loop.Line = cmp.Or(loop.Line, r.batch.At.Line)
+			loop.Repeats++
+			loop.Merge(&r.spend)
+		}
+	}
+	if loop.Repeats > 0 {
+		f.found = append(f.found, loop)
+	}
+}
+
+// loops has a finding for each of the costliest loops, and always has one.
+func (d diagnosis) loops() []Finding {
+	switch {
+	case len(d.Loops) > 0:
+	case len(d.Contexts) == 0:
+		return []Finding{finding("loop", analyze.Unknown, "There are no calls to compare.").advise("Choose a session.")}
+	case d.Compared == 0 && len(d.Exports) > 0:
+		return []Finding{finding("loop", analyze.Unknown, "A debug export has no arguments or results, so a loop cannot be told.").advise("Check the session file.")}
+	default:
+		return []Finding{finding("loop", analyze.OK, "No calls went round in a loop.")}
+	}
+	loops := slices.Clone(d.Loops)
+	slices.SortStableFunc(loops, func(a, b Loop) int { return analyze.DearerFirst(a.Spend, b.Spend) })
+	var found []Finding
+	for _, l := range analyze.First(loops, analyze.MostNamed) {
+		what := fmt.Sprintf("The model called %s %d times in a row", d.list(l.Tools), l.Laps)
+		if l.Cycle > 1 {
+			what = fmt.Sprintf("A cycle of %d requests ran %d times in a row, calling %s", l.Cycle, l.Laps, d.list(l.Tools))
+		}
+		found = append(found, finding("loop", analyze.Warn, "%s, with the same arguments and results. %s %s.",
+			what, d.say.Plural(l.Repeats, "repeated request"), d.spent(l.Spend)).
+			advise("See what the model was stuck on, and say in AGENTS.md what to do instead. To wait for something, use one command that blocks.").
+			at(record.Position{File: l.Session.File, Line: l.Line}).see(d.say.Show(l.Session, l.Line)))
+	}
+	if rest := loops[len(found):]; len(rest) > 0 {
+		var spend analyze.Spend
+		for i := range rest {
+			spend.Merge(&rest[i].Spend)
+		}
+		found[len(found)-1].Message += fmt.Sprintf(" %s %s.", d.say.Plural(int64(len(rest)), "more loop"), d.spent(spend))
+	}
+	return found
+}
+
+// spent completes a sentence with what something cost, as far as that is known.
+func (d diagnosis) spent(s analyze.Spend) string {
+	switch {
+	case s.Empty():
+		return "recorded no usage"
+	case s.KnownCost() == nil:
+		return "used " + d.say.Tokens(s.Unpriced) + " tokens that have no price"
+	case s.Unpriced > 0:
+		return "cost " + d.say.Cost(s.Cost) + " and " + d.say.Tokens(s.Unpriced) + " tokens that have no price"
+	}
+	return "cost " + d.say.Cost(s.Cost)
+}
