@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"piscope/analyze"
 	"piscope/analyze/agents"
 	"piscope/internal/record"
 	"piscope/internal/store"
@@ -19,16 +20,18 @@ type eventsCmd struct {
 	Level       *string `placeholder:"LEVEL" group:"Scope:" help:"Only this level: debug, info, warning or error."`
 	Category    *string `placeholder:"NAME" group:"Scope:" help:"Only events of this category."`
 	OperationID *string `name:"operation-id" placeholder:"ID" group:"Scope:" help:"Only events of this operation."`
+	Search      string  `placeholder:"TEXT" group:"Scope:" help:"Only events with TEXT in their source, category, message or data."`
 	Detail      bool    `help:"Add each event's cwd and data, masked."`
 }
 
 func (*eventsCmd) Help() string {
-	return `Newest first. Filters are exact, and all must match. Events can reveal local paths and server names.
+	return `Newest first. All filters must match, and all but --search are exact. Events can reveal local paths and server names.
 
 Examples:
 
 	piscope events
 	piscope events --source lsp --level warning --detail
+	piscope events --search timeout
 	piscope events -A --since 7d --level error --limit 50`
 }
 
@@ -39,6 +42,7 @@ func (c *eventsCmd) run(a *app) error {
 	}
 	events := &agents.Events{Query: agents.EventQuery{
 		Source: c.Source, Level: c.Level, Category: c.Category, OperationID: c.OperationID,
+		Search: analyze.NewNeedle(c.Search), Redactor: a.redactor,
 		Covers: in.filter.Covers, Limit: c.limit(), Detail: c.Detail,
 	}}
 	if err := in.scan(events); err != nil {

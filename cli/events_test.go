@@ -91,3 +91,24 @@ func TestEventsKeepTheTextAfterALoneSurrogate(t *testing.T) {
 		t.Errorf("%+v", r.Events)
 	}
 }
+
+func TestSearchOfEventsCannotProbe(t *testing.T) {
+	const key = "sk-ant-api03-" + "Zq8vXw3LpN7rT2kYb5HdJ9mC4sF6gA1eUo0iRx"
+	s := st.New("aaaa", "/w", testNow)
+	addDebugEvent(s, testNow, "Request Timeout with "+key, "cwd", "/thecwd", "data", st.Object(
+		"path", `C:\src "x"`, "note", key, "credentialHint", "plum", "headers", st.Object("x-team", "quince")))
+	addDebugEvent(s, testNow, "other")
+	sh := historyShell(t, s)
+	for text, want := range map[string]int64{
+		" tIMEOUT ": 1, "lsp": 2, "thecwd": 1, `c:\src "x"`: 1, "x-team": 1, "absent": 0, "Zq8vXw": 0, "plum": 0, "quince": 0,
+	} {
+		if r := runJSON[agents.EventsResult](t, sh, "events", "--search", text); r.Matched != want {
+			t.Errorf("%q matches %d events, want %d", text, r.Matched, want)
+		}
+	}
+	for text, want := range map[string]int{"request timeout": 1, "Zq8vXw": 0} {
+		if r := runJSON[struct{ EventCount int }](t, sh, "timeline", "--search", text); r.EventCount != want {
+			t.Errorf("%q matches %d events of the timeline, want %d", text, r.EventCount, want)
+		}
+	}
+}

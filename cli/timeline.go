@@ -104,7 +104,7 @@ func (c *timelineCmd) filter(a *app) (timeline.Filter, error) {
 	}
 	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.env.Now().In(a.zone))
 	return timeline.Filter{
-		Categories: c.Category, Types: c.Type, Search: c.Search, Pane: c.Pane, Since: dates.Since, Until: dates.Until,
+		Categories: c.Category, Types: c.Type, Search: c.Search, Redactor: a.redactor, Pane: c.Pane, Since: dates.Since, Until: dates.Until,
 	}, err
 }
 

@@ -73,6 +73,9 @@ type EventsResult struct {
 type EventQuery struct {
 	// Each of these that is set must equal the event's.
 	Source, Level, Category, OperationID *string
+	// Search is looked for in what Redactor and SuPi's rules leave of an event, its detail included.
+	Search   analyze.Needle
+	Redactor *redact.Redactor
 	// Covers, if set, tests the event's own time rather than its entry's.
 	Covers func(ms int64) bool
 	Limit  int // 0 is no limit
@@ -84,7 +87,14 @@ func (q *EventQuery) matches(d *record.DebugEvent) bool {
 	sameKind := is(q.Source, d.Source) && is(q.Level, d.Level) && is(q.Category, d.Category)
 	sameOperation := q.OperationID == nil || d.OperationID != nil && *q.OperationID == *d.OperationID
 	inDates := q.Covers == nil || q.Covers(eventMillis(d.Timestamp))
-	return sameKind && sameOperation && inDates
+	return sameKind && sameOperation && inDates && (q.Search.Empty() || q.mentions(d))
+}
+
+func (q *EventQuery) mentions(d *record.DebugEvent) bool {
+	texts := []string{d.Source, d.Category, d.Message, analyze.OrZero(d.OperationID)}
+	return slices.ContainsFunc(texts, func(text string) bool { return q.Search.In(q.Redactor.String(text)) }) ||
+		q.Search.In(maskEventText(q.Redactor.String(analyze.OrZero(d.Cwd)))) ||
+		d.Data != "" && q.Search.InJSON(maskEventData(q.Redactor, redact.WithoutHeaders([]byte(d.Data))))
 }
 
 // Events accumulates the newest events that match Query. With a limit it never

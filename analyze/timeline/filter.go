@@ -1,11 +1,9 @@
 package timeline
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
-	"strings"
 
+	"piscope/analyze"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -15,9 +13,10 @@ import (
 type Filter struct {
 	Categories, Types []string
 	// Search is looked for in the type, the summary and the compact payload,
-	// whatever its case. It never matches the value of an HTTP header.
-	Search string
-	Pane   string
+	// whatever its case. It never matches the value of an HTTP header, or what Redactor masks.
+	Search   string
+	Redactor *redact.Redactor
+	Pane     string
 	// Since and Until are inclusive, and 0 is no bound. Either drops the events
 	// that have no time.
 	Since, Until int64
@@ -37,8 +36,9 @@ func (f Filter) Keeps(v *Event) bool {
 		f.Until != 0 && (v.Time == nil || *v.Time > f.Until):
 		return false
 	}
-	text := strings.ToLower(strings.TrimSpace(f.Search))
-	return text == "" || v.mentions(text)
+	needle := analyze.NewNeedle(f.Search)
+	return needle.Empty() || needle.In(v.Type) || needle.In(f.Redactor.String(v.Summary)) ||
+		len(v.Payload) > 0 && needle.InJSON(f.Redactor.JSON(redact.WithoutHeaders(v.Payload)))
 }
 
 func (f Filter) names(category, kind string) bool {
@@ -49,25 +49,4 @@ func (f Filter) names(category, kind string) bool {
 func (v *Event) asBound() {
 	v.Category, v.Type, v.Summary = record.AgentEvents, v.bound, sentenceOf(v.bound)+": "+v.Summary
 	v.Turn, v.Tokens, v.Span, v.Start, v.Duration = nil, nil, "", nil, nil
-}
-
-func (v *Event) mentions(lower string) bool {
-	if strings.Contains(strings.ToLower(v.Type), lower) || strings.Contains(strings.ToLower(v.Summary), lower) {
-		return true
-	}
-	if len(v.Payload) == 0 {
-		return false
-	}
-	payload := bytes.ToLower(redact.WithoutHeaders(v.Payload))
-	return bytes.Contains(payload, []byte(lower)) || bytes.Contains(payload, asStored(lower))
-}
-
-// asStored spells text as it is inside a JSON string, so that quotes and
-// backslashes can be searched for as they were typed.
-func asStored(text string) []byte {
-	var quoted bytes.Buffer
-	enc := json.NewEncoder(&quoted)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(text) // a string always encodes
-	return quoted.Bytes()[1 : quoted.Len()-len("\"\n")]
 }
