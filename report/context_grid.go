@@ -42,9 +42,9 @@ func contextSlices(r window.ContextResult) []contextSlice {
 	return list
 }
 
-// ContextGrid lays the window out as rows of category ids. Each category that is
-// not empty has at least one cell. With no window the cells share out the total,
-// and if that is 0 there are none.
+// ContextGrid lays the window out as rows of category ids. The content as a
+// whole fills its share of the cells, and at least one, so a tiny category may have
+// none. With no window the cells share out the total, and if that is 0 there are none.
 func ContextGrid(r window.ContextResult) [][]string {
 	capacity := orZero(r.Window)
 	whole := max(capacity, r.Total)
@@ -55,20 +55,21 @@ func ContextGrid(r window.ContextResult) [][]string {
 	if capacity >= wideWindow {
 		size *= 2
 	}
-	share := func(tokens *int64) int {
-		if orZero(tokens) <= 0 {
+	share := func(tokens int64) int {
+		if tokens <= 0 {
 			return 0
 		}
-		return max(1, int(math.Round(float64(min(*tokens, whole))*float64(size)/float64(whole))))
+		return max(1, int(math.Round(float64(min(tokens, whole))*float64(size)/float64(whole))))
 	}
 	content := contentSlices(r)
-	counts := make([]int, len(content))
-	for i, s := range content {
-		counts[i] = share(s.tokens)
-	}
+	used := share(r.Total)
+	counts := apportion(content, used)
 	// Content that has grown into the buffer is drawn as content.
-	unused := min(orZero(r.Buffer), capacity-r.Total)
-	free, buffer := fitCells(counts, share(&unused), size)
+	buffer := min(share(min(orZero(r.Buffer), capacity-r.Total)), size-used)
+	free := size - buffer
+	for _, n := range counts {
+		free -= n
+	}
 	if orZero(r.Free) == 0 { // the spare cells come from rounding
 		counts[indexOfLargest(counts)] += free
 		free = 0
@@ -83,21 +84,25 @@ func ContextGrid(r window.ContextResult) [][]string {
 	return slices.Collect(slices.Chunk(cells[:size], size/gridRows))
 }
 
-// fitCells trims the largest of counts, and then the buffer, until all fit in
-// size cells. It returns the cells left over and those of the buffer.
-func fitCells(counts []int, buffer, size int) (free, kept int) {
-	free = size - buffer
-	for _, n := range counts {
-		free -= n
+// apportion shares cells out by size: whole cells first, then one each to the largest remainders.
+func apportion(content []contextSlice, cells int) []int {
+	counts, owed, total := make([]int, len(content)), make([]float64, len(content)), 0.0
+	for i, s := range content {
+		owed[i] = float64(max(orZero(s.tokens), 0))
+		total += owed[i]
 	}
-	for ; free < 0; free++ {
-		if i := indexOfLargest(counts); counts[i] > 1 {
-			counts[i]--
-		} else if buffer > 0 {
-			buffer--
-		}
+	if total == 0 {
+		return counts
 	}
-	return free, buffer
+	for i := range owed {
+		owed[i] *= float64(cells) / total
+	}
+	for range cells {
+		i := slices.Index(owed, slices.Max(owed))
+		counts[i]++
+		owed[i]--
+	}
+	return counts
 }
 
 func indexOfLargest(counts []int) int { return slices.Index(counts, slices.Max(counts)) }

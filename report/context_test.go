@@ -39,7 +39,9 @@ func TestContextGrid(t *testing.T) {
 		window, system, messages int64
 		want                     map[string]int
 	}{
-		"a small part has a cell": {200_000, 10, 50_000, map[string]int{"system": 1, "messages": 25, "free": 66, "buffer": 8}},
+		"a tiny part has no cell": {200_000, 10, 50_000, map[string]int{"messages": 25, "free": 67, "buffer": 8}},
+		"tiny parts share a cell": {200_000, 300, 200, map[string]int{"system": 1, "free": 91, "buffer": 8}},
+		"halves do not round up":  {200_000, 3200, 3000, map[string]int{"system": 2, "messages": 1, "free": 89, "buffer": 8}},
 		"wide":                    {1_000_000, 10_000, 50_000, map[string]int{"system": 2, "messages": 10, "free": 185, "buffer": 3}},
 		"overfull":                {200_000, 40_000, 360_000, map[string]int{"system": 10, "messages": 90}},
 		"into the buffer":         {200_000, 10_000, 180_000, map[string]int{"system": 5, "messages": 90, "buffer": 5}},

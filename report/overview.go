@@ -56,7 +56,7 @@ func overviewFacts(r spend.OverviewResult) *render.Facts {
 func topSpend(name string, rows []analyze.KeyedSpend) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Name: name, Fit: render.CutStart, Max: 28}, {Name: "Cost"}}, Top: 4}
 	for _, row := range rows {
-		t.Add(render.Text(row.Key), spendCost(row.Spend))
+		t.Add(spendKey(row.Key), spendCost(row.Spend))
 	}
 	return t
 }

@@ -151,7 +151,20 @@ func tokenShare(r analyze.Rate) string {
 func optional(s *string) render.Cell { return render.Text(orZero(s)) }
 
 // modelName drops the provider, for a narrow column.
-func modelName(key string) render.Cell { return render.Text(record.ModelID(key)) }
+func modelName(key string) render.Cell {
+	if key == record.NoModel {
+		return spendKey(key)
+	}
+	return render.Text(record.ModelID(key))
+}
+
+// spendKey is what spend is listed under. Pi's key for spend with no model would pass for a provider's model.
+func spendKey(key string) render.Cell {
+	if key == record.NoModel {
+		return render.Keyed("(summaries and tools)", key).Tone(render.Dim)
+	}
+	return render.Text(key)
+}
 
 func orZero[T any](p *T) (v T) {
 	if p != nil {

@@ -91,7 +91,7 @@ func statsModels(r spend.StatsResult) *render.Table {
 	}
 	t.Columns = append(t.Columns, estimateColumn(r.Estimate))
 	cells := func(m analyze.KeyedSpend) []render.Cell {
-		return slices.Concat([]render.Cell{render.Text(m.Key), render.Count(m.Calls)}, spendCells(m.Spend), []render.Cell{estimateCell(m.Estimate)})
+		return slices.Concat([]render.Cell{spendKey(m.Key), render.Count(m.Calls)}, spendCells(m.Spend), []render.Cell{estimateCell(m.Estimate)})
 	}
 	var calls int64
 	for _, m := range r.Models {

@@ -26,7 +26,7 @@ func Usage(r spend.UsageResult) render.View {
 	for _, row := range r.Rows {
 		var cells []render.Cell
 		for i, key := range row.Keys {
-			cells = append(cells, render.Text(key))
+			cells = append(cells, spendKey(key))
 			if r.By[i] == spend.Session {
 				cells = append(cells, optional(row.Label))
 			}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -17,6 +18,7 @@ type Cell struct {
 	whole bool   // never wrapped
 	mark  string // "~" or "≤", on screens only
 	text  string
+	key   string // stands for text in CSV, if set
 	n, of int64
 	x, to float64
 }
@@ -61,6 +63,9 @@ func Text(s string) Cell { return Cell{kind: kindText, text: s} }
 // Command is a command line. Like a Place, it is never wrapped among Facts, so
 // that it can be pasted.
 func Command(line string) Cell { return Cell{kind: kindText, text: line, whole: true} }
+
+// Keyed is text that CSV holds as key, which scripts match on.
+func Keyed(text, key string) Cell { return Cell{kind: kindText, text: text, key: key} }
 
 // Textf is Text of a formatted string.
 func Textf(format string, args ...any) Cell { return Text(fmt.Sprintf(format, args...)) }
@@ -219,6 +224,6 @@ func (c Cell) exact(loc *time.Location) string {
 		}
 		return strconv.FormatFloat(float64(c.n)/float64(c.of), 'f', -1, 64)
 	default:
-		return c.text
+		return cmp.Or(c.key, c.text)
 	}
 }

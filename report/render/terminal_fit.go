@@ -23,6 +23,7 @@ type column struct {
 	bar   bool
 	fixed int // width of the widest thing that must stay whole
 	width int
+	names *nameCutter // made at the first cut
 }
 
 // layOut fits a table's columns to the terminal, in their brief forms if need be.
@@ -137,9 +138,11 @@ func (c *column) fit(cell Cell, text string) []string {
 		return wrapping{width: c.width}.lines(text)
 	case c.Fit == CutStart:
 		return []string{cutStart(text, c.width)}
-	default:
-		return []string{CutTo(text, c.width)}
 	}
+	if c.names == nil {
+		c.names = newNameCutter(c.texts)
+	}
+	return []string{c.names.cut(text, c.width)}
 }
 
 func tableWidth(columns []*column) int {

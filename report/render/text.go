@@ -155,14 +155,16 @@ func (w wrapping) firstLine(s string) (end, next int) {
 	if i := strings.LastIndex(s[:min(n+len(quotedCommand), len(s))], quotedCommand); i > 0 && !strings.Contains(s[min(i+2, n):n], "`") {
 		return i, i
 	}
+	if command, ok := strings.CutPrefix(s, quotedCommand[1:]); ok { // it overflows rather than break
+		if i := strings.IndexByte(command, '`'); i >= 0 && len(s)-len(command)+i >= n {
+			return wordEnd(s, len(s)-len(command)+i)
+		}
+	}
 	if i := strings.LastIndexByte(s[:n+1], ' '); i > 0 && strings.TrimLeft(s[:i], " ") != "" {
 		return i, i
 	}
 	if w.wholeWords {
-		if i := strings.IndexByte(s[n:], ' '); i >= 0 {
-			return n + i, n + i
-		}
-		return len(s), len(s)
+		return wordEnd(s, n)
 	}
 	if i := strings.LastIndexAny(s[:n], `/\`); i > 0 { // a path breaks between its parts
 		return i + 1, i + 1
@@ -171,6 +173,14 @@ func (w wrapping) firstLine(s string) (end, next int) {
 		n = fitting(s, 2) // one wide character on a line too narrow for it
 	}
 	return max(n, 1), max(n, 1)
+}
+
+// wordEnd ends a line with the word that holds s[at].
+func wordEnd(s string, at int) (end, next int) {
+	if i := strings.IndexByte(s[at:], ' '); i >= 0 {
+		return at + i, at + i
+	}
+	return len(s), len(s)
 }
 
 func (w wrapping) lines(s string) []string {

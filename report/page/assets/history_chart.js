@@ -27,12 +27,17 @@ function spendAmount(sum, measure) {
   return sum.cost === 0 && sum.tokens > 0 && data.stats.unpricedTokens > 0 ? '?' : fmt.cost(sum.cost);
 }
 
+// spendLabel rewords Pi's key for spend with no model, which would pass for a provider's model.
+function spendLabel(key) {
+  return key === 'Tools/summaries' ? '(summaries and tools)' : key;
+}
+
 // spendSeries ranks the keys, and folds those past the sixth into one series.
 function spendSeries(rows, measure, noun) {
   const totals = new Map();
   for (const row of rows) totals.set(row.key, spendAdd(totals.get(row.key) ?? spendZero(), row));
   const ranked = [...totals].sort(([, a], [, b]) => b[measure] - a[measure] || b.tokens - a.tokens);
-  const series = ranked.slice(0, 6).map(([label, total]) => ({ label, total }));
+  const series = ranked.slice(0, 6).map(([key, total]) => ({ label: spendLabel(key), total }));
   const rest = ranked.slice(6);
   if (rest.length > 0) series.push({ label: fmt.plural(rest.length, `other ${noun}`), total: rest.map(([, total]) => total).reduce(spendAdd, spendZero()) });
   return { series, indexOf: new Map(ranked.map(([key], i) => [key, Math.min(i, 6)])) };
