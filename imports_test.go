@@ -37,6 +37,7 @@ var mayImport = map[string]string{
 	"analyze/spend":    shared + "analyze/calls analyze/branch",
 	"analyze/window":   shared + "analyze/calls analyze/branch",
 	"analyze/timeline": shared + "analyze/branch",
+	"analyze/search":   shared + "analyze/branch",
 	"analyze/turns":    shared + "analyze/branch",
 	"analyze/carry":    shared + "analyze/branch",
 	"analyze/cache":    shared + "analyze/branch",

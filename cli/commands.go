@@ -18,6 +18,7 @@ func commands() []command {
 		{"context", common, "Show what fills the context window", new(contextCmd)},
 		{"doctor", common, "Check for trouble and say what to do about it", new(doctorCmd)},
 		{"report", common, "Write one HTML file to explore a session or a history", new(reportCmd)},
+		{"search", common, "Find text, failures or a file's edits in your history", new(searchCmd)},
 		{"show", common, "Read a session turn by turn, or open a place in it", new(showCmd)},
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
 		{"tree", spend, "Show who started what: forks, children, sub-agents", new(treeCmd)},

@@ -32,6 +32,7 @@ var robustLines = []string{
 	"resources IN --prompt", "resources IN --changes --detail", "cache IN", "cache IN --json",
 	"tools IN", "tools IN --errors --json", "mcp IN", "mcp IN --calls --json", "doctor IN",
 	"timeline IN --detail", "timeline IN --format jsonl", "timeline IN --format chrome", "traces IN",
+	"search the IN", "search --regex . IN --json", "search --failed x IN --format csv",
 	"show IN", "show IN --full --json", "show IN --list --sort cost",
 	"check IN --update --golden OUT.json", "diff IN IN", "retros IN", "events IN --detail",
 	"export IN -o OUT.jsonl", "export IN -o OUT.jsonl --keep metadata", "export IN -o OUT.md",

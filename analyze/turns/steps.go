@@ -161,16 +161,10 @@ func (r *Reader) content(blocks []record.Block, fold Fold) Content {
 // texts has an item for each block: what it says, with any secret that two of
 // them share masked. They are empty unless text was asked for.
 func (r *Reader) texts(blocks []record.Block) []string {
-	texts := make([]string, len(blocks))
 	if r.Folds == nil {
-		return texts
+		return make([]string, len(blocks))
 	}
-	for i := range blocks {
-		if b := &blocks[i]; b.Kind != record.CallBlock && b.Kind != record.ImageBlock {
-			texts[i] = b.Text.String()
-		}
-	}
-	return r.Redactor.Across(texts, nil)
+	return r.Redactor.Across(record.Said(blocks), nil)
 }
 
 func (r *Reader) joined(blocks []record.Block) string {

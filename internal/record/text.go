@@ -78,3 +78,14 @@ func Texts(blocks []Block) []string {
 	}
 	return texts
 }
+
+// Said has an item for each block: its text, or nothing for a call or an image.
+func Said(blocks []Block) []string {
+	texts := make([]string, len(blocks))
+	for i := range blocks {
+		if blocks[i].Kind != CallBlock {
+			texts[i] = blocks[i].Text.String()
+		}
+	}
+	return texts
+}

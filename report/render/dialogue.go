@@ -21,6 +21,8 @@ type Passage struct {
 	Text      Prose
 	Gap, Rest string
 	Tone      Tone // of the text
+	// Found is a part of the text that a terminal picks out.
+	Found string
 }
 
 func (d *Dialogue) empty() bool { return d == nil || len(d.Heading)+len(d.Passages) == 0 }
@@ -42,7 +44,7 @@ func (t *terminal) dialogue(d *Dialogue) []string {
 	for _, p := range d.Passages {
 		if len(p.Head) > 0 {
 			lead := t.margin(p, margin)
-			for _, line := range t.wrap(t.join(p.Head, separator), heads) {
+			for _, line := range t.head(p.Head, heads) {
 				lines, lead = append(lines, lead+line), Spaces(margin)
 			}
 		}
@@ -53,6 +55,18 @@ func (t *terminal) dialogue(d *Dialogue) []string {
 		lines = append(lines, t.quoted(p, p.Rest, margin)...)
 	}
 	return lines
+}
+
+// head wraps a passage's head, except for a place or a command at its start, which must paste.
+func (t *terminal) head(cells []Cell, w wrapping) []string {
+	if first := t.Screen(cells[0]); cells[0].whole && TextWidth(first) > w.width {
+		lines := []string{t.paint(cells[0].style(), first)}
+		if rest := t.join(cells[1:], separator); rest.text != "" {
+			lines = append(lines, t.wrap(rest, w)...)
+		}
+		return lines
+	}
+	return t.wrap(t.join(cells, separator), w)
 }
 
 func (t *terminal) margin(p Passage, width int) string {
@@ -73,18 +87,30 @@ func (t *terminal) quoted(p Passage, text string, margin int) (lines []string) {
 			lines = append(lines, rule)
 			continue
 		}
-		parts, tone := []string{line}, p.Tone
-		if !p.Text.Code || t.Width > 0 { // code in a pipe keeps its lines, for grep
-			parts = t.wrapping(margin + gap).lines(line)
-		}
+		tone := p.Tone
 		if p.Text.Diff {
 			tone = diffTone(line)
 		}
+		s := pickedOut(line, t.Safe(p.Found), tone)
+		parts := []string{t.slice(s, 0, len(line))}
+		if !p.Text.Code || t.Width > 0 { // code in a pipe keeps its lines, for grep
+			parts = t.wrap(s, t.wrapping(margin+gap))
+		}
 		for _, part := range parts {
-			lines = append(lines, rule+" "+t.paint(style{tone: tone}, part))
+			lines = append(lines, rule+" "+part)
 		}
 	}
 	return lines
+}
+
+func pickedOut(line, found string, tone Tone) (s styled) {
+	if before, after, ok := strings.Cut(line, found); ok && found != "" {
+		s.add(before, style{tone: tone})
+		s.add(found, style{tone: Warn})
+		line = after
+	}
+	s.add(line, style{tone: tone})
+	return s
 }
 
 func diffTone(line string) Tone {

@@ -19,6 +19,7 @@ import (
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/check"
+	"piscope/analyze/search"
 	"piscope/analyze/spend"
 	"piscope/analyze/timeline"
 	"piscope/analyze/turns"
@@ -49,6 +50,7 @@ var documents = map[string][]any{
 	"retros":          {agents.RetrosResult{}},
 	"retros-evidence": {agents.Evidence{}},
 	"sessions":        {spend.SessionsResult{}},
+	"search":          {search.Result{}},
 	"show":            {turns.Result{}},
 	"stats":           {spend.StatsResult{}},
 	"timeline":        {timeline.Result{}},

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"piscope/analyze"
+	"piscope/analyze/search"
+	"piscope/internal/record"
+	"piscope/internal/scan"
+	"piscope/internal/store"
+	"piscope/report"
+	"piscope/report/render"
+)
+
+type searchCmd struct {
+	Text string `arg:"" optional:"" help:"What to find, in any case."`
+	targetFlags
+	Regex  bool     `help:"TEXT is a regular expression (RE2)."`
+	Failed bool     `group:"Scope:" help:"Only calls and requests that failed."`
+	Edited string   `placeholder:"PATH" group:"Scope:" help:"Only edits and writes that changed this file, or one in this folder."`
+	Role   []string `enum:"user,assistant,call,result,summary,extension" placeholder:"ROLE" group:"Scope:" help:"Only user, assistant, call, result, summary or extension text. It repeats."`
+	selectFlags
+	filterFlags
+	listFlags
+}
+
+func (*searchCmd) Help() string {
+	return `Searches prompts, replies, thinking, arguments, results, summaries and errors, on every branch. Secrets are masked first, so they cannot be found. With --edited or --failed, TEXT may be left out.
+
+Examples:
+
+	piscope search "double booking"
+	piscope search --regex 'time[d ]*out' --failed --since 7d
+	piscope search --edited reserve.ts
+	piscope search test --role user --workspace .`
+}
+
+var roleKinds = map[string][]analyze.ItemKind{
+	"user":      {analyze.UserText, analyze.UserCommand, search.SessionName},
+	"assistant": {analyze.ReplyText, analyze.Thinking, search.RequestError},
+	"call":      {analyze.CallArguments},
+	"result":    {analyze.ToolOutput},
+	"summary":   {analyze.Summary},
+	"extension": {analyze.ExtensionText},
+}
+
+// A screen shows the first few matches of the newest sessions, unless it is given a limit.
+const screenMatches, screenMatchesPerSession = 15, 3
+
+func (c *searchCmd) run(a *app) error {
+	in, err := c.open(a)
+	if err != nil {
+		return err
+	}
+	finder := search.Finder{Redactor: a.redactor}
+	if finder.Query, err = c.query(a); err != nil {
+		return err
+	}
+	in.scope = c.describe() + " in " + in.scope
+	limit := c.limit()
+	if format := c.format(); c.Limit == nil && format != render.FormatJSON && format != render.FormatCSV {
+		limit = screenMatches
+		if len(in.Sessions) > 1 {
+			finder.PerSession = screenMatchesPerSession
+		}
+	}
+	if err := c.find(in, &finder); err != nil {
+		return err
+	}
+	result := finder.Result(limit)
+	for i := range result.Sessions {
+		result.Sessions[i].Resume = a.resumeCommand(result.Sessions[i].Source)
+	}
+	return in.print(c, "search", result, func() render.View { return report.Search(result, in.showCommand) })
+}
+
+// open takes the first word for a target if TEXT is not needed and the word leads to session files.
+func (c *searchCmd) open(a *app) (*input, error) {
+	needsText := !c.Failed && c.Edited == "" || c.Regex
+	if needsText && c.Text == "" {
+		return nil, errors.New("search needs the text to find, or --failed or --edited PATH")
+	}
+	info, err := os.Stat(a.store.Abs(c.Text))
+	isPath := err == nil && (info.IsDir() || strings.Contains(c.Text, ".jsonl"))
+	if !needsText && c.Text != "" && (isPath || c.Text == "-") {
+		known := len(a.store.Problems)
+		if sel, err := a.store.Select(a.ctx, store.Request{Targets: []string{c.Text}, Stdin: strings.NewReader("")}); err != nil || len(sel.Sessions) > 0 {
+			c.Text, c.Targets = "", slices.Insert(c.Targets, 0, c.Text)
+		}
+		a.store.Problems = a.store.Problems[:known]
+	}
+	return a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+}
+
+func (c *searchCmd) query(a *app) (q search.Query, err error) {
+	q.Failed = c.Failed
+	for _, role := range c.Role {
+		q.Kinds = append(q.Kinds, roleKinds[role]...)
+	}
+	if path := c.Edited; path != "" {
+		if first, _, _ := strings.Cut(filepath.ToSlash(path), "/"); first == "." || first == ".." || first == "~" {
+			path = a.store.Abs(path)
+		}
+		q.Edited = search.NewPath(path)
+	}
+	if c.Regex {
+		if q.Text, err = search.Regex(c.Text); err != nil {
+			return q, fmt.Errorf("--regex: %w", err)
+		}
+	} else if c.Text != "" {
+		q.Text = search.Literal(c.Text)
+	}
+	return q, nil
+}
+
+func (c *searchCmd) describe() string {
+	var parts []string
+	add := func(set bool, part string) {
+		if set {
+			parts = append(parts, part)
+		}
+	}
+	add(c.Regex, "/"+c.Text+"/")
+	add(c.Text != "" && !c.Regex, strconv.Quote(c.Text))
+	add(c.Edited != "", "edits of "+c.Edited)
+	add(c.Failed, "failures")
+	add(c.Role != nil, strings.Join(c.Role, " or ")+" text")
+	return strings.Join(parts, ", ")
+}
+
+// find decodes only the files that may match. It reports damage only in those that
+// do, or a warning would tell which files hold a secret that was searched for.
+func (c *searchCmd) find(in *input, finder *search.Finder) (err error) {
+	all, sieve := in.Sessions, finder.Sieve()
+	if sieve != nil && len(all) > 1 {
+		if in.Sessions, err = scan.Sift(in.app.ctx, all, search.Reach, sieve.Passes); err != nil {
+			return err
+		}
+		defer func() {
+			in.Sessions = all
+			in.app.problems = slices.DeleteFunc(in.app.problems, func(p record.Problem) bool {
+				return p.Code != record.Unreadable && !finder.Matched(p.File)
+			})
+		}()
+	}
+	only, err := in.selection(c.selectFlags)
+	if err != nil {
+		return err
+	}
+	if only != nil {
+		finder.Tool = func(tool string, request *record.MCPRequest) bool {
+			_, ok := only.NameOf(tool, request)
+			return ok
+		}
+	}
+	return in.scan(finder)
+}
+
+// resumeCommand opens a session in Pi, in its own workspace. It is empty for a file that Pi cannot open.
+func (a *app) resumeCommand(s *record.Session) string {
+	if !a.store.Resumable(s) {
+		return ""
+	}
+	if rest, ok := strings.CutPrefix(s.File, a.store.Home+"/"); ok && a.store.Home != "" {
+		return "pi --session ~/" + shellWord(rest)
+	}
+	return "pi --session " + shellWord(s.File)
+}

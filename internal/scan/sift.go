@@ -1,0 +1,58 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"piscope/internal/decode"
+	"piscope/internal/record"
+)
+
+// Sift returns, in order, the sessions of which passes accepts some piece of the
+// text as saved. Pieces overlap by reach bytes. A file that is not plain entries,
+// or that cannot be read, is kept for the pipeline to deal with.
+func Sift(ctx context.Context, sessions []*record.Session, reach int, passes func([]byte) bool) ([]*record.Session, error) {
+	const pieceSize = 128 << 10 // stays in the core's own cache
+	stopped := make([]bool, len(sessions))
+	var next atomic.Int64
+	var running sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(sessions)) {
+		running.Go(func() {
+			piece := make([]byte, pieceSize+reach)
+			for i := int(next.Add(1)) - 1; i < len(sessions); i = int(next.Add(1)) - 1 {
+				stopped[i] = sessions[i].Native() && stops(ctx, sessions[i], piece, reach, passes)
+			}
+		})
+	}
+	running.Wait()
+	var kept []*record.Session
+	for i, s := range sessions {
+		if !stopped[i] {
+			kept = append(kept, s)
+		}
+	}
+	return kept, ctx.Err()
+}
+
+func stops(ctx context.Context, s *record.Session, piece []byte, reach int, passes func([]byte) bool) bool {
+	f, err := os.Open(s.Path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	text, err := decode.PlainText(io.NewSectionReader(f, s.Offset, s.Size))
+	for have := 0; err == nil && ctx.Err() == nil; {
+		var n int
+		n, err = text.Read(piece[have:])
+		if have += n; n > 0 && passes(piece[:have]) {
+			return false
+		}
+		have = copy(piece, piece[max(have-reach, 0):have])
+	}
+	return errors.Is(err, io.EOF)
+}

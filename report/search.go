@@ -1,0 +1,87 @@
+package report
+
+import (
+	"strconv"
+
+	"piscope/analyze/search"
+	"piscope/internal/record"
+	"piscope/report/render"
+)
+
+// Search lays out matches under their sessions. show is the command that opens a line of one.
+func Search(r search.Result, show func(s *record.Session, line int, flags ...string) string) render.View {
+	v := render.View{Title: "Search", CSV: matchTable(r.Matches)}
+	if r.MatchCount == 0 {
+		v.Add(render.Note{Text: "Nothing matches."})
+		return v
+	}
+	found := matches(r.MatchCount) + " in " + render.Plural(int64(r.SessionCount), "session")
+	if len(r.Matches) < r.MatchCount {
+		found += "; " + render.Int(len(r.Matches)).String() + " shown (--limit 0 shows all)"
+	}
+	v.Add(render.Note{Text: found + "."})
+	for _, s := range r.Sessions {
+		v.Add(sessionMatches(s))
+	}
+	if len(r.Sessions) > 0 {
+		next := new(render.Facts)
+		next.Add("Read the first", render.Command(show(r.Sessions[0].Source, r.Matches[0].Line)))
+		v.Add(next)
+	}
+	return v
+}
+
+func matches(n int) string {
+	if n == 1 {
+		return "1 match"
+	}
+	return render.Int(n).String() + " matches"
+}
+
+func sessionMatches(s search.Session) *render.Dialogue {
+	d := &render.Dialogue{Heading: []render.Cell{render.Text(s.Name).Tone(render.Strong)}}
+	if s.Time != 0 {
+		d.Heading = append(d.Heading, render.Time(s.Time).Tone(render.Strong))
+	}
+	d.Heading = append(d.Heading, render.Text(s.Workspace), render.Text(matches(s.MatchCount)))
+	for _, m := range s.Listed {
+		p := render.Passage{Text: render.Prose{Text: m.Excerpt}, Found: m.Found}
+		p.Head = []render.Cell{render.Place(m.File, m.Line).Tone(render.Plain), matchLabel(m)}
+		if m.Subject != m.Excerpt {
+			p.Head = append(p.Head, render.Text(m.Subject).Tone(render.Dim))
+		}
+		d.Passages = append(d.Passages, p)
+	}
+	if more := s.MatchCount - len(s.Listed); more > 0 {
+		d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Textf("… %s more", render.Int(more)).Tone(render.Dim)}})
+	}
+	if s.Resume != "" {
+		d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Command(s.Resume).Tone(render.Dim)}})
+	}
+	return d
+}
+
+func matchLabel(m search.Match) render.Cell {
+	label := itemTitle(m.Kind, m.Name)
+	switch {
+	case m.Kind == search.RequestError:
+		return render.Text("failed request").Tone(render.Bad)
+	case m.Kind == search.SessionName:
+		label = "session name"
+	case m.Failed:
+		return render.Text(label + ", failed").Tone(render.Bad)
+	}
+	return render.Text(label).Tone(render.Info)
+}
+
+func matchTable(list []search.Match) *render.Table {
+	t := new(render.Table)
+	for _, key := range []string{"sessionId", "file", "line", "timestamp", "kind", "name", "subject", "failed", "excerpt"} {
+		t.Columns = append(t.Columns, render.Column{Key: key})
+	}
+	for _, m := range list {
+		t.Add(render.Text(m.SessionID), render.Text(m.File), render.Int(m.Line), render.Time(m.Time), render.Text(string(m.Kind)),
+			render.Text(m.Name), render.Text(m.Subject), render.Text(strconv.FormatBool(m.Failed)), render.Text(m.Excerpt))
+	}
+	return t
+}
