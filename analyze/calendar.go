@@ -14,6 +14,14 @@ type Calendar struct {
 
 type periods struct{ day, week, month string }
 
+// Hour is the start of the hour on the clock, as in 2026-07-04T09:00.
+func (c *Calendar) Hour(ms int64) string {
+	if ms == 0 {
+		return ""
+	}
+	return time.UnixMilli(ms).In(c.Zone).Format("2006-01-02T15:00")
+}
+
 // Day is the date, as in 2026-07-04.
 func (c *Calendar) Day(ms int64) string { return c.periods(ms).day }
 

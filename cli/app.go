@@ -34,8 +34,14 @@ func (a *app) execute(cmd runner) (err error) {
 			return fmt.Errorf("--timezone: unknown zone %q; use a name such as UTC or Europe/Madrid", a.Timezone)
 		}
 	}
+	if slices.Contains(a.SessionsDirs, "") { // as an unset shell variable leaves
+		if len(a.SessionsDirs) > 1 {
+			return errors.New("--sessions-dir is repeated, and one of its folders is empty text")
+		}
+		a.SessionsDirs = nil
+	}
 	a.store = store.Open(store.Options{
-		Cwd: a.env.Cwd, Home: a.env.Home, Getenv: a.env.Getenv, AgentDir: a.AgentDir, SessionsDir: a.SessionsDir, Descendants: a.Descendants,
+		Cwd: a.env.Cwd, Home: a.env.Home, Getenv: a.env.Getenv, AgentDir: a.AgentDir, SessionsDirs: a.SessionsDirs, Descendants: a.Descendants,
 	})
 	defer func() { err = errors.Join(err, a.store.Close()) }()
 	if a.SecretsFile != "" {

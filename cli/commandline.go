@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"piscope/internal/record"
+	"piscope/internal/scan"
 )
 
 // commandLine spells out a command that reads what this run read, or one session of it.
@@ -39,7 +40,9 @@ func (in *input) spell(words []string, session *record.Session, flags []string) 
 	}
 	words = append(words, flags...)
 	flag("--agent-dir", in.app.AgentDir)
-	flag("--sessions-dir", in.app.SessionsDir)
+	for _, dir := range in.app.SessionsDirs {
+		flag("--sessions-dir", dir)
+	}
 	if in.app.Descendants {
 		words = append(words, "--descendants")
 	}
@@ -61,12 +64,19 @@ func (in *input) targetWords(session *record.Session) []string {
 		return append(slices.Clone(targets), "-A")
 	case session == nil, len(targets) == 1 && len(in.Sessions) == 1 && !in.Newest:
 		return targets
-	case len(targets) == 0 && session.ShortID != "": // an id is looked up only in the history
+	case len(targets) == 0 && session.ShortID != "" && !in.hasTwin(session): // an id is looked up only in the history
 		return []string{session.ShortID}
 	case session.Joined && session.ShortID != "":
 		return []string{session.File + "#" + session.ShortID}
 	}
 	return []string{session.File}
+}
+
+// hasTwin reports whether a session's id leads to another file too, as when two folders hold it.
+func (in *input) hasTwin(session *record.Session) bool {
+	return slices.ContainsFunc(in.Sessions, func(s *record.Session) bool {
+		return s.ID == session.ID && s.Path != session.Path && scan.IsOriginal(s)
+	})
 }
 
 // shellWord quotes s if a POSIX shell would split or expand it.

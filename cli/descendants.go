@@ -9,7 +9,7 @@ import (
 // descendantHint tells a user with no history of those that Pi's descendants keep.
 // It is empty if there is nothing to tell.
 func (in *input) descendantHint() string {
-	if in.named || len(in.Sessions)+len(in.Known) > 0 || in.app.Descendants || in.app.SessionsDir != "" {
+	if in.named || len(in.Sessions)+len(in.Known) > 0 || in.app.Descendants || len(in.app.SessionsDirs) > 0 {
 		return ""
 	}
 	var places []string

@@ -13,15 +13,15 @@ import (
 // The flags here are shared, so that each means the same in every command.
 
 type globalFlags struct {
-	AgentDir    string           `placeholder:"DIR" group:"Everywhere:" help:"Pi's directory (default: PI_CODING_AGENT_DIR, else ~/.pi/agent)."`
-	SessionsDir string           `placeholder:"DIR" group:"Everywhere:" help:"Where the history is (default: where Pi keeps it)."`
-	Descendants bool             `group:"Everywhere:" help:"Add the histories of oh-my-pi, gajae-code, senpi, Prime Agent and OpenClaw."`
-	Timezone    string           `placeholder:"ZONE" group:"Everywhere:" help:"Zone of dates and times, such as UTC or Europe/Madrid (default: local)."`
-	Color       string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Everywhere:" help:"Colour tables: auto, always or never."`
-	SecretsFile string           `placeholder:"FILE" group:"Everywhere:" help:"Also mask the secrets in FILE: one a line, or a .env file."`
-	Strict      bool             `group:"Everywhere:" help:"Exit with status 4 if there is a warning."`
-	Workers     count            `placeholder:"N" group:"Everywhere:" help:"Decode on N threads (default: one a core)."`
-	Version     kong.VersionFlag `group:"Everywhere:" help:"Print the version."`
+	AgentDir     string           `placeholder:"DIR" group:"Everywhere:" help:"Pi's directory (default: PI_CODING_AGENT_DIR, else ~/.pi/agent)."`
+	SessionsDirs []string         `name:"sessions-dir" sep:"none" placeholder:"DIR" group:"Everywhere:" help:"Where the history is (default: where Pi keeps it). It repeats."`
+	Descendants  bool             `group:"Everywhere:" help:"Add the histories of oh-my-pi, gajae-code, senpi, Prime Agent and OpenClaw."`
+	Timezone     string           `placeholder:"ZONE" group:"Everywhere:" help:"Zone of dates and times, such as UTC or Europe/Madrid (default: local)."`
+	Color        string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Everywhere:" help:"Colour tables: auto, always or never."`
+	SecretsFile  string           `placeholder:"FILE" group:"Everywhere:" help:"Also mask the secrets in FILE: one a line, or a .env file."`
+	Strict       bool             `group:"Everywhere:" help:"Exit with status 4 if there is a warning."`
+	Workers      count            `placeholder:"N" group:"Everywhere:" help:"Decode on N threads (default: one a core)."`
+	Version      kong.VersionFlag `group:"Everywhere:" help:"Print the version."`
 }
 
 // targetFlags choose files.

@@ -59,7 +59,7 @@ func (a *app) openRequest(targets targetFlags, flags filterFlags, req store.Requ
 // there are none.
 func (in *input) describe(targets []string) string {
 	st := in.app.store
-	workspace, history := st.Shown(in.Workspace), st.Shown(st.SessionsDir)
+	workspace, history := st.Shown(in.Workspace), st.ShownHistory()
 	if in.app.Descendants {
 		history += " or a descendant's folder"
 	}
@@ -75,6 +75,9 @@ func (in *input) describe(targets []string) string {
 		if in.Workspace != "" {
 			where += " in " + workspace
 		}
+	}
+	if n := len(st.SessionsDirs); n > 1 && len(targets) == 0 && len(in.Sessions) > 0 {
+		where += fmt.Sprintf(" of %d folders", n)
 	}
 	switch {
 	case len(in.Runtimes) > 0:

@@ -11,15 +11,17 @@ type sessionsCmd struct {
 	filterFlags
 	agentFlags
 	listFlags
-	Sort spend.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace (default: activity)."`
+	Sort   spend.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace (default: activity)."`
+	Detail bool               `help:"Show the first prompt, masked, of a session that has no name."`
 }
 
 func (*sessionsCmd) Help() string {
-	return `A fork's row leaves out what it copied, so the rows add up to the total. Any id shown works as a target.
+	return `A fork's row leaves out what it copied, so the rows add up to the total. Its model is the one that spent most. Any id shown works as a target.
 
 Examples:
 
 	piscope sessions
+	piscope sessions --detail
 	piscope sessions --sort cost --limit 5
 	piscope sessions --status failed,stale
 	piscope sessions --model opus --since 4w`
@@ -31,10 +33,13 @@ func (c *sessionsCmd) run(a *app) error {
 		return err
 	}
 	sessions := c.newSessions(in)
+	if c.Detail {
+		sessions.Prompts = a.redactor
+	}
 	total, err := in.total(sessions)
 	if err != nil {
 		return err
 	}
 	result := sessions.Result(total, c.Sort, c.limit())
-	return in.print(c, "sessions", result, func() render.View { return report.Sessions(result) })
+	return in.print(c, "sessions", result, func() render.View { return report.Sessions(result, c.Sort, c.Detail) })
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
@@ -14,18 +15,19 @@ type usageCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	By      []spend.Dimension `enum:"day,week,month,model,provider,workspace,session,target,agent" placeholder:"KEY" help:"Group by day, week, month, model, provider, workspace, session, target or agent, or by two of them (default: day)."`
+	By      []spend.Dimension `enum:"hour,day,week,month,model,provider,project,workspace,session,commit,target,agent" placeholder:"KEY" help:"Group by up to four of hour, day, week, month, model, provider, project, workspace, session, commit, target and agent (default: day)."`
 	MaxCost *price            `placeholder:"DOLLARS" help:"Exit with status 4 if the total, or with --by any row, cost more."`
 }
 
 func (*usageCmd) Help() string {
-	return `Each paid call counts once, however many forks and backups hold it. Weeks start on Monday.
+	return `Each paid call counts once, however many forks and backups hold it. Weeks start on Monday. A project is a workspace with its worktrees. A turn goes to the first commit made in it or later in its session.
 
 Examples:
 
 	piscope usage
 	piscope usage --by day,model --since 7d
-	piscope usage --by workspace --format csv
+	piscope usage --by month,target,project,model --format csv
+	piscope usage --by commit --workspace .
 	piscope usage --since 24h --max-cost 50`
 }
 
@@ -34,9 +36,8 @@ func (c *usageCmd) run(a *app) error {
 	if !byRow {
 		c.By = []spend.Dimension{spend.Day}
 	}
-	twoKeys := len(c.By) == 2 && c.By[0] != c.By[1]
-	if len(c.By) != 1 && !twoKeys {
-		return errors.New("--by takes one key or two different ones, as in --by day,model")
+	if distinct := len(slices.Compact(slices.Sorted(slices.Values(c.By)))); distinct == 0 || distinct > spend.MaxDimensions || distinct < len(c.By) {
+		return errors.New("--by takes one to four different keys, as in --by day,model")
 	}
 	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
 	if err != nil {

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,20 +11,30 @@ import (
 	"piscope/report/render"
 )
 
-// Sessions lays out a list of sessions.
-func Sessions(r spend.SessionsResult) render.View {
+// Sessions lays out a list of sessions. detail says that first prompts were asked for.
+func Sessions(r spend.SessionsResult, order spend.SessionOrder, detail bool) render.View {
 	t := sessionTable(r.Rows)
 	t.Top, t.More, t.Empty = screenful, showAll, "No sessions match."
+	for i, c := range t.Columns {
+		if strings.EqualFold(c.Name, string(order)) { // what the rows are sorted by stays
+			t.Columns[i].Drop = 0
+		}
+	}
 	if r.Count > 1 {
 		spent := spendCells(r.Spend)
 		if r.Matching != nil {
 			spent = spendCells(*r.Matching)
 		}
-		t.Total = slices.Concat([]render.Cell{render.Text("Total"), render.Blank(), render.Text(render.Plural(int64(r.Count), "session"))},
-			make([]render.Cell, len(t.Columns)-len(spent)-3), spent)
+		t.Total = slices.Concat([]render.Cell{render.Text("Total"), render.Blank(), render.Blank(), render.Text(render.Plural(int64(r.Count), "session"))},
+			make([]render.Cell, len(t.Columns)-len(spent)-4-lastSessionColumns), spent)
 	}
 	v := render.View{Title: "Sessions"}
-	v.Add(t, limited(len(r.Rows), r.Count), matchedLedger(r.Total, r.Matching))
+	v.Add(t, limited(len(r.Rows), r.Count))
+	unnamed := func(s spend.SessionRow) bool { return s.Name == nil && orZero(s.SessionWork).Messages > 0 }
+	if !detail && slices.ContainsFunc(analyze.First(r.Rows, screenful), unnamed) {
+		v.Add(render.Note{Text: "Add --detail to see the first prompt of each session that has no name.", Tone: render.Dim})
+	}
+	v.Add(matchedLedger(r.Total, r.Matching))
 	return v
 }
 
@@ -38,33 +48,45 @@ func matchedLedger(t analyze.Total, matching *analyze.Spend) *render.Facts {
 	return f
 }
 
+// lastSessionColumns is how many follow the spend, in CSV only.
+const lastSessionColumns = 2
+
 func sessionTable(rows []spend.SessionRow) *render.Table {
 	spent := spendColumns(render.CSVOnly)
 	spent[4].Drop = 5
-	workspaceDrop := 4 // early, unless it tells rows apart
-	if slices.ContainsFunc(rows, func(s spend.SessionRow) bool { return orZero(s.Workspace) != orZero(rows[0].Workspace) }) {
-		workspaceDrop = 2
+	var dirs []string
+	for _, s := range rows {
+		dirs = append(dirs, orZero(s.Workspace))
+	}
+	slices.Sort(dirs)
+	dirs = slices.Compact(dirs)
+	folders := newFolderLabels(dirs)
+	workspace := folders.column()
+	workspace.Drop = 5 // early, unless it tells rows apart
+	if len(dirs) > 1 {
+		workspace.Drop = 2
 	}
 	started := render.CSVOnly // most histories have nothing to say in these columns
 	if slices.ContainsFunc(rows, func(s spend.SessionRow) bool { return s.RuntimeID != nil }) {
 		started = render.Everywhere
 	}
-	t := &render.Table{Columns: append([]render.Column{
-		{Name: "Id", Key: "shortId", Max: 36}, {Key: "id", Only: render.CSVOnly}, {Name: "Name", Fit: render.CutEnd, Max: 40, Least: 10},
-		{Name: "Workspace", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 16, Least: 9, Drop: workspaceDrop}, {Key: "workspace", Only: render.CSVOnly}, {Key: "file", Only: render.CSVOnly},
+	t := &render.Table{Columns: slices.Concat([]render.Column{
+		{Name: "Id", Key: "shortId", Max: 36}, {Key: "id", Only: render.CSVOnly}, {Key: "name", Only: render.CSVOnly},
+		{Name: "Name", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 60, Least: 20},
+		workspace, {Key: "workspace", Only: render.CSVOnly}, {Key: "file", Only: render.CSVOnly},
 		{Name: "Last activity", Short: "Ago", Brief: render.BriefAge}, {Name: "Status", Brief: briefStatus},
 		{Name: "Reason", Key: "statusReason", Fit: render.CutEnd, Max: 60, Drop: 6},
 		{Key: "parentId", Only: render.CSVOnly}, {Name: "Origin", Only: started, Max: 20, Drop: 1}, {Name: "Launcher", Only: started, Max: 12, Drop: 1},
 		{Name: "Model", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 28, Least: 10, Drop: 3, Brief: render.BriefModel}, {Key: "model", Only: render.CSVOnly},
-		{Name: "Messages", Short: "Msgs", Drop: 3}, {Name: "Errors", Short: "Errs", Drop: 2},
-	}, spent...)}
+		{Name: "Messages", Short: "Msgs", Drop: 4}, {Name: "Errors", Short: "Errs", Drop: 3},
+	}, spent, []render.Column{{Key: "mainModel", Only: render.CSVOnly}, {Key: "firstPrompt", Only: render.CSVOnly}})}
 	for _, s := range rows {
-		t.Add(append([]render.Cell{
-			render.Maybe(s.ShortID, render.Text).Tone(render.Accent), render.Maybe(s.ID, render.Text), optional(s.Name),
-			render.Maybe(s.Workspace, folderName), render.Maybe(s.Workspace, render.Text), render.Text(s.File),
+		t.Add(slices.Concat([]render.Cell{
+			render.Maybe(s.ShortID, render.Text).Tone(render.Accent), render.Maybe(s.ID, render.Text), optional(s.Name), sessionName(s),
+			render.Maybe(s.Workspace, folders.cell), render.Maybe(s.Workspace, render.Text), render.Text(s.File),
 			render.Maybe(s.LastActivity, render.Time), render.Maybe(s.Status, statusCell), optional(s.Reason).Tone(render.Dim),
-			optional(s.ParentID), optional(s.Origin), optional(s.Launcher), render.Maybe(s.Model, modelName), render.Maybe(s.Model, render.Text),
-		}, sessionWorkCells(s.SessionWork)...)...)
+			optional(s.ParentID), optional(s.Origin), optional(s.Launcher), render.Maybe(cmp.Or(s.MainModel, s.Model), modelName), render.Maybe(s.Model, render.Text),
+		}, sessionWorkCells(s.SessionWork), []render.Cell{optional(s.MainModel), optional(s.FirstPrompt)})...)
 	}
 	return t
 }
@@ -85,7 +107,13 @@ func briefStatus(text string, _ render.Cell, _ render.Options) string {
 	return strings.Replace(text, string(record.Completed), "✓", 1)
 }
 
-func folderName(dir string) render.Cell { return render.Text(path.Base(record.SlashPath(dir))) }
+// sessionName is the name, or else the first prompt.
+func sessionName(s spend.SessionRow) render.Cell {
+	if s.Name == nil && s.FirstPrompt != nil {
+		return render.Text("› " + *s.FirstPrompt)
+	}
+	return optional(s.Name)
+}
 
 func statusCell(status record.Status) render.Cell {
 	cell := render.Text(string(status))

@@ -10,7 +10,7 @@ import (
 	"piscope/report/render"
 )
 
-// Usage lays out spend by one or two dimensions, with a bar for each row.
+// Usage lays out spend by up to four dimensions, with a bar for each row.
 func Usage(r spend.UsageResult) render.View {
 	const aMonth = 31
 	t := &render.Table{Top: aMonth, Tail: r.By[0].IsPeriod(), More: showAll, Empty: "No spend was recorded."}
@@ -18,6 +18,9 @@ func Usage(r spend.UsageResult) render.View {
 	for _, d := range r.By {
 		names = append(names, string(d))
 		t.Columns = append(t.Columns, dimensionColumns(d)...)
+	}
+	if at := slices.IndexFunc(t.Columns, func(c render.Column) bool { return c.Key == string(spend.Model) }); at >= 0 && len(r.By) > 2 {
+		t.Columns[at].Brief, t.Columns[at].Least = render.BriefModel, 12
 	}
 	keyColumns := len(t.Columns)
 	t.Columns = slices.Concat(t.Columns, []render.Column{{Key: "requests", Only: render.CSVOnly}}, spendColumns(render.Everywhere),
@@ -37,8 +40,17 @@ func Usage(r spend.UsageResult) render.View {
 	t.Total = slices.Concat(make([]render.Cell, keyColumns+1), spendCells(r.Spend), []render.Cell{estimateCell(r.Estimate)})
 	t.Total[slices.IndexFunc(t.Columns, func(c render.Column) bool { return c.Only != render.CSVOnly })] = render.Text("Total")
 
-	v := render.View{Title: "Usage by " + strings.Join(names, " and ")}
-	v.Add(t, limited(len(r.Rows), r.RowCount), ledger(r.Total))
+	title := names[len(names)-1]
+	if len(names) > 1 {
+		title = strings.Join(names[:len(names)-1], ", ") + " and " + title
+	}
+	v := render.View{Title: "Usage by " + title}
+	v.Add(t, limited(len(r.Rows), r.RowCount))
+	if slices.Contains(r.By, spend.Commit) && len(r.Rows) > 0 {
+		v.Add(render.Note{Tone: render.Dim, Text: "A turn goes to the first commit made in it or later in its session. " +
+			"A commit made outside Pi, or with --quiet, is not seen: that work is under " + spend.Uncommitted + " or a later commit."})
+	}
+	v.Add(ledger(r.Total))
 	return v
 }
 
@@ -64,7 +76,7 @@ func dimensionColumns(d spend.Dimension) []render.Column {
 		column.Fit, column.Max = render.CutEnd, 48
 	case spend.Week:
 		column.Name = "Week of"
-	case spend.Model, spend.Provider, spend.Workspace, spend.Target:
+	case spend.Model, spend.Provider, spend.Project, spend.Workspace, spend.Target:
 		column.Fit, column.Max = render.CutStart, 60
 	}
 	return []render.Column{column}

@@ -29,6 +29,17 @@ func flatSpend(s analyze.Spend) FlatSpend {
 	return flat
 }
 
+// FactPlace is the last columns of every fact table.
+type FactPlace struct {
+	// Target is the file or folder that led to the session, as it was typed.
+	Target    *string `json:"target"`
+	Workspace *string `json:"workspace"`
+}
+
+func factPlace(s *record.Session) FactPlace {
+	return FactPlace{analyze.Known(s.Target), analyze.Known(s.Cwd)}
+}
+
 // A RequestFact is one charge.
 type RequestFact struct {
 	Key     string        `json:"key"`
@@ -40,6 +51,7 @@ type RequestFact struct {
 	// Duration and Failed are known for replies only.
 	Duration *float64 `json:"durationMs"`
 	Failed   *bool    `json:"failed"`
+	FactPlace
 }
 
 // RequestFacts hands Emit a row for each charge, valid during that call.
@@ -66,6 +78,7 @@ func (f *RequestFacts) Add(e *record.Entry) {
 		var spend analyze.Spend
 		spend.Add(&c.Usage)
 		row := RequestFact{Key: f.keys[i].String(), Session: f.session, Time: analyze.Known(e.Time), Source: c.Source, FlatSpend: flatSpend(spend)}
+		row.FactPlace = factPlace(e.Session)
 		if c.Model != record.NoModel && c.Model != record.UnknownModel {
 			row.Model = analyze.Known(c.Model)
 		}
@@ -96,6 +109,7 @@ type SessionFact struct {
 	Messages     int64   `json:"messages"`
 	Errors       int64   `json:"errors"`
 	FlatSpend
+	FactPlace
 }
 
 // SessionFacts hands Emit a row as each session ends, valid during that call.
@@ -125,6 +139,7 @@ func (f *SessionFacts) End(s *record.Session) {
 			Key: cmp.Or(analyze.OrZero(sessionFactKey(s)), f.first.child("session").sum().String()),
 			ID:  analyze.Known(s.ID), Format: s.Format.String(), Started: analyze.Known(s.Created), LastActivity: analyze.Known(c.last),
 			Model: analyze.Known(c.setting.Model), Messages: c.work.Messages, Errors: c.work.Errors, FlatSpend: flatSpend(c.work.Spend),
+			FactPlace: factPlace(s),
 		})
 	}
 	*f = SessionFacts{Emit: f.Emit, Narrowed: f.Narrowed}

@@ -20,6 +20,7 @@ type CallFact struct {
 	Status   record.CallStatus `json:"status"`
 	Duration *float64          `json:"durationMs"`
 	Timing   calls.Timing      `json:"timing"`
+	FactPlace
 }
 
 // CallFacts turns entries into a row for each Call.
@@ -87,7 +88,7 @@ func (f *CallFacts) settle(c *calls.Call) {
 		f.outer, f.outerRequest = f.identify(c)
 		row.Key, f.position = f.outer.String(), 0
 	}
-	row.Request = f.outerRequest
+	row.Request, row.FactPlace = f.outerRequest, factPlace(c.Session)
 	f.emit(&row)
 }
 

@@ -52,7 +52,7 @@ func (a *Overview) Result(total analyze.Total, files int) OverviewResult {
 		Models: a.models.spends(), Workspaces: a.workspaces.spends(),
 	}
 	for _, date := range a.dates {
-		day := *a.days.rows.At([2]string{date})
+		day := *a.days.rows.At(groupKey{date})
 		day.Key = date
 		r.Days = append(r.Days, day)
 	}

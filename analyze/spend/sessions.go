@@ -7,19 +7,24 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 // A SessionRow sums up one session. Its counts and spend are what it owns:
 // entries copied from an older file are left to that file.
 type SessionRow struct {
-	ID        *string `json:"id"`
-	ShortID   *string `json:"shortId"`
-	Name      *string `json:"name"`
-	File      string  `json:"file"`
-	Workspace *string `json:"workspace"`
+	ID      *string `json:"id"`
+	ShortID *string `json:"shortId"`
+	Name    *string `json:"name"`
+	// FirstPrompt is its masked start, if text was asked for. A fork's is the first of its own.
+	FirstPrompt *string `json:"firstPrompt"`
+	File        string  `json:"file"`
+	Workspace   *string `json:"workspace"`
 	// Started is the header's time, and LastActivity that of the latest entry.
 	Started      *int64 `json:"started"`
 	LastActivity *int64 `json:"lastActivity"`
+	// MainModel is the model that spent most, with unpriced tokens at their estimate.
+	MainModel *string `json:"mainModel"`
 	// Model and Thinking are those in force on the active branch.
 	Model    *string `json:"model"`
 	Thinking *string `json:"thinkingLevel"`
@@ -76,6 +81,8 @@ type Sessions struct {
 	Filter   AgentFilter
 	// Runtimes are joined to the sessions by id.
 	Runtimes []record.Runtime
+	// Prompts, if set, asks for each first prompt and masks it.
+	Prompts *redact.Redactor
 
 	files   []*sessionFile
 	runs    analyze.Table[runKey, reportedRun]
@@ -87,6 +94,8 @@ type sessionFile struct {
 	*record.Session
 	work           SessionWork
 	direct         analyze.Spend // work's spend without that of the runs it reports
+	models         modelShares
+	prompt         firstPrompt
 	listed, forked bool
 	last           int64          // of the entries that the filter keeps
 	setting        record.Setting // at the last of those, or at the leaf of an export
@@ -103,6 +112,9 @@ func (a *Sessions) Add(e *record.Entry) {
 		f.end.follow(e)
 		f.written, f.forked = max(f.written, e.Time), f.forked || e.Copy || e.Session.Inherited(e)
 	}
+	if a.Prompts != nil {
+		f.prompt.follow(e, a.Prompts)
+	}
 	if len(e.Runs) > 0 && !e.Copy {
 		a.addRuns(e)
 	}
@@ -115,6 +127,7 @@ func (a *Sessions) Add(e *record.Entry) {
 	}
 	for i := range e.Charges {
 		f.work.Add(&e.Charges[i].Usage)
+		f.models.add(&e.Charges[i])
 		if len(e.Runs) == 0 {
 			f.direct.Add(&e.Charges[i].Usage)
 		}
@@ -168,6 +181,7 @@ func (g *Agent) row() SessionRow {
 	}
 	if f := g.File; f != nil {
 		row.ShortID, row.File, row.SessionWork = analyze.Known(f.ShortID), f.File, &f.work
+		row.MainModel, row.FirstPrompt = analyze.Known(f.models.main()), analyze.Known(f.prompt.text)
 		row.Thinking = analyze.Known(cmp.Or(f.setting.Thinking, f.Thinking))
 	}
 	return row
@@ -187,7 +201,7 @@ func (order SessionOrder) compare(x, y *SessionRow) int {
 	case ByErrors:
 		return cmp.Compare(wy.Errors, wx.Errors)
 	case ByName:
-		return alphabetical(x.Name, y.Name)
+		return alphabetical(cmp.Or(x.Name, x.FirstPrompt), cmp.Or(y.Name, y.FirstPrompt))
 	case ByDirectory:
 		return alphabetical(x.Workspace, y.Workspace)
 	}

@@ -15,19 +15,28 @@ type Dimension string
 
 // The dimensions. A week is keyed by the date of its Monday.
 const (
+	Hour      Dimension = "hour"
 	Day       Dimension = "day"
 	Week      Dimension = "week"
 	Month     Dimension = "month"
 	Model     Dimension = "model"
 	Provider  Dimension = "provider"
 	Workspace Dimension = "workspace"
+	Project   Dimension = "project"
+	Commit    Dimension = "commit"
 	Session   Dimension = "session"
 	Target    Dimension = "target"
 	AgentType Dimension = "agent"
 )
 
+// MaxDimensions is how many a Usage can group by.
+const MaxDimensions = 4
+
+// A groupKey has a key for each dimension in use.
+type groupKey [MaxDimensions]string
+
 // IsPeriod reports whether d is a span of time.
-func (d Dimension) IsPeriod() bool { return d == Day || d == Week || d == Month }
+func (d Dimension) IsPeriod() bool { return d == Hour || d == Day || d == Week || d == Month }
 
 // A UsageRow is the spend of one group. Key is its Keys joined by a space.
 type UsageRow struct {
@@ -37,7 +46,7 @@ type UsageRow struct {
 	Label *string `json:"label"`
 }
 
-// UsageResult is spend by one or two dimensions. Periods run oldest first, and
+// UsageResult is spend by up to four dimensions. Periods run oldest first, and
 // anything else dearest first.
 type UsageResult struct {
 	By       []Dimension `json:"by"`
@@ -53,29 +62,35 @@ type UsageResult struct {
 type Usage struct {
 	by       []Dimension
 	calendar analyze.Calendar
-	rows     analyze.Table[[2]string, analyze.KeyedSpend]
+	rows     analyze.Table[groupKey, analyze.KeyedSpend]
 	labels   map[string]string
-	// spellings maps a Windows workspace, and its PathKey, to the first spelling met.
-	spellings map[string]string
+	folders  Folders
+	commits  *commits // nil unless grouping by commit
 	// agentTypes is nil unless grouping by agent.
 	agentTypes map[string]string
 	bareModels map[string]bool // that a run named without a provider
 }
 
-// NewUsage groups by one or two dimensions, with days as they fall in zone.
+// NewUsage groups by up to four dimensions, with days as they fall in zone.
 func NewUsage(zone *time.Location, by ...Dimension) *Usage {
 	a := &Usage{
 		by: by, calendar: analyze.Calendar{Zone: zone},
-		labels: make(map[string]string), spellings: make(map[string]string), bareModels: make(map[string]bool),
+		labels: make(map[string]string), bareModels: make(map[string]bool),
 	}
 	if slices.Contains(by, AgentType) {
 		a.agentTypes = make(map[string]string)
+	}
+	if slices.Contains(by, Commit) {
+		a.commits = newCommits()
 	}
 	return a
 }
 
 // Add counts one entry.
 func (a *Usage) Add(e *record.Entry) {
+	if a.commits != nil {
+		a.commits.follow(e)
+	}
 	if a.agentTypes != nil {
 		a.addByAgent(e)
 		return
@@ -92,7 +107,7 @@ func (a *Usage) add(e *record.Entry, c *record.Charge, agent string) {
 	if c.Source == record.FromDelegated && strings.HasPrefix(c.Model, record.NoProvider) {
 		a.bareModels[c.Model] = true
 	}
-	var keys [2]string
+	var keys groupKey
 	for k, d := range a.by {
 		keys[k] = agent
 		if d != AgentType {
@@ -116,7 +131,13 @@ func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
 		provider, _, _ := strings.Cut(c.Model, "/")
 		return provider
 	case Workspace:
-		return a.workspace(e.Session.Cwd)
+		return a.folders.Workspace(e.Session.Cwd)
+	case Project:
+		return a.folders.Project(e.Session.Cwd)
+	case Commit:
+		return a.commits.key
+	case Hour:
+		return a.calendar.Hour(e.Time)
 	case Session:
 		return cmp.Or(e.Session.ID, e.Session.File)
 	case Target:
@@ -129,21 +150,11 @@ func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
 	return a.calendar.Day(e.Time)
 }
 
-// workspace gives all spellings of a Windows directory one key.
-func (a *Usage) workspace(cwd string) string {
-	if !record.IsWindowsPath(cwd) {
-		return cwd
-	}
-	if a.spellings[cwd] == "" {
-		key := record.PathKey(cwd)
-		a.spellings[key] = cmp.Or(a.spellings[key], cwd)
-		a.spellings[cwd] = a.spellings[key]
-	}
-	return a.spellings[cwd]
-}
-
 // End notes the session's name, which is only now certain.
 func (a *Usage) End(s *record.Session) {
+	if a.commits != nil {
+		a.commits.calls.End()
+	}
 	if a.agentTypes != nil {
 		a.noteAgent(s)
 	}
@@ -154,24 +165,32 @@ func (a *Usage) End(s *record.Session) {
 
 // Result sorts the rows. A limit keeps the latest periods, or else the dearest rows.
 func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
-	a.settle()
-	var groups analyze.Table[string, analyze.Spend] // by the first key, so that a group's rows stay together
+	// A group is the rows that share their first keys. Its spend ranks it, so that they stay together.
+	var groups analyze.Table[groupKey, analyze.Spend]
+	group := func(keys []string) *analyze.Spend {
+		var key groupKey
+		copy(key[:], keys)
+		return groups.At(key)
+	}
 	rows := make([]UsageRow, 0, len(a.rows.Keys))
-	for keys, spend := range a.rows.All {
+	for keys, spend := range a.settled().All {
 		row := UsageRow{KeyedSpend: *spend, Keys: keys[:len(a.by)]}
 		row.Key = strings.Join(row.Keys, " ")
 		if at := slices.Index(a.by, Session); at >= 0 {
 			row.Label = analyze.Known(a.labels[keys[at]])
 		}
 		rows = append(rows, row)
-		group := groups.At(keys[0])
-		group.Cost, group.Tokens.Total = group.Cost+spend.Cost, group.Tokens.Total+spend.Tokens.Total
+		for k := range a.by {
+			group(keys[:k+1]).Merge(&spend.Spend)
+		}
 	}
-	last := len(a.by) - 1
 	slices.SortFunc(rows, func(x, y UsageRow) int {
-		return cmp.Or(
-			a.by[0].compare(x.Keys[0], y.Keys[0], *groups.At(x.Keys[0]), *groups.At(y.Keys[0])),
-			a.by[last].compare(x.Keys[last], y.Keys[last], x.Spend, y.Spend))
+		for k, d := range a.by {
+			if x.Keys[k] != y.Keys[k] {
+				return d.compare(x.Keys[k], y.Keys[k], *group(x.Keys[:k+1]), *group(y.Keys[:k+1]))
+			}
+		}
+		return 0
 	})
 	r := UsageResult{By: a.by, Timezone: a.calendar.Zone.String(), Total: total, RowCount: len(rows), Rows: analyze.First(rows, limit)}
 	if a.by[0].IsPeriod() {

@@ -82,15 +82,17 @@ func (a *Usage) noteAgent(s *record.Session) {
 	a.agentTypes[key] = cmp.Or(a.agentTypes[key], own)
 }
 
-// settle gives rows their final keys: a file's type of agent, and for a run's
-// model that has no provider, the one provider that other rows have for it.
-func (a *Usage) settle() {
-	var rows analyze.Table[[2]string, analyze.KeyedSpend]
+// settled is the rows under their final keys: a file's type of agent, a turn's commit, and
+// for a run's model that has no provider, the one provider that other rows have for it.
+func (a *Usage) settled() *analyze.Table[groupKey, analyze.KeyedSpend] {
+	var rows analyze.Table[groupKey, analyze.KeyedSpend]
 	for keys, spend := range a.rows.All {
 		for k, d := range a.by {
 			switch {
 			case d == AgentType && strings.HasPrefix(keys[k], pending):
 				keys[k] = a.agentTypes[keys[k]]
+			case d == Commit:
+				keys[k] = a.commits.resolve(keys[k])
 			case d == Model && a.bareModels[keys[k]]:
 				keys[k] = a.withProvider(k, keys[k])
 			}
@@ -101,7 +103,7 @@ func (a *Usage) settle() {
 		row.Estimate.Cost += spend.Estimate.Cost
 		row.Estimate.Tokens += spend.Estimate.Tokens
 	}
-	a.rows = rows
+	return &rows
 }
 
 func (a *Usage) withProvider(k int, model string) string {

@@ -35,7 +35,7 @@ func (s *Store) Descendants() []Descendant {
 			matches, _ := fs.Glob(os.DirFS(root), pattern) // only a bad pattern is an error
 			for _, match := range matches {
 				d := Descendant{program, filepath.Join(root, match)}
-				if d.Path != s.SessionsDir && !slices.Contains(found, d) {
+				if !slices.Contains(s.SessionsDirs, d.Path) && !slices.Contains(found, d) {
 					found = append(found, d)
 				}
 			}

@@ -53,7 +53,7 @@ func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session
 		matches = withoutBackups(matches)
 		switch len(matches) {
 		case 0:
-			return nil, &NotFoundError{fmt.Sprintf("%s: no such file, and no session in %s has that id or name", target, s.Shown(s.SessionsDir))}
+			return nil, &NotFoundError{fmt.Sprintf("%s: no such file, and no session in %s has that id or name", target, s.ShownHistory())}
 		case 1:
 			found = append(found, matches[0])
 		default:

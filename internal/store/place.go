@@ -42,7 +42,8 @@ func (s *Store) SplitPlace(words []string) (targets []string, line int) {
 // ShortTarget is the shortest word that finds a session again: its id if it is in
 // the history, else DIR/ID if that is shorter than its file's name.
 func (s *Store) ShortTarget(session *record.Session) string {
-	if strings.HasPrefix(s.Abs(session.File), s.SessionsDir+string(filepath.Separator)) {
+	file := s.Abs(session.File)
+	if slices.ContainsFunc(s.SessionsDirs, func(dir string) bool { return strings.HasPrefix(file, dir+string(filepath.Separator)) }) {
 		return session.ShortID
 	}
 	dir := session.Target

@@ -153,16 +153,22 @@ func withNew(sessions, more []*record.Session) []*record.Session {
 
 func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 	f := s.newFinder()
-	f.typed = s.Shown(s.SessionsDir)
-	resolved, _, err := resolve(s.SessionsDir)
-	if err == nil {
-		err = f.walk(s.Shown(s.SessionsDir), resolved)
-	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && s.sessionsDirGiven:
-		return nil, &NotFoundError{fmt.Sprintf("%s: no such directory", s.Shown(s.SessionsDir))}
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: %s", s.Shown(s.SessionsDir), scan.Cause(err))
+	given := len(s.typedDirs) > 0
+	for i, dir := range s.SessionsDirs {
+		shown := s.Shown(dir)
+		if f.typed = shown; given {
+			f.typed = s.typedDirs[i]
+		}
+		resolved, _, err := resolve(dir)
+		if err == nil {
+			err = f.walk(shown, resolved)
+		}
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && given:
+			return nil, &NotFoundError{fmt.Sprintf("%s: no such directory", shown)}
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%s: %s", shown, scan.Cause(err))
+		}
 	}
 	if s.descendants {
 		f.walkDescendants()

@@ -15,40 +15,57 @@ import (
 // A Store is one user's Pi installation, seen from one working directory.
 type Store struct {
 	Cwd, Home string
-	// AgentDir and SessionsDir are absolute.
-	AgentDir, SessionsDir string
+	// AgentDir and SessionsDirs, the one or more folders of the history, are absolute.
+	AgentDir     string
+	SessionsDirs []string
 	// Problems grows with every file that could not be used.
 	Problems []record.Problem
 
-	sessionsDirGiven bool
-	descendants      bool
-	getenv           func(string) string
-	settings         map[string]*settingsFile
-	inputs           []string          // the sessions and lists of secrets that were opened
-	texts            map[string]string // the spooled text of each encoded file that is joined
-	spooled          []string
+	typedDirs   []string // SessionsDirs as the flags gave them, or nil
+	descendants bool
+	getenv      func(string) string
+	settings    map[string]*settingsFile
+	inputs      []string          // the sessions and lists of secrets that were opened
+	texts       map[string]string // the spooled text of each encoded file that is joined
+	spooled     []string
 }
 
 // Options are the flags and environment that locate a store.
 type Options struct {
-	Cwd, Home             string
-	Getenv                func(string) string
-	AgentDir, SessionsDir string // from flags; empty to look where Pi does
-	Descendants           bool   // the history includes the folders of programs derived from Pi
+	Cwd, Home    string
+	Getenv       func(string) string
+	AgentDir     string   // from a flag; empty to look where Pi does
+	SessionsDirs []string // likewise
+	Descendants  bool     // the history includes the folders of programs derived from Pi
 }
 
 // Open locates the store as Pi would. It must be closed.
 func Open(o Options) *Store {
-	s := &Store{Cwd: o.Cwd, Home: o.Home, sessionsDirGiven: o.SessionsDir != "", descendants: o.Descendants, getenv: o.Getenv}
+	s := &Store{Cwd: o.Cwd, Home: o.Home, typedDirs: o.SessionsDirs, descendants: o.Descendants, getenv: o.Getenv}
 	s.texts = make(map[string]string)
 	s.AgentDir = s.Abs(cmp.Or(o.AgentDir, o.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"))
-	dir := cmp.Or(o.SessionsDir, o.Getenv("PI_CODING_AGENT_SESSION_DIR"))
+	for _, dir := range o.SessionsDirs {
+		s.SessionsDirs = append(s.SessionsDirs, s.Abs(dir))
+	}
+	if len(s.SessionsDirs) > 0 {
+		return s
+	}
+	dir := o.Getenv("PI_CODING_AGENT_SESSION_DIR")
 	if dir == "" {
 		// Merged first, so an empty value in the project restores the default.
 		dir = s.textSetting(s.globalSettings().overlaid(s.projectSettings(s.Cwd)), "sessionDir")
 	}
-	s.SessionsDir = s.Abs(cmp.Or(dir, filepath.Join(s.AgentDir, "sessions")))
+	s.SessionsDirs = []string{s.Abs(cmp.Or(dir, filepath.Join(s.AgentDir, "sessions")))}
 	return s
+}
+
+// ShownHistory names the folders of the history for a message.
+func (s *Store) ShownHistory() string {
+	var shown []string
+	for _, dir := range s.SessionsDirs {
+		shown = append(shown, s.Shown(dir))
+	}
+	return strings.Join(shown, ", ")
 }
 
 // Abs expands a leading ~ and resolves a relative path or a file:// URL.

@@ -20,11 +20,26 @@ function historyStatus({ status, statusReason }) {
 }
 
 // historyLastPart shows the end of a path or a model's key, with the whole as its title.
-function historyLastPart(text) {
-  return text == null ? '?' : h('span', { class: 'history-cut', title: text }, text.split(/[\\/]/).findLast(Boolean) ?? text);
+function historyLastPart(text, end) {
+  return text == null ? '?' : h('span', { class: 'history-cut', title: text }, end ?? text.split(/[\\/]/).findLast(Boolean) ?? text);
 }
 
-function historySessionColumns() {
+// historyModel is the model that spent most, or the last in use if none spent anything.
+function historyModel(session) {
+  return session.mainModel ?? session.model;
+}
+
+// historyWorkspaces gives each workspace as much of the end of its path as tells it from the others.
+function historyWorkspaces(rows) {
+  const dirs = [...new Set(rows.map((s) => s.workspace).filter(Boolean))];
+  const endings = (dir) => dir.split(/[\\/]/).filter(Boolean).map((_, i, parts) => parts.slice(-i - 1).join('/'));
+  const uses = new Map();
+  for (const end of dirs.flatMap(endings)) uses.set(end, (uses.get(end) ?? 0) + 1);
+  return new Map(dirs.map((dir) => [dir, endings(dir).find((end) => uses.get(end) === 1) ?? dir]));
+}
+
+function historySessionColumns(rows) {
+  const workspaces = historyWorkspaces(rows);
   const cost = (s) => (s.cost == null || (s.cost === 0 && s.unpricedTokens > 0) ? null : s.cost);
   return [
     { title: 'Id', cell: (s) => h('code', { title: s.file }, s.shortId ?? '?') },
@@ -32,8 +47,8 @@ function historySessionColumns() {
     figureColumn('Cost', cost, fmt.cost), figureColumn('Tokens', (s) => s.tokens?.total, fmt.tokens),
     figureColumn('Messages', (s) => s.messages), figureColumn('Errors', (s) => s.errors),
     { title: 'Status', sort: (s) => s.status, cell: historyStatus },
-    { title: 'Workspace', sort: (s) => s.workspace, cell: (s) => historyLastPart(s.workspace) },
-    { title: 'Model', sort: (s) => s.model, cell: (s) => historyLastPart(s.model) },
+    { title: 'Workspace', sort: (s) => s.workspace, cell: (s) => historyLastPart(s.workspace, workspaces.get(s.workspace)) },
+    { title: 'Model', sort: historyModel, cell: (s) => historyLastPart(historyModel(s)) },
     figureColumn('Last activity', (s) => s.lastActivity, fmt.time),
   ];
 }
@@ -41,7 +56,7 @@ function historySessionColumns() {
 function historySessionsSection() {
   const { rows, sessionCount } = data.history.sessions;
   if (rows.length === 0) return null;
-  const columns = historySessionColumns();
+  const columns = historySessionColumns(rows);
   const list = table(columns, rows, { top: 15, sorted: columns.length - 1 });
   const statuses = [...new Set(rows.map((s) => s.status).filter(Boolean))].sort();
   const search = h('input', { type: 'search', id: 'session-filter', placeholder: 'Name, id, workspace or model', 'aria-label': 'Filter sessions', oninput: filter });
@@ -52,7 +67,7 @@ function historySessionsSection() {
   function filter() {
     const words = search.value.toLowerCase().split(/\s+/);
     const kept = rows.filter((s) => {
-      const text = [s.name, s.id, s.workspace, s.model, s.status].join(' ').toLowerCase();
+      const text = [s.name, s.id, s.workspace, historyModel(s), s.status].join(' ').toLowerCase();
       return (!status.value || s.status === status.value) && words.every((word) => text.includes(word));
     });
     list.setRows(kept);

@@ -1,0 +1,96 @@
+package spend
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
+
+// Uncommitted is the key of spend that no commit followed.
+const Uncommitted = "uncommitted"
+
+var (
+	// commitLine is what git prints of a new commit: [main 3f78685] Fix the cart,
+	// with "(root-commit)" or "detached HEAD" in any language before the hash.
+	commitLine = regexp.MustCompile(`(?m)^\[[^\[\]\n]+ ([0-9a-f]{7,64})\](?: |\r?$)`)
+	// mayCommit tells the commands that make commits from those that print an old log.
+	mayCommit = regexp.MustCompile(`\bgit\b|commit`)
+)
+
+// A stretch is turns of one file, of which only the last can hold a commit.
+type stretch struct {
+	session *record.Session
+	commit  string // the first of that turn
+}
+
+// commits gives each turn to the first commit made in it or after it. That is known
+// only later, so spend is kept under the number of its stretch until resolve.
+type commits struct {
+	calls     branch.Pairer[bool] // whether a call may commit
+	stretches []stretch
+	key       string                  // of the last stretch
+	startedIn map[*record.Session]int // the stretch that first reported a sub-agent's file
+}
+
+func newCommits() *commits {
+	c := &commits{startedIn: make(map[*record.Session]int)}
+	c.calls.Remember = func(_ *record.Entry, call *record.Block) bool {
+		return isShell(call.Tool) && mayCommit.Match(call.Text.Raw)
+	}
+	return c
+}
+
+func isShell(tool string) bool { return tool == "bash" || tool == "powershell" }
+
+// follow must see filtered entries too, so that a filter moves no spend to another commit.
+func (c *commits) follow(e *record.Entry) {
+	at := len(c.stretches) - 1
+	if at < 0 || c.stretches[at].session != e.Session || e.StartsTurn() && c.stretches[at].commit != "" {
+		at++
+		c.stretches, c.key = append(c.stretches, stretch{session: e.Session}), strconv.Itoa(at)
+	}
+	for i := range e.Runs {
+		child := e.Runs[i].Child
+		if _, known := c.startedIn[child]; child != nil && !known {
+			c.startedIn[child] = at
+		}
+	}
+	call := c.calls.Add(e)
+	if e.Repeat || c.stretches[at].commit != "" || (call == nil || !call.Data) && !holdsCommand(e) {
+		return
+	}
+	if m := commitLine.FindStringSubmatch(strings.Join(record.Texts(e.Blocks), "\n")); m != nil {
+		c.stretches[at].commit = strings.Clone(m[1])
+	}
+}
+
+// holdsCommand reports whether e is the user's ! command, or a script's result, that may commit.
+func holdsCommand(e *record.Entry) bool {
+	if e.Nested != nil {
+		return slices.ContainsFunc(e.Nested.Calls, func(n record.NestedCall) bool { return isShell(n.Tool) && mayCommit.MatchString(n.Subject) })
+	}
+	return e.Role == record.UserBash && slices.ContainsFunc(e.Blocks, func(b record.Block) bool {
+		return b.Kind == record.CommandBlock && mayCommit.Match(b.Text.Raw)
+	})
+}
+
+// resolve turns the key of a stretch into a commit. What a sub-agent left uncommitted
+// goes with the turn that ran it, as it does when only the parent's report is read.
+func (c *commits) resolve(key string) string {
+	at, _ := strconv.Atoi(key)       // follow wrote it
+	for range len(c.startedIn) + 1 { // files can report each other
+		s := c.stretches[at]
+		if s.commit != "" {
+			return s.commit
+		}
+		var ok bool
+		if at, ok = c.startedIn[s.session]; !ok {
+			break
+		}
+	}
+	return Uncommitted
+}
