@@ -143,5 +143,5 @@ func adapterDeclarations(p *record.PromptChange) {
 			}
 		}
 	}
-	p.ProxiedServers = append(direct, wrapped...)
+	p.ProxiedServers = slices.Concat(direct, wrapped)
 }

@@ -210,12 +210,16 @@ func TestProbeRefusals(t *testing.T) {
 }
 
 func TestProbeFindsAHeaderAfterOtherRecords(t *testing.T) {
-	title := `{"type":"title","title":"` + strings.Repeat("x", 3*peekSize) + `"}` + "\n"
+	long := strings.Repeat("x", 3*peekSize)
+	title := `{"type":"title","title":"` + long + `"}` + "\n"
 	for before, line := range map[string]int{"": 1, "[warn] starting\n\n": 3, title + title: 3} {
 		want := record.Session{
 			ID: "s", Version: 3, Cwd: "/app", HeaderLine: line,
 			Created:    time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC).UnixMilli(),
 			FirstEntry: time.Date(2026, 3, 1, 9, 0, 1, 0, time.UTC).UnixMilli(),
+		}
+		if strings.HasPrefix(before, title) {
+			want.Title = long
 		}
 		var got record.Session
 		if err := Probe(strings.NewReader(before+header+entryLine("a", "hi")), &got); err != nil || !reflect.DeepEqual(got, want) {

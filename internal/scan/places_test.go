@@ -56,7 +56,7 @@ func TestVersion1PositionsArePis(t *testing.T) {
 
 func TestSameIDAndTimeWithOtherUsageIsNoCopy(t *testing.T) {
 	one := talk(session("s"), 1, 1)
-	other := strings.Replace(one, `"input":100`, `"input":200`, 1)
+	other := strings.NewReplacer(`"input":100`, `"input":200`, `"totalTokens":110`, `"totalTokens":210`).Replace(one)
 	if got := run(t, save(t, one, other), 1).tokens; got != 110+210 {
 		t.Errorf("got %d tokens, want 320", got)
 	}
