@@ -13,7 +13,13 @@ func (in *input) descendantHint() string {
 		return ""
 	}
 	var places []string
+	program := ""
 	for _, d := range in.app.store.Descendants() {
+		if d.Program == program {
+			places[len(places)-1] += " and " + in.app.store.Shown(d.Path)
+			continue
+		}
+		program = d.Program
 		places = append(places, d.Program+" keeps sessions in "+in.app.store.Shown(d.Path))
 	}
 	if len(places) == 0 {

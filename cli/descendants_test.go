@@ -66,6 +66,13 @@ func TestUncountedUsage(t *testing.T) {
 	}
 }
 
+func TestZeroedCopiesTakeNothingOffTheLedger(t *testing.T) {
+	out := shell{}.ok(t, "usage", descendantFile(t, "omp"), descendantFile(t, "omp-fork")).Stdout
+	if !strings.Contains(out, "$0.1200 recorded − $0 copies + $0 delegated = $0.1200") {
+		t.Errorf("wrong ledger in:\n%s", out)
+	}
+}
+
 func TestDescendantsExport(t *testing.T) {
 	for name, want := range map[string]string{
 		"omp": "tokens.total=12240", "gajae": "tokens.total=1070", "prime": "tokens.total=609", "openclaw": "models.#=1", "unknown": "tokens.total=117",
@@ -114,8 +121,8 @@ func TestDescendantFolders(t *testing.T) {
 	}
 	hint := strings.Join(strings.Fields(sh.ok(t).Stdout), " ")
 	for _, want := range []string{"oh-my-pi", "gajae-code", "senpi", "Prime Agent", "OpenClaw", "--descendants"} {
-		if !strings.Contains(hint, want) {
-			t.Errorf("the hint lacks %q: %s", want, hint)
+		if strings.Count(hint, want) != 1 {
+			t.Errorf("the hint should have %q once: %s", want, hint)
 		}
 	}
 }

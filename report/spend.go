@@ -72,6 +72,9 @@ func addLedger(f *render.Facts, t analyze.Total) {
 	if l.Recorded.Cost == 0 && l.Delegated.Cost == 0 {
 		amount, unit = func(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }, render.Text("tokens")
 	}
+	if l.Recorded.Cost > 0 && l.Copies.Cost == 0 { // copies with no price put nothing into Recorded
+		l.Copies = analyze.Spend{}
+	}
 	f.Add("Ledger", render.Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
 		amount(t.Spend).Tone(render.Strong), unit)
 	if at := t.FirstUncounted; !t.Uncounted.Empty() {
