@@ -104,7 +104,7 @@ func (a *Usage) add(e *record.Entry, c *record.Charge, agent string) {
 	if c.Usage.Empty() {
 		return
 	}
-	if c.Source == record.FromDelegated && strings.HasPrefix(c.Model, record.NoProvider) {
+	if (c.Source == record.FromDelegated || len(e.Runs) > 0) && strings.HasPrefix(c.Model, record.NoProvider) {
 		a.bareModels[c.Model] = true
 	}
 	var keys groupKey

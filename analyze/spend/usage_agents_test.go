@@ -110,6 +110,7 @@ func TestEachRequestCountsOnce(t *testing.T) {
 		"a renamed tool":                 {files{"p.jsonl": parent(result(9, "crew", listing(ran("a", 40, ""), ran("b", 40, ""))))}, tokensBy{"main": 100, "a": 40, "b": 40}},
 		"billed runs":                    {files{"p.jsonl": parent(result(9, "crew", used(75)+","+listing(ran("a", 40, ""), ran("b", 30, ""))))}, tokensBy{"main": 105, "a": 40, "b": 30}},
 		"other results":                  {files{"p.jsonl": parent(result(9, "search", listing(`{"agent":"curl",`+used(40)+`}`)))}, tokensBy{"main": 100}},
+		"completions under another name": {files{"p.jsonl": parent(result(9, "await", `"details":{"completions":[{"results":[`+ran("a", 40, "")+`]}]}`))}, tokensBy{"main": 100, "a": 40}},
 		"a slash command reported twice": {files{"p.jsonl": parent(slash, again(slash, 10, ""))}, tokensBy{"main": 100, "scout": 40}},
 
 		"appended, no file":   {files{"p.jsonl": parent(appended(9, 40))}, tokensBy{"main": 100, "scout": 40}},
@@ -119,6 +120,10 @@ func TestEachRequestCountsOnce(t *testing.T) {
 		"appended twins, both files": {
 			files{"p.jsonl": parent(appended(9, 40), appended(10, 40)), "k.jsonl": child("k"), "l.jsonl": child("l")}, tokensBy{"main": 100, "scout": 80}},
 		"appended in steps": {files{"p.jsonl": parent(appended(3, 30), appended(9, 10)), "k.jsonl": child("k")}, tokensBy{"main": 100, "scout": 40}},
+		"appended for two at once": {
+			files{"p.jsonl": parent(appended(9, 47)), "k.jsonl": child("k"), "l.jsonl": file("l", 3, "", reply(4, 7))}, tokensBy{"main": 100, "scout": 47}},
+		"appended for more than two files hold": {
+			files{"p.jsonl": parent(appended(9, 48)), "k.jsonl": child("k"), "l.jsonl": file("l", 3, "", reply(4, 7))}, tokensBy{"main": 147, "scout": 48}},
 		"appended before an equal session": {
 			files{"p.jsonl": parent(appended(9, 40)), "k.jsonl": file("k", 8, "", reply(20, 40))}, tokensBy{"main": 140, "scout": 40}},
 
@@ -149,6 +154,9 @@ func TestEachRequestCountsOnce(t *testing.T) {
 		"a fork made by appending": {
 			files{"p.jsonl": parent(billed), "f.jsonl": file("f", 50, "", again(reply(1, 100), 50, ""), again(billed, 50, ""), reply(51, 100))},
 			tokensBy{"main": 207}},
+		"an appended fork's usage entries, and an equal one later": {
+			files{"p.jsonl": parent(appended(9, 40)), "f.jsonl": file("f", 50, "", again(reply(1, 100), 50, ""), appended(50, 40), appended(300, 40))},
+			tokensBy{"main": 100, "scout": 80}},
 		"one response id for all": {files{"p.jsonl": parent(reply(2, 100)), "q.jsonl": file("q", 0, "", reply(1, 100))}, tokensBy{"main": 300}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -176,9 +184,39 @@ func TestRunModels(t *testing.T) {
 	model := func(name string, tokens int) string { return ran("a", tokens, `,"model":"`+name+`"`) }
 	in := analyzetest.Files(t, files{"p.jsonl": file("p", 0, "", reply(1, 100),
 		result(2, "subagent", listing(model("acme/big:high", 1), model("big", 2), model("small:low", 4), model("local/qwen:8b", 8))),
-		result(3, "subagent", listing(model("acme/small", 16), model("lone", 32))))})
-	want := tokensBy{"acme/big": 103, "acme/small": 20, "local/qwen:8b": 8, "unknown/lone": 32}
+		result(3, "subagent", listing(model("acme/small", 16), model("lone", 32))),
+		line{4, `"type":"usage","kind":"subagent","provider":"acme","model":"big:max",` + used(64)},
+		line{5, `"type":"usage","kind":"subagent","model":"small",` + used(128)},
+		line{6, `"type":"usage","kind":"subagent","model":"big",` + used(256)})})
+	want := tokensBy{"acme/big": 423, "acme/small": 148, "local/qwen:8b": 8, "unknown/lone": 32}
 	if got := usageBy(t, in, spend.Model); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestUsageBesideRunsIsNotPassedOver(t *testing.T) {
+	const seventy, five = `{"input":70,"output":0}`, `{"input":5,"output":0}`
+	const bare = `{"usage":` + seventy + `,"results":[{"id":"A","agent":"a","exitCode":0},{"id":"B","agent":"a","exitCode":0}]}`
+	for name, c := range map[string]struct {
+		details, child   string
+		total, uncounted int64
+	}{
+		"a total for runs with no usage": {bare, "", 0, 70},
+		"the same, with a child's file":  {bare, file("k", 2, "", reply(3, 70)), 70, 0},
+		"a total above its runs":         {`{"usage":` + seventy + `,"results":[` + ran("a", 40, `,"id":"A"`) + `]}`, "", 40, 30},
+		"a total of its runs":            {`{"usage":` + seventy + `,"results":[` + ran("a", 70, `,"id":"A"`) + `]}`, "", 70, 0},
+		"a list":                         {`{"usage":[` + seventy + `,` + five + `]}`, "", 0, 75},
+		"a table by model":               {`{"modelUsage":{"big":` + seventy + `,"small":` + five + `}}`, "", 0, 75},
+		"a table with its total":         {`{"usage":{"last":` + five + `,"total":` + seventy + `}}`, "", 0, 70},
+		"other usage":                    {`{"usage":"ls [-l]","cpuUsage":[1,{"total":2}]}`, "", 0, 0},
+	} {
+		in := files{"p.jsonl": file("p", 0, "", result(9, "task", `"details":`+c.details))}
+		if c.child != "" {
+			in["p/A.jsonl"] = c.child
+		}
+		got := analyzetest.Files(t, in).Scan(spend.NewUsage(time.UTC, spend.Model))
+		if got.Tokens.Total != c.total || got.Uncounted.Tokens.Total != c.uncounted {
+			t.Errorf("%s: %d tokens and %d uncounted, want %d and %d", name, got.Tokens.Total, got.Uncounted.Tokens.Total, c.total, c.uncounted)
+		}
 	}
 }

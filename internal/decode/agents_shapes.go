@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -32,8 +33,12 @@ func (d *Decoder) agentDetails(e *record.Entry, raw []byte) bool {
 }
 
 // ListsAgents reports whether details have the shape of Pi's example, which
-// copies of it write under any tool name.
+// copies of it write under any tool name, or list completions of that shape.
 func ListsAgents(details gjson.Result) bool {
+	return listsRuns(details) || slices.ContainsFunc(objects(details.Get("completions")), listsRuns)
+}
+
+func listsRuns(details gjson.Result) bool {
 	return slices.ContainsFunc(objects(details.Get("results")), func(result gjson.Result) bool {
 		metered := result.Get("usage").IsObject() || details.Get("usage").IsObject()
 		return result.Get("agent").Type == gjson.String && result.Get("exitCode").Exists() && metered
@@ -69,6 +74,18 @@ func (d *Decoder) ompTask(run record.AgentRun, result, details gjson.Result) rec
 		return d.withUsage(run, details)
 	}
 	return run
+}
+
+// ompRemainder is what the total in a task's details, which oh-my-pi counts, has beyond its runs.
+func (d *Decoder) ompRemainder(e *record.Entry) record.Usage {
+	var rest record.Usage
+	if total := d.usageOf(gjson.GetBytes(d.details, "usage")); total != nil {
+		rest = *total
+	}
+	for i := range e.Runs {
+		rest = rest.Minus(&e.Runs[i].Usage)
+	}
+	return rest
 }
 
 // agentEntry reads the entries other than tool results that tell of sub-agents.
@@ -107,6 +124,8 @@ func (d *Decoder) slashRuns(raw []byte) []record.AgentRun {
 // Pi's appendUsage.
 func appendedRun(e *record.Entry) []record.AgentRun {
 	note := gjson.GetBytes(e.Raw, "note").Str
+	e.Model = agentModel(strings.TrimPrefix(e.Model, record.NoProvider))
+	e.BilledModel = e.Model
 	return []record.AgentRun{{
 		Origin: record.AppendedUsage, Label: note, Type: note, Model: e.Model, Usage: e.Usage, HasUsage: true, Billed: true, Link: record.ByUsage,
 	}}

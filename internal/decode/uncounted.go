@@ -1,6 +1,10 @@
 package decode
 
-import "piscope/internal/record"
+import (
+	"slices"
+
+	"piscope/internal/record"
+)
 
 // namesUsage reports whether key is like "usage" or "totalUsage".
 func namesUsage(key []byte) bool {
@@ -11,9 +15,16 @@ func namesUsage(key []byte) bool {
 // uncounted looks for usage in an entry whose spend no rule has read. Where one
 // has, any other usage in the entry is taken for a part of that.
 func (d *Decoder) uncounted(e *record.Entry, f *entryFields) {
-	understood := e.HasUsage && !e.Usage.Empty() || len(e.Runs) > 0 || e.Revision != nil ||
-		e.Window != nil || isSupi(e)
+	understood := e.HasUsage && !e.Usage.Empty() || e.Revision != nil || e.Window != nil || isSupi(e)
 	if understood || e.Kind == headerKind {
+		return
+	}
+	if slices.ContainsFunc(e.Runs, func(run record.AgentRun) bool { return run.HasUsage }) {
+		if e.Runs[0].Origin == record.OhMyPi {
+			if rest := d.ompRemainder(e); rest.Tokens() > 0 {
+				e.Uncounted = new(rest)
+			}
+		}
 		return
 	}
 	place := e.Raw
@@ -39,7 +50,7 @@ func (d *Decoder) usageWithin() record.Usage {
 	var own, below record.Usage
 	if d.peek() == '[' {
 		for more := d.array(); more; more = d.element() {
-			addUsage(&below, d.usageWithin())
+			below.Add(new(d.usageWithin()))
 		}
 		return below
 	}
@@ -48,12 +59,12 @@ func (d *Decoder) usageWithin() record.Usage {
 		switch {
 		case string(key) == "arguments" || string(key) == "parameters": // what a tool takes, not what was spent
 			d.skip()
-		case namesUsage(key) && d.peek() == '{':
+		case namesUsage(key):
 			if u := d.looseUsage(); u.Tokens() > own.Tokens() || own.Empty() {
 				own = u
 			}
 		default:
-			addUsage(&below, d.usageWithin())
+			below.Add(new(d.usageWithin()))
 		}
 	}
 	if own.Empty() {
@@ -62,9 +73,16 @@ func (d *Decoder) usageWithin() record.Usage {
 	return own
 }
 
-// looseUsage reads usage in Pi's spelling or a provider's. What lacks an input or
-// an output is the usage of something else.
+// looseUsage reads usage in Pi's spelling or a provider's, or a list or table of it.
+// What lacks an input or an output is the usage of something else.
 func (d *Decoder) looseUsage() (u record.Usage) {
+	var total, parts record.Usage
+	if d.peek() == '[' {
+		for more := d.array(); more; more = d.element() {
+			parts.Add(new(d.looseUsage()))
+		}
+		return parts
+	}
 	var hasInput, hasOutput bool
 	for more := d.object(); more; more = d.member() {
 		switch string(d.key()) {
@@ -78,20 +96,17 @@ func (d *Decoder) looseUsage() (u record.Usage) {
 			u.CacheWrite = d.tokens()
 		case "cost":
 			u.Cost.Total = d.cost().Total
+		case "total", "totals":
+			total = d.looseUsage()
 		default:
-			d.skip()
+			parts.Add(new(d.looseUsage()))
 		}
 	}
-	if !hasInput || !hasOutput {
-		return record.Usage{}
+	switch {
+	case hasInput && hasOutput:
+		return u
+	case !total.Empty():
+		return total
 	}
-	return u
-}
-
-func addUsage(sum *record.Usage, u record.Usage) {
-	sum.Input += u.Input
-	sum.Output += u.Output
-	sum.CacheRead += u.CacheRead
-	sum.CacheWrite += u.CacheWrite
-	sum.Cost.Total += u.Dollars()
+	return parts
 }

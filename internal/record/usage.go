@@ -47,6 +47,15 @@ func (u *Usage) Minus(part *Usage) Usage {
 	return rest
 }
 
+// Add adds the tokens and dollars of more.
+func (u *Usage) Add(more *Usage) {
+	u.Input += more.Input
+	u.Output += more.Output
+	u.CacheRead += more.CacheRead
+	u.CacheWrite += more.CacheWrite
+	u.Cost.Total += more.Dollars()
+}
+
 // A Revision is a later figure for a reply's usage.
 type Revision struct {
 	Total Usage

@@ -94,14 +94,17 @@ func (b *billing) delegate(model string, u *record.Usage) {
 }
 
 func (b *billing) chargeRuns(e *record.Entry) {
+	b.children.link(b.ctx, e)
 	for i := range e.Runs {
 		run := &e.Runs[i]
-		run.Child = b.children.find(b.ctx, e, run)
 		run.Model = fullModel(e, run.Model)
 		if run.Child == e.Session || run.Child != nil && run.Child.Empty {
 			run.Child = nil // that file does not hold the spend
 		}
 		run.Repeat = run.Key != "" && run.HasUsage && b.repeats(run.Key)
+		if !run.HasUsage && run.Child != nil {
+			e.Uncounted = nil // what the details say of this run, its file counts
+		}
 	}
 	if again := billedAgain(e); again.Tokens() > 0 {
 		b.charges[0].Usage = b.charges[0].Usage.Minus(&again)

@@ -27,6 +27,9 @@ type children struct {
 // lead is how long before its parent a child with no link to it may have begun, in ms.
 const lead = 24 * 3600 * 1000
 
+// mostSummed is how many children one usage entry may stand for.
+const mostSummed = 64
+
 func (c *children) index() {
 	if c.byPath != nil {
 		return
@@ -47,6 +50,37 @@ func (c *children) index() {
 	slices.SortStableFunc(c.byAge, func(x, y *record.Session) int { return cmp.Compare(x.Created, y.Created) })
 }
 
+// link sets the Child of e's runs. A run that only its usage identifies becomes
+// one for each child that it sums.
+func (c *children) link(ctx context.Context, e *record.Entry) {
+	if e.Runs[0].Link != record.ByUsage {
+		for i := range e.Runs {
+			e.Runs[i].Child = c.find(ctx, e, &e.Runs[i])
+		}
+		return
+	}
+	if e.Copy {
+		return
+	}
+	c.index()
+	found := c.withUsage(ctx, e)
+	if len(found) == 0 {
+		return
+	}
+	whole := e.Runs[0]
+	e.Runs = make([]record.AgentRun, len(found))
+	for i, s := range found {
+		run, requests := whole, c.unclaimed(ctx, s, e)
+		if i < len(found)-1 { // the last takes what is left
+			run.Usage = sumOf(requests)
+			whole.Usage = whole.Usage.Minus(&run.Usage)
+		}
+		c.claimed[s.ID] += len(requests) // so that one file never stands for two sub-agents that spent the same
+		run.Child = s
+		e.Runs[i] = run
+	}
+}
+
 // find returns the session of a run that e reports, or nil.
 func (c *children) find(ctx context.Context, e *record.Entry, run *record.AgentRun) *record.Session {
 	if run.Link == record.ByPath {
@@ -58,8 +92,6 @@ func (c *children) find(ctx context.Context, e *record.Entry, run *record.AgentR
 		return nil
 	case run.Link == record.ByFolder:
 		return c.inFolder(e, run.ID+".jsonl")
-	case run.Link == record.ByUsage:
-		return c.withUsage(ctx, e)
 	}
 	for _, s := range c.named(ctx, e) {
 		if _, tag := record.SplitAgentName(c.survey(ctx, s).name); strings.HasPrefix(run.ID, tag) {
@@ -96,9 +128,8 @@ func (c *children) inFolder(e *record.Entry, name string) *record.Session {
 }
 
 // withUsage finds the latest session whose requests up to e, less those already
-// claimed, add up to e's usage. It claims them, so that one file never stands
-// for two sub-agents that spent the same.
-func (c *children) withUsage(ctx context.Context, e *record.Entry) *record.Session {
+// claimed, add up to e's usage, or else the latest few that do so together.
+func (c *children) withUsage(ctx context.Context, e *record.Entry) []*record.Session {
 	if e.Usage.Tokens() == 0 {
 		return nil
 	}
@@ -106,6 +137,9 @@ func (c *children) withUsage(ctx context.Context, e *record.Entry) *record.Sessi
 	earliest := min(cmp.Or(parent.FirstEntry, e.Time), e.Time) - lead
 	c.forget(earliest)
 	end, _ := slices.BinarySearchFunc(c.byAge, e.Time+1, func(s *record.Session, t int64) int { return cmp.Compare(s.Created, t) })
+	var group []*record.Session
+	var together []request
+	complete := false
 	for _, s := range slices.Backward(c.byAge[:end]) {
 		if s.Created < earliest {
 			break
@@ -114,12 +148,19 @@ func (c *children) withUsage(ctx context.Context, e *record.Entry) *record.Sessi
 		if s.ID == parent.ID || s == parent.Parent || anothers {
 			continue
 		}
-		if n := addUpTo(c.unclaimed(ctx, s, e), &e.Usage); n > 0 {
-			c.claimed[s.ID] += n
-			return s
+		requests := c.unclaimed(ctx, s, e)
+		if addUpTo(requests, &e.Usage) {
+			return []*record.Session{s}
+		}
+		if !complete && len(requests) > 0 && s.Created >= parent.Created && len(group) < mostSummed {
+			group, together = append(group, s), append(together, requests...)
+			complete = addUpTo(together, &e.Usage)
 		}
 	}
-	return nil
+	if !complete {
+		return nil
+	}
+	return group
 }
 
 // named lists the children of e's session that are named TYPE#ID.
@@ -167,8 +208,15 @@ func (c *children) unclaimed(ctx context.Context, s *record.Session, e *record.E
 	return requests
 }
 
-// addUpTo is the number of requests if they, or the replies among them, have the tokens of total.
-func addUpTo(requests []request, total *record.Usage) int {
+func sumOf(requests []request) (sum record.Usage) {
+	for i := range requests {
+		sum.Add(&requests[i].usage)
+	}
+	return sum
+}
+
+// addUpTo reports whether requests, or the replies among them, have the tokens of total.
+func addUpTo(requests []request, total *record.Usage) bool {
 	counts := func(u *record.Usage) [4]int64 { return [4]int64{u.Input, u.Output, u.CacheRead, u.CacheWrite} }
 	var all, replies [4]int64
 	for i := range requests {
@@ -179,8 +227,5 @@ func addUpTo(requests []request, total *record.Usage) int {
 			}
 		}
 	}
-	if all == counts(total) || replies == counts(total) {
-		return len(requests)
-	}
-	return 0
+	return all == counts(total) || replies == counts(total)
 }

@@ -15,7 +15,7 @@ import (
 // than one before it. Only those are looked up, by what they say of themselves.
 // A response id alone is not enough: some servers give every reply the same one.
 type replays struct {
-	messages lazySet // prompts, replies and summaries of all files
+	messages lazySet // prompts, replies, summaries and usage entries of all files
 	buf      []byte
 
 	// Of the current file:
@@ -25,6 +25,9 @@ type replays struct {
 	// replayedAt is when the last reply was appended, if it was a replay.
 	replayedAt int64
 }
+
+// oneGo is how soon after a replayed reply, in ms, the entries that came with it are appended.
+const oneGo = 1000
 
 func (r *replays) begin() {
 	*r = replays{messages: r.messages, buf: r.buf, results: r.results.emptied()}
@@ -38,6 +41,8 @@ func (r *replays) seen(e *record.Entry) bool {
 		return false
 	case e.Kind == record.Compaction || e.Kind == record.BranchSummary: // these have no time of their own
 		return !e.Usage.Empty() && r.check(&r.messages, e, r.replayedAt != 0)
+	case e.Kind == record.UsageEntry: // nor do these, and cache warming repeats its figures
+		return !e.Usage.Empty() && r.check(&r.messages, e, r.replayedAt != 0 && e.Time-r.replayedAt <= oneGo)
 	case e.Started == 0:
 		return false
 	}
