@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -13,10 +12,11 @@ import (
 )
 
 // agentDetails reads a tool result that reports sub-agents, and says whether it is one.
-func (d *Decoder) agentDetails(e *record.Entry, raw []byte) bool {
+// Most details have no key that namesAgent, and are spared a second parse.
+func (d *Decoder) agentDetails(e *record.Entry, raw []byte, hasAgentKey bool) bool {
 	e.Pooled = e.HasUsage && drainsPool(e.Tool)
 	known := startsAgents(e.Tool)
-	if !known && !bytes.Contains(raw, []byte(`"agent`)) { // spares most details a second parse
+	if !known && !hasAgentKey {
 		return false
 	}
 	details, billed := gjson.ParseBytes(raw), e.HasUsage && !e.Usage.Empty()
@@ -31,6 +31,8 @@ func (d *Decoder) agentDetails(e *record.Entry, raw []byte) bool {
 	}
 	return true
 }
+
+func namesAgent(key []byte) bool { return string(key) == "agent" || string(key) == "agentId" }
 
 // ListsAgents reports whether details have the shape of Pi's example, which
 // copies of it write under any tool name, or list completions of that shape.

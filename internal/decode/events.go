@@ -201,7 +201,7 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 		}
 	case record.CallEnded:
 		result := record.Entry{Role: record.ToolResult, Tool: event.Tool, IsError: event.IsError}
-		d.resultDetails(&result, []byte(gjson.GetBytes(parts.result, "details").Raw))
+		d.resultDetails(&result, []byte(gjson.GetBytes(parts.result, "details").Raw), true)
 		event.IsError = result.CallFailed()
 	case "model_select":
 		selectedModel(e, gjson.ParseBytes(parts.model))

@@ -15,7 +15,8 @@ type messageFields struct {
 
 func (d *Decoder) message(e *record.Entry) {
 	var f messageFields
-	for more := d.object(); more; more = d.member() {
+	opened := d.usualFields(e, &f)
+	for more := d.rest(opened); more; more = d.member() {
 		d.messageField(e, &f)
 	}
 	switch e.Role {
@@ -37,6 +38,46 @@ func (d *Decoder) message(e *record.Entry) {
 	// Pi bills no other role, whatever an extension stores on it.
 	d.strayUsage = e.HasUsage
 	e.Usage, e.HasUsage, d.badUsage = record.Usage{}, false, false
+}
+
+// usualFields reads the start of a reply or a result as Pi writes it, and reports whether it found one.
+func (d *Decoder) usualFields(e *record.Entry, f *messageFields) bool {
+	switch {
+	case d.opens(`{"role":"assistant","content":`):
+		e.Role, e.Blocks = record.Assistant, d.blocks()
+		if d.next(`,"api":`) {
+			d.skip()
+		}
+		if d.next(`,"provider":`) {
+			f.provider = d.bytes()
+		}
+		if d.next(`,"model":`) {
+			f.model = d.bytes()
+		}
+		if d.next(`,"usage":`) {
+			e.Usage, e.HasUsage = d.usage()
+		}
+		if d.next(`,"stopReason":`) {
+			e.Stop = d.name()
+		}
+	case d.opens(`{"role":"toolResult","toolCallId":`):
+		e.Role, e.CallID = record.ToolResult, d.id()
+		if d.next(`,"toolName":`) {
+			e.Tool = d.name()
+		}
+		if d.next(`,"content":`) {
+			e.Blocks = d.blocks()
+		}
+		if d.next(`,"isError":`) {
+			e.IsError = d.bool()
+		}
+	default:
+		return false
+	}
+	if d.next(`,"timestamp":`) {
+		e.Started = d.time()
+	}
+	return true
 }
 
 func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
@@ -68,7 +109,7 @@ func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
 	case "durationMs", "duration": // the second is oh-my-pi's
 		e.Duration, e.Timed = d.duration()
 	case "toolCallId":
-		e.CallID = d.string()
+		e.CallID = d.id()
 	case "toolName":
 		e.Tool = d.name()
 	case "details":
@@ -123,11 +164,22 @@ func (d *Decoder) store(blocks ...record.Block) []record.Block {
 	return d.content[start:len(d.content):len(d.content)]
 }
 
+var textKind, callKind = []byte("text"), []byte("toolCall")
+
 func (d *Decoder) block() (b record.Block, known bool) {
 	var kind []byte
 	var text, thinking record.Text
 	var argUnits int
-	for more := d.object(); more; more = d.member() {
+	opened := true
+	switch {
+	case d.opens(`{"type":"text","text":`):
+		kind, text = textKind, d.text()
+	case d.opens(`{"type":"toolCall","id":`):
+		kind, b.CallID = callKind, d.id()
+	default:
+		opened = false
+	}
+	for more := d.rest(opened); more; more = d.member() {
 		switch string(d.key()) {
 		case "type":
 			kind = d.bytes()
@@ -136,7 +188,7 @@ func (d *Decoder) block() (b record.Block, known bool) {
 		case "thinking":
 			thinking = d.text()
 		case "id":
-			b.CallID = d.string()
+			b.CallID = d.id()
 		case "name":
 			b.Tool = d.name()
 		case "arguments":

@@ -46,6 +46,9 @@ func shortDecimal(b []byte) (value float64, size int) {
 	if size > 15 || goesOn {
 		return 0, 0
 	}
+	if places == 0 {
+		return float64(n), size
+	}
 	return float64(n) / powersOfTen[places], size
 }
 

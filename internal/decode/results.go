@@ -7,9 +7,9 @@ import (
 )
 
 // resultDetails reads the details of the tools whose details piscope knows.
-func (d *Decoder) resultDetails(e *record.Entry, details []byte) {
+func (d *Decoder) resultDetails(e *record.Entry, details []byte, hasAgentKey bool) {
 	switch {
-	case d.agentDetails(e, details):
+	case d.agentDetails(e, details, hasAgentKey):
 	case e.Tool == "tool_search":
 		e.Loaded = stringList(gjson.GetBytes(details, "loaded"))
 	default:

@@ -23,8 +23,8 @@ type scanner struct {
 	surplus   int
 	measuring bool
 	spaces    int // bytes of white space so far
-	// skippedUsage is set once a skipped value has had a member that may hold usage.
-	skippedUsage bool
+	// These are set once a skipped value has had a member that may hold usage, or name an agent.
+	skippedUsage, skippedAgent bool
 }
 
 func (s *scanner) reset(b []byte) { *s = scanner{b: b} }
@@ -68,6 +68,36 @@ func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\
 //	}
 func (s *scanner) object() bool { return s.enter('{', '}') }
 func (s *scanner) member() bool { return s.advance('}') }
+
+// opens and next take keys as Pi orders and spells them, at the cost of one comparison.
+// What they do not find is left to the loop over members, so they never change a result:
+//
+//	opened := s.opens(`{"a":`)
+//	if opened { ...; if s.next(`,"b":`) { ... } }
+//	for more := s.rest(opened); more; more = s.member() { ... }
+func (s *scanner) opens(start string) bool {
+	if s.depth == MaxDepth || !s.next(start) {
+		return false
+	}
+	s.depth++
+	return true
+}
+
+func (s *scanner) next(text string) bool {
+	if rest := s.b[s.i:]; len(rest) < len(text) || string(rest[:len(text)]) != text {
+		return false
+	}
+	s.i += len(text)
+	return true
+}
+
+// rest reports whether an object has a member left to read, entering it unless opens has.
+func (s *scanner) rest(opened bool) bool {
+	if opened {
+		return s.member()
+	}
+	return s.object()
+}
 
 // array and element do the same for an array.
 func (s *scanner) array() bool   { return s.enter('[', ']') }
@@ -134,9 +164,9 @@ func (s *scanner) skip() {
 		s.quoted()
 	case '{':
 		for more := s.object(); more; more = s.member() {
-			if namesUsage(s.key()) {
-				s.skippedUsage = true
-			}
+			key := s.key()
+			s.skippedUsage = s.skippedUsage || namesUsage(key)
+			s.skippedAgent = s.skippedAgent || namesAgent(key)
 			s.skip()
 		}
 	case '[':
@@ -158,11 +188,9 @@ func (s *scanner) skip() {
 }
 
 func (s *scanner) literal(word string) {
-	if end := s.i + len(word); end <= len(s.b) && string(s.b[s.i:end]) == word {
-		s.i = end
-		return
+	if !s.next(word) {
+		s.fail()
 	}
-	s.fail()
 }
 
 func (s *scanner) bool() bool {

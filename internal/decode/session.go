@@ -2,6 +2,7 @@ package decode
 
 import (
 	"math"
+	"strings"
 
 	"piscope/internal/record"
 )
@@ -15,6 +16,7 @@ type Decoder struct {
 	clock  clock
 	lastID string // which the next entry nearly always names as its parent
 	names  [256]string
+	ids    strings.Builder
 	spell  []byte // scratch for model keys
 
 	content    []record.Block // the current block's store for every Entry.Blocks
@@ -26,6 +28,25 @@ type Decoder struct {
 
 // name reads a string from a small set, such as a role, without allocating.
 func (d *Decoder) name() string { return d.intern(d.bytes()) }
+
+// id reads a short string. Many share one allocation, small enough that keeping one wastes little.
+func (d *Decoder) id() string {
+	const shared = 512
+	b := d.bytes()
+	if d.ids.Cap()-d.ids.Len() < len(b) {
+		d.ids.Reset()
+		d.ids.Grow(max(shared, len(b)))
+	}
+	d.ids.Write(b)
+	return d.ids.String()[d.ids.Len()-len(b):]
+}
+
+func (d *Decoder) parentID() string {
+	if id := d.bytes(); string(id) != d.lastID {
+		return string(id)
+	}
+	return d.lastID
+}
 
 // intern keeps one string in each slot of a small table. Two names that share a
 // slot only cost an allocation.
@@ -75,7 +96,17 @@ func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 	d.badUsage, d.details = false, nil
 	d.strayUsage = false
 	var f entryFields
-	for more := d.object(); more; more = d.member() {
+	opened := d.opens(`{"type":"message","id":`)
+	if opened {
+		e.Kind, e.ID = record.Message, d.id()
+		if d.next(`,"parentId":`) {
+			e.ParentID = d.parentID()
+		}
+		if d.next(`,"timestamp":`) {
+			e.Time = d.time()
+		}
+	}
+	for more := d.rest(opened); more; more = d.member() {
 		d.entryField(e, &f)
 	}
 	if !d.done() {
@@ -99,13 +130,9 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 	case "type":
 		e.Kind = record.Kind(d.name())
 	case "id":
-		e.ID = d.string()
+		e.ID = d.id()
 	case "parentId":
-		if id := d.bytes(); string(id) == d.lastID {
-			e.ParentID = d.lastID
-		} else {
-			e.ParentID = string(id)
-		}
+		e.ParentID = d.parentID()
 	case "timestamp":
 		e.Time = d.time()
 	case "message":
@@ -169,7 +196,7 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 			e.Prompt, e.Blocks = d.promptChange(), nil
 		}
 		if e.Role == record.ToolResult {
-			d.resultDetails(e, d.details)
+			d.resultDetails(e, d.details, d.skippedAgent)
 		}
 		openClawMirror(e)
 	case record.ContextEdit:

@@ -16,7 +16,23 @@ const (
 // sets badUsage.
 func (d *Decoder) usage() (u record.Usage, present bool) {
 	present = d.peek() == '{'
-	for more := d.object(); more; more = d.member() {
+	opened := d.opens(`{"input":`)
+	if opened {
+		u.Input = d.tokens()
+		if d.next(`,"output":`) {
+			u.Output = d.tokens()
+		}
+		if d.next(`,"cacheRead":`) {
+			u.CacheRead = d.tokens()
+		}
+		if d.next(`,"cacheWrite":`) {
+			u.CacheWrite = d.tokens()
+		}
+		if d.next(`,"totalTokens":`) {
+			u.Reported = d.tokens()
+		}
+	}
+	for more := d.rest(opened); more; more = d.member() {
 		switch string(d.key()) {
 		case "input":
 			u.Input = d.tokens()
@@ -46,7 +62,23 @@ func (d *Decoder) cost() (c record.Cost) {
 	if d.peek() != '{' {
 		return record.Cost{Total: d.dollars()}
 	}
-	for more := d.object(); more; more = d.member() {
+	opened := d.opens(`{"input":`)
+	if opened {
+		c.Input = d.dollars()
+		if d.next(`,"output":`) {
+			c.Output = d.dollars()
+		}
+		if d.next(`,"cacheRead":`) {
+			c.CacheRead = d.dollars()
+		}
+		if d.next(`,"cacheWrite":`) {
+			c.CacheWrite = d.dollars()
+		}
+		if d.next(`,"total":`) {
+			c.Total = d.dollars()
+		}
+	}
+	for more := d.rest(opened); more; more = d.member() {
 		switch string(d.key()) {
 		case "input":
 			c.Input = d.dollars()

@@ -17,7 +17,7 @@ import (
 type copies struct {
 	// byID maps the key of an entry with an id to the last file that held it.
 	// Ids collide by chance across files, so the key has the times and tokens as well.
-	byID hashTable[uint32]
+	byID timedTable[uint32]
 	// byShape does the same without the id, for version 1 entries, which have
 	// none or were given new ones in each copy. It is nil without such files.
 	byShape map[uint64]holder
@@ -26,7 +26,6 @@ type copies struct {
 	file    uint32 // counts from 1
 	session *record.Session
 	buf     []byte
-	batch   []uint64
 }
 
 // A holder is the first file to have an entry of some shape.
@@ -49,17 +48,6 @@ func newCopies(sessions []*record.Session) *copies {
 func (c *copies) begin(s *record.Session) {
 	c.file++
 	c.session = s
-}
-
-// keys returns the key of each entry of a block, for mark. They are valid
-// until the next call.
-func (c *copies) keys(entries []record.Entry) []uint64 {
-	c.batch = c.batch[:0]
-	for i := range entries {
-		c.batch = append(c.batch, c.key(&entries[i]))
-	}
-	c.byID.prefetch(c.batch)
-	return c.batch
 }
 
 // key is 0 for an event that nothing tells from others like it.
@@ -90,7 +78,7 @@ func (c *copies) mark(e *record.Entry, key uint64) {
 	if key == 0 {
 		return
 	}
-	last, seen := c.byID.slot(key)
+	last, seen := c.byID.slot(e.Time, key)
 	e.Copy, e.Repeat = seen, *last == c.file
 	*last = c.file
 	trace := c.session.Trace

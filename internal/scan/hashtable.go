@@ -46,7 +46,10 @@ func (t *hashTable[V]) get(key uint64) (value V, found bool) {
 // slot returns where key's value is kept, until the next call. It adds the key
 // with a zero value if it was not found.
 func (t *hashTable[V]) slot(key uint64) (value *V, found bool) {
-	s := &t.shards[key>>60]
+	return t.shards[key>>60].slot(key)
+}
+
+func (s *shard[V]) slot(key uint64) (value *V, found bool) {
 	if s.used >= len(s.cells)/8*7 {
 		s.grow()
 	}
@@ -76,7 +79,7 @@ func (t *hashTable[V]) prefetch(keys []uint64) {
 
 func (s *shard[V]) grow() {
 	old := s.cells
-	s.cells = make([]cell[V], max(2*len(old), 64))
+	s.cells = make([]cell[V], max(2*len(old), 8))
 	for _, c := range old {
 		if c.key[1] != 0 {
 			*s.find(c.key) = c
@@ -94,4 +97,25 @@ func (t *hashTable[V]) reset() {
 		}
 		clear(s.cells)
 	}
+}
+
+// A timedTable is a hashTable for keys that each belong to one time. It has a shard for
+// each hour or so, and as entries come nearly in order, the one in use stays in the cache.
+type timedTable[V any] struct {
+	shards map[int64]*shard[V]
+	period int64
+	last   *shard[V] // that of period
+}
+
+func (t *timedTable[V]) slot(ms int64, key uint64) (value *V, found bool) {
+	if period := ms >> 22; t.last == nil || period != t.period {
+		if t.shards == nil {
+			t.shards = make(map[int64]*shard[V])
+		}
+		if t.shards[period] == nil {
+			t.shards[period] = new(shard[V])
+		}
+		t.period, t.last = period, t.shards[period]
+	}
+	return t.last.slot(key)
 }

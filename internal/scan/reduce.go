@@ -62,8 +62,8 @@ func (r *reducer) reduce(b *batch) {
 		r.places.note(&b.Block, r.session.HeaderLine)
 	}
 	r.tree.prefetch(b.Entries)
-	for i, key := range r.copies.keys(b.Entries) {
-		if r.session.TotalsOnly {
+	for i := range b.Entries {
+		if key := r.copies.key(&b.Entries[i]); r.session.TotalsOnly {
 			r.addExported(&b.Entries[i], key)
 		} else {
 			r.add(&b.Entries[i], key)
