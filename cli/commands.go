@@ -30,7 +30,7 @@ func commands() []command {
 		{"timeline", "Health:", "List the events of a session or a trace in order", new(timelineCmd)},
 		{"traces", "Health:", "List saved traces and debug exports", new(tracesCmd)},
 		{"check", "CI:", "Gate a run on a golden file or on budgets", new(checkCmd)},
-		{"diff", "CI:", "Compare two runs side by side", new(diffCmd)},
+		{"diff", "CI:", "Compare two runs, or say why spend changed since a date", new(diffCmd)},
 		{"retros", "Agents:", "Collect what sub-agents said about their own runs", new(retrosCmd)},
 		{"events", "Agents:", "List the debug events that SuPi stored", new(eventsCmd)},
 		{"export", "Sharing:", "Write a copy that is fit to share, without secrets", new(exportCmd)},

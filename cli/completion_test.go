@@ -78,7 +78,7 @@ func TestCompletionInShells(t *testing.T) {
 				"usa\t--form\tj\t":         "usage|--format|json",
 				"usage --format=ma\t":      "usage|--format=markdown",
 				"usage --by da\t,mod\t":    "usage|--by|day,model",
-				"usage --by=day,prov\t":      "usage|--by=day,provider",
+				"usage --by=day,prov\t":    "usage|--by=day,provider",
 				"facts req\tmy\t":          "facts|requests|my run.jsonl",
 				"stats --secrets-file=m\t": "stats|--secrets-file=my run.jsonl",
 				"stats --workspace lo\t":   "stats|--workspace|logs",

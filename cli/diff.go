@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"piscope/analyze/check"
@@ -19,31 +20,45 @@ type compareFlags struct {
 }
 
 type diffCmd struct {
-	A string `arg:"" help:"The earlier run: a file, a directory, - for standard input, or a session's id prefix or name."`
-	B string `arg:"" help:"The later run."`
+	targetFlags
+	Split string `placeholder:"WHEN" help:"Compare the time before WHEN with the time since, and say why spend changed."`
+	filterFlags
 	compareFlags
 	selectFlags
-	outputFlags
+	listFlags
 	All bool `help:"Show the figures that did not move too."`
 }
 
 func (*diffCmd) Help() string {
-	return `Each side is read alone. For a directory of runs, it gives the mean of each figure and its spread.
+	return `Give two targets, the earlier run and the later. Each is read alone. For a directory of runs, it gives the mean of each figure and its spread.
+
+With --split, it compares two periods of the history, or of any targets. They are of equal length unless --since is given. --workspace, -A, --since, --until, --model and --limit need --split.
 
 Examples:
 
 	piscope diff before.jsonl after.jsonl
-	piscope diff runs/main runs/branch --only prompt,tools --format markdown`
+	piscope diff runs/main runs/branch --only prompt,tools --format markdown
+	piscope diff --split 7d
+	piscope diff --split 2026-07-01 --since 2026-06 --until 2026-07`
 }
 
 func (c *diffCmd) run(a *app) error {
-	if c.A == "-" && c.B == "-" {
+	switch {
+	case c.Split != "":
+		return c.runSplit(a)
+	case len(c.Targets) > 2:
+		return fmt.Errorf("unexpected argument %s; see `piscope diff --help`", c.Targets[2])
+	case len(c.Targets) < 2:
+		return errors.New("diff needs two runs, as in `piscope diff A B`, or a time, as in `piscope diff --split 7d`")
+	case c.filterFlags != filterFlags{} || c.Workspace != "" || c.AllWorkspaces || c.Limit != nil:
+		return errors.New("--workspace, -A, --since, --until, --model and --limit need --split; two runs are compared whole")
+	case c.Targets[0] == "-" && c.Targets[1] == "-":
 		return errors.New("only one side can be standard input")
 	}
 	var sides [2][]check.Measure
 	var inputs [2]*input
 	var notes []string
-	for i, target := range []string{c.A, c.B} {
+	for i, target := range c.Targets {
 		in, err := a.open(targetFlags{Targets: []string{target}}, filterFlags{}, store.WholeHistory)
 		if err != nil {
 			return err
@@ -65,7 +80,7 @@ func (c *diffCmd) run(a *app) error {
 		return err
 	}
 	rows := check.Compare(sides[0], sides[1], float64(c.Tolerance))
-	result := check.DiffResult{A: c.A, B: c.B, Moved: len(check.Moved(rows)), Rows: rows}
+	result := check.DiffResult{A: c.Targets[0], B: c.Targets[1], Moved: len(check.Moved(rows)), Rows: rows}
 	perRun, err := c.perRun(inputs)
 	if err != nil {
 		return err

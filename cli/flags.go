@@ -33,8 +33,8 @@ type targetFlags struct {
 
 // dateFlags choose entries by time.
 type dateFlags struct {
-	Since string `placeholder:"WHEN" group:"Scope:" help:"From this date, date-time or age (30m, 12h, 7d, 4w), inclusive."`
-	Until string `placeholder:"WHEN" group:"Scope:" help:"Up to this date, date-time or age, inclusive."`
+	Since string `placeholder:"WHEN" group:"Scope:" help:"From this month, date, date-time or age (30m, 12h, 7d, 4w), today or yesterday, inclusive."`
+	Until string `placeholder:"WHEN" group:"Scope:" help:"Up to this time, written as for --since, inclusive."`
 }
 
 // filterFlags choose entries.

@@ -34,7 +34,7 @@ var robustLines = []string{
 	"timeline IN --detail", "timeline IN --format jsonl", "timeline IN --format chrome", "traces IN",
 	"search the IN", "search --regex . IN --json", "search --failed x IN --format csv",
 	"show IN", "show IN --full --json", "show IN --list --sort cost",
-	"check IN --update --golden OUT.json", "diff IN IN", "retros IN", "events IN --detail",
+	"check IN --update --golden OUT.json", "diff IN IN", "diff IN --split 2026-07-05", "retros IN", "events IN --detail",
 	"export IN -o OUT.jsonl", "export IN -o OUT.jsonl --keep metadata", "export IN -o OUT.md",
 	"report IN --detail -o OUT.html", "facts requests IN", "facts calls IN", "facts sessions IN",
 }

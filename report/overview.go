@@ -1,17 +1,20 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/report/render"
 )
 
-// Overview lays out recent spend, and the commands to try next.
-func Overview(r spend.OverviewResult) render.View {
+// Overview lays out recent spend, and the commands to try next. split is the one
+// that compares the period with the one before.
+func Overview(r spend.OverviewResult, split string, zone *time.Location) render.View {
 	v := render.View{Title: "piscope", CSV: &render.Table{Columns: append([]render.Column{{Key: "day"}}, spendColumns(render.Everywhere)...)}}
 	for _, day := range r.Days {
 		v.CSV.Add(append([]render.Cell{render.Text(day.Key)}, spendCells(day.Spend)...)...)
@@ -23,11 +26,14 @@ func Overview(r spend.OverviewResult) render.View {
 		next.Add("piscope --sessions-dir DIR", render.Text("read a history kept somewhere else"))
 	case r.SessionCount == 0:
 		v.Add(render.Note{Text: "Nothing happened in these days. The history has " + render.Plural(int64(r.FileCount), "session") + "."})
+		if !r.Previous.Empty() {
+			v.Add(render.Note{Text: "The period before had " + spendText(r.Previous.Spend) + "."})
+		}
 		next.Add("piscope usage --by month", render.Text("spend over the whole history"))
 		next.Add("piscope sessions", render.Text("every session"))
 	default:
 		latest := sessionTable(r.Latest)
-		v.Add(overviewFacts(r), render.Beside{Left: topSpend("Model", r.Models), Right: topSpend("Workspace", r.Workspaces)}, latest)
+		v.Add(overviewFacts(r, split, zone), render.Beside{Left: topSpend("Model", r.Models), Right: topSpend("Workspace", r.Workspaces)}, latest)
 		next.Add("piscope stats", render.Text("the newest session of this workspace"))
 		next.Add("piscope why", render.Text("where the money went, and what to change"))
 		next.Add("piscope usage", render.Text("spend by day, model or workspace"))
@@ -37,20 +43,96 @@ func Overview(r spend.OverviewResult) render.View {
 	return v
 }
 
-func overviewFacts(r spend.OverviewResult) *render.Facts {
+func overviewFacts(r spend.OverviewResult, split string, zone *time.Location) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Spend", render.Text(spendText(r.Spend)).Tone(render.Strong), render.Text("in "+render.Plural(int64(r.SessionCount), "session")))
-	share := scaled(r.Days, func(day analyze.KeyedSpend) analyze.Spend { return day.Spend })
-	levels := []rune("·▁▂▃▄▅▆▇█")
-	var days strings.Builder
-	for _, day := range r.Days {
-		days.WriteRune(levels[int(math.Ceil(share(day.Spend)*8))])
+	addDays(f, r.Days)
+	f.Add("Previous", render.Text(previousText(r, zone)))
+	if !r.Previous.Empty() {
+		f.Add("Explain", render.Command(split))
 	}
-	if peak := slices.IndexFunc(r.Days, func(day analyze.KeyedSpend) bool { return share(day.Spend) == 1 }); peak >= 0 {
-		f.Add("By day", render.Text(days.String()).Tone(render.Accent), render.Textf("most on %s: %s", r.Days[peak].Key, spendCost(r.Days[peak].Spend)))
+	if p := r.Projection; p != nil && !p.SoFar.Empty() {
+		f.Add("Projection", projectionCells(p, zone)...)
 	}
 	addLedger(f, r.Total)
 	return f
+}
+
+// addDays draws a mark for each day, or for each run of days if there are too many.
+func addDays(f *render.Facts, days []analyze.KeyedSpend) {
+	const mostMarks = 31
+	if len(days) < 2 {
+		return
+	}
+	step := (len(days) + mostMarks - 1) / mostMarks
+	var runs []analyze.KeyedSpend
+	for chunk := range slices.Chunk(days, step) {
+		run := analyze.KeyedSpend{Key: chunk[0].Key}
+		for i := range chunk {
+			run.Merge(&chunk[i].Spend)
+		}
+		runs = append(runs, run)
+	}
+	share := scaled(runs, func(run analyze.KeyedSpend) analyze.Spend { return run.Spend })
+	levels := []rune("·▁▂▃▄▅▆▇█")
+	var marks strings.Builder
+	for _, run := range runs {
+		marks.WriteRune(levels[int(math.Ceil(share(run.Spend)*8))])
+	}
+	label, most := "By day", "most on"
+	if step > 1 {
+		label, most = "By "+render.Plural(int64(step), "day"), "most from"
+	}
+	if peak := slices.IndexFunc(runs, func(run analyze.KeyedSpend) bool { return share(run.Spend) == 1 }); peak >= 0 {
+		f.Add(label, render.Text(marks.String()).Tone(render.Accent), render.Textf("%s %s: %s", most, runs[peak].Key, spendCost(runs[peak].Spend)))
+	}
+}
+
+func dateIn(ms int64, zone *time.Location) string {
+	return time.UnixMilli(ms).In(zone).Format(time.DateOnly)
+}
+
+func previousText(r spend.OverviewResult, zone *time.Location) string {
+	p := r.Previous
+	if p.Length() <= 0 {
+		return "nothing"
+	}
+	when := fmt.Sprintf("in the %s from %s", millis(p.Length()), dateIn(p.Since, zone))
+	switch {
+	case p.Empty():
+		return "nothing " + when
+	case p.KnownCost() == nil:
+		return spendText(p.Spend) + " " + when
+	}
+	text := dollars(p.Cost).String() + " " + when
+	switch {
+	case p.Partial:
+		return dotted(text, "the history covers only part of that")
+	case r.KnownCost() == nil:
+		return text
+	case (r.Cost - p.Cost).Rounded(analyze.ShownDecimals) == 0:
+		text = dotted(text, "this period cost the same")
+	default:
+		text = dotted(text, "this period cost "+moreOrLess(p.Cost, r.Cost))
+	}
+	if p.Unpriced+r.Unpriced > 0 {
+		text += ", unpriced tokens aside"
+	}
+	return text
+}
+
+func projectionCells(p *spend.Projection, zone *time.Location) []render.Cell {
+	switch {
+	case p.SoFar.KnownCost() == nil:
+		return []render.Cell{render.Textf("none for %s: its tokens have no price", p.Month)}
+	case p.Cost == nil:
+		return []render.Cell{render.Textf("too early for %s · %s so far", p.Month, dollars(p.SoFar.Cost))}
+	}
+	text := fmt.Sprintf("for %s · %s so far · %s a day since %s", p.Month, dollars(p.SoFar.Cost), dollars(*p.PerDay), dateIn(p.PaceSince, zone))
+	if p.SoFar.Unpriced > 0 {
+		text = dotted(text, "unpriced tokens aside")
+	}
+	return []render.Cell{dollars(*p.Cost).Estimate(), render.Text(text)}
 }
 
 func topSpend(name string, rows []analyze.KeyedSpend) *render.Table {

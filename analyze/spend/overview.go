@@ -10,6 +10,11 @@ import (
 // OverviewResult is a run of days at a glance.
 type OverviewResult struct {
 	analyze.Total
+	Period analyze.Period `json:"period"`
+	// Previous is the period before, as long as the part of this one that has passed.
+	Previous PeriodSpend `json:"previous"`
+	// Projection is null unless the period reaches the present.
+	Projection *Projection `json:"projection"`
 	// FileCount is the size of the history, and SessionCount how much of it was
 	// active in these days.
 	FileCount    int                  `json:"fileCount"`

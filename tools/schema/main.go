@@ -18,6 +18,7 @@ import (
 	"piscope/analyze/agents"
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
+	"piscope/analyze/change"
 	"piscope/analyze/check"
 	"piscope/analyze/search"
 	"piscope/analyze/spend"
@@ -39,7 +40,7 @@ var documents = map[string][]any{
 	"cache":           {cache.Result{}, cache.UntoldCache{}},
 	"check":           {check.Result{}},
 	"context":         {window.ContextResult{}, window.UnsizedContext{}},
-	"diff":            {check.DiffResult{}},
+	"diff":            {check.DiffResult{}, change.Result{}},
 	"doctor":          {check.DoctorResult{}},
 	"events":          {agents.EventsResult{}},
 	"export":          {export.Result{}},

@@ -1,0 +1,175 @@
+package change
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/cache"
+	"piscope/analyze/calls"
+	"piscope/analyze/spend"
+	"piscope/internal/record"
+)
+
+// Split accumulates a Result.
+type Split struct {
+	models   analyze.Models
+	cache    *cache.Tracker
+	names    calls.MCPNames
+	periods  [2]period
+	sessions analyze.Table[*record.Session, [2]work]
+	context  int64 // the size of the file's latest request, or 0 once that is summarised
+}
+
+// A period is the sums of one side.
+type period struct {
+	analyze.Period
+	work
+	requests, priced int64
+	bill             bill
+	// These are in dollars.
+	refreshes, summaries float64
+	models               analyze.SpendBy
+	traces               traces
+}
+
+// work is prompts and what was spent.
+type work struct {
+	prompts int64
+	spend   analyze.Spend
+}
+
+func (w *work) idle() bool { return w.prompts == 0 && w.spend.Empty() }
+
+// NewSplit compares two periods, of which the second starts where the first ends.
+func NewSplit(before, after analyze.Period, models analyze.Models) *Split {
+	return &Split{models: models, cache: cache.NewTracker(models), periods: [2]period{{Period: before}, {Period: after}}}
+}
+
+// Add counts one entry.
+func (a *Split) Add(e *record.Entry) {
+	a.cache.Add(e)
+	a.names.Add(e)
+	for i := range a.periods {
+		if e.Counted() && a.periods[i].Holds(e.Time) {
+			a.count(e, &a.periods[i], &a.sessions.At(e.Session)[i])
+		}
+	}
+	switch {
+	case e.Repeat:
+	case e.Kind == record.Compaction || e.Kind == record.BranchSummary || e.Clears:
+		a.context = 0
+	case e.Role == record.Assistant && e.Usage.Prompt() > 0:
+		a.context = e.Usage.Prompt()
+	}
+}
+
+// End closes a session.
+func (a *Split) End(s *record.Session) {
+	a.cache.End(s)
+	a.context = 0
+}
+
+func (a *Split) count(e *record.Entry, p *period, session *work) {
+	if e.StartsTurn() && !e.Session.Subagent {
+		p.prompts++
+		session.prompts++
+	}
+	p.traces.add(e, a.context)
+	for i := range e.Charges {
+		c := &e.Charges[i]
+		u := &c.Usage
+		p.spend.Add(u)
+		session.spend.Add(u)
+		switch {
+		case u.Empty():
+		case c.Source == record.FromReplies && e.Role == record.Assistant:
+			p.requests++
+			p.models.AddCharge(c.Model, c)
+			p.traces.request(e, u)
+			if u.Priced() {
+				p.priced++
+				p.bill.add(u, a.models.Lookup(c.Model).ListPrices, a.cache.MissOf(e), a.context)
+			}
+		case c.Source == record.FromWarming:
+			p.refreshes += u.Dollars()
+			p.traces.refreshes++
+		case c.Source == record.FromSummaries:
+			p.summaries += u.Dollars()
+		}
+	}
+}
+
+// Result keeps limit projects and sessions, or all if that is 0. target names a session to the user.
+func (a *Split) Result(limit int, target func(*record.Session) string) Result {
+	before, after := &a.periods[0], &a.periods[1]
+	runs := a.runs()
+	r := Result{Split: after.Since, Before: before.side(len(runs[0])), After: after.side(len(runs[1])), Changed: changedSettings(before, after, &a.names)}
+	if r.Before.Cost != nil && r.After.Cost != nil {
+		r.Change = effects(before, after)
+	}
+	r.Verdict, r.Margin = judge(&r.Before, &r.After, runs)
+
+	var folders spend.Folders
+	var projects analyze.Table[string, ProjectMove]
+	for s, w := range a.sessions.All {
+		if w[0].spend.Empty() && w[1].spend.Empty() {
+			continue
+		}
+		row := SessionMove{ID: s.ID, Target: target(s), Name: s.Name, File: s.File, Project: folders.Project(s.Cwd)}
+		row.add(w)
+		r.Sessions = append(r.Sessions, row)
+		project := projects.At(row.Project)
+		project.Project = row.Project
+		project.add(w)
+	}
+	r.Projects = projects.Values()
+	slices.SortStableFunc(r.Projects, func(x, y ProjectMove) int { return largerFirst(&x.Move, &y.Move) })
+	slices.SortStableFunc(r.Sessions, func(x, y SessionMove) int { return largerFirst(&x.Move, &y.Move) })
+	r.Projects, r.Sessions = analyze.First(r.Projects, limit), analyze.First(r.Sessions, limit)
+	return r
+}
+
+// runs is each period's work by session, with that of a sub-agent in the session that started it.
+func (a *Split) runs() (runs [2][]work) {
+	for i := range runs {
+		var roots analyze.Table[*record.Session, work]
+		for s, w := range a.sessions.All {
+			if w[i].idle() {
+				continue
+			}
+			for hops := 0; s.Subagent && s.Parent != nil && hops < len(a.sessions.Keys); hops++ { // headers may form a cycle
+				s = s.Parent
+			}
+			root := roots.At(s)
+			root.prompts += w[i].prompts
+			root.spend.Merge(&w[i].spend)
+		}
+		runs[i] = roots.Values()
+	}
+	return runs
+}
+
+func (p *period) side(sessions int) Side {
+	s := Side{
+		Period: p.Period, Prompts: p.prompts, Sessions: sessions, Requests: p.requests, PricedRequests: p.priced,
+		Tokens: p.spend.Tokens, Unpriced: p.spend.Unpriced, Cost: p.spend.KnownCost(), Models: p.models.DearestFirst(),
+	}
+	if s.Cost != nil && p.prompts > 0 {
+		s.CostPerPrompt = new(*s.Cost / analyze.Dollars(p.prompts))
+	}
+	return s
+}
+
+func (m *Move) add(w *[2]work) {
+	m.Before.Merge(&w[0].spend)
+	m.After.Merge(&w[1].spend)
+	m.Change = m.After.Cost - m.Before.Cost
+}
+
+func largerFirst(x, y *Move) int {
+	dollars := func(m *Move) float64 { return math.Abs(m.Change.Rounded(analyze.ShownDecimals)) }
+	tokens := func(m *Move) float64 { return math.Abs(float64(m.After.Tokens.Total - m.Before.Tokens.Total)) }
+	return cmp.Or(cmp.Compare(dollars(y), dollars(x)), cmp.Compare(tokens(y), tokens(x)))
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"piscope/analyze"
+	"piscope/analyze/change"
+	"piscope/internal/record"
+	"piscope/internal/store"
+	"piscope/report"
+	"piscope/report/render"
+)
+
+func (c *diffCmd) runSplit(a *app) error {
+	if c.Only != nil || c.Tolerance != 0 || c.Tool != nil || c.Server != nil || c.All {
+		return errors.New("--only, --tolerance, --tool, --server and --all compare two runs; leave them out with --split")
+	}
+	before, after, err := c.periods(a.env.Now().In(a.zone))
+	if err != nil {
+		return err
+	}
+	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	if err != nil {
+		return err
+	}
+	in.filter.Since, in.filter.Until = before.Since, after.Until
+	in.scope += " · split at " + c.Split
+	split := change.NewSplit(before, after, a.models(nil))
+	if _, err := in.total(split); err != nil {
+		return err
+	}
+	aliases := in.aliases()
+	result := split.Result(c.limit(), func(s *record.Session) string { return cmp.Or(aliases[s.File], in.targetWords(s)[0]) })
+	result.HistoryStart = analyze.Known(in.historyStart())
+	return in.print(c, "diff", result, func() render.View { return report.Split(result, a.zone) })
+}
+
+// periods are the two sides of --split. The later runs to --until or now, and the
+// earlier from --since, or else for as long as the later.
+func (c *diffCmd) periods(now time.Time) (before, after analyze.Period, err error) {
+	split, _, err := parseWhen(c.Split, now)
+	if err != nil {
+		return before, after, fmt.Errorf("--split: %w", err)
+	}
+	dates, err := c.filter(now)
+	if err != nil {
+		return before, after, err
+	}
+	after = analyze.Period{Since: split.UnixMilli(), Until: min(now.UnixMilli(), cmp.Or(dates.Until, now.UnixMilli()))}
+	before = analyze.Period{Since: cmp.Or(dates.Since, max(after.Since-after.Length(), 1)), Until: after.Since - 1}
+	switch {
+	case split.After(now):
+		err = fmt.Errorf("--split %s is in the future, so nothing comes after it; it is now %s", c.Split, now.Format("2006-01-02 15:04"))
+	case after.Length() <= 0:
+		err = fmt.Errorf("--until %s is before --split %s, so nothing comes after the split", c.Until, c.Split)
+	case before.Length() <= 0:
+		err = fmt.Errorf("--split %s must be later than %s, or nothing comes before it", c.Split, cmp.Or(c.Since, "1970"))
+	}
+	return before, after, err
+}
+
+// historyStart is when the oldest session in scope began, or 0 if none tells.
+func (in *input) historyStart() (start int64) {
+	for _, s := range in.Sessions {
+		for _, t := range [...]int64{s.Created, s.FirstEntry} {
+			if !s.OutOfScope && t > 0 && (start == 0 || t < start) {
+				start = t
+			}
+		}
+	}
+	return start
+}
