@@ -44,7 +44,7 @@ func TestCompletionOffers(t *testing.T) {
 		"piscope facts ":                         "words requests calls sessions",
 		"piscope facts calls a b ":               "files",
 		`piscope diff "a b" c\ d`:                "files",
-		"piscope diff a b ":                      "words",
+		"piscope diff a b ":                      "files",
 		"piscope completion --l":                 "words",
 		"piscope usage \\\n --model 'a b' --col": "words --color",
 	} {

@@ -49,7 +49,8 @@ func (c *diffCmd) periods(now time.Time) (before, after analyze.Period, err erro
 	if err != nil {
 		return before, after, err
 	}
-	after = analyze.Period{Since: split.UnixMilli(), Until: min(now.UnixMilli(), cmp.Or(dates.Until, now.UnixMilli()))}
+	passed := max(now.UnixMilli()-1, split.UnixMilli()) // so that 7d lasts seven days exactly
+	after = analyze.Period{Since: split.UnixMilli(), Until: min(passed, cmp.Or(dates.Until, passed))}
 	before = analyze.Period{Since: cmp.Or(dates.Since, max(after.Since-after.Length(), 1)), Until: after.Since - 1}
 	switch {
 	case split.After(now):

@@ -55,7 +55,7 @@ func TestSplitSaysWhatIsAmiss(t *testing.T) {
 		"day001 day002 --since 7d":        "need --split",
 		"day001":                          "needs two runs",
 		"--split 2026-06":                 "period before the split",
-		"--split 30m":                     "either period",
+		"--split 10m":                     "either period",
 		"--split 30m --since 7d":          "period after the split",
 		"--split 2026-07":                 "The oldest session is from 2026-06-29",
 		"--split 2d --since 2026-07":      "differ in length",
