@@ -18,7 +18,9 @@ func (in *input) commandLine(name string, session *record.Session, flags ...stri
 // showCommand spells out the command that shows a session, or one line of it.
 func (in *input) showCommand(session *record.Session, line int, flags ...string) string {
 	target := in.targetWords(session)[0]
-	if line > 0 {
+	if line > 0 && target == "-" { // -:14 would be a flag
+		return in.spell([]string{"show", target, "line", strconv.Itoa(line)}, session, flags)
+	} else if line > 0 {
 		target += ":" + strconv.Itoa(line)
 	}
 	return in.spell([]string{"show", target}, session, flags)

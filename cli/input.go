@@ -196,7 +196,7 @@ func (in *input) aliases() map[string]string {
 	aliases := make(map[string]string)
 	for _, s := range in.Sessions {
 		switch {
-		case in.named && inScope == 1 && !s.OutOfScope && s.Target == s.File:
+		case in.named && inScope == 1 && !s.OutOfScope && (s.Target == s.File || s.Target == "-"):
 			aliases[s.File] = ""
 		case s.ShortID != "" && files[s.ShortID] == 1 && !s.Joined: // a joined file's name stands for several
 			aliases[s.File] = in.app.store.ShortTarget(s)

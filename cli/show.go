@@ -52,6 +52,9 @@ func (c *showCmd) run(a *app) error {
 	if line > 0 && (c.Turns != turnRange{} || c.Failed) {
 		return errors.New("a place chooses its own turn; leave out its line, or --turns and --failed")
 	}
+	if line > 0 && len(targets.Targets) == 0 { // only a named file has places without a name
+		return fmt.Errorf("name the session that the line is in, as in `piscope show FILE:%d`", line)
+	}
 	in, err := a.openRequest(targets, filterFlags{}, store.Request{Extent: store.OnlyOne, Line: line})
 	if err != nil {
 		return err
@@ -79,6 +82,8 @@ func (c *showCmd) read(in *input, line int) (turns.Result, error) {
 	chosen := outline.Result(choice)
 	if s := in.Sessions[0]; line > outline.LastLine()+s.BrokenLines {
 		return chosen, &store.NotFoundError{Message: fmt.Sprintf("%s:%d: the last entry starts at line %d", s.File, line, outline.LastLine())}
+	} else if line > 0 && line <= s.LinesBefore {
+		return chosen, &store.NotFoundError{Message: fmt.Sprintf("%s:%d: session %s starts at line %d", s.File, line, s.ShortID, s.LinesBefore+1)}
 	} else if choice.First > chosen.TurnCount {
 		return chosen, &store.NotFoundError{Message: fmt.Sprintf("%s: --turns: it has %s", s.File, render.Plural(int64(chosen.TurnCount), "turn"))}
 	}

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
 	"piscope/analyze/turns"
+	st "piscope/internal/sessiontest"
 )
 
 func TestPrintedPlacesOpen(t *testing.T) {
@@ -45,5 +47,42 @@ func TestSpellingsOfAPlace(t *testing.T) {
 		if out := sh.run(t, strings.Fields(args)...); out.Status != 2 {
 			t.Errorf("%s: status %d, %s", args, out.Status, out.Stderr)
 		}
+	}
+}
+
+func TestPlacesInAJoinedFileOpen(t *testing.T) {
+	var text []byte
+	for _, id := range []string{"aaaa1111", "bbbb2222"} { // each has a header, a prompt, a call and its result
+		s := doctorSession(id)
+		s.Run(st.Reply{Text: id}, st.Step{Tool: "bash", Args: st.Object("command", id), Result: st.Result{Text: strings.Repeat(id, 900)}})
+		text = append(text, s.Bytes()...)
+	}
+	file := putFile(t, filepath.Join(t.TempDir(), "all.jsonl"), string(text))
+	for place, want := range map[string]string{":4": "aaaa1111", ":6": "bbbb2222", "#aaaa1111:4": "aaaa1111", "#bbbb2222:6": "bbbb2222"} {
+		if r := runJSON[turns.Result](t, shell{}, "show", file+place); r.SessionID != want || !strings.HasSuffix(place, ":"+strconv.Itoa(r.Line)) {
+			t.Errorf("%s opens line %d of %s", place, r.Line, r.SessionID)
+		}
+	}
+	for _, place := range []string{"#aaaa1111:7", "#bbbb2222:3", ":9"} {
+		if out := (shell{}).run(t, "show", file+place); out.Status != 2 {
+			t.Errorf("%s: status %d\n%s", place, out.Status, out.Stdout)
+		}
+	}
+}
+
+func TestPlacesInStandardInputOpen(t *testing.T) {
+	s := doctorSession("one")
+	playCalls(s, "aaaaa")
+	sh := shell{Stdin: string(s.Bytes())}
+	if out := sh.ok(t, "doctor", "-").Stdout; !strings.Contains(out, " line 5\nsee") || !strings.Contains(out, "piscope show - line 5\n") {
+		t.Error(out)
+	}
+	for _, args := range []string{"show - line 5", "show (stdin):5"} {
+		if r := runJSON[turns.Result](t, sh, strings.Fields(args)...); r.Line != 5 {
+			t.Errorf("%s opens line %d", args, r.Line)
+		}
+	}
+	if out := historyShell(t, s).run(t, "show", "line", "5"); out.Status != 1 {
+		t.Errorf("a line of no file opens:\n%s", out.Stdout)
 	}
 }

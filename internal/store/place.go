@@ -13,6 +13,9 @@ import (
 	"piscope/internal/record"
 )
 
+// stdinName is the file of a session that was read from standard input.
+const stdinName = "(stdin)"
+
 // placeWord is TARGET:14, or line 14 as one word, with what a warning or a
 // sentence puts around it.
 var placeWord = regexp.MustCompile(`^\(?(?:line[ :]|(.*):)([1-9][0-9]{0,8})[:)]?$`)
@@ -33,6 +36,9 @@ func (s *Store) SplitPlace(words []string) (targets []string, line int) {
 		return words, 0
 	}
 	line, _ = strconv.Atoi(m[2]) // the pattern has checked it
+	if strings.HasPrefix(words[last], stdinName+":") {
+		m[1] = "-"
+	}
 	if targets = slices.Clone(words[:last]); m[1] != "" {
 		targets = append(targets, m[1])
 	}

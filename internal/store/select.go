@@ -180,7 +180,7 @@ func (s *Store) history(ctx context.Context) ([]*record.Session, error) {
 func (f *finder) target(ctx context.Context, target string, stdin io.Reader) error {
 	f.typed = target
 	if target == "-" {
-		return f.pipe(ctx, "(stdin)", func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
+		return f.pipe(ctx, stdinName, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
 	}
 	if target == "" {
 		return errors.New("a target is empty")

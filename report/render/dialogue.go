@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -94,7 +95,7 @@ func (t *terminal) quoted(p Passage, text string, margin int) (lines []string) {
 		s := pickedOut(line, t.Safe(p.Found), tone)
 		parts := []string{t.slice(s, 0, len(line))}
 		if !p.Text.Code || t.Width > 0 { // code in a pipe keeps its lines, for grep
-			parts = t.wrap(s, t.wrapping(margin+gap))
+			parts = t.hanging(s, margin+gap, p.Text.Code)
 		}
 		for _, part := range parts {
 			lines = append(lines, rule+" "+part)
@@ -111,6 +112,28 @@ func pickedOut(line, found string, tone Tone) (s styled) {
 	}
 	s.add(line, style{tone: tone})
 	return s
+}
+
+// lineLead is a line's indentation, with its bullet or its sign in a diff.
+var lineLead = regexp.MustCompile(`^(?: *(?:[-*]|[0-9]+\.) +|[-+]? *)`)
+
+// hanging wraps a line under its own start, and code further in, so that the rest cannot pass for a new line.
+func (t *terminal) hanging(s styled, margin int, code bool) (lines []string) {
+	w := t.wrapping(margin)
+	lead := len(lineLead.FindString(s.text))
+	indent := lead
+	if code {
+		indent += gap
+	}
+	if indent > w.width/2 || TextWidth(s.text) <= w.width {
+		return t.wrap(s, w)
+	}
+	w.width -= indent
+	start := t.slice(s, 0, lead)
+	for _, r := range w.ranges(s.text[lead:]) {
+		lines, start = append(lines, start+t.slice(s, lead+r[0], lead+r[1])), Spaces(indent)
+	}
+	return lines
 }
 
 func diffTone(line string) Tone {

@@ -13,6 +13,9 @@ const (
 	textLeast = 6  // when nothing is left to drop
 )
 
+// placeShort is the width of a place that always stays in its row, such as 7c1e4b52:1234.
+const placeShort = 16
+
 // column is a Column measured for a terminal.
 type column struct {
 	Column
@@ -22,22 +25,32 @@ type column struct {
 	right bool
 	bar   bool
 	fixed int // width of the widest thing that must stay whole
+	place int // width of the widest place, which must stay whole to be pasted
 	width int
 	names *nameCutter // made at the first cut
 }
 
-// layOut fits a table's columns to the terminal, in their brief forms if need be.
-func (t *terminal) layOut(table *Table, rows [][]Cell) []*column {
+// layOut fits a table's columns to the terminal, in their brief forms if need be. A
+// column of places that would crowd out the rest is returned apart, to go below each row.
+func (t *terminal) layOut(table *Table, rows [][]Cell) (columns []*column, below *column) {
 	natural := t.measure(table, rows, false)
-	columns := make([]*column, len(natural))
-	for i, c := range natural {
-		columns[i] = new(*c)
+	if t.Width > 0 && len(natural) > 1 && tableWidth(natural) > t.Width {
+		if i := slices.IndexFunc(natural, func(c *column) bool { return c.place > max(t.Width/3, placeShort) }); i >= 0 {
+			below = natural[i]
+		}
+	}
+	inRow := func(all []*column) []*column {
+		return slices.DeleteFunc(all, func(c *column) bool { return below != nil && c.index == below.index })
+	}
+	natural = inRow(natural)
+	for _, c := range natural {
+		columns = append(columns, new(*c))
 	}
 	columns = fitColumns(columns, t.Width)
 	if cramped(natural, columns) {
-		return fitColumns(t.measure(table, rows, true), t.Width)
+		columns = fitColumns(inRow(t.measure(table, rows, true)), t.Width)
 	}
-	return columns
+	return columns, below
 }
 
 // measure returns the screen's columns at their natural widths, leaving out
@@ -104,11 +117,15 @@ func (c *column) size(rows [][]Cell) {
 			if c.Fit == Keep || cell.numeric() {
 				c.fixed = max(c.fixed, width)
 			}
+			if cell.kind == kindPlace {
+				c.place = max(c.place, width)
+			}
 		}
 	}
 	if c.Max > 0 {
 		c.width = min(c.width, c.Max)
 	}
+	c.width, c.fixed = max(c.width, c.place), max(c.fixed, c.place)
 }
 
 // floor is the column's width when text shrinks to text and bars to bar.

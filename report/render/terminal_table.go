@@ -20,7 +20,7 @@ func (t *terminal) table(table *Table) []string {
 	if len(table.Total) > 0 {
 		rows = append(slices.Clip(rows), table.Total)
 	}
-	columns := t.layOut(table, rows)
+	columns, below := t.layOut(table, rows)
 	if len(columns) == 0 {
 		return nil
 	}
@@ -47,6 +47,9 @@ func (t *terminal) table(table *Table) []string {
 			g.insert(t.paragraph(title, Strong)...)
 		}
 		g.rows = append(g.rows, t.row(columns, i, row, Plain)...)
+		if below != nil && below.texts[i] != "" {
+			g.insert(Spaces(gap) + t.paint(style{tone: Dim}, below.texts[i]))
+		}
 	}
 	if !table.Tail {
 		g.insert(more...)
