@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -40,7 +41,7 @@ func TestDoctorFindsLoops(t *testing.T) {
 		"atbtctdtetft": "", // a test between edits
 		"aaAaaAAaAaaa": "", // polling
 		"aaa>aaa":      "",
-		"iiiiii":       "", // screenshots
+		"aiiiiii":      "", // screenshots
 		"aaaaa":        "called bash 5 times in a row, with the same arguments and results. 4 repeated requests cost $1.20.",
 		"aa!a#aa":      "4 repeated requests cost $1.20.",
 		"xaaaaaaaaaay": "called bash 10 times in a row, with the same arguments and results. 9 repeated requests cost $2.70.",
@@ -67,5 +68,15 @@ func TestLoopsCountOnceAndLeadToTheirPlace(t *testing.T) {
 	// The header, the prompt, and the first call with its result come before.
 	if r := runJSON[turns.Result](t, sh, strings.Fields(*found[0].Command)[1:]...); r.Line != 5 || *found[0].Line != 5 {
 		t.Errorf("%s opens line %d", *found[0].Command, r.Line)
+	}
+}
+
+func TestLoopsAreUnknownWithoutText(t *testing.T) {
+	s := doctorSession("one")
+	playCalls(s, "abcdef") // alike once only their sizes are left
+	sh, out := historyShell(t, s), filepath.Join(t.TempDir(), "m.jsonl")
+	sh.ok(t, "export", "one", "--keep", "metadata", "--output", out, "--allow-outside")
+	if f := doctorFindings(runJSON[check.DoctorResult](t, sh, "doctor", out), "loop")[0]; f.Level != analyze.Unknown {
+		t.Errorf("%s: %s", f.Level, f.Message)
 	}
 }

@@ -68,7 +68,7 @@ func (c *showCmd) run(a *app) error {
 	}
 	command := func(line int, flags ...string) string { return in.showCommand(in.Sessions[0], line, flags...) }
 	return in.print(c, "show", result, func() render.View {
-		return report.Show(result, report.ShowOptions{List: c.List, Asked: line, Command: command})
+		return report.Show(result, report.ShowOptions{List: c.List, Failed: c.Failed, Asked: line, Command: command})
 	})
 }
 

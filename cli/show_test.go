@@ -86,3 +86,10 @@ func TestPlacesInStandardInputOpen(t *testing.T) {
 		t.Errorf("a line of no file opens:\n%s", out.Stdout)
 	}
 }
+
+func TestAPlaceInADebugExportOpens(t *testing.T) {
+	const file = "fixtures/traces/debug-export-20260709-133900.md" // a later entry is made from an earlier line
+	if r := runJSON[turns.Result](t, shell{Cwd: repoRoot(t)}, "show", file+":40"); r.Line != 40 {
+		t.Errorf("opens line %d", r.Line)
+	}
+}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"piscope/analyze"
@@ -13,6 +14,8 @@ import (
 type ShowOptions struct {
 	// List gives a row to each turn, in place of its conversation.
 	List bool
+	// Failed adds the failed requests to each row, since a turn may be listed for those alone.
+	Failed bool
 	// Asked is the line of the place that was named, or 0.
 	Asked int
 	// Command is `piscope show` for this session, or for a line of it above 0.
@@ -21,7 +24,7 @@ type ShowOptions struct {
 
 // Show lays out a conversation.
 func Show(r turns.Result, o ShowOptions) render.View {
-	v := render.View{Title: "Conversation", CSV: turnTable(r.All())}
+	v := render.View{Title: "Conversation", CSV: turnTable(r.All(), o.Failed)}
 	v.Add(showFacts(r))
 	if o.Asked != r.Line {
 		v.Add(render.Note{Text: fmt.Sprintf("No entry starts at line %d. The nearest is at line %d.", o.Asked, r.Line), Tone: render.Warn})
@@ -80,21 +83,29 @@ func showFacts(r turns.Result) *render.Facts {
 	return f
 }
 
-func turnTable(list []turns.Turn) *render.Table {
+func turnTable(list []turns.Turn, stopped bool) *render.Table {
+	const stoppedColumn = 9 // after Errors
 	t := &render.Table{Empty: "There is no turn to show.", Columns: []render.Column{
 		{Name: "Turn"}, {Name: "Line"}, {Name: "Time", Drop: 3, Brief: render.BriefTime("15:04")}, {Name: "Cost"},
 		{Key: "tokens", Only: render.CSVOnly}, {Key: "unpricedTokens", Only: render.CSVOnly},
 		{Name: "Requests", Short: "Req."}, {Name: "Calls", Drop: 2}, {Name: "Errors"}, {Name: "Context", Drop: 1}, {Name: "Growth"},
 		{Name: "Prompt", Fit: render.CutEnd, Least: 24, Max: 80},
 	}}
+	if stopped {
+		t.Columns = slices.Insert(t.Columns, stoppedColumn, render.Column{Name: "Stopped", Only: render.ScreenOnly})
+	}
 	for _, turn := range list {
 		prompt := render.Text(turn.Prompt)
 		if turn.Number == 0 {
 			prompt = render.Text("(before the first prompt)").Tone(render.Dim)
 		}
-		t.Add(render.Int(turn.Number), render.Int(turn.Line), render.Time(turn.Time), spendCost(turn.Spend),
+		row := []render.Cell{render.Int(turn.Number), render.Int(turn.Line), render.Time(turn.Time), spendCost(turn.Spend),
 			render.Count(turn.Tokens.Total), render.Count(turn.Unpriced), render.Count(turn.Requests), render.Count(turn.Calls), render.Count(turn.Errors),
-			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt)
+			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt}
+		if stopped {
+			row = slices.Insert(row, stoppedColumn, render.Count(turn.FailedRequests))
+		}
+		t.Add(row...)
 	}
 	return t
 }

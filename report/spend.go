@@ -164,7 +164,7 @@ func modelName(key string) render.Cell {
 // spendKey is what spend is listed under. Pi's key for spend with no model would pass for a provider's model.
 func spendKey(key string) render.Cell {
 	if key == record.NoModel {
-		return render.Keyed("(summaries and tools)", key).Tone(render.Dim)
+		return render.Keyed("(no model)", key).Tone(render.Dim)
 	}
 	return render.Text(key)
 }

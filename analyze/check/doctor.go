@@ -16,7 +16,8 @@ type DoctorFacts struct {
 	Statuses   analyze.Statuses // of loop traces
 	Unanswered record.Position  // the latest call that has no result
 	Loops      []Loop
-	Compared   int64 // the requests among which loops could be told
+	// Compared counts the requests among which a loop could be told, and Opaque the others that made calls.
+	Compared, Opaque int64
 
 	Total    analyze.Total
 	Tools    calls.ToolsResult
@@ -154,7 +155,7 @@ func (d *Doctor) End(session *record.Session) {
 	}
 	*s = doctorSession{}
 	d.loops.end(session)
-	d.facts.Loops, d.facts.Compared = d.loops.found, d.loops.compared
+	d.facts.Loops, d.facts.Compared, d.facts.Opaque = d.loops.found, d.loops.compared, d.loops.opaque
 }
 
 // Facts is what has been gathered.

@@ -53,8 +53,8 @@ type loopFinder struct {
 	calls  branch.Pairer[uint64]
 	rounds []round
 	found  []Loop
-	// compared counts the rounds in scope that could be told from others.
-	compared int64
+	// compared and opaque count the rounds in scope that could be told from others, and the rest.
+	compared, opaque int64
 }
 
 func (f *loopFinder) add(e *record.Entry) {
@@ -65,7 +65,7 @@ func (f *loopFinder) add(e *record.Entry) {
 	answered := f.calls.Add(e)
 	switch {
 	case e.Role == record.Assistant && f.calls.Current != nil && !e.Failed():
-		f.rounds = append(f.rounds, round{batch: f.calls.Current, opaque: e.Session.TotalsOnly})
+		f.rounds = append(f.rounds, round{batch: f.calls.Current, opaque: slices.ContainsFunc(e.Blocks, hollowCall)})
 	case answered != nil && len(f.rounds) > 0 && f.rounds[len(f.rounds)-1].batch == answered.Batch:
 		f.rounds[len(f.rounds)-1].answer(answered.Data, e)
 	default:
@@ -75,6 +75,8 @@ func (f *loopFinder) add(e *record.Entry) {
 		f.rounds[len(f.rounds)-1].spend.Add(&e.Charges[i].Usage)
 	}
 }
+
+func hollowCall(b record.Block) bool { return b.Kind == record.CallBlock && b.Hollow() }
 
 func hashCall(_ *record.Entry, call *record.Block) uint64 {
 	return chain(maphash.String(loopSeed, call.Tool), call.Args.Raw)
@@ -88,7 +90,7 @@ func (r *round) answer(hash uint64, result *record.Entry) {
 	for i := range result.Blocks {
 		b := &result.Blocks[i]
 		hash = chain(hash, b.Text.Raw)
-		r.opaque = r.opaque || len(b.Text.Raw) == 0 && (b.Kind == record.ImageBlock || b.Text.Units > 0)
+		r.opaque = r.opaque || b.Hollow()
 	}
 	if result.CallFailed() {
 		hash = chain(hash, nil)
@@ -104,7 +106,9 @@ func (f *loopFinder) end(session *record.Session) {
 // close finds the loops among the rounds so far, and forgets those.
 func (f *loopFinder) close(session *record.Session) {
 	for i := range f.rounds {
-		if r := &f.rounds[i]; r.batch.Counted && !r.opaque {
+		if r := &f.rounds[i]; r.batch.Counted && r.opaque {
+			f.opaque++
+		} else if r.batch.Counted {
 			f.compared++
 		}
 	}
@@ -159,8 +163,9 @@ func (d diagnosis) loops() []Finding {
 	case len(d.Loops) > 0:
 	case len(d.Contexts) == 0:
 		return []Finding{finding("loop", analyze.Unknown, "There are no calls to compare.").advise("Choose a session.")}
-	case d.Compared == 0 && len(d.Exports) > 0:
-		return []Finding{finding("loop", analyze.Unknown, "A debug export has no arguments or results, so a loop cannot be told.").advise("Check the session file.")}
+	case d.Compared == 0 && (d.Opaque > 0 || len(d.Exports) > 0):
+		return []Finding{finding("loop", analyze.Unknown, "The calls' arguments or results are not here as text, so a loop cannot be told.").
+			advise("If this is an export, check the session file.")}
 	default:
 		return []Finding{finding("loop", analyze.OK, "No calls went round in a loop.")}
 	}

@@ -61,8 +61,8 @@ func (r *Reader) Add(e *record.Entry) {
 	if t.Line == 0 {
 		t.Line, t.Time = e.Line, e.Time
 	}
-	t.LastLine = e.Line
-	if e.Line <= r.Line || r.nearest == 0 {
+	t.LastLine = max(t.LastLine, e.Line) // the entries of a debug export are not in the order of their lines
+	if r.nearest == 0 || e.Line <= r.Line && (e.Line > r.nearest || r.nearest > r.Line) {
 		r.nearest = e.Line
 	}
 	if measured := e.ContextSize(); measured > 0 {

@@ -46,7 +46,11 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 		}
 	case e.Line == r.Line:
 		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
-		s.Text = r.text(gjson.GetBytes(r.Redactor.Payload(e.Raw), "@pretty").Raw, folds.Aside)
+		raw := e.Raw
+		if e.Event != nil { // its line may be Markdown
+			s.Name, raw = e.Event.Type, e.Event.Payload
+		}
+		s.Text = r.text(gjson.GetBytes(r.Redactor.Payload(raw), "@pretty").Raw, folds.Aside)
 	case s.Spend != nil:
 		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
 	default:

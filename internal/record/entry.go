@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 )
@@ -253,4 +254,13 @@ type Block struct {
 	CallID, Tool string
 	Args         JSON
 	MCP          *MCPRequest // for a call to the proxy tool or a wrapper
+}
+
+// Hollow reports whether the file holds no more of the block than its size. That is
+// so of any image, and of what a metadata export removed, which is read as blanks.
+func (b *Block) Hollow() bool {
+	if b.Kind == CallBlock {
+		return bytes.HasPrefix(b.Args.Raw, []byte("{} "))
+	}
+	return b.Kind == ImageBlock || b.Text.Units > 0 && len(bytes.TrimLeft(b.Text.Raw, " ")) == 0
 }

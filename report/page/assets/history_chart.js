@@ -29,7 +29,7 @@ function spendAmount(sum, measure) {
 
 // spendLabel rewords Pi's key for spend with no model, which would pass for a provider's model.
 function spendLabel(key) {
-  return key === 'Tools/summaries' ? '(summaries and tools)' : key;
+  return key === 'Tools/summaries' ? '(no model)' : key;
 }
 
 // spendSeries ranks the keys, and folds those past the sixth into one series.
