@@ -18,21 +18,30 @@ func Split(r change.Result, zone *time.Location) render.View {
 	for _, text := range splitCaveats(r, zone) {
 		v.Add(render.Note{Text: text, Tone: render.Warn})
 	}
-	if r.Before.Idle() && r.After.Idle() {
-		return v
-	}
-	if len(r.Change) > 0 && !r.Before.Idle() && !r.After.Idle() {
-		v.Add(effectsTable(r))
-	}
 	if !r.Before.Idle() && !r.After.Idle() {
+		if len(r.Change) > 0 {
+			v.Add(effectsTable(r))
+		}
 		v.Add(verdictFacts(r))
 	}
+	if len(r.Sessions) > 0 {
+		v.Add(moverTables(r)...)
+	}
+	return v
+}
+
+func moverTables(r change.Result) []render.Block {
 	projects := &render.Table{Heading: "Projects that moved most", Top: 5, More: showAll, Columns: moveColumns(render.Column{Name: "Project", Fit: render.CutStart, Max: 48})}
 	for _, p := range r.Projects {
 		projects.Add(moveCells(p.Move, render.Maybe(analyze.Known(p.Project), render.Text))...)
 	}
+	named := render.CSVOnly
+	if slices.ContainsFunc(r.Sessions, func(s change.SessionMove) bool { return s.Name != "" }) {
+		named = render.Everywhere
+	}
 	sessions := &render.Table{Heading: "Sessions that moved most", Top: 5, More: showAll, Columns: moveColumns(
-		render.Column{Name: "Id"}, render.Column{Name: "Name", Fit: render.CutEnd, Max: 40, Drop: 1}, render.Column{Name: "Project", Fit: render.CutStart, Max: 24, Drop: 2})}
+		render.Column{Name: "Id"}, render.Column{Name: "Name", Only: named, Fit: render.CutEnd, Max: 40, Drop: 1},
+		render.Column{Name: "Project", Fit: render.CutStart, Max: 24, Drop: 2})}
 	var dirs []string
 	for _, s := range r.Sessions {
 		dirs = append(dirs, s.Project)
@@ -41,8 +50,7 @@ func Split(r change.Result, zone *time.Location) render.View {
 	for _, s := range r.Sessions {
 		sessions.Add(moveCells(s.Move, render.Text(s.Target).Tone(render.Accent), render.Text(s.Name), render.Maybe(analyze.Known(s.Project), folders.cell))...)
 	}
-	v.Add(projects, sessions)
-	return v
+	return []render.Block{projects, sessions}
 }
 
 func sidesTable(r change.Result) *render.Table {

@@ -147,6 +147,30 @@ func TestEachCauseMovesOnlyItsFactor(t *testing.T) {
 	}
 }
 
+func TestAnotherWayOfCachingIsPrice(t *testing.T) {
+	plain := st.Model{Provider: "local", ID: "plain", Rates: st.Rates{Input: 2, Output: 10}}
+	for _, after := range []struct {
+		model st.Model
+		read  int
+	}{{st.Codex, 10_000}, {plain, 0}} {
+		old, now := st.New("old", "/work", splitAt.Add(-time.Hour)), st.New("now", "/work", splitAt)
+		old.User("Go.")
+		old.Reply(st.Reply{Usage: st.Sonnet.Price(0, 500, 0, 10_000)})
+		old.Reply(st.Reply{Usage: st.Sonnet.Price(0, 500, 10_000, 2000)})
+		now.Model(after.model)
+		now.User("Go.")
+		now.Reply(st.Reply{Usage: after.model.Price(10_000, 500, 0, 0)})
+		now.Reply(st.Reply{Usage: after.model.Price(12_000-after.read, 500, after.read, 0)})
+		r := compare(t, map[string]string{"old.jsonl": string(old.Bytes()), "now.jsonl": string(now.Bytes())})
+		want := map[change.Factor]float64{change.Price: now.Spent().Cost.Total - old.Spent().Cost.Total}
+		for _, e := range r.Change {
+			if !near(e.Cost, want[e.Factor]) {
+				t.Errorf("%s: %s moved by %v, want %v", after.model.ID, e.Factor, e.Cost, want[e.Factor])
+			}
+		}
+	}
+}
+
 func TestFactorsAddUp(t *testing.T) {
 	for seed := range uint64(30) {
 		random, files := rand.New(rand.NewPCG(seed, 1)), map[string]string{}

@@ -39,13 +39,16 @@ func effects(before, after *period) []Effect {
 	priced := both(Unpriced, func(p *period) float64 { return per(float64(p.priced), float64(p.requests)) })
 
 	costs := make(map[Factor]float64)
-	var basket variable // the dollars of both periods' tokens at the rates of each
+	var basket variable // the dollars of one set of tokens at the rates of each period
 	var tokens float64
 	for k := range kinds {
 		rate := both(Price, func(p *period) float64 { return per(p.bill[k].dollars, p.bill[k].tokens) })
 		size := both(factorOfKind[k], func(p *period) float64 { return per(p.bill[k].tokens, float64(p.priced)) })
 		share(costs, prompts, requests, priced, size, rate)
-		n := before.bill[k].tokens + after.bill[k].tokens
+		// These are the tokens that the change of rate was weighed by, so the measure moves as the effect does.
+		weights := make(map[Factor]float64)
+		share(weights, prompts, requests, priced, size, variable{Price, [2]float64{0, 1}})
+		n := weights[Price]
 		for i, dollars := range rate.filled() {
 			basket.values[i] += n * dollars
 		}

@@ -54,7 +54,7 @@ const (
 	Requests  Factor = "requests"    // replies for each prompt
 	Context   Factor = "context"     // tokens sent in a request
 	CacheLoss Factor = "cacheLoss"   // tokens in a request that the cache should have held
-	Price     Factor = "price"       // dollars for a million tokens of both periods' kinds
+	Price     Factor = "price"       // dollars for a million tokens, of the same kinds in both periods
 	Output    Factor = "output"      // tokens in a reply
 	Upkeep    Factor = "cacheUpkeep" // dollars a prompt on refreshes and on keeping writes for an hour
 	Summaries Factor = "summaries"   // dollars a prompt on compactions and branch summaries
