@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"piscope/analyze/check"
+	"piscope/internal/record"
 	"piscope/report/render"
 )
 
@@ -79,7 +80,7 @@ func differences(rows []check.Difference, before, after string) *render.Table {
 			t.Group(d.Part)
 		}
 		value := func(x float64) render.Cell { return inUnit(d.Unit, x) }
-		cells := []render.Cell{render.Text(d.Name), render.Maybe(d.Before, value), render.Maybe(d.After, value), render.Blank(), render.Blank()}
+		cells := []render.Cell{figureName(d.Name), render.Maybe(d.Before, value), render.Maybe(d.After, value), render.Blank(), render.Blank()}
 		switch {
 		case d.Movement == check.Added:
 			cells[1], cells[3] = render.Blank(), render.Text("added").Tone(render.Info)
@@ -161,4 +162,12 @@ func goldenNote(g check.GoldenResult) render.Note {
 		return render.Note{Text: "The run cannot be judged against " + g.File + ": " + *g.Unjudged + ".", Tone: render.Bad}
 	}
 	return render.Note{Text: render.Int(len(g.Moved)).String() + " of " + figures + " do not match " + g.File + within + ". If that is intended, run again with --update.", Tone: render.Bad}
+}
+
+// figureName rewords the figure of spend with no model. Golden files hold it under Pi's key.
+func figureName(name string) render.Cell {
+	if name == "model: "+record.NoModel {
+		return render.Keyed("tokens with no model", name)
+	}
+	return render.Text(name)
 }

@@ -31,7 +31,7 @@ func perRunBlocks(r *check.PerRun, all bool) []render.Block {
 			part = d.Part
 			t.Group(part)
 		}
-		t.Add(slices.Concat([]render.Cell{render.Text(d.Name)}, spreadCells(d.Unit, d.A), spreadCells(d.Unit, d.B), verdictCells(d))...)
+		t.Add(slices.Concat([]render.Cell{figureName(d.Name)}, spreadCells(d.Unit, d.A), spreadCells(d.Unit, d.B), verdictCells(d))...)
 	}
 	closing := fmt.Sprintf("Of %s, %d moved by more than the spread, and %d within it. ± is the standard deviation between runs.",
 		render.Plural(int64(len(r.Rows)), "figure"), beyond, within)
