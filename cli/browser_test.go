@@ -3,188 +3,17 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	cdplog "github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	cdpruntime "github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	st "piscope/internal/sessiontest"
 )
-
-// startBrowser starts a headless browser that lasts as long as the test.
-func startBrowser(t testing.TB) context.Context {
-	t.Helper()
-	names := []string{"chromium", "chromium-browser", "google-chrome"}
-	i := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
-	if i < 0 {
-		t.Skipf("the browser tests need one of %q on PATH", names)
-	}
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(names[i]), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
-	for flag := range strings.FieldsSeq("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync") {
-		options = append(options, chromedp.Flag(flag, true))
-	}
-	allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(free)
-	browser, stop := chromedp.NewContext(allocator)
-	t.Cleanup(stop)
-	if err := chromedp.Do(browser, chromedp.Navigate("about:blank")); err != nil {
-		t.Fatalf("starting %s: %v", names[i], err)
-	}
-	return browser
-}
-
-// A tab shows a report. Any console message, exception, breach of the content
-// security policy or request fails its test.
-type tab struct {
-	t   testing.TB
-	ctx context.Context
-	url string
-
-	mu     sync.Mutex
-	faults []string
-}
-
-func openTab(browser context.Context, t testing.TB, path string) *tab {
-	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser)
-	t.Cleanup(closeTab)
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
-	t.Cleanup(cancel)
-	p := &tab{t: t, ctx: ctx, url: (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()}
-	if err := chromedp.Listen(ctx, p.watch); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		for _, fault := range p.takeFaults() {
-			t.Error(fault)
-		}
-	})
-	p.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(p.url))
-	p.wantMatch("main section")
-	return p
-}
-
-func (p *tab) watch(event any) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch e := event.(type) {
-	case *cdpruntime.EventConsoleAPICalled:
-		p.faults = append(p.faults, fmt.Sprintf("console.%s: %s", e.Type, st.JSON(e.Args)))
-	case *cdpruntime.EventExceptionThrown:
-		p.faults = append(p.faults, fmt.Sprintf("exception: %s", st.JSON(e.ExceptionDetails.Exception)))
-	case *cdplog.EventEntryAdded:
-		if e.Entry.Level == "error" || e.Entry.Source == "security" { // others remark on speed
-			p.faults = append(p.faults, fmt.Sprintf("%s: %s", e.Entry.Source, e.Entry.Text))
-		}
-	case *network.EventRequestWillBeSent:
-		if e.Request.URL != p.url && !strings.HasPrefix(e.Request.URL, "data:") {
-			p.faults = append(p.faults, "request: "+e.Request.URL)
-		}
-	}
-}
-
-func (p *tab) takeFaults() (faults []string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	faults, p.faults = p.faults, nil
-	return faults
-}
-
-// do acts, then lets the page draw what follows.
-func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	p.t.Helper()
-	if err := chromedp.Do(p.ctx, steps...); err != nil {
-		p.t.Fatal(err)
-	}
-	evalIn[bool](p, `(async () => { for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame); return true; })()`)
-}
-
-func evalIn[T any](p *tab, script string) T {
-	p.t.Helper()
-	v, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
-	if err != nil {
-		p.t.Fatalf("%s: %v", script, err)
-	}
-	return v
-}
-
-// firstMatch is script for the first element that a selector matches.
-func firstMatch(selector string) string {
-	return fmt.Sprintf("document.querySelector(%s)", st.JSON(selector))
-}
-
-// want waits for a condition to hold.
-func (p *tab) want(condition string) {
-	p.t.Helper()
-	if !evalIn[bool](p, `(async () => {
-		for (const end = Date.now() + 20000; Date.now() < end; await new Promise(requestAnimationFrame)) if (`+condition+`) return true;
-		return false;
-	})()`) {
-		p.t.Fatalf("never true: %s", condition)
-	}
-}
-
-func (p *tab) wantMatch(selector string) { p.t.Helper(); p.want(firstMatch(selector)) }
-
-func (p *tab) wantText(selector, text string) {
-	p.t.Helper()
-	p.want(fmt.Sprintf("%s?.innerText.includes(%s)", firstMatch(selector), st.JSON(text)))
-}
-
-func (p *tab) wantCount(shown, all int) {
-	p.t.Helper()
-	p.want(fmt.Sprintf("%s.textContent.startsWith('%d of %d events')", firstMatch("#event-count"), shown, all))
-}
-
-func (p *tab) texts(selector string) []string {
-	p.t.Helper()
-	return evalIn[[]string](p, fmt.Sprintf("[...document.querySelectorAll(%s)].map((e) => e.textContent)", st.JSON(selector)))
-}
-
-// click uses the mouse, so it misses an element that is covered.
-func (p *tab) click(selector string) {
-	p.t.Helper()
-	p.wantMatch(selector)
-	evalIn[bool](p, firstMatch(selector)+".scrollIntoView({block: 'center', inline: 'center', behavior: 'instant'}), true")
-	p.do()
-	at := evalIn[[2]float64](p, "((r) => [r.x + r.width / 2, r.y + r.height / 2])("+firstMatch(selector)+".getBoundingClientRect())")
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
-}
-
-// choose picks the first option whose label holds text; "" picks the first of all.
-func (p *tab) choose(selector, text string) {
-	p.t.Helper()
-	if !evalIn[bool](p, fmt.Sprintf(`((select) => {
-		select.selectedIndex = [...select.options].findIndex((o) => o.text.includes(%s));
-		for (const type of ['input', 'change']) select.dispatchEvent(new Event(type, {bubbles: true}));
-		return select.selectedIndex >= 0;
-	})(%s)`, st.JSON(text), firstMatch(selector))) {
-		p.t.Fatalf("%s has no %q among %q", selector, text, p.texts(selector+" option"))
-	}
-	p.do()
-}
-
-// eachTab selects the tabs of the State panel in turn.
-func (p *tab) eachTab(visit func(name string)) {
-	p.t.Helper()
-	for i, name := range p.texts("#state [role=tab]") {
-		selector := fmt.Sprintf("#state [role=tab]:nth-child(%d)", i+1)
-		p.click(selector)
-		p.wantMatch(selector + "[aria-selected=true]")
-		visit(name)
-	}
-}
 
 func TestBrowser(t *testing.T) {
 	if testing.Short() {
@@ -196,10 +25,26 @@ func TestBrowser(t *testing.T) {
 		test func(context.Context, *testing.T)
 	}{
 		{"faults are seen", browseFaults}, {"pages", browsePages}, {"filters", browseFilters}, {"rows", browseRows}, {"state", browseState},
-		{"waterfall", browseWaterfall}, {"session table", browseSessionTable}, {"markup", browseMarkup},
+		{"waterfall", browseWaterfall}, {"session table", browseSessionTable}, {"markup", browseMarkup}, {"preferences", browsePreferences},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(browser, t) })
 	}
+}
+
+func browsePreferences(browser context.Context, t *testing.T) {
+	eachHand(browser, t, saveReport(t, demoShell(t)), func(p *tab, use func(string)) {
+		use("#tools th:first-child button")
+		sorted := p.texts("#tools td:first-child")
+		use("#theme")
+		theme := evalIn[string](p, "document.documentElement.dataset.theme")
+		use("nav a[href='#tools']")
+		p.reload()
+		p.wantInView("#tools")
+		p.wantMatch("html[data-theme=" + theme + "] #tools th[aria-sort=ascending]")
+		if got := p.texts("#tools td:first-child"); !slices.Equal(got, sorted) {
+			p.t.Errorf("after a reload the rows are %q, not %q", got, sorted)
+		}
+	})
 }
 
 // browseFaults shows that a tab's checks can fail, and that the policy is in force.

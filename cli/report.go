@@ -32,7 +32,7 @@ type reportCmd struct {
 }
 
 func (*reportCmd) Help() string {
-	return `One session or trace gives a data to explore it; several give a data on the history. The file works offline and makes no request.
+	return `One session or trace gives a page to explore it; several give a page on the history. The file works offline and makes no request.
 
 Examples:
 

@@ -32,6 +32,7 @@ func TestSchemasAreUpToDate(t *testing.T) {
 }
 
 // An output never leaves a key out, so no result may have omitempty or omitzero.
+// A golden file is no output: its first version lacks two keys.
 func TestEveryKeyIsRequired(t *testing.T) {
 	var check func(name string, s *schema)
 	check = func(name string, s *schema) {
@@ -50,6 +51,8 @@ func TestEveryKeyIsRequired(t *testing.T) {
 		}
 	}
 	for name, s := range schemas(nil) {
-		check(name, s)
+		if name != "golden" {
+			check(name, s)
+		}
 	}
 }

@@ -30,6 +30,4 @@ const fmt = {
   time: orUnknown((ms) => wallClock(ms).slice(0, 16)),
   clock: orUnknown((ms) => `${wallClock(ms).slice(11, 19)}.${String(Math.floor(ms % 1000)).padStart(3, '0')}`),
   plural: (n, one, many = one + 's') => `${fmt.count(n)} ${n === 1 ? one : many}`,
-  // place is a file's own name and a line.
-  place: (file, line) => `${file.split(/[\\/]/).pop()}:${line}`,
 };

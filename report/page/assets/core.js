@@ -67,52 +67,6 @@ function needsDetail(what) {
   return h('p', { class: 'notice' }, `This report leaves out ${what}. To include it, masked, run `, h('code', null, 'piscope report --detail'), '.');
 }
 
-// table draws rows under columns of {title, cell(row), sort(row), number, wide}.
-// A column with sort gets a button; the wide one takes the spare room and is cut.
-// It shows `top` rows, and more on request. The result's setRows(rows) replaces
-// them and keeps the reader's order.
-function table(columns, rows, { top = 10, sorted = -1 } = {}) {
-  const body = h('tbody');
-  const more = h('button', { type: 'button', onclick: () => { top += 200; draw(); } });
-  const footer = h('div', null, more);
-  const heads = columns.map((column, i) => h('th', { scope: 'col', class: column.number && 'number' },
-    column.sort ? h('button', { type: 'button', onclick: () => sortBy(i) }, column.title) : column.title));
-  heads[sorted]?.setAttribute('aria-sort', 'descending');
-  let order = null;
-
-  function sortBy(i) {
-    const was = heads[i].getAttribute('aria-sort');
-    const descending = was ? was === 'ascending' : Boolean(columns[i].number);
-    heads.forEach((head) => head.removeAttribute('aria-sort'));
-    heads[i].setAttribute('aria-sort', descending ? 'descending' : 'ascending');
-    order = (a, b) => {
-      const [x, y] = [columns[i].sort(a), columns[i].sort(b)];
-      if (x == null || y == null) return (x == null) - (y == null); // unknown goes last either way
-      return (typeof x === 'string' ? x.localeCompare(y) : x - y) * (descending ? -1 : 1);
-    };
-    setRows(rows);
-  }
-
-  function setRows(next) {
-    rows = order ? next.toSorted(order) : next;
-    draw();
-  }
-
-  function draw() {
-    body.replaceChildren(...rows.slice(0, top).map((row) => h('tr', null, columns.map((column) => {
-      const cell = h('td', { class: column.number ? 'number' : column.wide && 'wide' }, column.cell(row));
-      if (column.wide) cell.title = cell.textContent;
-      return cell;
-    }))));
-    footer.hidden = more.hidden = rows.length <= top;
-    more.textContent = `Show more (${fmt.count(rows.length - top)})`;
-  }
-
-  draw();
-  const frame = h('div', { class: 'scroll', tabindex: 0 }, h('table', null, h('thead', null, h('tr', null, heads)), body));
-  return Object.assign([frame, footer], { setRows });
-}
-
 // The one tooltip. A chart calls show as its pointer or keyboard cursor moves.
 const tooltip = {
   element: h('div', { class: 'tooltip', role: 'status', hidden: true }),
@@ -152,7 +106,9 @@ function ticks(max, about = 4) {
 function themeButton() {
   const root = document.documentElement;
   const isDark = () => (root.dataset.theme ? root.dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches);
-  return h('button', { type: 'button', id: 'theme', onclick: () => { root.dataset.theme = isDark() ? 'light' : 'dark'; } }, 'Light / dark');
+  const change = () => forAllReports.set('theme', (root.dataset.theme = isDark() ? 'light' : 'dark'));
+  if (forAllReports.get('theme')) root.dataset.theme = forAllReports.get('theme');
+  return h('button', { type: 'button', id: 'theme', onclick: change }, 'Light / dark');
 }
 
 function warningsNotice() {
@@ -176,4 +132,5 @@ function start() {
     tooltip.element);
   addEventListener('scroll', () => tooltip.hide(), { passive: true });
   addEventListener('keydown', (event) => event.key === 'Escape' && tooltip.hide());
+  address.start();
 }

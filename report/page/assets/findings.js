@@ -5,7 +5,6 @@
 const marked = (mark, text) => (text === '?' ? text : mark + text);
 const dottedText = (...parts) => parts.filter(Boolean).join(' · ');
 const hasSpend = (s) => s.tokens.total > 0 || s.cost > 0;
-const placeLabel = (file, line) => h('span', { class: 'place mono muted', title: `${file}:${line}` }, h('bdi', null, fmt.place(file, line)));
 
 // codeSpans sets the `quoted` commands of a sentence in code type.
 const codeSpans = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h('code', null, part) : part));
