@@ -40,9 +40,6 @@ func TestARepeatedSessionsDirReadsEachFolder(t *testing.T) {
 	if row := factRows[spend.FactPlace](t, sh, both("requests")...)[0]; *row.Target != "lap,top" || *row.Workspace != "/w" {
 		t.Errorf("the oldest request is from %s in %s", *row.Target, *row.Workspace)
 	}
-	if out := sh.ok(t, both("why")...).Stdout; !strings.Contains(strings.Join(strings.Fields(out), " "), "--sessions-dir ./desk --sessions-dir lap,top") {
-		t.Errorf("no suggested command reads both:\n%s", out)
-	}
 	for status, args := range map[int][]string{
 		2: both("usage", "--sessions-dir", "missing"),
 		1: both("usage", "--sessions-dir", ""),
@@ -54,5 +51,12 @@ func TestARepeatedSessionsDirReadsEachFolder(t *testing.T) {
 	before := fileText(t, last)
 	if out := sh.run(t, both("export", "session0", "--force", "--output", last)...); out.Status == 0 || fileText(t, last) != before {
 		t.Errorf("a session of the other folder was replaced: %+v", out)
+	}
+}
+
+func TestSuggestedCommandsReadEveryFolder(t *testing.T) {
+	flags := "--sessions-dir fixtures/agent/sessions/--home-dev-harbor-- --sessions-dir fixtures/agent/sessions/--home-dev-notes--"
+	if out := demoShell(t).ok(t, strings.Fields("why --json "+flags)...).Stdout; !strings.Contains(out, flags) {
+		t.Errorf("no suggested command reads both folders:\n%s", out)
 	}
 }
