@@ -19,6 +19,9 @@ func Sessions(r spend.SessionsResult, order spend.SessionOrder, detail bool) ren
 		if strings.EqualFold(c.Name, string(order)) { // what the rows are sorted by stays
 			t.Columns[i].Drop = 0
 		}
+		if c.Name == "Reason" && r.Matching != nil { // with --status, even its start is worth the room
+			t.Columns[i].Least = 0
+		}
 	}
 	if r.Count > 1 {
 		spent := spendCells(r.Spend)
@@ -75,7 +78,7 @@ func sessionTable(rows []spend.SessionRow) *render.Table {
 		{Name: "Name", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 60, Least: 20},
 		workspace, {Key: "workspace", Only: render.CSVOnly}, {Key: "file", Only: render.CSVOnly},
 		{Name: "Last activity", Short: "Ago", Brief: render.BriefAge}, {Name: "Status", Brief: briefStatus},
-		{Name: "Reason", Key: "statusReason", Fit: render.CutEnd, Max: 60, Drop: 6},
+		{Name: "Reason", Key: "statusReason", Fit: render.CutEnd, Max: 60, Least: 60, Drop: 6},
 		{Key: "parentId", Only: render.CSVOnly}, {Name: "Origin", Only: started, Max: 20, Drop: 1}, {Name: "Launcher", Only: started, Max: 12, Drop: 1},
 		{Name: "Model", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 28, Least: 10, Drop: 3, Brief: render.BriefModel}, {Key: "model", Only: render.CSVOnly},
 		{Name: "Messages", Short: "Msgs", Drop: 4}, {Name: "Errors", Short: "Errs", Drop: 3},
