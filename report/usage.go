@@ -20,7 +20,7 @@ func Usage(r spend.UsageResult) render.View {
 		t.Columns = append(t.Columns, dimensionColumns(d)...)
 	}
 	if at := slices.IndexFunc(t.Columns, func(c render.Column) bool { return c.Key == string(spend.Model) }); at >= 0 && len(r.By) > 2 {
-		t.Columns[at].Brief, t.Columns[at].Least = render.BriefModel, 12
+		t.Columns[at].Brief, t.Columns[at].Least, t.Columns[at].Fit = render.BriefModel, 12, render.CutEnd
 	}
 	keyColumns := len(t.Columns)
 	t.Columns = slices.Concat(t.Columns, []render.Column{{Key: "requests", Only: render.CSVOnly}}, spendColumns(render.Everywhere),
