@@ -105,20 +105,19 @@ func TestWrapperIsNotCalledUnused(t *testing.T) {
 func TestCodemodeSectionAndMCP(t *testing.T) {
 	const list = "- mcp__tides: Tide tables, UTC.\n" // 32 characters
 	for _, c := range []struct {
-		body                string
-		mcp, neverCalledFor int64
+		body                 string
+		list, neverCalledFor int64
 	}{
 		// The tags take 23 characters, and the schema 56.
-		{list + "a", 14 + 14, 14},
+		{list + "a", 14, 14},
 		{list + "### `mcp__db__q`\n", 8, 0},
 	} {
 		s := mcpSession()
 		s.System(st.System{Sections: []st.Section{st.Tagged("codemode", c.body)}, Tools: []st.Tool{{Name: "codemode"}, {Name: "mcp__db__q", Description: "d."}}})
 		s.Run(st.Reply{}, st.Step{Tool: "codemode"})
 		sh := historyShell(t, s)
-		sizes := runJSON[window.ContextResult](t, sh, "context", "mcp").Categories
-		if i := slices.IndexFunc(sizes, func(c window.CategorySize) bool { return c.ID == record.CategoryMCP }); *sizes[i].Tokens != c.mcp {
-			t.Errorf("%q: %d tokens of MCP, want %d", c.body, *sizes[i].Tokens, c.mcp)
+		if got := runJSON[window.ContextResult](t, sh, "context", "mcp", "--all").Sections[0].ServerTokens; got != c.list {
+			t.Errorf("%q: the list has %d tokens, want %d", c.body, got, c.list)
 		}
 		if got := runJSON[calls.MCPResult](t, sh, "mcp", "--server", "db").Servers[0].NeverCalledTokens; got != c.neverCalledFor {
 			t.Errorf("%q: %d tokens never called, want %d", c.body, got, c.neverCalledFor)

@@ -88,6 +88,9 @@ func contextItems(r window.ContextResult, key contextKey) []render.Block {
 	sections := &render.Table{Columns: []render.Column{{Name: "Prompt section", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Category", Fit: render.CutEnd}}}
 	for _, s := range r.Sections {
 		sections.Add(render.Text(s.Name), render.Tokens(s.Tokens).Estimate(), render.Text(key.label(s.Category, s.Category)))
+		if s.ServerTokens > 0 {
+			sections.Add(render.Text("└ its list of MCP servers").Tone(render.Dim), render.Tokens(s.ServerTokens).Estimate().Tone(render.Dim))
+		}
 	}
 	largest := &render.Table{Columns: []render.Column{{Name: "Line"}, {Name: "Tokens"}, {Name: "Largest items", Fit: render.CutEnd}}}
 	for _, item := range r.Largest {

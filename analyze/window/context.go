@@ -214,15 +214,12 @@ func (c *Context) sizePrompt(r *ContextResult, p branch.Prompt, categories []rec
 		id := record.CategorySystem
 		if i := slices.IndexFunc(categories, func(c record.Category) bool { return slices.Contains(c.Sections, section.Name) }); i >= 0 {
 			id = categories[i].ID
-		} else if s := sections[n]; s.ServerUnits > 0 {
-			if s.ServerUnits == s.Units {
-				id = record.CategoryMCP
-			} else { // the section is listed whole, and only its share moves
-				list := section.Tokens * int64(s.ServerUnits) / int64(s.Units)
-				sizes[record.CategoryMCP], sizes[id] = sizes[record.CategoryMCP]+list, sizes[id]-list
-			}
 		}
-		r.Sections = append(r.Sections, SectionSize{section, id})
+		size := SectionSize{NamedSize: section, Category: id}
+		if s := sections[n]; s.ServerUnits > 0 {
+			size.ServerTokens = section.Tokens * int64(s.ServerUnits) / int64(s.Units)
+		}
+		r.Sections = append(r.Sections, size)
 		sizes[id] += section.Tokens
 	}
 	for i, tool := range sizeEach(c.counter, p.Tools, func(t record.ToolDecl) (string, string) { return t.Name, t.Schema }) {

@@ -78,6 +78,9 @@ type ToolSize struct {
 type SectionSize struct {
 	NamedSize
 	Category string `json:"category"`
+	// ServerTokens is the part that lists MCP servers, in the codemode section. It
+	// stays in the section's category, so that the categories equal those of /context.
+	ServerTokens int64 `json:"mcpServerTokens"`
 }
 
 // PartSize is the size of one kind of content. Name is set for tool results.
