@@ -54,5 +54,5 @@ func (a *app) withWarnings(data page.Data) page.Data {
 }
 
 func (c *reportCmd) rewriter(a *app, s *record.Session) *rewrite.Rewriter {
-	return rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: pageString, Home: a.env.Home, Redactor: a.redactor, Strict: c.strict})
+	return rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: pageString, KeepEnd: true, Home: a.env.Home, Redactor: a.redactor, Strict: c.strict})
 }

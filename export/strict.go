@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/internal/scan"
@@ -39,7 +40,7 @@ type surveyor struct {
 }
 
 func (v *surveyor) Add(e *record.Entry) {
-	v.strict.LearnUsers(string(e.Raw))
+	v.strict.LearnUsers(string(rewrite.WithoutImageData(e.Raw)))
 	v.strict.Keep(e.ID)
 	v.strict.Keep(e.CallID)
 	v.name(e.Model, e.BilledModel, e.Tool, e.Subtype)

@@ -3,7 +3,6 @@ package timeline
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 
 	"piscope/analyze/branch"
 	"piscope/internal/record"
@@ -120,10 +119,23 @@ func describeChange(e *record.Entry, v *Event) {
 }
 
 // compactSize is the length of JSON without the white space between its tokens.
+// It jumps from quote to quote, since a string may be an image.
 func compactSize(raw []byte) int {
-	var compact bytes.Buffer
-	if json.Compact(&compact, raw) != nil {
-		return len(raw)
+	size := len(raw)
+	for inString := false; len(raw) > 0; {
+		var part []byte
+		part, raw, _ = bytes.Cut(raw, []byte(`"`))
+		if inString {
+			backslashes := len(part) - len(bytes.TrimRight(part, `\`))
+			inString = backslashes%2 == 1
+			continue
+		}
+		for _, c := range part {
+			if c <= ' ' {
+				size--
+			}
+		}
+		inString = true
 	}
-	return compact.Len()
+	return size
 }

@@ -146,6 +146,9 @@ type block struct {
 }
 
 func (b *block) see(key, raw string) {
+	if isInlineImage(key) {
+		b.inline, b.full = true, true
+	}
 	switch key {
 	case "type":
 		if raw[0] == '"' {
@@ -153,8 +156,6 @@ func (b *block) see(key, raw string) {
 		}
 	case "thought":
 		b.thought = raw == "true"
-	case "inlineData", "inline_data":
-		b.inline, b.full = true, true
 	case "thinking", "text", "summary", "data", "source", "image_url":
 		b.full = b.full || len(raw) > len(`""`)
 	case "thinkingSignature", "thoughtSignature", "signature", "encrypted_content":
@@ -169,7 +170,7 @@ func (b *block) standIn() (kind, json string) {
 	case !b.full && !b.signed:
 	case b.thought, b.kind == "thinking", b.kind == "redacted_thinking", b.kind == "reasoning":
 		return goneThinking, `{"type":"thinking","thinking":""}`
-	case b.inline, b.kind == "image", b.kind == "image_url", b.kind == "input_image":
+	case b.inline, isImageType(b.kind):
 		return goneImage, `{"type":"text","text":"[image removed]"}`
 	}
 	return "", ""

@@ -25,6 +25,7 @@ const (
 type Options struct {
 	Keep      Keep
 	MaxString int    // in characters; 0 cuts nothing
+	KeepEnd   bool   // a cut takes out a string's middle rather than its end
 	Home      string // this machine's home directory
 	Redactor  *redact.Redactor
 	Strict    *redact.Strict // nil masks only secrets
@@ -135,6 +136,8 @@ func (w *Rewriter) Entry(dst, raw []byte) []byte {
 		return dst
 	case w.s.Format == record.DebugExport:
 		return w.debugLine(dst, raw)
+	case w.o.Keep != Metadata: // which gives an image's size
+		raw = WithoutImageData(raw)
 	}
 	return w.line(dst, w.withoutPin(raw))
 }
@@ -149,7 +152,7 @@ func (w *Rewriter) line(dst, raw []byte) []byte {
 // Payload is Entry for what an event of this type carries, which in a loop
 // trace is less than a line. Anything but valid JSON is withheld.
 func (w *Rewriter) Payload(event string, raw []byte) []byte {
-	raw = redact.WithoutHeaders(raw)
+	raw = redact.WithoutHeaders(WithoutImageData(raw))
 	if w.s.Format == record.LoopTrace {
 		raw = w.copy(nil, string(raw), place{zone: structure, level: 1}, event)
 	} else {

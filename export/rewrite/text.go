@@ -65,7 +65,11 @@ func (w *Rewriter) clean(s string, masked bool, rules textRules) string {
 	if out != s {
 		out = w.o.Redactor.String(out)
 	}
-	if short := shorten(out, rules.limit); short != out {
+	cut := shorten
+	if w.o.KeepEnd {
+		cut = withoutMiddle
+	}
+	if short := cut(out, rules.limit); short != out {
 		w.note(goneLong)
 		out = w.o.Redactor.String(short)
 	}
@@ -77,18 +81,44 @@ func shorten(s string, limit int) string {
 	if limit <= 0 || len(s) <= limit {
 		return s
 	}
+	end := headEnd(s, limit)
+	if end == len(s) {
+		return s
+	}
+	return s[:end] + "… [+" + strconv.Itoa(utf8.RuneCountInString(s[end:])) + " chars]"
+}
+
+// withoutMiddle is shorten with a quarter of the characters taken from the end,
+// where a command's output says how it went.
+func withoutMiddle(s string, limit int) string {
+	if limit <= 0 || len(s) <= limit || headEnd(s, limit) == len(s) {
+		return s
+	}
+	end, resume := headEnd(s, limit-limit/4), len(s)
+	for range limit / 4 {
+		_, size := utf8.DecodeLastRuneInString(s[:resume])
+		resume -= size
+	}
+	if open := strings.LastIndexByte(s[:resume], '['); open >= 0 && strings.HasPrefix(s[open:], redact.Mask) {
+		resume = max(resume, open+len(redact.Mask))
+	}
+	return s[:end] + "\n… [" + strconv.Itoa(utf8.RuneCountInString(s[end:resume])) + " characters left out] …\n" + s[resume:]
+}
+
+// headEnd is where the first limit characters of s end, or the mask starts that they would split.
+func headEnd(s string, limit int) int {
 	end := 0
 	for ; limit > 0 && end < len(s); limit-- {
 		_, size := utf8.DecodeRuneInString(s[end:])
 		end += size
 	}
 	if end == len(s) || s == redact.Mask {
-		return s
+		return len(s)
 	}
 	if open := strings.LastIndexByte(s[:end], '['); open >= 0 && end < open+len(redact.Mask) && strings.HasPrefix(s[open:], redact.Mask) {
-		end = open
+		return open
 	}
-	return s[:end] + "… [+" + strconv.Itoa(utf8.RuneCountInString(s[end:])) + " chars]"
+	return end
 }
 
 // A splice builds a text with parts replaced, and copies nothing if none is.
