@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"runtime"
+	"time"
 
 	"piscope/export/rewrite"
 	"piscope/internal/redact"
@@ -50,15 +53,36 @@ func (c *reportCmd) run(a *app) error {
 	if err := safefile.Check(path, files); err != nil {
 		return err
 	}
+	html, err := untilInterrupted(a.ctx, func() ([]byte, error) { return c.html(in) })
+	if err != nil {
+		return err
+	}
+	err = safefile.Write(path, files, func(w io.Writer) error {
+		_, err := w.Write(html)
+		return cmp.Or(err, a.ctx.Err())
+	})
+	if err != nil {
+		return err
+	}
+	result := report.SavedResult{File: c.Output, Bytes: int64(len(html)), Detail: c.Detail}
+	if err := in.print(c, "report", result, func() render.View { return report.Saved(result) }); err != nil || !c.Open {
+		return err
+	}
+	return openInBrowser(path)
+}
+
+// html makes the page in memory, so that leaving it half done leaves no file.
+func (c *reportCmd) html(in *input) (html []byte, err error) {
+	a := in.app
 	single := len(in.Sessions) == 1 && !in.Sessions[0].OutOfScope
 	if c.Detail || single { // learning would slow the figures of a whole history many times over
 		if err := a.learnSecrets(in.Sessions); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	c.strict, err = c.learnStrict(in)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	withoutHomes := rewrite.Scrubber(a.env.Home, in.Sessions)
 	scrub := func(s string) string { return c.strict.String(withoutHomes(s)) }
@@ -71,26 +95,34 @@ func (c *reportCmd) run(a *app) error {
 	}
 	data, err := build(in)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	err = safefile.Write(path, files, func(w io.Writer) error {
-		if err := page.Write(w, data, a.redactor, scrub); err != nil {
-			return err
-		}
-		return a.ctx.Err()
-	})
-	if err != nil {
-		return err
+	var out bytes.Buffer
+	err = page.Write(&out, data, a.redactor, scrub)
+	return out.Bytes(), err
+}
+
+// untilInterrupted abandons work soon after ctx ends, since masking one huge
+// string cannot be stopped midway.
+func untilInterrupted(ctx context.Context, work func() ([]byte, error)) ([]byte, error) {
+	const grace = 100 * time.Millisecond // for a scan to stop and clear its progress bar
+	var result []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
+	select {
+	case <-done:
+	case <-time.After(grace):
 	}
-	result := report.SavedResult{File: c.Output, Bytes: info.Size(), Detail: c.Detail}
-	if err := in.print(c, "report", result, func() render.View { return report.Saved(result) }); err != nil || !c.Open {
-		return err
-	}
-	return openInBrowser(path)
+	return nil, ctx.Err()
 }
 
 // openInBrowser hands an absolute path to the desktop, and does not wait for it.

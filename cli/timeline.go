@@ -153,7 +153,7 @@ func printPayload(in *input, options timeline.EventOptions, number int) error {
 	err := in.events(options, func(v *timeline.Event) {
 		total = v.Number
 		if total == number {
-			payload = options.Redactor.Payload(v.Payload)
+			payload = v.MaskedPayload(options.Redactor)
 		}
 	})
 	if err != nil {

@@ -55,11 +55,21 @@ type Event struct {
 	AtMost bool `json:"durationIsUpperBound"`
 
 	// Payload is unmasked JSON as written, valid only in the callback. Show it
-	// only through Redactor.Payload.
+	// only through MaskedPayload.
 	Payload []byte `json:"-"`
 	pane    string
+	// unfinished is set when the payload holds a message or a result as far as it had come.
+	unfinished bool
 	// bound is runStart or runEnd on the event of a session that begins or ends a run.
 	bound string
+}
+
+// MaskedPayload is the payload as it may be shown or searched.
+func (v *Event) MaskedPayload(r *redact.Redactor) []byte {
+	if v.unfinished {
+		return r.UnfinishedPayload(v.Payload)
+	}
+	return r.Payload(v.Payload)
 }
 
 // EventOptions configure an EventSource.

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"bytes"
 	"slices"
 
 	"piscope/analyze"
@@ -13,7 +14,7 @@ import (
 type Filter struct {
 	Categories, Types []string
 	// Search is looked for in the type, the summary and the compact payload,
-	// whatever its case. It never matches the value of an HTTP header, or what Redactor masks.
+	// whatever its case. It never matches what MaskedPayload hides.
 	Search   string
 	Redactor *redact.Redactor
 	Pane     string
@@ -38,7 +39,7 @@ func (f Filter) Keeps(v *Event) bool {
 	}
 	needle := analyze.NewNeedle(f.Search)
 	return needle.Empty() || needle.In(v.Type) || needle.In(f.Redactor.String(v.Summary)) ||
-		len(v.Payload) > 0 && needle.InJSON(f.Redactor.JSON(redact.WithoutHeaders(v.Payload)))
+		len(v.Payload) > 0 && needle.InJSON(bytes.ReplaceAll(v.MaskedPayload(f.Redactor), []byte(redact.Omitted), nil))
 }
 
 func (f Filter) names(category, kind string) bool {

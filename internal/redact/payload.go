@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -13,12 +14,18 @@ const Omitted = "[left out: a delta can hold part of a secret]"
 // a "headers" key, and leaves out "delta" text, where a secret may be split
 // into pieces that match no pattern.
 func (r *Redactor) Payload(raw []byte) []byte {
-	return r.JSON(blank(raw, true))
+	return r.JSON(blank(raw, "delta"))
+}
+
+// UnfinishedPayload is Payload for an event that repeats a message or a result
+// as far as it has come, which may be to the middle of a secret.
+func (r *Redactor) UnfinishedPayload(raw []byte) []byte {
+	return r.JSON(blank(raw, "delta", "partial", "partialResult", "content"))
 }
 
 // WithoutHeaders is raw as compact JSON with every value under a "headers" key
 // masked, and nothing else. It is for searching, not for showing.
-func WithoutHeaders(raw []byte) []byte { return blank(raw, false) }
+func WithoutHeaders(raw []byte) []byte { return blank(raw) }
 
 // HeadersKey reports whether a key is "headers", "responseHeaders" or the like.
 func HeadersKey(name string) bool {
@@ -26,13 +33,13 @@ func HeadersKey(name string) bool {
 	return strings.EqualFold(name[max(len(name)-len(suffix), 0):], suffix)
 }
 
-// blank withholds anything but valid JSON, since its headers cannot be found.
-func blank(raw []byte, deltas bool) []byte {
+// blank also leaves out the text under the omitted keys. It withholds anything but valid JSON, since its headers cannot be found.
+func blank(raw []byte, omitted ...string) []byte {
 	var compact bytes.Buffer
 	if json.Compact(&compact, bytes.TrimPrefix(raw, []byte("\ufeff"))) != nil {
 		return []byte("null")
 	}
-	b := blanker{in: compact.Bytes(), out: make([]byte, 0, compact.Len()), deltas: deltas}
+	b := blanker{in: compact.Bytes(), out: make([]byte, 0, compact.Len()), omitted: omitted}
 	b.value(keepValue)
 	return b.out
 }
@@ -49,7 +56,7 @@ const (
 // A blanker copies valid, compact JSON. Compact has bounded its depth.
 type blanker struct {
 	in, out []byte
-	deltas  bool
+	omitted []string
 }
 
 func (b *blanker) value(t treatment) {
@@ -96,7 +103,7 @@ func (b *blanker) under(key []byte, outer treatment) treatment {
 	switch {
 	case HeadersKey(name):
 		return maskValue
-	case b.deltas && name == "delta":
+	case slices.Contains(b.omitted, name):
 		return omitText
 	}
 	return outer

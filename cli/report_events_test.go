@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/analyze/timeline"
+	st "piscope/internal/sessiontest"
+)
+
+func TestASecretSplitOverDeltasStaysHidden(t *testing.T) {
+	// Neither half is a secret by its shape.
+	halves := []string{"ghp_" + "Qz7Lm2", "Vb9Xk4Rt8Wp3Hn6Jd5Fs1Gc0Ya2Ue7"}
+	message := func(text string) any {
+		return st.Object("role", "assistant", "content", []any{st.Object("type", "text", "text", "pear "+text)})
+	}
+	events := []any{st.Object("type", "agent_start"), st.Object("type", "message_start", "message", message(halves[0]))}
+	for i, half := range halves {
+		soFar := message(strings.Join(halves[:i+1], ""))
+		events = append(events,
+			st.Object("type", "message_update", "message", soFar, "assistantMessageEvent", st.Object("type", "text_delta", "delta", half, "partial", soFar)),
+			st.Object("type", "bash_execution_update", "delta", half),
+			st.Object("type", "tool_execution_update", "toolCallId", "a", "toolName", "bash", "partialResult", soFar))
+	}
+	events = append(events, st.Object("type", "message_end", "message", message(halves[0]+halves[1])))
+	var stream string
+	var wrapped []any
+	for i, event := range events {
+		stream += string(st.JSON(event)) + "\n"
+		wrapped = append(wrapped, st.Object("id", string(rune('a'+i)), "timestamp", testNow.UnixMilli(), "category", "agent",
+			"type", gjson.GetBytes(st.JSON(event), "type").Str, "summary", "s", "payload", event))
+	}
+	for name, content := range map[string]string{"stream.jsonl": stream, "trace.json": string(st.JSON(wrapped))} {
+		sh, file := shell{}, putFile(t, filepath.Join(t.TempDir(), name), content)
+		wantAbsent(t, fileText(t, saveReport(t, sh, file, "--detail")), halves...)
+		wantAbsent(t, sh.ok(t, "timeline", file, "--detail", "--no-compact", "--json").Stdout, halves...)
+		for i := range events {
+			wantAbsent(t, sh.ok(t, "timeline", file, "--event", string(rune('1'+i))).Stdout, halves...)
+		}
+		for text, want := range map[string]int{halves[0]: 0, halves[1]: 0, "left out": 0, "pear": 1} {
+			if got := runJSON[timeline.Result](t, sh, "timeline", file, "--search", text).EventCount; got != want {
+				t.Errorf("%s: --search %s finds %d events, want %d", name, text, got, want)
+			}
+		}
+	}
+}
+
+func TestAnInterruptDoesNotWaitForTheWork(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	_, err := untilInterrupted(ctx, func() ([]byte, error) {
+		interrupt()
+		<-t.Context().Done()
+		return nil, nil
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
