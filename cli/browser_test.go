@@ -145,6 +145,7 @@ func browseRows(browser context.Context, t *testing.T) {
 	p.click("#event-list .event-row.group[aria-expanded=true]")
 	p.want("!" + firstMatch(folded))
 	p.click(call)
+	p.click("#event-detail summary")
 	p.wantText("#event-detail", `"toolCallId": "a"`)
 
 	p = openTab(browser, t, saveReport(t, shell{}, trace))

@@ -1,4 +1,4 @@
-// The detail of one event: what it means, its fields and its payload.
+// A payload as text to read, and as JSON.
 
 // How much of a payload is drawn at a time. A piece is a key, a value or the
 // punctuation between them.
@@ -8,7 +8,8 @@ const payloadStep = { pieces: 3000, characters: 60000 };
 // value costs only as much as is shown.
 function* jsonPieces(value, indent = '') {
   if (value === null || typeof value !== 'object') {
-    yield [typeof value === 'string' || typeof value === 'number' ? `json-${typeof value}` : 'json-literal', JSON.stringify(value)];
+    const kind = typeof value === 'string' || typeof value === 'number' ? `json-${typeof value}` : 'json-literal';
+    for (const [text] of JSON.stringify(value).matchAll(/.{1,10000}/gsu)) yield [kind, text];
     return;
   }
   const isList = Array.isArray(value);
@@ -42,51 +43,34 @@ function highlightedJSON(value) {
   return [block, more];
 }
 
-function eventPayload(event) {
-  if (event.payloadBytes === 0) return muted('This event has no payload of its own.');
-  if (!data.detail) return needsDetail('payloads');
-  if (event.payload == null) {
-    return h('p', { class: 'notice' }, 'This payload did not fit in the page. To see it, run ',
-      h('code', null, `piscope timeline --event ${event.number}`), ' on the same file.');
+// payloadTexts lists [label, text] for what a payload says in words. It knows the entries
+// of a session and the events of a trace, which hold the same messages.
+function payloadTexts(event, payload) {
+  const body = [payload?.message, payload?.result, payload?.entry, payload].find((v) => v && typeof v === 'object') ?? {};
+  const blocks = Array.isArray(body.content) ? body.content : [{ text: body.content }];
+  const call = event.type === 'tool_call' && blocks.find((b) => b?.type === 'toolCall' && b.id === event.callId);
+  const given = call?.arguments ?? payload?.args ?? payload?.input;
+  const spelled = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
+  const parts = given && typeof given === 'object' ? Object.entries(given).slice(0, 20).map(([name, value]) => [name, spelled(value)]) : [];
+  if (!call) {
+    parts.push(['Command', body.command], ['Output', body.output], ['Prompt', body.prompt], ['Summary', body.summary],
+      [event.tool ? 'Result' : 'Text', blocks.map((b) => b?.text).filter((text) => typeof text === 'string').join('\n')],
+      ['Diff', body.details?.diff], ['Error', body.errorMessage], ['Exit code', spelled(body.exitCode)]);
   }
-  const shared = data.session.format === 'session' && event.type === 'tool_call';
-  return [shared && muted('The whole reply that made this call:'), highlightedJSON(data.session.payloads[event.payload]),
-    h('small', { class: 'muted' }, 'Secrets are masked, thinking is left out and long strings are cut.')];
+  return parts.filter(([, text]) => typeof text === 'string' && text.trim() !== '');
 }
 
-const eventGap = (event) => (event.latencyMs == null ? '' : (event.latencyMs < 0 ? '−' : '+') + fmt.duration(Math.abs(event.latencyMs)));
-const eventDuration = (event) => (event.durationMs == null ? '' : (event.durationIsUpperBound ? '≤' : '') + fmt.duration(event.durationMs));
-const eventPlace = (event) => [event.run != null && `run ${event.run}`, event.turn != null && `turn ${event.turn}`].filter(Boolean).join(' · ');
-
-function eventCategoryLabel(category) {
-  return h('span', { class: 'event-category' },
-    h('span', { class: 'swatch', style: { background: eventCategoryColor(category) } }), eventCategoryName(category));
-}
-
-// eventFactList draws [name, value] pairs, leaving out those that have no value.
-function eventFactList(facts) {
-  return h('dl', { class: 'event-facts' }, facts.filter(([, value]) => value).map(([name, value]) => [h('dt', null, name), h('dd', null, value)]));
-}
-
-function eventDetail(event) {
-  return [
-    h('div', { class: 'event-heading' }, h('h3', null, event.type || 'unknown'), eventCategoryLabel(event.category)),
-    h('p', { class: 'event-explanation' }, explainEvent(event.type)),
-    eventFactList([
-      ['Event', [`${event.number}`, event.line > 0 && `line ${event.line}`, eventPlace(event)].filter(Boolean).join(' · ')],
-      ['Summary', event.summary],
-      ['Outcome', event.isError && h('span', { class: 'bad' }, 'Failed')],
-      ['Time', event.timestamp == null ? 'Not recorded' : `${fmt.time(event.timestamp).slice(0, 10)} ${fmt.clock(event.timestamp)}`],
-      ['Gap', eventGap(event)],
-      ['Duration', eventDuration(event) + (event.durationIsUpperBound ? ' (may include waiting for other calls)' : '')],
-      ['Tokens', event.tokens != null && fmt.count(event.tokens)],
-      ['Delta', event.delta],
-      ['Tool', event.tool],
-      ['Call', event.callId],
-      ['Parent call', event.parentCallId],
-      ['Pane', event.origin],
-      ['Size', event.payloadBytes > 0 && fmt.bytes(event.payloadBytes)],
-    ]),
-    eventPayload(event),
-  ];
+// payloadLines shows the first and last lines of a long text, since the end tells how a command went.
+function payloadLines(text) {
+  const [edge, most] = [8, payloadStep.characters];
+  // Only JSON spelled out here can be longer than the page's bound on a string.
+  const lines = (text.length > most ? `${text.slice(0, most / 2)}\n…\n${text.slice(-most / 2)}` : text).trimEnd().split('\n');
+  const block = h('pre', { class: 'event-text', tabindex: -1 });
+  const unfold = () => {
+    block.textContent = lines.join('\n');
+    block.focus({ preventScroll: true });
+  };
+  if (lines.length <= 3 * edge) return fill(block, null, [lines.join('\n')]);
+  return fill(block, null, [`${lines.slice(0, edge).join('\n')}\n`,
+    h('button', { type: 'button', onclick: unfold }, 'Show the lines between'), `\n${lines.slice(-edge).join('\n')}`]);
 }

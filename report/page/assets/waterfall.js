@@ -13,9 +13,10 @@ function waterfallSection() {
     .sort((a, b) => a.start - b.start);
   if (spans.length === 0) return null;
   const view = new WaterfallView(spans);
+  address.on('waterfall', (number) => view.returnTo(Number(number)));
   const unplaced = events.filter((e) => !e.span && e.durationMs != null).length;
   const notes = [
-    'Drag to pan, Ctrl+wheel to zoom, click a bar for its event. Arrows step (with Shift, pan), + and − zoom, Enter opens.',
+    'Drag to pan, Ctrl+wheel to zoom, click or tap a bar for its event. Arrows step (with Shift, pan), + and − zoom, Enter opens.',
     unplaced > 0 && `Not drawn: ${fmt.plural(unplaced, 'step')} with no recorded start.`,
     events.length < eventCount && `Drawn from the last ${fmt.count(events.length)} of ${fmt.count(eventCount)} events.`,
     view.lanes.crowded && `Steps beyond ${waterfallMaxLanes} at once share the last lane.`,
@@ -201,7 +202,8 @@ class WaterfallView {
     this.width = Math.max(1, width - this.left - 2);
     const height = this.bottom + 38;
     const span = this.spans[this.current];
-    return svg('svg', { width, height, 'aria-hidden': 'true' },
+    // The box takes the pointer: a click is lost if what was pressed is drawn anew.
+    return svg('svg', { width, height, 'aria-hidden': 'true', 'pointer-events': 'none' },
       this.lanes.groups.map(({ label, lane }) => svg('text', { x: 0, y: this.y(lane) + 12 }, label)),
       svg('svg', { x: this.left, width: this.width + 2, height }, this.drawGaps(), this.drawAxis(), this.drawSpans(),
         span && this.visible(span) && svg('rect', {
@@ -292,7 +294,7 @@ class WaterfallView {
     const corner = this.box.getBoundingClientRect();
     const x = event.clientX - corner.left - this.left;
     const lane = Math.floor((event.clientY - corner.top - this.y(0) + 3) / waterfallLaneHeight);
-    let [best, nearest] = [-1, 5];
+    let [best, nearest] = [-1, this.byTouch ? 16 : 5];
     this.spans.forEach((span, i) => {
       if (span.lane !== lane || !this.visible(span)) return;
       const distance = Math.max(this.x(span.from) - x, x - this.x(span.to), 0);
@@ -319,7 +321,14 @@ class WaterfallView {
   open(i) {
     if (i < 0) return;
     tooltip.hide();
-    showEvent(this.spans[i].event.number);
+    const { number } = this.spans[i].event;
+    address.note({ waterfall: number }); // where Back leads
+    address.go({ event: number });
+  }
+
+  returnTo(number) {
+    reveal(this.box, 'center');
+    this.select(this.spans.findIndex((span) => span.event.number === number));
   }
 
   onKey(event) {
@@ -353,7 +362,7 @@ class WaterfallView {
 
   onMove(event) {
     const { drag } = this;
-    if (drag && (drag.moved ||= Math.abs(event.clientX - drag.x) > 4)) {
+    if (drag && (drag.moved ||= Math.abs(event.clientX - drag.x) > (this.byTouch ? 10 : 4))) {
       this.select(-1);
       this.show(drag.from - ((event.clientX - drag.x) / this.width) * this.length, this.length);
       return;
@@ -371,13 +380,13 @@ class WaterfallView {
       onpointermove: (event) => this.onMove(event),
       onpointerdown: (event) => {
         if (event.button !== 0) return;
+        this.byTouch = event.pointerType === 'touch';
         this.drag = { x: event.clientX, from: this.from, moved: false };
         this.box.setPointerCapture(event.pointerId);
       },
-      onpointerup: (event) => {
-        if (this.drag && !this.drag.moved) this.open(this.spanAt(event));
-        this.drag = null;
-      },
+      onpointerup: () => { [this.dragged, this.drag] = [this.drag?.moved, null]; },
+      // A tap's click follows its pointerup, and would land on whatever had been scrolled under the finger.
+      onclick: (event) => this.dragged || this.open(this.spanAt(event)),
       onpointercancel: () => { this.drag = null; },
       onpointerleave: () => this.select(-1),
       onblur: () => tooltip.hide(),
