@@ -7,6 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/carry"
 	"piscope/analyze/timeline"
+	"piscope/analyze/turns"
 	"piscope/analyze/window"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
@@ -29,7 +30,12 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 		events.Payload = rules.Payload
 	}
 	source := timeline.NewEventSource(timeline.EventOptions{Branch: branch, Detail: c.Detail, Redactor: a.redactor, Private: true}, events.Add)
-	data, err := c.commonPage(in, why, in.newSessions(), composition, context, resources, source)
+	var sharing turns.Rules
+	if c.Detail {
+		sharing = rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, Home: a.env.Home, Redactor: a.redactor, Strict: c.strict})
+	}
+	conversation := page.NewTurnReader(branch, a.redactor, sharing)
+	data, err := c.commonPage(in, why, in.newSessions(), composition, context, resources, source, conversation)
 	if err != nil {
 		return data, err
 	}
@@ -41,6 +47,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 		p.Resources.Prompt = new(whole.Text(*prompt))
 	}
 	if !s.TotalsOnly {
+		p.Turns = page.Turns(conversation)
 		limits := c.limits(a, s, branch)
 		limits.Categories = record.DefaultCategories()
 		p.Context = new(context.Result(limits))

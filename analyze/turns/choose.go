@@ -17,6 +17,8 @@ type Choice struct {
 	Limit  int // 0 is none
 	// Around is how many steps to keep on each side of a place; 0 is all.
 	Around int
+	// Settings keeps an opening that has only steps such as the system prompt and the choice of model.
+	Settings bool
 }
 
 // Result is the chosen turns. If a place was asked for, it is that place's turn.
@@ -51,7 +53,7 @@ func (r *Reader) Result(c Choice) Result {
 func (r *Reader) choose(c Choice, line int) (turns []Turn) {
 	for _, t := range r.turns {
 		wanted := t.Number >= c.First && (c.Last == 0 || t.Number <= c.Last) && (!c.Failed || t.Errors+t.FailedRequests > 0) &&
-			(t.told || !t.Empty())
+			(t.told || !t.Empty() || c.Settings && len(t.Steps) > 0)
 		if line > 0 {
 			wanted = t.Line <= line && line <= t.LastLine
 		}

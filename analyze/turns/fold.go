@@ -25,25 +25,32 @@ type Folds struct {
 	Prose, Aside, Arguments, Output, Failure Fold
 }
 
-func (f Fold) apply(text string) *Text {
-	text = strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n")
-	if text == "" {
-		return nil
-	}
+// An extent is the size of a whole text.
+type extent struct{ characters, breaks int }
+
+func extentOf(text string) extent {
+	return extent{utf8.RuneCountInString(text), strings.Count(text, "\n")}
+}
+
+// cut folds t, which may be folded already.
+func (f Fold) cut(t Text, whole extent) Text {
 	if f == (Fold{}) {
-		return &Text{Start: text}
+		return t
 	}
-	start := firstRunes(firstLines(text, f.Start), f.Start*f.Width)
-	end := lastRunes(lastLines(text[len(start):], f.End), f.End*f.Width)
-	middle := text[len(start) : len(text)-len(end)]
-	omitted, lines := utf8.RuneCountInString(middle), strings.Count(middle, "\n")
+	start, rest := firstRunes(firstLines(t.Start, f.Start), f.Start*f.Width), t.End
+	if t.Omitted == 0 {
+		rest = t.Start[len(start):]
+	}
+	end := lastRunes(lastLines(rest, f.End), f.End*f.Width)
+	before, after := extentOf(start), extentOf(end)
+	omitted, lines := whole.characters-before.characters-after.characters, whole.breaks-before.breaks-after.breaks
 	if end != "" {
 		lines--
 	}
-	if lines <= 1 && omitted <= f.Width { // saying so would take as much room
-		return &Text{Start: text}
+	if t.Omitted == 0 && lines <= 1 && omitted <= f.Width { // saying so would take as much room
+		return t
 	}
-	return &Text{Start: start, Omitted: omitted, OmittedLines: max(lines, 0), End: end}
+	return Text{Start: start, Omitted: omitted, OmittedLines: max(lines, 0), End: end}
 }
 
 func firstLines(text string, n int) string {

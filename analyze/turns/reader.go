@@ -1,6 +1,8 @@
 package turns
 
 import (
+	"cmp"
+
 	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/internal/record"
@@ -19,6 +21,18 @@ type Options struct {
 	// Line is a place. A first pass finds its entry, and a later one keeps that whole.
 	Line     int
 	Redactor *redact.Redactor
+	// Sharing is set when the text is for others to read. Thinking is then left
+	// out, and changes to the system prompt are spelled out.
+	Sharing Rules
+	// Budget bounds the bytes of all the steps' text, by narrowing Folds. 0 is no bound.
+	Budget int
+}
+
+// Rules make text fit to share. They mask, and cut nothing.
+type Rules interface {
+	Text(s string) string
+	// Arguments takes and returns JSON.
+	Arguments(raw []byte) string
 }
 
 // A Reader sorts the entries of one session into turns.
@@ -30,24 +44,31 @@ type Reader struct {
 	before   int64               // that size at the latest prompt
 	nearest  int                 // the last entry that starts by Line
 	session  *record.Session
+	kept     budget
 }
 
 // asked is what is kept of a call until its result comes.
 type asked struct {
-	turn *Turn
+	turn *Turn // nil if the call is filtered out
 	step *Step // nil if its turn keeps none
 }
 
 // NewReader returns a Reader for one pass.
 func NewReader(o Options) *Reader {
 	r := &Reader{Options: o, turns: []*Turn{{}}}
-	r.calls.Remember = func(*record.Entry, *record.Block) asked { return asked{turn: r.turn()} }
+	r.calls.Remember = func(e *record.Entry, _ *record.Block) asked {
+		if e.Filtered {
+			return asked{}
+		}
+		return asked{turn: r.turn()}
+	}
 	return r
 }
 
 func (r *Reader) turn() *Turn { return r.turns[len(r.turns)-1] }
 
-// Add follows one entry.
+// Add follows one entry. One that is filtered out keeps the numbers of turns and
+// the sizes of the context right, and leaves nothing else.
 func (r *Reader) Add(e *record.Entry) {
 	if e.Repeat {
 		return
@@ -65,11 +86,18 @@ func (r *Reader) Add(e *record.Entry) {
 	if r.nearest == 0 || e.Line <= r.Line && (e.Line > r.nearest || r.nearest > r.Line) {
 		r.nearest = e.Line
 	}
-	if measured := e.ContextSize(); measured > 0 {
-		size, t.Context, t.Growth = measured, measured, new(measured-r.before)
-	}
-	r.measured.Set(e, size)
+	r.measured.Set(e, cmp.Or(e.ContextSize(), size))
 	answered := r.calls.Add(e)
+	if answered != nil && answered.Data.turn == nil {
+		answered = nil
+	}
+	if e.Filtered {
+		r.skip(e, answered)
+		return
+	}
+	if measured := e.ContextSize(); measured > 0 {
+		t.Context, t.Growth = measured, new(measured-r.before)
+	}
 	r.count(e, answered)
 	if answered != nil && answered.Data.step != nil {
 		answered.Data.step.Result = r.outcome(e)
@@ -82,10 +110,24 @@ func (r *Reader) Add(e *record.Entry) {
 	}
 }
 
+// skip keeps a call from looking unfinished, and a turn from claiming growth, for what a filter hides.
+func (r *Reader) skip(e *record.Entry, answered *branch.ToolCall[asked]) {
+	if r.turn().Growth == nil {
+		r.before = cmp.Or(e.ContextSize(), r.before)
+	}
+	if answered == nil {
+		return
+	}
+	answered.Data.turn.Unfinished--
+	if s := answered.Data.step; s != nil {
+		s.ResultFiltered = true
+	}
+}
+
 func (r *Reader) begin(e *record.Entry) {
 	t := &Turn{Number: len(r.turns), Abandoned: r.Branch != nil && r.Branch.Depth(e) == 0, Inherited: e.Session.Inherited(e)}
-	if r.Folds != nil {
-		t.Prompt = r.Redactor.Preview(r.joined(e.Blocks), analyze.PreviewLength)
+	if r.Folds != nil && !e.Filtered {
+		t.Prompt = r.Redactor.Preview(r.masked(r.joined(e.Blocks)), analyze.PreviewLength)
 	}
 	r.turns = append(r.turns, t)
 }

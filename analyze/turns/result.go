@@ -96,6 +96,10 @@ type Step struct {
 	Jump bool `json:"jump" null:"zero"`
 	// Context is the size that a reply measured, its own output included.
 	Context int64 `json:"context" null:"zero"`
+	// Growth is the change in Context from the last size measured on the branch, or from nothing.
+	Growth int64 `json:"-"`
+	// ResultFiltered is set on a call whose result is outside the selected dates.
+	ResultFiltered bool `json:"-"`
 	// Spend is what the entry added to the total, if anything.
 	Spend *analyze.Spend `json:"spend" null:"zero"`
 	// Result is the outcome of a call or a command. A call without one is unfinished.

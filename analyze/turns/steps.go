@@ -21,6 +21,9 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 		s.Kind, s.Content = Prompt, r.content(e.Blocks, folds.Prose)
 	case e.Role == record.Assistant:
 		s.Kind, s.Name, s.Context = Reply, e.Model, e.ContextSize()
+		if s.Context > 0 {
+			s.Growth = s.Context - r.measured.At(e.Parent)
+		}
 		return append([]*Step{s}, r.replyParts(e)...)
 	case e.Role == record.ToolResult: // its call is not in the file
 		s.Kind, s.Name, s.Spend, s.Result = Call, e.Tool, nil, r.outcome(e)
@@ -41,7 +44,7 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 		s.Kind, s.Name, s.Subject = Setting, "thinking", e.Thinking
 	case e.Prompt != nil:
 		s.Kind, s.Size = PromptChange, int64(tokenize.FromUnits(e.Prompt.Units))
-		if e.Line == r.Line {
+		if e.Line == r.Line || r.Sharing != nil {
 			s.Text = r.text(promptText(e.Prompt), folds.Aside)
 		}
 	case e.Line == r.Line:
@@ -80,6 +83,8 @@ func (r *Reader) replyParts(e *record.Entry) (parts []*Step) {
 			calls++
 		case s.Size == 0:
 			continue
+		case b.Kind == record.ThinkingBlock && r.Sharing != nil:
+			s.Kind = Thinking
 		case b.Kind == record.ThinkingBlock:
 			s.Kind, s.Text = Thinking, r.text(texts[i], folds.Aside)
 		default:
@@ -102,7 +107,11 @@ func (r *Reader) describeCall(s *Step, b *record.Block, workspace string, fold F
 	if len(b.Args.Raw) == 0 {
 		return
 	}
-	masked := string(r.Redactor.JSON(b.Args.Raw))
+	raw := b.Args.Raw
+	if r.Sharing != nil {
+		raw, workspace = []byte(r.Sharing.Arguments(raw)), r.Sharing.Text(workspace)
+	}
+	masked := string(r.Redactor.JSON(raw))
 	args := analyze.ReadArguments(b.Tool, masked)
 	if args.Body == masked {
 		if inline, ok := inlineArguments(masked, workspace); ok {
@@ -172,7 +181,13 @@ func (r *Reader) texts(blocks []record.Block) []string {
 }
 
 func (r *Reader) joined(blocks []record.Block) string {
-	return strings.Join(slices.DeleteFunc(r.texts(blocks), func(text string) bool { return text == "" }), "\n")
+	texts := r.texts(blocks)
+	for i := range blocks {
+		if blocks[i].Kind == record.ThinkingBlock && r.Sharing != nil { // as in the replacement of a context edit
+			texts[i] = ""
+		}
+	}
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }
 
 // text masks before it folds, since a part of a secret cannot be recognised.
@@ -180,7 +195,21 @@ func (r *Reader) text(text string, fold Fold) *Text {
 	if r.Folds == nil {
 		return nil
 	}
-	return fold.apply(r.Redactor.String(text))
+	text = strings.TrimRight(strings.TrimLeft(r.masked(text), "\r\n"), " \t\r\n")
+	switch {
+	case text == "":
+		return nil
+	case r.Budget > 0:
+		return r.kept.add(text, fold, r.Budget)
+	}
+	return new(fold.cut(Text{Start: text}, extentOf(text)))
+}
+
+func (r *Reader) masked(text string) string {
+	if r.Sharing != nil {
+		return r.Sharing.Text(text)
+	}
+	return r.Redactor.String(text)
 }
 
 // promptText is what a system message adds to the prompt, and the tools that it changes.

@@ -140,3 +140,30 @@ func TestTextIsMaskedBeforeItIsCutOrAbsent(t *testing.T) {
 		}
 	}
 }
+
+func TestBudgetKeepsBothEndsOfEveryText(t *testing.T) {
+	s := begin()
+	output := "first\n" + strings.Repeat("é middle\n", 98) + "exit 1"
+	for range 50 {
+		s.Run(st.Reply{}, st.Step{Tool: "bash", Result: st.Result{Text: output}})
+	}
+	for _, budget := range []int{1000, 5000, 20000} {
+		folds := &turns.Folds{Output: turns.Fold{Start: 40, End: 30, Width: 100}}
+		bytes := 0
+		for _, step := range read(t, s, turns.Options{Folds: folds, Budget: budget}, turns.Choice{}).Opening.Steps {
+			if step.Result == nil {
+				continue
+			}
+			text := step.Result.Text
+			kept := text.Start + text.End
+			bytes += len(kept)
+			if !strings.HasPrefix(kept, "first") || !strings.HasSuffix(kept, "exit 1") ||
+				len([]rune(kept))+text.Omitted != 894 || strings.Count(kept, "\n")+2+text.OmittedLines != 100 {
+				t.Fatalf("budget %d: %+v", budget, text)
+			}
+		}
+		if bytes > budget || bytes < budget/2 {
+			t.Errorf("kept %d bytes of a budget of %d", bytes, budget)
+		}
+	}
+}

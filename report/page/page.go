@@ -86,6 +86,8 @@ type Session struct {
 	// Resources has the prompt's text only with Detail.
 	Resources window.ResourcesResult `json:"resources"`
 	Exports   []analyze.Export       `json:"exports"`
+	// Turns has text only with Detail. It is empty for a format that has no conversation.
+	Turns []Turn `json:"turns"`
 	// Events is the last of EventCount.
 	Events     []Event `json:"events"`
 	EventCount int     `json:"eventCount"`

@@ -1,0 +1,182 @@
+// The conversation: a ranking of turns, and the turns in order. It owns #turn=N and #line=N.
+// Only some turns are drawn at a time, and a turn's steps only once it is opened.
+
+const turnFailures = (turn) => turn.errors + turn.failedRequests;
+const turnTitle = (turn) => (turn.turn === 0 ? 'Before the first prompt' : `Turn ${turn.turn}`);
+const tokenChange = orUnknown((n) => (n < 0 ? '−' : '+') + fmt.tokens(Math.abs(n)));
+const countIfAny = (n, noun) => n > 0 && fmt.plural(n, noun);
+
+let eventLines;
+
+// hasEventAt tells whether the event list holds an entry. It has only the branch that Pi would resume.
+function hasEventAt(line) {
+  eventLines ??= new Set((data.session.events ?? []).map((event) => event.line));
+  return eventLines.has(line);
+}
+
+// stretch draws a run of at most `size` items, with buttons that extend it either way.
+// Its elementOf(item) moves the run to an item if need be, and setItems starts afresh.
+function stretch(items, size, noun, draw) {
+  const drawn = new Map();
+  const elements = (from, to) => items.slice(from, to).map((item) => drawn.get(item) ?? drawn.set(item, draw(item)).get(item));
+  const body = h('div', { class: 'stretch' });
+  const [earlier, later] = [-1, 1].map((way) => h('button', { type: 'button', class: way < 0 ? 'earlier' : 'later', onclick: () => extend(way) }));
+  let [first, end] = [0, 0];
+
+  function label() {
+    [earlier.hidden, later.hidden] = [first === 0, end === items.length];
+    earlier.textContent = `Show earlier ${noun} (${fmt.count(first)})`;
+    later.textContent = `Show later ${noun} (${fmt.count(items.length - end)})`;
+  }
+
+  function extend(way) {
+    const [from, to] = way < 0 ? [Math.max(first - 4 * size, 0), first] : [end, Math.min(end + 4 * size, items.length)];
+    const added = elements(from, to);
+    body[way < 0 ? 'prepend' : 'append'](...added);
+    [first, end] = [Math.min(first, from), Math.max(end, to)];
+    label();
+    const next = added.at(way < 0 ? -1 : 0); // the button may be gone, or far away
+    next.tabIndex = -1;
+    next.focus();
+  }
+
+  function startAt(i) {
+    first = Math.max(0, Math.min(i, items.length - size));
+    end = Math.min(first + size, items.length);
+    body.replaceChildren(...elements(first, end));
+    label();
+  }
+
+  startAt(0);
+  return Object.assign([earlier, body, later], {
+    setItems(next) { items = next; startAt(0); },
+    elementOf(item) {
+      const i = items.indexOf(item);
+      if (i < first || i >= end) startAt(i - 2);
+      return drawn.get(item);
+    },
+  });
+}
+
+function turnRanking(turns) {
+  const dearest = turns.reduce((most, turn) => Math.max(most, turn.cost), 0);
+  const figure = (title, value, format = fmt.count) => ({ title, number: true, sort: value, cell: (turn) => format(value(turn)) });
+  return table([
+    { title: 'Turn', sort: (turn) => turn.turn, cell: (turn) => link({ turn: turn.turn }, turn.turn === 0 ? 'Opening' : turnTitle(turn)) },
+    { title: 'Cost', number: true, sort: (turn) => (turn.cost === 0 && turn.unpricedTokens > 0 ? null : turn.cost), cell: fmt.spend },
+    { title: h('span', { class: 'turn-bar' }, 'Share'), cell: (turn) => h('span', { class: 'turn-bar' }, bar(turn.cost / dearest)) },
+    data.detail ? { title: 'Prompt', wide: true, cell: (turn) => h('span', { class: 'turn-prompt' }, turn.prompt) }
+      : { title: 'Started', wide: true, cell: (turn) => fmt.time(turn.timestamp) },
+    figure('Requests', (turn) => turn.requests), figure('Calls', (turn) => turn.calls),
+    figure('Failures', turnFailures, (n) => h('span', { class: n ? 'bad' : 'muted' }, fmt.count(n))),
+    figure('Growth', (turn) => turn.growth, tokenChange),
+  ], turns, { top: 5, sorted: 1 });
+}
+
+function turnSummary(turn) {
+  return h('summary', null,
+    h('b', { class: 'turn-number' }, turn.turn === 0 ? 'Opening' : turnTitle(turn)),
+    h('span', { class: 'turn-prompt' }, turn.turn === 0 ? turnTitle(turn) : turn.prompt),
+    h('b', { class: 'turn-cost' }, fmt.spend(turn)),
+    stepFacts(turn.timestamp && fmt.time(turn.timestamp), countIfAny(turn.requests, 'request'), countIfAny(turn.calls, 'call'),
+      turn.growth != null && `context ${fmt.tokens(turn.context)} (${tokenChange(turn.growth)})`,
+      toned('bad', countIfAny(turn.errors, 'failed call')), toned('bad', countIfAny(turn.failedRequests, 'failed request')),
+      toned('warn', turn.cost > 0 && turn.unpricedTokens > 0 && `${fmt.tokens(turn.unpricedTokens)} tokens have no price`),
+      toned('warn', turn.abandoned && 'abandoned branch'), turn.inherited && 'inherited by this fork'));
+}
+
+// turnEntries groups a turn's steps by entry: a reply is its heading and then its parts.
+function turnEntries(turn) {
+  const entries = [];
+  for (const step of turn.parts) {
+    const last = entries.at(-1);
+    if (last?.[0].kind === 'reply' && last[0].line === step.line && step.kind in replyParts) last.push(step);
+    else entries.push([step]);
+  }
+  return entries;
+}
+
+const stepIsAt = (step, line) => step.line === line || step.result?.line === line;
+
+// turnElement has a method elementAt(line), which draws and returns one of its entries.
+function turnElement(turn) {
+  const summary = turnSummary(turn);
+  const box = h('details', { class: 'turn', 'data-turn': turn.turn, ontoggle: () => box.open && draw() }, summary);
+  let entries, run;
+  summary.addEventListener('click', () => address.note(box.open ? {} : { turn: turn.turn }));
+
+  function draw() {
+    if (run) return;
+    entries = turnEntries(turn);
+    run = stretch(entries, 50, 'entries', entryElement);
+    const failures = turn.parts.flatMap((step) => (step.kind === 'failure' ? step.line : step.result?.failed ? step.result.line : []));
+    box.append(h('div', { class: 'turn-body' },
+      failures.length > 0 && h('p', { class: 'turn-failures' }, h('span', { class: 'bad' }, 'Failed at'), failures.map((line) => link({ line }, `line ${line}`))),
+      turn.stepsBefore > 0 && h('p', { class: 'notice' }, `${fmt.plural(turn.stepsBefore, 'step')} of this turn did not fit in the page. To read them, run `,
+        h('code', null, turn.turn ? `piscope show --turns ${turn.turn}` : 'piscope show'), ' on the same file.'),
+      run));
+  }
+
+  box.elementAt = (line) => {
+    draw();
+    const element = run.elementOf(entries.find((entry) => entry.some((step) => stepIsAt(step, line))));
+    return element.matches(`[data-line="${line}"]`) ? element : element.querySelector(`[data-line="${line}"]`);
+  };
+  return box;
+}
+
+function conversationSection() {
+  const turns = data.session.turns ?? [];
+  const absent = h('p', { id: 'turn-absent', class: 'notice', hidden: true });
+  const failing = turns.filter(turnFailures);
+  const ranking = turnRanking([]);
+  const list = stretch([], 12, 'turns', turnElement);
+  const count = h('span', { id: 'turn-count', class: 'muted', role: 'status' });
+  const onlyFailed = h('button', { type: 'button', id: 'turns-failed', hidden: failing.length === 0, onclick: () => filter(shown !== failing) },
+    `Only turns with failures (${fmt.count(failing.length)})`);
+  let shown;
+
+  function filter(failed) {
+    shown = failed ? failing : turns;
+    forThisReport.set('turns:failed', failed);
+    onlyFailed.setAttribute('aria-pressed', failed);
+    const cost = fmt.spend({ cost: shown.reduce((sum, t) => sum + t.cost, 0), unpricedTokens: shown.reduce((sum, t) => sum + t.unpricedTokens, 0) });
+    count.textContent = `${fmt.plural(shown.filter((t) => t.turn > 0).length, 'turn')}, ${cost}${failing.length ? '' : ', no failures'}`;
+    ranking.setRows(shown.toSorted((a, b) => b.cost - a.cost || b.tokens.total - a.tokens.total));
+    list.setItems(shown);
+  }
+
+  function open(turn) {
+    absent.hidden = true;
+    if (!shown.includes(turn)) filter(false);
+    return Object.assign(list.elementOf(turn), { open: true });
+  }
+
+  function lack(...words) {
+    absent.replaceChildren(...words);
+    absent.hidden = false;
+    if (absent.isConnected) reveal(absent);
+  }
+
+  address.on('turn', (number) => {
+    const turn = turns.find((t) => String(t.turn) === number);
+    if (turn) reveal(open(turn));
+    else lack(`This page has no turn ${number}.`);
+  });
+  address.on('line', (value) => {
+    const line = Number(value);
+    const turn = turns.find((t) => t.parts.some((step) => stepIsAt(step, line)));
+    if (turn) reveal(open(turn).elementAt(line));
+    else if (hasEventAt(line)) location.replace(address.href({ raw: line })); // so that Back does not land here again
+    else lack(`This page has no entry at line ${value}. It may be the header, a record with no conversation, or outside the page's range. To see it, run `,
+      h('code', null, `piscope show FILE:${value}`), '.');
+  }, () => { absent.hidden = true; });
+
+  if (turns.length === 0) return section('conversation', 'Conversation', absent, card(null, muted('No conversation was recorded in the range of this report.')));
+  filter(Boolean(forThisReport.get('turns:failed')));
+  return section('conversation', 'Conversation', absent,
+    h('div', { class: 'controls' }, onlyFailed, count),
+    turns.length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking),
+    h('div', { id: 'turn-list', class: 'card' }, h('h3', null, 'Turns in order'), !data.detail && needsDetail('the text of the turns'), list,
+      h('small', { class: 'muted' }, 'A turn is a prompt and all that follows it up to the next. Context is the size after a reply, its output included, and growth is the change in that.')));
+}

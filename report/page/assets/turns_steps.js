@@ -1,0 +1,105 @@
+// The entries of an open turn, and their text.
+
+const toned = (tone, text) => text && h('span', { class: tone }, text);
+const stepFacts = (...facts) => h('span', { class: 'step-facts' }, facts.filter(Boolean).map((fact) => h('span', null, fact)));
+const stepCost = (step) => (step.cost || step.unpricedTokens) && h('b', { class: 'step-cost' }, step.cost ? fmt.cost(step.cost) : 'no price');
+const stepSize = (step) => [step.size && `~${fmt.tokens(step.size)} tokens`, countIfAny(step.images, 'image')];
+
+// stepPlace links to an entry and to its JSON. Back from there returns to the entry.
+function stepPlace(line) {
+  return h('span', { class: 'step-place' }, link({ line }, `line ${line}`), data.detail && hasEventAt(line) && h('a', {
+    class: 'step-raw', href: address.href({ raw: line }), 'aria-label': `JSON of line ${line}`, onclick: () => address.note({ line }),
+  }, 'JSON'));
+}
+
+function stepHead(title, facts, line) {
+  return h('div', { class: 'step-head' }, h('span', { class: 'step-title' }, title), stepFacts(...facts), line && stepPlace(line));
+}
+
+// How many lines of a text's start and end show until the reader asks for all.
+const firstSight = { prose: [24, 6], aside: [4, 0], code: [14, 4], output: [4, 4], failed: [6, 10] };
+const sightWidth = 200; // characters allowed for each of those lines
+
+function diffLines(text) {
+  const kinds = { '+': 'added', '-': 'removed', '@': 'hunk' };
+  return text.split('\n').map((line) => h('span', { class: `diff-line ${kinds[line[0]] ?? ''}` }, line, '\n'));
+}
+
+// stepText shows the start and the end of a text, and on request all that the page holds of it.
+function stepText(step, look) {
+  if (!step.text && !step.end) return null;
+  const [text, end] = [step.text ?? '', step.end ?? ''];
+  const piece = (part) => part && h('pre', null, step.diff ? diffLines(part) : part);
+  const box = h('div', { class: `step-text ${look}` });
+  const whole = () => [piece(text), step.omitted && h('p', { class: 'step-gap muted' },
+    `${step.omittedLines > 1 ? fmt.plural(step.omittedLines, 'line') : fmt.plural(step.omitted, 'character')} left out of the page; `,
+    h('code', null, `piscope show FILE:${step.line}`), ' has all.'), piece(end)].filter(Boolean);
+
+  const [before, after] = firstSight[look];
+  const head = text.split('\n', before).join('\n').slice(0, before * sightWidth).replace(/[\ud800-\udbff]$/, '');
+  const rest = step.omitted ? end : text.slice(head.length);
+  const tail = after ? rest.split('\n').slice(-after).join('\n').slice(-after * sightWidth).replace(/^[\udc00-\udfff]/, '') : '';
+  const unseen = (text + end).slice(head.length, text.length + end.length - tail.length);
+  const lines = unseen.split('\n').length - 2;
+  if (lines < 3 && unseen.length < 2 * sightWidth) return fill(box, null, whole());
+
+  const more = h('button', { type: 'button', class: 'step-gap', 'aria-expanded': 'false', onclick: toggle });
+  const brief = () => [piece(head), more, piece(tail)].filter(Boolean);
+  const closedLabel = lines < 3 || step.omitted ? 'Show more' : `Show ${fmt.plural(lines + (after ? 0 : 1), 'more line')}`;
+  function toggle() {
+    const opening = more.getAttribute('aria-expanded') === 'false';
+    more.setAttribute('aria-expanded', opening);
+    more.textContent = opening ? 'Show less' : closedLabel;
+    box.replaceChildren(...(opening ? [...whole(), more] : brief()));
+    more.focus({ preventScroll: opening });
+  }
+  more.textContent = closedLabel;
+  return fill(box, null, brief());
+}
+
+// nestedCalls is "called read ×3, bash (error)".
+function nestedCalls(calls) {
+  const groups = Map.groupBy(calls, (call) => (call.status === 'ok' ? call.tool : `${call.tool} (${call.status})`));
+  return `called ${[...groups].map(([name, same]) => (same.length > 1 ? `${name} ×${same.length}` : name)).join(', ')}`;
+}
+
+function resultElement(result, ownLine) {
+  return h('div', { class: `step-result${result.failed ? ' failed' : ''}`, 'data-line': result.line },
+    stepHead(result.failed ? toned('bad', '✕ Failed') : toned('muted', 'Result'),
+      [stepCost(result), ...stepSize(result), !result.size && !result.images && 'empty', result.durationMs != null && fmt.duration(result.durationMs),
+        result.nested && nestedCalls(result.nested)], ownLine && result.line),
+    stepText(result, result.failed ? 'failed' : 'output'));
+}
+
+// replyParts draws each kind of step that a reply holds.
+const replyParts = {
+  text: (step) => stepText(step, 'prose') ?? stepHead(toned('muted', 'Text'), stepSize(step)),
+  thinking: (step) => stepHead(toned('muted', 'Thinking'), [...stepSize(step), data.detail && 'left out']),
+  failure: (step) => h('div', { class: 'step-result failed' }, stepHead(toned('bad', `✕ Stopped early: ${step.name}`), []), stepText(step, 'failed')),
+  call: (step) => h('div', { class: 'step-call' },
+    stepHead([h('b', null, step.name), ' ', step.subject && h('code', null, step.subject)],
+      [...stepSize(step), step.resultFiltered ? "its result is outside the page's range" : toned('warn', !step.result && 'no result')]),
+    stepText(step, 'code'), step.result && resultElement(step.result, true)),
+};
+
+const entryTitles = {
+  prompt: 'You', command: 'You ran', compaction: 'Compaction', branchSummary: 'Branch summary', extension: 'Extension',
+  systemPrompt: 'System prompt', contextEdit: 'Context edit', other: 'Entry',
+};
+
+// entryElement draws a step, which for a reply is followed by its parts.
+function entryElement([step, ...parts]) {
+  const entry = (title, facts, ...body) => h('div', { class: `entry entry-${step.kind}`, 'data-line': step.line },
+    stepHead(title, [stepCost(step), ...facts, toned('warn', step.jump && 'continues from an earlier point')], step.line), body);
+  switch (step.kind) {
+    case 'reply':
+      return entry(step.name ?? 'Reply', [step.context && `context ${fmt.tokens(step.context)} (${tokenChange(step.growth ?? 0)})`], parts.map((part) => replyParts[part.kind](part)));
+    case 'call': // a result whose call is not in the page
+      return entry(step.name ?? 'Tool', [], resultElement(step.result));
+    case 'setting':
+      return entry(`Set ${step.name} to ${step.subject ?? '?'}`, []);
+    default:
+      return entry([entryTitles[step.kind], step.name].filter(Boolean).join(' '), stepSize(step),
+        stepText(step, { prompt: 'prose', command: 'code' }[step.kind] ?? 'aside'), step.result && resultElement(step.result));
+  }
+}
