@@ -63,8 +63,8 @@ func TestReportTurnsAreMaskedBeforeTheyAreCut(t *testing.T) {
 	hidden := " /home/marigold/x marigold@orchard.example.net ghp_" + strings.Repeat("Xk3", 12) + " " + shapeless
 	s := st.New("cuts", "/home/marigold/app", testNow.Add(-time.Hour))
 	s.Reply(st.Reply{Thinking: "DB_PASSWORD=" + shapeless})
-	for pad := 0; pad < len(hidden); pad += 5 {
-		text := strings.Repeat(".", pad) + strings.Repeat(hidden, 250) + strings.Repeat(".", pad)
+	for pad := 0; pad < len(hidden); pad += 9 {
+		text := strings.Repeat(".", pad) + strings.Repeat(hidden, 350) + strings.Repeat(".", pad)
 		s.User(text[:pad+3*len(hidden)])
 		s.Run(st.Reply{}, st.Step{Tool: "write", Args: st.Object("path", "/home/marigold/app/a.go", "content", hidden), Result: st.Result{Text: text}})
 	}

@@ -2,7 +2,8 @@
 // Only some turns are drawn at a time, and a turn's steps only once it is opened.
 
 const turnFailures = (turn) => turn.errors + turn.failedRequests;
-const turnTitle = (turn) => (turn.turn === 0 ? 'Before the first prompt' : `Turn ${turn.turn}`);
+const turnTitle = (turn) => (turn.turn === 0 ? 'Opening' : `Turn ${turn.turn}`);
+const turnPrompt = (turn) => (turn.turn === 0 ? toned('muted', 'Before the first prompt') : turn.prompt);
 const tokenChange = orUnknown((n) => (n < 0 ? '−' : '+') + fmt.tokens(Math.abs(n)));
 const countIfAny = (n, noun) => n > 0 && fmt.plural(n, noun);
 
@@ -43,6 +44,7 @@ function stretch(items, size, noun, draw) {
   function startAt(i) {
     first = Math.max(0, Math.min(i, items.length - size));
     end = Math.min(first + size, items.length);
+    body.querySelector('.revealed')?.classList.remove('revealed'); // or it would return with the mark
     body.replaceChildren(...elements(first, end));
     label();
   }
@@ -58,25 +60,26 @@ function stretch(items, size, noun, draw) {
   });
 }
 
+// turnRanking is a table with no rows yet, and bars to the scale of the dearest of turns.
 function turnRanking(turns) {
   const dearest = turns.reduce((most, turn) => Math.max(most, turn.cost), 0);
   const figure = (title, value, format = fmt.count) => ({ title, number: true, sort: value, cell: (turn) => format(value(turn)) });
   return table([
-    { title: 'Turn', sort: (turn) => turn.turn, cell: (turn) => link({ turn: turn.turn }, turn.turn === 0 ? 'Opening' : turnTitle(turn)) },
+    { title: 'Turn', sort: (turn) => turn.turn, cell: (turn) => link({ turn: turn.turn }, turnTitle(turn)) },
     { title: 'Cost', number: true, sort: (turn) => (turn.cost === 0 && turn.unpricedTokens > 0 ? null : turn.cost), cell: fmt.spend },
-    { title: h('span', { class: 'turn-bar' }, 'Share'), cell: (turn) => h('span', { class: 'turn-bar' }, bar(turn.cost / dearest)) },
-    data.detail ? { title: 'Prompt', wide: true, cell: (turn) => h('span', { class: 'turn-prompt' }, turn.prompt) }
+    { title: '', cell: (turn) => bar(turn.cost / dearest) },
+    data.detail ? { title: 'Prompt', wide: true, cell: turnPrompt }
       : { title: 'Started', wide: true, cell: (turn) => fmt.time(turn.timestamp) },
     figure('Requests', (turn) => turn.requests), figure('Calls', (turn) => turn.calls),
     figure('Failures', turnFailures, (n) => h('span', { class: n ? 'bad' : 'muted' }, fmt.count(n))),
     figure('Growth', (turn) => turn.growth, tokenChange),
-  ], turns, { top: 5, sorted: 1 });
+  ], [], { top: 5, sorted: 1 });
 }
 
 function turnSummary(turn) {
   return h('summary', null,
-    h('b', { class: 'turn-number' }, turn.turn === 0 ? 'Opening' : turnTitle(turn)),
-    h('span', { class: 'turn-prompt' }, turn.turn === 0 ? turnTitle(turn) : turn.prompt),
+    h('b', { class: 'turn-number' }, turnTitle(turn)),
+    h('span', { class: 'turn-prompt' }, turnPrompt(turn)),
     h('b', { class: 'turn-cost' }, fmt.spend(turn)),
     stepFacts(turn.timestamp && fmt.time(turn.timestamp), countIfAny(turn.requests, 'request'), countIfAny(turn.calls, 'call'),
       turn.growth != null && `context ${fmt.tokens(turn.context)} (${tokenChange(turn.growth)})`,
@@ -99,13 +102,14 @@ function turnEntries(turn) {
 const stepIsAt = (step, line) => step.line === line || step.result?.line === line;
 
 // turnElement has a method elementAt(line), which draws and returns one of its entries.
-function turnElement(turn) {
+function turnElement(turn, opened) {
   const summary = turnSummary(turn);
   const box = h('details', { class: 'turn', 'data-turn': turn.turn, ontoggle: () => box.open && draw() }, summary);
   let entries, run;
   summary.addEventListener('click', () => address.note(box.open ? {} : { turn: turn.turn }));
 
   function draw() {
+    opened();
     if (run) return;
     entries = turnEntries(turn);
     run = stretch(entries, 50, 'entries', entryElement);
@@ -129,12 +133,12 @@ function conversationSection() {
   const turns = data.session.turns ?? [];
   const absent = h('p', { id: 'turn-absent', class: 'notice', hidden: true });
   const failing = turns.filter(turnFailures);
-  const ranking = turnRanking([]);
-  const list = stretch([], 12, 'turns', turnElement);
+  const ranking = turnRanking(turns);
+  const list = stretch([], 12, 'turns', (turn) => turnElement(turn, () => { lastOpened = turn.turn; }));
   const count = h('span', { id: 'turn-count', class: 'muted', role: 'status' });
   const onlyFailed = h('button', { type: 'button', id: 'turns-failed', hidden: failing.length === 0, onclick: () => filter(shown !== failing) },
     `Only turns with failures (${fmt.count(failing.length)})`);
-  let shown;
+  let shown, lastOpened;
 
   function filter(failed) {
     shown = failed ? failing : turns;
@@ -144,6 +148,8 @@ function conversationSection() {
     count.textContent = `${fmt.plural(shown.filter((t) => t.turn > 0).length, 'turn')}, ${cost}${failing.length ? '' : ', no failures'}`;
     ranking.setRows(shown.toSorted((a, b) => b.cost - a.cost || b.tokens.total - a.tokens.total));
     list.setItems(shown);
+    const reading = shown.find((turn) => turn.turn === lastOpened);
+    if (reading) list.elementOf(reading);
   }
 
   function open(turn) {
@@ -178,5 +184,5 @@ function conversationSection() {
     h('div', { class: 'controls' }, onlyFailed, count),
     turns.length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking),
     h('div', { id: 'turn-list', class: 'card' }, h('h3', null, 'Turns in order'), !data.detail && needsDetail('the text of the turns'), list,
-      h('small', { class: 'muted' }, 'A turn is a prompt and all that follows it up to the next. Context is the size after a reply, its output included, and growth is the change in that.')));
+      h('small', { class: 'muted' }, 'A turn is a prompt and all that follows it up to the next. Context is the size after a reply, its output included, and growth is the change in that. A failed request ended in an error or was aborted.')));
 }
