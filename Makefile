@@ -2,13 +2,20 @@ GOLANGCI_VERSION := v2.15.0
 # The version is part of the name, so changing it installs the new release.
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)
 
-.PHONY: race check build test lint golden schema fixtures catalog bench fuzz install dist
+.PHONY: race check build test test-pi lint golden schema fixtures catalog bench fuzz install dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o piscope .
 
 test:
 	go test ./...
+
+# Checks the package in pi/, and loads it in real Pi. Without Node 22.19 or later, it installs one with micromamba.
+test-pi: export PATH := $(CURDIR)/bin/node/bin:$(PATH)
+test-pi: build
+	node -e 'const [major, minor] = process.versions.node.split(".").map(Number); process.exit(major * 100 + minor < 2219 ? 1 : 0)' \
+		|| micromamba create --yes --quiet --prefix "$(CURDIR)/bin/node" --channel conda-forge 'nodejs>=22.19,<23'
+	cd pi && npm ci --ignore-scripts --no-audit --no-fund && npm run lint && npm test
 
 # Leaves out the tests that drive a browser or a shell, where the detector sees nothing. Needs a C compiler.
 race:

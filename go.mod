@@ -2,6 +2,8 @@ module piscope
 
 go 1.26.0
 
+ignore ./pi/node_modules
+
 require (
 	github.com/alecthomas/kong v1.17.0
 	github.com/aymanbagabas/go-udiff v0.4.2

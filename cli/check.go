@@ -53,9 +53,9 @@ func (c *checkCmd) budgets() check.Budgets {
 	}
 }
 
-func (c *checkCmd) validate() error {
+func (c *checkCmd) validate(current bool) error {
 	switch {
-	case len(c.Targets) == 0 && c.Workspace == "" && !c.AllWorkspaces:
+	case !c.chosen() && !current:
 		return errors.New("name the run to check: a file, a directory, or - for standard input")
 	case c.Golden == "" && c.shapesGolden():
 		return errors.New("--update, --only and --tolerance need --golden FILE")
@@ -78,7 +78,7 @@ func trimmed(items []string) (names []string) {
 func severalWords(name string) bool { return len(strings.Fields(name)) > 1 }
 
 func (c *checkCmd) run(a *app) error {
-	if err := c.validate(); err != nil {
+	if err := c.validate(a.Current); err != nil {
 		return err
 	}
 	stored, err := c.readGolden(a)

@@ -20,6 +20,7 @@ func commands() []command {
 		{"report", common, "Write one HTML file to explore a session or a history", new(reportCmd)},
 		{"search", common, "Find text, failures or a file's edits in your history", new(searchCmd)},
 		{"show", common, "Read a session turn by turn, or open a place in it", new(showCmd)},
+		{"status", spend, "Sum up a live session in one line, for a footer", new(statusCmd)},
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
 		{"tree", spend, "Show who started what: forks, children, sub-agents", new(treeCmd)},
 		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},

@@ -15,6 +15,7 @@ import (
 type globalFlags struct {
 	AgentDir     string           `placeholder:"DIR" group:"Everywhere:" help:"Pi's directory (default: PI_CODING_AGENT_DIR, else ~/.pi/agent)."`
 	SessionsDirs []string         `name:"sessions-dir" sep:"none" placeholder:"DIR" group:"Everywhere:" help:"Where the history is (default: where Pi keeps it). It repeats."`
+	Current      bool             `group:"Everywhere:" help:"With no target, read Pi's current session (PI_SESSION_FILE) in any command."`
 	Descendants  bool             `group:"Everywhere:" help:"Add the histories of oh-my-pi, gajae-code, senpi, Prime Agent and OpenClaw."`
 	Timezone     string           `placeholder:"ZONE" group:"Everywhere:" help:"Zone of dates and times, such as UTC or Europe/Madrid (default: local)."`
 	Color        string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Everywhere:" help:"Colour tables: auto, always or never."`

@@ -45,13 +45,24 @@ func (a *app) openRequest(targets targetFlags, flags filterFlags, req store.Requ
 	if err != nil {
 		return nil, err
 	}
+	current, err := a.currentSession(targets, req.Extent)
+	if err != nil {
+		return nil, err
+	}
+	if current != "" {
+		targets.Targets = []string{current}
+	}
 	req.Targets, req.Workspace, req.AllWorkspaces, req.Stdin = targets.Targets, targets.Workspace, targets.AllWorkspaces, a.env.Stdin
 	sel, err := a.store.Select(a.ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	in := &input{Selection: sel, app: a, filter: filter, targets: targets, flags: flags, named: len(req.Targets) > 0}
-	in.scope = strings.Join(append([]string{in.describe(targets.Targets)}, flags.describe()...), " · ")
+	where := in.describe(targets.Targets)
+	if current != "" {
+		where = "Pi's current session (" + sessionVariable + ")"
+	}
+	in.scope = strings.Join(append([]string{where}, flags.describe()...), " · ")
 	return in, nil
 }
 
@@ -163,13 +174,17 @@ func (in *input) newSessions() *spend.Sessions {
 
 // print writes a command's result under the input's scope.
 func (in *input) print(l layout, command string, result any, view func() render.View) error {
+	return in.app.print(l, in.document(command, result, view))
+}
+
+func (in *input) document(command string, result any, view func() render.View) report.Document {
 	if len(in.Sessions)+len(in.Runtimes) == 0 && !in.named && command != defaultCommand && command != "doctor" { // those two give their own hints
 		view = withHint(view, "Name a session file, or point --sessions-dir at a history.")
 	}
 	if hint := in.descendantHint(); hint != "" {
 		view = withHint(view, hint)
 	}
-	return in.app.print(l, report.Document{Command: command, Scope: in.scope, Result: result, Exports: in.exports.List, Notes: in.notes(), Aliases: in.aliases(), View: view})
+	return report.Document{Command: command, Scope: in.scope, Result: result, Exports: in.exports.List, Notes: in.notes(), Aliases: in.aliases(), View: view}
 }
 
 func withHint(view func() render.View, hint string) func() render.View {

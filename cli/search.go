@@ -28,6 +28,7 @@ type searchCmd struct {
 	selectFlags
 	filterFlags
 	listFlags
+	budgetFlags
 }
 
 func (*searchCmd) Help() string {
@@ -65,7 +66,9 @@ func (c *searchCmd) run(a *app) error {
 	in.scope = c.describe() + " in " + in.scope
 	limit := c.limit()
 	if format := c.format(); c.Limit == nil && format != render.FormatJSON && format != render.FormatCSV {
-		limit = screenMatches
+		if c.Budget == 0 {
+			limit = screenMatches
+		}
 		if len(in.Sessions) > 1 {
 			finder.PerSession = screenMatchesPerSession
 		}
@@ -77,7 +80,10 @@ func (c *searchCmd) run(a *app) error {
 	for i := range result.Sessions {
 		result.Sessions[i].Resume = a.resumeCommand(result.Sessions[i].Source)
 	}
-	return in.print(c, "search", result, func() render.View { return report.Search(result, in.showCommand) })
+	return a.printWithin(c, c.Budget, len(result.Matches), func(n int) report.Document {
+		first := result.First(n)
+		return in.document("search", first, func() render.View { return report.Search(first, c.Budget > 0, in.showCommand) })
+	})
 }
 
 // open takes the first word for a target if TEXT is not needed and the word leads to session files.

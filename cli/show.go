@@ -21,6 +21,7 @@ type showCmd struct {
 	Full   bool      `xor:"text" help:"Fold nothing."`
 	outputFlags
 	Limit count `placeholder:"N" group:"Output:" help:"Show N turns (default: all)."`
+	budgetFlags
 }
 
 func (*showCmd) Help() string {
@@ -52,7 +53,7 @@ func (c *showCmd) run(a *app) error {
 	if line > 0 && (c.Turns != turnRange{} || c.Failed) {
 		return errors.New("a place chooses its own turn; leave out its line, or --turns and --failed")
 	}
-	if line > 0 && len(targets.Targets) == 0 { // only a named file has places without a name
+	if line > 0 && len(targets.Targets) == 0 && a.env.Getenv(sessionVariable) == "" { // only a named file has places without a name
 		return fmt.Errorf("name the session that the line is in, as in `piscope show FILE:%d`", line)
 	}
 	in, err := a.openRequest(targets, filterFlags{}, store.Request{Extent: store.OnlyOne, Line: line})
@@ -67,8 +68,12 @@ func (c *showCmd) run(a *app) error {
 		return err
 	}
 	command := func(line int, flags ...string) string { return in.showCommand(in.Sessions[0], line, flags...) }
-	return in.print(c, "show", result, func() render.View {
-		return report.Show(result, report.ShowOptions{List: c.List, Failed: c.Failed, Asked: line, Command: command})
+	parts := result.Shorten()
+	return a.printWithin(c, c.Budget, parts.Most(), func(n int) report.Document {
+		part := parts.At(n)
+		return in.document("show", part, func() render.View {
+			return report.Show(part, report.ShowOptions{List: c.List, Failed: c.Failed, Asked: line, Command: command})
+		})
 	})
 }
 

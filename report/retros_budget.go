@@ -15,7 +15,7 @@ import (
 // too large is passed over. Of doc it takes the command, scope and warnings.
 func RetrosWithin(budget int, doc Document, page agents.RetrosResult, o render.Options) (out []byte, omitted []string, err error) {
 	o.Compact = true
-	doc.Warnings = warningsWithin(budget/10, doc.Warnings, o)
+	doc.Warnings = WarningsWithin(budget/10, doc.Warnings, o)
 	p := retroPrinter{doc: doc, page: page, options: o}
 	out = p.render(page.Records, nil)
 	if p.err != nil || len(out) <= budget {
@@ -37,8 +37,8 @@ func RetrosWithin(budget int, doc Document, page agents.RetrosResult, o render.O
 	}
 }
 
-// warningsWithin keeps the first warnings that fit in room bytes, and counts the rest.
-func warningsWithin(room int, warnings []Warning, o render.Options) []Warning {
+// WarningsWithin keeps the first warnings that fit in room bytes, and counts the rest.
+func WarningsWithin(room int, warnings []Warning, o render.Options) []Warning {
 	for i, w := range warnings {
 		line, err := render.JSONLine(w, o.Redactor)
 		room -= len(line)

@@ -9,7 +9,7 @@ import (
 )
 
 // Search lays out matches under their sessions. show is the command that opens a line of one.
-func Search(r search.Result, show func(s *record.Session, line int, flags ...string) string) render.View {
+func Search(r search.Result, budgeted bool, show func(s *record.Session, line int, flags ...string) string) render.View {
 	v := render.View{Title: "Search", CSV: matchTable(r.Matches)}
 	if r.MatchCount == 0 {
 		v.Add(render.Note{Text: "Nothing matches."})
@@ -17,7 +17,11 @@ func Search(r search.Result, show func(s *record.Session, line int, flags ...str
 	}
 	found := matches(r.MatchCount) + " in " + render.Plural(int64(r.SessionCount), "session")
 	if len(r.Matches) < r.MatchCount {
-		found += "; " + render.Int(len(r.Matches)).String() + " shown (--limit 0 shows all)"
+		why := " (--limit 0 shows all)"
+		if budgeted {
+			why = " within the budget"
+		}
+		found += "; " + render.Int(len(r.Matches)).String() + " shown" + why
 	}
 	v.Add(render.Note{Text: found + "."})
 	for _, s := range r.Sessions {

@@ -29,7 +29,7 @@ func Show(r turns.Result, o ShowOptions) render.View {
 	if o.Asked != r.Line {
 		v.Add(render.Note{Text: fmt.Sprintf("No entry starts at line %d. The nearest is at line %d.", o.Asked, r.Line), Tone: render.Warn})
 	}
-	if o.List || len(r.All()) == 0 {
+	if shown := len(r.All()); o.List && shown > 0 || shown+r.OmittedCount == 0 {
 		v.Add(v.CSV)
 	}
 	next, folded := new(render.Facts), 0
@@ -51,6 +51,12 @@ func Show(r turns.Result, o ShowOptions) render.View {
 	}
 	if o.List && len(r.Turns) > 0 {
 		next.Add("Read one", render.Command(o.Command(0, turnFlags(r.Turns[0])...)))
+	}
+	if r.NextLine > 0 {
+		next.Add("Read on", render.Command(o.Command(r.NextLine)))
+	}
+	if r.OmittedCount > 0 {
+		v.Add(render.Note{Text: fmt.Sprintf("%s left out for the budget; the next is turn %d.", render.Plural(int64(r.OmittedCount), "turn"), r.OmittedTurns[0]), Tone: render.Warn})
 	}
 	v.Add(next)
 	return v

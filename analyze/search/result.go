@@ -60,15 +60,19 @@ func (f *Finder) Result(limit int) Result {
 	sessions := slices.Clone(f.sessions)
 	slices.Reverse(sessions) // of two that end together, the later file
 	slices.SortStableFunc(sessions, func(a, b Session) int { return cmp.Compare(b.Time, a.Time) })
-	r := Result{SessionCount: len(sessions)}
+	r := Result{SessionCount: len(sessions), Sessions: sessions}
 	for _, s := range sessions {
 		r.MatchCount += s.MatchCount
 	}
+	return r.First(cmp.Or(limit, r.MatchCount))
+}
+
+// First is r with only its first n matches listed.
+func (r Result) First(n int) Result {
+	sessions := r.Sessions
+	r.Sessions, r.Matches = nil, nil
 	for _, s := range sessions {
-		if limit > 0 {
-			s.Listed = s.Listed[:min(len(s.Listed), limit-len(r.Matches))]
-		}
-		if len(s.Listed) > 0 {
+		if s.Listed = s.Listed[:min(len(s.Listed), n-len(r.Matches))]; len(s.Listed) > 0 {
 			r.Sessions, r.Matches = append(r.Sessions, s), append(r.Matches, s.Listed...)
 		}
 	}

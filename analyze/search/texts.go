@@ -90,6 +90,9 @@ func (f *Finder) inCall(b *record.Block) *hit {
 		return nil
 	}
 	text := values(f.Redactor.JSON(b.Args.Raw))
+	if f.Text == nil { // the subject is shown beside the excerpt
+		text = strings.TrimPrefix(text, b.Text.String()+"\n")
+	}
 	start, end, ok := f.Text.find(text)
 	if !ok {
 		return nil

@@ -24,6 +24,11 @@ type Result struct {
 	Turns   []Turn `json:"turns"`
 	// Elsewhere is what Turns leave of the session's spend, the opening's included.
 	Elsewhere analyze.Spend `json:"elsewhere"`
+	// OmittedCount is how many chosen turns a budget left out, and OmittedTurns the numbers of the
+	// first few. NextLine is where the budget ended the last turn shown, if it did.
+	OmittedCount int   `json:"omittedCount"`
+	OmittedTurns []int `json:"omittedTurns"`
+	NextLine     int   `json:"nextLine" null:"zero"`
 }
 
 // A Turn is a prompt and every entry up to the next prompt in the file.

@@ -101,6 +101,16 @@ func (s *Store) withFamily(ctx context.Context, sessions []*record.Session) ([]*
 	return scan.Order(family), nil
 }
 
+// WithOffspring returns a session and those that descend from it, in reading order.
+func (s *Store) WithOffspring(ctx context.Context, root *record.Session) ([]*record.Session, error) {
+	family, err := s.withFamily(ctx, []*record.Session{root})
+	below := map[*record.Session]bool{root: true}
+	return keep(family, func(member *record.Session) bool {
+		below[member] = member == root || below[member.Parent] // a parent comes first
+		return below[member]
+	}), err
+}
+
 func matchID(history []*record.Session, target string) []*record.Session {
 	if exact := keep(history, func(s *record.Session) bool { return s.ID == target }); len(exact) > 0 {
 		return exact

@@ -22,6 +22,7 @@ import (
 	"piscope/analyze/check"
 	"piscope/analyze/search"
 	"piscope/analyze/spend"
+	"piscope/analyze/status"
 	"piscope/analyze/timeline"
 	"piscope/analyze/turns"
 	"piscope/analyze/whatif"
@@ -52,6 +53,7 @@ var documents = map[string][]any{
 	"retros-evidence": {agents.Evidence{}},
 	"sessions":        {spend.SessionsResult{}},
 	"search":          {search.Result{}},
+	"status":          {status.Result{}},
 	"show":            {turns.Result{}},
 	"stats":           {spend.StatsResult{}},
 	"timeline":        {timeline.Result{}},
