@@ -18,7 +18,7 @@ func (in *input) commandLine(name string, session *record.Session, flags ...stri
 // showCommand spells out the command that shows a session, or one line of it.
 func (in *input) showCommand(session *record.Session, line int, flags ...string) string {
 	target := in.targetWords(session)[0]
-	if line > 0 && target == "-" { // -:14 would be a flag
+	if line > 0 && (target == "-" || target == currentFlag) { // neither takes :14
 		return in.spell([]string{"show", target, "line", strconv.Itoa(line)}, session, flags)
 	} else if line > 0 {
 		target += ":" + strconv.Itoa(line)
@@ -62,6 +62,8 @@ func (in *input) targetWords(session *record.Session) []string {
 		}
 	}
 	switch {
+	case in.current && len(in.Sessions) == 1:
+		return []string{currentFlag}
 	case session == nil && in.targets.AllWorkspaces:
 		return append(slices.Clone(targets), "-A")
 	case session == nil, len(targets) == 1 && len(in.Sessions) == 1 && !in.Newest:

@@ -11,6 +11,8 @@ import (
 // sessionVariable names the session of the Pi that runs this command.
 const sessionVariable = "PI_SESSION_FILE"
 
+const currentFlag = "--current"
+
 // currentSession is the file that stands in for a missing target, or empty.
 func (a *app) currentSession(targets targetFlags, extent store.Extent) (string, error) {
 	takesOne := extent == store.Newest || extent == store.OnlyOne

@@ -26,6 +26,7 @@ type input struct {
 	only    *calls.Selection // what a profile is narrowed to, or nil
 	exports analyze.Exports
 	scope   string // in words, for the heading
+	current bool   // it is Pi's current session, for want of a target
 	named   bool   // by targets, rather than found in the history
 }
 
@@ -57,7 +58,7 @@ func (a *app) openRequest(targets targetFlags, flags filterFlags, req store.Requ
 	if err != nil {
 		return nil, err
 	}
-	in := &input{Selection: sel, app: a, filter: filter, targets: targets, flags: flags, named: len(req.Targets) > 0}
+	in := &input{Selection: sel, app: a, filter: filter, targets: targets, flags: flags, named: len(req.Targets) > 0, current: current != ""}
 	where := in.describe(targets.Targets)
 	if current != "" {
 		where = "Pi's current session (" + sessionVariable + ")"
