@@ -5,25 +5,32 @@ import (
 
 	"piscope/analyze/agents"
 	"piscope/analyze/spend"
+	"piscope/analyze/why"
 	"piscope/internal/record"
 	"piscope/internal/scan"
+	"piscope/report"
 	"piscope/report/page"
 	"piscope/report/render"
 )
 
 func (c *reportCmd) historyPage(in *input) (page.Data, error) {
 	a := in.app
-	byModel, byWorkspace := spend.NewUsage(a.zone, spend.Day, spend.Model), spend.NewUsage(a.zone, spend.Day, spend.Workspace)
+	byModel, byWorkspace := spend.NewUsage(a.zone, page.DayDimensions(spend.Model)...), spend.NewUsage(a.zone, page.DayDimensions(spend.Workspace)...)
 	sessions, retros := in.newSessions(), new(agents.Retros)
-	data, err := c.commonPage(in, a.newWhy(whyItems, !c.Detail), sessions, byModel, byWorkspace, counted{retros})
+	if c.Detail {
+		sessions.Prompts = a.redactor
+	}
+	var each summaries
+	attributed := a.newWhy(whyItems, !c.Detail)
+	bySession := why.NewBySession(why.Options{Options: a.replayOptions(), Items: page.SummaryItems, PathsOnly: !c.Detail}, report.Phrasing(nil), each.add)
+	data, err := c.commonPage(in, attributed, sessions, bySession, byModel, byWorkspace, counted{retros})
 	if err != nil {
 		return data, err
 	}
 	total := data.Stats.Total
 	h := &page.History{
-		ByModel: page.DaySpends(byModel.Result(total, 0)), ByWorkspace: page.DaySpends(byWorkspace.Result(total, 0)),
-		Sessions: sessions.Result(total, spend.ByActivity, pageSessions), Tree: agents.Tree(sessions, total, 0),
-		Retros: retros.Result(a.warnings()).Page(0, pageRows),
+		Sessions: sessions.Result(total, spend.ByActivity, 0), Tree: agents.Tree(sessions, total, 0),
+		Retros: retros.Result(a.warnings()).Page(0, pageRows), Plans: report.WhatifPlans(attributed.Plans(total), in.commandLine),
 	}
 	h.Tree.Roots = slices.DeleteFunc(h.Tree.Roots, func(n *agents.Node) bool { return len(n.Children) == 0 })
 	h.FamilyCount, h.Tree.Roots = len(h.Tree.Roots), h.Tree.Roots[:min(len(h.Tree.Roots), pageRows)]
@@ -36,7 +43,17 @@ func (c *reportCmd) historyPage(in *input) (page.Data, error) {
 		}
 	}
 	data.Title, data.History = "History of "+render.Plural(int64(h.Sessions.Count), "session"), h
+	cited := citedFiles(&data)
+	h.Sessions.Rows = latestOrCited(h.Sessions.Rows, cited)
+	h.Links, h.Words = each.links(in, h.Sessions.Rows, cited)
+	h.ByModel, h.ByWorkspace = page.DaySpends(byModel.Result(total, 0), h.Sessions.Rows), page.DaySpends(byWorkspace.Result(total, 0), h.Sessions.Rows)
 	return a.withWarnings(data), nil
+}
+
+// latestOrCited bounds rows, the latest first, and leaves no finding without its session.
+func latestOrCited(rows []spend.SessionRow, cited map[string]bool) []spend.SessionRow {
+	latest := min(len(rows), pageSessions)
+	return slices.Concat(rows[:latest], slices.DeleteFunc(rows[latest:], func(s spend.SessionRow) bool { return !cited[s.File] }))
 }
 
 // counted shows a consumer only the entries that the filters keep.

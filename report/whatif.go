@@ -23,11 +23,8 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 	case !r.Searched:
 		v.Add(predictionFacts(&r, &r.Prediction, strings.Join(r.Args, " ")), partsTable(&r), weeksTable(&r))
 		v.Add(predictionAdvice(&r.Prediction)...)
-	case !slices.ContainsFunc(r.Parts, func(p whatif.Row) bool { return p.Recorded > 0 || analyze.OrZero(p.Estimate).Recorded > 0 }):
-		v.Add(render.Note{Text: "Nothing here can be replayed."})
 	case len(r.Plans) == 0:
-		v.Add(render.Note{Text: "No plan pays: nothing that was tried saves enough to be worth a change. The search covers the cache's lifetime, " +
-			"warming, compacting at 60k tokens or more, cutting results at 2k or more, and unused MCP servers."})
+		v.Add(render.Note{Text: noPlanVerdict(&r)})
 	default:
 		v.Add(plansTable(&r))
 		best := &r.Plans[0]
@@ -39,10 +36,21 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 	}
 	closing := ledger(analyze.Total{Spend: r.Recorded, Ledger: r.Ledger})
 	for _, skipped := range r.NotReplayed {
-		closing.Add("Not replayed", render.Text(spendText(skipped.Spend)+": "+skipWords[whatif.Reason(skipped.Key)]))
+		closing.Add("Not replayed", render.Text(skippedText(skipped)))
 	}
 	v.Add(closing, render.Note{Text: "Predictions assume that the agent does the same work. Your settings were not changed.", Tone: render.Dim})
 	return v
+}
+
+func noPlanVerdict(r *whatif.Result) string {
+	switch {
+	case len(r.Plans) > 0:
+		return ""
+	case !slices.ContainsFunc(r.Parts, func(p whatif.Row) bool { return p.Recorded > 0 || analyze.OrZero(p.Estimate).Recorded > 0 }):
+		return "Nothing here can be replayed."
+	}
+	return "No plan pays: nothing that was tried saves enough to be worth a change. The search covers the cache's lifetime, " +
+		"warming, compacting at 60k tokens or more, cutting results at 2k or more, and unused MCP servers."
 }
 
 var skipWords = map[whatif.Reason]string{
@@ -93,13 +101,18 @@ func plansTable(r *whatif.Result) *render.Table {
 	}}
 	for i := range r.Plans {
 		p := &r.Plans[i]
-		s, money := shown(r, costShift(r, p), p.Estimate)
-		if s.Saving == 0 && p.Estimate != nil { // it saves only on the unpriced tokens
-			s, money = *p.Estimate, estimated
-		}
-		t.Add(render.Int(i+1), render.Text(changeWords(p.Change)), money(s.Saving).Tone(render.Good), savingShare(s), render.Text(cmp.Or(givenUp(p), "nothing")))
+		saves, share := planSaving(r, p)
+		t.Add(render.Int(i+1), render.Text(changeWords(p.Change)), saves.Tone(render.Good), share, render.Text(cmp.Or(givenUp(p), "nothing")))
 	}
 	return t
+}
+
+func planSaving(r *whatif.Result, p *whatif.Prediction) (amount, share render.Cell) {
+	s, money := shown(r, costShift(r, p), p.Estimate)
+	if s.Saving == 0 && p.Estimate != nil { // it saves only on the unpriced tokens
+		s, money = *p.Estimate, estimated
+	}
+	return money(s.Saving), savingShare(s)
 }
 
 func changeWords(c whatif.Change) string {

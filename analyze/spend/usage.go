@@ -25,6 +25,7 @@ const (
 	Project   Dimension = "project"
 	Commit    Dimension = "commit"
 	Session   Dimension = "session"
+	File      Dimension = "file" // with Session, tells apart the files that share an id
 	Target    Dimension = "target"
 	AgentType Dimension = "agent"
 )
@@ -140,6 +141,8 @@ func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
 		return a.calendar.Hour(e.Time)
 	case Session:
 		return cmp.Or(e.Session.ID, e.Session.File)
+	case File:
+		return e.Session.File
 	case Target:
 		return e.Session.Target
 	case Week:

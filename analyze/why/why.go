@@ -102,6 +102,8 @@ type Options struct {
 	PathsOnly bool
 	// Only narrows the result to some tools. It may be nil.
 	Only *calls.Selection
+
+	noSubjects bool
 }
 
 // Analysis accumulates a Result.
@@ -155,7 +157,7 @@ func (w *Analysis) carried(c *carry.Carried) {
 	}
 	source := w.sources.At(analyze.Origin{Kind: c.Kind, Name: c.Name})
 	source.add(c, 1)
-	if c.Subject != "" {
+	if c.Subject != "" && !w.options.noSubjects {
 		source.subjects.At(analyze.RelativeTo(c.Session.Cwd, c.Subject)).add(c, 1)
 	}
 	switch {
@@ -242,7 +244,9 @@ func (w *Analysis) sourceCosts() []SourceCost {
 		}
 		server := grouped.At(analyze.Origin{Kind: analyze.MCPSchema, Name: cmp.Or(w.history.Names.Resolve(o.Name).Server, analyze.UnknownKey)})
 		server.merge(tally.burden)
-		server.subjects.At(o.Name).merge(tally.burden)
+		if !w.options.noSubjects {
+			server.subjects.At(o.Name).merge(tally.burden)
+		}
 	}
 	var sources []SourceCost
 	for o, tally := range grouped.All {
@@ -263,6 +267,11 @@ func (w *Analysis) heaviest(subjects *analyze.Table[string, burden]) []SubjectCo
 		list[i].Subject = analyze.SubjectLabel(w.options.Redactor, "", list[i].Subject)
 	}
 	return list
+}
+
+// Plans searches for the settings that pay, as whatif does, over the sessions that Add has seen.
+func (w *Analysis) Plans(total analyze.Total) whatif.Result {
+	return w.history.Result(total, whatif.Change{})
 }
 
 // Attribution is the measure of the context that Add keeps up to date.

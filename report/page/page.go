@@ -14,6 +14,7 @@ import (
 	"piscope/analyze/why"
 	"piscope/analyze/window"
 	"piscope/internal/record"
+	"piscope/report"
 )
 
 // Data is what an HTML report shows. Its parts are the commands' own results,
@@ -56,23 +57,10 @@ type History struct {
 	// FamilyCount is how many roots have children; Tree holds only such roots.
 	FamilyCount int                 `json:"familyCount"`
 	Retros      agents.RetrosResult `json:"retros"`
-}
-
-// DaySpend is one day's spend on one model or workspace.
-type DaySpend struct {
-	Day    string          `json:"day"`
-	Key    string          `json:"key"`
-	Cost   analyze.Dollars `json:"cost"`
-	Tokens int64           `json:"tokens"`
-}
-
-// DaySpends shortens usage by day and one other dimension.
-func DaySpends(r spend.UsageResult) []DaySpend {
-	days := make([]DaySpend, len(r.Rows))
-	for i, row := range r.Rows {
-		days[i] = DaySpend{row.Keys[0], row.Keys[1], row.Cost, row.Tokens.Total}
-	}
-	return days
+	Plans       report.Plans        `json:"plans"`
+	// Links has one for each row of Sessions, which is nil if no file of it was read.
+	Links []*SessionLink `json:"links"`
+	Words []string       `json:"words"`
 }
 
 // Session is what only the report of one session or trace has.

@@ -54,15 +54,21 @@ function reveal(element, block = 'start') {
 
 let sessionsByFile;
 
-// sessionAt is the row of a history's session that has a file, if the page holds it.
-function sessionAt(file) {
-  sessionsByFile ??= new Map((data.history?.sessions.rows ?? []).map((s) => [s.file, s]));
-  return sessionsByFile.get(file);
+// sessionsIn is the rows of a history's sessions that have a file. Only a joined file has several.
+function sessionsIn(file) {
+  sessionsByFile ??= Map.groupBy(data.history ? historySessions().values() : [], (s) => s.file);
+  return sessionsByFile.get(file) ?? [];
+}
+
+// sessionAt is the row of the session that has a line of a file, if the page holds it.
+function sessionAt(file, line = Infinity) {
+  const before = (s) => s.linesBefore ?? 0;
+  return sessionsIn(file).filter((s) => before(s) < line).sort((a, b) => before(b) - before(a))[0];
 }
 
 // placeLabel links to a line of the page's own session, or of one session of a history.
 function placeLabel(file, line) {
-  const id = sessionAt(file)?.shortId;
+  const id = sessionAt(file, line)?.ref;
   const attributes = { class: 'place mono', title: `${file}:${line}` };
   if (data.session) return h('a', { ...attributes, href: address.href({ line }) }, `line ${line}`);
   if (id) return h('a', { ...attributes, href: address.href({ session: id, line }) }, `${id}:${line}`);

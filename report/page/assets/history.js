@@ -2,8 +2,10 @@
 
 function historySections() {
   if (data.history.sessions.sessionCount === 0 && data.stats.sessionCount === 0) return [historyEmptySection()];
+  historySessions();
+  historySheet();
   return [
-    summarySection(), spendSection(), whySection(), cacheSection(), toolsSection(),
+    summarySection(), spendSection(), whySection(), plansSection(), cacheSection(), toolsSection(),
     historySessionsSection(), historyAgentsSection(), historyRetrosSection(),
   ];
 }
@@ -40,15 +42,18 @@ function historyWorkspaces(rows) {
 
 function historySessionColumns(rows) {
   const workspaces = historyWorkspaces(rows);
+  const models = new Set(data.history.byModel?.map((row) => row.key));
+  const folders = new Map(spendParts(data.history.byWorkspace).map((part) => [part.session, part.key]));
+  const linked = (noun, key, text) => (key ? spendLink({ [noun]: key }, text) : text);
   const cost = (s) => (s.cost == null || (s.cost === 0 && s.unpricedTokens > 0) ? null : s.cost);
   return [
-    { title: 'Id', cell: (s) => h('code', { title: s.file }, s.shortId ?? '?') },
-    { ...nameColumn('Name', (s) => s.name), cell: (s) => s.name ?? h('span', { class: 'muted' }, 'unnamed') },
+    { title: 'Id', cell: (s) => h('a', { href: address.href({ session: s.ref }), title: s.file }, h('code', null, s.ref)) },
+    { ...nameColumn('Name', historyTitle), cell: (s) => (historyTitle(s) ? link({ session: s.ref }, historyTitle(s)) : h('span', { class: 'muted' }, 'unnamed')) },
     figureColumn('Cost', cost, fmt.cost), figureColumn('Tokens', (s) => s.tokens?.total, fmt.tokens),
     figureColumn('Messages', (s) => s.messages), figureColumn('Errors', (s) => s.errors),
     { title: 'Status', sort: (s) => s.status, cell: historyStatus },
-    { title: 'Workspace', sort: (s) => s.workspace, cell: (s) => historyLastPart(s.workspace, workspaces.get(s.workspace)) },
-    { title: 'Model', sort: historyModel, cell: (s) => historyLastPart(historyModel(s)) },
+    { title: 'Workspace', sort: (s) => s.workspace, cell: (s) => linked('workspace', folders.get(s.index), historyLastPart(s.workspace, workspaces.get(s.workspace))) },
+    { title: 'Model', sort: historyModel, cell: (s) => linked('model', models.has(historyModel(s)) && historyModel(s), historyLastPart(historyModel(s))) },
     figureColumn('Last activity', (s) => s.lastActivity, fmt.time),
   ];
 }
@@ -62,23 +67,25 @@ function historySessionsSection() {
   const search = h('input', { type: 'search', id: 'session-filter', placeholder: 'Name, id, workspace or model', 'aria-label': 'Filter sessions', oninput: filter });
   const status = h('select', { id: 'session-status', 'aria-label': 'Status', onchange: filter },
     h('option', { value: '' }, 'Any status'), statuses.map((s) => h('option', { value: s }, s)));
-  const count = h('span', { class: 'muted', role: 'status' }, fmt.plural(rows.length, 'session'));
+  const count = h('span', { class: 'muted', role: 'status' });
 
   function filter() {
+    forThisReport.set('sessions', [search.value, status.value]);
     const words = search.value.toLowerCase().split(/\s+/);
     const kept = rows.filter((s) => {
-      const text = [s.name, s.id, s.workspace, historyModel(s), s.status].join(' ').toLowerCase();
+      const text = [historyTitle(s), s.id, s.workspace, historyModel(s), s.status].join(' ').toLowerCase();
       return (!status.value || s.status === status.value) && words.every((word) => text.includes(word));
     });
     list.setRows(kept);
     count.textContent = kept.length === 0 ? 'No session matches' : (kept.length < rows.length ? `${fmt.count(kept.length)} of ` : '') + fmt.plural(rows.length, 'session');
   }
 
+  [search.value, status.value] = forThisReport.get('sessions') ?? ['', ''];
+  filter();
   return section('sessions', 'Sessions',
-    rows.length < sessionCount && h('p', { class: 'notice' }, `This table holds the latest ${fmt.count(rows.length)} of ${fmt.count(sessionCount)} sessions; the totals above cover all. `,
+    rows.length < sessionCount && h('p', { class: 'notice' }, `This table holds ${fmt.count(rows.length)} of ${fmt.count(sessionCount)} sessions: the latest, and those that a finding points at. The totals above cover all. `,
       h('code', null, 'piscope sessions --limit 0'), ' lists every one.'),
-    card(null, h('div', { class: 'controls' }, search, status, count), h('div', { id: 'session-table' }, list),
-      muted('For one session’s own report, give its id: ', h('code', null, 'piscope report ID --output FILE'), '.')));
+    card(null, h('div', { class: 'controls' }, search, status, count), h('div', { id: 'session-table' }, list)));
 }
 
 // historyBatches appends draw(item) for the first few items, and more on request.
@@ -101,8 +108,9 @@ function historyAgentRow(tag, node) {
   const about = dottedText(node.relation !== 'root' && node.relation, below.count > 0 && `${fmt.count(below.count)} below${counts && ` (${counts})`}`,
     node.status !== 'completed' && node.statusReason);
   const isPartial = below.unknownCost > 0 || node.withDescendants?.unpricedTokens > 0 || (node.own == null && node.countedUnder == null);
+  const session = historyAgentSession(node);
   return h(tag, { class: 'agent-row' },
-    h('span', { class: 'agent-name', title: node.model }, node.label, ' ',
+    h('span', { class: 'agent-name', title: node.model }, session ? link({ session: session.ref }, node.label) : node.label, ' ',
       h('span', { class: 'muted' }, node.shortId !== node.label && node.shortId && h('code', null, node.shortId), about && ` · ${about}`)),
     historyStatus(node),
     h('span', { class: 'number' }, h('span', { class: 'unseen' }, 'own '), node.countedUnder ? 'shared' : fmt.spend(node.own)),

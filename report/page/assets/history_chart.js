@@ -37,9 +37,9 @@ function spendSeries(rows, measure, noun) {
   const totals = new Map();
   for (const row of rows) totals.set(row.key, spendAdd(totals.get(row.key) ?? spendZero(), row));
   const ranked = [...totals].sort(([, a], [, b]) => b[measure] - a[measure] || b.tokens - a.tokens);
-  const series = ranked.slice(0, 6).map(([key, total]) => ({ label: spendLabel(key), total }));
+  const series = ranked.slice(0, 6).map(([key, total]) => ({ label: spendLabel(key), total, place: { [noun]: key } }));
   const rest = ranked.slice(6);
-  if (rest.length > 0) series.push({ label: fmt.plural(rest.length, `other ${noun}`), total: rest.map(([, total]) => total).reduce(spendAdd, spendZero()) });
+  if (rest.length > 0) series.push({ label: fmt.plural(rest.length, `other ${noun}`), place: { every: noun }, total: rest.map(([, total]) => total).reduce(spendAdd, spendZero()) });
   return { series, indexOf: new Map(ranked.map(([key], i) => [key, Math.min(i, 6)])) };
 }
 
@@ -51,7 +51,10 @@ function spendPlot(rows, measure, noun) {
   const unit = spendUnits.find(({ upTo }) => (last - first) / 86400e3 < upTo);
   const periods = new Map();
   for (unit.start(first); first <= last; unit.next(first)) {
-    periods.set(spendIsoDay(first), { label: spendIsoDay(first).slice(0, unit.length), total: spendZero(), parts: series.map(spendZero) });
+    const [day, end] = [spendIsoDay(first), new Date(first)];
+    unit.next(end);
+    const place = { day, until: unit.name === 'day' ? null : spendIsoDay(new Date(end - 86400e3)) };
+    periods.set(day, { label: day.slice(0, unit.length), place, total: spendZero(), parts: series.map(spendZero) });
   }
   for (const row of rows) {
     const date = new Date(row.day);
@@ -106,12 +109,24 @@ function spendBars({ periods, measure }, { slot, x, y }) {
   });
 }
 
-function spendChart(plot, width) {
+// spendChart calls open(place) for the bar that the reader picks. Its mark(place) frames that of a place.
+function spendChart(plot, width, open) {
   const frame = spendFrame(plot, width);
   const last = plot.periods.length - 1;
   const cursor = svg('rect', { class: 'spend-cursor', y: frame.top, width: frame.slot, height: frame.bottom - frame.top, visibility: 'hidden' });
+  const chosen = svg('rect', { class: 'spend-chosen', y: frame.top, width: frame.slot, height: frame.bottom - frame.top, visibility: 'hidden' });
   let at = last;
 
+  function mark({ day }) {
+    const i = plot.periods.findIndex(({ place }) => place.day <= day && day <= (place.until ?? place.day));
+    if (i >= 0) at = i;
+    fill(chosen, { x: frame.x(at) - frame.slot / 2, visibility: i < 0 ? 'hidden' : 'visible' }, []);
+  }
+  // The card that opens can scroll the page, which hides the tooltip.
+  function pick() {
+    open(plot.periods[at].place);
+    addEventListener('hashchange', () => requestAnimationFrame(() => requestAnimationFrame(() => chart.matches(':focus') && point(at))), { once: true });
+  }
   function point(i) {
     at = Math.max(0, Math.min(i, last));
     fill(cursor, { x: frame.x(at) - frame.slot / 2, visibility: 'visible' }, []);
@@ -123,6 +138,7 @@ function spendChart(plot, width) {
     tooltip.hide();
   }
   function onkeydown(event) {
+    if (event.key === 'Enter') pick();
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key];
     if (to === undefined) return;
     event.preventDefault();
@@ -132,17 +148,17 @@ function spendChart(plot, width) {
 
   // The box takes the focus: a focus listener would make the SVG a tab stop too.
   const chart = h('div', {
-    id: 'spend-chart', tabindex: 0, role: 'img', 'aria-label': `${plot.title}. Arrow keys read each ${plot.unit}.`,
+    id: 'spend-chart', tabindex: 0, role: 'img', 'aria-label': `${plot.title}. Arrow keys read each ${plot.unit}, and Enter opens its sessions.`,
     onpointermove: follow, onpointerdown: follow, onpointerleave: (event) => event.pointerType === 'touch' || leave(),
-    onfocus: () => point(at), onblur: leave, onkeydown,
-  }, svg('svg', { width, height: frame.bottom + 42 }, cursor, spendAxes(plot, frame), spendBars(plot, frame)));
-  return chart;
+    onfocus: () => point(at), onblur: leave, onkeydown, onclick(event) { follow(event); pick(); },
+  }, svg('svg', { width, height: frame.bottom + 42 }, cursor, chosen, spendAxes(plot, frame), spendBars(plot, frame)));
+  return Object.assign(chart, { mark });
 }
 
 function spendTable({ periods, series, measure, unit }) {
   const column = (title, sumOf) => figureColumn(title, (p) => sumOf(p)[measure], (_, p) => spendAmount(sumOf(p), measure));
   return table([
-    nameColumn(unit[0].toUpperCase() + unit.slice(1), (p) => p.label, false), column('Total', (p) => p.total),
+    { ...nameColumn(unit[0].toUpperCase() + unit.slice(1), (p) => p.label, false), cell: (p) => link(p.place, p.label) }, column('Total', (p) => p.total),
     ...series.map(({ label }, i) => column(label, (p) => p.parts[i])),
   ], periods.toReversed(), { top: 15, sorted: 0 });
 }
@@ -161,18 +177,25 @@ function spendSwitch(label, choices, chosen, choose) {
 
 function spendSection() {
   const rows = { model: data.history.byModel, workspace: data.history.byWorkspace };
-  if (!rows.model.some(spendIsDated)) return null;
+  if (!rows.model?.some(spendIsDated)) return null;
   const undated = rows.model.filter((row) => !spendIsDated(row)).reduce(spendAdd, spendZero());
-  const chosen = { noun: 'model', measure: data.stats.cost > 0 ? 'cost' : 'tokens' };
+  const chosen = { noun: 'model', measure: data.stats.cost > 0 ? 'cost' : 'tokens', ...forThisReport.get('spend') };
   const [title, key, figures] = [h('h3'), h('div'), h('div', { class: 'spend-figures' })];
   let plot;
-  const chart = responsive((width) => spendChart(plot, width));
+  let opened = {};
+  const panel = spendPanel((place) => { opened = place; chart.firstChild?.mark(place); });
+  const chart = responsive((width) => {
+    const drawn = spendChart(plot, width, panel.open);
+    drawn.mark(opened);
+    return drawn;
+  });
 
   function show(change) {
     const { noun, measure } = Object.assign(chosen, change);
+    forThisReport.set('spend', chosen);
     plot = spendPlot(rows[noun].filter(spendIsDated), measure, noun);
     title.textContent = plot.title;
-    key.replaceChildren(legend(plot.series.map(({ label, total }, i) => ({ label: [label, ' ', h('strong', null, spendAmount(total, measure))], color: seriesColor(i) }))));
+    key.replaceChildren(legend(plot.series.map(({ label, total, place }, i) => ({ label: [link(place, label), ' ', h('strong', null, spendAmount(total, measure))], color: seriesColor(i) }))));
     figures.replaceChildren(...spendTable(plot));
     if (chart.hasChildNodes()) chart.redraw();
   }
@@ -183,6 +206,7 @@ function spendSection() {
       spendSwitch('Measure', ['cost', 'tokens'], chosen.measure, (measure) => show({ measure })),
       spendSwitch('Split by', ['model', 'workspace'], chosen.noun, (noun) => show({ noun }))),
     chart, key,
-    (undated.tokens > 0 || undated.cost > 0) && muted(`${spendAmount(undated, 'cost')} (${fmt.tokens(undated.tokens)} tokens) has no date and is not drawn.`),
-    disclosure('The same figures as a table', false, figures)));
+    (undated.tokens > 0 || undated.cost > 0) && muted(
+      link({ day: rows.model.find((row) => !spendIsDated(row)).day }, spendAmount(undated, 'cost')), ` (${fmt.tokens(undated.tokens)} tokens) has no date and is not drawn.`),
+    disclosure('The same figures as a table', false, figures)), panel);
 }

@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	st "piscope/internal/sessiontest"
+)
+
+func TestBrowserHistory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("drives a browser")
+	}
+	browser := startBrowser(t)
+	for _, c := range []struct {
+		name string
+		test func(context.Context, *testing.T)
+	}{
+		{"day", browseDay}, {"legend", browseLegend}, {"week", browseWeek}, {"session", browseSheet},
+		{"places", browseHistoryPlaces}, {"joined file", browseJoinedHistory}, {"plans", browsePlans},
+	} {
+		t.Run(c.name, func(t *testing.T) { c.test(browser, t) })
+	}
+}
+
+// wantCosts checks the first two cells of each row of a table.
+func (p *tab) wantCosts(selector string, want ...string) {
+	p.t.Helper()
+	p.want(fmt.Sprintf("[...document.querySelectorAll(%s)].map((r) => r.cells[0].innerText + ' ' + r.cells[1].innerText).join() === %s",
+		st.JSON(selector+" tbody tr"), st.JSON(strings.Join(want, ","))))
+}
+
+func browseDay(browser context.Context, t *testing.T) {
+	long, short := twoDays()
+	eachHand(browser, t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
+		if strings.Contains(p.t.Name(), "keyboard") {
+			use("#spend-chart") // whose cursor starts at the last bar
+		} else {
+			use("#spend-chart .spend-bar:last-of-type")
+		}
+		wantDay := func() {
+			p.t.Helper()
+			p.wantText("#behind h3", "2026-07-04: $25.00")
+			p.wantCosts("#behind", "bbbbbbbb short $20.00", "aaaaaaaa long $5.00")
+			p.wantInView("#behind")
+		}
+		wantDay()
+		p.wantText(".tooltip:not([hidden])", "2026-07-04: $25.00")
+		p.reload()
+		wantDay()
+
+		use("#behind a[href='#session=aaaaaaaa']")
+		p.wantText("#sheet[open] .tile", "$8.00")
+		p.wantCosts("#sheet-days", "2026-07-03 $3.00", "2026-07-04 $5.00")
+		use("#sheet-days a")
+		p.wantCosts("#behind", "aaaaaaaa long $3.00")
+		p.wantInView("#behind")
+		p.back()
+		p.wantMatch("#sheet[open]")
+		p.back()
+		p.wantMatch("#sheet:not([open])")
+		wantDay()
+		use("#behind-close")
+		p.wantMatch("#behind[hidden]")
+	})
+}
+
+func browseLegend(browser context.Context, t *testing.T) {
+	long, short := twoDays()
+	eachHand(browser, t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
+		use("#spend .legend a[href*=quince]")
+		p.wantCosts("#behind", "bbbbbbbb short $20.00")
+		use("#session-table a[href*=apples]")
+		p.wantCosts("#behind", "aaaaaaaa long $8.00")
+		p.wantInView("#behind")
+		p.back()
+		p.wantText("#behind h3", "p/quince: $20.00")
+	})
+}
+
+func browseWeek(browser context.Context, t *testing.T) {
+	long, short := twoDays()
+	old := st.New("cccccccc-3", "/w", long.Now().AddDate(0, -5, 0))
+	old.Reply(st.Reply{Text: "done", Usage: dollarUsage(1)})
+	p := openTab(browser, t, saveReport(t, historyShell(t, long, short, old)))
+	p.enter("#spend-chart")
+	p.wantText("#behind h3", "2026-06-29 to 2026-07-05: $28.00")
+	p.wantCosts("#behind", "bbbbbbbb short $20.00", "aaaaaaaa long $8.00")
+	p.click("#behind a[href='#day=2026-07-03']")
+	p.wantCosts("#behind", "aaaaaaaa long $3.00")
+}
+
+func browseSheet(browser context.Context, t *testing.T) {
+	const row = "#session-table a[href='#session=7c1e4b52']"
+	eachHand(browser, t, saveReport(t, demoShell(t)), func(p *tab, use func(string)) {
+		p.click("#session-filter")
+		p.do(chromedp.KeyEvent("7c1e"))
+		p.reload()
+		p.want("document.querySelectorAll('#session-table tbody tr').length === 1")
+		use(row)
+		p.wantInView("#sheet-title")
+		use("#sheet-close")
+		p.wantMatch("#sheet:not([open])")
+		p.wantInView(row)
+
+		use(row)
+		line := strings.TrimPrefix(p.texts("#sheet-items .place")[0], "line ")
+		use("#sheet-items .place")
+		p.reload()
+		p.wantInView("#sheet-place")
+		p.wantText("#sheet-place", "Costly item")
+		p.wantText("#sheet-place .command", "piscope show 7c1e4b52:"+line)
+		p.want("document.querySelector('#sheet').scrollWidth <= document.querySelector('#sheet').clientWidth")
+		p.back()
+		p.want("!document.querySelector('#sheet-place') && document.querySelector('#sheet').open")
+		p.do(chromedp.KeyEvent(kb.Escape))
+		p.want("!location.hash && !document.querySelector('#sheet').open")
+
+		use("#agent-tree a[href='#session=5f19d84c']")
+		p.wantText("#sheet-left-out", "sub-agents")
+		use("#sheet a[href='#session=a7305e9b']")
+		p.wantText("#sheet-title", "a7305e9b")
+	})
+}
+
+// browseHistoryPlaces follows every place, and runs the command that it ends at.
+func browseHistoryPlaces(browser context.Context, t *testing.T) {
+	t.Run("own history", func(t *testing.T) { followPlaces(browser, t, demoShell(t)) })
+	t.Run("named folder", func(t *testing.T) { followPlaces(browser, t, shell{Cwd: repoRoot(t)}, "fixtures/agent/sessions") })
+}
+
+func followPlaces(browser context.Context, t *testing.T, sh shell, targets ...string) {
+	t.Helper()
+	p := openTab(browser, t, saveReport(t, sh, append(targets, "--detail")...))
+	for _, section := range []string{"#why", "#cache", "#tools", "#retros"} {
+		places := evalIn[[]string](p, fmt.Sprintf("[...document.querySelectorAll('%s .place')].map((e) => e.hash ?? '')", section))
+		if len(places) == 0 || slices.Contains(places, "") {
+			t.Fatalf("%s has the places %q", section, places)
+		}
+		for _, place := range places {
+			evalIn[string](p, "location.hash = "+string(st.JSON(place)))
+			_, line, _ := strings.Cut(place, "line=")
+			p.wantText("#sheet-place h3", "At line "+line)
+			p.wantMatch("#sheet-place dd")
+			wantAbsent(t, p.texts("#sheet")[0], "NaN", "undefined", "[object ", "null")
+			sh.ok(t, strings.Fields(p.texts("#sheet-place .command")[0])[1:]...)
+		}
+	}
+}
+
+func browseJoinedHistory(browser context.Context, t *testing.T) {
+	// The second session's first retrospective is a copy.
+	joined := slices.Concat(retroSession("first-11", "/w", 2*time.Hour, "a").Bytes(), retroSession("second-2", "/w", time.Hour, "a", "b").Bytes())
+	p := openTab(browser, t, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "all.jsonl"), string(joined))))
+	got := p.texts("#retros .place")
+	if slices.Sort(got); !slices.Equal(got, []string{"first-11:2", "second-2:5"}) {
+		t.Errorf("the places are %q", got)
+	}
+}
+
+func browsePlans(browser context.Context, t *testing.T) {
+	long, _ := twoDays()
+	sh := historyShell(t, long, talkativeSession("talk", func(kind string) string { return kind }))
+	printed := sh.ok(t, "whatif").Stdout
+	eachHand(browser, t, saveReport(t, sh), func(p *tab, use func(string)) {
+		use("#plan-1 summary")
+		p.reload()
+		p.wantInView("#plan-1[open]")
+		commands := p.texts("#plan-1 .command")
+		if len(commands) < 2 {
+			p.t.Fatalf("no step in %q", commands)
+		}
+		for _, text := range append(commands[:len(commands)-1], p.texts("#plan-1 summary strong, #plan-1 dd:first-of-type")...) {
+			if !strings.Contains(strings.Join(strings.Fields(printed), " "), strings.Join(strings.Fields(text), " ")) {
+				p.t.Errorf("whatif does not print %q:\n%s", text, printed)
+			}
+		}
+	})
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"piscope/analyze"
+	"piscope/analyze/spend"
+	"piscope/analyze/why"
+	st "piscope/internal/sessiontest"
+	"piscope/report"
+	"piscope/report/page"
+	"piscope/report/render"
+)
+
+func TestSummariesOfAHistoryAgreeWithWhy(t *testing.T) {
+	var random []*st.Session
+	for seed := range uint64(6) {
+		s, _ := st.Random(seed, 150, testNow.AddDate(0, 0, -int(seed)-2))
+		random = append(random, s)
+	}
+	var tips, excused int
+	for _, sh := range []shell{demoShell(t), historyShell(t, random...)} {
+		h := reportData(t, sh).History
+		files := make(map[string]string) // by name, as the page shortens home directories
+		for _, row := range runJSON[spend.SessionsResult](t, sh, "sessions", "-A", "--limit", "0").Rows {
+			files[filepath.Base(row.File)] = row.File
+		}
+		for i, row := range h.Sessions.Rows {
+			if h.Links[i] == nil {
+				continue
+			}
+			got, want := h.Links[i].Summary, runJSON[why.Result](t, sh, "why", files[filepath.Base(row.File)])
+			if row.Tokens != want.Tokens {
+				if excused++; got.LeftOut == (why.LeftOut{}) {
+					t.Errorf("%s: %+v in the history and %+v alone, with no reason given", row.File, row.Tokens, want.Tokens)
+				}
+				continue
+			}
+			tips += len(got.Tips)
+			if got, want := summaryLines(got, h.Words), whyLines(want); !slices.Equal(got, want) {
+				t.Errorf("%s: the page has\n%s\nand why\n%s", row.File, strings.Join(got, ""), strings.Join(want, ""))
+			}
+		}
+	}
+	if tips == 0 || excused == 0 {
+		t.Errorf("%d tips were compared, and %d sessions differed: the histories should have both", tips, excused)
+	}
+}
+
+func summaryLines(s *page.Summary, words []string) (lines []string) {
+	for _, r := range s.Sources {
+		lines = append(lines, fmt.Sprintln(words[int(r[0])], render.FormatCost(r[1]), int64(r[2]), render.FormatPercent(r[3])))
+	}
+	for _, r := range s.Items {
+		lines = append(lines, fmt.Sprintln(render.FormatCost(r[1]), int64(r[2]), int(r[3]), int(r[4])))
+	}
+	for _, r := range s.Tips {
+		lines = append(lines, fmt.Sprintln(words[int(r[1])], words[int(r[2])], render.FormatCost(r[3]), render.FormatCost(r[4]), int(r[6])))
+	}
+	return append(lines, fmt.Sprint(s.TipCount))
+}
+
+// whyLines leaves out the titles of items and the evidence of tips, which can name a command.
+func whyLines(r why.Result) (lines []string) {
+	money := func(d analyze.Dollars) string { return render.FormatCost(float64(d)) }
+	cost := func(b why.Burden) string { return money(pick(r.RankedBy == "estimate", b.Estimate, b.Cost)) }
+	for _, s := range r.Sources {
+		lines = append(lines, fmt.Sprintln(report.SourceTitle(s.Kind, strings.Replace(s.Name, "/home/dev", "~", 1)), cost(s.Burden), s.Tokens, render.FormatPercent(s.Share)))
+	}
+	for _, item := range analyze.First(r.Items, 5) {
+		lines = append(lines, fmt.Sprintln(cost(item.Burden), item.Item.Tokens, item.Requests, item.Line))
+	}
+	for _, a := range analyze.First(r.Advice, 5) {
+		lines = append(lines, fmt.Sprintln(a.Step, strings.Join(a.Whatif, " "), money(analyze.OrZero(a.Saving)), money(analyze.OrZero(a.UnpricedSaving)), analyze.OrZero(a.Line)))
+	}
+	return append(lines, fmt.Sprint(len(r.Advice)))
+}
+
+// twoDays has $3 and then, a day later, $5 in one session, and $20 on that later day in another.
+func twoDays() (long, short *st.Session) {
+	day := time.Date(2026, 7, 4, 12, 0, 0, 0, time.UTC)
+	long, short = st.New("aaaaaaaa-1", "/w/apples", day.AddDate(0, 0, -1)), st.New("bbbbbbbb-2", "/w/beans", day)
+	long.Name("long")
+	short.Name("short")
+	short.Model(st.Model{Provider: "p", ID: "quince", Rates: st.Sonnet.Rates})
+	for _, turn := range []struct {
+		s       *st.Session
+		dollars int
+	}{{long, 3}, {long, 5}, {short, 20}} {
+		turn.s.User("go on")
+		turn.s.Reply(st.Reply{Text: "done", Usage: dollarUsage(turn.dollars)})
+		turn.s.Wait(24 * time.Hour)
+	}
+	return long, short
+}
+
+func TestDaysOfAHistoryKeepTheSessionsThatThePageLacks(t *testing.T) {
+	long, short := twoDays()
+	sh := historyShell(t, long, short)
+	rows := reportData(t, sh).History.Sessions.Rows
+	usage := spend.UsageResult{}
+	for i, row := range slices.Concat(rows, rows[1:]) {
+		keys := []string{"2026-07-04", "m", *row.ID, filepath.Join(row.File, strings.Repeat("x", i/2))}
+		usage.Rows = append(usage.Rows, spend.UsageRow{Keys: keys, KeyedSpend: analyze.KeyedSpend{Spend: analyze.Spend{Cost: analyze.Dollars(int(1) << i)}}})
+	}
+	days := page.DaySpends(usage, rows[:1])
+	if want := [][3]float64{{0, 1, 0}, {-1, 6, 0}}; len(days) != 1 || days[0].Cost != 7 || !slices.Equal(days[0].Sessions, want) {
+		t.Errorf("got %+v, want $7 in %v", days, want)
+	}
+}
+
+func TestAHistoryKeepsAnOldSessionThatAFindingCites(t *testing.T) {
+	rows := make([]spend.SessionRow, pageSessions+3)
+	rows[pageSessions+1].File = "cited"
+	if got := latestOrCited(rows, map[string]bool{"cited": true}); len(got) != pageSessions+1 || got[pageSessions].File != "cited" {
+		t.Errorf("%d rows, of which the last is %q", len(got), got[len(got)-1].File)
+	}
+}
