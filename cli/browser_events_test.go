@@ -23,7 +23,7 @@ func TestBrowserEvents(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(context.Context, *testing.T){
 		"failures": browseFailedEvents, "addresses": browseEventAddresses, "place": browseEventPlace,
-		"waterfall": browseWaterfallAndBack, "deltas": browseDeltas, "deep": browseDeepPayload,
+		"waterfall": browseWaterfallAndBack, "deltas": browseDeltas, "deep": browseDeepPayload, "formats": browseFailuresOnce,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser, t) })
 	}
@@ -66,7 +66,7 @@ func (p *tab) typeAddress(fragment string) {
 func browseFailedEvents(browser context.Context, t *testing.T) {
 	eachHand(browser, t, failingReport(t), func(p *tab, use func(string)) {
 		use("#event-failed")
-		p.wantText("#event-count", "2 of 126 events · 1 failed call · 1 failed request")
+		p.wantText("#event-count", "2 of 126 events · 1 failed call · 1 failed or aborted request")
 		p.wantEventRows(124, 125)
 		use(pick(strings.Contains(p.t.Name(), "keyboard"), "#event-list", eventRow(124)))
 		for _, text := range []string{"make quince", "first line\na line in the middle\n", "middle\nCommand exited with code 7"} {
@@ -91,6 +91,20 @@ func browseFailedEvents(browser context.Context, t *testing.T) {
 		p.wantEventRows(123, 124)
 		p.wantInView("#event-count")
 	})
+}
+
+// A trace tells of one failure in several events.
+func browseFailuresOnce(browser context.Context, t *testing.T) {
+	s := st.New("once", "/w", testNow)
+	s.User("go")
+	s.Run(st.Reply{}, st.Step{Tool: "bash", Args: st.Object("command", "false"), Result: st.Result{Text: "no", IsError: true}})
+	s.Reply(st.Reply{Stop: "error", Error: "overloaded"})
+	targets := inEachFormat(t, s, "stored")
+	for _, format := range []string{"trace", "stream"} {
+		p := openTab(browser, t, saveReport(t, shell{}, targets[format]))
+		p.typeAddress("events=failed")
+		p.want(firstMatch("#event-count") + ".textContent.endsWith('events · 1 failed call · 1 failed or aborted request')")
+	}
 }
 
 func browseEventAddresses(browser context.Context, t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestASecretSplitOverDeltasStaysHidden(t *testing.T) {
 	var wrapped []any
 	for i, event := range events {
 		stream += string(st.JSON(event)) + "\n"
-		wrapped = append(wrapped, st.Object("id", string(rune('a'+i)), "timestamp", testNow.UnixMilli(), "category", "agent",
+		wrapped = append(wrapped, st.Object("id", strconv.Itoa(i), "timestamp", testNow.UnixMilli(), "category", "agent",
 			"type", gjson.GetBytes(st.JSON(event), "type").Str, "summary", "s", "payload", event))
 	}
 	for name, content := range map[string]string{"stream.jsonl": stream, "trace.json": string(st.JSON(wrapped))} {
@@ -40,7 +41,10 @@ func TestASecretSplitOverDeltasStaysHidden(t *testing.T) {
 		wantAbsent(t, fileText(t, saveReport(t, sh, file, "--detail")), halves...)
 		wantAbsent(t, sh.ok(t, "timeline", file, "--detail", "--no-compact", "--json").Stdout, halves...)
 		for i := range events {
-			wantAbsent(t, sh.ok(t, "timeline", file, "--event", string(rune('1'+i))).Stdout, halves...)
+			wantAbsent(t, sh.ok(t, "timeline", file, "--event", strconv.Itoa(i+1)).Stdout, halves...)
+		}
+		if name == "stream.jsonl" {
+			wantAbsent(t, sh.ok(t, "show", file+":3").Stdout, halves...)
 		}
 		for text, want := range map[string]int{halves[0]: 0, halves[1]: 0, "left out": 0, "pear": 1} {
 			if got := runJSON[timeline.Result](t, sh, "timeline", file, "--search", text).EventCount; got != want {

@@ -49,11 +49,14 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 		}
 	case e.Line == r.Line:
 		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
-		raw := e.Raw
+		raw, mask := e.Raw, r.Redactor.Payload
 		if e.Event != nil { // its line may be Markdown
 			s.Name, raw = e.Event.Type, e.Event.Payload
+			if e.Event.Unfinished() {
+				mask = r.Redactor.UnfinishedPayload
+			}
 		}
-		s.Text = r.text(gjson.GetBytes(r.Redactor.Payload(raw), "@pretty").Raw, folds.Aside)
+		s.Text = r.text(gjson.GetBytes(mask(raw), "@pretty").Raw, folds.Aside)
 	case s.Spend != nil:
 		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
 	default:

@@ -57,6 +57,11 @@ type Event struct {
 	HTTPStatus                 int
 }
 
+// Unfinished reports whether the payload holds a reply or a result only as far as it had come.
+func (e *Event) Unfinished() bool {
+	return e.Type == "message_update" || e.Type == "tool_execution_update" || e.Type == "message_start" && e.Role == Assistant
+}
+
 // An Origin is the Herdr pane that an event came from. Any part may be empty.
 type Origin struct {
 	Workspace, Tab, Pane string

@@ -124,14 +124,14 @@ function eventTally(kept, { failed, tool }) {
   if (!failed) return tool ? [fmt.plural(eventCalls(kept), 'call')] : [];
   const calls = kept.filter((e) => e.tool).length;
   const requests = kept.filter((e) => e.type === 'request' || e.span === 'request').length;
-  return [[calls, 'failed call'], [requests, 'failed request'], [kept.length - calls - requests, 'other failure']]
+  return [[calls, 'failed call'], [requests, 'failed or aborted request'], [kept.length - calls - requests, 'other failure']]
     .filter(([n]) => n > 0).map(([n, noun]) => fmt.plural(n, noun));
 }
 
 // eventRemark says why the list holds less than a reader may expect.
 function eventRemark(kept, { failed, tool, ...more }, events) {
   if (more.search && events.some(isWithheld)) return 'The text of deltas is withheld, so a search finds it only in the finished message.';
-  if (!(failed || tool) || Object.keys(more).length > 0 || data.session.format !== 'session') return '';
+  if (!(failed || tool) || Object.keys(more).length > 0 || data.session.format !== 'session' || events.length < data.session.eventCount) return '';
   const rows = (data.tools.rows ?? []).filter((row) => !tool || row.name === tool);
   const all = rows.reduce((sum, row) => sum + (failed ? row.errors : row.calls), 0);
   if (!(all > eventCalls(kept))) return '';
