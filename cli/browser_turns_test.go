@@ -90,7 +90,8 @@ func browseFailedTurns(browser context.Context, t *testing.T) {
 		p.wantInView(failure)
 		p.wantText(failure, "row 1999\nCommand exited with code 2")
 		use(failure + " .step-raw")
-		p.want("location.hash === '#raw=44'")
+		p.wantInView("#event-detail")
+		p.wantText("#event-detail", `"role": "toolResult"`)
 		p.back()
 		p.wantInView(failure)
 
@@ -114,7 +115,7 @@ func browseEveryLine(browser context.Context, t *testing.T) {
 			for _, line := range evalIn[[]string](p, `[...new Set([...document.querySelectorAll('a[href^="#line="]')].map((a) => a.hash.slice(6)))]`) {
 				p.visit("line=" + line)
 				p.want(fmt.Sprintf("location.hash === '#raw=%s' || %s?.dataset.line === '%[1]s'", line, firstMatch("#conversation .revealed")))
-				p.wantInView(".revealed, #event-detail")
+				p.wantInView(".revealed")
 				followed++
 			}
 			wantAbsent(t, strings.Join(p.texts(".step-head, .turn .step-facts, .step-gap, #turn-ranking"), " "), "NaN", "undefined", "[object ")
@@ -134,6 +135,8 @@ func browseTurnText(browser context.Context, t *testing.T) {
 	s.User(markup)
 	s.Run(st.Reply{Text: markup}, st.Step{Tool: "edit", Args: st.Object("path", markup, "oldText", "a", "newText", markup), Result: st.Result{Text: markup}})
 	s.Label(s.Leaf(), "mark") // line 69, which is no step
+	listing := "\n" + strings.Repeat("one é line\n", 150)
+	s.Run(st.Reply{}, st.Step{Tool: "ls", Result: st.Result{Text: listing}})
 	p := openTab(browser, t, saveReport(t, historyShell(t, s), "--detail"))
 	p.visit("turn=31")
 	if n := strings.Count(strings.Join(p.texts(".revealed .turn-body"), ""), markup); n != 5 {
@@ -144,6 +147,12 @@ func browseTurnText(browser context.Context, t *testing.T) {
 	p.want("location.hash === '#raw=69'")
 	p.back()
 	p.want("location.hash === '#turn=31'")
+
+	p.visit("line=71") // whose text is that of its payload
+	p.click(".revealed button.step-gap")
+	if got := p.texts(".revealed pre"); !slices.Equal(got, []string{strings.TrimSpace(listing)}) {
+		t.Errorf("the listing is %q", got)
+	}
 
 	p.visit("line=2")
 	p.wantText(".entry-systemPrompt.revealed", "Answer in rhyme.")

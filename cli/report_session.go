@@ -48,6 +48,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 	}
 	if !s.TotalsOnly {
 		p.Turns = page.Turns(conversation)
+		p.ShareText()
 		limits := c.limits(a, s, branch)
 		limits.Categories = record.DefaultCategories()
 		p.Context = new(context.Result(limits))

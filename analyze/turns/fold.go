@@ -25,6 +25,11 @@ type Folds struct {
 	Prose, Aside, Arguments, Output, Failure Fold
 }
 
+// Trim takes blank ends off a text, and keeps the indent of its first line.
+func Trim(text string) string {
+	return strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n")
+}
+
 // An extent is the size of a whole text.
 type extent struct{ characters, breaks int }
 

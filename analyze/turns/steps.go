@@ -198,7 +198,7 @@ func (r *Reader) text(text string, fold Fold) *Text {
 	if r.Folds == nil {
 		return nil
 	}
-	text = strings.TrimRight(strings.TrimLeft(r.masked(text), "\r\n"), " \t\r\n")
+	text = Trim(r.masked(text))
 	switch {
 	case text == "":
 		return nil

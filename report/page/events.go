@@ -39,7 +39,7 @@ func (l *EventList) Add(v *timeline.Event) {
 	if len(l.events) == 2*mostEvents {
 		l.events = slices.Delete(l.events, 0, mostEvents)
 	}
-	event := Event{Event: *v}
+	event := Event{Event: *v, Tokens: v.Tokens, Start: v.Start, Duration: v.Duration, IsError: v.IsError, AtMost: v.AtMost}
 	event.Payload = nil
 	if l.Payload != nil && len(v.Payload) > 0 && l.bytes < mostPayloads {
 		if shared := l.ByLine && v.Line == l.line; !shared {

@@ -87,4 +87,10 @@ type Session struct {
 type Event struct {
 	timeline.Event
 	PayloadIndex *int `json:"payload,omitzero"`
+	// These hide the event's own, which most events would spell out as null or false.
+	Tokens   *int64   `json:"tokens,omitzero"`
+	Start    *int64   `json:"started,omitzero"`
+	Duration *float64 `json:"durationMs,omitzero"`
+	IsError  bool     `json:"isError,omitzero"`
+	AtMost   bool     `json:"durationIsUpperBound,omitzero"`
 }

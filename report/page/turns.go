@@ -40,11 +40,12 @@ type Step struct {
 	Subject string     `json:"subject,omitzero"`
 	Size    int64      `json:"size,omitzero"`
 	Images  int        `json:"images,omitzero"`
-	// Text, Omitted, OmittedLines and End are a turns.Text.
+	// Text, Omitted, OmittedLines and End are a turns.Text, unless Shared stands in for them.
 	Text           string             `json:"text,omitzero"`
 	Omitted        int                `json:"omitted,omitzero"`
 	OmittedLines   int                `json:"omittedLines,omitzero"`
 	End            string             `json:"end,omitzero"`
+	Shared         *SharedText        `json:"shared,omitzero"`
 	Diff           bool               `json:"diff,omitzero"`
 	Jump           bool               `json:"jump,omitzero"`
 	Failed         bool               `json:"failed,omitzero"`

@@ -25,10 +25,15 @@ function diffLines(text) {
   return text.split('\n').map((line) => h('span', { class: `diff-line ${kinds[line[0]] ?? ''}` }, line, '\n'));
 }
 
+// sharedText is a text that the page holds once, in a payload.
+function sharedText({ payload, path }) {
+  return path.reduce((value, key) => value?.[key], data.session.payloads[payload])?.replace(/^[\r\n]+/, '').trimEnd();
+}
+
 // stepText shows the start and the end of a text, and on request all that the page holds of it.
 function stepText(step, look) {
-  if (!step.text && !step.end) return null;
-  const [text, end] = [step.text ?? '', step.end ?? ''];
+  const [text, end] = [(step.shared ? sharedText(step.shared) : step.text) ?? '', step.end ?? ''];
+  if (!text && !end) return null;
   const piece = (part) => part && h('pre', null, step.diff ? diffLines(part) : part);
   const box = h('div', { class: `step-text ${look}` });
   const whole = () => [piece(text), step.omitted && h('p', { class: 'step-gap muted' },
