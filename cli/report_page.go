@@ -27,14 +27,17 @@ func (c *reportCmd) commonPage(in *input, attributed *why.Analysis, sessions *sp
 	a := in.app
 	stats, cache, tools, mcp := spend.NewStats(), a.newCache(), calls.NewTools(a.redactor, c.Detail), calls.NewMCP(false)
 	mcp.Redactor = a.redactor
+	attributed.KeepSourceItems(page.ItemsPerSource)
 	total, err := in.total(append([]scan.Consumer{attributed, sessions, stats, cache, calls.NewCollector(tools.Call, mcp.Call), mcp}, extra...)...)
 	now := a.env.Now().In(a.zone)
 	_, offset := now.Zone()
-	return page.Data{
+	data := page.Data{
 		Scope: in.scope, Generated: now.UnixMilli(), Detail: c.Detail, Notes: in.notes(), Zone: a.zoneName(), Offset: offset / 60,
 		Stats: stats.Result(sessions.Result(total, spend.ByActivity, 1)), Why: attributed.Result(total, report.Phrasing(nil)),
 		Cache: cache.Result(total, pageRows), Tools: tools.Result(0, pageRows), MCP: mcp.Result(pageRows),
-	}, err
+	}
+	data.SourceItems = page.SourceItems(attributed, data.Why.Sources)
+	return data, err
 }
 
 // zoneName is the zone's IANA name, or empty if the system does not tell it.

@@ -23,7 +23,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 		return page.Data{}, err
 	}
 	why, rules := a.newWhy(whyItems, !c.Detail), c.rewriter(a, s)
-	composition, resources := carry.NewComposition(branch, why.Attribution()), window.NewResources(branch)
+	composition, resources := carry.NewComposition(branch, why.Attribution(), report.CarriedTitle), window.NewResources(branch)
 	context := window.NewContext(branch, window.ContextOptions{Counter: tokenize.Chars(), Redactor: a.redactor})
 	events := &page.EventList{Covers: in.filter.Covers, ByLine: s.Native()}
 	if c.Detail {
@@ -42,6 +42,7 @@ func (c *reportCmd) sessionPage(in *input) (page.Data, error) {
 
 	p := events.Session(s.Format.String())
 	p.Layers, p.Points, p.Resources, p.Exports = carry.Layers, composition.Points, resources.Result(), in.exports.List
+	p.RequestsElsewhere = composition.Elsewhere
 	if prompt := resources.Prompt(); prompt != nil && c.Detail {
 		whole := rewrite.New(s, rewrite.Options{Keep: rewrite.Conversation, MaxString: 50 * pageString, Home: a.env.Home, Redactor: a.redactor, Strict: c.strict})
 		p.Resources.Prompt = new(whole.Text(*prompt))

@@ -1,7 +1,9 @@
 package carry
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
@@ -36,45 +38,113 @@ type ContextPoint struct {
 	Model   string  `json:"model"`
 	Tokens  int64   `json:"tokens"`
 	Layers  []int64 `json:"layers"`
-	// Compacted is set on the first request after a compaction.
-	Compacted bool `json:"compacted"`
+	// Compaction is the line of a compaction since the request before, or 0.
+	Compaction int `json:"compaction,omitempty"`
+	// Change is from the request before, whether or not that one is a point.
+	Change int64 `json:"change"`
+	// Added is the largest of the pieces that are new since the request before, and
+	// Smaller counts the others. What Change has beyond them left the context or was resized.
+	Added         []Addition `json:"added"`
+	Smaller       int        `json:"smaller,omitempty"`
+	SmallerTokens int64      `json:"smallerTokens,omitempty"`
 }
+
+// An Addition is a piece of content that a request was the first on its branch to carry.
+type Addition struct {
+	Title  string `json:"title"`
+	Line   int    `json:"line"`
+	Tokens int64  `json:"tokens"`
+}
+
+const (
+	samples       = 1000 // about as many as a chart can draw
+	largestRises  = 10   // which are points whatever the sample
+	mostAdditions = 12
+)
 
 // Composition samples the context along a branch. It must follow, among the
 // consumers, the one that feeds the Attribution whose sizes it reads.
 type Composition struct {
 	Points []ContextPoint
+	// Elsewhere counts the requests on other branches.
+	Elsewhere int
 
+	title       func(analyze.Item) string
 	branch      *branch.Branch
 	attribution *Attribution
 	requests    int
 	next        int // the depth of the next sample
-	compacted   bool
+	compaction  int
+	// The line and size of the request before.
+	line   int
+	tokens int64
+	rises  []int64 // the largest so far, ascending
 }
 
-// NewComposition returns an accumulator for the second pass over a session.
-func NewComposition(b *branch.Branch, a *Attribution) *Composition {
-	return &Composition{branch: b, attribution: a}
+// NewComposition returns an accumulator for the second pass over a session. title words an addition.
+func NewComposition(b *branch.Branch, a *Attribution, title func(analyze.Item) string) *Composition {
+	return &Composition{branch: b, attribution: a, title: title, rises: make([]int64, largestRises)}
 }
 
 // Add takes a sample if e is a request and one is due. A sample walks the whole
 // context, so a long session gets no more than a chart can draw.
 func (c *Composition) Add(e *record.Entry) {
-	depth := c.branch.Depth(e)
-	c.compacted = c.compacted || depth > 0 && e.Kind == record.Compaction
-	if depth == 0 || e.Role != record.Assistant || e.Usage.Prompt() == 0 {
+	depth, tokens := c.branch.Depth(e), e.Usage.Prompt()
+	if depth > 0 && e.Kind == record.Compaction {
+		c.compaction = e.Line
+	}
+	if e.Role != record.Assistant || tokens == 0 {
+		return
+	}
+	if depth == 0 {
+		c.Elsewhere++
 		return
 	}
 	c.requests++
-	if depth < c.next && !c.compacted && depth < c.branch.Measured {
+	change := tokens - c.tokens
+	large := c.requests > 1 && change > c.rises[0]
+	if large {
+		c.rises[0] = change
+		slices.Sort(c.rises)
+	}
+	if large || depth >= c.next || c.compaction > 0 || depth >= c.branch.Measured {
+		p := ContextPoint{
+			Request: c.requests, Line: e.Line, Time: analyze.Known(e.Time), Model: e.Model, Tokens: tokens,
+			Layers: c.attribution.layers(), Compaction: c.compaction, Change: change,
+		}
+		c.listAdded(&p, e.Session.Cwd)
+		c.Points, c.next = append(c.Points, p), depth+c.branch.Leaf/samples
+	}
+	c.line, c.tokens, c.compaction = e.Line, tokens, 0
+}
+
+// listAdded finds what the latest request carried from the line of the request before
+// onwards: that request's reply is new, but the growth that it left unexplained is not.
+func (c *Composition) listAdded(p *ContextPoint, cwd string) {
+	a := c.attribution
+	if a.untraced {
 		return
 	}
-	const samples = 1000
-	c.Points = append(c.Points, ContextPoint{
-		Request: c.requests, Line: e.Line, Time: analyze.Known(e.Time), Model: e.Model, Tokens: e.Usage.Prompt(),
-		Layers: c.attribution.layers(), Compacted: c.compacted,
-	})
-	c.next, c.compacted = depth+c.branch.Leaf/samples, false
+	type addition struct {
+		*piece
+		tokens int64
+	}
+	var added []addition
+	for piece, tokens := range a.inContext {
+		if line := int(piece.line); line > c.line || line == c.line && a.sources[piece.source].Kind != analyze.Unattributed {
+			added = append(added, addition{piece, int64(math.Round(tokens))})
+		}
+	}
+	slices.SortStableFunc(added, func(x, y addition) int { return cmp.Compare(y.tokens, x.tokens) })
+	for i, next := range added {
+		if i >= mostAdditions {
+			p.Smaller, p.SmallerTokens = p.Smaller+1, p.SmallerTokens+next.tokens
+			continue
+		}
+		from := &a.sources[next.source]
+		item := analyze.Item{Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, cwd, from.subject)}
+		p.Added = append(p.Added, Addition{c.title(item), int(next.line), next.tokens})
+	}
 }
 
 // End does nothing: a Composition is for one session.
@@ -83,14 +153,23 @@ func (c *Composition) End(*record.Session) {}
 // layers splits the latest request.
 func (a *Attribution) layers() []int64 {
 	sums := make([]float64, len(Layers))
-	for _, stack := range []*stack{&a.carrier.prompt, &a.carrier.messages} {
-		for i, slot := range stack.slots[:stack.sized] {
-			sums[layerOf(a.sources[slot.piece.source].Kind)] += (slot.end - stack.start(i)) * a.carrier.scale
-		}
+	for piece, tokens := range a.inContext {
+		sums[layerOf(a.sources[piece.source].Kind)] += tokens
 	}
 	layers := make([]int64, len(sums))
 	for i, sum := range sums {
 		layers[i] = int64(math.Round(sum))
 	}
 	return layers
+}
+
+// inContext yields each piece of the latest request, and its tokens.
+func (a *Attribution) inContext(yield func(*piece, float64) bool) {
+	for _, stack := range []*stack{&a.carrier.prompt, &a.carrier.messages} {
+		for i, slot := range stack.slots[:stack.sized] {
+			if !yield(slot.piece, (slot.end-stack.start(i))*a.carrier.scale) {
+				return
+			}
+		}
+	}
 }

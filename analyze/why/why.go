@@ -115,11 +115,14 @@ type Analysis struct {
 	sources  analyze.Table[analyze.Origin, sourceTally]
 	items    ranking
 	unpriced ranking
+	// perSource is how many items each source keeps.
+	perSource int
 }
 
 type sourceTally struct {
 	burden
 	subjects analyze.Table[string, burden]
+	items    ranking
 }
 
 // New returns an empty accumulator.
@@ -157,6 +160,10 @@ func (w *Analysis) carried(c *carry.Carried) {
 	}
 	source := w.sources.At(analyze.Origin{Kind: c.Kind, Name: c.Name})
 	source.add(c, 1)
+	if w.perSource > 0 {
+		source.items.size = w.perSource
+		source.items.offer(c)
+	}
 	if c.Subject != "" && !w.options.noSubjects {
 		source.subjects.At(analyze.RelativeTo(c.Session.Cwd, c.Subject)).add(c, 1)
 	}
@@ -242,7 +249,7 @@ func (w *Analysis) sourceCosts() []SourceCost {
 			*grouped.At(o) = *tally
 			continue
 		}
-		server := grouped.At(analyze.Origin{Kind: analyze.MCPSchema, Name: cmp.Or(w.history.Names.Resolve(o.Name).Server, analyze.UnknownKey)})
+		server := grouped.At(w.sourceOf(o))
 		server.merge(tally.burden)
 		if !w.options.noSubjects {
 			server.subjects.At(o.Name).merge(tally.burden)

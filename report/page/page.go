@@ -42,6 +42,8 @@ type Data struct {
 	// SourceTitles and ItemTitles word Why's sources and items, in order.
 	SourceTitles []string `json:"sourceTitles"`
 	ItemTitles   []string `json:"itemTitles"`
+	// SourceItems is the costliest items of each of Why's sources, in order.
+	SourceItems [][]SourceItem `json:"sourceItems"`
 
 	// Exactly one of these is set.
 	History *History `json:"history"`
@@ -71,6 +73,8 @@ type Session struct {
 	Grid    [][]string            `json:"grid"` // category ids
 	Layers  []string              `json:"layers"`
 	Points  []carry.ContextPoint  `json:"points"`
+	// RequestsElsewhere counts those that Points lacks because they are on other branches.
+	RequestsElsewhere int `json:"requestsElsewhere"`
 	// Resources has the prompt's text only with Detail.
 	Resources window.ResourcesResult `json:"resources"`
 	Exports   []analyze.Export       `json:"exports"`

@@ -25,6 +25,15 @@ function cacheMissCause(miss, cause) {
   return cacheCauseTitle(cause) + (detail ? `: ${detail}` : '');
 }
 
+// cacheMissKeys is the rows that count a miss: its causes, or why it lost nothing.
+const cacheMissKeys = (miss) => (miss.noLoss ? [miss.noLoss] : miss.causes.map((cause) => miss.pattern ?? cause));
+
+function cacheMissCauses(miss) {
+  return miss.noLoss ? `Left out: ${cacheNoLossReasons.get(miss.noLoss)}` : cacheMissKeys(miss).map((cause) => cacheMissCause(miss, cause)).join('; ');
+}
+
+const cacheMissLoss = (miss) => marked((!miss.noLoss && { atMost: '≤', earlierReply: '~' }[miss.costBasis]) || '', fmt.cost(miss.lostCost));
+
 function cacheSection() {
   const cache = data.cache;
   const { readShare, writeShare } = cache.shares;
@@ -32,7 +41,9 @@ function cacheSection() {
   const shares = muted(`Of ${fmt.tokens(readShare.of)} prompt tokens, ${fmt.percent(readShare.rate)} were read from the cache and ${fmt.percent(writeShare.rate)} written to it.`,
     hasSpend(cache.warming) && ` Keeping it warm cost ${fmt.spend(cache.warming)}.`);
   if (cache.missCount === 0) return section('cache', 'Cache', shares, card(null, h('p', null, 'No cache miss was found.')));
-  return section('cache', 'Cache', shares, cache.lostCount > 0 && cacheCauses(cache), cacheLeftOut(cache), cacheMisses(cache));
+  return section('cache', 'Cache', shares, cache.lostCount > 0 && cacheCauses(cache), cacheLeftOut(cache),
+    drawer('cause', 'cache', (key) => cacheCauseDetail(cache, key)),
+    card('Dearest misses', cacheMisses(cache.misses, 5), partialNote(cache.misses.length, cache.missCount, 'misses')));
 }
 
 function cacheCauses({ losses, lostCount, lostCost, lostTokens, lostEstimate, lostGaps }) {
@@ -45,7 +56,8 @@ function cacheCauses({ losses, lostCount, lostCost, lostTokens, lostEstimate, lo
   ].filter(Boolean);
   const pattern = losses.find((l) => l.cause === 'newPrompt');
   return card(`Loss by cause: ${cacheLoss(lostCost, lostTokens, lostGaps)} in ${fmt.plural(lostCount, 'miss', 'misses')}`, table([
-    nameColumn('Cause', (l) => cacheCauseTitle(l.cause)), figureColumn('Loss', (l) => l.lostCost, (cost, l) => cacheLoss(cost, l.lostTokens, l.gaps)),
+    linkedColumn(nameColumn('Cause', (l) => cacheCauseTitle(l.cause)), (l) => ({ cause: l.cause })),
+    figureColumn('Loss', (l) => l.lostCost, (cost, l) => cacheLoss(cost, l.lostTokens, l.gaps)),
     barColumn(losses, (l) => (lostCost > 0 ? l.lostCost : l.lostTokens)), figureColumn('Misses', (l) => l.count),
     figureColumn('Tokens paid again', (l) => l.lostTokens, fmt.tokens),
   ], losses),
@@ -59,18 +71,32 @@ function cacheLeftOut(cache) {
   if (!cache.notLost?.length) return null;
   const cost = (part) => cacheLoss(part.missedCost, part.missedTokens, part);
   return card('Left out of the loss', table([
-    nameColumn('Because', (n) => cacheNoLossReasons.get(n.reason)), figureColumn('By Pi', (n) => n.missedCost, (_, n) => cost(n)),
+    linkedColumn(nameColumn('Because', (n) => cacheNoLossReasons.get(n.reason)), (n) => ({ cause: n.reason })),
+    figureColumn('By Pi', (n) => n.missedCost, (_, n) => cost(n)),
     figureColumn('Misses', (n) => n.count), figureColumn('Tokens', (n) => n.missedTokens, fmt.tokens),
   ], cache.notLost), muted(`In all, Pi’s rule counts ${fmt.plural(cache.missCount, 'miss', 'misses')} and ${cost(cache)}.`));
 }
 
-function cacheMisses(cache) {
-  const misses = cache.misses.toSorted((a, b) => (b.lostCost ?? 0) - (a.lostCost ?? 0) || b.lostTokens - a.lostTokens);
-  const mark = (miss) => ({ atMost: '≤', earlierReply: '~' })[miss.costBasis] ?? '';
-  const after = (m) => (m.noLoss ? `Left out: ${cacheNoLossReasons.get(m.noLoss)}` : m.causes.map((cause) => cacheMissCause(m, m.pattern ?? cause)).join('; '));
-  return card('Dearest misses', table([
-    nameColumn('After', after),
-    figureColumn('Loss', (m) => m.lostCost, (cost, m) => marked(m.noLoss ? '' : mark(m), fmt.cost(cost))), figureColumn('Tokens', (m) => m.lostTokens, fmt.tokens),
-    figureColumn('Time', (m) => m.timestamp, fmt.time), { title: 'At', cell: (m) => placeLabel(m.file, m.line) },
-  ], misses, { top: 5, sorted: 1 }), partialNote(misses.length, cache.missCount, 'misses'));
+// cacheCauseDetail lists the misses behind one row of the losses, or of what they leave out.
+function cacheCauseDetail(cache, key) {
+  const row = cache.losses?.find((l) => l.cause === key) ?? cache.notLost?.find((n) => n.reason === key);
+  if (!row) return ['No such cause', muted('No miss in this report has that cause.')];
+  const misses = cache.misses.filter((miss) => cacheMissKeys(miss).includes(key));
+  return [
+    `${row.cause ? cacheCauseTitle(key) : 'Left out'}: ${fmt.plural(row.count, 'miss', 'misses')}`,
+    misses.length > 0 ? cacheMisses(misses, 10) : row.worst && h('p', null, 'The dearest is at ', placeLabel(row.worst.file, row.worst.line), '.'),
+    row.cause && misses.some((miss) => miss.causes.length > 1) && muted('Each miss shows its whole loss here; the table of causes splits it.'),
+    partialNote(misses.length, row.count, 'such misses'),
+  ];
+}
+
+function cacheMisses(misses, top) {
+  const requests = new Map((data.session?.points ?? []).map((point) => [point.line, point.request]));
+  const request = (m) => requests.has(m.line) && link({ request: requests.get(m.line) }, fmt.count(requests.get(m.line)));
+  return table([
+    nameColumn('After', cacheMissCauses),
+    figureColumn('Loss', (m) => m.lostCost, (_, m) => cacheMissLoss(m)), figureColumn('Tokens', (m) => m.lostTokens, fmt.tokens),
+    figureColumn('Time', (m) => m.timestamp, fmt.time), requests.size > 0 && { title: 'Request', number: true, cell: request },
+    { title: 'At', cell: (m) => placeLabel(m.file, m.line) },
+  ].filter(Boolean), misses.toSorted((a, b) => (b.lostCost ?? 0) - (a.lostCost ?? 0) || b.lostTokens - a.lostTokens), { top, sorted: 1 });
 }

@@ -1,14 +1,16 @@
 // Formats match the terminal's. Each gives '?' for what was not recorded.
 const orUnknown = (format) => (value) => (value == null ? '?' : format(value));
+// orNegative gives a format of sizes a sign.
+const orNegative = (format) => orUnknown((n) => (n < 0 ? `-${format(-n)}` : format(n)));
 const fmt = {
   count: orUnknown((n) => n.toLocaleString('en-US')),
-  tokens: orUnknown((n) => {
+  change: orUnknown((n) => (n > 0 ? '+' : '') + fmt.count(n)),
+  tokens: orNegative((n) => {
     const [unit, size] = n < 1000 ? ['', 1] : n < 999950 ? ['k', 1e3] : n < 999950e3 ? ['m', 1e6] : ['b', 1e9];
     return Number((n / size).toFixed(unit ? 1 : 0)) + unit;
   }),
-  cost: orUnknown((dollars) => {
+  cost: orNegative((dollars) => {
     if (dollars === 0) return '$0';
-    if (dollars < 0) return '-' + fmt.cost(-dollars);
     if (dollars < 0.0001) return '<$0.0001';
     return fmt.dollars(dollars, dollars < 0.99995 ? 4 : 2);
   }),
@@ -16,9 +18,9 @@ const fmt = {
   dollars: (n, places) => (n < 0 ? '-$' : '$') + Number(Math.abs(n).toFixed(places)).toLocaleString('en-US', { minimumFractionDigits: places, maximumFractionDigits: places }),
   // spend is the cost of anything that has tokens, which is unknown if none had a price.
   spend: orUnknown((s) => (s.cost === 0 && s.unpricedTokens > 0 ? '?' : fmt.cost(s.cost))),
-  percent: orUnknown((rate) => (rate > 0 && rate < 0.0005 ? '<0.1' : (rate * 100).toFixed(1)) + '%'),
+  percent: orNegative((rate) => (rate > 0 && rate < 0.0005 ? '<0.1' : (rate * 100).toFixed(1)) + '%'),
   bytes: orUnknown((n) => (n < 1024 ? `${n} B` : n < 2 ** 20 ? `${(n / 1024).toFixed(1)} KiB` : `${(n / 2 ** 20).toFixed(1)} MiB`)),
-  duration: orUnknown((ms) => {
+  duration: orNegative((ms) => {
     if (ms < 999.5) return `${Math.round(ms)}ms`;
     if (ms < 59950) return `${(ms / 1000).toFixed(1)}s`;
     const s = Math.round(ms / 1000);

@@ -47,8 +47,38 @@ function card(title, ...children) {
   return h('div', { class: 'card' }, title && h('h3', null, title), children);
 }
 
+// A tile whose value is a link follows it from anywhere on the tile.
 function tile(label, value, note) {
+  if (value instanceof HTMLAnchorElement) value.setAttribute('aria-label', `${label}: ${value.textContent}`);
   return h('div', { class: 'card tile' }, h('span', { class: 'muted' }, label), h('strong', null, value), note && h('small', null, note));
+}
+
+// sectionLink leads to the first of some sections that the page turns out to have.
+const sectionLink = (ids, ...children) => h('a', { 'data-sections': ids.join(' ') }, children);
+
+function joinSectionLinks() {
+  for (const a of document.querySelectorAll('a[data-sections]')) {
+    const id = a.dataset.sections.split(' ').find((id) => document.getElementById(id));
+    if (id) a.href = `#${id}`;
+    else a.replaceWith(...a.childNodes);
+  }
+}
+
+// drawer is a card that shows what is behind a figure while the address has a key.
+// draw(value) gives its title and content; closing it leads back to a section.
+function drawer(key, home, draw, show = reveal) {
+  const box = h('div', { id: `${key}-detail`, class: 'card drawer', role: 'region', 'aria-labelledby': `${key}-detail-title`, hidden: true });
+  address.on(key, (value) => {
+    const [title, ...content] = draw(value);
+    box.replaceChildren();
+    fill(box, null, [h('div', { class: 'drawer-head' }, h('h3', { id: `${key}-detail-title` }, title), h('a', { href: `#${home}` }, 'Close')), content]);
+    box.hidden = false;
+    show(box);
+  }, () => {
+    box.hidden = true;
+    if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView(); // what lay below has moved up
+  });
+  return box;
 }
 
 const muted = (...children) => h('p', { class: 'muted' }, children);
@@ -74,11 +104,19 @@ const tooltip = {
     const box = this.element;
     box.textContent = text;
     box.hidden = false;
+    box.classList.remove('pinned');
     box.style.left = '0';
     const left = x + 14 + box.offsetWidth > innerWidth ? x - 14 - box.offsetWidth : x + 14;
     box.style.left = `${Math.max(4, left)}px`;
     box.style.top = `${Math.max(4, Math.min(y + 14, innerHeight - box.offsetHeight - 4))}px`;
   },
+  // pin fixes it to the page, where it stays through scrolling until the next press.
+  pin() {
+    if (this.isPinned()) return;
+    this.element.style.top = `${parseFloat(this.element.style.top) + scrollY}px`;
+    this.element.classList.add('pinned');
+  },
+  isPinned() { return this.element.classList.contains('pinned'); },
   hide() { this.element.hidden = true; },
 };
 
@@ -130,7 +168,9 @@ function start() {
       h('p', null, 'Costs are what Pi recorded, at list prices. ~ marks an estimate, ≤ an upper bound, and ? what was not recorded.'),
       !data.detail && needsDetail('conversation text')),
     tooltip.element);
-  addEventListener('scroll', () => tooltip.hide(), { passive: true });
+  joinSectionLinks();
+  addEventListener('scroll', () => tooltip.isPinned() || tooltip.hide(), { passive: true });
+  addEventListener('pointerdown', () => tooltip.isPinned() && tooltip.hide(), { capture: true });
   addEventListener('keydown', (event) => event.key === 'Escape' && tooltip.hide());
   address.start();
 }

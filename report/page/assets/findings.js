@@ -19,6 +19,11 @@ function nameColumn(title, value, wide = true) {
   return { title, wide, sort: value, cell: (row) => value(row) ?? '?' };
 }
 
+// linkedColumn makes each cell a link to place(row), where there is one.
+function linkedColumn(column, place) {
+  return { ...column, cell: (row) => (place(row) ? link(place(row), column.cell(row)) : column.cell(row)) };
+}
+
 // barColumn draws value(row) against the largest of rows.
 function barColumn(rows, value) {
   const most = rows.reduce((max, row) => Math.max(max, value(row)), 0);
@@ -45,19 +50,30 @@ function summarySection() {
     summaryLedger(stats), summaryExportBasis(stats.exportBasis));
 }
 
+// requestCount is the replies that recorded usage. A debug export has only one total, so all of its replies count.
+function requestCount({ sources, messages, exportBasis }) {
+  return exportBasis ? messages.assistant : sources?.find((s) => s.key === 'replies')?.requests ?? 0;
+}
+
 function summaryTiles({ tokens, time, messages, toolCalls, cache, ...stats }) {
   const isTimed = time.first != null;
   const day = (ms) => h('span', { class: 'unbroken' }, fmt.time(ms).slice(0, 10));
   const [errors, read] = [toolCalls.errorRate, cache.readShare];
+  const requests = requestCount(data.stats);
+  const unbilled = messages.assistant - requests;
+  const failed = `${fmt.count(errors.count)} of ${fmt.plural(errors.of, 'result')}`;
   return h('div', { class: 'tiles' },
-    tile('Cost', marked(stats.exportBasis?.roundedCost ? '~' : '', fmt.spend(stats)), stats.unpricedTokens > 0 ? 'without unpriced tokens' : 'at list prices'),
-    tile('Tokens', fmt.tokens(tokens.total), `${fmt.tokens(tokens.output)} of them output`),
+    tile('Cost', sectionLink(['why'], marked(stats.exportBasis?.roundedCost ? '~' : '', fmt.spend(stats))), stats.unpricedTokens > 0 ? 'without unpriced tokens' : 'at list prices'),
+    tile('Tokens', sectionLink(['context', 'why'], fmt.tokens(tokens.total)), `${fmt.tokens(tokens.output)} of them output`),
     data.history
-      ? tile('Sessions', fmt.count(stats.sessionCount), isTimed && [day(time.first), ' to ', day(time.last)])
-      : tile('Span', fmt.duration(isTimed ? time.last - time.first : null), isTimed && ['from ', day(time.first), fmt.time(time.first).slice(10)]),
-    tile('Requests', fmt.count(messages.assistant), `for ${fmt.plural(messages.user, 'prompt')}`),
-    tile('Tool calls', fmt.count(toolCalls.total), errors.of > 0 && `${fmt.percent(errors.rate)} errors: ${fmt.count(errors.count)} of ${fmt.plural(errors.of, 'result')}`),
-    tile('Read from cache', fmt.percent(read.rate), read.of > 0 && `of ${fmt.tokens(read.of)} prompt tokens`));
+      ? tile('Sessions', sectionLink(['sessions'], fmt.count(stats.sessionCount)), isTimed && [day(time.first), ' to ', day(time.last)])
+      : tile('Span', sectionLink(['waterfall', 'events'], fmt.duration(isTimed ? time.last - time.first : null)), isTimed && ['from ', day(time.first), fmt.time(time.first).slice(10)]),
+    tile('Requests', sectionLink(['conversation', 'context', 'spend', 'events'], fmt.count(requests)),
+      `for ${fmt.plural(messages.user, 'prompt')}${unbilled > 0 ? `; ${fmt.count(unbilled)} of ${fmt.plural(messages.assistant, 'reply', 'replies')} had no usage` : ''}`),
+    tile('Tool calls', sectionLink(['tools'], fmt.count(toolCalls.total)), errors.of > 0 && [
+      `${fmt.percent(errors.rate)} errors: `, errors.count === 0 ? failed : data.session ? link({ events: 'failed' }, failed) : sectionLink(['failures'], failed),
+      toolCalls.unfinished > 0 && `; ${fmt.count(toolCalls.unfinished)} unfinished`]),
+    tile('Read from cache', sectionLink(['cache'], fmt.percent(read.rate)), read.of > 0 && `of ${fmt.tokens(read.of)} prompt tokens`));
 }
 
 function summaryIdentity({ session }) {
@@ -70,23 +86,25 @@ function summaryIdentity({ session }) {
 }
 
 function summaryTime(time) {
-  const parts = [['Model', time.modelMs], ['Tools, with approvals', time.toolMs], ['Waiting for the user', time.userMs]];
+  const parts = [['Model', time.modelMs, 'waterfall'], ['Tools, with approvals', time.toolMs, 'tools'], ['Waiting for the user', time.userMs, 'waterfall']];
   if (parts.every(([, ms]) => ms == null)) return null;
+  const rest = parts.reduce((left, [, ms]) => left - ms, time.last - time.first);
   const bars = barColumn(parts, ([, ms]) => ms ?? 0);
   return card('Where the time went', h('div', { class: 'time-split' }, parts.map((part) =>
-    [h('span', { class: 'muted' }, part[0]), h('span', { class: 'number' }, fmt.duration(part[1])), h('span', null, bars.cell(part))])));
+    [h('span', { class: 'muted' }, part[0]), h('span', { class: 'number' }, sectionLink([part[2]], fmt.duration(part[1]))), h('span', null, bars.cell(part))])),
+  rest >= Math.max(1000, (time.last - time.first) / 100) && muted(`The other ${fmt.duration(rest)} of the span is in none of these.`));
 }
 
 function summaryLedger(stats) {
   const { recorded, copies, delegated } = stats.ledger;
   if (![recorded, delegated, stats.uncounted].some(hasSpend)) return null;
   const amount = recorded.cost > 0 || delegated.cost > 0 ? fmt.spend : (s) => `${fmt.tokens(s.tokens.total)} tokens`;
-  const term = (sign, spend, name, meaning) => h('div', { class: 'ledger-term' }, h('span', { class: 'ledger-sign' }, sign),
-    h('div', null, h('strong', null, amount(spend)), ' ', name, muted(meaning)));
+  const term = (sign, spend, name, meaning, place) => h('div', { class: 'ledger-term' }, h('span', { class: 'ledger-sign' }, sign),
+    h('div', null, h('strong', null, place ? link(place, amount(spend)) : amount(spend)), ' ', name, muted(meaning)));
   return card('How the total is reached', h('div', { class: 'ledger' },
     term('', recorded, 'recorded', 'Pi’s own figure for each file, added up'),
     term('−', copies, 'copies', 'held by more than one file, as after a fork'),
-    term('+', delegated, 'delegated', 'sub-agents’ spend that Pi’s figure leaves out'),
+    term('+', delegated, 'delegated', 'sub-agents’ spend that Pi’s figure leaves out', hasSpend(delegated) && sourcePlace('delegated')),
     term('=', stats, 'total', 'every request counted once')),
   hasSpend(stats.uncounted) && muted(`${fmt.tokens(stats.uncounted.tokens.total)} tokens are uncounted: recorded where no rule applies, and in no total.`),
   hasSpend(stats.inherited) && muted(`${amount(stats.inherited)} of the total was copied in by a fork from a file that was not read.`));
@@ -100,25 +118,56 @@ function summaryExportBasis(basis) {
   ];
 }
 
+// sourcePlace is the place of the heaviest source of a kind, or of the one with a name.
+function sourcePlace(kind, name) {
+  const i = (data.why.sources ?? []).findIndex((s) => s.kind === kind && (name === undefined || s.name === name));
+  return i >= 0 && { source: data.sourceTitles[i] };
+}
+
+const whyCost = (dollars) => (dollars === 0 && data.why.unpricedTokens > 0 ? '?' : marked('~', fmt.cost(dollars)));
+const whyTokens = (n) => marked('~', fmt.tokens(n));
+
+function whyItems(rows, top) {
+  return table([
+    nameColumn('Item', (item) => item.title), figureColumn('Tokens', (item) => item.tokens, whyTokens),
+    figureColumn('Requests', (item) => item.requests), figureColumn('Cost', (item) => item.cost, whyCost),
+    { title: 'At', cell: (item) => placeLabel(item.file, item.line) },
+  ], rows, { top });
+}
+
+function whySourceDetail(title) {
+  const i = data.sourceTitles.indexOf(title);
+  if (i < 0) return ['No such source', muted('This report has no source of that name.')];
+  const [source, items] = [data.why.sources[i], data.sourceItems[i] ?? []];
+  const listed = items.reduce((sum, item) => sum + item.cost, 0);
+  const rest = source.cost - listed;
+  return [
+    `${title}: ${whyCost(source.cost)} for ${whyTokens(source.tokensCarried)} tokens sent`,
+    items.length > 0 && whyItems(items, items.length),
+    items.length > 0 && rest >= 0.0001 && muted(`These are its costliest items. The others come to ${whyCost(rest)}.`),
+    source.subjects?.length > 0 && [h('h3', null, source.kind === 'mcpSchema' ? 'Its heaviest tools' : 'Its heaviest files or commands, each added up'), table([
+      nameColumn('Name', (s) => s.subject), figureColumn('Cost', (s) => s.cost, whyCost), figureColumn('Tokens sent', (s) => s.tokensCarried, whyTokens),
+    ], source.subjects, { top: 5 })],
+    data.session && ['toolResult', 'toolCall'].includes(source.kind) && source.name && h('p', null, link({ tool: source.name }, `Every call of ${source.name}`)),
+  ];
+}
+
 function whySection() {
   const why = data.why;
   if (!why.sources?.length) return null;
-  const cost = (dollars) => (dollars === 0 && why.unpricedTokens > 0 ? '?' : marked('~', fmt.cost(dollars)));
-  const tokens = (n) => marked('~', fmt.tokens(n));
   const sources = why.sources.map((source, i) => ({ ...source, title: data.sourceTitles[i] }));
   const items = why.items.map((item, i) => ({ ...item, title: data.itemTitles[i] }));
   const unpriced = why.unpricedItems.map((item) => ({ ...item, title: dottedText(item.name || item.kind, item.subject) }));
-  const itemCard = (title, rows) => rows.length > 0 && card(title, table([
-    nameColumn('Item', (item) => item.title), figureColumn('Tokens', (item) => item.tokens, tokens),
-    figureColumn('Requests', (item) => item.requests), figureColumn('Cost', (item) => item.cost, cost),
-    { title: 'At', cell: (item) => placeLabel(item.file, item.line) },
-  ], rows, { top: 5 }));
+  const itemCard = (title, rows) => rows.length > 0 && card(title, whyItems(rows, 5),
+    muted('Tokens are scaled to the provider’s counts, so they can differ from the sizes under ', data.session && 'State and ', 'Tools, which are characters ÷ 4.'));
   return section('why', 'Where it went',
     muted('What enters the context is sent again with every later request. The total is recorded; its split is an estimate.'),
     card('By source', table([
-      nameColumn('Source', (s) => s.title), figureColumn('Cost', (s) => s.cost, cost), figureColumn('Share', (s) => s.share, fmt.percent),
-      barColumn(sources, (s) => s.share), figureColumn('Tokens sent', (s) => s.tokensCarried, tokens),
+      linkedColumn(nameColumn('Source', (s) => s.title), (s) => ({ source: s.title })),
+      figureColumn('Cost', (s) => s.cost, whyCost), figureColumn('Share', (s) => s.share, fmt.percent),
+      barColumn(sources, (s) => s.share), figureColumn('Tokens sent', (s) => s.tokensCarried, whyTokens),
     ], sources, { top: 8, sorted: 2 })),
+    drawer('source', 'why', whySourceDetail),
     itemCard('Costliest items', items),
     unpriced.length > 0 && disclosure('Most carried among tokens with no price', why.cost === 0, itemCard(null, unpriced)),
     whyAdvice(why.advice));
@@ -147,61 +196,4 @@ function whyAdvice(advice) {
 // partialNote says so when the report holds only part of a list.
 function partialNote(held, of, things) {
   return held < of && muted(`This report holds ${fmt.count(held)} of ${fmt.count(of)} ${things}.`);
-}
-
-// callStatColumns are blank where nothing ran, which is not the same as unknown.
-function callStatColumns() {
-  const duration = (ms, row) => (row.calls === 0 ? '' : marked(row.upperBounds > 0 ? '≤' : '', fmt.duration(ms)));
-  const rate = (value, { calls, errorRate }) => calls > 0 &&
-    [h('span', { class: 'error-count muted' }, `${fmt.count(errorRate.count)} of ${fmt.count(errorRate.of)}`), h('span', { class: `error-rate ${value > 0 ? 'bad' : 'muted'}` }, fmt.percent(value))];
-  return [
-    figureColumn('Calls', (row) => row.calls), figureColumn('Errors', (row) => row.errorRate.rate, rate),
-    figureColumn('Median', (row) => row.p50Ms, duration), figureColumn('p95', (row) => row.p95Ms, duration),
-  ];
-}
-
-function toolsSection() {
-  const tools = data.tools;
-  const servers = [...(data.mcp.servers ?? []), data.mcp.unknownServer].filter(Boolean);
-  if (!tools.rows?.length && servers.length === 0) return null;
-  const size = (n) => marked('~', fmt.tokens(n));
-  return section('tools', 'Tools',
-    tools.rows?.length > 0 && card('Calls by tool', table([
-      nameColumn('Tool', (row) => row.name), ...callStatColumns(),
-      figureColumn('Result tokens', (row) => row.resultTokens, size), figureColumn('Largest', (row) => row.maxResultTokens, size),
-    ], tools.rows, { sorted: 1 }), partialNote(tools.rows.length, tools.rowCount, 'tools'), toolsCaveats(tools)),
-    servers.length > 0 && toolsServers(servers), tools.failures?.length > 0 && toolsFailures(tools));
-}
-
-function toolsCaveats({ total, untimed, incompleteNested }) {
-  const notes = [
-    total.nested > 0 && `Unlike the summary, counts include ${fmt.plural(total.nested, 'nested call')}.`,
-    incompleteNested > 0 && 'Some lists of nested calls are incomplete, so counts may be low.',
-    total.upperBounds > 0 && '≤ is the time from a call to its result, with any wait for approval.',
-    untimed > 0 && `Durations leave out ${fmt.plural(untimed, 'call')} with no known time.`,
-    total.unfinished > 0 && `Rates leave out ${fmt.plural(total.unfinished, 'unfinished call')}.`,
-  ].filter(Boolean);
-  return notes.length > 0 && muted(notes.join(' '));
-}
-
-function toolsServers(servers) {
-  return card('MCP servers', table([
-    nameColumn('Server', (s) => s.name || null), { title: 'Reached by', cell: (s) => s.reach.join(', ') }, ...callStatColumns(),
-    figureColumn('Tools never called', (s) => s.neverCalled, (n, s) => s.declared > 0 && `${fmt.count(n)} of ${fmt.count(s.declared)}`),
-    figureColumn('Schema tokens', (s) => s.schemaTokens, (n) => n != null && `~${fmt.tokens(n)}`),
-  ], servers));
-}
-
-function failureSubject({ subject, subjectCount }) {
-  return subject && subjectCount > 1 ? `${subject} (latest of ${subjectCount})` : subject;
-}
-
-function toolsFailures({ failures, failureCount, ungroupedFailures }) {
-  return card('What failed', table([
-    nameColumn('Tool', (f) => f.tool, false), failures.some((f) => f.message) && nameColumn('Message', (f) => f.message),
-    failures.some((f) => f.subject) && nameColumn('Command or path', failureSubject),
-    figureColumn('Times', (f) => f.count), data.history && figureColumn('Sessions', (f) => f.sessionCount),
-    { title: 'Example', cell: (f) => placeLabel(f.file, f.line) },
-  ].filter(Boolean), failures, { top: 5 }), partialNote(failures.length, failureCount, 'kinds of failure'),
-  ungroupedFailures > 0 && muted(`There are too many kinds of failure: ${fmt.plural(ungroupedFailures, 'call')} went ungrouped.`));
 }

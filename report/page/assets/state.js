@@ -35,16 +35,22 @@ function stateTabs(items) {
   }
 
   choose(0);
+  address.on('state', (id) => {
+    const i = Math.max(0, items.findIndex((item) => item.id === id));
+    choose(i);
+    reveal(tabs[i]);
+  });
   return [h('div', { class: 'state-tabs', role: 'tablist', 'aria-label': 'State' }, tabs), panels];
 }
 
 const stateEstimate = (tokens) => (tokens == null ? '?' : `~${fmt.tokens(tokens)}`);
 const stateColumns = (...cards) => h('div', { class: 'columns' }, cards);
 const stateStack = (...cards) => h('div', { class: 'state-panel' }, cards);
+const stateLineColumn = { title: 'At', cell: (row) => row.line > 0 && placeLabel(row.file, row.line), sort: (row) => row.line };
 const stateCountColumn = (title, key) => ({ title, number: true, cell: (row) => fmt.count(row[key]), sort: (row) => row[key] });
 
 // stateSizes is a card of rows that have estimated tokens, with any extra columns.
-function stateSizes(title, heading, rows, { name = (row) => row.name, extra = [] } = {}) {
+function stateSizes(title, heading, rows, { name = (row) => row.name, extra = [], note } = {}) {
   if (!rows?.length) return card(title, muted('None.'));
   const most = rows.reduce((n, row) => Math.max(n, row.tokens), 0);
   return card(title, table([
@@ -52,7 +58,7 @@ function stateSizes(title, heading, rows, { name = (row) => row.name, extra = []
     ...extra,
     { title: 'Tokens', number: true, cell: (row) => stateEstimate(row.tokens), sort: (row) => row.tokens },
     { title: '', cell: (row) => bar(row.tokens / most) },
-  ], rows));
+  ], rows), note && muted(note));
 }
 
 function statePromptTab({ resources, context }) {
@@ -76,7 +82,7 @@ function stateToolsTab({ resources }) {
   }
   return stateColumns(
     tools?.length
-      ? stateSizes(`${fmt.plural(tools.length, 'declared tool')} · ${stateEstimate(resources.toolTokens)} tokens`, 'Tool', tools, { extra: [stateCountColumn('Calls', 'calls')] })
+      ? stateSizes(`${fmt.plural(tools.length, 'declared tool')} · ${stateEstimate(resources.toolTokens)} tokens`, 'Tool', tools, { extra: [linkedColumn(stateCountColumn('Calls', 'calls'), (row) => row.calls > 0 && { tool: row.name })] })
       : card('Declared tools', muted('No tool declaration was recorded.')),
     stateStack(
       stateSizes('Skills', 'Skill', resources.skills, { extra: [stateCountColumn('Uses', 'uses')] }),
@@ -92,6 +98,14 @@ function stateItemName({ kind, name, subject }) {
   return [stateItemKinds.get(kind) ?? kind, [name, subject].filter(Boolean).join(' ')].filter(Boolean).join(': ');
 }
 
+// stateSizesNote says why an item has another size among the costliest.
+function stateSizesNote(largest) {
+  const twin = (item) => data.why.items?.find((other) => ['line', 'kind', 'name', 'subject'].every((key) => other[key] === item[key]));
+  const item = largest.find((item) => twin(item) && fmt.tokens(twin(item).tokens) !== fmt.tokens(item.tokens));
+  return ['Sizes here are characters ÷ 4. The chart and the costliest items scale them to the provider’s counts',
+    item && [', so line ', item.line, ` is ${stateEstimate(item.tokens)} here and ${stateEstimate(twin(item).tokens)} there`], '.'];
+}
+
 function stateContextTab({ context }) {
   if (!context) return card(null, muted('Not recorded: this file does not hold the size of the context.'));
   const mark = context.estimated ? '~' : '';
@@ -102,7 +116,7 @@ function stateContextTab({ context }) {
       context.used != null && tile('Used', mark + fmt.percent(context.used), context.free != null && `${mark}${fmt.tokens(context.free)} tokens free${context.buffer ? ' before compaction' : ''}`)),
     stateColumns(
       stateSizes('Message parts', 'Part', context.messageParts, { name: stateItemName }),
-      stateSizes('Largest items', 'Item', context.largest, { name: stateItemName, extra: [stateCountColumn('Line', 'line')] })),
+      stateSizes('Largest items', 'Item', context.largest, { name: stateItemName, extra: [stateLineColumn], note: stateSizesNote(context.largest ?? []) })),
   ];
 }
 

@@ -1,5 +1,6 @@
 // table draws rows under columns of {title, cell(row), sort(row), number, wide}.
 // A column with sort gets a button; the wide one takes the spare room and wraps.
+// On a phone, a row of more than three cells wraps, and each cell names its column.
 // It shows `top` rows, and more on request. The result's setRows(rows) replaces
 // them and keeps the reader's order, which also outlives a reload.
 function table(columns, rows, { top = 10, sorted = -1 } = {}) {
@@ -36,8 +37,9 @@ function table(columns, rows, { top = 10, sorted = -1 } = {}) {
   }
 
   function draw() {
-    body.replaceChildren(...rows.slice(0, top).map((row) => h('tr', null, columns.map((column) => (
-      h('td', { class: column.number ? 'number' : column.wide && 'wide' }, column.cell(row)))))));
+    body.replaceChildren(...rows.slice(0, top).map((row) => h('tr', null, columns.map((column) => h('td', {
+      class: column.number ? 'number' : column.wide && 'wide', 'data-title': typeof column.title === 'string' && column.title,
+    }, column.cell(row))))));
     footer.hidden = more.hidden = rows.length <= top;
     more.textContent = `Show more (${fmt.count(rows.length - top)})`;
   }
@@ -45,6 +47,6 @@ function table(columns, rows, { top = 10, sorted = -1 } = {}) {
   const chosen = forThisReport.get(name);
   if (chosen) sortAs(...chosen);
   else draw();
-  const frame = h('div', { class: 'scroll', tabindex: 0 }, h('table', null, h('thead', null, h('tr', null, heads)), body));
+  const frame = h('div', { class: 'scroll', tabindex: 0 }, h('table', { class: columns.length > 3 && 'wrapping' }, h('thead', null, h('tr', null, heads)), body));
   return Object.assign([frame, footer], { setRows });
 }

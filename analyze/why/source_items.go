@@ -1,0 +1,33 @@
+package why
+
+import (
+	"cmp"
+
+	"piscope/analyze"
+)
+
+// KeepSourceItems asks, before the first entry, for the n costliest items of each source.
+func (w *Analysis) KeepSourceItems(n int) { w.perSource = n }
+
+// SourceItems lists those items for each of a Result's sources. Unlike the Result's
+// own items, they include the costs of calls, such as a reply's output.
+func (w *Analysis) SourceItems(sources []SourceCost) [][]CostlyItem {
+	var grouped analyze.Table[analyze.Origin, ranking]
+	for o, tally := range w.sources.All {
+		r := grouped.At(w.sourceOf(o))
+		r.size, r.list = w.perSource, append(r.list, tally.items.list...)
+	}
+	lists := make([][]CostlyItem, len(sources))
+	for i, s := range sources {
+		lists[i] = grouped.At(analyze.Origin{Kind: s.Kind, Name: s.Name}).result(w.options.Redactor)
+	}
+	return lists
+}
+
+// sourceOf puts the schema of an MCP tool under its server.
+func (w *Analysis) sourceOf(o analyze.Origin) analyze.Origin {
+	if o.Kind == analyze.MCPSchema {
+		o.Name = cmp.Or(w.history.Names.Resolve(o.Name).Server, analyze.UnknownKey)
+	}
+	return o
+}
