@@ -106,9 +106,11 @@ func browseSessionFigures(browser context.Context, t *testing.T) {
 		use("#state-context a.place")
 		p.wantAt("#line=5")
 
-		use("#tools .error-count a")
-		p.wantInView("#events")
-		p.want("document.querySelector('#event-count').textContent.startsWith('1 of ')")
+		for _, errors := range []string{"#tools .error-count a", "#summary .tile small a"} { // neither counts the aborted reply
+			use(errors)
+			p.wantInView("#events")
+			p.want("document.querySelector('#event-count').textContent.startsWith('1 of ')")
+		}
 	})
 }
 
@@ -138,8 +140,8 @@ func browseFigureWording(browser context.Context, t *testing.T) {
 	p.wantText("#summary .tile:nth-child(4)", "1 of 405 replies had no usage")
 	p.click(".context-end td a")
 	p.wantText("#state-context", "line 5 is ~20k here and ~30k there")
-	if got, want := evalIn[string](p, "[fmt.tokens(-30863), fmt.duration(-90000), fmt.percent(-0.25)].join()"), "-30.9k,-1m 30s,-25.0%"; got != want {
-		t.Errorf("negative amounts are %q, want %q", got, want)
+	if got, want := evalIn[string](p, "[fmt.tokens(-30863), fmt.duration(-90000), fmt.percent(-0.25), fmt.duration(9930264)].join()"), "-30.9k,-1m 30s,-25.0%,2h 46m"; got != want {
+		t.Errorf("amounts are %q, want %q", got, want)
 	}
 	for _, key := range []string{"request", "source", "cause"} {
 		evalIn[string](p, fmt.Sprintf("location.hash = '%s=9999'", key))

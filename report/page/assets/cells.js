@@ -26,8 +26,9 @@ const fmt = {
     const s = Math.round(ms / 1000);
     const pad = (n) => String(Math.floor(n)).padStart(2, '0');
     if (s < 3600) return `${Math.floor(s / 60)}m ${pad(s % 60)}s`;
-    if (s < 86400) return `${Math.floor(s / 3600)}h ${pad((s % 3600) / 60)}m`;
-    return `${Math.floor(s / 86400)}d ${Math.floor((s % 86400) / 3600)}h`;
+    const [minutes, hours] = [Math.round(ms / 60e3), Math.round(ms / 3600e3)];
+    if (minutes < 24 * 60) return `${Math.floor(minutes / 60)}h ${pad(minutes % 60)}m`;
+    return `${Math.floor(hours / 24)}d ${hours % 24}h`;
   }),
   time: orUnknown((ms) => wallClock(ms).slice(0, 16)),
   clock: orUnknown((ms) => `${wallClock(ms).slice(11, 19)}.${String(Math.floor(ms % 1000)).padStart(3, '0')}`),

@@ -14,7 +14,7 @@ function largestStepsCard(steps) {
   const rank = (point) => steps.indexOf(point) < numberedSteps && h('span', { class: 'step-rank' }, steps.indexOf(point) + 1);
   const rise = (point) => link({ request: point.request }, `${fmt.change(point.change)} at request ${fmt.count(point.request)}`);
   return fill(card('Largest steps', table([
-    { title: 'Tokens', cell: (point) => [rank(point), rise(point)] },
+    { title: 'Step', cell: (point) => [rank(point), rise(point)] },
     { title: 'Largest addition', wide: true, cell: (point) => point.added?.[0]?.title ?? '?' },
     { title: 'Its size', number: true, cell: (point) => stateEstimate(point.added?.[0]?.tokens) },
     { title: 'At', cell: (point) => point.added?.[0] && lineLink(point.added[0].line) },
@@ -61,7 +61,7 @@ function requestEvents(point, misses) {
     misses.map((miss) => h('p', { class: 'notice caution' },
       miss.line === point.line ? 'It missed the cache' : ['An earlier request, at ', lineLink(miss.line), ', missed the cache'],
       !miss.noLoss && ` and paid again for ${fmt.plural(miss.lostTokens, 'token')}${miss.lostCost == null ? '' : `, a loss of ${cacheMissLoss(miss)}`}`,
-      '. ', link({ cause: cacheMissKeys(miss)[0] }, cacheMissCauses(miss)), '.')),
+      miss.noLoss ? '. ' : '. Cause: ', link({ cause: cacheMissKeys(miss)[0] }, cacheMissCauses(miss)), '.')),
   ];
 }
 
@@ -77,5 +77,5 @@ function requestAdditions({ added, smaller, smallerTokens, change, compaction })
     { title: 'What changed', wide: true, cell: (row) => row.title },
     { title: 'Tokens', number: true, cell: (row) => (row.tokens < 0 ? '-' : '') + stateEstimate(Math.abs(row.tokens)) },
     { title: 'At', cell: (row) => row.line && lineLink(row.line) },
-  ], rows, { top: rows.length }), muted('The change is measured. Its split among the entries is an estimate.')];
+  ], rows, { top: rows.length, wraps: true }), muted('The change is measured. Its split among the entries is an estimate.')];
 }

@@ -79,7 +79,7 @@ function eventsSection() {
 
   function follow(place) {
     if (place.events || place.tool) {
-      filters.set({ ...(place.narrowed && filters.get()), tool: place.tool, failed: place.events === 'failed' });
+      filters.set({ ...(place.narrowed && filters.get()), tool: place.tool, failed: place.events === 'failed', ...(place.category && { categories: [place.category] }) });
       if (!place.event) select(null);
       refresh();
       if (!place.event && !place.narrowed) list.scrollTo(null);

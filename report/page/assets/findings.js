@@ -67,11 +67,11 @@ function summaryTiles({ tokens, time, messages, toolCalls, cache, ...stats }) {
     tile('Tokens', sectionLink(['context', 'why'], fmt.tokens(tokens.total)), `${fmt.tokens(tokens.output)} of them output`),
     data.history
       ? tile('Sessions', sectionLink(['sessions'], fmt.count(stats.sessionCount)), isTimed && [day(time.first), ' to ', day(time.last)])
-      : tile('Span', sectionLink(['waterfall', 'events'], fmt.duration(isTimed ? time.last - time.first : null)), isTimed && ['from ', day(time.first), fmt.time(time.first).slice(10)]),
+      : tile('Span', sectionLink(['waterfall', 'events'], fmt.duration(isTimed ? time.last - time.first : null)), isTimed && ['first entry to last, from ', day(time.first), fmt.time(time.first).slice(10)]),
     tile('Requests', sectionLink(['conversation', 'context', 'spend', 'events'], fmt.count(requests)),
       `for ${fmt.plural(messages.user, 'prompt')}${unbilled > 0 ? `; ${fmt.count(unbilled)} of ${fmt.plural(messages.assistant, 'reply', 'replies')} had no usage` : ''}`),
     tile('Tool calls', sectionLink(['tools'], fmt.count(toolCalls.total)), errors.of > 0 && [
-      `${fmt.percent(errors.rate)} errors: `, errors.count === 0 ? failed : data.session ? link({ events: 'failed' }, failed) : sectionLink(['failures'], failed),
+      `${fmt.percent(errors.rate)} errors: `, errors.count === 0 ? failed : data.session ? link({ events: 'failed', category: 'tool' }, failed) : sectionLink(['failures'], failed),
       toolCalls.unfinished > 0 && `; ${fmt.count(toolCalls.unfinished)} unfinished`]),
     tile('Read from cache', sectionLink(['cache'], fmt.percent(read.rate)), read.of > 0 && `of ${fmt.tokens(read.of)} prompt tokens`));
 }
@@ -142,12 +142,12 @@ function whySourceDetail(title) {
   const listed = items.reduce((sum, item) => sum + item.cost, 0);
   const rest = source.cost - listed;
   return [
-    `${title}: ${whyCost(source.cost)} for ${whyTokens(source.tokensCarried)} tokens sent`,
+    `${title}: ${whyCost(source.cost)} for ${whyTokens(source.tokensCarried)} tokens in all`,
     items.length > 0 && whyItems(items, items.length),
     items.length > 0 && rest >= 0.0001 && muted(`These are its costliest items. The others come to ${whyCost(rest)}.`),
     source.subjects?.length > 0 && [h('h3', null, source.kind === 'mcpSchema' ? 'Its heaviest tools' : 'Its heaviest files or commands, each added up'), table([
       nameColumn('Name', (s) => s.subject), figureColumn('Cost', (s) => s.cost, whyCost), figureColumn('Tokens sent', (s) => s.tokensCarried, whyTokens),
-    ], source.subjects, { top: 5 })],
+    ], source.subjects, { top: 5, wraps: true })],
     data.session && ['toolResult', 'toolCall'].includes(source.kind) && source.name && h('p', null, link({ tool: source.name }, `Every call of ${source.name}`)),
   ];
 }
@@ -161,7 +161,7 @@ function whySection() {
   const itemCard = (title, rows) => rows.length > 0 && card(title, whyItems(rows, 5),
     muted('Tokens are scaled to the provider’s counts, so they can differ from the sizes under ', data.session && 'State and ', 'Tools, which are characters ÷ 4.'));
   return section('why', 'Where it went',
-    muted('What enters the context is sent again with every later request. The total is recorded; its split is an estimate.'),
+    muted('What enters the context is sent again with every later request, until a compaction. The total is recorded; its split is an estimate.'),
     card('By source', table([
       linkedColumn(nameColumn('Source', (s) => s.title), (s) => ({ source: s.title })),
       figureColumn('Cost', (s) => s.cost, whyCost), figureColumn('Share', (s) => s.share, fmt.percent),

@@ -1,9 +1,9 @@
 // table draws rows under columns of {title, cell(row), sort(row), number, wide}.
 // A column with sort gets a button; the wide one takes the spare room and wraps.
-// On a phone, a row of more than three cells wraps, and each cell names its column.
+// On a phone, each cell of a row that `wraps` names its column.
 // It shows `top` rows, and more on request. The result's setRows(rows) replaces
 // them and keeps the reader's order, which also outlives a reload.
-function table(columns, rows, { top = 10, sorted = -1 } = {}) {
+function table(columns, rows, { top = 10, sorted = -1, wraps = columns.length > 3 } = {}) {
   const body = h('tbody');
   const more = h('button', { type: 'button', onclick: () => { top += 200; draw(); } });
   const footer = h('div', null, more);
@@ -47,6 +47,6 @@ function table(columns, rows, { top = 10, sorted = -1 } = {}) {
   const chosen = forThisReport.get(name);
   if (chosen) sortAs(...chosen);
   else draw();
-  const frame = h('div', { class: 'scroll', tabindex: 0 }, h('table', { class: columns.length > 3 && 'wrapping' }, h('thead', null, h('tr', null, heads)), body));
+  const frame = h('div', { class: 'scroll', tabindex: 0 }, h('table', { class: wraps && 'wrapping' }, h('thead', null, h('tr', null, heads)), body));
   return Object.assign([frame, footer], { setRows });
 }
