@@ -50,11 +50,11 @@ func steepSession() *st.Session {
 	return s
 }
 
-// wantAt waits for an address, and for the page to have brought an end of it into view.
-func (p *tab) wantAt(fragment string) {
+// wantAt waits for an address that matches a pattern, and for its end to be in view.
+func (p *tab) wantAt(pattern string) {
 	p.t.Helper()
-	p.want(fmt.Sprintf("location.hash === %q", fragment))
-	p.want("((r) => r?.bottom > 0 && r.top < innerHeight)(document.querySelector(':target, .revealed')?.getBoundingClientRect())")
+	p.want("/^" + pattern + "$/.test(location.hash)")
+	p.want("((r) => r?.bottom > 0 && r.top < innerHeight)(document.querySelector('.revealed')?.getBoundingClientRect())")
 }
 
 func browseRequest(browser context.Context, t *testing.T) {
@@ -117,15 +117,18 @@ func browseSessionFigures(browser context.Context, t *testing.T) {
 func browseHistoryFigures(browser context.Context, t *testing.T) {
 	eachHand(browser, t, saveReport(t, demoShell(t), "fixtures/agent/sessions"), func(p *tab, use func(string)) {
 		use("#summary .tile small a")
-		p.wantInView("#failures")
+		p.wantInView("#tools")
 		use("#tools a[href='#server=harbor-db']")
 		p.wantText("#server-detail", "harbor-db: 8 calls, 1 error")
 		use("#server-detail .error-count a")
 		p.wantText("#calls-detail", "mcp__harbor_db__describe_table: 3 calls, 1 error")
+		use("#calls-detail a.place")
+		p.wantAt(`#session=[^&]+&line=\d+`)
+		p.back()
 		use("#calls-detail a[href^='#source=']")
 		p.wantInView("#source-detail")
 		use("#source-detail a.place")
-		p.want("location.hash.startsWith('#session=')")
+		p.wantAt(`#session=[^&]+&line=\d+`)
 		p.back()
 		p.wantInView("#source-detail")
 		use("#source-detail .drawer-head a")

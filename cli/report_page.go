@@ -27,8 +27,9 @@ func (c *reportCmd) commonPage(in *input, attributed *why.Analysis, sessions *sp
 	a := in.app
 	stats, cache, tools, mcp := spend.NewStats(), a.newCache(), calls.NewTools(a.redactor, c.Detail), calls.NewMCP(false)
 	mcp.Redactor = a.redactor
+	failed := new(page.FailedCalls)
 	attributed.KeepSourceItems(page.ItemsPerSource)
-	total, err := in.total(append([]scan.Consumer{attributed, sessions, stats, cache, calls.NewCollector(tools.Call, mcp.Call), mcp}, extra...)...)
+	total, err := in.total(append([]scan.Consumer{attributed, sessions, stats, cache, calls.NewCollector(tools.Call, mcp.Call, failed.Call), mcp}, extra...)...)
 	now := a.env.Now().In(a.zone)
 	_, offset := now.Zone()
 	data := page.Data{
@@ -36,7 +37,7 @@ func (c *reportCmd) commonPage(in *input, attributed *why.Analysis, sessions *sp
 		Stats: stats.Result(sessions.Result(total, spend.ByActivity, 1)), Why: attributed.Result(total, report.Phrasing(nil)),
 		Cache: cache.Result(total, pageRows), Tools: tools.Result(0, pageRows), MCP: mcp.Result(pageRows),
 	}
-	data.SourceItems = page.SourceItems(attributed, data.Why.Sources)
+	data.SourceItems, data.FailedCalls = page.SourceItems(attributed, data.Why.Sources), failed.Of(data.Tools.Rows)
 	return data, err
 }
 

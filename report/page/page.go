@@ -44,6 +44,8 @@ type Data struct {
 	ItemTitles   []string `json:"itemTitles"`
 	// SourceItems is the costliest items of each of Why's sources, in order.
 	SourceItems [][]SourceItem `json:"sourceItems"`
+	// FailedCalls is the latest of each of the Tools.
+	FailedCalls []FailedCall `json:"failedCalls"`
 
 	// Exactly one of these is set.
 	History *History `json:"history"`

@@ -71,7 +71,7 @@ function summaryTiles({ tokens, time, messages, toolCalls, cache, ...stats }) {
     tile('Requests', sectionLink(['conversation', 'context', 'spend', 'events'], fmt.count(requests)),
       `for ${fmt.plural(messages.user, 'prompt')}${unbilled > 0 ? `; ${fmt.count(unbilled)} of ${fmt.plural(messages.assistant, 'reply', 'replies')} had no usage` : ''}`),
     tile('Tool calls', sectionLink(['tools'], fmt.count(toolCalls.total)), errors.of > 0 && [
-      `${fmt.percent(errors.rate)} errors: `, errors.count === 0 ? failed : data.session ? link({ events: 'failed', category: 'tool' }, failed) : sectionLink(['failures'], failed),
+      `${fmt.percent(errors.rate)} errors: `, errors.count === 0 ? failed : data.session ? link({ events: 'failed', category: 'tool' }, failed) : sectionLink(['failures', 'tools'], failed),
       toolCalls.unfinished > 0 && `; ${fmt.count(toolCalls.unfinished)} unfinished`]),
     tile('Read from cache', sectionLink(['cache'], fmt.percent(read.rate)), read.of > 0 && `of ${fmt.tokens(read.of)} prompt tokens`));
 }

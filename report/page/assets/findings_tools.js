@@ -39,10 +39,14 @@ function toolDetail(name) {
   const row = data.tools.rows?.find((row) => row.name === name);
   if (!row) return ['No such tool', muted('This report has no calls of that tool.')];
   const failures = (data.tools.failures ?? []).filter((f) => f.tool === name);
+  const latest = (data.failedCalls ?? []).filter((f) => f.tool === name);
   const sources = [['toolResult', 'its results'], ['toolCall', 'its arguments']].filter(([kind]) => sourcePlace(kind, name));
   return [
     `${name}: ${fmt.plural(row.calls, 'call')}, ${fmt.plural(row.errors, 'error')}`,
-    failures.length > 0 && failuresTable(failures, 10), partialNote(failures.reduce((sum, f) => sum + f.count, 0), row.errors, 'errors'),
+    failures.length > 0 && [failuresTable(failures, 5), partialNote(failures.reduce((sum, f) => sum + f.count, 0), row.errors, 'errors in these groups')],
+    latest.length > 0 && [
+      table([{ title: 'Latest errors', wide: true, cell: (f) => fmt.time(f.timestamp) }, { title: 'At', cell: (f) => placeLabel(f.file, f.line) }], latest),
+      !data.detail && needsDetail('what the failures said')],
     sources.map(([kind, what]) => h('p', null, link(sourcePlace(kind, name), `The costliest of ${what}`))),
   ];
 }

@@ -1,0 +1,43 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/internal/record"
+)
+
+const failedCallsPerTool = 10
+
+// A FailedCall is where a call failed. It holds no text.
+type FailedCall struct {
+	Tool string `json:"tool"`
+	Time int64  `json:"timestamp" null:"zero"`
+	record.Position
+}
+
+// FailedCalls keeps the latest failures of each tool.
+type FailedCalls struct {
+	byTool analyze.Table[string, []FailedCall] // latest first
+}
+
+// Call notes a call if it failed.
+func (f *FailedCalls) Call(c *calls.Call) {
+	if c.Status != record.CallError {
+		return
+	}
+	failed := FailedCall{cmp.Or(c.Tool, "unknown"), c.Time, c.Position()}
+	list := f.byTool.At(failed.Tool)
+	at, _ := slices.BinarySearchFunc(*list, c.Time, func(kept FailedCall, time int64) int { return cmp.Compare(time, kept.Time) })
+	*list = analyze.First(slices.Insert(*list, at, failed), failedCallsPerTool)
+}
+
+// Of lists those of some tools.
+func (f *FailedCalls) Of(tools []calls.ToolRow) (all []FailedCall) {
+	for _, tool := range tools {
+		all = append(all, *f.byTool.At(tool.Name)...)
+	}
+	return all
+}
