@@ -168,7 +168,7 @@ func browseJoinedHistory(browser context.Context, t *testing.T) {
 
 func browsePlans(browser context.Context, t *testing.T) {
 	long, _ := twoDays()
-	sh := historyShell(t, long, talkativeSession("talk", func(kind string) string { return kind }))
+	sh := historyShell(t, long, talkativeSession("wordy", func(kind string) string { return kind }))
 	printed := sh.ok(t, "whatif").Stdout
 	eachHand(browser, t, saveReport(t, sh), func(p *tab, use func(string)) {
 		use("#plan-1 summary")

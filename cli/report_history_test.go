@@ -121,3 +121,19 @@ func TestAHistoryKeepsAnOldSessionThatAFindingCites(t *testing.T) {
 		t.Errorf("%d rows, of which the last is %q", len(got), got[len(got)-1].File)
 	}
 }
+
+func TestSummariesThatDoNotFitAreTheCheapest(t *testing.T) {
+	var sessions []*st.Session
+	for i, dollars := range []int{2, 1, 3} {
+		s := exportSession(i+1, "go on")
+		s.Run(st.Reply{}, st.Step{Tool: pick(dollars == 2, strings.Repeat("a ", summaryBytes/2), "read"), Result: st.Result{Text: "done"}})
+		s.Reply(st.Reply{Text: "done", Usage: dollarUsage(dollars * 100)})
+		sessions = append(sessions, s)
+	}
+	h := reportData(t, historyShell(t, sessions...)).History
+	for i, row := range h.Sessions.Rows {
+		if has := h.Links[i].Summary != nil; has != (row.Cost > 200) {
+			t.Errorf("the session of $%.0f has a summary: %v", row.Cost, has)
+		}
+	}
+}

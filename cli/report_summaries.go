@@ -16,7 +16,7 @@ import (
 )
 
 // summaryBytes bounds the summaries of a history's page, with their texts.
-const summaryBytes = 1800 << 10
+const summaryBytes = 1600 << 10
 
 // summaries keeps a short form of what why says of each session of a history.
 type summaries struct {

@@ -61,7 +61,7 @@ function historyFactsAt(s, own, line) {
     ...here(data.tools.failures).map((f) => ['Failure', dottedText(f.tool, f.message, failureSubject(f), `${fmt.plural(f.count, 'time')} in ${fmt.plural(f.sessionCount, 'session')}`)]),
     ...here(data.history.retros.records, 'sessionFile').map((r) => ['Retrospective', [dottedText(r.label ?? r.ref, fmt.time(r.timestamp)), r.text && h('pre', null, r.text.trim())]]),
     ...here(own.advice).map((a) => ['In this session', tip(a)]),
-    ...here(data.why.advice).map((a) => ['In the history', tip(a)]),
+    ...here(data.why.advice).filter((a) => !own.advice.some((b) => b.line === line && b.evidence === a.evidence)).map((a) => ['In the history', tip(a)]),
   ];
 }
 
@@ -124,6 +124,7 @@ function historySheetBody(s, line) {
   const own = historyFindings(s);
   const { parent, children } = historyFamily(s);
   const keysOf = (rows) => spendSums(spendParts(rows).filter((part) => part.session === s.index), (part) => part.key).map(({ key }) => key);
+  const time = (ms) => h('span', { class: 'unbroken' }, fmt.time(ms));
   const linked = (noun, keys) => keys.length > 0 && keys.map((key, i) => [i > 0 && ', ', spendLink({ [noun]: key }, spendLabel(key))]);
   return [
     line > 0 && historyPlaceCard(s, own, line),
@@ -133,7 +134,7 @@ function historySheetBody(s, line) {
     card(null, factList([
       ['Workspace', linked('workspace', keysOf(data.history.byWorkspace)) || (s.workspace ?? '?')],
       ['Models', linked('model', keysOf(data.history.byModel)) || (s.model ?? '?')],
-      ['Active', `${fmt.time(s.started)} to ${fmt.time(s.lastActivity)}`], ['Status', [historyStatus(s), s.statusReason && ` · ${s.statusReason}`]],
+      ['Active', [time(s.started), ' to ', time(s.lastActivity)]], ['Status', [historyStatus(s), s.statusReason && ` · ${s.statusReason}`]],
       parent && ['Came from', historySessionLink(parent)], children.length > 0 && ['Led to', historyBatches(children, 3, historySessionLink)],
     ])),
     historyWhyCards(s, own), historyDaysCard(s),
