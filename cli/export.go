@@ -93,7 +93,7 @@ func (a *app) newExporter(sessions []*record.Session) *export.Exporter {
 	return export.New(sessions, export.Env{
 		Home: a.env.Home, Abs: a.store.Abs, Literals: a.literals, Workers: int(a.Workers),
 		Progress: func(sessions []*record.Session) (func(int64), func()) {
-			bar := a.newProgress(sessions)
+			bar := a.newProgress(sessions, nil)
 			return bar.add, bar.close
 		},
 	})

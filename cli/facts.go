@@ -36,7 +36,7 @@ func (c *factsCmd) options() render.Options {
 }
 
 func (c *factsCmd) run(a *app) error {
-	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	in, err := a.openRecent(c.targetFlags, c.filterFlags, store.Request{})
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,17 @@ func (a *app) open(targets targetFlags, flags filterFlags, extent store.Extent) 
 	return a.openRequest(targets, flags, store.Request{Extent: extent})
 }
 
+// openRecent is open for a command that learns nothing from sessions that ended before its
+// dates, so that it can skip them. The request's Since, if set, outranks the flag.
+func (a *app) openRecent(targets targetFlags, flags filterFlags, req store.Request) (*input, error) {
+	filter, err := flags.filter(a.env.Now().In(a.zone))
+	if err != nil {
+		return nil, err
+	}
+	req.Since = cmp.Or(req.Since, filter.Since)
+	return a.openRequest(targets, flags, req)
+}
+
 // openAgents is open for a command that also reads observer lists. With family,
 // a session that is named brings its relatives.
 func (a *app) openAgents(targets targetFlags, flags filterFlags, family bool) (*input, error) {
@@ -122,7 +133,7 @@ func (f filterFlags) describe() []string {
 
 // scan runs the consumers over the input and keeps the warnings.
 func (in *input) scan(consumers ...scan.Consumer) error {
-	bar := in.app.newProgress(in.Sessions)
+	bar := in.app.newProgress(in.Sessions, in.Skip)
 	defer bar.close()
 	in.exports.List = nil
 	if slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.TotalsOnly }) {
@@ -131,7 +142,7 @@ func (in *input) scan(consumers ...scan.Consumer) error {
 	const mostWorkers = 256
 	models := in.app.models(nil)
 	options := scan.Options{
-		Filter: in.filter, Known: in.Known, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add,
+		Filter: in.filter, Known: in.Known, Skip: in.Skip, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add,
 		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
 	}
 	problems, err := scan.Run(in.app.ctx, in.Sessions, options, consumers...)

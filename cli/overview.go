@@ -38,13 +38,14 @@ func (c *overviewCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	days := datesOf(period, a.zone)
+	trend := &spend.Trend{Previous: previousPeriod(period, len(days), now), Month: monthOf(now), Now: now}
+	since := min(trend.Previous.Since, trend.Month.Since)
+	in, err := a.openRecent(c.targetFlags, c.filterFlags, store.Request{Since: since})
 	if err != nil {
 		return err
 	}
-	days := datesOf(period, a.zone)
-	trend := &spend.Trend{Previous: previousPeriod(period, len(days), now), Month: monthOf(now), Now: now, HistoryStart: in.historyStart()}
-	in.filter.Since, in.filter.Until = min(trend.Previous.Since, trend.Month.Since), period.Until
+	in.filter.Since, in.filter.Until, trend.HistoryStart = since, period.Until, in.historyStart()
 	overview := spend.NewOverview(a.zone, in.newSessions().Clock, days)
 	total, err := in.total(trend, scan.Narrow(period), overview)
 	if err != nil {

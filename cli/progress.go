@@ -21,13 +21,15 @@ type progress struct {
 	bar         *progressbar.ProgressBar
 }
 
-func (a *app) newProgress(sessions []*record.Session) *progress {
+func (a *app) newProgress(sessions []*record.Session, skip map[*record.Session]bool) *progress {
 	p := &progress{now: a.env.Now, start: a.env.Now()}
 	if a.env.StderrIsTerminal && a.env.Getenv("TERM") != "dumb" {
 		p.out = a.env.Stderr
 	}
 	for _, s := range sessions {
-		p.total += s.Size
+		if !skip[s] {
+			p.total += s.Size
+		}
 	}
 	return p
 }

@@ -101,7 +101,7 @@ func (c *searchCmd) open(a *app) (*input, error) {
 		}
 		a.store.Problems = a.store.Problems[:known]
 	}
-	return a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	return a.openRecent(c.targetFlags, c.filterFlags, store.Request{})
 }
 
 func (c *searchCmd) query(a *app) (q search.Query, err error) {
@@ -145,7 +145,7 @@ func (c *searchCmd) describe() string {
 func (c *searchCmd) find(in *input, finder *search.Finder) (err error) {
 	all, sieve := in.Sessions, finder.Sieve()
 	if sieve != nil && len(all) > 1 {
-		if in.Sessions, err = scan.Sift(in.app.ctx, all, search.Reach, sieve.Passes); err != nil {
+		if in.Sessions, err = scan.Sift(in.app.ctx, all, in.Skip, search.Reach, sieve.Passes); err != nil {
 			return err
 		}
 		defer func() {

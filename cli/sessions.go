@@ -2,6 +2,7 @@ package cli
 
 import (
 	"piscope/analyze/spend"
+	"piscope/internal/store"
 	"piscope/report"
 	"piscope/report/render"
 )
@@ -28,7 +29,7 @@ Examples:
 }
 
 func (c *sessionsCmd) run(a *app) error {
-	in, err := a.openAgents(c.targetFlags, c.filterFlags, false)
+	in, err := a.openRecent(c.targetFlags, c.filterFlags, store.Request{Runtimes: true})
 	if err != nil {
 		return err
 	}

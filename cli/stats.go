@@ -24,7 +24,7 @@ Examples:
 }
 
 func (c *statsCmd) run(a *app) error {
-	in, err := a.open(c.targetFlags, c.filterFlags, store.Newest)
+	in, err := a.openRecent(c.targetFlags, c.filterFlags, store.Request{Extent: store.Newest})
 	if err != nil {
 		return err
 	}

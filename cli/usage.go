@@ -39,7 +39,7 @@ func (c *usageCmd) run(a *app) error {
 	if distinct := len(slices.Compact(slices.Sorted(slices.Values(c.By)))); distinct == 0 || distinct > spend.MaxDimensions || distinct < len(c.By) {
 		return errors.New("--by takes one to four different keys, as in --by day,model")
 	}
-	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
+	in, err := a.openRecent(c.targetFlags, c.filterFlags, store.Request{})
 	if err != nil {
 		return err
 	}

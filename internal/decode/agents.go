@@ -15,14 +15,23 @@ import (
 // whether the result has usage of its own.
 func (d *Decoder) agentRuns(tool string, details gjson.Result, billed bool) []record.AgentRun {
 	switch tool {
-	case "agent_run", "agent_result":
+	case "agent_run":
+		return firstReports(d.supiTasks(record.SupiAgent, details, "tasks", billed))
+	case "agent_result":
 		return d.supiTasks(record.SupiAgent, details, "tasks", billed)
 	case "review_run":
-		return d.supiTasks(record.SupiReview, details, "results", billed)
+		return firstReports(d.supiTasks(record.SupiReview, details, "results", billed))
 	}
 	runs := d.subagents(details, billed)
 	for _, completion := range details.Get("completions").Array() {
 		runs = append(runs, d.subagents(completion, billed)...)
+	}
+	return runs
+}
+
+func firstReports(runs []record.AgentRun) []record.AgentRun {
+	for i := range runs {
+		runs[i].First = true
 	}
 	return runs
 }

@@ -69,7 +69,7 @@ func FuzzFramer(f *testing.F) {
 	f.Add(entryLine("x", strings.Repeat("x", limit))+"\r"+a+"\r", uint8(30))
 	f.Fuzz(func(t *testing.T, file string, size uint8) {
 		want := checkFile(t, file, record.SessionFile, size, limit)
-		if last := LastTime(strings.NewReader(file), int64(len(file))); last < 0 || last > maxTime {
+		if last := new(Tails).LastTime(strings.NewReader(file), int64(len(file))); last < 0 || last > maxTime {
 			t.Fatalf("the last time is %d", last)
 		}
 		if plainText(file) != file || !utf8.ValidString(file) || len(file) < 4 {

@@ -3,17 +3,25 @@ package decode
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"piscope/internal/record"
 )
 
+// Tails reads the ends of files, one at a time, with memory that it keeps.
+type Tails struct {
+	d      Decoder
+	window []byte
+}
+
 // LastTime is the time of a session's last whole entry, or 0. It reads only the
 // end of a plain file, and all of one that is compressed or reformatted.
-func LastTime(file io.ReaderAt, size int64) int64 {
-	var d Decoder
+func (t *Tails) LastTime(file io.ReaderAt, size int64) int64 {
+	d := &t.d
 	var e record.Entry
 	for _, window := range []int64{8 << 10, 256 << 10} {
-		tail := make([]byte, min(window, size))
+		t.window, d.content = slices.Grow(t.window[:0], int(window)), d.content[:0]
+		tail := t.window[:min(window, size)]
 		if _, err := file.ReadAt(tail, size-int64(len(tail))); err != nil {
 			return 0
 		}

@@ -57,6 +57,8 @@ type AgentRun struct {
 	Origin string // the package that ran it
 	// Key tells a run that several results report. It is empty if only one can.
 	Key string
+	// First is set if the result is known to be that of the call that started the run.
+	First bool
 	// ID is the package's own name for the run, which need not be unique.
 	ID, Label, Model string
 	Type             string // the kind of agent, as its package names it

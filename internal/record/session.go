@@ -36,6 +36,9 @@ type Session struct {
 	// FirstEntry is the time of the first entry, which a fork or a copy shares
 	// with its source even when no header leads from one to the other.
 	FirstEntry int64
+	// LastEntry is the time of the last one. It is looked up only in a file that was
+	// last modified before the period asked for, since an archive restores old times.
+	LastEntry int64
 
 	// Leaf is the id of the entry that an HTML export was at, which need not be its last.
 	Leaf string

@@ -4,9 +4,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -15,24 +12,24 @@ import (
 // ReadHeaders is the first pass. It fills in each session from the start of the
 // file at its Path, and returns one error for each, nil where that worked.
 func ReadHeaders(ctx context.Context, sessions []*record.Session) []error {
+	return ReadEnds(ctx, sessions, 0)
+}
+
+// ReadEnds is ReadHeaders that also sets the LastEntry of each file that was last modified before a time.
+func ReadEnds(ctx context.Context, sessions []*record.Session, before int64) []error {
 	errs := make([]error, len(sessions))
-	var next atomic.Int64
-	var running sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(sessions)) {
-		running.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(sessions); i = int(next.Add(1)) - 1 {
-				errs[i] = ctx.Err()
-				if errs[i] == nil {
-					errs[i] = readHeader(sessions[i])
-				}
+	inParallel(len(sessions), func() func(int) {
+		var tails decode.Tails
+		return func(i int) {
+			if errs[i] = ctx.Err(); errs[i] == nil {
+				errs[i] = readHeader(sessions[i], before, &tails)
 			}
-		})
-	}
-	running.Wait()
+		}
+	})
 	return errs
 }
 
-func readHeader(s *record.Session) error {
+func readHeader(s *record.Session, before int64, tails *decode.Tails) error {
 	f, err := os.Open(s.Path)
 	if err != nil {
 		return err
@@ -50,5 +47,11 @@ func readHeader(s *record.Session) error {
 		return err
 	}
 	s.Size, s.Modified = info.Size(), info.ModTime().UnixMilli()
-	return decode.Probe(f, s)
+	if err := decode.Probe(f, s); err != nil {
+		return err
+	}
+	if before != 0 && s.Modified < before && s.Native() {
+		s.LastEntry = tails.LastTime(f, s.Size)
+	}
+	return nil
 }

@@ -20,6 +20,7 @@ type reducer struct {
 	exports   *exports // nil without debug exports
 	billing   billing
 	problems  problems
+	skipped   skipped
 	// open holds the calls that events have started and not ended, by id. It outlives
 	// a file, since the next export of a process may have the end.
 	open map[string]*record.CallStart
@@ -107,6 +108,9 @@ func (r *reducer) add(e *record.Entry, key uint64) {
 		r.problems.add(record.RepeatedEntry, e.Line, "the entry repeats an earlier line; counted once")
 	} else {
 		r.tree.add(e, &r.problems)
+		if r.mayRepeatSkipped(e) {
+			r.catchUp()
+		}
 		e.Copy = r.replays.seen(e) || e.Copy
 		r.follow(e)
 	}

@@ -10,6 +10,7 @@ package scan
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"piscope/internal/decode"
@@ -31,6 +32,8 @@ type Options struct {
 	// Known, if set, is the sessions and the files left out of scope beside them.
 	// A sub-agent's spend belongs to its own file if that is any of these.
 	Known []*record.Session
+	// Skip is the sessions that end before the filter's dates. Consumers see nothing of them.
+	Skip map[*record.Session]bool
 	// ListPrices, if set, gives the rates to estimate unpriced usage with, or nil.
 	// It is asked for each such charge, on the caller's goroutine.
 	ListPrices func(model string) *record.Prices
@@ -45,6 +48,19 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
+	r := newReducer(sessions, o.Filter, consumers)
+	if o.Known != nil {
+		r.billing = newBilling(o.Known)
+	}
+	r.billing.ctx, r.billing.listPrices = ctx, o.ListPrices
+	if len(o.Skip) > 0 {
+		r.skipped = skipped{ctx: ctx, workers: workers, skip: o.Skip, rest: sessions}
+		sessions = slices.DeleteFunc(slices.Clone(sessions), func(s *record.Session) bool { return o.Skip[s] })
+	}
+	return r.run(ctx, sessions, workers, o.Progress)
+}
+
+func (r *reducer) run(ctx context.Context, sessions []*record.Session, workers int, progress func(int64)) ([]record.Problem, error) {
 	ctx, stop := context.WithCancel(ctx)
 	src := newSource(sessions, workers)
 	var running sync.WaitGroup
@@ -61,11 +77,6 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 		})
 	}
 
-	r := newReducer(sessions, o.Filter, consumers)
-	if o.Known != nil {
-		r.billing = newBilling(o.Known)
-	}
-	r.billing.ctx, r.billing.listPrices = ctx, o.ListPrices
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
@@ -75,8 +86,8 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 			}
 			<-b.decoded
 			r.reduce(b)
-			if o.Progress != nil {
-				o.Progress(b.diskBytes)
+			if progress != nil {
+				progress(b.diskBytes)
 			}
 			src.recycle(b)
 		}

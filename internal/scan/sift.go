@@ -5,9 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -15,21 +12,16 @@ import (
 
 // Sift returns, in order, the sessions of which passes accepts some piece of the
 // text as saved. Pieces overlap by reach bytes. A file that is not plain entries,
-// or that cannot be read, is kept for the pipeline to deal with.
-func Sift(ctx context.Context, sessions []*record.Session, reach int, passes func([]byte) bool) ([]*record.Session, error) {
+// that cannot be read or that is to be skipped, is kept for the pipeline to deal with.
+func Sift(ctx context.Context, sessions []*record.Session, skip map[*record.Session]bool, reach int, passes func([]byte) bool) ([]*record.Session, error) {
 	const pieceSize = 128 << 10 // stays in the core's own cache
 	stopped := make([]bool, len(sessions))
-	var next atomic.Int64
-	var running sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(sessions)) {
-		running.Go(func() {
-			piece := make([]byte, pieceSize+reach)
-			for i := int(next.Add(1)) - 1; i < len(sessions); i = int(next.Add(1)) - 1 {
-				stopped[i] = sessions[i].Native() && stops(ctx, sessions[i], piece, reach, passes)
-			}
-		})
-	}
-	running.Wait()
+	inParallel(len(sessions), func() func(int) {
+		piece := make([]byte, pieceSize+reach)
+		return func(i int) {
+			stopped[i] = !skip[sessions[i]] && sessions[i].Native() && stops(ctx, sessions[i], piece, reach, passes)
+		}
+	})
 	var kept []*record.Session
 	for i, s := range sessions {
 		if !stopped[i] {

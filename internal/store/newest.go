@@ -36,5 +36,5 @@ func lastActivity(s *record.Session) int64 {
 		return s.Created
 	}
 	defer f.Close()
-	return max(s.Created, decode.LastTime(io.NewSectionReader(f, s.Offset, s.Size), s.Size))
+	return max(s.Created, new(decode.Tails).LastTime(io.NewSectionReader(f, s.Offset, s.Size), s.Size))
 }

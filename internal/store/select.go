@@ -41,6 +41,8 @@ type Request struct {
 	Family bool
 	// Line, with OnlyOne, prefers the session that holds this line of its file.
 	Line int
+	// Since, if not 0, is a time before which nothing is wanted, so that files may be skipped.
+	Since int64
 }
 
 // A Selection is the files to read, and how they came to be chosen.
@@ -50,6 +52,8 @@ type Selection struct {
 	// Known is every file that a workspace was narrowed from, or nil. A sub-agent
 	// with a file among them has its spend there, whether or not that is read.
 	Known []*record.Session
+	// Skip is those of Sessions that end before the request's Since, and need no reading.
+	Skip map[*record.Session]bool
 	// Runtimes is the records of the observer lists among the targets.
 	Runtimes []record.Runtime
 	// Workspace is the absolute directory that the scope is limited to, if any.
@@ -61,6 +65,7 @@ type Selection struct {
 
 // Select finds the files that req asks for and reads their headers.
 func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
+	s.since = req.Since
 	sel, err := s.gather(ctx, req)
 	if err != nil {
 		return nil, err
@@ -90,6 +95,9 @@ func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
 		sel.Sessions = holdingLine(sel.Sessions, req.Line)
 		sel.Newest = len(req.Targets) == 0 || len(sel.Sessions) > 1
 		sel.Sessions, sel.Known = newest(sel.Sessions), nil
+	}
+	if len(sel.Sessions) > 1 && len(sel.Runtimes) == 0 {
+		sel.Skip = endedEarlier(sel.Sessions, req.Since)
 	}
 	return sel, ctx.Err()
 }
@@ -222,7 +230,7 @@ func (f *finder) pipe(ctx context.Context, name string, open func() (io.ReadClos
 // sessions reads the headers of the files found and returns, in order, those
 // that are sessions.
 func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
-	errs := scan.ReadHeaders(ctx, f.files)
+	errs := scan.ReadEnds(ctx, f.files, f.store.since)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ type Store struct {
 	Problems []record.Problem
 
 	typedDirs   []string // SessionsDirs as the flags gave them, or nil
+	since       int64    // of the request being selected
 	descendants bool
 	getenv      func(string) string
 	settings    map[string]*settingsFile

@@ -44,24 +44,30 @@ func within(workspace string) func(dir string) bool {
 // withRelatives drops the sessions marked OutOfScope, except for relatives of
 // the others: a fork must not be charged for what it copied from one of those.
 func withRelatives(sessions []*record.Session) []*record.Session {
-	return related(sessions, make(families))
+	return related(sessions, make(families), inScope)
 }
 
 // withSources is withRelatives, and also keeps what starts with the same entry:
 // no header leads to a source that was renamed, or past a fork that is gone.
 // A chance match only costs the reading.
 func withSources(sessions []*record.Session) []*record.Session {
+	return related(sessions, sameStart(sessions), inScope)
+}
+
+func inScope(s *record.Session) bool { return !s.OutOfScope }
+
+func sameStart(sessions []*record.Session) families {
 	kin := make(families)
 	for _, s := range sessions {
 		if s.FirstEntry != 0 {
 			kin.join(scan.FileKey(s.Path), "first:"+strconv.FormatInt(s.FirstEntry, 10))
 		}
 	}
-	return related(sessions, kin)
+	return kin
 }
 
-// related adds to kin the links that headers give, and keeps the families with a member in scope.
-func related(sessions []*record.Session, kin families) []*record.Session {
+// related adds to kin the links that headers give, and keeps the families with a member that is needed.
+func related(sessions []*record.Session, kin families, needed func(*record.Session) bool) []*record.Session {
 	for _, s := range sessions {
 		if s.ID != "" {
 			kin.join(scan.FileKey(s.Path), "id:"+s.ID)
@@ -76,7 +82,7 @@ func related(sessions []*record.Session, kin families) []*record.Session {
 	}
 	wanted := make(map[string]bool)
 	for _, s := range sessions {
-		if !s.OutOfScope {
+		if needed(s) {
 			wanted[kin.root(scan.FileKey(s.Path))] = true
 		}
 	}
