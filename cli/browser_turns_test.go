@@ -103,7 +103,7 @@ func browseFailedTurns(browser context.Context, t *testing.T) {
 
 // browseEveryLine follows each link to a line in the page of each format.
 func browseEveryLine(browser context.Context, t *testing.T) {
-	paths := map[string]string{"talkative": saveReport(t, historyShell(t, talkativeSession("talk", strings.ToUpper)))}
+	paths := map[string]string{"talkative": saveReport(t, historyShell(t, talkativeSession("loud", strings.ToUpper)))}
 	for name, file := range reportFixtures {
 		paths[name] = saveReport(t, demoShell(t), file, "--detail")
 	}

@@ -101,7 +101,7 @@ func (r *Reader) Add(e *record.Entry) {
 	r.count(e, answered)
 	if answered != nil && answered.Data.step != nil {
 		answered.Data.step.Result = r.outcome(e)
-		if answered.Data.turn == t || e.Line != r.Line { // else a place would not be in its own turn
+		if answered.Data.turn == t || !r.isPlace(e) { // else a place would not be in its own turn
 			return
 		}
 	}
@@ -175,3 +175,6 @@ func (r *Reader) End(s *record.Session) { r.session = s }
 
 // LastLine is where the last entry starts, or 0 if there is none.
 func (r *Reader) LastLine() int { return r.turn().LastLine }
+
+// isPlace reports whether e is the entry that was asked for, if any was.
+func (r *Reader) isPlace(e *record.Entry) bool { return r.Line > 0 && e.Line == r.Line }

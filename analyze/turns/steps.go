@@ -44,10 +44,10 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 		s.Kind, s.Name, s.Subject = Setting, "thinking", e.Thinking
 	case e.Prompt != nil:
 		s.Kind, s.Size = PromptChange, int64(tokenize.FromUnits(e.Prompt.Units))
-		if e.Line == r.Line || r.Sharing != nil {
+		if r.isPlace(e) || r.Sharing != nil {
 			s.Text = r.text(promptText(e.Prompt), folds.Aside)
 		}
-	case e.Line == r.Line:
+	case r.isPlace(e):
 		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
 		raw, mask := e.Raw, r.Redactor.Payload
 		if e.Event != nil { // its line may be Markdown
@@ -67,7 +67,7 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 
 // foldsAt folds nothing of the entry that was asked for.
 func (r *Reader) foldsAt(e *record.Entry) Folds {
-	if e.Line == r.Line {
+	if r.isPlace(e) {
 		return Folds{}
 	}
 	return analyze.OrZero(r.Folds)
