@@ -87,6 +87,11 @@ func browseFailedEvents(browser context.Context, t *testing.T) {
 			p.wantText("#event-detail", "code 7")
 			p.wantInView("#event-detail")
 		}
+		use("#event-detail a[href='#line=84']")
+		p.wantText("#conversation .revealed", "code 7")
+		p.wantInView("#conversation .revealed")
+		p.back()
+		p.wantInView("#event-detail")
 		use("#event-detail a[href='#tool=bash']")
 		p.wantEventRows(123, 124)
 		p.wantInView("#event-count")

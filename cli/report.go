@@ -107,14 +107,14 @@ func (c *reportCmd) html(in *input) (html []byte, err error) {
 func untilInterrupted(ctx context.Context, work func() ([]byte, error)) ([]byte, error) {
 	const grace = 100 * time.Millisecond // for a scan to stop and clear its progress bar
 	var result []byte
-	done := make(chan error, 1)
+	var err error
+	done := make(chan struct{})
 	go func() {
-		var err error
+		defer close(done)
 		result, err = work()
-		done <- err
 	}()
 	select {
-	case err := <-done:
+	case <-done:
 		return result, err
 	case <-ctx.Done():
 	}

@@ -47,7 +47,7 @@ function eventDetail(event, events, { raw = false, note } = {}) {
   const asked = call ? payloadTexts(call, payloadOf(call)).filter(([label]) => !own.some(([other]) => other === label)) : [];
   const texts = [...asked, ...own];
   const links = [
-    document.getElementById('conversation') && event.line > 0 && link({ line: event.line }, 'Show in the conversation'),
+    data.session.turns?.some((turn) => turn.parts.some((step) => stepIsAt(step, event.line))) && link({ line: event.line }, 'Show in the conversation'),
     call && link({ event: call.number }, 'The call'),
     end && link({ event: end.number }, event.callId ? 'The result' : 'The finished message'),
   ].filter(Boolean);
