@@ -19,7 +19,7 @@ func (s *EventSource) addTraced(e *record.Entry) {
 		Origin: originLabel(t.Origin), pane: t.Origin.Pane, Delta: t.Delta,
 		CallID: t.CallID, ParentCallID: t.ParentCallID, Tool: t.Tool, IsError: t.IsError || e.Failed() || t.HTTPStatus >= 400,
 	}
-	v.unfinished = t.Unfinished()
+	v.unfinished = t.Unfinished(e.Session.Traits)
 	v.Summary = t.Summary
 	if v.Summary == "" || s.options.Private {
 		v.Summary = describeEvent(t) + s.content(e)

@@ -52,7 +52,7 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 		raw, mask := e.Raw, r.Redactor.Payload
 		if e.Event != nil { // its line may be Markdown
 			s.Name, raw = e.Event.Type, e.Event.Payload
-			if e.Event.Unfinished() {
+			if e.Event.Unfinished(e.Session.Traits) {
 				mask = r.Redactor.UnfinishedPayload
 			}
 		}

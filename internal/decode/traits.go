@@ -11,7 +11,7 @@ var traits = map[record.Format]record.Traits{
 		Lacks: "A `--mode json` stream covers one run. Only its messages have times, and it does not always say which messages a compaction kept or an edit dropped.",
 	},
 	record.LoopTrace: {
-		Trace: true, EventCap: 1000,
+		Trace: true, EventCap: 1000, LateReplies: true,
 		Lacks: "A loop trace has only what happened while it was recorded, and no compactions, edits, branches or summary spend.",
 	},
 	record.DebugExport: {

@@ -58,8 +58,9 @@ type Event struct {
 }
 
 // Unfinished reports whether the payload holds a reply or a result only as far as it had come.
-func (e *Event) Unfinished() bool {
-	return e.Type == "message_update" || e.Type == "tool_execution_update" || e.Type == "message_start" && e.Role == Assistant
+func (e *Event) Unfinished(format Traits) bool {
+	ofReply := e.Type == "message_update" || e.Type == "message_start" && e.Role == Assistant
+	return ofReply && !format.LateReplies || e.Type == "tool_execution_update"
 }
 
 // An Origin is the Herdr pane that an event came from. Any part may be empty.

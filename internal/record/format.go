@@ -32,6 +32,8 @@ type Traits struct {
 	Whole bool
 	// SharedLines is set when one line can stand for several entries.
 	SharedLines bool
+	// LateReplies is set when an update holds its reply as it was when the file was saved.
+	LateReplies bool
 	// Runtimes is set for a list of processes, which holds no entries.
 	Runtimes bool
 	// EventCap is how many events the writer keeps before it drops the oldest
