@@ -19,7 +19,8 @@ func TestBrowserFigures(t *testing.T) {
 	}
 	browser := startBrowser(t)
 	for name, test := range map[string]func(context.Context, *testing.T){
-		"request": browseRequest, "session": browseSessionFigures, "history": browseHistoryFigures, "wording": browseFigureWording,
+		"request": browseRequest, "compaction": browseCompaction, "session": browseSessionFigures,
+		"history": browseHistoryFigures, "wording": browseFigureWording,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser, t) })
 	}
@@ -50,10 +51,10 @@ func steepSession() *st.Session {
 	return s
 }
 
-// wantAt waits for an address that matches a pattern, and for its end to be in view.
-func (p *tab) wantAt(pattern string) {
+// wantAt waits for an address, and for its end to be in view.
+func (p *tab) wantAt(fragment string) {
 	p.t.Helper()
-	p.want("/^" + pattern + "$/.test(location.hash)")
+	p.want(fmt.Sprintf("location.hash === %q", fragment))
 	p.want("((r) => r?.bottom > 0 && r.top < innerHeight)(document.querySelector('.revealed')?.getBoundingClientRect())")
 }
 
@@ -123,12 +124,12 @@ func browseHistoryFigures(browser context.Context, t *testing.T) {
 		use("#server-detail .error-count a")
 		p.wantText("#calls-detail", "mcp__harbor_db__describe_table: 3 calls, 1 error")
 		use("#calls-detail a.place")
-		p.wantAt(`#session=[^&]+&line=\d+`)
+		p.wantMatch("dialog[open] #sheet-title code")
 		p.back()
 		use("#calls-detail a[href^='#source=']")
 		p.wantInView("#source-detail")
 		use("#source-detail a.place")
-		p.wantAt(`#session=[^&]+&line=\d+`)
+		p.wantMatch("dialog[open] #sheet-title code")
 		p.back()
 		p.wantInView("#source-detail")
 		use("#source-detail .drawer-head a")
@@ -141,6 +142,7 @@ func browseFigureWording(browser context.Context, t *testing.T) {
 	p := openTab(browser, t, saveReport(t, historyShell(t, steepSession())))
 	p.wantText("#summary .tile:nth-child(4) strong", "404")
 	p.wantText("#summary .tile:nth-child(4)", "1 of 405 replies had no usage")
+	p.wantText("#turn-ranking", "all 405 replies as requests; the summary counts the 404")
 	p.click(".context-end td a")
 	p.wantText("#state-context", "line 5 is ~20k here and ~30k there")
 	if got, want := evalIn[string](p, "[fmt.tokens(-30863), fmt.duration(-90000), fmt.percent(-0.25), fmt.duration(9930264)].join()"), "-30.9k,-1m 30s,-25.0%,2h 46m"; got != want {
@@ -152,4 +154,19 @@ func browseFigureWording(browser context.Context, t *testing.T) {
 	}
 	p.do(chromedp.EmulateViewport(390, 800))
 	p.want("[...document.querySelectorAll(':is(#context, #why, #cache, #tools) .scroll')].every((e) => e.scrollWidth <= e.clientWidth)")
+}
+
+func browseCompaction(browser context.Context, t *testing.T) {
+	s := st.New("cut", "/w", testNow.AddDate(0, 0, -1))
+	s.Model(st.Sonnet)
+	s.User(strings.Repeat("abc ", 40000))
+	s.Reply(st.Reply{Text: "Read."})
+	s.Compact(s.User("Go on."), st.Summary{Text: "A long text was read."}) // line 6
+	s.Reply(st.Reply{Text: "Done."})
+	p := openTab(browser, t, saveReport(t, historyShell(t, s)))
+	evalIn[string](p, "location.hash = 'request=2'")
+	p.wantText("#request-detail", "fewer than the request before")
+	p.wantText("#request-detail", "Removed by the compaction\t-~53.3k") // the test provider counts 3 characters a token
+	p.click("#request-detail .notice a")
+	p.wantAt("#line=6")
 }

@@ -55,6 +55,13 @@ function requestCount({ sources, messages, exportBasis }) {
   return exportBasis ? messages.assistant : sources?.find((s) => s.key === 'replies')?.requests ?? 0;
 }
 
+// requestsNote says why the turns have more requests than the summary.
+function requestsNote(turns) {
+  const [here, there] = [turns.reduce((sum, turn) => sum + turn.requests, 0), requestCount(data.stats)];
+  return here > there && here === data.stats.messages.assistant &&
+    muted(`The turns count all ${fmt.count(here)} replies as requests; the summary counts the ${fmt.count(there)} that had usage.`);
+}
+
 function summaryTiles({ tokens, time, messages, toolCalls, cache, ...stats }) {
   const isTimed = time.first != null;
   const day = (ms) => h('span', { class: 'unbroken' }, fmt.time(ms).slice(0, 10));
@@ -99,13 +106,13 @@ function summaryLedger(stats) {
   const { recorded, copies, delegated } = stats.ledger;
   if (![recorded, delegated, stats.uncounted].some(hasSpend)) return null;
   const amount = recorded.cost > 0 || delegated.cost > 0 ? fmt.spend : (s) => `${fmt.tokens(s.tokens.total)} tokens`;
-  const term = (sign, spend, name, meaning, place) => h('div', { class: 'ledger-term' }, h('span', { class: 'ledger-sign' }, sign),
-    h('div', null, h('strong', null, place ? link(place, amount(spend)) : amount(spend)), ' ', name, muted(meaning)));
+  const term = (sign, spend, name, meaning, href) => h('div', { class: 'ledger-term' }, h('span', { class: 'ledger-sign' }, sign),
+    h('div', null, h('strong', null, href ? h('a', { href }, amount(spend)) : amount(spend)), ' ', name, muted(meaning)));
   return card('How the total is reached', h('div', { class: 'ledger' },
     term('', recorded, 'recorded', 'Pi’s own figure for each file, added up'),
     term('−', copies, 'copies', 'held by more than one file, as after a fork'),
-    term('+', delegated, 'delegated', 'sub-agents’ spend that Pi’s figure leaves out', hasSpend(delegated) && sourcePlace('delegated')),
-    term('=', stats, 'total', 'every request counted once')),
+    term('+', delegated, 'delegated', 'sub-agents’ spend that Pi’s figure leaves out', sourcePlace('delegated') && address.href(sourcePlace('delegated'))),
+    term('=', stats, 'total', 'every request counted once', data.why.sources?.length > 0 && '#why')),
   hasSpend(stats.uncounted) && muted(`${fmt.tokens(stats.uncounted.tokens.total)} tokens are uncounted: recorded where no rule applies, and in no total.`),
   hasSpend(stats.inherited) && muted(`${amount(stats.inherited)} of the total was copied in by a fork from a file that was not read.`));
 }

@@ -182,7 +182,7 @@ function conversationSection() {
   filter(Boolean(forThisReport.get('turns:failed')));
   return section('conversation', 'Conversation', absent,
     h('div', { class: 'controls' }, onlyFailed, count),
-    turns.length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking),
+    turns.length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking, requestsNote(turns)),
     h('div', { id: 'turn-list', class: 'card' }, h('h3', null, 'Turns in order'), !data.detail && needsDetail('the text of the turns'), list,
       h('small', { class: 'muted' }, 'A turn is a prompt and all that follows it up to the next. Context is the size after a reply, its output included, and growth is the change in that. A failed request ended in an error or was aborted. Sizes marked ~ are estimated as characters ÷ 4.')));
 }
