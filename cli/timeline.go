@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -163,11 +161,7 @@ func printPayload(in *input, options timeline.EventOptions, number int) error {
 		return &store.NotFoundError{Message: fmt.Sprintf("%s: no event %d; it has %s, numbered from 1",
 			in.Sessions[0].File, number, render.Plural(int64(total), "event"))}
 	}
-	var indented bytes.Buffer
-	if err := json.Indent(&indented, payload, "", "  "); err != nil {
-		return fmt.Errorf("event %d: %w", number, err)
-	}
-	if _, err := fmt.Fprintln(in.app.env.Stdout, escapeUnprintable(indented.String())); err != nil {
+	if _, err := fmt.Fprintln(in.app.env.Stdout, escapeUnprintable(record.Indent(string(payload)))); err != nil {
 		return fmt.Errorf("writing the output: %w", err)
 	}
 	in.app.printWarnings()

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
 
 	"piscope/analyze/agents"
+	"piscope/internal/record"
 	"piscope/report/render"
 )
 
@@ -123,9 +123,8 @@ func eventFacts(e agents.Event) *render.Facts {
 }
 
 func eventData(data json.RawMessage) string {
-	var out bytes.Buffer
-	if json.Indent(&out, data, "", "  ") != nil {
+	if !json.Valid(data) {
 		return string(data)
 	}
-	return out.String()
+	return record.Indent(string(data))
 }

@@ -1,7 +1,6 @@
 package branch
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -111,9 +110,8 @@ func unifiedTexts(prefix string, c NameChanges, before, after namedTexts, show f
 
 // IndentSchema spreads JSON over lines, so that a diff shows the key that changed.
 func IndentSchema(schema string) string {
-	var out bytes.Buffer
-	if json.Indent(&out, []byte(schema), "", "  ") != nil {
+	if !json.Valid([]byte(schema)) {
 		return schema
 	}
-	return out.String()
+	return record.Indent(schema)
 }

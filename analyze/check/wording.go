@@ -79,11 +79,10 @@ func parameterText(schema string, clean func(string) string) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	if decoder.Decode(&tool) != nil || encoder.Encode(mapStrings(tool.Parameters, clean)) != nil {
 		return "\n\n" + clean(schema)
 	}
-	return "\n\nParameters: " + strings.TrimSpace(out.String())
+	return "\n\nParameters: " + record.Indent(out.String())
 }
 
 func mapStrings(value any, change func(string) string) any {

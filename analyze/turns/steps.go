@@ -56,7 +56,7 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 				mask = r.Redactor.UnfinishedPayload
 			}
 		}
-		s.Text = r.text(gjson.GetBytes(mask(raw), "@pretty").Raw, folds.Aside)
+		s.Text = r.text(spread(string(mask(raw))), folds.Aside)
 	case s.Spend != nil:
 		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
 	default:
@@ -121,9 +121,17 @@ func (r *Reader) describeCall(s *Step, b *record.Block, workspace string, fold F
 			s.Subject = inline
 			return
 		}
-		args.Body = gjson.Get(masked, "@pretty").Raw
+		args.Body = spread(masked)
 	}
 	s.Subject, s.Diff, s.Text = analyze.RelativeTo(workspace, args.Path), args.Diff, r.text(args.Body, fold)
+}
+
+// spread indents JSON for reading, with each short list on one line.
+func spread(json string) string {
+	if record.TooDeepToIndent(json) {
+		return record.Indent(json)
+	}
+	return gjson.Get(json, "@pretty").Raw
 }
 
 // inlineArguments puts arguments on one line, as "src/a.go limit=20", if they fit.
