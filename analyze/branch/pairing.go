@@ -1,6 +1,8 @@
 package branch
 
 import (
+	"slices"
+
 	"piscope/internal/record"
 )
 
@@ -19,9 +21,11 @@ type CallBatch[T any] struct {
 	Calls   []ToolCall[T]
 	Waiting int
 	next    int // where to look first: results come in call order
-	parked  bool
-	Counted bool
-	At      record.Position
+	// unanswered lists the calls with each id, from when a result comes out of order.
+	unanswered map[string][]int
+	parked     bool
+	Counted    bool
+	At         record.Position
 	// Asked is when the reply ended, and answered when the latest result came.
 	Asked, answered int64
 }
@@ -108,15 +112,36 @@ func (p *Pairer[T]) open(e *record.Entry) *CallBatch[T] {
 }
 
 func (b *CallBatch[T]) answer(e *record.Entry) *ToolCall[T] {
-	for n := range b.Calls {
-		i := (b.next + n) % len(b.Calls)
-		if call := &b.Calls[i]; !call.Answered && call.ID == e.CallID {
-			call.Answered = true
-			b.Waiting, b.next, b.answered = b.Waiting-1, i+1, max(b.answered, e.Time)
-			return call
+	i, found := b.take(e.CallID)
+	if !found {
+		return nil
+	}
+	b.Calls[i].Answered = true
+	b.Waiting, b.next, b.answered = b.Waiting-1, i+1, max(b.answered, e.Time)
+	return &b.Calls[i]
+}
+
+// take finds the first unanswered call with an id, from next on and then from the start.
+func (b *CallBatch[T]) take(id string) (index int, found bool) {
+	if b.unanswered == nil {
+		if b.Waiting == 0 || b.Calls[b.next].ID == id {
+			return b.next, b.Waiting > 0
+		}
+		b.unanswered = make(map[string][]int)
+		for i := b.next; i < len(b.Calls); i++ {
+			b.unanswered[b.Calls[i].ID] = append(b.unanswered[b.Calls[i].ID], i)
 		}
 	}
-	return nil
+	calls := b.unanswered[id]
+	if len(calls) == 0 {
+		return 0, false
+	}
+	at, _ := slices.BinarySearch(calls, b.next)
+	at %= len(calls)
+	index = calls[at]
+	copy(calls[1:], calls[:at])
+	b.unanswered[b.Calls[index].ID] = calls[1:]
+	return index, true
 }
 
 // Elapsed is the time from the reply to its last result, if the file tells.

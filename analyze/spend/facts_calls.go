@@ -40,7 +40,8 @@ type CallFacts struct {
 // An askingReply is a reply with calls that are not settled yet.
 type askingReply struct {
 	key     factKey
-	settled []string // their ids, which can repeat even within one reply
+	settled int
+	byID    map[string]int64 // how many of those had each id, which can repeat even within one reply
 }
 
 // NewCallFacts returns a consumer that hands emit each row, valid during that call.
@@ -62,7 +63,7 @@ func (f *CallFacts) Add(e *record.Entry) {
 	key := f.entries.next(e)
 	for i := range e.Blocks {
 		if e.Counted() && e.Blocks[i].Kind == record.CallBlock {
-			f.waiting[e.Line] = &askingReply{key: key}
+			f.waiting[e.Line] = &askingReply{key: key, byID: make(map[string]int64)}
 			return
 		}
 	}
@@ -103,14 +104,9 @@ func (f *CallFacts) identify(c *calls.Call) (key factKey, request *string) {
 		}
 		return p.sum(), nil
 	}
-	var earlier int64
-	for _, other := range reply.settled {
-		if other == id {
-			earlier++
-		}
-	}
-	reply.settled = append(reply.settled, id)
-	if len(reply.settled) == c.BatchSize {
+	earlier := reply.byID[id]
+	reply.byID[id]++
+	if reply.settled++; reply.settled == c.BatchSize {
 		delete(f.waiting, c.CallLine)
 	}
 	return reply.key.child("call").text(id).numbers(earlier).sum(), new(reply.key.String())
