@@ -19,7 +19,7 @@ const shared = "analyze tokenize internal/record internal/redact "
 // mayImport is the rule in docs/architecture.md, by path within the module.
 // "analyze/*" stands for each package below analyze.
 var mayImport = map[string]string{
-	".": "cli",
+	".": "cli internal/temporary",
 	"cli": shared + "analyze/* report report/page report/render export export/rewrite " +
 		"internal/store internal/scan internal/decode internal/safefile",
 
@@ -47,14 +47,15 @@ var mayImport = map[string]string{
 	"analyze/branch":   shared,
 	"analyze":          "internal/record internal/redact",
 
-	"internal/store":    "internal/scan internal/decode internal/catalog internal/record internal/redact",
-	"internal/scan":     "internal/decode internal/record",
-	"internal/decode":   "internal/record",
-	"internal/catalog":  "internal/record",
-	"tokenize":          "internal/record",
-	"internal/record":   "",
-	"internal/redact":   "",
-	"internal/safefile": "",
+	"internal/store":     "internal/scan internal/decode internal/catalog internal/record internal/redact internal/temporary",
+	"internal/scan":      "internal/decode internal/record",
+	"internal/decode":    "internal/record",
+	"internal/catalog":   "internal/record",
+	"tokenize":           "internal/record",
+	"internal/record":    "",
+	"internal/redact":    "",
+	"internal/safefile":  "internal/temporary",
+	"internal/temporary": "",
 }
 
 // binaryImports maps the folder of each of the binary's own packages to what it

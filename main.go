@@ -9,9 +9,11 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 	_ "time/tzdata" // --timezone must work on a machine with no zone database
 
 	"piscope/cli"
+	"piscope/internal/temporary"
 )
 
 func main() {
@@ -19,9 +21,24 @@ func main() {
 	// A closed pipe then fails the write instead of killing the process, so
 	// temporary files are still removed.
 	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(cli.Run(ctx, os.Args[1:], cli.SystemEnv()))
+	os.Exit(cli.Run(untilSignal(), os.Args[1:], cli.SystemEnv()))
+}
+
+// untilSignal returns a context that the first signal ends. A second ends the
+// process, as soon as its temporary files are gone.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		exit := func() { os.Exit(130) }      // as a shell reports Ctrl-C
+		time.AfterFunc(10*time.Second, exit) // a disk may never answer
+		temporary.Abandon(exit)
+	}()
+	return ctx
 }
 
 // tuneCollector lets a run over one session end before the first collection,

@@ -45,7 +45,7 @@ func (a *app) execute(cmd runner) (err error) {
 	})
 	defer func() { err = errors.Join(err, a.store.Close()) }()
 	if a.SecretsFile != "" {
-		a.literals, err = a.store.Secrets(a.SecretsFile)
+		a.literals, err = a.store.Secrets(a.ctx, a.SecretsFile)
 		if err != nil {
 			return fmt.Errorf("--secrets-file: %w", err)
 		}

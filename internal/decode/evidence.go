@@ -27,7 +27,7 @@ func Evidence(raw io.Reader) ([]byte, error) {
 	if !startsEvidence(head) {
 		return nil, nil
 	}
-	data, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), text), MaxLine)) // a longer one fails as cut off
+	data, err := io.ReadAll(&limited{text: io.MultiReader(bytes.NewReader(head), text), limit: MaxSaved})
 	if err != nil {
 		return nil, err
 	}

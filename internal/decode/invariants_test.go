@@ -72,7 +72,7 @@ func (in *inspector) fields(v reflect.Value) {
 	case record.JSON:
 		in.json(x)
 	case record.Cost:
-		if sum := x.Input + x.Output + x.CacheRead + x.CacheWrite + x.Total; math.IsNaN(sum) || math.Abs(sum) > 5*maxDollars {
+		if sum := x.Input + x.Output + x.CacheRead + x.CacheWrite + x.Total; math.IsNaN(sum) || math.Abs(sum) > 5*record.MaxDollars {
 			in.t.Fatalf("the cost is %+v", x)
 		}
 	case record.ToolDecl:

@@ -1,8 +1,10 @@
 package decode
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/tidwall/gjson"
@@ -10,10 +12,17 @@ import (
 	"piscope/internal/record"
 )
 
+// maxBadRuntimes is how many warnings a list may earn before it is refused.
+const maxBadRuntimes = 1000
+
 // Runtimes reads saved `pi-agents list --json` output. It uses only the keys
 // that pi-agent-observer's README names, since the rest is outside its contract.
 func Runtimes(raw io.Reader, file string) ([]record.Runtime, []record.Problem, error) {
-	r, err := NewReader(raw)
+	text, err := PlainText(raw)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := newTextReader(bufio.NewReaderSize(&limited{text: text, limit: MaxSaved}, peekSize), raw)
 	var runtimes []record.Runtime
 	var problems []record.Problem
 	var s scanner
@@ -34,6 +43,9 @@ func Runtimes(raw io.Reader, file string) ([]record.Runtime, []record.Problem, e
 		for _, p := range b.Problems {
 			p.File = file
 			problems = append(problems, p)
+		}
+		if len(problems) > maxBadRuntimes {
+			return nil, nil, fmt.Errorf("over %d of its records are not runtimes", maxBadRuntimes)
 		}
 	}
 	if errors.Is(err, io.EOF) {

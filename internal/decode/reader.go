@@ -42,6 +42,11 @@ func NewReader(raw io.Reader) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newTextReader(in, raw)
+}
+
+// newTextReader reads in, which is the PlainText of raw.
+func newTextReader(in *bufio.Reader, raw io.Reader) (*Reader, error) {
 	r := &Reader{in: in, size: blockSize, maxLine: MaxLine}
 	start, err := peek(in, peekSize)
 	if err != nil { // Peek reports an error only once; the bytes before it still count

@@ -6,11 +6,8 @@ import (
 	"piscope/internal/record"
 )
 
-// Figures past these are damage, not spend, and would overflow a sum.
-const (
-	maxTokens  = 1e12
-	maxDollars = 1e9
-)
+// More tokens than this are damage, not spend, and would overflow a sum.
+const maxTokens = 1e12
 
 // usage reads a usage object. A figure that cannot be right is left out, and
 // sets badUsage.
@@ -99,7 +96,14 @@ func (d *Decoder) cost() (c record.Cost) {
 
 func (d *Decoder) tokens() int64 { return int64(math.Round(d.figure(0, maxTokens))) }
 
-func (d *Decoder) dollars() float64 { return d.figure(-maxDollars, maxDollars) }
+func (d *Decoder) dollars() float64 {
+	n := d.figure(-record.MaxDollars, record.MaxDollars)
+	if !record.Plausible(n) {
+		d.badUsage = true
+		return 0
+	}
+	return n
+}
 
 // figure reads a number within bounds. Null is how JavaScript writes a figure
 // that it does not have, so it is absent rather than wrong.

@@ -1,5 +1,7 @@
 package record
 
+import "math"
+
 // Usage is what one paid call consumed. The four counts do not overlap.
 type Usage struct {
 	Input, Output, CacheRead, CacheWrite int64
@@ -15,6 +17,19 @@ type Usage struct {
 // missing or add up to something else.
 type Cost struct {
 	Input, Output, CacheRead, CacheWrite, Total float64
+}
+
+// Amounts past these are damage: a sum would overflow, or a quotient. The least is
+// far below the noise that subtracting floats leaves.
+const (
+	MaxDollars   = 1e9
+	leastDollars = 1e-30
+)
+
+// Plausible reports whether an amount of dollars is one to calculate with.
+func Plausible(dollars float64) bool {
+	size := math.Abs(dollars)
+	return size == 0 || size >= leastDollars && size <= MaxDollars
 }
 
 // Tokens is the sum of the four counts.

@@ -14,6 +14,8 @@ import (
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
+
+	"piscope/internal/temporary"
 )
 
 const (
@@ -67,6 +69,7 @@ func (b *Batch) Create(name string) (err error) {
 	if err := b.Flush(); err != nil {
 		return err
 	}
+	defer temporary.Hold()()
 	if b.stage == "" {
 		if err := b.makeStage(path); err != nil {
 			return failure(path, err)
@@ -95,6 +98,9 @@ func (b *Batch) makeStage(path string) error {
 		near = missing[0]
 	}
 	b.stage, err = os.MkdirTemp(filepath.Dir(near), ".piscope-*.tmp") // with dirMode
+	if err == nil {
+		temporary.Add(b.stage)
+	}
 	return err
 }
 
@@ -145,6 +151,9 @@ func (b *Batch) Commit(ctx context.Context) error {
 	if err := b.sync(ctx); err != nil {
 		return err
 	}
+	// The hidden folder will hold the files that are replaced, until all is done or undone.
+	defer temporary.Hold()()
+	defer b.Abort()
 	for i := range b.names {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -166,7 +175,7 @@ func (b *Batch) Abort() {
 	for _, step := range slices.Backward(b.undo) {
 		_ = step() // the error that led here is the one to tell
 	}
-	_ = os.RemoveAll(b.stage)
+	_ = temporary.Remove(b.stage)
 	b.open, b.undo, b.stage = nil, nil, ""
 }
 

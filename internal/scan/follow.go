@@ -93,7 +93,7 @@ func (f *follower) tell(p record.Problem) {
 // poll feeds what is new. It opens the file each time, so that it sees one that
 // was renamed into place, and never stands in the way of that on Windows.
 func (f *follower) poll(ctx context.Context) error {
-	file, err := os.Open(f.session.Path)
+	file, err := Open(f.session.Path)
 	if err != nil {
 		return err
 	}
@@ -180,6 +180,8 @@ func checkLines(start []byte) error {
 	switch {
 	case bytes.HasPrefix(start, []byte{0x1f, 0x8b}):
 		return errors.New("it is compressed with gzip, and Pi appends only to plain files")
+	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")):
+		return errors.New("it is compressed with zstd, and Pi appends only to plain files")
 	case bytes.IndexByte(start[:min(len(start), 4)], 0) >= 0:
 		return errors.New("it is in UTF-16, and Pi appends only to files in UTF-8")
 	}

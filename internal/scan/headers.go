@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"io"
-	"os"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -30,7 +29,7 @@ func ReadEnds(ctx context.Context, sessions []*record.Session, before int64) []e
 }
 
 func readHeader(s *record.Session, before int64, tails *decode.Tails) error {
-	f, err := os.Open(s.Path)
+	f, err := Open(s.Path)
 	if err != nil {
 		return err
 	}

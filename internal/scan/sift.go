@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -32,7 +31,7 @@ func Sift(ctx context.Context, sessions []*record.Session, skip map[*record.Sess
 }
 
 func stops(ctx context.Context, s *record.Session, piece []byte, reach int, passes func([]byte) bool) bool {
-	f, err := os.Open(s.Path)
+	f, err := Open(s.Path)
 	if err != nil {
 		return false
 	}

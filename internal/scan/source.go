@@ -122,7 +122,7 @@ func (s *source) read(b *batch) {
 // open reads no further than the size first seen, so a file that keeps growing
 // still ends, and two passes over it agree.
 func (s *source) open(session *record.Session) (err error) {
-	s.file, err = os.Open(session.Path)
+	s.file, err = Open(session.Path)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type configValue struct {
 	gjson.Result
 	file    string
 	source  []byte // the file's text
-	items   []*configValue
+	depth   int    // how many more levels mean anything
 	keys    []string
 	members map[string]*configValue
 }
@@ -31,23 +31,35 @@ func parseConfigValue(data []byte, file string) *configValue {
 }
 
 func newConfigValue(r gjson.Result, file string, source []byte, depth int) *configValue {
-	v := &configValue{Result: r, file: file, source: source, members: make(map[string]*configValue)}
-	if r.Type == gjson.JSON && depth > 0 {
+	v := &configValue{Result: r, file: file, source: source, depth: depth}
+	if r.IsObject() && depth > 0 {
 		r.ForEach(func(key, value gjson.Result) bool {
-			if member := newConfigValue(value, file, source, depth-1); r.IsObject() {
-				v.set(key.Str, member)
-			} else {
-				v.items = append(v.items, member)
-			}
+			v.set(key.Str, newConfigValue(value, file, source, depth-1))
 			return true
 		})
 	}
 	return v
 }
 
+// entries yields an object's members, or an array's items. Those are made only now,
+// since one takes a hundred times the bytes that it may have in the file.
+func (v *configValue) entries(yield func(*configValue) bool) {
+	if v.IsArray() && v.depth > 0 {
+		v.ForEach(func(_, item gjson.Result) bool { return yield(newConfigValue(item, v.file, v.source, v.depth-1)) })
+	}
+	for _, key := range v.keys {
+		if !yield(v.members[key]) {
+			return
+		}
+	}
+}
+
 func (v *configValue) line() int { return lineAt(v.source, int64(v.Index)) }
 
 func (v *configValue) set(key string, member *configValue) {
+	if v.members == nil {
+		v.members = make(map[string]*configValue)
+	}
 	if v.members[key] == nil {
 		v.keys = append(v.keys, key)
 	}

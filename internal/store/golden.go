@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 )
@@ -17,7 +18,7 @@ var ErrDamagedGolden = errors.New("the golden file is damaged")
 // Golden reads a golden file. A missing one gives fs.ErrNotExist.
 func (s *Store) Golden(file string) (record.Golden, error) {
 	var g record.Golden
-	data, err := readConfig(s.Abs(file))
+	data, err := readText(scan.Open, s.Abs(file), decode.MaxSaved)
 	if errors.Is(err, fs.ErrNotExist) {
 		return g, err
 	}

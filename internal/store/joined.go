@@ -105,7 +105,7 @@ func continues(s, next *record.Session) bool {
 // findJoins returns the headers in a file's text, and whether that text is
 // stored as it is, so that their offsets are the file's too.
 func findJoins(ctx context.Context, file *record.Session) (joins []decode.Join, stored bool) {
-	f, err := os.Open(file.Path)
+	f, err := scan.Open(file.Path)
 	if err != nil {
 		return nil, false // the pass that reads the entries reports it
 	}
@@ -126,7 +126,7 @@ func findJoins(ctx context.Context, file *record.Session) (joins []decode.Join, 
 // without decoding those before it.
 func (s *Store) spoolText(ctx context.Context, file *record.Session) (path string, size int64, err error) {
 	open := func() (io.ReadCloser, error) {
-		f, err := os.Open(file.Path)
+		f, err := scan.Open(file.Path)
 		if err != nil {
 			return nil, err
 		}

@@ -193,8 +193,8 @@ func (m modelSpec) over(info catalog.Model, source string) catalog.Model {
 }
 
 // over replaces the rates of base that c sets. The result is unknown if input
-// or output is left without a rate, or if a rate is negative, which is how
-// routers say that the price varies.
+// or output is left without a rate, or if a rate is implausible or negative,
+// which is how routers say that the price varies.
 func (c *costSpec) over(base *record.Prices) *record.Prices {
 	if base == nil {
 		if c.Input == nil || c.Output == nil {
@@ -212,11 +212,15 @@ func (c *costSpec) over(base *record.Prices) *record.Prices {
 	if c.Tiers != nil {
 		p.Tiers = c.Tiers
 	}
-	negative := func(t record.Tier) bool { return min(t.Input, t.Output, t.CacheRead, t.CacheWrite) < 0 }
-	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 || slices.ContainsFunc(p.Tiers, negative) {
+	unusable := func(t record.Tier) bool { return !usableRates(t.Input, t.Output, t.CacheRead, t.CacheWrite) }
+	if !usableRates(p.Input, p.Output, p.CacheRead, p.CacheWrite) || slices.ContainsFunc(p.Tiers, unusable) {
 		return nil
 	}
 	return &p
+}
+
+func usableRates(rates ...float64) bool {
+	return !slices.ContainsFunc(rates, func(rate float64) bool { return rate < 0 || !record.Plausible(rate) })
 }
 
 func valueOr[T any](p *T, fallback T) T {

@@ -63,17 +63,13 @@ func object(members shapes, required ...string) shape {
 // each checks the members of an object, or the items of an array.
 func each(array bool, item shape) shape {
 	return func(v *configValue) *shapeFault {
-		items := v.items
 		switch {
 		case array && !v.IsArray():
 			return &shapeFault{at: v, cause: "must be an array"}
 		case !array && !v.IsObject():
 			return &shapeFault{at: v, cause: "must be an object"}
 		}
-		for _, key := range v.keys {
-			items = append(items, v.member(key))
-		}
-		for _, member := range items {
+		for member := range v.entries {
 			if fault := item(member); fault != nil {
 				if fault.key == "" {
 					fault.cause = "has an entry that " + fault.cause

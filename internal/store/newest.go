@@ -2,10 +2,10 @@ package store
 
 import (
 	"io"
-	"os"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
+	"piscope/internal/scan"
 )
 
 // newest returns the session in scope that was active last, or none. A person's
@@ -31,7 +31,7 @@ func newest(sessions []*record.Session) []*record.Session {
 // lastActivity prefers the time in the file to that of the file, which changes
 // when a history is copied or Pi migrates it.
 func lastActivity(s *record.Session) int64 {
-	f, err := os.Open(s.Path)
+	f, err := scan.Open(s.Path)
 	if err != nil {
 		return s.Created
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func (s *Store) readRuntimes(lists []*record.Session) ([]record.Runtime, error) 
 	var all []record.Runtime
 	index := make(map[string]int)
 	for _, list := range lists {
-		f, err := os.Open(list.Path)
+		f, err := scan.Open(list.Path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s", list.File, scan.Cause(err))
 		}

@@ -1,21 +1,28 @@
 package store
 
 import (
+	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
+	"piscope/internal/decode"
 	"piscope/internal/redact"
 	"piscope/internal/scan"
 )
 
 // Secrets reads the values to mask from a list with one a line, or from a .env file.
-func (s *Store) Secrets(file string) ([]string, error) {
+func (s *Store) Secrets(ctx context.Context, file string) ([]string, error) {
 	s.inputs = append(s.inputs, s.Abs(file))
-	data, err := readText(s.Abs(file)) // it may be a pipe from a password manager
+	path := s.Abs(file) // it may be a pipe from a password manager
+	data, err := unlessInterrupted(ctx, func() ([]byte, error) { return readText(os.Open, path, decode.MaxConfig) })
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", file, scan.Cause(err))
 	}
@@ -86,7 +93,7 @@ func trivial(value string) bool {
 func unquoteValue(raw string, following []string) (value string, more int) {
 	text := strings.TrimSpace(raw)
 	if text != "" && strings.ContainsAny(text[:1], "\"'`") {
-		all := strings.Join(append([]string{text}, following...), "\n")
+		all := strings.Join(append([]string{text}, following[:linesInQuote(text, following)]...), "\n")
 		for i := 1; i < len(all); i++ {
 			if all[i] == '\\' && all[0] == '"' {
 				i++
@@ -101,6 +108,25 @@ func unquoteValue(raw string, following []string) (value string, more int) {
 	}
 	value, _, _ = strings.Cut(strings.ReplaceAll(raw, "\t#", " #"), " #")
 	return strings.Trim(value, " \t\"'"), 0
+}
+
+// linesInQuote is how many of the following lines it takes to close the quote that
+// text starts with, or 0 if none does.
+func linesInQuote(text string, following []string) int {
+	quote := text[0]
+	for n, line := 0, text[1:]; ; n, line = n+1, following[n] {
+		for i := 0; i < len(line); i++ {
+			if line[i] == quote {
+				return n
+			}
+			if line[i] == '\\' && quote == '"' {
+				i++
+			}
+		}
+		if n == len(following) {
+			return 0
+		}
+	}
 }
 
 // inVariable returns the secrets of a value as it is written, and with its

@@ -59,7 +59,7 @@ bWFkZXVw1w==
 			"madeUp5x9Zq\nmadeUp6x9Zq", "bWFkZXVw1w==",
 		},
 	} {
-		got, err := storeWith(t, map[string]string{"list": text}).Secrets("list")
+		got, err := storeWith(t, map[string]string{"list": text}).Secrets(t.Context(), "list")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +69,7 @@ bWFkZXVw1w==
 
 func TestSecretsMustBeUnicode(t *testing.T) {
 	for _, text := range []string{"first\rcontrase\xf1a\r", "\xff\xfea\x00\n\x00\x00\xd8b\x00"} {
-		_, err := storeWith(t, map[string]string{"list": text}).Secrets("list")
+		_, err := storeWith(t, map[string]string{"list": text}).Secrets(t.Context(), "list")
 		if err == nil || !strings.HasPrefix(err.Error(), "list:2: not valid Unicode") {
 			t.Errorf("%q: %v", text, err)
 		}

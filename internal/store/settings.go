@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -101,11 +100,18 @@ func (s *Store) readObject(path string) (*configValue, bool) {
 	return file, true
 }
 
+// maxBrackets bounds the stack of the parser of comments, which has no limit on depth.
+const maxBrackets = 50_000
+
 // readJSONC reads a file that may have comments and trailing commas, and blanks them out.
 func (s *Store) readJSONC(path string) ([]byte, bool) {
 	data, ok := s.configText(path)
 	if !ok || json.Valid(data) {
 		return data, ok
+	}
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
+		s.badConfig(path, 0, fmt.Sprintf("ignored: not plain JSON, and has over %d lists and objects", maxBrackets))
+		return nil, false
 	}
 	// A comment on the last line needs its line end. Standardize keeps offsets.
 	plain, err := hujson.Standardize(append(bytes.TrimRight(data, " \t\r\n"), '\n'))
@@ -142,24 +148,15 @@ func (s *Store) badConfig(path string, line int, message string) {
 	s.note(record.Problem{Code: record.BadConfig, File: s.Shown(path), Line: line, Message: message})
 }
 
-func readConfig(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
-	}
-	return readText(path)
-}
+func readConfig(path string) ([]byte, error) { return readText(scan.Open, path, decode.MaxConfig) }
 
-func readText(path string) ([]byte, error) {
-	f, err := os.Open(path)
+func readText(open func(string) (*os.File, error), path string, limit int) ([]byte, error) {
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := decode.PlainText(f)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.LimitReader(text, decode.MaxLine))
+	return decode.WholeText(f, limit)
 }
 
 func lineAt(data []byte, offset int64) int {

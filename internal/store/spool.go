@@ -6,30 +6,26 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"piscope/internal/temporary"
 )
 
 // spool copies input that can be read only once to a private temporary file,
 // since every file is read at least twice: for its header and for its entries.
 func (s *Store) spool(ctx context.Context, name string, open func() (io.ReadCloser, error)) (string, error) {
-	tmp, err := os.CreateTemp("", "piscope-*")
+	tmp, err := createSpool()
 	if err != nil {
 		return "", fmt.Errorf("buffering %s: %w", name, err)
 	}
 	s.spooled = append(s.spooled, tmp.Name())
-	copied := make(chan error, 1)
-	go func() { // opening or reading a pipe cannot be interrupted, only abandoned
+	_, err = unlessInterrupted(ctx, func() (int64, error) {
 		in, err := open()
-		if err == nil {
-			_, err = io.Copy(tmp, in)
-			err = errors.Join(err, in.Close())
+		if err != nil {
+			return 0, err
 		}
-		copied <- err
-	}()
-	select {
-	case err = <-copied:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
+		n, err := io.Copy(tmp, in)
+		return n, errors.Join(err, in.Close())
+	})
 	err = errors.Join(err, tmp.Close())
 	if err != nil {
 		return "", fmt.Errorf("buffering %s: %w", name, err)
@@ -37,11 +33,37 @@ func (s *Store) spool(ctx context.Context, name string, open func() (io.ReadClos
 	return tmp.Name(), nil
 }
 
+func createSpool() (*os.File, error) {
+	defer temporary.Hold()()
+	tmp, err := os.CreateTemp("", "piscope-*")
+	if err == nil {
+		temporary.Add(tmp.Name())
+	}
+	return tmp, err
+}
+
+// unlessInterrupted abandons read when ctx ends: opening or reading a pipe cannot be interrupted.
+func unlessInterrupted[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
 // Close removes the store's temporary files.
 func (s *Store) Close() error {
 	var err error
 	for _, path := range s.spooled {
-		err = errors.Join(err, os.Remove(path))
+		err = errors.Join(err, temporary.Remove(path))
 	}
 	s.spooled = nil
 	return err
