@@ -17,7 +17,7 @@ type Ledger struct {
 	Delegated Spend `json:"delegated"`
 }
 
-// A Total is spend with each paid call counted once, and how it was reached.
+// A Total is spend with each request counted once, and how it was reached.
 type Total struct {
 	Spend
 	Estimate Estimate `json:"estimate"`

@@ -77,7 +77,7 @@ func DearerFirst(a, b Spend) int {
 // A KeyedSpend is the spend of one model, source or other group.
 type KeyedSpend struct {
 	Key string `json:"key"`
-	// Calls is the number of paid calls.
+	// Calls is the number of requests to a model.
 	Calls int64 `json:"requests"`
 	Spend
 	Estimate Estimate `json:"estimate"`
@@ -86,7 +86,7 @@ type KeyedSpend struct {
 // SpendBy groups spend under a key.
 type SpendBy struct{ Table[string, KeyedSpend] }
 
-// Add counts one paid call under key. Empty usage is no call.
+// Add counts one request under key. Empty usage is no request.
 func (s *SpendBy) Add(key string, u *record.Usage) {
 	if u.Empty() {
 		return

@@ -36,7 +36,7 @@ type checkCmd struct {
 }
 
 func (*checkCmd) Help() string {
-	return `Exits with status 4 if the run differs from the golden file, breaks a budget, or a budget cannot be judged.
+	return `A golden file is a stored snapshot of a run's figures. This exits with status 4 if the run differs from it or breaks a budget, or if either cannot be judged. Name the run, or give --workspace, -A or --current.
 
 Examples:
 

@@ -25,7 +25,7 @@ type eventsCmd struct {
 }
 
 func (*eventsCmd) Help() string {
-	return `Newest first. All filters must match, and all but --search are exact. Events can reveal local paths and server names.
+	return `SuPi is a set of extensions for Pi that can log to the session. Events are listed newest first. All filters must match, and all but --search are exact. Events can reveal local paths and server names.
 
 Examples:
 

@@ -11,7 +11,7 @@ import (
 )
 
 type factsCmd struct {
-	Table string `arg:"" enum:"requests,calls,sessions" help:"requests (a row for each charge), calls (each tool call) or sessions."`
+	Table string `arg:"" enum:"requests,calls,sessions" help:"requests (to a model), calls (of a tool) or sessions."`
 	targetFlags
 	filterFlags
 	Format render.Format `enum:"csv,jsonl" default:"csv" placeholder:"FORMAT" group:"Output:" help:"csv (the default) or jsonl."`

@@ -18,7 +18,7 @@ type mcpCmd struct {
 }
 
 func (*mcpCmd) Help() string {
-	return `Counts calls to a server's tools: direct, from a codemode script, or through the mcp proxy tool. A saved session cannot tell whether a server is connected.
+	return `Counts calls to a server's tools: direct, from a script run by Pi's codemode tool, or through the mcp proxy tool of pi-mcp-adapter. A saved session cannot tell whether a server is connected.
 
 Examples:
 

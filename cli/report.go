@@ -35,7 +35,7 @@ type reportCmd struct {
 }
 
 func (*reportCmd) Help() string {
-	return `One session or trace gives a page to explore it; several give a page on the history. The file works offline and makes no request.
+	return `One session or trace gives a page to explore it; several give a page on the history. The file works offline and loads nothing from the network.
 
 Examples:
 

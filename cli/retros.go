@@ -31,7 +31,7 @@ type retrosCmd struct {
 }
 
 func (*retrosCmd) Help() string {
-	return `Lists what SuPi's sub-agents said about their own runs, newest first. The default scope is the current workspace and all dates. The target may also be a saved evidence file. The prose is self-reported and may be sensitive.
+	return `SuPi, a set of extensions for Pi, asks each of its sub-agents how its run went. This lists the answers, newest first. The default scope is the current workspace and all dates. The target may also be a saved evidence file. The prose is self-reported and may be sensitive.
 
 Examples:
 

@@ -23,7 +23,7 @@ type timelineCmd struct {
 	Category  []string `placeholder:"NAME" group:"Scope:" help:"Only session, agent, prompt, tool or provider events. Repeatable."`
 	Type      []string `placeholder:"NAME" group:"Scope:" help:"Only events of this type, such as tool_call. Repeatable."`
 	Search    string   `placeholder:"TEXT" group:"Scope:" help:"Only events with TEXT in their type, summary or payload."`
-	Pane      string   `placeholder:"ID" group:"Scope:" help:"Only events from this Herdr pane."`
+	Pane      string   `placeholder:"ID" group:"Scope:" help:"Only events from this pane of Herdr, a terminal multiplexer."`
 	Tail      count    `placeholder:"N" group:"Output:" help:"Show the last N rows."`
 	NoCompact bool     `help:"List every delta instead of folding runs of them."`
 	Detail    bool     `help:"Add a masked preview of conversation text."`

@@ -19,7 +19,7 @@ type treeCmd struct {
 }
 
 func (*treeCmd) Help() string {
-	return `Shows forks, child sessions and sub-agent runs under what started them. A named session comes with its relatives, and a filter keeps the ancestors of what it matches. A target may also be saved output of "pi-agents list --json".
+	return `Shows forks, child sessions and sub-agent runs under what started them. A named session comes with its relatives, and a filter keeps the ancestors of what it matches. A target may also be saved output of pi-agent-observer's "pi-agents list --json".
 
 Examples:
 

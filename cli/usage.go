@@ -20,7 +20,7 @@ type usageCmd struct {
 }
 
 func (*usageCmd) Help() string {
-	return `Each paid call counts once, however many forks and backups hold it. Weeks start on Monday. A project is a workspace with its worktrees. A turn goes to the first commit made in it or later in its session.
+	return `Each request counts once, however many forks and backups hold it. Weeks start on Monday. A project is a workspace with its worktrees. A turn goes to the first commit made in it or later in its session.
 
 Examples:
 

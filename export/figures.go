@@ -43,7 +43,7 @@ func (f *figures) End(s *record.Session) {
 }
 
 // fill writes the figures into x. Counts are of what the files hold, copies
-// included, while spend counts each paid call once.
+// included, while spend counts each request once.
 func (f *figures) fill(x *Result) {
 	x.Spend = f.totals.Result().Spend
 	for _, file := range f.files {

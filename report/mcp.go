@@ -102,7 +102,7 @@ func mcpTools(tools []calls.MCPTool) *render.Table {
 }
 
 func mcpRequests(requests []calls.MCPRequests) *render.Table {
-	t := &render.Table{Heading: "Other requests, not counted above", Columns: append([]render.Column{{Name: "Request", Fit: render.CutEnd, Max: 32}}, callColumns()...)}
+	t := &render.Table{Heading: "Other calls, not counted above", Columns: append([]render.Column{{Name: "Kind", Fit: render.CutEnd, Max: 32}}, callColumns()...)}
 	for _, r := range requests {
 		t.Add(append([]render.Cell{render.Text(r.Kind)}, callCells(r.Stats)...)...)
 	}

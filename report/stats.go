@@ -38,8 +38,8 @@ func exportBasis(b spend.ExportBasis) string {
 			said = append(said, fmt.Sprintf(format, render.Plural(n, "debug export")))
 		}
 	}
-	say(b.FromEvents, "Messages, calls and times of %s come from events, so they cover only what was traced; spend covers the whole session.")
-	say(b.FromSummary, "Messages and calls of %s come from the session summary, since there are no events.")
+	say(b.FromEvents, "Messages, tool calls and times of %s come from events, so they cover only what was traced; spend covers the whole session.")
+	say(b.FromSummary, "Messages and tool calls of %s come from the session summary, since there are no events.")
 	say(b.Copies, "Another file already covers %s.")
 	if b.RoundedCost {
 		said = append(said, "The cost is approximate: a Markdown export rounds it.")
@@ -86,7 +86,7 @@ func addFile(f *render.Facts, file string) {
 
 func statsModels(r spend.StatsResult) *render.Table {
 	t := &render.Table{
-		Columns: slices.Concat([]render.Column{{Name: "Model", Max: 40}, {Name: "Calls", Drop: 6}}, spendColumns(render.Everywhere)),
+		Columns: slices.Concat([]render.Column{{Name: "Model", Max: 40}, {Name: "Requests", Short: "Req.", Drop: 6}}, spendColumns(render.Everywhere)),
 		Top:     8, More: "`piscope usage --by model` shows all",
 	}
 	t.Columns = append(t.Columns, estimateColumn(r.Estimate))

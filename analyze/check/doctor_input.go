@@ -83,7 +83,7 @@ func (d diagnosis) prices() []Finding {
 	if d.Total.Unpriced == 0 {
 		return []Finding{finding("unpriced", analyze.OK, "Every token has a price.")}
 	}
-	found := d.each(d.problems(record.Unpriced), "unpriced", "Unless the model is free, give it a cost in models.json for later calls.")
+	found := d.each(d.problems(record.Unpriced), "unpriced", "Unless the model is free, give it a cost in models.json for later requests.")
 	for i := range found {
 		found[i].Level = analyze.Info // a local model has no price, and nothing is wrong with it
 		found[i] = found[i].see(d.say.Command("usage --by model", nil))

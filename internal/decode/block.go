@@ -148,8 +148,8 @@ func (d *Decoder) keep(b *Block, line int) {
 	case d.badUsage:
 		b.warn(line, record.BadUsage, "left out a usage figure that is not a number, or is out of range")
 	case !e.HasUsage && (e.Role == record.Assistant || e.Kind == record.UsageEntry):
-		b.warn(line, record.MissingUsage, "a paid call records no usage, so its tokens and cost are unknown")
+		b.warn(line, record.MissingUsage, "a request records no usage, so its tokens and cost are unknown")
 	case e.HasUsage && e.Time == 0 && b.Format == record.SessionFile:
-		b.warn(line, record.MissingTime, "a paid call has no valid timestamp, so it belongs to no date")
+		b.warn(line, record.MissingTime, "a request has no valid timestamp, so it belongs to no date")
 	}
 }

@@ -2,7 +2,7 @@ package record
 
 import "math"
 
-// Usage is what one paid call consumed. The four counts do not overlap.
+// Usage is what one request consumed. The four counts do not overlap.
 type Usage struct {
 	Input, Output, CacheRead, CacheWrite int64
 	// CacheWrite1h is the part of CacheWrite that is kept for an hour.

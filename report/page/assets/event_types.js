@@ -15,7 +15,7 @@ const eventExplanations = new Map(Object.entries({
   // Derived from the entries of a session file.
   prompt: 'The user sent a message, which starts a run.',
   system_prompt: 'The system prompt or the declared tools were set or changed for the requests that follow.',
-  request: 'One call to the model and its reply. Its tokens count what was sent and what came back.',
+  request: 'One request to the model, and its reply. Its tokens count what was sent and what came back.',
   nested_call: 'A tool call made from inside another, such as a script. The model sees only the outer result.',
   user_bash: 'The user ran a shell command directly, without asking the model.',
   message: 'A message whose role is not user, assistant, system or tool result.',
