@@ -29,7 +29,7 @@ check: build
 lint: $(GOLANGCI)
 	$(GOLANGCI) run ./...
 
-# Rewrites golden/ and the output shown in the README. Read the diff before committing it.
+# Rewrites golden/ and the output shown in the docs. Read the diff before committing it.
 golden:
 	go test ./cli -run 'TestGolden|TestDocsShowRealOutput' -update
 
