@@ -46,19 +46,23 @@ func startsAgents(tool string) bool {
 
 func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, billed bool) []record.AgentRun {
 	var runs []record.AgentRun
-	receipt := details.Get("usageReceipt.taskIds")
+	// Each Get reads all the details, so none is made for each task.
+	receipt, batch, complete := details.Get("usageReceipt.taskIds"), details.Get("batchId").Str, details.Get("complete").Type != gjson.False
+	receipted := stringList(receipt)
+	slices.Sort(receipted)
 	for _, task := range objects(details.Get(list)) {
 		id, status := task.Get("taskId").Str, task.Get("status").Str
+		_, onReceipt := slices.BinarySearch(receipted, id)
 		run := record.AgentRun{
 			Origin: origin, ID: id, Label: cmp.Or(task.Get("conversationLabel").Str, id), Model: agentModel(task.Get("modelId").Str),
 			Status: runStatus(status), Reason: strings.TrimSpace(status + " " + task.Get("failureCode").Str),
-			Billed: billed && (!receipt.Exists() || slices.Contains(stringList(receipt), id)),
+			Billed: billed && (!receipt.Exists() || onReceipt),
 		}
 		run.CallsListed = task.Get("toolUses").Raw == "0"
-		if details.Get("complete").Type != gjson.False { // else other tasks of the batch are still to come
-			run.Launch = details.Get("batchId").Str
+		if complete { // else other tasks of the batch are still to come
+			run.Launch = batch
 		}
-		if batch := details.Get("batchId").Str; batch != "" && id != "" {
+		if batch != "" && id != "" {
 			run.Key = batch + "\x00" + id
 		}
 		runs = append(runs, d.withUsage(run, task))
@@ -70,20 +74,24 @@ func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, bi
 // which share most of a shape.
 func (d *Decoder) subagents(details gjson.Result, billed bool) []record.AgentRun {
 	var runs []record.AgentRun
-	for i, result := range objects(details.Get("results")) {
+	results, launch := details.Get("results"), launchID(details)
+	id, alone := cmp.Or(details.Get("runId").Str, details.Get("asyncId").Str), results.Get("#").Int() == 1
+	for i, result := range objects(results) {
 		run := d.withUsage(record.AgentRun{
 			Origin: record.ExampleSubagent, Label: result.Get("agent").Str, Model: agentModel(result.Get("model").Str), Billed: billed,
-			ID: cmp.Or(result.Get("runId").Str, details.Get("runId").Str, details.Get("asyncId").Str), File: result.Get("sessionFile").Str,
+			ID: cmp.Or(result.Get("runId").Str, id), File: result.Get("sessionFile").Str,
 		}, result)
 		run.Status, run.Reason = exitStatus(result)
-		run.Type, run.Launch = run.Label, cmp.Or(launchID(details), run.ID)
+		run.Type, run.Launch = run.Label, cmp.Or(launch, run.ID)
 		run.Calls, run.CallsListed = agentCalls(result)
 		if run.ID != "" || run.File != "" {
 			// A resumed run keeps its file and spends again, so the spend is part of the key.
 			where := cmp.Or(run.File, fmt.Sprint(run.ID, "/", cmp.Or(result.Get("index").Int(), int64(i))))
 			run.Origin, run.Key = record.PiSubagents, fmt.Sprint(where, "\x00", run.Usage.Tokens(), run.Usage.Output)
 		} else if result.Get("id").Str != "" && !result.Get("messages").Exists() {
-			run = d.ompTask(run, result, details)
+			if run = ompTask(run, result); alone && !run.HasUsage {
+				run = d.withUsage(run, details)
+			}
 		}
 		runs = append(runs, run)
 		if run.Origin == record.ExampleSubagent {

@@ -41,8 +41,9 @@ func ListsAgents(details gjson.Result) bool {
 }
 
 func listsRuns(details gjson.Result) bool {
+	totalled := details.Get("usage").IsObject()
 	return slices.ContainsFunc(objects(details.Get("results")), func(result gjson.Result) bool {
-		metered := result.Get("usage").IsObject() || details.Get("usage").IsObject()
+		metered := result.Get("usage").IsObject() || totalled
 		return result.Get("agent").Type == gjson.String && result.Get("exitCode").Exists() && metered
 	})
 }
@@ -66,14 +67,11 @@ func pooledAgent(details gjson.Result, billed bool) record.AgentRun {
 }
 
 // ompTask makes run one of oh-my-pi's tasks, whose id names its file.
-func (d *Decoder) ompTask(run record.AgentRun, result, details gjson.Result) record.AgentRun {
+func ompTask(run record.AgentRun, result gjson.Result) record.AgentRun {
 	run.Origin, run.ID, run.Link = record.OhMyPi, result.Get("id").Str, record.ByFolder
 	run.Label, run.Model = run.ID, cmp.Or(agentModel(result.Get("resolvedModel").Str), run.Model)
 	if result.Get("aborted").Bool() {
 		run.Status, run.Reason = record.Aborted, "aborted"
-	}
-	if !run.HasUsage && details.Get("results.#").Int() == 1 {
-		return d.withUsage(run, details)
 	}
 	return run
 }
@@ -109,11 +107,11 @@ const SlashResult = "subagent-slash-result"
 // at first with placeholders that have spent nothing.
 func (d *Decoder) slashRuns(raw []byte) []record.AgentRun {
 	details := gjson.ParseBytes(raw)
-	runs := d.subagents(details.Get("result.details"), false)
+	runs, request := d.subagents(details.Get("result.details"), false), details.Get("requestId").Str
 	for i := range runs {
 		run := &runs[i]
 		run.Origin = record.PiSubagents
-		if request := details.Get("requestId").Str; run.Key == "" && request != "" {
+		if run.Key == "" && request != "" {
 			run.Key = fmt.Sprint(request, "/", i, "\x00", run.Usage.Tokens(), run.Usage.Output)
 		}
 	}
