@@ -58,3 +58,40 @@ func checkWhyAddsUp(t *testing.T, attributed why.Result, usage spend.UsageResult
 		t.Fatalf("the sources have $%.7f and %.0f tokens; usage has %+v", cost, tokens, usage.Spend)
 	}
 }
+
+// FuzzDates checks that a period is in order, and that a day or month that was typed is the one that it starts in.
+func FuzzDates(f *testing.F) {
+	for _, seed := range []string{"2026-09-06", "2026-02", "2026-07-04 09:30+02:00", "Yesterday", "36500d"} {
+		f.Add(seed)
+	}
+	zone, err := time.LoadLocation("America/Santiago") // its clocks skip midnight
+	if err != nil {
+		f.Skip(err)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		first, last, err := parseWhen(text, testNow.In(zone))
+		if err != nil {
+			return
+		}
+		typed := strings.Contains(text, "-") && !strings.Contains(text, ":")
+		if last.Before(first) || typed && !(strings.HasPrefix(first.Format(time.DateOnly), text) && strings.HasPrefix(last.Format(time.DateOnly), text)) {
+			t.Fatalf("got %v to %v", first, last)
+		}
+	})
+}
+
+// FuzzCommitLines takes any output of git. The spend goes to a hash in it, or is uncommitted.
+func FuzzCommitLines(f *testing.F) {
+	f.Add("[main (root-commit) 3f78685] Fix the cart\n 1 file changed")
+	f.Add("hook\r\n[detached HEAD 0123456789ab]\r\n")
+	f.Fuzz(func(t *testing.T, output string) {
+		s := turnsSession("commit", 0)
+		call := s.Call("bash", sessiontest.Object("command", "git commit"))
+		s.Reply(sessiontest.Reply{Calls: []sessiontest.Call{call}, Usage: sessiontest.Sonnet.Price(1000, 100, 0, 0)})
+		s.Result(call, sessiontest.Result{Text: output})
+		rows := strings.Split(shell{}.ok(t, "usage", saveSessions(t, t.TempDir(), s)[0], "--by", "commit", "--format", "csv").Stdout, "\n")
+		if key, _, _ := strings.Cut(rows[1], ","); key != spend.Uncommitted && !strings.Contains(output, " "+key+"]") {
+			t.Fatalf("got %q", rows)
+		}
+	})
+}
