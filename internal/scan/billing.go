@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"piscope/internal/record"
@@ -95,9 +96,9 @@ func (b *billing) delegate(model string, u *record.Usage) {
 
 func (b *billing) chargeRuns(e *record.Entry) {
 	b.children.link(b.ctx, e)
+	completeModels(e)
 	for i := range e.Runs {
 		run := &e.Runs[i]
-		run.Model = fullModel(e, run.Model)
 		if run.Child == e.Session || run.Child != nil && run.Child.Empty {
 			run.Child = nil // that file does not hold the spend
 		}
@@ -122,25 +123,32 @@ func (b *billing) chargeRuns(e *record.Entry) {
 	}
 }
 
-// fullModel gives a run's model the provider that it lacks, if the parent or
+// completeModels gives each run's model the provider that it lacks, if the parent or
 // another run of e uses the same model.
-func fullModel(e *record.Entry, model string) string {
-	id := strings.TrimPrefix(model, record.NoProvider)
-	same := func(other string) bool {
-		_, otherID, _ := strings.Cut(other, "/")
-		return id != "" && otherID == id && other != model
-	}
-	for _, other := range [...]string{e.Setting.Model, e.Setting.Behind} {
-		if same(other) {
-			return other
+func completeModels(e *record.Entry) {
+	byID := make(map[string]string)
+	for _, run := range slices.Backward(e.Runs) { // so that the first wins
+		if !strings.HasPrefix(run.Model, record.NoProvider) {
+			_, id, _ := strings.Cut(run.Model, "/")
+			byID[id] = run.Model
 		}
 	}
 	for i := range e.Runs {
-		if id != model && same(e.Runs[i].Model) {
-			return e.Runs[i].Model
+		run := &e.Runs[i]
+		id := strings.TrimPrefix(run.Model, record.NoProvider)
+		same := func(other string) bool {
+			_, otherID, _ := strings.Cut(other, "/")
+			return id != "" && otherID == id && other != run.Model
+		}
+		switch {
+		case same(e.Setting.Model):
+			run.Model = e.Setting.Model
+		case same(e.Setting.Behind):
+			run.Model = e.Setting.Behind
+		case id != run.Model && same(byID[id]):
+			run.Model = byID[id]
 		}
 	}
-	return model
 }
 
 // billedAgain is the part of e's usage that an earlier result reported. A result
