@@ -97,3 +97,15 @@ func TestCostlyTinyCosts(t *testing.T) {
 		}
 	}
 }
+
+func TestCostlyListsOfEmptyRecords(t *testing.T) {
+	for _, c := range []struct{ command, start, want string }{
+		{"retros", `{"filters":{},"records":[`, "over 2000000 commas"},
+		{"tree", `[{"observedStatus":"stale","state":{"runtimeId":"a"}},`, "over 1000 of its records"},
+	} {
+		file := putFile(t, filepath.Join(t.TempDir(), "list.json"), c.start+strings.Repeat("{},", 1<<20))
+		if out := (shell{}).run(t, c.command, file); out.Status != exitError || !strings.Contains(out.Stderr, c.want) {
+			t.Errorf("%s: status %d\n%.500s", c.command, out.Status, out.Stderr)
+		}
+	}
+}

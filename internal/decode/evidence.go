@@ -14,6 +14,9 @@ import (
 // collector have the same number, or none.
 const EvidenceVersion = 1
 
+// maxEvidenceValues bounds memory, since an empty record takes a hundred times its bytes.
+const maxEvidenceValues = 2_000_000
+
 // Evidence returns the JSON of a file of saved retrospectives, piscope's or the
 // SuPi collector's. For any other file it returns nil and reads only the start.
 func Evidence(raw io.Reader) ([]byte, error) {
@@ -30,6 +33,9 @@ func Evidence(raw io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(&limited{text: io.MultiReader(bytes.NewReader(head), text), limit: MaxSaved})
 	if err != nil {
 		return nil, err
+	}
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte(",")) > maxEvidenceValues {
+		return nil, fmt.Errorf("the evidence file has over %d commas and braces; save a shorter period", maxEvidenceValues)
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(struct{}))); ok {
 		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))

@@ -31,11 +31,17 @@ type configString struct {
 	value       string
 }
 
+// deepestKept is how many of the innermost levels eachString is sure to remember.
+const deepestKept = 10_000
+
 // eachString checks no grammar, so that a file with comments or a slip in it
 // still gives up its keys.
 func eachString(text string, use func(configString)) {
 	stack := []configString{{}}
 	for i := 0; i < len(text); i++ {
+		if len(stack) > 2*deepestKept {
+			stack = slices.Delete(stack, 0, deepestKept)
+		}
 		top := &stack[len(stack)-1]
 		switch text[i] {
 		case '{':

@@ -36,7 +36,7 @@ func FuzzSettings(f *testing.F) {
 
 func TestCommentedFileOfEndlessDepth(t *testing.T) {
 	s := storeWith(t, map[string]string{"models.json": strings.Repeat("[", 8<<20)})
-	if s.Model("p/m"); len(s.Problems) != 1 || !strings.Contains(s.Problems[0].Message, "lists and objects") {
+	if s.Model("p/m"); len(s.Problems) != 1 || !strings.Contains(s.Problems[0].Message, "over 100000 commas") {
 		t.Errorf("got %+v", s.Problems)
 	}
 }

@@ -100,8 +100,8 @@ func (s *Store) readObject(path string) (*configValue, bool) {
 	return file, true
 }
 
-// maxBrackets bounds the stack of the parser of comments, which has no limit on depth.
-const maxBrackets = 50_000
+// maxCommented bounds the values given to the parser of comments, which keeps them all and has no limit on depth.
+const maxCommented = 100_000
 
 // readJSONC reads a file that may have comments and trailing commas, and blanks them out.
 func (s *Store) readJSONC(path string) ([]byte, bool) {
@@ -109,8 +109,8 @@ func (s *Store) readJSONC(path string) ([]byte, bool) {
 	if !ok || json.Valid(data) {
 		return data, ok
 	}
-	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
-		s.badConfig(path, 0, fmt.Sprintf("ignored: not plain JSON, and has over %d lists and objects", maxBrackets))
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{"))+bytes.Count(data, []byte(",")) > maxCommented {
+		s.badConfig(path, 0, fmt.Sprintf("ignored: not plain JSON, and has over %d commas and brackets", maxCommented))
 		return nil, false
 	}
 	// A comment on the last line needs its line end. Standardize keeps offsets.
