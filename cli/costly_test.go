@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -107,5 +108,32 @@ func TestCostlyListsOfEmptyRecords(t *testing.T) {
 		if out := (shell{}).run(t, c.command, file); out.Status != exitError || !strings.Contains(out.Stderr, c.want) {
 			t.Errorf("%s: status %d\n%.500s", c.command, out.Status, out.Stderr)
 		}
+	}
+}
+
+// Each call of a wide reply keeps a key of its own, though ids repeat and results come last first.
+func TestCostlyWideReply(t *testing.T) {
+	const calls = 3000
+	s := turnsSession("wide", 0)
+	batch := make([]sessiontest.Call, calls)
+	for i := range batch {
+		batch[i] = s.Call("read", sessiontest.Object("path", "a.go"))
+		batch[i].ID = fmt.Sprint("call", i/3)
+	}
+	s.Reply(sessiontest.Reply{Calls: batch, Usage: sessiontest.Sonnet.Price(10, 10, 0, 0)})
+	for _, call := range slices.Backward(batch) {
+		s.Result(call, sessiontest.Result{Text: "ok"})
+	}
+	keys := make(map[string]bool)
+	rows := shell{}.ok(t, "facts", "calls", saveSessions(t, t.TempDir(), s)[0], "--format", "csv").Stdout
+	for _, row := range slices.Collect(strings.Lines(rows))[1:] {
+		key, rest, _ := strings.Cut(row, ",")
+		if keys[key] || !strings.Contains(rest, ",ok,") {
+			t.Fatalf("repeated or unanswered: %s", row)
+		}
+		keys[key] = true
+	}
+	if len(keys) != calls {
+		t.Errorf("%d rows", len(keys))
 	}
 }

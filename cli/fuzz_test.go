@@ -74,7 +74,8 @@ func FuzzDates(f *testing.F) {
 			return
 		}
 		typed := strings.Contains(text, "-") && !strings.Contains(text, ":")
-		if last.Before(first) || typed && !(strings.HasPrefix(first.Format(time.DateOnly), text) && strings.HasPrefix(last.Format(time.DateOnly), text)) {
+		within := strings.HasPrefix(first.Format(time.DateOnly), text) && strings.HasPrefix(last.Format(time.DateOnly), text)
+		if last.Before(first) || typed && !within {
 			t.Fatalf("got %v to %v", first, last)
 		}
 	})
