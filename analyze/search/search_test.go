@@ -22,7 +22,9 @@ const secret = "ghp_" + "Xk29Lm38Qp47Rs56Tu65Vw74Yz83Ab92Cd01"
 func shop() *st.Session {
 	s := st.New("shop", "/home/dev/shop", analyzetest.Now.Add(-time.Hour))
 	first := s.User("Fix the \"Café\" page")
-	step := func(tool string, args any, r st.Result) { s.Run(st.Reply{}, st.Step{Tool: tool, Args: args, Result: r}) }
+	step := func(tool string, args any, r st.Result) {
+		s.Run(st.Reply{}, st.Step{Tool: tool, Args: args, Result: r})
+	}
 	step("bash", st.Object("command", "npm test", "timeout", 4711), st.Result{Text: "Cannot find\nmodule left-pad; token " + secret, IsError: true})
 	step("edit", st.Object("path", "src/theme.ts", "oldText", "red", "newText", "teal"), st.Result{Text: "done"})
 	step("edit", st.Object("path", "/home/dev/shop/src/theme.ts", "oldText", "x", "newText", "y"), st.Result{Text: "no match", IsError: true})
