@@ -214,7 +214,7 @@ func browseMarkup(browser context.Context, t *testing.T) {
 	for name, target := range inEachFormat(t, s, markup) {
 		t.Run(name, func(t *testing.T) {
 			p := openTab(browser, t, saveReport(t, shell{}, target, "--detail"))
-			inert := func(string) { p.want("document.scripts.length === 2 && !document.querySelector('img, [onerror]')") }
+			inert := func(string) { p.want("document.scripts.length === 3 && !document.querySelector('img, [onerror]')") }
 			inert("")
 			if name == "history" {
 				p.wantText("#session-table", markup)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,9 +40,17 @@ func saveReport(t testing.TB, sh shell, args ...string) string {
 // reportData writes a report and decodes the data inside it.
 func reportData(t testing.TB, sh shell, args ...string) page.Data {
 	t.Helper()
-	_, rest, _ := strings.Cut(fileText(t, saveReport(t, sh, args...)), `<script id="data" type="application/json">`)
-	data, _, _ := strings.Cut(rest, "</script>")
-	return decodeJSON[page.Data](t, data)
+	text := fileText(t, saveReport(t, sh, args...))
+	element := func(id string) string {
+		_, rest, _ := strings.Cut(text, `<script id="`+id+`" type="application/json">`)
+		content, _, _ := strings.Cut(rest, "</script>")
+		return content
+	}
+	data := decodeJSON[page.Data](t, element("data"))
+	if data.Session != nil {
+		data.Session.Payloads = decodeJSON[[]json.RawMessage](t, element("payloads"))
+	}
+	return data
 }
 
 // talkativeSession has say(KIND) in every kind of conversation text. Its calls

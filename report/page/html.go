@@ -1,7 +1,6 @@
 package page
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -11,6 +10,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/internal/redact"
 	"piscope/report"
 	"piscope/report/render"
@@ -29,13 +29,14 @@ func Write(w io.Writer, page Data, r *redact.Redactor, scrub func(string) string
 	for _, item := range page.Why.Items {
 		page.ItemTitles = append(page.ItemTitles, report.CarriedTitle(item.Item))
 	}
-	data, err := render.PageJSON(page, r, scrub)
+	data, err := embeddedJSON(page, r, scrub)
 	if err != nil {
 		return err
 	}
-	// With no < in it, the data cannot close its element or open a comment.
-	data = bytes.ReplaceAll(data, []byte("<"), []byte(`\u003c`))
-
+	payloads, err := embeddedJSON(analyze.OrZero(page.Session).Payloads, r, scrub)
+	if err != nil {
+		return err
+	}
 	frame, err := assets.ReadFile("assets/page.html")
 	if err != nil {
 		return err
@@ -52,8 +53,14 @@ func Write(w io.Writer, page Data, r *redact.Redactor, scrub func(string) string
 	policy := fmt.Sprintf("default-src 'none'; script-src '%s'; style-src '%s'; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style))
 	// One pass, so that a title which holds a placeholder stays as it is.
 	_, err = strings.NewReplacer("{{policy}}", policy, "{{title}}", html.EscapeString(render.Clean(scrub(r.String(page.Title)))),
-		"{{style}}", style, "{{data}}", string(data), "{{script}}", script).WriteString(w, string(frame))
+		"{{style}}", style, "{{data}}", data, "{{payloads}}", payloads, "{{script}}", script).WriteString(w, string(frame))
 	return err
+}
+
+// embeddedJSON has no < in it, so it cannot close its element or open a comment.
+func embeddedJSON(v any, r *redact.Redactor, scrub func(string) string) (string, error) {
+	data, err := render.PageJSON(v, r, scrub)
+	return strings.ReplaceAll(string(data), "<", `\u003c`), err
 }
 
 // joinAssets joins files in the order of their names. A browser hashes text

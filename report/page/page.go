@@ -86,7 +86,7 @@ type Session struct {
 	Events     []Event `json:"events"`
 	EventCount int     `json:"eventCount"`
 	// Payloads holds, with Detail, those that fitted the page's budget.
-	Payloads []json.RawMessage `json:"payloads"`
+	Payloads []json.RawMessage `json:"-"` // the page has them in an element of their own
 }
 
 // An Event is an event, and where its payload is.

@@ -4,6 +4,10 @@
 
 const data = JSON.parse(document.getElementById('data').textContent);
 
+// Payloads are most of a large page, so they are parsed only when one is first wanted.
+let payloads;
+const payloadAt = (index) => (payloads ??= JSON.parse(document.getElementById('payloads').textContent))[index];
+
 // h('td', {class: 'number', onclick}, child, ...) makes an element. A child is
 // a node, text, or a list of those; null and false are left out.
 function h(tag, attributes, ...children) {

@@ -25,7 +25,7 @@ function eventKin(event, events, types, step) {
   return null;
 }
 
-const payloadOf = (event) => (event?.payload == null ? null : data.session.payloads[event.payload]);
+const payloadOf = (event) => (event?.payload == null ? null : payloadAt(event.payload));
 
 function eventRaw(event, isOpen) {
   if (event.payloadBytes === 0) return muted('This event has no payload of its own.');

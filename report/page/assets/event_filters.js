@@ -77,7 +77,7 @@ function eventSearch(query) {
   return (e) => {
     if (e.type.toLowerCase().includes(text) || e.summary.toLowerCase().includes(text)) return true;
     if (e.payload == null) return false;
-    if (!searchablePayloads.has(e.payload)) searchablePayloads.set(e.payload, JSON.stringify(data.session.payloads[e.payload]).toLowerCase());
+    if (!searchablePayloads.has(e.payload)) searchablePayloads.set(e.payload, JSON.stringify(payloadAt(e.payload)).toLowerCase());
     const payload = searchablePayloads.get(e.payload);
     return payload.includes(text) || (escaped !== text && payload.includes(escaped));
   };

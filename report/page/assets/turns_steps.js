@@ -27,7 +27,7 @@ function diffLines(text) {
 
 // sharedText is a text that the page holds once, in a payload.
 function sharedText({ payload, path }) {
-  return path.reduce((value, key) => value?.[key], data.session.payloads[payload])?.replace(/^[\r\n]+/, '').trimEnd();
+  return path.reduce((value, key) => value?.[key], payloadAt(payload))?.replace(/^[\r\n]+/, '').trimEnd();
 }
 
 // stepText shows the start and the end of a text, and on request all that the page holds of it.
