@@ -20,9 +20,9 @@ const (
 // escapes, and that no mask can have put there. It is a list of one, or nil.
 func anchorOf(text string) []string {
 	breaks := func(r rune) bool { return r < ' ' || r == utf8.RuneError || strings.ContainsRune(`"\/[]`, r) }
-	best := ""
+	best, mask := "", redact.Mask
 	for part := range strings.FieldsFuncSeq(text, breaks) {
-		if len(part) > len(best) && !strings.Contains(redact.Mask, strings.ToUpper(part)) {
+		if len(part) > len(best) && !strings.Contains(mask, strings.ToUpper(part)) {
 			best = part
 		}
 	}
