@@ -120,7 +120,7 @@ func checkText(t *testing.T, quoted string) {
 }
 
 func TestEscapesAtEveryOffset(t *testing.T) {
-	for offset := range 100 {
+	for offset := range 140 {
 		for _, tail := range []int{0, 7, 70} {
 			before, after := `"`+strings.Repeat("x", offset), strings.Repeat("y", tail)+`"`
 			for _, piece := range slices.Concat(goodPieces, oddPieces) {
@@ -178,6 +178,17 @@ func TestVectorAndWordLoopsAgree(t *testing.T) {
 		got, want := wholeRun(plainRun, b), wholeRun(plainRunWords, b)
 		if got != want {
 			t.Fatalf("%q: plainRun gives %v, plainRunWords %v", b, got, want)
+		}
+	}
+}
+
+func TestARunEndsWithItsInputWhateverLiesBeyond(t *testing.T) {
+	for _, piece := range slices.Concat(goodPieces, oddPieces) {
+		b := []byte(strings.Repeat("x", 60) + piece + piece + strings.Repeat("é", 80) + `"`)
+		for end := range b {
+			if got, want := wholeRun(plainRun, b[:end]), wholeRun(plainRunWords, b[:end]); got != want {
+				t.Fatalf("%q: plainRun gives %v, plainRunWords %v", b[:end], got, want)
+			}
 		}
 	}
 }

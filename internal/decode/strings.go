@@ -10,29 +10,32 @@ import (
 	"piscope/internal/record"
 )
 
-// text reads a string without decoding it.
+// text reads a string that is likely to be long, without decoding it.
 func (s *scanner) text() record.Text {
 	if s.peek() != '"' {
 		s.skip()
 		return record.Text{}
 	}
-	raw, units := s.quoted()
+	raw, units := s.longString(s.i+1, s.i+1)
 	return record.Text{Raw: raw, Units: units}
 }
 
-// bytes reads and decodes a string. The result may alias the input.
+// bytes reads and decodes a string that is likely to be short. The result may alias the input.
 func (s *scanner) bytes() []byte {
-	t := s.text()
-	if t.Units == len(t.Raw) { // only plain ASCII keeps its length
-		return t.Raw
+	if s.peek() != '"' {
+		s.skip()
+		return nil
 	}
-	return []byte(t.String())
+	raw, units := s.quoted()
+	if units == len(raw) { // only plain ASCII keeps its length
+		return raw
+	}
+	return []byte(record.Text{Raw: raw}.String())
 }
 
 func (s *scanner) string() string { return string(s.bytes()) }
 
-// quoted reads the string whose opening quote is next. Most of a session is
-// strings, so nearly all of the scanner's time is spent here.
+// quoted reads the string whose opening quote is next.
 func (s *scanner) quoted() (raw []byte, units int) {
 	b, start := s.b, s.i+1
 	if len(b)-start <= 16 {
