@@ -92,7 +92,7 @@ func (t *hashTable[V]) reset() {
 	for i := range t.shards {
 		s := &t.shards[i]
 		s.used = 0
-		if len(s.cells) > 128 {
+		if len(s.cells) > 512 {
 			s.cells = nil
 		}
 		clear(s.cells)

@@ -11,9 +11,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 
-	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -35,9 +33,9 @@ type Options struct {
 	// Skip is the sessions that end before the filter's dates. Consumers see nothing of them.
 	Skip map[*record.Session]bool
 	// ListPrices, if set, gives the rates to estimate unpriced usage with, or nil.
-	// It is asked for each such charge, on the caller's goroutine.
+	// It is asked for each such charge, by the reducer.
 	ListPrices func(model string) *record.Prices
-	// Progress, if set, is told of bytes read from disk, on the caller's goroutine.
+	// Progress, if set, is told of bytes read from disk, by the reducer.
 	Progress func(bytes int64)
 }
 
@@ -61,36 +59,17 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 }
 
 func (r *reducer) run(ctx context.Context, sessions []*record.Session, workers int, progress func(int64)) ([]record.Problem, error) {
-	ctx, stop := context.WithCancel(ctx)
-	src := newSource(sessions, workers)
-	var running sync.WaitGroup
+	src := newSource(sessions)
 	defer src.close()
-	defer running.Wait()
-	defer stop()
-	for range workers {
-		running.Go(func() {
-			var d decode.Decoder
-			for b := src.next(ctx); b != nil; b = src.next(ctx) {
-				d.Decode(&b.Block)
-				b.decoded <- struct{}{}
-			}
-		})
-	}
-
-	for ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case b, more := <-src.ordered:
-			if !more {
-				return r.problems.list(), nil
-			}
-			<-b.decoded
-			r.reduce(b)
-			if progress != nil {
-				progress(b.diskBytes)
-			}
-			src.recycle(b)
+	p := pipeline{ctx: ctx, source: src, drained: src.done(), reduce: func(b *batch) {
+		r.reduce(b)
+		if progress != nil {
+			progress(b.diskBytes)
 		}
+	}}
+	p.run(workers)
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	return nil, ctx.Err()
+	return r.problems.list(), nil
 }

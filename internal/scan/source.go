@@ -1,21 +1,13 @@
 package scan
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
-	"sync"
-
-	"golang.org/x/sync/semaphore"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
 )
-
-// maxInFlight caps the bytes between reading and reducing. A block larger than
-// this travels alone.
-const maxInFlight = 32 << 20
 
 const smallInput = 16 << 20
 
@@ -26,68 +18,28 @@ type batch struct {
 	last      bool  // of its file
 	err       error // why the file ends early
 	diskBytes int64
-	weight    int64
-	decoded   chan struct{}
+	owner     *worker
+	decoded   bool
 }
 
-// A source hands out the blocks of all files in order. The worker that takes a
-// block also reads it, so the bytes are still in its cache when it decodes them.
+// A source hands out the blocks of all files in order.
 type source struct {
-	ordered  chan *batch
-	free     chan *batch
-	inFlight *semaphore.Weighted
-	size     int64 // of all files
-
-	mu       sync.Mutex
 	sessions []*record.Session // the first is the one being read
-	finished bool
+	size     int64             // of all files
 	file     *os.File
 	unread   *io.LimitedReader
 	reader   *decode.Reader
 }
 
-func newSource(sessions []*record.Session, workers int) *source {
-	batches := 4 * workers
-	s := &source{
-		ordered:  make(chan *batch, batches),
-		free:     make(chan *batch, batches),
-		inFlight: semaphore.NewWeighted(maxInFlight),
-		sessions: sessions,
-	}
+func newSource(sessions []*record.Session) *source {
+	s := &source{sessions: sessions}
 	for _, session := range sessions {
 		s.size += session.Size
-	}
-	for range batches {
-		s.free <- &batch{decoded: make(chan struct{}, 1)}
 	}
 	return s
 }
 
-// next reads a block and queues it for the reducer. It returns nil at the end.
-func (s *source) next(ctx context.Context) *batch {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.sessions) == 0 {
-		if !s.finished {
-			s.finished = true
-			close(s.ordered)
-		}
-		return nil
-	}
-	var b *batch
-	select {
-	case b = <-s.free:
-	case <-ctx.Done():
-		return nil
-	}
-	s.read(b)
-	b.weight = min(int64(b.Size()), maxInFlight)
-	if s.inFlight.Acquire(ctx, b.weight) != nil {
-		return nil
-	}
-	s.ordered <- b
-	return b
-}
+func (s *source) done() bool { return len(s.sessions) == 0 }
 
 func (s *source) read(b *batch) {
 	b.session, b.diskBytes, b.Format = s.sessions[0], 0, s.sessions[0].Format
@@ -142,10 +94,4 @@ func (s *source) close() {
 		_ = s.file.Close() // only read
 	}
 	s.file, s.reader = nil, nil
-}
-
-func (s *source) recycle(b *batch) {
-	b.Reset()
-	s.inFlight.Release(b.weight)
-	s.free <- b
 }
