@@ -19,6 +19,7 @@ type ToolCall[T any] struct {
 // their results together.
 type CallBatch[T any] struct {
 	Calls   []ToolCall[T]
+	only    [1]ToolCall[T] // holds Calls for most replies, which saves an allocation
 	Waiting int
 	next    int // where to look first: results come in call order
 	// unanswered lists the calls with each id, from when a result comes out of order.
@@ -100,6 +101,7 @@ func (p *Pairer[T]) open(e *record.Entry) *CallBatch[T] {
 		}
 		if b == nil {
 			b = &CallBatch[T]{Counted: e.Counted(), At: e.Position(), Asked: e.Time}
+			b.Calls = b.only[:0]
 		}
 		call := ToolCall[T]{ID: block.CallID, Tool: block.Tool, Batch: b}
 		if p.Remember != nil {

@@ -81,6 +81,9 @@ func (h *History) model(key string) *model {
 func (h *History) week(ms int64) int16 {
 	const mostWeeks = 1<<15 - 2
 	key := h.calendar.Week(ms)
+	if last := len(h.weeks) - 1; last >= 0 && h.weeks[last] == key {
+		return int16(last)
+	}
 	at, known := h.weekAt[key]
 	if !known && ms != 0 && len(h.weeks) >= mostWeeks {
 		return h.week(0)

@@ -46,7 +46,8 @@ func (r *replay) request(n *node, q *request) float64 {
 		r.weighRereads(q, &u)
 	}
 	b.drops, b.fresh = b.drops+b.fresh, 0
-	r.pending = pendingRequest{request: q, node: n, tokens: tokens, warmer: w}
+	p := &r.pending // filled in place: copying a literal stalls on its small fields
+	p.request, p.node, p.tokens, p.warmer, p.stopped = q, n, tokens, w, false
 	return tokens
 }
 
@@ -133,18 +134,18 @@ func (r *replay) split(q *request, w warmer, tokens, read float64) record.Usage 
 // settleRefreshes decides the refreshes after the pending request, and whether its
 // cache is there for the next.
 func (r *replay) settleRefreshes() {
-	p := r.pending
+	p := &r.pending
 	if r.calibrating || p.request == nil {
 		return
 	}
-	r.pending = pendingRequest{}
+	defer func() { *p = pendingRequest{} }()
 	q, was := p.request, p.recordedWarmer("")
 	const brief = 5000 // ms, in which no cache expires or is refreshed
 	if q.pause < brief && q.refreshes == 0 && !q.last {
 		r.wasKept, r.kept = true, true
 		return
 	}
-	n := r.refreshesAfter(&p)
+	n := r.refreshesAfter(p)
 	r.wasKept, r.kept = was.survives(q.pause, q.refreshes), p.warmer.survives(q.pause, n)
 	unchanged := n == q.refreshes && (n == 0 || p.warmer.model == was.model && p.tokens == q.prompt())
 	if unchanged || !q.replayable {
