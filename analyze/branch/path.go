@@ -3,7 +3,6 @@ package branch
 import (
 	"slices"
 
-	"piscope/analyze"
 	"piscope/internal/record"
 )
 
@@ -47,7 +46,7 @@ func flagsOf(e *record.Entry) stepFlags {
 // branches, compactions and edits. It moves by the difference from one leaf to the
 // next, so following a whole file takes time in proportion to its entries.
 type Path struct {
-	steps   analyze.Pages[step]
+	steps   record.Pages[step]
 	context []int32
 	// edits maps an entry of the context to the edit that applies to it.
 	edits map[int32]int32

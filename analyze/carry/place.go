@@ -1,7 +1,6 @@
 package carry
 
 import (
-	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/internal/record"
 )
@@ -12,8 +11,8 @@ type span struct{ first, count int32 }
 // A placer keeps a carrier's messages in step with the context of a Path.
 type placer struct {
 	branch.Path
-	spans  analyze.Pages[span] // by Index
-	pieces analyze.Pages[piece]
+	spans  record.Pages[span] // by Index
+	pieces record.Pages[piece]
 	// heights is, for each position that has been placed, the messages' length before it.
 	heights []int32
 	// model is the one that the messages were placed for.

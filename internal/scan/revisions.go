@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"piscope/internal/record"
 )
@@ -11,7 +12,7 @@ import (
 // revisions works out what a later entry adds to a reply's usage.
 type revisions struct {
 	session *record.Session
-	replies []heldUsage // of that file, by rising index
+	replies record.Pages[heldUsage] // of that file, by rising index
 	// children holds when each file began that names a session as its parent and is no fork of it.
 	children map[*record.Session][]int64
 }
@@ -52,19 +53,18 @@ func newRevisions(sessions []*record.Session) revisions {
 // holds, or nil. Any other addition that it cannot account for becomes e.Uncounted.
 func (r *revisions) add(e *record.Entry) *record.Usage {
 	if e.Session != r.session {
-		r.session, r.replies = e.Session, r.replies[:0]
+		r.session, r.replies.Len = e.Session, 0
 	}
 	if e.Role == record.Assistant && !e.Repeat {
-		r.replies = append(r.replies, heldUsage{index: int32(e.Index), started: cmp.Or(e.Started, e.Time)})
-		r.replies[len(r.replies)-1].set(&e.Usage)
+		r.replies.Add(heldUsage{index: int32(e.Index), started: cmp.Or(e.Started, e.Time)}).set(&e.Usage)
 	}
 	if e.Revision == nil || e.Repeat {
 		return nil
 	}
 	reply := new(heldUsage)
-	at, found := slices.BinarySearchFunc(r.replies, e.Target, func(h heldUsage, index int32) int { return cmp.Compare(h.index, index) })
+	at, found := sort.Find(int(r.replies.Len), func(i int) int { return cmp.Compare(e.Target, r.replies.At(int32(i)).index) })
 	if found {
-		reply = &r.replies[at]
+		reply = r.replies.At(int32(at))
 	}
 	added := e.Revision.Total.Minus(reply.usage())
 	if added.Empty() {

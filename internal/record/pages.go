@@ -1,4 +1,4 @@
-package analyze
+package record
 
 // Pages is a list that grows without moving its items or leaving garbage.
 type Pages[T any] struct {
