@@ -66,8 +66,10 @@ func (p *pipeline) work() {
 	defer p.mu.Unlock()
 	for p.ctx.Err() == nil && (!p.drained || len(p.queue) > 0) {
 		canRead := len(w.free) > 0 && p.hasRoom()
-		switch due := !p.reducing && len(p.queue) > 0 && p.queue[0].decoded; {
-		case due && (p.queue[0].owner == w || !canRead || len(p.queue) > batchesEach):
+		due := !p.reducing && len(p.queue) > 0 && p.queue[0].decoded
+		pilingUp := len(p.queue) > batchesEach
+		switch {
+		case due && (p.queue[0].owner == w || !canRead || pilingUp):
 			p.reduceFirst()
 		case canRead:
 			p.decodeNext(w)
