@@ -20,14 +20,14 @@ const shared = "analyze tokenize internal/record internal/redact "
 // "analyze/*" stands for each package below analyze.
 var mayImport = map[string]string{
 	".": "cli internal/temporary",
-	"cli": shared + "analyze/* report report/page report/render export export/rewrite " +
+	"cli": shared + "analyze/* report report/page render export export/rewrite " +
 		"internal/store internal/scan internal/decode internal/safefile",
 
-	"report/page":   shared + "analyze/* report report/render",
-	"report":        shared + "analyze/* report/render export",
-	"report/render": "internal/redact",
+	"report/page": shared + "analyze/* report render",
+	"report":      shared + "analyze/* render export",
+	"render":      "internal/redact",
 
-	"export":         shared + "analyze/* export/rewrite report/render internal/scan internal/safefile",
+	"export":         shared + "analyze/* export/rewrite render internal/scan internal/safefile",
 	"export/rewrite": "internal/decode internal/record internal/redact",
 
 	"analyze/why":      shared + "analyze/whatif analyze/carry analyze/cache analyze/calls analyze/branch",

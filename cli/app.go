@@ -10,8 +10,8 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // An app is one run of one command.

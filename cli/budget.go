@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sort"
 
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // budgetFlags bound a command's output, for a reader that pays by the token.

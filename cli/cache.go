@@ -3,8 +3,8 @@ package cli
 import (
 	"piscope/analyze/cache"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type cacheCmd struct {

@@ -9,8 +9,8 @@ import (
 	"piscope/analyze/check"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type checkCmd struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"piscope/internal/store"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Exit statuses.

@@ -6,8 +6,8 @@ import (
 
 	"piscope/analyze/window"
 	"piscope/internal/scan"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 	"piscope/tokenize"
 )
 

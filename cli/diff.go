@@ -9,8 +9,8 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // compareFlags say what counts as a difference.

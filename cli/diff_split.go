@@ -10,8 +10,8 @@ import (
 	"piscope/analyze/change"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 func (c *diffCmd) runSplit(a *app) error {

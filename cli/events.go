@@ -8,8 +8,8 @@ import (
 	"piscope/analyze/agents"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type eventsCmd struct {

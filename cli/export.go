@@ -9,8 +9,8 @@ import (
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type exportCmd struct {

@@ -7,7 +7,7 @@ import (
 	"piscope/analyze/spend"
 	"piscope/internal/scan"
 	"piscope/internal/store"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 type factsCmd struct {

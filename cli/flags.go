@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // The flags here are shared, so that each means the same in every command.

@@ -12,8 +12,8 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // An input is the files and entries that a command was asked about.

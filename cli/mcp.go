@@ -5,8 +5,8 @@ import (
 
 	"piscope/analyze/calls"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type mcpCmd struct {

@@ -10,8 +10,8 @@ import (
 	"piscope/analyze/spend"
 	"piscope/internal/scan"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 const overviewDays = 30

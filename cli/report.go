@@ -14,9 +14,9 @@ import (
 	"piscope/internal/redact"
 	"piscope/internal/safefile"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
 	"piscope/report/page"
-	"piscope/report/render"
 )
 
 type reportCmd struct {

@@ -8,9 +8,9 @@ import (
 	"piscope/analyze/why"
 	"piscope/internal/record"
 	"piscope/internal/scan"
+	"piscope/render"
 	"piscope/report"
 	"piscope/report/page"
-	"piscope/report/render"
 )
 
 func (c *reportCmd) historyPage(in *input) (page.Data, error) {

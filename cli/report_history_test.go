@@ -12,9 +12,9 @@ import (
 	"piscope/analyze/spend"
 	"piscope/analyze/why"
 	st "piscope/internal/sessiontest"
+	"piscope/render"
 	"piscope/report"
 	"piscope/report/page"
-	"piscope/report/render"
 )
 
 func TestSummariesOfAHistoryAgreeWithWhy(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"piscope/analyze/calls"
 	"piscope/analyze/window"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type resourcesCmd struct {

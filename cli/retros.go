@@ -8,8 +8,8 @@ import (
 	"piscope/analyze/agents"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // evidenceBudget is the budget that --output implies, in bytes.

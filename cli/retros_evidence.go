@@ -13,8 +13,8 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/safefile"
 	"piscope/internal/scan"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // checkOutput refuses a bad --output before any session is read.

@@ -14,8 +14,8 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type searchCmd struct {

@@ -3,8 +3,8 @@ package cli
 import (
 	"piscope/analyze/spend"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type sessionsCmd struct {

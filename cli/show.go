@@ -8,8 +8,8 @@ import (
 	"piscope/analyze/branch"
 	"piscope/analyze/turns"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type showCmd struct {

@@ -5,8 +5,8 @@ import (
 	"piscope/analyze/carry"
 	"piscope/analyze/status"
 	"piscope/analyze/window"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 	"piscope/tokenize"
 )
 

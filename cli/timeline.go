@@ -10,8 +10,8 @@ import (
 	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type timelineCmd struct {

@@ -12,8 +12,8 @@ import (
 	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/internal/scan"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // The formats that only the timeline has.

@@ -3,8 +3,8 @@ package cli
 import (
 	"piscope/analyze/calls"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type toolsCmd struct {

@@ -7,8 +7,8 @@ import (
 	"piscope/analyze/agents"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type treeCmd struct {

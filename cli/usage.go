@@ -7,8 +7,8 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type usageCmd struct {

@@ -11,8 +11,8 @@ import (
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 type whatifCmd struct {

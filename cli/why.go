@@ -3,8 +3,8 @@ package cli
 import (
 	"piscope/analyze/why"
 	"piscope/internal/store"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 // whyItems is how many single items are listed unless --limit says otherwise.

@@ -10,7 +10,7 @@ import (
 	"piscope/analyze"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // A transcript streams one session as Markdown. Prose is quoted and everything

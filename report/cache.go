@@ -5,7 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Cache lays out the cache's shares, the loss by cause and the dearest misses.

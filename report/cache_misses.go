@@ -9,7 +9,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/analyze/cache"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 func missTable(r *cache.Result) *render.Table {

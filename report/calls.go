@@ -2,7 +2,7 @@ package report
 
 import (
 	"piscope/analyze/calls"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // callColumns go with callCells.

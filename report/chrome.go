@@ -12,7 +12,7 @@ import (
 	"piscope/analyze/timeline"
 	"piscope/internal/record"
 	"piscope/internal/redact"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // A track is a group of lanes. Tracks are shown in this order.

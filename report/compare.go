@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze/check"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Diff lays out two runs side by side. Unless all is set, it keeps the headline

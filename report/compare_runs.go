@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze/check"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // perRunBlocks lays out the mean of each figure that moved, with its spread.

@@ -7,7 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/window"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // ContextOptions says what Context shows.

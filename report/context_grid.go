@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze/window"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 const (

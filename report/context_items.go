@@ -6,7 +6,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/window"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // itemKindName is a kind of content in words.

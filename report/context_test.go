@@ -8,7 +8,7 @@ import (
 
 	"piscope/analyze/window"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 func contextOf(capacity, system, messages int64) window.ContextResult {

@@ -7,7 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/check"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Phrasing writes the figures in findings as tables do. command spells out a

@@ -6,7 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Warning is a problem met while reading the input.

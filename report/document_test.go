@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/report/render"
+	"piscope/render"
 )
 
 func TestJSONDocument(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"piscope/analyze/timeline"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // EventLine is a row as one masked line, newline included. Its columns have

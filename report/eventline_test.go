@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"piscope/analyze/timeline"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 func TestEventLineIsSafeAndFits(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze/agents"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Events lays out debug events: a row each, or with detail a block each.

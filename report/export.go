@@ -3,7 +3,7 @@ package report
 import (
 	"piscope/analyze"
 	"piscope/export"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Export lays out what an export wrote and what it removed.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze/window"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // The plot, in terminal cells. With its axis it fits 60 columns.

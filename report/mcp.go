@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze/calls"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 const noMCPCalls = "No call to an MCP server's tool was recorded."

@@ -7,7 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // observedBlocks shows the part of a debug export that bears on a command.

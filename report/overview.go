@@ -9,7 +9,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Overview lays out recent spend, and the commands to try next. split is the one

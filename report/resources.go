@@ -6,7 +6,7 @@ import (
 
 	"piscope/analyze/branch"
 	"piscope/analyze/window"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // PromptNotRecorded explains a session that holds no prompt.

@@ -6,7 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/agents"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Retros lays out retrospectives: the facts of each, then its prose.

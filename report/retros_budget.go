@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze/agents"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // RetrosWithin renders as many whole records as fit in budget bytes, and

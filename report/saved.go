@@ -1,6 +1,6 @@
 package report
 
-import "piscope/report/render"
+import "piscope/render"
 
 // Saved says where a report was written.
 func Saved(r SavedResult) render.View {

@@ -5,7 +5,7 @@ import (
 
 	"piscope/analyze/search"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Search lays out matches under their sessions. show is the command that opens a line of one.

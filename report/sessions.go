@@ -8,7 +8,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Sessions lays out a list of sessions. detail says that first prompts were asked for.

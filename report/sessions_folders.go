@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // folderLabels names workspaces by as little of the end of their paths as tells them apart.

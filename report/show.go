@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/turns"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // ShowOptions says how to lay out turns.

@@ -7,7 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/turns"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 var stepTitles = map[turns.Kind]string{

@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // This file holds the pieces that the views of spend share.

@@ -6,7 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 func TestUsageLabelsItsEstimate(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/change"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Split lays out the time before a split against the time after it.

@@ -9,7 +9,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Stats lays out a summary on one screen.

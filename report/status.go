@@ -8,7 +8,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/status"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Status is one line for a footer, which cuts at the end, so a miss comes before what is carried.

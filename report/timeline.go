@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"piscope/analyze/timeline"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Timeline lays out events by run and turn.

@@ -8,7 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Tools lays out calls by tool, and the failures if they were grouped: a

@@ -6,7 +6,7 @@ import (
 
 	"piscope/analyze/timeline"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Traces lays out a list of saved traces.

@@ -9,7 +9,7 @@ import (
 	"piscope/analyze/agents"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // AgentTree lays out who started what.

@@ -7,7 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Usage lays out spend by up to four dimensions, with a bar for each row.

@@ -9,7 +9,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Whatif lays out a replay, or the plans that a search found. command spells a

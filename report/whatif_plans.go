@@ -6,7 +6,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Plans is what a search of whatif found, in the terminal's words, for a page to lay out.

@@ -8,7 +8,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // predictionAdvice is the notes, and the text that makes the change.

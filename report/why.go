@@ -10,7 +10,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/why"
 	"piscope/internal/record"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // Why lays out where the money went and what to change. Unless all is set, it

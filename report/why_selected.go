@@ -6,7 +6,7 @@ import (
 
 	"piscope/analyze/calls"
 	"piscope/analyze/why"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // whySelected lays out what the selected tools cost, and how they were used.

@@ -2,7 +2,7 @@ package report
 
 import (
 	"piscope/analyze/check"
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // addWording shows how each text among the rows changed.

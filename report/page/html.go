@@ -12,8 +12,8 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/redact"
+	"piscope/render"
 	"piscope/report"
-	"piscope/report/render"
 )
 
 //go:embed assets

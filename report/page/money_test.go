@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"piscope/report/render"
+	"piscope/render"
 )
 
 func TestScriptWordsMoneyAsTheTerminalDoes(t *testing.T) {

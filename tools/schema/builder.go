@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // A schema is the part of JSON Schema that the outputs need. Objects stay open

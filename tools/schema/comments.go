@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"piscope/report/render"
+	"piscope/render"
 )
 
 // comments holds doc comments by package.Type and package.Type.Field.
