@@ -33,6 +33,7 @@ var mayImport = map[string]string{
 	"analyze/why":      shared + "analyze/whatif analyze/carry analyze/cache analyze/calls analyze/branch",
 	"analyze/whatif":   shared + "analyze/carry analyze/cache analyze/calls analyze/branch",
 	"analyze/check":    shared + "analyze/spend analyze/window analyze/cache analyze/calls analyze/branch",
+	"analyze/doctor":   shared + "analyze/spend analyze/window analyze/cache analyze/calls analyze/branch",
 	"analyze/change":   shared + "analyze/spend analyze/cache analyze/calls",
 	"analyze/agents":   shared + "analyze/spend",
 	"analyze/spend":    shared + "analyze/calls analyze/branch",

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"piscope/analyze/calls"
-	"piscope/analyze/check"
+	"piscope/analyze/doctor"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/render"
@@ -47,7 +47,7 @@ func (c *doctorCmd) run(a *app) error {
 		return in.commandLine(name, session, flags...)
 	})
 	say.Show = func(session *record.Session, line int) string { return in.showCommand(session, line) }
-	result := check.Diagnose(facts, say)
+	result := doctor.Diagnose(facts, say)
 	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result) }); err != nil {
 		return err
 	}
@@ -59,27 +59,27 @@ func (c *doctorCmd) run(a *app) error {
 }
 
 // gather runs every analysis in one pass, then looks up what no session records.
-func (c *doctorCmd) gather(in *input) (check.DoctorFacts, error) {
+func (c *doctorCmd) gather(in *input) (doctor.Facts, error) {
 	a := in.app
-	doctor, tools, mcp, cache := &check.Doctor{Models: a.models(c.Window)}, calls.NewTools(a.redactor, false), calls.NewMCP(false), a.newCache()
+	examiner, tools, mcp, cache := &doctor.Examiner{Models: a.models(c.Window)}, calls.NewTools(a.redactor, false), calls.NewMCP(false), a.newCache()
 	var tallies calls.Tallies
-	total, err := in.total(doctor, mcp, cache, &tallies, calls.NewCollector(doctor.Call, tools.Call, mcp.Call))
+	total, err := in.total(examiner, mcp, cache, &tallies, calls.NewCollector(examiner.Call, tools.Call, mcp.Call))
 	if err != nil {
-		return check.DoctorFacts{}, err
+		return doctor.Facts{}, err
 	}
-	facts := doctor.Facts()
+	facts := examiner.Facts()
 	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result(0), cache.Result(total, 0)
 	tallies.CompleteTools(&facts.Tools)
 	tallies.CompleteMCP(&facts.MCP)
 	if err := c.readConfiguration(a, facts.Contexts); err != nil {
-		return check.DoctorFacts{}, err
+		return doctor.Facts{}, err
 	}
 	facts.Problems, facts.Exports = a.warnings(), in.exports.List
 	return facts, nil
 }
 
 // readConfiguration reads what other commands would, for the warnings alone.
-func (c *doctorCmd) readConfiguration(a *app, contexts []check.ContextUse) error {
+func (c *doctorCmd) readConfiguration(a *app, contexts []doctor.ContextUse) error {
 	a.store.Model("")
 	workspaces := []string{""} // the global files, even with no session
 	for _, use := range contexts {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"piscope/analyze"
-	"piscope/analyze/check"
+	"piscope/analyze/doctor"
 	"piscope/analyze/turns"
 	st "piscope/internal/sessiontest"
 )
@@ -50,7 +50,7 @@ func TestDoctorFindsLoops(t *testing.T) {
 	} {
 		s := doctorSession("one")
 		playCalls(s, script)
-		found := doctorFindings(runJSON[check.DoctorResult](t, historyShell(t, s), "doctor"), "loop")
+		found := doctorFindings(runJSON[doctor.Result](t, historyShell(t, s), "doctor"), "loop")
 		if len(found) != 1 || (found[0].Level == analyze.OK) != (want == "") || !strings.Contains(found[0].Message, want) {
 			t.Errorf("%s: got %+v, want %q", script, found, want)
 		}
@@ -61,7 +61,7 @@ func TestLoopsCountOnceAndLeadToTheirPlace(t *testing.T) {
 	s := doctorSession("one")
 	playCalls(s, "aaaaaaa"+strings.Repeat(">bbbbb", 6))
 	sh := historyShell(t, s, s.Fork("two", s.Leaf(), s.Now().Add(time.Minute)))
-	found := doctorFindings(runJSON[check.DoctorResult](t, sh, "doctor", "-A"), "loop")
+	found := doctorFindings(runJSON[doctor.Result](t, sh, "doctor", "-A"), "loop")
 	if len(found) != 5 || !strings.Contains(found[0].Message, "$1.80") || !strings.HasSuffix(found[4].Message, "2 more loops cost $2.40.") {
 		t.Fatalf("%+v", found)
 	}
@@ -76,7 +76,7 @@ func TestLoopsAreUnknownWithoutText(t *testing.T) {
 	playCalls(s, "abcdef") // alike once only their sizes are left
 	sh, out := historyShell(t, s), filepath.Join(t.TempDir(), "m.jsonl")
 	sh.ok(t, "export", "one", "--keep", "metadata", "--output", out, "--allow-outside")
-	if f := doctorFindings(runJSON[check.DoctorResult](t, sh, "doctor", out), "loop")[0]; f.Level != analyze.Unknown {
+	if f := doctorFindings(runJSON[doctor.Result](t, sh, "doctor", out), "loop")[0]; f.Level != analyze.Unknown {
 		t.Errorf("%s: %s", f.Level, f.Message)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"piscope/analyze"
-	"piscope/analyze/check"
+	"piscope/analyze/doctor"
 	st "piscope/internal/sessiontest"
 )
 
@@ -18,7 +18,7 @@ func doctorSession(id string) *st.Session {
 	return s
 }
 
-func doctorFindings(r check.DoctorResult, id string) (found []check.Finding) {
+func doctorFindings(r doctor.Result, id string) (found []doctor.Finding) {
 	for _, f := range r.Findings {
 		if f.Check == id {
 			found = append(found, f)
@@ -101,7 +101,7 @@ func TestDoctorLevels(t *testing.T) {
 				step(s)
 			}
 			out := historyShell(t, s).ok(t, "doctor", "--json").Stdout
-			got := append(doctorFindings(decodeJSON[check.DoctorResult](t, out), c.check), check.Finding{})[0]
+			got := append(doctorFindings(decodeJSON[doctor.Result](t, out), c.check), doctor.Finding{})[0]
 			if got.Level != c.level || !strings.Contains(got.Message, c.says) || strings.Contains(out, "private words") {
 				t.Errorf("want %q saying %q in\n%s", c.level, c.says, out)
 			}
@@ -117,7 +117,7 @@ func TestDoctorPointsAtTheFullest(t *testing.T) {
 	doctorFill(100)(a)
 	doctorFill(950)(b)
 	doctorFill(850)(c)
-	f := doctorFindings(runJSON[check.DoctorResult](t, historyShell(t, a, b, c), "doctor", "-A", "--window", "1000"), "context")[0]
+	f := doctorFindings(runJSON[doctor.Result](t, historyShell(t, a, b, c), "doctor", "-A", "--window", "1000"), "context")[0]
 	if !strings.HasPrefix(f.Message, "1 session ended at 90% of the window or more, 1 at 80% or more and 1 below") ||
 		*f.Command != "piscope context full --window 1000" || *f.Line != 3 {
 		t.Errorf("got %q, %q, line %d", f.Message, *f.Command, *f.Line)
@@ -144,7 +144,7 @@ func TestDoctorReadsConfiguration(t *testing.T) {
 	for _, name := range []string{"settings.json", "models.json", "extensions/pi-context-usage/config.json"} {
 		putFile(t, filepath.Join(sh.AgentDir, name), "{ broken")
 	}
-	r := runJSON[check.DoctorResult](t, sh, "doctor")
+	r := runJSON[doctor.Result](t, sh, "doctor")
 	if found := doctorFindings(r, "config"); len(found) != 3 || r.Counts.Warn != 3 {
 		t.Errorf("want one warning for each of three files, got %+v", found)
 	}

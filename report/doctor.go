@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
-	"piscope/analyze/check"
+	"piscope/analyze/doctor"
 	"piscope/internal/record"
 	"piscope/render"
 )
@@ -20,7 +20,7 @@ func Phrasing(command func(name string, session *record.Session, flags ...string
 }
 
 // Doctor lists the findings, each with its advice, place and command below it.
-func Doctor(r check.DoctorResult) render.View {
+func Doctor(r doctor.Result) render.View {
 	v := render.View{Title: "Doctor", CSV: doctorCSV(r)}
 	tones := map[analyze.Level]render.Tone{analyze.Warn: render.Warn, analyze.Info: render.Info, analyze.Unknown: render.Dim, analyze.OK: render.Good}
 	width := len("see") // of the labels, which are separate blocks but line up
@@ -58,7 +58,7 @@ func Doctor(r check.DoctorResult) render.View {
 	return v
 }
 
-func doctorCSV(r check.DoctorResult) *render.Table {
+func doctorCSV(r doctor.Result) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Key: "check"}, {Key: "level"}, {Key: "message"}, {Key: "advice"}, {Key: "command"}, {Key: "file"}, {Key: "line"}}}
 	for _, f := range r.Findings {
 		t.Add(render.Text(f.Check), render.Text(string(f.Level)), render.Text(f.Message), render.Maybe(f.Advice, render.Text), render.Maybe(f.Command, render.Text), render.Maybe(f.File, render.Text), render.Maybe(f.Line, render.Int))

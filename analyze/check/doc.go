@@ -1,3 +1,2 @@
-// Package check judges the results of other analyses: the doctor's findings, budgets,
-// golden files and the difference between two runs.
+// Package check holds a run to budgets and golden files, and compares two runs.
 package check

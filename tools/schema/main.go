@@ -20,6 +20,7 @@ import (
 	"piscope/analyze/calls"
 	"piscope/analyze/change"
 	"piscope/analyze/check"
+	"piscope/analyze/doctor"
 	"piscope/analyze/search"
 	"piscope/analyze/spend"
 	"piscope/analyze/status"
@@ -42,7 +43,7 @@ var documents = map[string][]any{
 	"check":           {check.Result{}},
 	"context":         {window.ContextResult{}, window.UnsizedContext{}},
 	"diff":            {check.DiffResult{}, change.Result{}},
-	"doctor":          {check.DoctorResult{}},
+	"doctor":          {doctor.Result{}},
 	"events":          {agents.EventsResult{}},
 	"export":          {export.Result{}},
 	"mcp":             {calls.MCPResult{}, calls.UntoldMCP{}},

@@ -1,4 +1,4 @@
-package check
+package doctor
 
 import (
 	"piscope/analyze"
@@ -8,9 +8,9 @@ import (
 	"piscope/internal/record"
 )
 
-// DoctorFacts is everything that [Diagnose] judges. [Doctor.Facts] fills in the
+// Facts is everything that [Diagnose] judges. [Examiner.Facts] fills in the
 // first group of fields, and other analyses supply the second.
-type DoctorFacts struct {
+type Facts struct {
 	Contexts   []ContextUse // one for each session with an entry in scope
 	Provider   ProviderErrors
 	Statuses   analyze.Statuses // of loop traces
@@ -60,16 +60,16 @@ type ProviderErrors struct {
 	Last, LastUnrecovered record.Position
 }
 
-// Doctor gathers the facts about health that no other analysis has. It
+// Examiner gathers the facts about health that no other analysis has. It
 // is a consumer, and its Call is a receiver for [NewCollector].
-type Doctor struct {
+type Examiner struct {
 	Models  analyze.Models
-	facts   DoctorFacts
-	session doctorSession
+	facts   Facts
+	session sessionState
 	loops   loopFinder
 }
 
-type doctorSession struct {
+type sessionState struct {
 	inScope bool
 	use     ContextUse
 	failing int64 // errors since the last successful reply
@@ -78,7 +78,7 @@ type doctorSession struct {
 }
 
 // Add follows one entry.
-func (d *Doctor) Add(e *record.Entry) {
+func (d *Examiner) Add(e *record.Entry) {
 	d.facts.Statuses.Add(e)
 	if e.Repeat {
 		return
@@ -107,7 +107,7 @@ func (c *ContextUse) follow(e *record.Entry) {
 	}
 }
 
-func (d *Doctor) followErrors(e *record.Entry) {
+func (d *Examiner) followErrors(e *record.Entry) {
 	s, p := &d.session, &d.facts.Provider
 	if e.Role == record.User {
 		s.mayRetry = false
@@ -134,14 +134,14 @@ func (d *Doctor) followErrors(e *record.Entry) {
 }
 
 // Call notes where a call went unanswered.
-func (d *Doctor) Call(c *calls.Call) {
+func (d *Examiner) Call(c *calls.Call) {
 	if c.Status == record.CallUnfinished {
 		d.facts.Unanswered = c.Position()
 	}
 }
 
 // End closes a session.
-func (d *Doctor) End(session *record.Session) {
+func (d *Examiner) End(session *record.Session) {
 	s, p := &d.session, &d.facts.Provider
 	if s.failing > 0 {
 		p.Unrecovered += s.failing
@@ -153,10 +153,10 @@ func (d *Doctor) End(session *record.Session) {
 		use.Window, _ = d.Models.Window(session, &use.Setting)
 		d.facts.Contexts = append(d.facts.Contexts, use)
 	}
-	*s = doctorSession{}
+	*s = sessionState{}
 	d.loops.end(session)
 	d.facts.Loops, d.facts.Compared, d.facts.Opaque = d.loops.found, d.loops.compared, d.loops.opaque
 }
 
 // Facts is what has been gathered.
-func (d *Doctor) Facts() DoctorFacts { return d.facts }
+func (d *Examiner) Facts() Facts { return d.facts }

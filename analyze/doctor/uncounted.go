@@ -1,4 +1,4 @@
-package check
+package doctor
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ type uncountedUse struct {
 	first record.Position
 }
 
-func (d *Doctor) followUncounted(e *record.Entry) {
+func (d *Examiner) followUncounted(e *record.Entry) {
 	if e.Uncounted == nil {
 		return
 	}

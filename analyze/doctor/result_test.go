@@ -1,4 +1,4 @@
-package check
+package doctor
 
 import (
 	"slices"
@@ -9,7 +9,7 @@ import (
 )
 
 func TestDiagnoseSortsWarningsIntoChecks(t *testing.T) {
-	r := Diagnose(DoctorFacts{Problems: []record.Problem{
+	r := Diagnose(Facts{Problems: []record.Problem{
 		{Code: record.CutLine}, {Code: record.BrokenLine}, {Code: record.BrokenLine}, {Code: record.IncompleteTrace},
 	}}, analyze.Phrasing{Plural: func(_ int64, noun string) string { return noun }})
 	var got []string

@@ -1,4 +1,4 @@
-package check
+package doctor
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"piscope/internal/record"
 )
 
-// DoctorResult is the outcome of every check that applies to the input.
-type DoctorResult struct {
+// Result is the outcome of every check that applies to the input.
+type Result struct {
 	SessionCount int         `json:"sessionCount"`
 	Counts       LevelCounts `json:"counts"`
 	// Findings has warnings first, then info, unknown and ok.
@@ -68,14 +68,14 @@ func (f Finding) at(p record.Position) Finding {
 
 // A diagnosis has a method for each check.
 type diagnosis struct {
-	DoctorFacts
+	Facts
 	say analyze.Phrasing
 }
 
 // Diagnose turns facts into findings.
-func Diagnose(facts DoctorFacts, say analyze.Phrasing) DoctorResult {
+func Diagnose(facts Facts, say analyze.Phrasing) Result {
 	d := diagnosis{facts, say}
-	r := DoctorResult{SessionCount: len(facts.Contexts), CannotTell: []string{}}
+	r := Result{SessionCount: len(facts.Contexts), CannotTell: []string{}}
 	if r.SessionCount == 0 {
 		r.Findings = []Finding{finding("sessions", analyze.Warn, "No session has an entry in scope, so no session was checked.").
 			advise("Check the target, the filters and --sessions-dir.")}

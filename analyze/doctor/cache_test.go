@@ -1,4 +1,4 @@
-package check
+package doctor
 
 import (
 	"fmt"
@@ -35,7 +35,7 @@ func TestCacheCheckJudgesTheRealLoss(t *testing.T) {
 		{lost(0.25, cache.Loss{Cause: cache.CauseNewPrompt, Likely: "Likely so."}), analyze.Warn, "full misses at new prompts. Likely so."},
 		{unpriced, analyze.Info, "at an unknown cost (an estimated $0.50 at list prices)"},
 	} {
-		var facts DoctorFacts
+		var facts Facts
 		facts.Total.Cost = 1
 		facts.Cache = cache.Result{MissCount: 3, MissedTokens: 90000, MissedCost: 0.9, Lost: c.lost}
 		if f := (diagnosis{facts, say}).cache()[0]; f.Level != c.level || !strings.Contains(f.Message, c.says) {
