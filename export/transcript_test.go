@@ -22,7 +22,7 @@ func playTranscript(w io.Writer, rules rewrite.Options) {
 		{Role: record.User, Blocks: []record.Block{{Text: text(`# walrus\n<img> \u001b[2J`)}, {Kind: record.ImageBlock}}},
 		{Role: record.Assistant, Model: "p/m", HasUsage: true, Usage: usage, Marks: record.Marks{Charges: []record.Charge{{Usage: usage}}}, Blocks: []record.Block{
 			{Kind: record.ThinkingBlock, Text: text("pondering")},
-			{Kind: record.CallBlock, Tool: "read", Args: record.JSON{Raw: []byte(`{"path":"walrus"}`), Units: 17}},
+			{Kind: record.CallBlock, Tool: "read", Args: record.Arguments{JSON: record.JSON{Raw: []byte(`{"path":"walrus"}`), Units: 17}}},
 		}},
 		{Role: record.ToolResult, Tool: "read", Blocks: []record.Block{{Text: text("```\\nwalrus")}}},
 	} {

@@ -169,6 +169,7 @@ var textKind, callKind = []byte("text"), []byte("toolCall")
 func (d *Decoder) block() (b record.Block, known bool) {
 	var kind []byte
 	var text, thinking record.Text
+	var args record.JSON
 	var argUnits int
 	opened := true
 	switch {
@@ -192,7 +193,7 @@ func (d *Decoder) block() (b record.Block, known bool) {
 		case "name":
 			b.Tool = d.name()
 		case "arguments":
-			b.Args, b.Text = d.arguments()
+			args, b.Text = d.arguments()
 		case SizePrefix + "text":
 			text = d.blankText()
 		case SizePrefix + "thinking":
@@ -213,41 +214,13 @@ func (d *Decoder) block() (b record.Block, known bool) {
 	case "toolCall":
 		b.Kind = record.CallBlock
 		if !d.bad {
-			b.MCP = adapterArguments(b.Tool, b.Args.Raw)
+			b.MCP = adapterArguments(b.Tool, args.Raw)
 		}
 		if argUnits > 0 {
-			b.Args = blankObject(argUnits)
+			args = blankObject(argUnits)
 		}
+		b.Action, b.Args = describeCall(b.Tool, args, b.Text)
 		return b, true
 	}
 	return b, false
-}
-
-// arguments reads a call's arguments, and picks the one that says most about it.
-func (s *scanner) arguments() (args record.JSON, subject record.Text) {
-	best := 0
-	args = s.measure(func() {
-		for more := s.object(); more; more = s.member() {
-			if rank := subjectRank(s.key()); rank > best && s.peek() == '"' {
-				best, subject = rank, s.text()
-			} else {
-				s.skip()
-			}
-		}
-	})
-	return args, subject
-}
-
-func subjectRank(key []byte) int {
-	switch string(key) {
-	case "command":
-		return 4
-	case "pattern", "query", "sql", "url":
-		return 3
-	case "path", "file_path":
-		return 2
-	case "tool":
-		return 1
-	}
-	return 0
 }

@@ -10,7 +10,7 @@ import (
 func (d *Decoder) resultDetails(e *record.Entry, details []byte, hasAgentKey bool) {
 	switch {
 	case d.agentDetails(e, details, hasAgentKey):
-	case e.Tool == "tool_search":
+	case e.Tool == record.ToolSearch:
 		e.Loaded = stringList(gjson.GetBytes(details, "loaded"))
 	default:
 		mcpDetails(e, details)
@@ -39,6 +39,7 @@ func (d *Decoder) nestedCalls() *record.NestedCalls {
 func (d *Decoder) nestedCall() record.NestedCall {
 	call := record.NestedCall{Status: record.CallUnfinished}
 	var args record.JSON
+	var subject record.Text
 	for more := d.object(); more; more = d.member() {
 		switch string(d.key()) {
 		case "id":
@@ -54,7 +55,6 @@ func (d *Decoder) nestedCall() record.NestedCall {
 		case "error":
 			call.Error = d.string()
 		case "arguments":
-			var subject record.Text
 			args, subject = d.arguments()
 			call.Subject = subject.String()
 		default:
@@ -64,5 +64,6 @@ func (d *Decoder) nestedCall() record.NestedCall {
 	if !d.bad && args.Raw != nil {
 		call.MCP = adapterArguments(call.Tool, args.Raw)
 	}
+	call.Action, call.Args = describeCall(call.Tool, args, subject)
 	return call
 }

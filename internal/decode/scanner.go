@@ -40,6 +40,12 @@ func (s *scanner) done() bool {
 	return !s.bad && s.i == len(s.b)
 }
 
+// valid reads the whole input, and reports the same.
+func (s *scanner) valid() bool {
+	s.skip()
+	return s.done()
+}
+
 // peek moves past white space and returns the next byte, or 0 at the end.
 func (s *scanner) peek() byte {
 	if uint(s.i) < uint(len(s.b)) && s.b[s.i] > ' ' {

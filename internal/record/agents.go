@@ -92,11 +92,6 @@ type AgentCall struct {
 	Succeeded bool
 }
 
-// LaunchesAgents reports whether a call to the tool can start a sub-agent.
-func LaunchesAgents(tool string) bool {
-	return tool == "subagent" || tool == "agent_run" || tool == "review_run"
-}
-
 // Charged reports whether the run's spend belongs to the result that holds it.
 func (r *AgentRun) Charged() bool { return r.HasUsage && r.Child == nil && !r.Repeat }
 

@@ -12,9 +12,6 @@ const (
 	CallUnfinished CallStatus = "unfinished"
 )
 
-// ProxyTool is the one tool through which pi-mcp-adapter reaches every server.
-const ProxyTool = "mcp"
-
 // NestedCalls is what a script called, as its own result lists it.
 type NestedCalls struct {
 	Calls []NestedCall
@@ -25,6 +22,8 @@ type NestedCalls struct {
 // A NestedCall is a call made by another call. It has no result of its own.
 type NestedCall struct {
 	ID, Tool string
+	Action   Action
+	Args     Arguments // valid only as long as its entry
 	Subject  string
 	Status   CallStatus
 	Duration float64 // ms; valid if Timed

@@ -247,12 +247,13 @@ const (
 
 // A Block is one piece of a message's content.
 type Block struct {
-	Kind BlockKind
+	Kind   BlockKind
+	Action Action // of a call
 	// Text is, for a call, its subject: the path, command or query among its arguments.
 	Text Text
 
 	CallID, Tool string
-	Args         JSON
+	Args         Arguments
 	MCP          *MCPRequest // for a call to the proxy tool or a wrapper
 }
 

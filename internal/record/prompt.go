@@ -1,7 +1,5 @@
 package record
 
-import "strings"
-
 // A PromptChange is what one system message does to the prompt and the tools.
 type PromptChange struct {
 	Content      string // appended to the prompt
@@ -20,9 +18,6 @@ const (
 	MemorySection = "project_context"
 	SkillsSection = "skills"
 )
-
-// Codemode names the tool that runs scripts, and the section that says what they can call.
-const Codemode = "codemode"
 
 // A Section is a named part of the prompt.
 type Section struct {
@@ -64,12 +59,6 @@ type ToolDecl struct {
 
 // IsMCP reports whether the tool belongs to an MCP server.
 func (t *ToolDecl) IsMCP() bool { return t.Server != "" || IsMCP(t.Name) }
-
-// MCPPrefix starts the name of every MCP tool.
-const MCPPrefix = "mcp__"
-
-// IsMCP reports whether a tool's name is that of an MCP tool.
-func IsMCP(tool string) bool { return strings.HasPrefix(tool, MCPPrefix) }
 
 // A LoadStatus is SuPi's list of what a session had loaded.
 type LoadStatus struct {

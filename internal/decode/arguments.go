@@ -1,0 +1,132 @@
+package decode
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/internal/record"
+)
+
+// arguments reads a call's arguments, and picks the one that says most about it.
+func (s *scanner) arguments() (args record.JSON, subject record.Text) {
+	best := 0
+	args = s.measure(func() {
+		for more := s.object(); more; more = s.member() {
+			if rank := subjectRank(s.key()); rank > best && s.peek() == '"' {
+				best, subject = rank, s.text()
+			} else {
+				s.skip()
+			}
+		}
+	})
+	return args, subject
+}
+
+func subjectRank(key []byte) int {
+	switch string(key) {
+	case "command", "cmd":
+		return 4
+	case "pattern", "query", "sql", "url":
+		return 3
+	case "path", "file_path":
+		return 2
+	case "tool":
+		return 1
+	}
+	return 0
+}
+
+// describeCall says what a call does, and leaves its arguments to be decoded on demand.
+func describeCall(tool string, args record.JSON, subject record.Text) (record.Action, record.Arguments) {
+	action := record.ActionOf(tool)
+	if action == record.Write && bytes.HasPrefix(subject.Raw, []byte("xd://")) { // how oh-my-pi calls other tools
+		action = record.OtherAction
+	}
+	return action, record.Arguments{JSON: args, Decode: inputDecoders[action]}
+}
+
+// inputDecoders has one for each action, so that a call allocates none.
+var inputDecoders = func() (decoders [record.Delegate + 1]func(string) record.Input) {
+	for action := range decoders {
+		decoders[action] = func(json string) record.Input { return inputOf(record.Action(action), json) }
+	}
+	return decoders
+}()
+
+func inputOf(action record.Action, json string) record.Input {
+	args := gjson.Parse(json)
+	if !args.IsObject() {
+		return record.Input{}
+	}
+	in := record.Input{Whole: true}
+	var change record.Change
+	for key, v := range args.ForEach {
+		name, isText := key.Str, v.Type == gjson.String
+		if isText && in.Path == "" && (name == "path" || name == "file_path") {
+			in.Path = v.Str
+			continue
+		}
+		in.Others = append(in.Others, record.Argument{Name: name, JSON: v.Raw})
+		switch {
+		case name == "timeout", name == "i", name == "_i": // a limit, and oh-my-pi's note of intent
+		case action == record.Shell && isText && (name == "command" || name == "cmd"):
+			in.Command = v.Str
+		case action == record.Write && isText && name == "content":
+			in.Content = v.Str
+		case action == record.Edit && readEdit(&in, &change, name, v):
+		case action == record.Read && name == "offset":
+			in.FirstLine = boundSize(v.Float())
+		case action == record.Read && name == "limit":
+			in.Lines = boundSize(v.Float())
+		case action == record.OtherAction && name == "server":
+			in.Server = v.Str
+		default:
+			in.Whole = false
+		}
+	}
+	addChange(&in, change)
+	in.Whole = in.Whole && (in.Command != "" || in.Content != "" || len(in.Changes) > 0)
+	path := in.Path
+	if action == record.Read {
+		path = cutSelector(&in)
+	}
+	in.Paths = files(slices.Insert(in.Paths, 0, path))
+	return in
+}
+
+// files leaves each path once, and without the @ that Pi ignores before one.
+func files(paths []string) (kept []string) {
+	seen := make(map[string]bool)
+	for _, path := range paths {
+		if path = strings.TrimPrefix(path, "@"); path != "" && !seen[path] && !strings.Contains(path, "://") {
+			kept, seen[path] = append(kept, path), true
+		}
+	}
+	return kept
+}
+
+// selector matches what oh-my-pi's read takes after a path, as in a.go:raw:10-20.
+var selector = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?::(?:raw|img|conflicts|-\d+|(\d+)(?:([-+])(\d*))?(,[-+,\d]+)?))+$`)
+})
+
+// cutSelector returns the file of a read, and takes its range from the path if that has a single one.
+func cutSelector(in *record.Input) string {
+	m := selector().FindStringSubmatch(in.Path)
+	if m == nil {
+		return in.Path
+	}
+	if first, err := strconv.Atoi(m[1]); err == nil && m[4] == "" {
+		in.FirstLine = first
+		if in.Lines, err = strconv.Atoi(m[3]); err == nil && m[2] == "-" {
+			in.Lines = max(in.Lines-first+1, 0)
+		}
+	}
+	return strings.TrimSuffix(in.Path, m[0])
+}

@@ -1,0 +1,77 @@
+package record
+
+import "bytes"
+
+// An Action is what a call does, whichever program or extension has the tool.
+type Action uint8
+
+// The actions.
+const (
+	OtherAction Action = iota
+	Read               // returns a file's content
+	Search             // returns the lines of files that match
+	List               // returns the names of files
+	Edit               // changes parts of files
+	Write              // gives a file all of its content
+	Shell              // runs a command
+	Delegate           // starts a sub-agent
+)
+
+// ChangesFiles reports whether a is an edit or a write.
+func (a Action) ChangesFiles() bool { return a == Edit || a == Write }
+
+// Arguments are a call's arguments as written. They cost nothing until Input is asked for.
+type Arguments struct {
+	JSON
+	// Decode comes from the decoder. It may be nil if there are no arguments.
+	Decode func(json string) Input
+}
+
+// Input is what the call was given. The result may be kept.
+func (a Arguments) Input() Input { return a.InputOf(string(a.Raw)) }
+
+// InputOf is Input for a masked copy of the arguments. Whatever is shown is masked
+// before it is decoded, since a secret may be told only by its key.
+func (a Arguments) InputOf(json string) Input {
+	if a.Decode == nil {
+		return Input{}
+	}
+	return a.Decode(json)
+}
+
+// Clone gives arguments that outlive their entry.
+func (a Arguments) Clone() Arguments {
+	a.Raw = bytes.Clone(a.Raw)
+	return a
+}
+
+// An Input is a call's arguments in terms that every tool shares. What the call
+// does not give is empty.
+type Input struct {
+	// Paths are the files or folders that it names, each once, and a patch's among them.
+	// They may be relative to the workspace. A URL is none.
+	Paths []string
+	// FirstLine and Lines are the range of a read, counted from 1.
+	FirstLine, Lines int
+	Command          string   // of a shell call
+	Content          string   // of a write
+	Changes          []Change // of an edit
+	Server           string   // whose MCP resource it reads
+
+	// Path is the path argument as it was written, and Others the rest in order, to be shown.
+	Path   string
+	Others []Argument
+	// Whole is set when Path with Command, Content or Changes tells all that the call asked for.
+	Whole bool
+}
+
+// An Argument is a name and its value as JSON.
+type Argument struct{ Name, JSON string }
+
+// A Change is one part of an edit: a replacement, or else a patch.
+type Change struct {
+	Old, New string
+	All      bool // every occurrence of Old is replaced
+	// Patch is in the tool's own notation, in which + and - mostly start the lines that change.
+	Patch string
+}
