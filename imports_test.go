@@ -21,7 +21,7 @@ const shared = "analyze tokenize internal/record internal/redact "
 var mayImport = map[string]string{
 	".": "cli internal/temporary",
 	"cli": shared + "analyze/* report report/page render export export/rewrite " +
-		"internal/store internal/scan internal/decode internal/safefile",
+		"internal/store internal/settings internal/scan internal/decode internal/safefile",
 
 	"report/page": shared + "analyze/* report render",
 	"report":      shared + "analyze/* render export",
@@ -48,7 +48,8 @@ var mayImport = map[string]string{
 	"analyze/branch":   shared,
 	"analyze":          "internal/record internal/redact",
 
-	"internal/store":     "internal/scan internal/decode internal/catalog internal/record internal/redact internal/temporary",
+	"internal/store":     "internal/settings internal/scan internal/decode internal/record internal/temporary",
+	"internal/settings":  "internal/scan internal/decode internal/catalog internal/record internal/redact",
 	"internal/scan":      "internal/decode internal/record",
 	"internal/decode":    "internal/record",
 	"internal/catalog":   "internal/record",

@@ -60,7 +60,7 @@ func (f *finder) walkDescendants() {
 	for _, d := range f.store.Descendants() {
 		f.typed = f.store.Shown(d.Path)
 		if resolved, mode, err := resolve(d.Path); err != nil {
-			f.store.warn(record.Unreadable, f.typed, "skipped: "+scan.Cause(err))
+			f.store.Warn(record.Unreadable, f.typed, "skipped: "+scan.Cause(err))
 		} else {
 			f.visit(f.typed, resolved, mode)
 		}

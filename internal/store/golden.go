@@ -10,6 +10,7 @@ import (
 	"piscope/internal/decode"
 	"piscope/internal/record"
 	"piscope/internal/scan"
+	"piscope/internal/settings"
 )
 
 // ErrDamagedGolden marks a golden file that can only be rewritten.
@@ -18,7 +19,7 @@ var ErrDamagedGolden = errors.New("the golden file is damaged")
 // Golden reads a golden file. A missing one gives fs.ErrNotExist.
 func (s *Store) Golden(file string) (record.Golden, error) {
 	var g record.Golden
-	data, err := readText(scan.Open, s.Abs(file), decode.MaxSaved)
+	data, err := settings.ReadText(scan.Open, s.Abs(file), decode.MaxSaved)
 	if errors.Is(err, fs.ErrNotExist) {
 		return g, err
 	}
@@ -44,10 +45,10 @@ func (s *Store) Golden(file string) (record.Golden, error) {
 
 func errorLine(data []byte, err error) int {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return lineAt(data, syntax.Offset)
+		return settings.LineAt(data, syntax.Offset)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return lineAt(data, wrong.Offset)
+		return settings.LineAt(data, wrong.Offset)
 	}
 	return 1
 }

@@ -82,7 +82,7 @@ func (s *Store) split(ctx context.Context, file *record.Session, joins []decode.
 		part.Modified = file.Modified
 		switch {
 		case err != nil:
-			s.note(record.Problem{Code: record.Unreadable, File: file.File, Line: part.LinesBefore + 1, Message: "skipped up to the next session: " + scan.Cause(err)})
+			s.Note(record.Problem{Code: record.Unreadable, File: file.File, Line: part.LinesBefore + 1, Message: "skipped up to the next session: " + scan.Cause(err)})
 		case last >= 0 && continues(sessions[last], part):
 			sessions[last].Size += part.Size
 			sessions[last].Empty = sessions[last].Empty && part.Empty
@@ -136,7 +136,7 @@ func (s *Store) spoolText(ctx context.Context, file *record.Session) (path strin
 			return nil, err
 		}
 		return &untilDamage{text: text, Closer: f, tell: func(err error) {
-			s.warn(record.Unreadable, file.File, "could not be read to its end: "+scan.Cause(err))
+			s.Warn(record.Unreadable, file.File, "could not be read to its end: "+scan.Cause(err))
 		}}, nil
 	}
 	if path = s.texts[file.Path]; path == "" {

@@ -73,7 +73,7 @@ func (s *Store) Select(ctx context.Context, req Request) (*Selection, error) {
 	sessions := sel.Sessions
 	unscoped := len(req.Targets) == 0 && req.Workspace == "" && !req.AllWorkspaces
 	if req.Workspace != "" {
-		sel.Workspace = s.workspacePath(req.Workspace)
+		sel.Workspace = s.WorkspacePath(req.Workspace)
 	} else if unscoped && req.Extent != WholeHistory {
 		sel.Workspace = s.Cwd
 	}
@@ -258,7 +258,7 @@ func (f *finder) sessions(ctx context.Context) ([]*record.Session, error) {
 		if _, ok := errors.AsType[*decode.FormatError](errs[i]); ok {
 			code = record.UnknownFormat
 		}
-		f.store.warn(code, s.File, "skipped: "+scan.Cause(errs[i]))
+		f.store.Warn(code, s.File, "skipped: "+scan.Cause(errs[i]))
 	}
 	sessions, err := f.store.splitJoined(ctx, sessions, len(f.files) == 1)
 	if err != nil {

@@ -50,7 +50,7 @@ func (s *Store) Traces(ctx context.Context, targets []string) ([]SavedTrace, err
 	if len(targets) == 0 {
 		for _, dir := range s.TraceDirs() {
 			if err := l.list(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				s.warn(record.Unreadable, s.Shown(dir), "skipped: "+scan.Cause(err))
+				s.Warn(record.Unreadable, s.Shown(dir), "skipped: "+scan.Cause(err))
 			}
 		}
 	}

@@ -83,10 +83,10 @@ func (f *finder) visit(shown, resolved string, mode fs.FileMode) {
 	case formats != nil && mode.IsRegular() && f.seen[resolved] == nil:
 		f.guessed[f.add(shown, resolved)] = formats
 	case wanted: // opening a named pipe would hang
-		f.store.warn(record.Unreadable, shown, "skipped: not a regular file")
+		f.store.Warn(record.Unreadable, shown, "skipped: not a regular file")
 	}
 	if err != nil {
-		f.store.warn(record.Unreadable, shown, "skipped: "+scan.Cause(err))
+		f.store.Warn(record.Unreadable, shown, "skipped: "+scan.Cause(err))
 	}
 }
 

@@ -9,15 +9,6 @@ import (
 	"piscope/internal/scan"
 )
 
-// workspacePath resolves --workspace. The history may come from another system,
-// so a path that is absolute on any system is taken as it is.
-func (s *Store) workspacePath(dir string) string {
-	if record.IsWindowsPath(dir) || strings.HasPrefix(dir, "/") {
-		return dir
-	}
-	return s.Abs(dir)
-}
-
 // canonical spells a directory so that equal directories compare equal, and a
 // directory is a prefix of those below it.
 func canonical(dir string) string {

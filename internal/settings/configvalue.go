@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"cmp"
@@ -54,7 +54,7 @@ func (v *configValue) entries(yield func(*configValue) bool) {
 	}
 }
 
-func (v *configValue) line() int { return lineAt(v.source, int64(v.Index)) }
+func (v *configValue) line() int { return LineAt(v.source, int64(v.Index)) }
 
 func (v *configValue) set(key string, member *configValue) {
 	if v.members == nil {

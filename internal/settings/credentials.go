@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"encoding/json"
@@ -14,7 +14,7 @@ var credentialFiles = []string{"auth.json", "models.json", "mcp.json", "mcp-auth
 
 // Credentials returns the user's own keys and tokens, to be masked. Commands
 // and references to variables are not followed.
-func (s *Store) Credentials() []string {
+func (s *Settings) Credentials() []string {
 	var secrets []string
 	for _, name := range credentialFiles {
 		if data, ok := s.configText(filepath.Join(s.AgentDir, name)); ok {

@@ -1,7 +1,6 @@
-package store
+package settings
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -16,13 +15,8 @@ import (
 )
 
 // Secrets reads the values to mask from a list with one a line, or from a .env file.
-func (s *Store) Secrets(ctx context.Context, file string) ([]string, error) {
-	s.inputs = append(s.inputs, s.Abs(file))
-	path := s.Abs(file) // it may be a pipe from a password manager
-	data, err := unlessInterrupted(ctx, func() ([]byte, error) { return readText(os.Open, path, decode.MaxConfig) })
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
+func (s *Settings) Secrets(file string) ([]string, error) {
+	data, err := ReadText(os.Open, s.Abs(file), decode.MaxConfig) // it may be a pipe from a password manager
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", file, scan.Cause(err))
 	}

@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"errors"
@@ -54,7 +54,7 @@ type costSpec struct {
 // Model returns the window, prices and caching of the model "provider/model": its
 // definition in models.json, else in the models store, else in the catalog,
 // with the override from models.json laid over it.
-func (s *Store) Model(key string) record.ModelInfo {
+func (s *Settings) Model(key string) record.ModelInfo {
 	name, id, _ := strings.Cut(key, "/")
 	provider := s.userModels()[name]
 	var m catalog.Model
@@ -81,7 +81,7 @@ func (s *Store) Model(key string) record.ModelInfo {
 
 // ModelNames lists every "provider/model" of the catalog, the models store and
 // models.json, in order.
-func (s *Store) ModelNames() []string {
+func (s *Settings) ModelNames() []string {
 	names := catalog.Names()
 	for _, providers := range []map[string]providerModels{s.storedModels(), s.userModels()} {
 		for name, provider := range providers {
@@ -96,18 +96,18 @@ func (s *Store) ModelNames() []string {
 	return slices.Compact(names)
 }
 
-func (s *Store) userModels() map[string]providerModels {
+func (s *Settings) userModels() map[string]providerModels {
 	return readOnce(s, filepath.Join(s.AgentDir, "models.json"), s.readUserModels).value.Providers
 }
 
-func (s *Store) readUserModels(path string) (file modelsFile, ok bool) {
+func (s *Settings) readUserModels(path string) (file modelsFile, ok bool) {
 	data, ok := s.readJSONC(path)
 	if !ok {
 		return file, false
 	}
 	written, _ := s.configText(path)
 	if at := blockComment(written, data); at >= 0 {
-		s.badConfig(path, lineAt(data, int64(at)), "ignored, as Pi ignores it: a comment must start with //")
+		s.badConfig(path, LineAt(data, int64(at)), "ignored, as Pi ignores it: a comment must start with //")
 		return file, false
 	}
 	if fault := modelsShape()(parseConfigValue(data, path)); fault != nil {
@@ -122,7 +122,7 @@ func (s *Store) readUserModels(path string) (file modelsFile, ok bool) {
 }
 
 // decodeModels matches keys by exact case, as Pi does.
-func decodeModels[T any](s *Store, path string, data []byte) (T, bool) {
+func decodeModels[T any](s *Settings, path string, data []byte) (T, bool) {
 	var models, none T
 	err := json.Unmarshal(data, &models, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
@@ -130,13 +130,13 @@ func decodeModels[T any](s *Store, path string, data []byte) (T, bool) {
 	}
 	var line int
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		line = lineAt(data, wrong.ByteOffset)
+		line = LineAt(data, wrong.ByteOffset)
 	}
 	s.badConfig(path, line, "ignored: a value has the wrong type")
 	return none, false
 }
 
-func (s *Store) storedModels() map[string]providerModels {
+func (s *Settings) storedModels() map[string]providerModels {
 	return readOnce(s, filepath.Join(s.AgentDir, "models-store.json"), func(path string) (map[string]providerModels, bool) {
 		data, ok := s.readJSONC(path)
 		if !ok {
@@ -151,7 +151,7 @@ func (m modelSpec) chat() bool { return m.Type == "" || m.Type == "chat" }
 // builtinModel follows Pi in preferring the models store only if it is newer
 // than the catalog, or is OpenRouter's. An older store still serves for a model
 // that the catalog lacks.
-func (s *Store) builtinModel(name, id string) catalog.Model {
+func (s *Settings) builtinModel(name, id string) catalog.Model {
 	info, known := catalog.Find(name + "/" + id)
 	stored := s.storedModels()[name]
 	spec, ok := stored.find(id)

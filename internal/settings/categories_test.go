@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"encoding/json"
@@ -16,8 +16,8 @@ const (
 	projectCategoryFile = "repo/.pi/extensions/pi-context-usage/config.json"
 )
 
-// categoryStore makes a store with both files, and a directory in its repository.
-func categoryStore(t *testing.T, global, project string, trusted bool) (s *Store, cwd string) {
+// categorySettings makes settings with both files, and a directory in its repository.
+func categorySettings(t *testing.T, global, project string, trusted bool) (s *Settings, cwd string) {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -39,12 +39,12 @@ func categoryStore(t *testing.T, global, project string, trusted bool) (s *Store
 			t.Fatal(err)
 		}
 	}
-	s = Open(Options{Cwd: root, Home: root, AgentDir: "agent", Getenv: func(string) string { return "" }})
+	s = New(root, root, "agent")
 	return s, filepath.Join(root, "repo", "src")
 }
 
 func TestContextConfigMergesAndOrders(t *testing.T) {
-	s, cwd := categoryStore(t, "\ufeff{ // mine\r\n"+`"unknown": 1, "categories": {
+	s, cwd := categorySettings(t, "\ufeff{ // mine\r\n"+`"unknown": 1, "categories": {
 		"z": {"label": "Z", "sections": ["z"], "after": "system", "color": 13},
 		"a": {"label": "A", "sections": ["skills"], "after": "system", "color": "13"},
 		"10": {"label": "Ten", "sections": ["ten"]},
@@ -93,7 +93,7 @@ func TestContextConfigInvalid(t *testing.T) {
 		`{"tools": {"sections": ["skills"]}}`:                       "claimed twice",
 		`{"tools": {"sections": ["a", "a"]}}`:                       "claimed twice",
 	} {
-		s, cwd := categoryStore(t, `{"tokenizer": "wc", "categories": `+categories+`}`, `{}`, true)
+		s, cwd := categorySettings(t, `{"tokenizer": "wc", "categories": `+categories+`}`, `{}`, true)
 		config, err := s.ContextConfig(cwd, "", false)
 		if err != nil || !reflect.DeepEqual(config, ContextConfig{Categories: record.DefaultCategories()}) {
 			t.Errorf("%s: got %v, %v, want the defaults", categories, config, err)
@@ -121,7 +121,7 @@ func TestContextConfigTokenizer(t *testing.T) {
 		"own file":           {project: theirs, file: "own.json", trusted: true, want: "own"},
 		"project file named": {project: theirs, file: projectCategoryFile, warning: "--trust-project"},
 	} {
-		s, cwd := categoryStore(t, `{"tokenizer": " mine "}`, c.project, c.trusted)
+		s, cwd := categorySettings(t, `{"tokenizer": " mine "}`, c.project, c.trusted)
 		config, err := s.ContextConfig(cwd, c.file, c.flag)
 		if err != nil || config.TokenizerCommand != c.want {
 			t.Errorf("%s: got %q, %v, want %q", name, config.TokenizerCommand, err, c.want)
@@ -137,7 +137,7 @@ func TestContextConfigTokenizer(t *testing.T) {
 }
 
 func TestContextConfigWithoutProject(t *testing.T) {
-	s, cwd := categoryStore(t, "", `{"tokenizer": "theirs"}`, true)
+	s, cwd := categorySettings(t, "", `{"tokenizer": "theirs"}`, true)
 	for _, dir := range []string{"", "repo", `C:\no\such\repo`, filepath.Join(cwd, "gone")} {
 		config, err := s.ContextConfig(dir, "", true)
 		if err != nil || config.TokenizerCommand != "" || len(s.Problems) > 0 {

@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"path/filepath"
@@ -20,8 +20,8 @@ func TestSessionDirSetting(t *testing.T) {
 		{"wrong type", `"sessionDir":7`, "", "agent/sessions", 1},
 	} {
 		s := configured(t, map[string]string{"agent/settings.json": "{" + c.global + "}", ".pi/settings.json": "{" + c.project + "}"})
-		if s.SessionsDirs[0] != filepath.Join(s.Home, c.want) || len(s.Problems) != c.problems {
-			t.Errorf("%s: got %s, problems %v", c.name, s.SessionsDirs[0], s.Problems)
+		if got := s.SessionDir(); got != filepath.Join(s.Home, c.want) || len(s.Problems) != c.problems {
+			t.Errorf("%s: got %s, problems %v", c.name, s.SessionDir(), s.Problems)
 		}
 	}
 }

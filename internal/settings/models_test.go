@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"fmt"
@@ -12,9 +12,9 @@ import (
 	"piscope/internal/record"
 )
 
-// configured opens a store in a new home that holds files, with Pi's directory
+// configured reads settings in a new home that holds files, with Pi's directory
 // in agent/. HOME in a file stands for that home.
-func configured(t *testing.T, files map[string]string) *Store {
+func configured(t *testing.T, files map[string]string) *Settings {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -29,7 +29,7 @@ func configured(t *testing.T, files map[string]string) *Store {
 			t.Fatal(err)
 		}
 	}
-	return Open(Options{Cwd: home, Home: home, AgentDir: "agent", Getenv: func(string) string { return "" }})
+	return New(home, home, "agent")
 }
 
 func TestModelPriorities(t *testing.T) {

@@ -1,9 +1,8 @@
-package store
+package settings
 
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -18,7 +17,7 @@ func FuzzSettings(f *testing.F) {
 	f.Add(`{"p":{"type":"api_key","key":"k","lastModified":1,"models":[{"id":"m","contextWindow":5}]}}`)
 	f.Add(`{"sessionDir":"~/s","compaction":{"enabled":true,"reserveTokens":5,"keepRecentTokens":-1}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		s := storeWith(t, map[string]string{"settings.json": text, "models.json": text, "models-store.json": text, "auth.json": text})
+		s := settingsWith(t, map[string]string{"settings.json": text, "models.json": text, "models-store.json": text, "auth.json": text})
 		s.Credentials()
 		s.Policy("p/m", s.Cwd, true)
 		if prices := s.Model("p/m").Prices; prices != nil {
@@ -35,7 +34,7 @@ func FuzzSettings(f *testing.F) {
 }
 
 func TestCommentedFileOfEndlessDepth(t *testing.T) {
-	s := storeWith(t, map[string]string{"models.json": strings.Repeat("[", 8<<20)})
+	s := settingsWith(t, map[string]string{"models.json": strings.Repeat("[", 8<<20)})
 	if s.Model("p/m"); len(s.Problems) != 1 || !strings.Contains(s.Problems[0].Message, "over 100000 commas") {
 		t.Errorf("got %+v", s.Problems)
 	}
@@ -46,25 +45,9 @@ func FuzzSecrets(f *testing.F) {
 	f.Add("A_KEY=\"one\\\"\ntwo\" # c\n# B_KEY='open\nexport C=`x`;")
 	f.Fuzz(func(t *testing.T, more string) {
 		const secret = "Zq81-ample-Kx72"
-		got, err := storeWith(t, map[string]string{"list": "API_KEY='" + secret + "'\n" + more}).Secrets(t.Context(), "list")
+		got, err := settingsWith(t, map[string]string{"list": "API_KEY='" + secret + "'\n" + more}).Secrets("list")
 		if err == nil && !slices.Contains(got, secret) {
 			t.Fatalf("got %q", got)
-		}
-	})
-}
-
-// FuzzPlace checks that a word is left alone, or is split into parts that it holds.
-func FuzzPlace(f *testing.F) {
-	for _, seed := range []string{"a.jsonl:14", "(C:\\a#b:2)", "line 3", "(stdin):7:", "a:0"} {
-		f.Add(seed)
-	}
-	s := &Store{Cwd: f.TempDir()}
-	f.Fuzz(func(t *testing.T, word string) {
-		targets, line := s.SplitPlace([]string{word})
-		whole := line == 0 && slices.Equal(targets, []string{word})
-		split := line > 0 && strings.Contains(word, strconv.Itoa(line)) && (len(targets) == 0 || targets[0] == "-" || strings.Contains(word, targets[0]+":"))
-		if !whole && !split {
-			t.Fatalf("got %q and line %d", targets, line)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ const (
 
 // Policy returns Pi's settings for the model "provider/model" when working in cwd.
 // The project's settings count if it is Trusted or trustProject is set.
-func (s *Store) Policy(model, cwd string, trustProject bool) record.Policy {
+func (s *Settings) Policy(model, cwd string, trustProject bool) record.Policy {
 	settings := s.globalSettings()
 	if cwd != "" && (trustProject || s.Trusted(cwd)) {
 		settings = settings.overlaid(s.projectSettings(s.Abs(cwd)))
@@ -37,7 +37,7 @@ func (s *Store) Policy(model, cwd string, trustProject bool) record.Policy {
 }
 
 // tokens is nil for a setting that is unset or that Pi would refuse.
-func (s *Store) tokens(section *configValue, key string) *int64 {
+func (s *Settings) tokens(section *configValue, key string) *int64 {
 	v := s.setting(section, key, "a whole number, 0 or more", func(r gjson.Result) bool {
 		return r.Type == gjson.Number && r.Num >= 0 && r.Num <= maxTokens && r.Num == math.Trunc(r.Num)
 	})
@@ -47,7 +47,7 @@ func (s *Store) tokens(section *configValue, key string) *int64 {
 	return new(int64(v.Num))
 }
 
-func (s *Store) warming() record.Warming {
+func (s *Settings) warming() record.Warming {
 	v := s.setting(s.globalSettings(), "cacheWarming", "off, streaming or idle", func(r gjson.Result) bool {
 		mode := record.Warming(r.Str)
 		return mode == record.WarmOff || mode == record.WarmStreaming || mode == record.WarmIdle

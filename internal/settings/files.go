@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"bytes"
@@ -21,39 +21,33 @@ import (
 // maxTokens is the largest integer that Pi's numbers hold exactly.
 const maxTokens = 1<<53 - 1
 
-// settingsFile remembers what was read from one of Pi's configuration files.
-type settingsFile struct {
-	// configs holds a *config[T] for each T that the file was read as.
-	configs []any
-}
-
-func (s *Store) globalSettings() *configValue {
+func (s *Settings) globalSettings() *configValue {
 	return readOnce(s, filepath.Join(s.AgentDir, "settings.json"), s.readObject).value
 }
 
-func (s *Store) projectSettings(dir string) *configValue {
+func (s *Settings) projectSettings(dir string) *configValue {
 	return readOnce(s, filepath.Join(dir, ".pi", "settings.json"), s.readObject).value
 }
 
 // setting is the member of section under exactly that key, or nil if it is unset
 // or null. One that is not valid is ignored with a warning, and troubles no other.
-func (s *Store) setting(section *configValue, key, want string, valid func(gjson.Result) bool) *configValue {
+func (s *Settings) setting(section *configValue, key, want string, valid func(gjson.Result) bool) *configValue {
 	v := section.member(key)
 	if v == nil || v.Type == gjson.Null {
 		return nil
 	}
 	if !valid(v.Result) {
-		s.note(record.Problem{Code: record.BadConfig, File: v.file, Line: v.line(), Message: fmt.Sprintf("ignored %q: it must be %s", key, want)})
+		s.Note(record.Problem{Code: record.BadConfig, File: v.file, Line: v.line(), Message: fmt.Sprintf("ignored %q: it must be %s", key, want)})
 		return nil
 	}
 	return v
 }
 
-func (s *Store) section(parent *configValue, key string) *configValue {
+func (s *Settings) section(parent *configValue, key string) *configValue {
 	return s.setting(parent, key, "an object", gjson.Result.IsObject)
 }
 
-func (s *Store) textSetting(section *configValue, key string) string {
+func (s *Settings) textSetting(section *configValue, key string) string {
 	return s.setting(section, key, "a string", func(r gjson.Result) bool { return r.Type == gjson.String }).text()
 }
 
@@ -64,15 +58,8 @@ type config[T any] struct {
 }
 
 // readOnce reads a file as a T the first time it is asked for.
-func readOnce[T any](s *Store, path string, read func(string) (T, bool)) *config[T] {
-	if s.settings == nil {
-		s.settings = make(map[string]*settingsFile)
-	}
-	if s.settings[path] == nil {
-		s.settings[path] = new(settingsFile)
-	}
-	file := s.settings[path]
-	for _, cached := range file.configs {
+func readOnce[T any](s *Settings, path string, read func(string) (T, bool)) *config[T] {
+	for _, cached := range s.files[path] {
 		if c, ok := cached.(*config[T]); ok {
 			return c
 		}
@@ -80,14 +67,14 @@ func readOnce[T any](s *Store, path string, read func(string) (T, bool)) *config
 	before := len(s.Problems)
 	value, ok := read(path)
 	c := &config[T]{value: value, broken: !ok && len(s.Problems) > before}
-	file.configs = append(file.configs, c)
+	s.files[path] = append(s.files[path], c)
 	return c
 }
 
 // readObject reads an optional configuration file, and warns of one that is
 // there but cannot be used. These files can hold API keys, so the warning gives
 // a line and never its content.
-func (s *Store) readObject(path string) (*configValue, bool) {
+func (s *Settings) readObject(path string) (*configValue, bool) {
 	data, ok := s.configText(path)
 	if !ok || !s.validJSON(path, data) {
 		return nil, false
@@ -104,7 +91,7 @@ func (s *Store) readObject(path string) (*configValue, bool) {
 const maxCommented = 100_000
 
 // readJSONC reads a file that may have comments and trailing commas, and blanks them out.
-func (s *Store) readJSONC(path string) ([]byte, bool) {
+func (s *Settings) readJSONC(path string) ([]byte, bool) {
 	data, ok := s.configText(path)
 	if !ok || json.Valid(data) {
 		return data, ok
@@ -126,7 +113,7 @@ func (s *Store) readJSONC(path string) ([]byte, bool) {
 }
 
 // configText reports false for a file that is missing, unreadable or blank.
-func (s *Store) configText(path string) ([]byte, bool) {
+func (s *Settings) configText(path string) ([]byte, bool) {
 	data, err := readConfig(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		s.badConfig(path, 0, "ignored: "+scan.Cause(err))
@@ -136,21 +123,22 @@ func (s *Store) configText(path string) ([]byte, bool) {
 
 const notJSON = "ignored: not valid JSON"
 
-func (s *Store) validJSON(path string, data []byte) bool {
+func (s *Settings) validJSON(path string, data []byte) bool {
 	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
 	if broken {
-		s.badConfig(path, lineAt(data, syntax.Offset), notJSON)
+		s.badConfig(path, LineAt(data, syntax.Offset), notJSON)
 	}
 	return !broken
 }
 
-func (s *Store) badConfig(path string, line int, message string) {
-	s.note(record.Problem{Code: record.BadConfig, File: s.Shown(path), Line: line, Message: message})
+func (s *Settings) badConfig(path string, line int, message string) {
+	s.Note(record.Problem{Code: record.BadConfig, File: s.Shown(path), Line: line, Message: message})
 }
 
-func readConfig(path string) ([]byte, error) { return readText(scan.Open, path, decode.MaxConfig) }
+func readConfig(path string) ([]byte, error) { return ReadText(scan.Open, path, decode.MaxConfig) }
 
-func readText(open func(string) (*os.File, error), path string, limit int) ([]byte, error) {
+// ReadText reads a file of at most limit bytes, as UTF-8.
+func ReadText(open func(string) (*os.File, error), path string, limit int) ([]byte, error) {
 	f, err := open(path)
 	if err != nil {
 		return nil, err
@@ -159,6 +147,7 @@ func readText(open func(string) (*os.File, error), path string, limit int) ([]by
 	return decode.WholeText(f, limit)
 }
 
-func lineAt(data []byte, offset int64) int {
+// LineAt is the number, from 1, of the line that holds a byte.
+func LineAt(data []byte, offset int64) int {
 	return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte{'\n'})
 }

@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"fmt"
@@ -26,7 +26,7 @@ const contextConfigPath = "extensions/pi-context-usage/config.json"
 // ContextConfig reads pi-context-usage's global configuration and that of the
 // trusted project around cwd, or file alone if it is given. The only error is
 // that file cannot be read: invalid content is a warning and gives the defaults.
-func (s *Store) ContextConfig(cwd, file string, trustProject bool) (ContextConfig, error) {
+func (s *Settings) ContextConfig(cwd, file string, trustProject bool) (ContextConfig, error) {
 	userPath, projectPath := filepath.Join(s.AgentDir, contextConfigPath), ""
 	if file != "" {
 		path := s.Abs(file)
@@ -50,12 +50,12 @@ func (s *Store) ContextConfig(cwd, file string, trustProject bool) (ContextConfi
 	merged := user.overlaid(project)
 	categories, fault := configuredCategories(merged)
 	if fault != nil {
-		s.warn(record.BadConfig, fault.file, fault.cause+"; using the default categories and tokenizer")
+		s.Warn(record.BadConfig, fault.file, fault.cause+"; using the default categories and tokenizer")
 		return ContextConfig{Categories: record.DefaultCategories()}, nil
 	}
 	command := tokenizerCommand(merged)
 	if own := tokenizerCommand(user); !trustProject && command != "" && command != own {
-		s.warn(record.BadConfig, project.file, "the project's tokenizer command was not run; pass --trust-project to allow it")
+		s.Warn(record.BadConfig, project.file, "the project's tokenizer command was not run; pass --trust-project to allow it")
 		command = own
 	}
 	return ContextConfig{Categories: categories, TokenizerCommand: command}, nil
@@ -81,7 +81,7 @@ func gitRootAbove(dir string) string {
 }
 
 // readContextConfig returns nil for a file that is absent or unusable.
-func (s *Store) readContextConfig(path string) *configValue {
+func (s *Settings) readContextConfig(path string) *configValue {
 	if path == "" {
 		return nil
 	}
@@ -91,7 +91,7 @@ func (s *Store) readContextConfig(path string) *configValue {
 	}
 	config := parseConfigValue(raw, s.Shown(path))
 	if !config.IsObject() {
-		s.warn(record.BadConfig, config.file, "ignored: not a JSON object")
+		s.Warn(record.BadConfig, config.file, "ignored: not a JSON object")
 		return nil
 	}
 	return config

@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"path/filepath"
@@ -12,7 +12,7 @@ import (
 // Trusted reports whether the user has told Pi to trust the project in dir: the
 // nearest saved decision at or above it, else the global default. Unlike Pi, it
 // does not trust a directory merely for having nothing to gate.
-func (s *Store) Trusted(dir string) bool {
+func (s *Settings) Trusted(dir string) bool {
 	// A session that records no directory has no project.
 	if dir == "" {
 		return false
@@ -22,7 +22,7 @@ func (s *Store) Trusted(dir string) bool {
 		// The file may hold a refusal that the default would overrule.
 		return false
 	}
-	dir = s.workspacePath(dir)
+	dir = s.WorkspacePath(dir)
 	share := strings.HasPrefix(dir, `\\`) || strings.HasPrefix(dir, "//") // resolving one would contact it
 	if filepath.IsAbs(dir) && !share {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
@@ -45,14 +45,14 @@ func (s *Store) Trusted(dir string) bool {
 func trustKey(dir string) string { return strings.TrimSuffix(record.PathKey(dir), "/") }
 
 // readTrust reads the decisions by trustKey. Of several for one directory, Pi takes the first.
-func (s *Store) readTrust(path string) (map[string]bool, bool) {
+func (s *Settings) readTrust(path string) (map[string]bool, bool) {
 	file, ok := s.readObject(path)
 	if !ok {
 		return nil, false
 	}
 	decisions := make(map[string]bool)
 	for _, dir := range file.keys {
-		key, v := trustKey(s.workspacePath(dir)), file.member(dir)
+		key, v := trustKey(s.WorkspacePath(dir)), file.member(dir)
 		if v.Type != gjson.Null && !v.IsBool() {
 			s.badConfig(path, v.line(), "ignored: each decision must be true, false or null")
 			return nil, false

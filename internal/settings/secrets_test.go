@@ -1,4 +1,4 @@
-package store
+package settings
 
 import (
 	"os"
@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// storeWith has the given files in a directory that is both the current one and Pi's.
-func storeWith(t *testing.T, files map[string]string) *Store {
+// settingsWith has the given files in a directory that is both the current one and Pi's.
+func settingsWith(t *testing.T, files map[string]string) *Settings {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range files {
@@ -17,7 +17,7 @@ func storeWith(t *testing.T, files map[string]string) *Store {
 			t.Fatal(err)
 		}
 	}
-	return Open(Options{Cwd: dir, Home: dir, AgentDir: dir, Getenv: func(string) string { return "" }})
+	return New(dir, dir, dir)
 }
 
 func sameSet(t *testing.T, got []string, want ...string) {
@@ -59,7 +59,7 @@ bWFkZXVw1w==
 			"madeUp5x9Zq\nmadeUp6x9Zq", "bWFkZXVw1w==",
 		},
 	} {
-		got, err := storeWith(t, map[string]string{"list": text}).Secrets(t.Context(), "list")
+		got, err := settingsWith(t, map[string]string{"list": text}).Secrets("list")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +69,7 @@ bWFkZXVw1w==
 
 func TestSecretsMustBeUnicode(t *testing.T) {
 	for _, text := range []string{"first\rcontrase\xf1a\r", "\xff\xfea\x00\n\x00\x00\xd8b\x00"} {
-		_, err := storeWith(t, map[string]string{"list": text}).Secrets(t.Context(), "list")
+		_, err := settingsWith(t, map[string]string{"list": text}).Secrets("list")
 		if err == nil || !strings.HasPrefix(err.Error(), "list:2: not valid Unicode") {
 			t.Errorf("%q: %v", text, err)
 		}
@@ -77,7 +77,7 @@ func TestSecretsMustBeUnicode(t *testing.T) {
 }
 
 func TestCredentials(t *testing.T) {
-	s := storeWith(t, map[string]string{
+	s := settingsWith(t, map[string]string{
 		"auth.json": `{"a":{"type":"api_key","key":"madeUp01xZq","env":{"REGION":"us-east-1"}},"b":{"key":"!pass show k3y/x9"},
 			"c":{"type":"oauth","access":"madeUp02xZq","refresh":"madeUp03xZq","expires":1},"d":{"key":"madeUp04xZq`,
 		"models.json": `{"providers":{ // mine
