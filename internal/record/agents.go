@@ -29,11 +29,13 @@ const (
 	ByUsage              // nothing but that the file's requests add up to Usage
 )
 
+// AgentTagLength is how much of a run's ID its session's name has.
+const AgentTagLength = 8
+
 // SplitAgentName splits a session's name of the form TYPE#TAG. Both are empty for any other.
 func SplitAgentName(name string) (kind, tag string) {
-	const tagLength = 8
 	at := strings.LastIndexByte(name, '#')
-	if at < 1 || len(name)-at-1 != tagLength || strings.Trim(name[at+1:], "0123456789abcdef") != "" {
+	if at < 1 || len(name)-at-1 != AgentTagLength || strings.Trim(name[at+1:], "0123456789abcdef") != "" {
 		return "", ""
 	}
 	return name[:at], name[at+1:]

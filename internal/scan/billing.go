@@ -2,7 +2,6 @@ package scan
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 // own file when that is read, and otherwise to the first result that reports it.
 type billing struct {
 	children  children
-	ctx       context.Context // ends the readings that finding a child may take
 	seen      map[string]bool // keys of runs and refs of retrospectives
 	charges   []record.Charge // reused for every entry
 	revisions revisions
@@ -26,7 +24,7 @@ type billing struct {
 
 func newBilling(sessions []*record.Session) billing {
 	return billing{
-		children: children{sessions: sessions, files: NewFileIndex(sessions)}, ctx: context.Background(),
+		children:  children{sessions: sessions, files: NewFileIndex(sessions)},
 		revisions: newRevisions(sessions), seen: make(map[string]bool),
 	}
 }
@@ -40,7 +38,7 @@ func (b *billing) charge(e *record.Entry) {
 		b.chargeRuns(e)
 	}
 	if e.Pooled && !e.Copy {
-		b.charges[0].Usage = b.children.drain(b.ctx, e, e.Usage)
+		b.charges[0].Usage = b.children.drain(e)
 	}
 	if r := e.Retro; r != nil && r.Usage != nil && !b.repeats(r.Ref) {
 		b.delegate(record.NoModel, r.Usage)
@@ -95,7 +93,7 @@ func (b *billing) delegate(model string, u *record.Usage) {
 }
 
 func (b *billing) chargeRuns(e *record.Entry) {
-	b.children.link(b.ctx, e)
+	b.children.link(e)
 	completeModels(e)
 	for i := range e.Runs {
 		run := &e.Runs[i]

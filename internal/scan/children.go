@@ -5,100 +5,101 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
+	"sort"
 
 	"piscope/internal/record"
 )
 
 // children finds the file that holds a sub-agent's own record.
 type children struct {
+	ctx      context.Context // ends the readings that finding a child may take
 	sessions []*record.Session
 	files    FileIndex
 
 	// The rest is made on first use: most histories need none of it.
-	byPath    map[string]*record.Session
-	byAge     []*record.Session
-	offshoots map[string][]*record.Session // by the FileKey of the parent that a header names
+	byPath map[string]*record.Session
+	byAge  []*record.Session // less those found to have nothing left to claim
+	// offshoots holds the sessions whose headers name a parent, by its FileKey.
+	offshoots map[string]*offshoots
 	surveys   map[*record.Session]*survey
+	forgotten int64 // the time last given to forget
+	sums      *sums
 	// claimed counts the requests of a child, by session id, that a parent's entries have repeated.
 	claimed map[string]int
+}
+
+// offshoots are the sessions that name one parent, oldest first.
+type offshoots struct {
+	all   []*record.Session
+	forks []*record.Session // those outside a folder of sub-agents
+
+	// Of those named TYPE#TAG, once asked for:
+	byTag map[string]*record.Session
+	// begun is those that a pool may still hold, and waiting those that no pool has reached yet.
+	begun, waiting []*record.Session
 }
 
 // lead is how long before its parent a child with no link to it may have begun, in ms.
 const lead = 24 * 3600 * 1000
 
-// mostSummed is how many children one usage entry may stand for.
-const mostSummed = 64
-
 func (c *children) index() {
 	if c.byPath != nil {
 		return
 	}
-	c.byPath, c.offshoots = indexPaths(c.sessions), make(map[string][]*record.Session)
+	c.byPath, c.offshoots = indexPaths(c.sessions), make(map[string]*offshoots)
 	c.surveys, c.claimed = make(map[*record.Session]*survey), make(map[string]int)
 	listed := make(map[string]bool) // of a session and its backups, the first owns the spend
 	for _, s := range c.sessions {
-		if s.Trace || s.TotalsOnly || s.ID == "" || listed[s.ID] {
+		if !s.Trace && s.ID != "" && !listed[s.ID] {
+			listed[s.ID], c.byAge = true, append(c.byAge, s)
+		}
+	}
+	slices.SortStableFunc(c.byAge, byCreation)
+	for _, s := range c.byAge {
+		if s.ParentFile != "" {
+			o := c.offshootsOf(FileKey(s.ParentFile))
+			if o.all = append(o.all, s); !s.Subagent {
+				o.forks = append(o.forks, s)
+			}
+		}
+	}
+}
+
+func byCreation(x, y *record.Session) int { return cmp.Compare(x.Created, y.Created) }
+
+// begunBy counts the sessions, which are oldest first, that began at or before a time.
+func begunBy(sessions []*record.Session, t int64) int {
+	return sort.Search(len(sessions), func(i int) bool { return sessions[i].Created > t })
+}
+
+func (c *children) offshootsOf(key string) *offshoots {
+	if c.offshoots[key] == nil {
+		c.offshoots[key] = new(offshoots)
+	}
+	return c.offshoots[key]
+}
+
+// link sets the Child of e's runs.
+func (c *children) link(e *record.Entry) {
+	for i := range e.Runs {
+		run := &e.Runs[i]
+		if run.Link == record.ByPath {
+			run.Child = c.files.Find(run.File)
 			continue
 		}
-		listed[s.ID] = true
-		c.byAge = append(c.byAge, s)
-		if s.ParentFile != "" {
-			c.offshoots[FileKey(s.ParentFile)] = append(c.offshoots[FileKey(s.ParentFile)], s)
+		c.index()
+		switch {
+		case e.Copy:
+		case run.Link == record.ByFolder:
+			run.Child = c.inFolder(e, run.ID+".jsonl")
+		case run.Link == record.ByName:
+			for _, o := range c.named(e) {
+				run.Child = cmp.Or(run.Child, o.byTag[run.ID[:min(len(run.ID), record.AgentTagLength)]])
+			}
+		default: // an entry has only one such run
+			c.linkByUsage(e)
 		}
 	}
-	slices.SortStableFunc(c.byAge, func(x, y *record.Session) int { return cmp.Compare(x.Created, y.Created) })
-}
-
-// link sets the Child of e's runs. A run that only its usage identifies becomes
-// one for each child that it sums.
-func (c *children) link(ctx context.Context, e *record.Entry) {
-	if e.Runs[0].Link != record.ByUsage {
-		for i := range e.Runs {
-			e.Runs[i].Child = c.find(ctx, e, &e.Runs[i])
-		}
-		return
-	}
-	if e.Copy {
-		return
-	}
-	c.index()
-	found := c.withUsage(ctx, e)
-	if len(found) == 0 {
-		return
-	}
-	whole := e.Runs[0]
-	e.Runs = make([]record.AgentRun, len(found))
-	for i, s := range found {
-		run, requests := whole, c.unclaimed(ctx, s, e)
-		if i < len(found)-1 { // the last takes what is left
-			run.Usage = sumOf(requests)
-			whole.Usage = whole.Usage.Minus(&run.Usage)
-		}
-		c.claimed[s.ID] += len(requests) // so that one file never stands for two sub-agents that spent the same
-		run.Child = s
-		e.Runs[i] = run
-	}
-}
-
-// find returns the session of a run that e reports, or nil.
-func (c *children) find(ctx context.Context, e *record.Entry, run *record.AgentRun) *record.Session {
-	if run.Link == record.ByPath {
-		return c.files.Find(run.File)
-	}
-	c.index()
-	switch {
-	case e.Copy:
-		return nil
-	case run.Link == record.ByFolder:
-		return c.inFolder(e, run.ID+".jsonl")
-	}
-	for _, s := range c.named(ctx, e) {
-		if _, tag := record.SplitAgentName(c.survey(ctx, s).name); strings.HasPrefix(run.ID, tag) {
-			return s
-		}
-	}
-	return nil
 }
 
 // inFolder looks in the folder named after e's file, then in those of the
@@ -112,8 +113,8 @@ func (c *children) inFolder(e *record.Entry, name string) *record.Session {
 	if s.Inherited(e) {
 		folders = append(folders, path.Join(path.Dir(folders[0]), path.Base(folderOf(s.ParentFile))))
 	}
-	for _, fork := range slices.Concat(c.offshoots[FileKey(s.Path)], c.offshoots[s.ID]) {
-		if !fork.Subagent && fork.Created > e.Time {
+	for _, fork := range slices.Concat(c.offshootsOf(FileKey(s.Path)).forks, c.offshootsOf(s.ID).forks) {
+		if fork.Created > e.Time {
 			if child := c.byPath[path.Join(folderOf(fork.Path), name)]; child != nil && child.Created <= e.Time {
 				folders = append(folders, folderOf(fork.Path))
 			}
@@ -127,65 +128,34 @@ func (c *children) inFolder(e *record.Entry, name string) *record.Session {
 	return nil
 }
 
-// withUsage finds the latest session whose requests up to e, less those already
-// claimed, add up to e's usage, or else the latest few that do so together.
-func (c *children) withUsage(ctx context.Context, e *record.Entry) []*record.Session {
-	if e.Usage.Tokens() == 0 {
-		return nil
+// named returns the offshoots among which e's sub-agents are, with their names read.
+func (c *children) named(e *record.Entry) []*offshoots {
+	c.forget(e.Session.FirstEntry - lead)
+	found := []*offshoots{c.offshootsOf(FileKey(e.Session.Path))}
+	if e.Session.Inherited(e) { // the session that ran them is gone
+		found = append(found, c.offshootsOf(FileKey(e.Session.ParentFile)))
 	}
-	parent := e.Session
-	earliest := min(cmp.Or(parent.FirstEntry, e.Time), e.Time) - lead
-	c.forget(earliest)
-	end, _ := slices.BinarySearchFunc(c.byAge, e.Time+1, func(s *record.Session, t int64) int { return cmp.Compare(s.Created, t) })
-	var group []*record.Session
-	var together []request
-	complete := false
-	for _, s := range slices.Backward(c.byAge[:end]) {
-		if s.Created < earliest {
-			break
-		}
-		anothers := s.Parent != nil && s.Parent.ID != parent.ID
-		if s.ID == parent.ID || s == parent.Parent || anothers {
+	for _, o := range found {
+		if o.byTag != nil {
 			continue
 		}
-		requests := c.unclaimed(ctx, s, e)
-		if addUpTo(requests, &e.Usage) {
-			return []*record.Session{s}
-		}
-		if !complete && len(requests) > 0 && s.Created >= parent.Created && len(group) < mostSummed {
-			group, together = append(group, s), append(together, requests...)
-			complete = addUpTo(together, &e.Usage)
+		o.byTag = make(map[string]*record.Session)
+		for _, s := range o.all {
+			if _, tag := record.SplitAgentName(c.survey(s).name); tag != "" && s != e.Session {
+				o.byTag[tag], o.waiting = cmp.Or(o.byTag[tag], s), append(o.waiting, s)
+			}
 		}
 	}
-	if !complete {
-		return nil
-	}
-	return group
+	return found
 }
 
-// named lists the children of e's session that are named TYPE#ID.
-func (c *children) named(ctx context.Context, e *record.Entry) []*record.Session {
-	c.forget(e.Session.FirstEntry - lead)
-	candidates := slices.Clone(c.offshoots[FileKey(e.Session.Path)])
-	if e.Session.Inherited(e) { // the session that ran them is gone
-		candidates = append(candidates, c.offshoots[FileKey(e.Session.ParentFile)]...)
-	}
-	return slices.DeleteFunc(candidates, func(s *record.Session) bool {
-		_, tag := record.SplitAgentName(c.survey(ctx, s).name)
-		return tag == "" || s == e.Session
-	})
-}
-
-// drain takes out of pool, e's usage, the requests that children's files hold.
-// What is left was spent by sub-agents that have no file.
-func (c *children) drain(ctx context.Context, e *record.Entry, pool record.Usage) record.Usage {
+// drain returns e's usage less the requests that children's files hold.
+// That was spent by sub-agents that have no file.
+func (c *children) drain(e *record.Entry) record.Usage {
 	c.index()
-	named := c.named(ctx, e)
-	if len(e.Runs) > 0 && e.Runs[0].Child != nil {
-		named = slices.Insert(named, 0, e.Runs[0].Child)
-	}
-	for _, s := range named {
-		for _, r := range c.unclaimed(ctx, s, e) {
+	pool := e.Usage
+	take := func(s *record.Session) (spent bool) {
+		for _, r := range c.survey(s).unclaimed(c.claimed[s.ID], e.Time) {
 			if r.reply {
 				if r.usage.Input > pool.Input || r.usage.Output > pool.Output || pool.Empty() {
 					break
@@ -194,38 +164,27 @@ func (c *children) drain(ctx context.Context, e *record.Entry, pool record.Usage
 			}
 			c.claimed[s.ID]++
 		}
+		return c.allClaimed(s)
+	}
+	if len(e.Runs) > 0 && e.Runs[0].Child != nil {
+		take(e.Runs[0].Child)
+	}
+	for _, o := range c.named(e) {
+		n := begunBy(o.waiting, e.Time)
+		o.begun, o.waiting = append(o.begun, o.waiting[:n]...), o.waiting[n:]
+		// Only the part that was visited is closed up, so the work ends with the pool.
+		kept, i := 0, 0
+		for ; i < len(o.begun) && !pool.Empty(); i++ {
+			if s := o.begun[i]; s == e.Session || !take(s) {
+				o.begun[kept], kept = s, kept+1
+			}
+		}
+		copy(o.begun[i-kept:], o.begun[:kept])
+		o.begun = o.begun[i-kept:]
 	}
 	return pool
 }
 
-// unclaimed is the requests that s made up to e and that no earlier entry repeated.
-func (c *children) unclaimed(ctx context.Context, s *record.Session, e *record.Entry) []request {
-	requests := c.survey(ctx, s).requests
-	requests = requests[min(c.claimed[s.ID], len(requests)):]
-	if later := slices.IndexFunc(requests, func(r request) bool { return r.time > e.Time }); later >= 0 {
-		return requests[:later]
-	}
-	return requests
-}
-
-func sumOf(requests []request) (sum record.Usage) {
-	for i := range requests {
-		sum.Add(&requests[i].usage)
-	}
-	return sum
-}
-
-// addUpTo reports whether requests, or the replies among them, have the tokens of total.
-func addUpTo(requests []request, total *record.Usage) bool {
-	counts := func(u *record.Usage) [4]int64 { return [4]int64{u.Input, u.Output, u.CacheRead, u.CacheWrite} }
-	var all, replies [4]int64
-	for i := range requests {
-		for k, n := range counts(&requests[i].usage) {
-			all[k] += n
-			if requests[i].reply {
-				replies[k] += n
-			}
-		}
-	}
-	return all == counts(total) || replies == counts(total)
+func (c *children) allClaimed(s *record.Session) bool {
+	return c.claimed[s.ID] >= len(c.survey(s).requests)
 }

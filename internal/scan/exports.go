@@ -12,7 +12,7 @@ import (
 // exports relates debug exports to the files read before them. An export names
 // no session, and its one total covers its whole session up to that moment.
 type exports struct {
-	totals map[[4]int64]bool // every running total of reply tokens
+	totals map[tokens]bool // every running total of reply tokens
 	calls  map[exportedCall][]callSpan
 	events map[string]*earlier // the latest export to hold each event
 
@@ -49,7 +49,7 @@ func newExports(sessions []*record.Session) *exports {
 	if !slices.ContainsFunc(sessions, func(s *record.Session) bool { return s.TotalsOnly }) {
 		return nil
 	}
-	return &exports{totals: map[[4]int64]bool{}, calls: map[exportedCall][]callSpan{}, events: map[string]*earlier{}}
+	return &exports{totals: map[tokens]bool{}, calls: map[exportedCall][]callSpan{}, events: map[string]*earlier{}}
 }
 
 func (x *exports) begin(s *record.Session) {
@@ -57,10 +57,6 @@ func (x *exports) begin(s *record.Session) {
 		totals: x.totals, calls: x.calls, events: x.events,
 		file: &earlier{whole: !s.Trace},
 	}
-}
-
-func tokensOf(u *record.Usage) [4]int64 {
-	return [4]int64{u.Input, u.Output, u.CacheRead, u.CacheWrite}
 }
 
 func addUsage(sum, u *record.Usage) {

@@ -46,6 +46,9 @@ func newRevisions(sessions []*record.Session) revisions {
 			r.children[s.Parent] = append(r.children[s.Parent], s.Created)
 		}
 	}
+	for _, began := range r.children {
+		slices.Sort(began)
+	}
 	return r
 }
 
@@ -72,10 +75,11 @@ func (r *revisions) add(e *record.Entry) *record.Usage {
 	}
 	reply.set(&e.Revision.Total)
 	children, ofChildren := r.children[e.Session], found && e.Revision.Children
+	next, _ := slices.BinarySearch(children, reply.started)
 	switch {
 	case ofChildren && len(children) == 0:
 		return new(added)
-	case ofChildren && slices.ContainsFunc(children, func(began int64) bool { return began >= reply.started && began <= e.Time }):
+	case ofChildren && next < len(children) && children[next] <= e.Time:
 	default: // the entry names no child, so one that began at another time may or may not hold this
 		e.Uncounted = new(added)
 	}

@@ -50,7 +50,7 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 	if o.Known != nil {
 		r.billing = newBilling(o.Known)
 	}
-	r.billing.ctx, r.billing.listPrices = ctx, o.ListPrices
+	r.billing.children.ctx, r.billing.listPrices = ctx, o.ListPrices
 	if len(o.Skip) > 0 {
 		r.skipped = skipped{ctx: ctx, workers: workers, skip: o.Skip, rest: sessions}
 		sessions = slices.DeleteFunc(slices.Clone(sessions), func(s *record.Session) bool { return o.Skip[s] })
