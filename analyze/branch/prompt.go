@@ -45,11 +45,15 @@ func (p Prompt) Parts(section string) []record.SectionPart {
 
 // OnDemand lists the MCP servers that are offered, but have no tool declared.
 func (p Prompt) OnDemand() []string {
-	var servers []string
+	var servers, names []string
+	for _, t := range p.Tools {
+		names = append(names, t.Name)
+	}
+	slices.Sort(names)
 	for _, s := range p.Sections {
 		for _, server := range s.Servers {
-			declared := func(t record.ToolDecl) bool { return strings.HasPrefix(t.Name, record.MCPPrefix+server+"__") }
-			if !slices.ContainsFunc(p.Tools, declared) {
+			prefix := record.MCPPrefix + server + "__"
+			if i, _ := slices.BinarySearch(names, prefix); i == len(names) || !strings.HasPrefix(names[i], prefix) {
 				servers = append(servers, server)
 			}
 		}

@@ -60,28 +60,67 @@ func (n *MCPNames) noteCall(tool string, request *record.MCPRequest) {
 
 func (n *MCPNames) serverOf(ask mcpAsk) string { return n.resolveCall(ask.mcpRoute).Server }
 
+// A serverIndex answers questions about one server without a walk over all tools.
+// Its maps are by ServerKey.
+type serverIndex struct {
+	called, declares map[string]bool
+	anyCalled        bool // a resource was read from a server that is not known
+	// unresolved counts the declared tools of unknown server that each may serve.
+	unresolved map[string]int
+}
+
+func (n *MCPNames) indexed() *serverIndex {
+	if n.index != nil {
+		return n.index
+	}
+	x := &serverIndex{called: map[string]bool{}, declares: map[string]bool{}, unresolved: map[string]int{}}
+	proxiedTools := map[string]bool{} // of unknown server
+	for _, ask := range n.asked.Keys {
+		var keys []string
+		switch known := n.serverOf(ask); {
+		case !ask.use:
+		case known != "":
+			keys = []string{ServerKey(known)}
+		case ask.name == readResource:
+			x.anyCalled = true
+		case ask.proxied:
+			keys, proxiedTools[ask.said.Tool] = leadingKeys(ask.said.Tool, "_"), true
+		default:
+			keys = keysInName(ask.name)
+		}
+		for _, key := range keys {
+			x.called[key] = true
+		}
+	}
+	for id := range n.tools {
+		x.called[id.Server] = x.called[id.Server] || proxiedTools[id.Tool]
+	}
+	for _, tool := range n.declared.Keys {
+		for _, key := range n.ServersOf(tool) {
+			x.declares[key] = true
+			if n.Resolve(tool).Server == "" {
+				x.unresolved[key]++
+			}
+		}
+	}
+	n.index = x
+	return x
+}
+
+// keysInName lists the ServerKeys that Pi's name for a tool can be split into.
+func keysInName(tool string) []string {
+	if rest, ok := strings.CutPrefix(tool, record.MCPPrefix); ok {
+		return leadingKeys(rest, "__")
+	}
+	return nil
+}
+
 // Called reports whether any entry called a tool of the server or read one of
 // its resources, answered or not. A call whose server is unknown counts for each
 // server that it may have gone to, so false means that the server went unused.
 func (n *MCPNames) Called(server string) bool {
-	key := ServerKey(server)
-	return server != "" && slices.ContainsFunc(n.asked.Keys, func(ask mcpAsk) bool {
-		if !ask.use {
-			return false
-		}
-		if known := n.serverOf(ask); known != "" {
-			return SameServer(known, server)
-		}
-		switch {
-		case ask.name == readResource:
-			return true
-		case ask.proxied:
-			_, prefixed := cutServer(ask.said.Tool, key+"_")
-			return prefixed || n.tools[MCPIdentity{key, ask.said.Tool}]
-		}
-		_, prefixed := cutServer(ask.name, record.MCPPrefix+key+"__")
-		return prefixed
-	})
+	x := n.indexed()
+	return server != "" && (x.anyCalled || x.called[ServerKey(server)])
 }
 
 // Known lists, sorted, every server that a prompt or a call names.
@@ -104,20 +143,17 @@ func (n *MCPNames) Known() []string {
 	return slices.Sorted(maps.Values(names))
 }
 
-// Serves reports whether a tool is the server's, or, when its name can be split in
-// several ways, may be.
-func (n *MCPNames) Serves(server, tool string) bool {
+// ServersOf is the ServerKey of a tool's server, or of each that it may be when the
+// name can be split in several ways.
+func (n *MCPNames) ServersOf(tool string) []string {
 	if known := n.Resolve(tool).Server; known != "" {
-		return SameServer(known, server)
+		return []string{ServerKey(known)}
 	}
-	_, prefixed := cutServer(tool, record.MCPPrefix+ServerKey(server)+"__")
-	return server != "" && prefixed
+	return keysInName(tool)
 }
 
-// Declares reports whether the server Serves any declared tool.
-func (n *MCPNames) Declares(server string) bool {
-	return slices.ContainsFunc(n.declared.Keys, func(tool string) bool { return n.Serves(server, tool) })
-}
+// Declares reports whether any declared tool may be the server's.
+func (n *MCPNames) Declares(server string) bool { return n.indexed().declares[ServerKey(server)] }
 
 // Likely names a tool's server. Where that is unknown, it takes the longest start that
 // the name shares with every such tool of the same first word.
@@ -128,10 +164,7 @@ func (n *MCPNames) Likely(tool string) (server string) {
 	words := strings.Split(strings.TrimPrefix(tool, record.MCPPrefix), "__")
 	for length := len(words) - 1; length > 0; length-- {
 		server = strings.Join(words[:length], "__")
-		leftOut := func(other string) bool {
-			return n.Resolve(other).Server == "" && n.Serves(words[0], other) && !n.Serves(server, other)
-		}
-		if !slices.ContainsFunc(n.declared.Keys, leftOut) {
+		if sharing := n.indexed().unresolved; sharing[ServerKey(server)] >= sharing[ServerKey(words[0])] {
 			break
 		}
 	}

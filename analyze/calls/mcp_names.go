@@ -23,6 +23,7 @@ type MCPNames struct {
 	asked    analyze.Table[mcpAsk, struct{}]
 	wrappers map[string]bool // by Pi's name
 	proxied  map[string]bool // by ServerKey
+	index    *serverIndex    // nil until asked for, and after each Add
 }
 
 // An mcpRoute is what one call says of where it went.
@@ -72,6 +73,7 @@ func SameServer(a, b string) bool { return a != "" && ServerKey(a) == ServerKey(
 
 // Add learns from a prompt's lists of servers, from calls and from a result's details.
 func (n *MCPNames) Add(e *record.Entry) {
+	n.index = nil
 	n.noteCalls(e)
 	if e.Prompt != nil {
 		for _, s := range e.Prompt.Sections {
@@ -188,12 +190,26 @@ func (n *MCPNames) Resolve(name string) MCPIdentity {
 
 // explain counts the known servers that a name starts with, and gives one.
 func (n *MCPNames) explain(name, separator string) (id MCPIdentity, count int) {
-	for key, server := range n.servers {
-		if tool, ok := cutServer(name, key+separator); ok {
-			id, count = MCPIdentity{server.name, tool}, count+1
+	for _, key := range leadingKeys(name, separator) {
+		if server, known := n.servers[key]; known {
+			id, count = MCPIdentity{server.name, name[len(key)+len(separator):]}, count+1
 		}
 	}
 	return id, count
+}
+
+// leadingKeys lists each ServerKey that a name starts with, before a separator and more.
+func leadingKeys(name, separator string) (keys []string) {
+	const longest = 256 // providers refuse far shorter names of tools
+	for i := 1; i+len(separator) < len(name) && i <= longest; i++ {
+		if ServerKey(name[i:i+len(separator)]) != separator {
+			continue
+		}
+		if key := ServerKey(name[:i]); len(key) == i {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // cutServer removes a prefix that is spelled as a ServerKey.

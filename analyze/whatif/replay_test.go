@@ -73,11 +73,15 @@ func (r *run) pause(d time.Duration) *run {
 	return r
 }
 
-func replay(t *testing.T, c whatif.Change, sessions ...*st.Session) whatif.Result {
-	t.Helper()
-	h := whatif.NewHistory(whatif.Options{
+func newHistory() *whatif.History {
+	return whatif.NewHistory(whatif.Options{
 		Models: analyze.Models{Lookup: analyzetest.Model}, Policy: analyzetest.Policy, Zone: time.UTC, Redactor: redact.New(),
 	})
+}
+
+func replay(t *testing.T, c whatif.Change, sessions ...*st.Session) whatif.Result {
+	t.Helper()
+	h := newHistory()
 	return h.Result(analyzetest.History(t, sessions...).Scan(h), c)
 }
 

@@ -201,14 +201,18 @@ func (h *History) notes(c Change, by *outcome) (notes []string) {
 	if c.CapResults > 0 && by.cuts == 0 {
 		notes = append(notes, "No result is larger than the cap.")
 	}
+	if len(c.Without) == 0 {
+		return notes
+	}
+	known, removable := serverKeys(h.Names.Known()), h.removable()
 	for _, server := range c.Without {
-		if !slices.ContainsFunc(h.Names.Known(), func(known string) bool { return calls.SameServer(known, server) }) {
+		if !known[calls.ServerKey(server)] {
 			notes = append(notes, fmt.Sprintf("No session names MCP server %s; its tools' names suggest it.", server))
 		}
 		if h.Names.Called(server) {
 			notes = append(notes, fmt.Sprintf("MCP server %s was called. The replay drops its declarations and keeps those calls.", server))
 		}
-		if len(h.removedBy([]string{server})) == 0 {
+		if !removable[calls.ServerKey(server)] {
 			notes = append(notes, fmt.Sprintf("MCP server %s declared no tools to the model, so leaving it out saves nothing by itself.", server))
 		}
 	}

@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"piscope/internal/record"
@@ -111,22 +112,19 @@ func (h *History) warmingAxis() axis {
 // unusedServers lists the MCP servers that declared tools and that nothing called,
 // not even in an entry that a filter leaves out.
 func (h *History) unusedServers() []string {
-	var servers []string
-	seen := make(map[string]bool)
+	seen, unused := make(map[string]bool), make(map[string]bool)
 	for _, d := range h.prompts {
 		for _, tool := range d.tools {
 			if seen[tool.name] {
 				continue
 			}
 			seen[tool.name] = true
-			server := h.Names.Likely(tool.name)
-			if server != "" && !slices.Contains(servers, server) && !h.Names.Called(server) {
-				servers = append(servers, server)
+			if server := h.Names.Likely(tool.name); server != "" && !h.Names.Called(server) {
+				unused[server] = true
 			}
 		}
 	}
-	slices.Sort(servers)
-	return servers
+	return slices.Sorted(maps.Keys(unused))
 }
 
 func (h *History) usedModels() (used []*model) {

@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"maps"
 	"runtime"
 	"slices"
 
@@ -70,9 +71,8 @@ func (h *History) removedBy(servers []string) map[*declared]float64 {
 	if len(servers) == 0 {
 		return nil
 	}
-	stays := func(server string) bool {
-		return !slices.ContainsFunc(servers, func(s string) bool { return calls.SameServer(s, server) })
-	}
+	gone := serverKeys(servers)
+	stays := func(server string) bool { return !gone[calls.ServerKey(server)] }
 	goneTools := make(map[string]bool)
 	removed := make(map[*declared]float64)
 	for _, d := range h.prompts {
@@ -80,7 +80,7 @@ func (h *History) removedBy(servers []string) map[*declared]float64 {
 		for _, tool := range d.tools {
 			leaves, known := goneTools[tool.name]
 			if !known {
-				leaves = slices.ContainsFunc(servers, func(s string) bool { return h.Names.Serves(s, tool.name) })
+				leaves = slices.ContainsFunc(h.Names.ServersOf(tool.name), func(key string) bool { return gone[key] })
 				goneTools[tool.name] = leaves
 			}
 			if leaves {
@@ -93,4 +93,29 @@ func (h *History) removedBy(servers []string) map[*declared]float64 {
 		}
 	}
 	return removed
+}
+
+// removable holds the ServerKey of each server that takes tokens with it when it alone is left out.
+func (h *History) removable() map[string]bool {
+	keys, seen := make(map[string]bool), make(map[string]bool)
+	for _, d := range h.prompts {
+		if offered := serverKeys(d.offered); len(d.tools) == 0 && len(offered) == 1 {
+			maps.Copy(keys, offered)
+		}
+		for _, tool := range d.tools {
+			if !seen[tool.name] {
+				seen[tool.name] = true
+				maps.Copy(keys, serverKeys(h.Names.ServersOf(tool.name)))
+			}
+		}
+	}
+	return keys
+}
+
+func serverKeys(servers []string) map[string]bool {
+	keys := make(map[string]bool, len(servers))
+	for _, server := range servers {
+		keys[calls.ServerKey(server)] = true
+	}
+	return keys
 }
