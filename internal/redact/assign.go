@@ -82,7 +82,9 @@ func (sc *scanner) assigned(a assignment, i int) {
 		next := skipGap(s, skipGap(s, i))
 		_, end, quoted := valueAt(s, next)
 		alone := endsLine(s, end) && !strings.ContainsAny(strings.TrimRight(s[next:max(next, end)], "="), "=:")
-		_ = (quoted && at(s, end+1) != ':' || a.colon && alone) && sc.hinted(a.role, next)
+		if quoted && at(s, end+1) != ':' || a.colon && alone {
+			sc.hinted(a.role, next)
+		}
 		return
 	}
 	if a.role >= likely && (sc.wrapped(a.role, i) || sc.hereDocument(a, i)) {

@@ -26,7 +26,9 @@ func (sc *scanner) mention(i int) {
 	}
 	m := mention{name: s[start:end], start: start, end: end, role: roleAt(s, start, end), after: end}
 	if s[end-1] == '.' { // the sentence ends here
-		_ = m.role >= likely && sc.namedAfter(m)
+		if m.role >= likely {
+			sc.namedAfter(m)
+		}
 		return
 	}
 	if isQuote(at(s, end)) {
@@ -40,7 +42,9 @@ func (sc *scanner) mention(i int) {
 		return
 	}
 	if m.role >= token || strings.ContainsAny(m.name, "_-") || strings.EqualFold(m.name, "key") || m.name == "AUTH" {
-		_ = sc.spaced(m) || sc.prose(m) || sc.namedAfter(m)
+		if !sc.spaced(m) && !sc.prose(m) {
+			sc.namedAfter(m)
+		}
 	}
 }
 
@@ -190,7 +194,7 @@ func (sc *scanner) prose(m mention) bool {
 }
 
 // namedAfter examines a sentence in which the value comes first: "use value as the password".
-func (sc *scanner) namedAfter(m mention) bool {
+func (sc *scanner) namedAfter(m mention) {
 	s := sc.s
 	word, from := wordBefore(s, m.start, " ")
 	if word == "API" {
@@ -200,9 +204,11 @@ func (sc *scanner) namedAfter(m mention) bool {
 		word, from = wordBefore(s, from, " ")
 	}
 	if word != "as" && word != "is" || at(s, from-1) != ' ' {
-		return false
+		return
 	}
 	start := skipBack(s, from-1, window, func(c byte) bool { return c > ' ' })
 	v := s[start : from-1]
-	return (m.role == password && word == "as" || random(v, 16) && !identifier(v)) && sc.hinted(m.role, start)
+	if m.role == password && word == "as" || random(v, 16) && !identifier(v) {
+		sc.hinted(m.role, start)
+	}
 }

@@ -103,7 +103,9 @@ func (sc *scanner) identified(i int) {
 		if i = skipGap(s, end); strings.EqualFold(word, "by") {
 			account := sc.command(i, "USER ", "GRANT ")
 			stated := at(s, i) == '\'' && sc.command(i, "user ", "grant ", "IDENTIFIED ") || account
-			_ = stated && !strings.HasPrefix(s[i:], "PASSWORD") && sc.stated(password, i, Assignment)
+			if stated && !strings.HasPrefix(s[i:], "PASSWORD") {
+				sc.stated(password, i, Assignment)
+			}
 			return
 		}
 	}

@@ -125,7 +125,9 @@ func (sc *scanner) prefixed(p *prefix, start int) {
 		if strings.HasPrefix(sc.s[body:], "-String ") {
 			body += len("-String ")
 		}
-		_ = opensString(sc.s, body) && sc.stated(password, body, Option) || sc.hinted(password, body)
+		if !opensString(sc.s, body) || !sc.stated(password, body, Option) {
+			sc.hinted(password, body)
+		}
 	case lastWordOf:
 		sc.lastWordOf(body, int(p.min))
 	case passwordHash:
