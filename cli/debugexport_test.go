@@ -4,7 +4,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,9 +13,8 @@ import (
 )
 
 func TestDebugExportsCountOnce(t *testing.T) {
-	_, file, _, _ := runtime.Caller(0)
 	read := func(suffix string) string {
-		data, err := os.ReadFile(filepath.Join(filepath.Dir(file), "../fixtures/traces/debug-export-20260709-133900"+suffix))
+		data, err := os.ReadFile(filepath.Join(repoRoot(t), "fixtures/traces/debug-export-20260709-133900"+suffix))
 		if err != nil {
 			t.Fatal(err)
 		}
