@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze/search"
 	"piscope/analyze/spend"
 	"piscope/analyze/status"
 	"piscope/analyze/turns"
@@ -79,7 +78,7 @@ func TestBudgetsHold(t *testing.T) {
 	if len(r.Turns) == 0 || r.OmittedCount == 0 || len(r.Turns)+r.OmittedCount != 6 || sum-r.Cost > 1e-9 || r.Cost-sum > 1e-9 {
 		t.Errorf("%d turns and %d left out, for $%v of $%v", len(r.Turns), r.OmittedCount, sum, r.Cost)
 	}
-	if r := runJSON[search.Result](t, sh, "search", "test", "--budget", "2000"); len(r.Matches) == 0 || r.MatchCount <= len(r.Matches) {
+	if r := runJSON[searchResult](t, sh, "search", "test", "--budget", "2000"); len(r.Matches) == 0 || r.MatchCount <= len(r.Matches) {
 		t.Errorf("%d of %d matches", len(r.Matches), r.MatchCount)
 	}
 	if out := sh.run(t, "search", "test", "--budget", "20"); out.Status != exitError || out.Stdout != "" {

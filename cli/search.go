@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -64,26 +65,37 @@ func (c *searchCmd) run(a *app) error {
 		return err
 	}
 	in.scope = c.describe() + " in " + in.scope
-	limit := c.limit()
+	limit, perSession := c.limit(), 0
 	if format := c.format(); c.Limit == nil && format != render.FormatJSON && format != render.FormatCSV {
 		if c.Budget == 0 {
 			limit = screenMatches
 		}
 		if len(in.Sessions) > 1 {
-			finder.PerSession = screenMatchesPerSession
+			perSession = screenMatchesPerSession
 		}
 	}
 	if err := c.find(in, &finder); err != nil {
 		return err
 	}
-	result := finder.Result(limit)
+	var rereadErr error
+	result := finder.Result(perSession, func(s *record.Session, lister *search.Finder) {
+		one := &input{Selection: &store.Selection{Sessions: []*record.Session{s}}, app: a}
+		rereadErr = cmp.Or(rereadErr, one.rescan(lister))
+	})
+	if limit > 0 {
+		result = result.First(limit)
+	}
+	if c.Budget > 0 || c.format() != render.FormatJSON {
+		result = result.Kept()
+	}
 	for i := range result.Sessions {
 		result.Sessions[i].Resume = a.resumeCommand(result.Sessions[i].Source)
 	}
-	return a.printWithin(c, c.Budget, len(result.Matches), func(n int) report.Document {
+	err = a.printWithin(c, c.Budget, result.Listed, func(n int) report.Document {
 		first := result.First(n)
 		return in.document("search", first, func() render.View { return report.Search(first, c.Budget > 0, in.showCommand) })
 	})
+	return cmp.Or(rereadErr, err)
 }
 
 // open takes the first word for a target if TEXT is not needed and the word leads to session files.

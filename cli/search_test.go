@@ -32,17 +32,23 @@ func TestSearchSiftsWithoutTelling(t *testing.T) {
 	if out := sh.ok(t, "search", "use", "."); !strings.Contains(out.Stderr, "damaged.jsonl:3") {
 		t.Errorf("damage beside a match is not reported: %s", out.Stderr)
 	}
-	if r := runJSON[search.Result](t, sh, "search", "NEEDLE", "."); r.MatchCount != 1 || r.Sessions[0].Resume != "pi --session long.jsonl" {
+	if r := runJSON[searchResult](t, sh, "search", "NEEDLE", "."); r.MatchCount != 1 || r.Sessions[0].Resume != "pi --session long.jsonl" {
 		t.Errorf("%+v", r)
 	}
 }
 
 func TestSearchTellsATargetFromText(t *testing.T) {
 	sh := demoShell(t)
-	if r := runJSON[search.Result](t, sh, "search", "--failed", "fixtures/session.jsonl"); r.SessionCount != 1 {
+	if r := runJSON[searchResult](t, sh, "search", "--failed", "fixtures/session.jsonl"); r.SessionCount != 1 {
 		t.Errorf("a file is not taken for a target: %+v", r)
 	}
 	if out := sh.ok(t, "search", "--failed", "report"); !strings.Contains(out.Stdout, `"report", failures`) {
 		t.Errorf("a folder with no sessions is not taken for text:\n%s", out.Stdout)
 	}
+}
+
+// searchResult is search.Result with its matches in a list.
+type searchResult struct {
+	search.Result
+	Matches []search.Match `json:"matches"`
 }

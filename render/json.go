@@ -110,6 +110,8 @@ func (p *jsonPolicy) value(enc *jsontext.Encoder, pointer any) error {
 		}
 	case reflect.Map:
 		return p.entries(enc, v)
+	case reflect.Func:
+		return sequence(enc, v)
 	case reflect.Struct:
 		if slices.ContainsFunc(JSONKeys(v.Type()), JSONKey.needsNull) {
 			return p.object(enc, v)
@@ -160,6 +162,19 @@ func (p *jsonPolicy) object(enc *jsontext.Encoder, structs ...reflect.Value) err
 		}
 	}
 	return enc.WriteToken(jsontext.EndObject)
+}
+
+// sequence writes an iter.Seq as an array, so that a long list need not be held in memory.
+func sequence(enc *jsontext.Encoder, v reflect.Value) error {
+	if err := enc.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	for item := range v.Seq() {
+		if err := json.MarshalEncode(enc, item.Interface()); err != nil {
+			return err
+		}
+	}
+	return enc.WriteToken(jsontext.EndArray)
 }
 
 // entries writes a map in key order. Its keys are data, so they are masked, and

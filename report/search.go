@@ -1,6 +1,7 @@
 package report
 
 import (
+	"iter"
 	"strconv"
 
 	"piscope/analyze/search"
@@ -16,20 +17,20 @@ func Search(r search.Result, budgeted bool, show func(s *record.Session, line in
 		return v
 	}
 	found := matches(r.MatchCount) + " in " + render.Plural(int64(r.SessionCount), "session")
-	if len(r.Matches) < r.MatchCount {
+	if r.Listed < r.MatchCount {
 		why := " (--limit 0 shows all)"
 		if budgeted {
 			why = " within the budget"
 		}
-		found += "; " + render.Int(len(r.Matches)).String() + " shown" + why
+		found += "; " + render.Int(r.Listed).String() + " shown" + why
 	}
 	v.Add(render.Note{Text: found + "."})
 	for _, s := range r.Sessions {
 		v.Add(sessionMatches(s))
 	}
-	if len(r.Sessions) > 0 {
+	if len(r.Sessions) > 0 && len(r.Sessions[0].Matches()) > 0 {
 		next := new(render.Facts)
-		next.Add("Read the first", render.Command(show(r.Sessions[0].Source, r.Matches[0].Line)))
+		next.Add("Read the first", render.Command(show(r.Sessions[0].Source, r.Sessions[0].Matches()[0].Line)))
 		v.Add(next)
 	}
 	return v
@@ -48,7 +49,7 @@ func sessionMatches(s search.Session) *render.Dialogue {
 		d.Heading = append(d.Heading, render.Time(s.Time).Tone(render.Strong))
 	}
 	d.Heading = append(d.Heading, render.Text(s.Workspace), render.Text(matches(s.MatchCount)))
-	for _, m := range s.Listed {
+	for _, m := range s.Matches() {
 		p := render.Passage{Text: render.Prose{Text: m.Excerpt}, Found: m.Found}
 		p.Head = []render.Cell{render.Place(m.File, m.Line).Tone(render.Plain), matchLabel(m)}
 		if m.Subject != m.Excerpt {
@@ -56,7 +57,7 @@ func sessionMatches(s search.Session) *render.Dialogue {
 		}
 		d.Passages = append(d.Passages, p)
 	}
-	if more := s.MatchCount - len(s.Listed); more > 0 {
+	if more := s.MatchCount - len(d.Passages); more > 0 {
 		d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Textf("… %s more", render.Int(more)).Tone(render.Dim)}})
 	}
 	if s.Resume != "" {
@@ -78,12 +79,12 @@ func matchLabel(m search.Match) render.Cell {
 	return render.Text(label).Tone(render.Info)
 }
 
-func matchTable(list []search.Match) *render.Table {
+func matchTable(list iter.Seq[search.Match]) *render.Table {
 	t := new(render.Table)
 	for _, key := range []string{"sessionId", "file", "line", "timestamp", "kind", "name", "subject", "failed", "excerpt"} {
 		t.Columns = append(t.Columns, render.Column{Key: key})
 	}
-	for _, m := range list {
+	for m := range list {
 		t.Add(render.Text(m.SessionID), render.Text(m.File), render.Int(m.Line), render.Time(m.Time), render.Text(string(m.Kind)),
 			render.Text(m.Name), render.Text(m.Subject), render.Text(strconv.FormatBool(m.Failed)), render.Text(m.Excerpt))
 	}

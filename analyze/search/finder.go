@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"piscope/analyze"
@@ -30,17 +31,21 @@ func (q *Query) Sieve() *Sieve {
 	return analyze.OrZero(q.Text).Sieve
 }
 
-// A Finder collects the matches of a query. Copies and filtered entries are none.
+// A Finder counts the matches of a query. Copies and filtered entries are none. It keeps only
+// their lines: a session is read again when its matches are listed, so memory holds one's text at a time.
 type Finder struct {
 	Query
 	Redactor *redact.Redactor
-	// PerSession, if above 0, is how many matches of a session are listed.
-	PerSession int
 
 	calls    branch.Pairer[call]
-	current  Session
-	lines    map[int]bool // of the current session's matches
+	count    int
+	time     int64        // of the current session's latest match
+	lines    map[int]bool // of its matches
 	sessions []Session
+
+	// When a session is read again, wanted has the lines that remain to be listed.
+	wanted map[int]bool
+	listed []Match
 }
 
 // A call is what is kept of one until its result comes.
@@ -61,7 +66,7 @@ func (f *Finder) Add(e *record.Entry) {
 	f.calls.Remember = f.remember
 	answered := f.calls.Add(e)
 	switch {
-	case !e.Counted():
+	case !e.Counted(), f.wanted != nil && !f.wanted[e.Line] && f.Edited == nil: // an edit matches on the line of its call
 	case e.Role == record.ToolResult:
 		f.result(e, answered)
 	case f.Edited != nil, f.Failed && !e.Failed():
@@ -108,37 +113,38 @@ func (f *Finder) result(e *record.Entry, answered *branch.ToolCall[call]) {
 	}
 }
 
-// keep counts the entry at a line, once however many of its calls match.
+// keep counts or lists the entry at a line, once however many of its calls match.
 func (f *Finder) keep(e *record.Entry, line int, time int64, h *hit, failed bool) {
-	if f.lines[line] {
+	if f.wanted[line] {
+		delete(f.wanted, line)
+		s := e.Session
+		m := Match{
+			SessionID: s.ID, Position: record.Position{File: s.File, Line: line}, Time: time, Kind: h.Kind, Name: h.Name,
+			Subject: analyze.SubjectLabel(f.Redactor, s.Cwd, h.subject), Failed: failed,
+		}
+		m.Excerpt, m.Found = h.excerpt()
+		f.listed = append(f.listed, m)
+	}
+	if f.wanted != nil || f.lines[line] {
 		return
 	}
 	if f.lines == nil {
 		f.lines = make(map[int]bool)
 	}
-	f.lines[line] = true
-	s, c := e.Session, &f.current
-	c.MatchCount++
-	c.Time = max(c.Time, time)
-	if f.PerSession > 0 && len(c.Listed) == f.PerSession {
-		return
-	}
-	m := Match{
-		SessionID: s.ID, Position: record.Position{File: s.File, Line: line}, Time: time, Kind: h.Kind, Name: h.Name,
-		Subject: analyze.SubjectLabel(f.Redactor, s.Cwd, h.subject), Failed: failed,
-	}
-	m.Excerpt, m.Found = h.excerpt()
-	c.Listed = append(c.Listed, m)
+	f.lines[line], f.time = true, max(f.time, time)
+	f.count++
 }
 
 // End closes a session, whose name is final only now.
 func (f *Finder) End(s *record.Session) {
 	f.calls.End()
-	if c := f.current; c.MatchCount > 0 {
-		c.ID, c.Name, c.File, c.Workspace, c.Source = s.ID, s.Name, s.File, s.Cwd, s
-		f.sessions = append(f.sessions, c)
+	if len(f.lines) > 0 {
+		f.sessions = append(f.sessions, Session{
+			ID: s.ID, Name: s.Name, File: s.File, Workspace: s.Cwd, Time: f.time, MatchCount: len(f.lines),
+			Source: s, lines: slices.Sorted(maps.Keys(f.lines)),
+		})
 	}
-	f.current, f.lines = Session{}, nil
+	f.time, f.lines = 0, nil
 }
 
 // Matched reports whether a file has a match.

@@ -2,7 +2,9 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"sync"
 
 	"piscope/analyze"
 	"piscope/internal/record"
@@ -15,7 +17,10 @@ type Result struct {
 	MatchCount   int       `json:"matchCount"`
 	SessionCount int       `json:"sessionCount"`
 	Sessions     []Session `json:"sessions"`
-	Matches      []Match   `json:"matches"`
+	// Matches are those of Sessions, in their order.
+	Matches iter.Seq[Match] `json:"matches"`
+	// Listed is how many Matches there are.
+	Listed int `json:"-"`
 }
 
 // A Session is one that has matches.
@@ -31,7 +36,9 @@ type Session struct {
 	Resume string `json:"resume" null:"zero"`
 
 	Source *record.Session `json:"-"`
-	Listed []Match         `json:"-"`
+	// Matches reads the session again for those that are listed.
+	Matches func() []Match `json:"-"`
+	lines   []int          // of those
 }
 
 // The kinds of text that are searched and never sent to a model.
@@ -55,26 +62,61 @@ type Match struct {
 	Found   string `json:"-"`
 }
 
-// Result lists the first limit matches, or all if that is 0.
-func (f *Finder) Result(limit int) Result {
+// Result lists the first matches of each session: perSession of them, or all if that is 0.
+// reread runs a finder over one session, and is called only when its matches are asked for.
+func (f *Finder) Result(perSession int, reread func(*record.Session, *Finder)) Result {
 	sessions := slices.Clone(f.sessions)
 	slices.Reverse(sessions) // of two that end together, the later file
 	slices.SortStableFunc(sessions, func(a, b Session) int { return cmp.Compare(b.Time, a.Time) })
-	r := Result{SessionCount: len(sessions), Sessions: sessions}
-	for _, s := range sessions {
-		r.MatchCount += s.MatchCount
+	for i := range sessions {
+		s := &sessions[i]
+		if perSession > 0 {
+			s.lines = s.lines[:min(len(s.lines), perSession)]
+		}
+		s.Matches = func() []Match {
+			lister := Finder{Query: f.Query, Redactor: f.Redactor, wanted: make(map[int]bool)}
+			for _, line := range s.lines {
+				lister.wanted[line] = true
+			}
+			reread(s.Source, &lister)
+			return lister.listed
+		}
 	}
-	return r.First(cmp.Or(limit, r.MatchCount))
+	return Result{MatchCount: f.count, SessionCount: len(sessions), Sessions: sessions}.First(f.count)
 }
 
 // First is r with only its first n matches listed.
 func (r Result) First(n int) Result {
 	sessions := r.Sessions
-	r.Sessions, r.Matches = nil, nil
+	r.Sessions, r.Listed = nil, 0
 	for _, s := range sessions {
-		if s.Listed = s.Listed[:min(len(s.Listed), n-len(r.Matches))]; len(s.Listed) > 0 {
-			r.Sessions, r.Matches = append(r.Sessions, s), append(r.Matches, s.Listed...)
+		all, shown := s.Matches, min(len(s.lines), n-r.Listed)
+		if shown == 0 {
+			break
+		}
+		s.lines, s.Matches = s.lines[:shown], func() []Match {
+			list := all()
+			return list[:min(len(list), shown)]
+		}
+		r.Sessions, r.Listed = append(r.Sessions, s), r.Listed+shown
+	}
+	r.Matches = func(yield func(Match) bool) {
+		for _, s := range r.Sessions {
+			for _, m := range s.Matches() {
+				if !yield(m) {
+					return
+				}
+			}
 		}
 	}
 	return r
+}
+
+// Kept is r with each session read at most once, for a caller that goes over the matches again.
+func (r Result) Kept() Result {
+	r.Sessions = slices.Clone(r.Sessions)
+	for i := range r.Sessions {
+		r.Sessions[i].Matches = sync.OnceValue(r.Sessions[i].Matches)
+	}
+	return r.First(r.Listed)
 }

@@ -13,6 +13,7 @@ import (
 	"piscope/analyze"
 	"piscope/internal/analyzetest"
 	"piscope/internal/record"
+	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
 )
 
@@ -39,12 +40,25 @@ func shop() *st.Session {
 
 func lines(t *testing.T, q Query, sessions ...*st.Session) (found []int) {
 	t.Helper()
-	f := Finder{Query: q}
-	analyzetest.History(t, sessions...).Scan(&f)
-	for _, m := range f.Result(0).Matches {
+	r := run(t, q, 0, sessions...)
+	for m := range r.Matches {
 		found = append(found, m.Line)
 	}
+	if r.MatchCount != len(found) {
+		t.Errorf("%d matches are counted, and %d listed", r.MatchCount, len(found))
+	}
 	return found
+}
+
+func run(t *testing.T, q Query, perSession int, sessions ...*st.Session) Result {
+	t.Helper()
+	f := Finder{Query: q}
+	analyzetest.History(t, sessions...).Scan(&f)
+	return f.Result(perSession, func(s *record.Session, lister *Finder) {
+		if _, err := scan.Run(t.Context(), []*record.Session{s}, scan.Options{}, lister); err != nil {
+			t.Fatal(err)
+		}
+	})
 }
 
 func regex(t *testing.T, expression string) *Pattern {
@@ -102,14 +116,31 @@ func TestAForkAddsOnlyItsOwn(t *testing.T) {
 	parent := shop()
 	fork := parent.Fork("fork", parent.Leaf(), analyzetest.Now)
 	fork.User("teal again")
-	f := Finder{Query: Query{Text: Literal("teal")}, PerSession: 1}
-	analyzetest.History(t, parent, fork).Scan(&f)
-	r := f.Result(0)
-	if r.MatchCount != 3 || len(r.Matches) != 2 || r.Matches[0].SessionID != "fork" || r.Sessions[1].MatchCount != 2 {
+	r := run(t, Query{Text: Literal("teal")}, 1, parent, fork)
+	if listed := slices.Collect(r.Matches); r.MatchCount != 3 || len(listed) != 2 || listed[0].SessionID != "fork" || r.Sessions[1].MatchCount != 2 {
 		t.Errorf("%+v", r)
 	}
-	if r = f.Result(1); r.SessionCount != 2 || len(r.Sessions) != 1 {
+	if r = r.First(1); r.SessionCount != 2 || len(r.Sessions) != 1 {
 		t.Errorf("with a limit: %+v", r)
+	}
+}
+
+func TestACommonWordIsNotFoundInASecret(t *testing.T) {
+	s := st.New("shop", "/home/dev/shop", analyzetest.Now.Add(-time.Hour))
+	for range commonAfter {
+		s.User("mend the door")
+	}
+	body := strings.Repeat("MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj\n", 9)
+	s.User("-----BEGIN PRIVATE KEY-----\n" + body + "MzEfYyjiWA4R4tHe2bS1GB4t7NXp98C3\n" + body + "-----END PRIVATE KEY-----")
+	s.User(`password = "open the pod bay"`)
+	s.User("a tab:\the")
+	for _, args := range []any{st.Object("password", "the pod bay"), st.Object("theme", "dark"), st.Object("argv", []string{"--password", "the-pod"})} {
+		s.Run(st.Reply{}, st.Step{Tool: "login", Args: args, Result: st.Result{Text: "ok"}})
+	}
+	s.User(`password = "open the pod bay", said Theo`)
+	s.Run(st.Reply{}, st.Step{Tool: "write", Args: st.Object("path", "a.md", "content", "Another line"), Result: st.Result{Text: "ok"}})
+	if got := lines(t, Query{Text: Literal("the")}, s); len(got) != commonAfter+2 {
+		t.Errorf("after the common ones, lines %v match; want two", got[commonAfter:])
 	}
 }
 

@@ -69,20 +69,28 @@ func rarest(b []byte, skip int) int {
 }
 
 // Passes reports whether raw may hold one of the words.
-func (s *Sieve) Passes(raw []byte) bool {
-	return s == nil || slices.ContainsFunc(s.words, func(w word) bool { return s.holds(raw, &w) })
+func (s *Sieve) Passes(raw []byte) bool { return s == nil || s.index(raw) >= 0 }
+
+// index is where raw may hold one of the words, or -1.
+func (s *Sieve) index(raw []byte) int {
+	for i := range s.words {
+		if at := s.indexOf(raw, &s.words[i]); at >= 0 {
+			return at
+		}
+	}
+	return -1
 }
 
-func (s *Sieve) holds(raw []byte, w *word) bool {
+func (s *Sieve) indexOf(raw []byte, w *word) int {
 	for at := 0; at < len(raw); {
 		at = w.skip(raw, at)
 		for end := min(at+8, len(raw)); at < end; at++ {
 			if w.starts(raw[at:]) || raw[at] == '\\' && s.hides(raw[at:]) {
-				return true
+				return at
 			}
 		}
 	}
-	return false
+	return -1
 }
 
 // skip passes over raw from at, eight bytes at a time, while neither the word nor a \u can start there.

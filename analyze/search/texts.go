@@ -14,7 +14,7 @@ import (
 	"piscope/internal/record"
 )
 
-// A hit is a match in masked text.
+// A hit is a match in masked text. One that is only counted may be empty.
 type hit struct {
 	analyze.Origin
 	subject    string // not masked
@@ -74,6 +74,9 @@ func (f *Finder) inBlocks(e *record.Entry, origin analyze.Origin) (h *hit) {
 		case b.Kind == record.CallBlock:
 			h = f.inCall(b)
 		case f.wants(origin.Of(b), e.MCP) && f.Text.mayHold(b.Text.Raw):
+			if f.common() && f.inPlainSight(b.Text.Raw) {
+				return new(hit)
+			}
 			if texts == nil {
 				texts = f.Redactor.Across(record.Said(e.Blocks), nil)
 			}
@@ -88,6 +91,9 @@ func (f *Finder) inCall(b *record.Block) *hit {
 	origin := analyze.Origin{Kind: analyze.CallArguments, Name: b.Tool}
 	if !f.wants(origin, b.MCP) || f.Text != nil && !f.Text.mayHold(b.Args.Raw) {
 		return nil
+	}
+	if f.common() && f.inPlainValue(gjson.ParseBytes(b.Args.Raw), 1) {
+		return new(hit)
 	}
 	text := values(f.Redactor.JSON(b.Args.Raw))
 	if f.Text == nil { // the subject is shown beside the excerpt

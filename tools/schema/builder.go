@@ -78,6 +78,8 @@ func (b builder) value(t reflect.Type) *schema {
 		return &schema{Type: "number"}
 	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
 		return &schema{Type: "array", Items: b.value(t.Elem())}
+	case t.Kind() == reflect.Func: // an iter.Seq
+		return &schema{Type: "array", Items: b.value(t.In(0).In(0))}
 	case t.Kind() == reflect.Map:
 		values := b.value(t.Elem())
 		if t.Elem().Kind() == reflect.Pointer {
