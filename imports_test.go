@@ -14,7 +14,7 @@ import (
 const modulePrefix = "piscope/"
 
 // Every analysis may import these.
-const shared = "analyze tokenize internal/record internal/redact "
+const shared = "analyze analyze/work tokenize internal/record internal/redact "
 
 // mayImport is the rule in docs/architecture.md, by path within the module.
 // "analyze/*" stands for each package below analyze.
@@ -45,7 +45,8 @@ var mayImport = map[string]string{
 	"analyze/carry":    shared + "analyze/branch",
 	"analyze/cache":    shared + "analyze/branch",
 	"analyze/calls":    shared + "analyze/branch",
-	"analyze/branch":   shared,
+	"analyze/work":     "analyze analyze/branch internal/record internal/redact",
+	"analyze/branch":   "analyze tokenize internal/record internal/redact",
 	"analyze":          "internal/record internal/redact",
 
 	"internal/store":     "internal/settings internal/scan internal/decode internal/record internal/temporary",

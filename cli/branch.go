@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
-	"piscope/internal/scan"
 	"piscope/internal/store"
 )
 
@@ -26,7 +26,7 @@ func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *branch.B
 		return nil, nil, in.noSessions()
 	}
 	tree := &branch.Tree{At: at.At}
-	if err := in.scan(tree); err != nil {
+	if err := in.scan(work.Entries(tree)); err != nil {
 		return nil, nil, err
 	}
 	chosen, err := tree.Branch()
@@ -47,7 +47,7 @@ func (a *app) openBranch(targets targetFlags, at branchFlags) (*input, *branch.B
 // warnings from its second.
 func (in *input) activeBranch() (*branch.Branch, error) {
 	tree := new(branch.Tree)
-	if err := in.rescan(tree); err != nil {
+	if err := in.rescan(work.Entries(tree)); err != nil {
 		return nil, err
 	}
 	return tree.Branch()
@@ -55,7 +55,7 @@ func (in *input) activeBranch() (*branch.Branch, error) {
 
 // rescan makes a further pass. Its warnings would only repeat another pass's,
 // but for those of a file that has become unreadable.
-func (in *input) rescan(consumers ...scan.Consumer) error {
+func (in *input) rescan(consumers ...work.Consumer) error {
 	kept := len(in.app.problems)
 	err := in.scan(consumers...)
 	unreadable := slices.DeleteFunc(in.app.problems[kept:], func(p record.Problem) bool { return p.Code != record.Unreadable })

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"piscope/analyze/window"
-	"piscope/internal/scan"
+	"piscope/analyze/work"
 	"piscope/render"
 	"piscope/report"
 	"piscope/tokenize"
@@ -59,7 +59,7 @@ func (c *contextCmd) run(a *app) error {
 
 	listed := c.Messages || c.Detail
 	context := window.NewContext(branch, window.ContextOptions{Counter: counter, Redactor: a.redactor, Messages: listed, Previews: c.Detail})
-	consumers, growth := []scan.Consumer{context}, window.NewGrowth(branch, a.redactor)
+	consumers, growth := []work.Consumer{context}, window.NewGrowth(branch, a.redactor)
 	if c.Growth {
 		consumers = append(consumers, growth)
 	}

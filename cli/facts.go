@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"piscope/analyze/spend"
-	"piscope/internal/scan"
+	"piscope/analyze/work"
 	"piscope/internal/store"
 	"piscope/render"
 )
@@ -42,22 +42,22 @@ func (c *factsCmd) run(a *app) error {
 	}
 	switch o := a.options(c); c.Table {
 	case "requests":
-		return streamFacts(in, o, true, func(emit func(*spend.RequestFact)) scan.Consumer {
+		return streamFacts(in, o, true, func(emit func(*spend.RequestFact)) work.Consumer {
 			return &spend.RequestFacts{Emit: emit}
 		})
 	case "calls":
-		return streamFacts(in, o, false, func(emit func(*spend.CallFact)) scan.Consumer {
+		return streamFacts(in, o, false, func(emit func(*spend.CallFact)) work.Consumer {
 			return spend.NewCallFacts(emit)
 		})
 	default:
-		return streamFacts(in, o, true, func(emit func(*spend.SessionFact)) scan.Consumer {
+		return streamFacts(in, o, true, func(emit func(*spend.SessionFact)) work.Consumer {
 			return &spend.SessionFacts{Emit: emit, Narrowed: in.newSessions().Narrowed}
 		})
 	}
 }
 
 // streamFacts writes rows as they are found. A table with spend warns of unpriced tokens.
-func streamFacts[T any](in *input, o render.Options, spend bool, source func(emit func(*T)) scan.Consumer) (err error) {
+func streamFacts[T any](in *input, o render.Options, spend bool, source func(emit func(*T)) work.Consumer) (err error) {
 	a := in.app
 	ctx, stop := context.WithCancel(a.ctx) // a reader that has left ends the scan
 	defer stop()

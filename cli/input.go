@@ -9,6 +9,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/analyze/spend"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
@@ -132,12 +133,12 @@ func (f filterFlags) describe() []string {
 }
 
 // scan runs the consumers over the input and keeps the warnings.
-func (in *input) scan(consumers ...scan.Consumer) error {
+func (in *input) scan(consumers ...work.Consumer) error {
 	bar := in.app.newProgress(in.Sessions, in.Skip)
 	defer bar.close()
 	in.exports.List = nil
 	if slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.TotalsOnly }) {
-		consumers = append(consumers, &in.exports)
+		consumers = append(consumers, work.Entries(&in.exports))
 	}
 	const mostWorkers = 256
 	models := in.app.models(nil)
@@ -145,7 +146,7 @@ func (in *input) scan(consumers ...scan.Consumer) error {
 		Filter: in.filter, Known: in.Known, Skip: in.Skip, Workers: min(int(in.app.Workers), mostWorkers), Progress: bar.add,
 		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
 	}
-	problems, err := scan.Run(in.app.ctx, in.Sessions, options, consumers...)
+	problems, err := scan.Run(in.app.ctx, in.Sessions, options, work.NewReader(consumers...))
 	for _, p := range problems {
 		if p.Code != record.Unreadable || !slices.Contains(in.app.problems, p) { // an earlier pass may have met it
 			in.app.warn(p)
@@ -168,9 +169,9 @@ func (in *input) totalsOnly() bool {
 }
 
 // total is scan for a command that reports spend.
-func (in *input) total(consumers ...scan.Consumer) (analyze.Total, error) {
+func (in *input) total(consumers ...work.Consumer) (analyze.Total, error) {
 	var totals analyze.Totals
-	err := in.scan(append(consumers, &totals)...)
+	err := in.scan(append(consumers, work.Entries(&totals))...)
 	in.app.warn(totals.Problems()...)
 	return totals.Result(), err
 }

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
+	"piscope/analyze/work"
 	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/render"
@@ -47,7 +48,7 @@ func (c *overviewCmd) run(a *app) error {
 	}
 	in.filter.Since, in.filter.Until, trend.HistoryStart = since, period.Until, in.historyStart()
 	overview := spend.NewOverview(a.zone, in.newSessions().Clock, days)
-	total, err := in.total(trend, scan.Narrow(period), overview)
+	total, err := in.total(trend, work.Entries(scan.Narrow(period)), overview)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"piscope/analyze/agents"
 	"piscope/analyze/spend"
 	"piscope/analyze/why"
+	"piscope/analyze/work"
 	"piscope/internal/record"
-	"piscope/internal/scan"
 	"piscope/render"
 	"piscope/report"
 	"piscope/report/page"
@@ -57,9 +57,11 @@ func latestOrCited(rows []spend.SessionRow, cited map[string]bool) []spend.Sessi
 }
 
 // counted shows a consumer only the entries that the filters keep.
-type counted struct{ scan.Consumer }
+type counted struct{ work.Consumer }
 
-func (c counted) Add(e *record.Entry) {
+func (c counted) Needs() work.Parts { return work.Needs(c.Consumer) }
+
+func (c counted) Add(e *work.Step) {
 	if !e.Filtered {
 		c.Consumer.Add(e)
 	}

@@ -7,9 +7,9 @@ import (
 	"piscope/analyze/calls"
 	"piscope/analyze/spend"
 	"piscope/analyze/why"
+	"piscope/analyze/work"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
-	"piscope/internal/scan"
 	"piscope/report"
 	"piscope/report/page"
 )
@@ -23,13 +23,13 @@ const (
 
 // commonPage runs the analyses of both kinds of page, and the extra consumers,
 // in one pass.
-func (c *reportCmd) commonPage(in *input, attributed *why.Analysis, sessions *spend.Sessions, extra ...scan.Consumer) (page.Data, error) {
+func (c *reportCmd) commonPage(in *input, attributed *why.Analysis, sessions *spend.Sessions, extra ...work.Consumer) (page.Data, error) {
 	a := in.app
 	stats, cache, tools, mcp := spend.NewStats(), a.newCache(), calls.NewTools(a.redactor, c.Detail), calls.NewMCP(false)
 	mcp.Redactor = a.redactor
 	failed := new(page.FailedCalls)
 	attributed.KeepSourceItems(page.ItemsPerSource)
-	total, err := in.total(append([]scan.Consumer{attributed, sessions, stats, cache, calls.NewCollector(tools.Call, mcp.Call, failed.Call), mcp}, extra...)...)
+	total, err := in.total(append([]work.Consumer{attributed, sessions, stats, cache, calls.NewCollector(tools.Call, mcp.Call, failed.Call), mcp}, extra...)...)
 	now := a.env.Now().In(a.zone)
 	_, offset := now.Zone()
 	data := page.Data{

@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze/branch"
 	"piscope/analyze/turns"
+	"piscope/analyze/work"
 	"piscope/internal/store"
 	"piscope/render"
 	"piscope/report"
@@ -81,7 +82,7 @@ func (c *showCmd) run(a *app) error {
 func (c *showCmd) read(in *input, line int) (turns.Result, error) {
 	choice := turns.Choice{First: c.Turns.first, Last: c.Turns.last, Failed: c.Failed, ByCost: c.Sort == "cost", Limit: int(c.Limit), Around: stepsAround}
 	tree, outline := new(branch.Tree), turns.NewReader(turns.Options{Line: line})
-	if _, err := in.total(tree, outline); err != nil {
+	if _, err := in.total(work.Entries(tree), outline); err != nil {
 		return turns.Result{}, err
 	}
 	chosen := outline.Result(choice)

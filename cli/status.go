@@ -5,6 +5,7 @@ import (
 	"piscope/analyze/carry"
 	"piscope/analyze/status"
 	"piscope/analyze/window"
+	"piscope/analyze/work"
 	"piscope/render"
 	"piscope/report"
 	"piscope/tokenize"
@@ -61,7 +62,7 @@ func (in *input) spendWithSubAgents(r *status.Result) (err error) {
 	}
 	family.Sessions, r.SubAgents = status.SubAgents(sessions.Agents(), root)
 	var totals analyze.Totals
-	err = family.rescan(&totals)
+	err = family.rescan(work.Entries(&totals))
 	r.Total = totals.Result()
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"piscope/analyze/timeline"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/render"
@@ -178,7 +179,7 @@ func (c *timelineCmd) follow(in *input, options timeline.EventOptions, filter ti
 			pending = fresh
 			return outputError(out.Flush())
 		},
-	}, timeline.NewEventSource(options, pending.Add))
+	}, work.NewReader(timeline.NewEventSource(options, pending.Add)))
 }
 
 // warnNow is warn for a command that has no end to print its warnings at.

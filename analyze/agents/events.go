@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -106,7 +107,7 @@ type Events struct {
 }
 
 // Add counts one entry.
-func (a *Events) Add(e *record.Entry) {
+func (a *Events) Add(e *work.Step) {
 	switch {
 	case e.Debug == nil || e.Session.OutOfScope:
 		return
@@ -123,7 +124,7 @@ func (a *Events) Add(e *record.Entry) {
 	}
 }
 
-func (a *Events) keep(e *record.Entry) {
+func (a *Events) keep(e *work.Step) {
 	// The strings are cloned because they are slices of the whole payload.
 	d := e.Debug
 	event := Event{

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -16,7 +17,7 @@ func TestEventLimitKeepsTheNewestInBoundedMemory(t *testing.T) {
 	for line := range 3000 {
 		at := rng.IntN(len(byTime))
 		byTime[at] = append(byTime[at], line)
-		events.Add(&record.Entry{Session: session, Line: line, Debug: &record.DebugEvent{Valid: true, Timestamp: float64(at)}})
+		work.NewReader(&events).Add(&record.Entry{Session: session, Line: line, Debug: &record.DebugEvent{Valid: true, Timestamp: float64(at)}})
 		if len(events.kept) > 2*limit {
 			t.Fatalf("holds %d events", len(events.kept))
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -147,7 +148,7 @@ type firstRetro struct {
 }
 
 // Add takes one entry.
-func (r *Retros) Add(e *record.Entry) {
+func (r *Retros) Add(e *work.Step) {
 	switch {
 	case e.Retro == nil:
 	case !e.Retro.Valid:
@@ -161,7 +162,7 @@ func (r *Retros) Add(e *record.Entry) {
 	}
 }
 
-func (r *Retros) keep(e *record.Entry) {
+func (r *Retros) keep(e *work.Step) {
 	if original, ok := r.seen[e.Retro.Ref]; ok {
 		kept := &r.records[original.index]
 		kept.Copies++
@@ -177,7 +178,7 @@ func (r *Retros) keep(e *record.Entry) {
 	r.records = append(r.records, retroRecord(e))
 }
 
-func retroRecord(e *record.Entry) RetroRecord {
+func retroRecord(e *work.Step) RetroRecord {
 	r, s := e.Retro, e.Session
 	return RetroRecord{
 		Ref: r.Ref, Source: r.Source, Status: r.Status, Timestamp: r.Timestamp,

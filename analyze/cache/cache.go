@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -49,7 +50,7 @@ func NewTracker(models analyze.Models) *Tracker {
 }
 
 // MissOf is the miss that e was, or nil. It must follow Add(e), and is valid until the next Add.
-func (c *Tracker) MissOf(e *record.Entry) *Miss {
+func (c *Tracker) MissOf(e *work.Step) *Miss {
 	if !c.justMissed {
 		return nil
 	}
@@ -61,7 +62,7 @@ func (c *Tracker) MissOf(e *record.Entry) *Miss {
 
 // Add follows one entry. Copies and filtered entries are not counted, but they
 // are still the request before the next.
-func (c *Tracker) Add(e *record.Entry) {
+func (c *Tracker) Add(e *work.Step) {
 	c.justMissed = false
 	if e.Repeat {
 		return
@@ -71,7 +72,7 @@ func (c *Tracker) Add(e *record.Entry) {
 			c.warming.Add(&e.Charges[i].Usage)
 		}
 	}
-	plausible := !isRequest(e) || c.models.Plausible(e)
+	plausible := !isRequest(e) || c.models.Plausible(e.Entry)
 	at, version := c.trail.add(e, plausible)
 	switch {
 	case e.Kind == record.Compaction || e.Kind == record.BranchSummary || e.Clears:
@@ -96,7 +97,7 @@ func (c *Tracker) End(*record.Session) {
 	c.previous = request{}
 }
 
-func (r *request) renew(e *record.Entry, time int64) {
+func (r *request) renew(e *work.Step, time int64) {
 	u := &e.Usage
 	if u.CacheWrite > 0 || e.BilledModel != r.model {
 		r.long = u.CacheWrite1h > 0
@@ -105,7 +106,7 @@ func (r *request) renew(e *record.Entry, time int64) {
 	r.cached = r.cached || u.CacheRead+u.CacheWrite > 0
 }
 
-func (c *Tracker) reply(e *record.Entry, at trailStep, version *branch.PromptVersion, plausible bool) {
+func (c *Tracker) reply(e *work.Step, at trailStep, version *branch.PromptVersion, plausible bool) {
 	u, now := &e.Usage, c.previous
 	now.renew(e, cmp.Or(e.Started, e.Time))
 	now.thinking, now.index, now.prompt, now.doubtful = e.Setting.Thinking, int32(e.Index+1), version, !plausible

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -67,7 +68,7 @@ func (s size) compare(t size) int {
 }
 
 // judge works out how much of a miss was really lost.
-func (c *Tracker) judge(m *Miss, e *record.Entry, now *request, at trailStep) {
+func (c *Tracker) judge(m *Miss, e *work.Step, now *request, at trailStep) {
 	read, lost := e.Usage.CacheRead, m.MissedTokens
 	jumped := at.request != c.previous.index
 	if jumped {
@@ -107,7 +108,7 @@ func likelyCause(promptRecorded, wroteCache bool) string {
 
 // hasCache reports whether the model that missed caches at all. One that does not report
 // writes shows nothing in its first reply, so there a listed price for reads is the evidence.
-func (c *Tracker) hasCache(m *Miss, e *record.Entry) bool {
+func (c *Tracker) hasCache(m *Miss, e *work.Step) bool {
 	if c.caching[m.Model] {
 		return true
 	}

@@ -2,11 +2,12 @@ package cache
 
 import (
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
 // price is what the missed tokens cost beyond reading them from the cache.
-func (c *Tracker) price(e *record.Entry, missed int64) (*analyze.Dollars, CostBasis) {
+func (c *Tracker) price(e *work.Step, missed int64) (*analyze.Dollars, CostBasis) {
 	u := &e.Usage
 	paid := (u.Cost.Input + u.Cost.CacheWrite) / float64(u.Input+u.CacheWrite)
 	if paid <= 0 {
@@ -16,7 +17,7 @@ func (c *Tracker) price(e *record.Entry, missed int64) (*analyze.Dollars, CostBa
 	return new(analyze.Dollars(float64(missed) * max(0, paid-read))), basis
 }
 
-func (c *Tracker) readRate(e *record.Entry) (float64, CostBasis) {
+func (c *Tracker) readRate(e *work.Step) (float64, CostBasis) {
 	if u := &e.Usage; u.CacheRead > 0 {
 		return u.Cost.CacheRead / float64(u.CacheRead), CostFromReply
 	}
@@ -31,7 +32,7 @@ func (c *Tracker) readRate(e *record.Entry) (float64, CostBasis) {
 }
 
 // estimate is price at list prices. It is nil unless the reply has no price and its model has one.
-func (c *Tracker) estimate(e *record.Entry, missed int64) *analyze.Dollars {
+func (c *Tracker) estimate(e *work.Step, missed int64) *analyze.Dollars {
 	if len(e.Charges) == 0 || e.Charges[0].Estimate.Total == 0 {
 		return nil
 	}

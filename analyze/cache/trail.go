@@ -2,6 +2,7 @@ package cache
 
 import (
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -30,9 +31,9 @@ func (t *trail) reset() {
 }
 
 // add returns the state that e finds, with e's own edit applied, and the prompt in force.
-func (t *trail) add(e *record.Entry, plausible bool) (trailStep, *branch.PromptVersion) {
+func (t *trail) add(e *work.Step, plausible bool) (trailStep, *branch.PromptVersion) {
 	step := t.steps.At(e.Parent)
-	if !branch.Sent(e) {
+	if !branch.Sent(e.Entry) {
 		if t.unsent == nil {
 			t.unsent = make(map[int32]bool)
 		}
@@ -54,8 +55,8 @@ func (t *trail) add(e *record.Entry, plausible bool) (trailStep, *branch.PromptV
 	case e.Kind == record.Compaction, e.Clears:
 		after.tokens = 0
 	}
-	t.steps.Set(e, after)
-	return step, t.versions.Follow(e).Recorded()
+	t.steps.Set(e.Entry, after)
+	return step, t.versions.Follow(e.Entry).Recorded()
 }
 
-func isRequest(e *record.Entry) bool { return e.Role == record.Assistant && e.Usage.Prompt() > 0 }
+func isRequest(e *work.Step) bool { return e.Role == record.Assistant && e.Usage.Prompt() > 0 }

@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -99,7 +100,7 @@ func NewCollector(receivers ...func(*Call)) *Collector {
 }
 
 // Add follows one entry.
-func (c *Collector) Add(e *record.Entry) {
+func (c *Collector) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
@@ -108,7 +109,7 @@ func (c *Collector) Add(e *record.Entry) {
 		c.events.Add(e, c.settle)
 		return
 	}
-	asked := c.pairs.Add(e)
+	asked := c.pairs.Add(e.Entry)
 	counted := e.Counted()
 	if asked != nil {
 		counted = asked.Batch.Counted
@@ -118,7 +119,7 @@ func (c *Collector) Add(e *record.Entry) {
 	}
 	c.call = Call{
 		Session: e.Session, ID: e.CallID, Tool: e.Tool, Status: record.CallOK, Timing: Untimed,
-		Line: e.Line, CallLine: e.Line, Time: e.Time, MCP: e.MCP, Result: e,
+		Line: e.Line, CallLine: e.Line, Time: e.Time, MCP: e.MCP, Result: e.Entry,
 	}
 	call := &c.call
 	if asked != nil {

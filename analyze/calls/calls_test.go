@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -65,15 +66,15 @@ func TestCallsSettle(t *testing.T) {
 			calls := NewCollector(func(c *Call) {
 				got = append(got, fmt.Sprintf("%s %s %s %v @%d", c.Tool, c.Status, c.Timing, c.Duration, c.Line))
 			})
-			session := new(record.Session)
+			session, reader := new(record.Session), work.NewReader(calls)
 			for i, e := range tc.entries {
 				e.Session, e.Line, e.Index = session, i+1, i
 				if !e.Jump {
 					e.Parent = int32(i - 1)
 				}
-				calls.Add(&e)
+				reader.Add(&e)
 			}
-			calls.End(session)
+			reader.End(session)
 			if !slices.Equal(got, tc.want) {
 				t.Errorf("got %q, want %q", got, tc.want)
 			}

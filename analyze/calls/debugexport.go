@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -15,7 +16,7 @@ type EventCalls struct {
 }
 
 // Add follows one event, and hands over the call that it settles, if any.
-func (p *EventCalls) Add(e *record.Entry, settled func(Call)) {
+func (p *EventCalls) Add(e *work.Step, settled func(Call)) {
 	v := e.Event
 	call := Call{
 		Session: e.Session, ID: v.CallID, ParentID: v.ParentCallID, Tool: v.Tool, Nested: v.ParentCallID != "",

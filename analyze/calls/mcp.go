@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -76,11 +77,11 @@ func NewMCP(listCalls bool) *MCP {
 }
 
 // Add notes the servers and tools that an entry names.
-func (m *MCP) Add(e *record.Entry) {
+func (m *MCP) Add(e *work.Step) {
 	m.Names.Add(e)
 	var prompt *branch.PromptVersion
 	if !e.Repeat {
-		prompt = m.prompts.Follow(e)
+		prompt = m.prompts.Follow(e.Entry)
 	}
 	for _, name := range e.Loaded {
 		m.loaded[name] = true

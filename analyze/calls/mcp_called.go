@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -24,7 +25,7 @@ type mcpAsk struct {
 	use bool // it calls a tool or reads a resource, and does not only list or search
 }
 
-func (n *MCPNames) noteCalls(e *record.Entry) {
+func (n *MCPNames) noteCalls(e *work.Step) {
 	for i := range e.Blocks {
 		switch b := &e.Blocks[i]; {
 		case b.Kind != record.CallBlock:

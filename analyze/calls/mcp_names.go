@@ -6,6 +6,7 @@ import (
 	"unicode/utf16"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -72,7 +73,7 @@ func ServerKey(name string) string {
 func SameServer(a, b string) bool { return a != "" && ServerKey(a) == ServerKey(b) }
 
 // Add learns from a prompt's lists of servers, from calls and from a result's details.
-func (n *MCPNames) Add(e *record.Entry) {
+func (n *MCPNames) Add(e *work.Step) {
 	n.index = nil
 	n.noteCalls(e)
 	if e.Prompt != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -24,7 +25,7 @@ func NewSelection(s record.Selector) *Selection {
 }
 
 // Add notes the tools and servers that an entry names.
-func (s *Selection) Add(e *record.Entry) {
+func (s *Selection) Add(e *work.Step) {
 	s.Names.Add(e)
 	for _, t := range analyze.OrZero(e.Prompt).ToolsAdded {
 		s.seen[t.Name] = true

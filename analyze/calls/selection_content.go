@@ -2,6 +2,7 @@ package calls
 
 import (
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -26,7 +27,7 @@ func NewOwners(s *Selection) *Owners {
 }
 
 // Add follows one entry.
-func (o *Owners) Add(e *record.Entry) {
+func (o *Owners) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}

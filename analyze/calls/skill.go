@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
 // UsesSkill reports whether a block of e loads a skill: the user invoked it, or
 // a call names its file.
-func UsesSkill(e *record.Entry, block int, skill record.SectionPart) bool {
+func UsesSkill(e *work.Step, block int, skill record.SectionPart) bool {
 	b := &e.Blocks[block]
 	if b.Kind == record.CallBlock {
 		return namesFile(b.Text, e.Session.Cwd, skill.Path)

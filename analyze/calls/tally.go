@@ -2,6 +2,7 @@ package calls
 
 import (
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -19,7 +20,7 @@ type tallied struct {
 }
 
 // Add follows one entry.
-func (t *Tallies) Add(e *record.Entry) {
+func (t *Tallies) Add(e *work.Step) {
 	t.events = t.events || e.Event != nil
 	if e.Tally == nil || !e.Tally.OfCalls() {
 		return

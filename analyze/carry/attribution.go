@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -116,7 +117,7 @@ func (a *Attribution) subject(e *record.Entry, b *record.Block) string {
 }
 
 // Add follows one entry.
-func (a *Attribution) Add(e *record.Entry) {
+func (a *Attribution) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
@@ -127,9 +128,9 @@ func (a *Attribution) Add(e *record.Entry) {
 		}
 		return
 	}
-	call := a.calls.Add(e)
-	a.path.Arrive(e)
-	version := a.versions.Follow(e).Recorded()
+	call := a.calls.Add(e.Entry)
+	a.path.Arrive(e.Entry)
+	version := a.versions.Follow(e.Entry).Recorded()
 	if e.Prompt != nil {
 		a.cutPrompt(version, e)
 	}
@@ -145,14 +146,14 @@ func (a *Attribution) Add(e *record.Entry) {
 	}
 	a.path.own(e, first)
 	a.replaced = a.path.Seen(e.Target)
-	a.path.Enter(e)
+	a.path.Enter(e.Entry)
 	if a.path.Seen(e.Target) == a.replaced {
 		a.replaced = record.NoEntry
 	}
 }
 
 // sourceOf reports false for an entry that adds nothing to later requests.
-func (a *Attribution) sourceOf(e *record.Entry, call *branch.ToolCall[string]) (source, bool) {
+func (a *Attribution) sourceOf(e *work.Step, call *branch.ToolCall[string]) (source, bool) {
 	if e.Kind == record.ContextEdit && e.Target != record.NoEntry {
 		target := a.path.spans.At(e.Target)
 		if target.count == 0 {
@@ -160,17 +161,17 @@ func (a *Attribution) sourceOf(e *record.Entry, call *branch.ToolCall[string]) (
 		}
 		return a.sources[a.path.pieces.At(target.first).source].message(), true
 	}
-	o, ok := branch.OriginOf(e)
+	o, ok := branch.OriginOf(e.Entry)
 	from := source{Origin: o}
 	if call != nil {
 		from.subject = call.Data
 	} else if e.Role == record.UserBash {
-		from.subject = a.subject(e, &e.Blocks[0])
+		from.subject = a.subject(e.Entry, &e.Blocks[0])
 	}
-	return from, ok && branch.Sent(e)
+	return from, ok && branch.Sent(e.Entry)
 }
 
-func (a *Attribution) addPieces(e *record.Entry, from source) {
+func (a *Attribution) addPieces(e *work.Step, from source) {
 	units := float64(analyze.BlocksUnits(e.Blocks))
 	output := float64(e.Usage.Output)
 	if e.Role != record.Assistant || output < units/4*0.5 { // too small to be this reply's
@@ -221,7 +222,7 @@ func (a *Attribution) newPiece(from source, line int, estimate float64) *piece {
 }
 
 // send sizes the context of the request that e answers.
-func (a *Attribution) send(e *record.Entry, version *branch.PromptVersion) {
+func (a *Attribution) send(e *work.Step, version *branch.PromptVersion) {
 	c, tokens := &a.carrier, float64(e.Usage.Prompt())
 	a.placePrompt(a.prompts[version])
 	a.place(e.Model)

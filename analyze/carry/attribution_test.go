@@ -12,6 +12,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/carry"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
@@ -47,7 +48,7 @@ func attribute(t *testing.T, s *st.Session) (map[string]carry.Carried, float64) 
 		sum.Cost += carried[key].Cost
 		carried[key] = sum
 	})
-	if _, err := scan.Run(t.Context(), sessions, scan.Options{}, attribution, totals); err != nil {
+	if _, err := scan.Run(t.Context(), sessions, scan.Options{}, work.NewReader(attribution), totals); err != nil {
 		t.Fatal(err)
 	}
 	return carried, float64(totals.Result().Cost)

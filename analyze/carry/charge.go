@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -17,7 +18,7 @@ const (
 
 type amounts [estimated + 1]float64
 
-func (a *Attribution) charge(e *record.Entry, c *record.Charge) {
+func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 	u := &c.Usage
 	in, cost := recorded, &u.Cost
 	if !u.Priced() {

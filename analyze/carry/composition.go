@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -88,8 +89,8 @@ func NewComposition(b *branch.Branch, a *Attribution, title func(analyze.Item) s
 
 // Add takes a sample if e is a request and one is due. A sample walks the whole
 // context, so a long session gets no more than a chart can draw.
-func (c *Composition) Add(e *record.Entry) {
-	depth, tokens := c.branch.Depth(e), e.Usage.Prompt()
+func (c *Composition) Add(e *work.Step) {
+	depth, tokens := c.branch.Depth(e.Entry), e.Usage.Prompt()
 	if depth > 0 && e.Kind == record.Compaction {
 		c.compaction = e.Line
 	}

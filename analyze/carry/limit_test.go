@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -11,10 +12,11 @@ import (
 // rearrange follows turns of a $1 reply and an edit, which the next turn jumps
 // back over. The edit is of that reply or, with far, of the first. It returns the
 // work done and the cost by name.
-func rearrange(turns int, far bool, startWork int64) (work int64, costs map[string]float64) {
+func rearrange(turns int, far bool, startWork int64) (done int64, costs map[string]float64) {
 	costs = make(map[string]float64)
 	a := NewAttribution(redact.New(), func(c *Carried) { costs[c.Name] += float64(c.Cost) })
 	a.path.Work = startWork
+	reader := work.NewReader(a)
 	session, leaf := new(record.Session), int32(record.NoEntry)
 	text := []record.Block{{Kind: record.TextBlock, Text: record.Text{Units: 40}}}
 	for i := range turns {
@@ -23,17 +25,17 @@ func rearrange(turns int, far bool, startWork int64) (work int64, costs map[stri
 		e := &record.Entry{Session: session, Kind: record.Message, Role: record.Assistant, Blocks: text, Usage: usage}
 		e.Index, e.Parent = 2*i, leaf
 		e.Jump, e.Charges = i > 0, []record.Charge{{Source: record.FromReplies, Usage: usage}}
-		a.Add(e)
+		reader.Add(e)
 		target := id
 		leaf = id
 		if far {
 			target = 0
 		}
-		a.Add(&record.Entry{Session: session, Kind: record.ContextEdit, Omit: true, Marks: record.Marks{Index: 2*i + 1, Parent: id, Target: target}})
+		reader.Add(&record.Entry{Session: session, Kind: record.ContextEdit, Omit: true, Marks: record.Marks{Index: 2*i + 1, Parent: id, Target: target}})
 	}
-	work = a.path.Work
-	a.End(session)
-	return work, costs
+	done = a.path.Work
+	reader.End(session)
+	return done, costs
 }
 
 func TestJumpOverAnEditDoesNotRebuildTheContext(t *testing.T) {

@@ -2,6 +2,7 @@ package carry
 
 import (
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -30,7 +31,7 @@ func (p *placer) reset() {
 }
 
 // own gives e the pieces from first on.
-func (p *placer) own(e *record.Entry, first int32) {
+func (p *placer) own(e *work.Step, first int32) {
 	for p.spans.Len < int32(e.Index) {
 		p.spans.Add(span{})
 	}

@@ -3,6 +3,7 @@ package carry
 import (
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -55,7 +56,7 @@ func promptParts(p branch.Prompt, workspace string) []promptPart {
 
 // cutPrompt makes the pieces of the version that e has just made.
 // Parts that stay as they were keep their pieces, and so their measured sizes.
-func (a *Attribution) cutPrompt(v *branch.PromptVersion, e *record.Entry) {
+func (a *Attribution) cutPrompt(v *branch.PromptVersion, e *work.Step) {
 	before := a.prompts[v.Parent.Recorded()]
 	kept := make(map[promptPart]*piece, len(before.parts))
 	for i, part := range before.parts {

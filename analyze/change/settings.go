@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -22,7 +23,7 @@ type traces struct {
 }
 
 // add notes a counted entry. context is the size of the request before it.
-func (t *traces) add(e *record.Entry, context int64) {
+func (t *traces) add(e *work.Step, context int64) {
 	if e.Kind == record.Compaction && context > 0 {
 		t.compactedAt = append(t.compactedAt, context)
 	}
@@ -59,7 +60,7 @@ func (t *traces) servers(names *calls.MCPNames) (sessions analyze.Tally) {
 	return sessions
 }
 
-func (t *traces) request(e *record.Entry, u *record.Usage) {
+func (t *traces) request(e *work.Step, u *record.Usage) {
 	t.written += u.CacheWrite
 	t.writtenLong += min(u.CacheWrite1h, u.CacheWrite)
 	if level := e.Setting.Thinking; level != "" {

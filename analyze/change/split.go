@@ -9,6 +9,7 @@ import (
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/spend"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -18,14 +19,14 @@ type Split struct {
 	cache    *cache.Tracker
 	names    calls.MCPNames
 	periods  [2]period
-	sessions analyze.Table[*record.Session, [2]work]
+	sessions analyze.Table[*record.Session, [2]activity]
 	context  int64 // the size of the file's latest request, or 0 once that is summarised
 }
 
 // A period is the sums of one side.
 type period struct {
 	analyze.Period
-	work
+	activity
 	requests, priced int64
 	bill             bill
 	// These are in dollars.
@@ -34,13 +35,13 @@ type period struct {
 	traces               traces
 }
 
-// work is prompts and what was spent.
-type work struct {
+// activity is prompts and what was spent.
+type activity struct {
 	prompts int64
 	spend   analyze.Spend
 }
 
-func (w *work) idle() bool { return w.prompts == 0 && w.spend.Empty() }
+func (w *activity) idle() bool { return w.prompts == 0 && w.spend.Empty() }
 
 // NewSplit compares two periods, of which the second starts where the first ends.
 func NewSplit(before, after analyze.Period, models analyze.Models) *Split {
@@ -48,7 +49,7 @@ func NewSplit(before, after analyze.Period, models analyze.Models) *Split {
 }
 
 // Add counts one entry.
-func (a *Split) Add(e *record.Entry) {
+func (a *Split) Add(e *work.Step) {
 	a.cache.Add(e)
 	a.names.Add(e)
 	for i := range a.periods {
@@ -71,7 +72,7 @@ func (a *Split) End(s *record.Session) {
 	a.context = 0
 }
 
-func (a *Split) count(e *record.Entry, p *period, session *work) {
+func (a *Split) count(e *work.Step, p *period, session *activity) {
 	if e.StartsTurn() && !e.Session.Subagent {
 		p.prompts++
 		session.prompts++
@@ -132,9 +133,9 @@ func (a *Split) Result(limit int, target func(*record.Session) string) Result {
 }
 
 // runs is each period's work by session, with that of a sub-agent in the session that started it.
-func (a *Split) runs() (runs [2][]work) {
+func (a *Split) runs() (runs [2][]activity) {
 	for i := range runs {
-		var roots analyze.Table[*record.Session, work]
+		var roots analyze.Table[*record.Session, activity]
 		for s, w := range a.sessions.All {
 			if w[i].idle() {
 				continue
@@ -162,7 +163,7 @@ func (p *period) side(sessions int) Side {
 	return s
 }
 
-func (m *Move) add(w *[2]work) {
+func (m *Move) add(w *[2]activity) {
 	m.Before.Merge(&w[0].spend)
 	m.After.Merge(&w[1].spend)
 	m.Change = m.After.Cost - m.Before.Cost

@@ -14,7 +14,7 @@ const (
 )
 
 // judge says whether the cost of a prompt moved by more than sessions differ anyway.
-func judge(before, after *Side, runs [2][]work) (Verdict, *analyze.Dollars) {
+func judge(before, after *Side, runs [2][]activity) (Verdict, *analyze.Dollars) {
 	unpriced := func(s *Side) bool { return float64(s.Unpriced) > mostUnpriced*float64(s.Tokens.Total) }
 	switch {
 	case before.Prompts == 0 || after.Prompts == 0:
@@ -42,7 +42,7 @@ func judge(before, after *Side, runs [2][]work) (Verdict, *analyze.Dollars) {
 
 // variance is that of a period's cost for each prompt, or NaN with too few sessions.
 // The prompts of a session share its context, so the session is the unit of chance.
-func variance(s *Side, runs []work) float64 {
+func variance(s *Side, runs []activity) float64 {
 	var squares float64
 	asked := 0
 	for _, run := range runs {

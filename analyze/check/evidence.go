@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -30,7 +31,7 @@ func NewEvidence() *Evidence {
 }
 
 // Add follows one entry.
-func (v *Evidence) Add(e *record.Entry) {
+func (v *Evidence) Add(e *work.Step) {
 	v.calls.add(e)
 	v.collector.Add(e)
 	if e.Event != nil {

@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -37,7 +38,7 @@ func (l *agentLog) note(name string, at record.Position, index int, seen agentSe
 	*run = agentSeen{cmp.Or(run.at, at), run.calls || seen.calls, run.spend || seen.spend, cmp.Or(run.file, seen.file)}
 }
 
-func (l *agentLog) add(e *record.Entry) {
+func (l *agentLog) add(e *work.Step) {
 	switch {
 	case e.Launch != nil:
 		l.note(*e.Launch, e.Position(), 0, agentSeen{spend: !e.Usage.Empty()})

@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -43,7 +44,7 @@ func targetOf(tool string, request *record.MCPRequest) callTarget {
 	return callTarget{tool, said}
 }
 
-func (l *callLog) add(e *record.Entry) {
+func (l *callLog) add(e *work.Step) {
 	l.names.Add(e)
 	if e.Prompt != nil {
 		for _, tool := range e.Prompt.ToolsAdded {

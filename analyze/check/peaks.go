@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -30,11 +31,11 @@ type Peaks struct {
 }
 
 // Add follows one entry.
-func (a *Peaks) Add(e *record.Entry) {
+func (a *Peaks) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	version := a.versions.Follow(e).Recorded()
+	version := a.versions.Follow(e.Entry).Recorded()
 	if e.Role != record.Assistant || !e.Counted() {
 		return
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"piscope/analyze/branch"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/tokenize"
 )
@@ -26,11 +27,11 @@ type Selected struct {
 }
 
 // Add follows one entry.
-func (s *Selected) Add(e *record.Entry) {
+func (s *Selected) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	version := s.versions.Follow(e).Recorded()
+	version := s.versions.Follow(e.Entry).Recorded()
 	if e.Role != record.Assistant || !e.Counted() || version == s.sized {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/window"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -78,8 +79,8 @@ type sessionState struct {
 }
 
 // Add follows one entry.
-func (d *Examiner) Add(e *record.Entry) {
-	d.facts.Statuses.Add(e)
+func (d *Examiner) Add(e *work.Step) {
+	d.facts.Statuses.Add(e.Entry)
 	if e.Repeat {
 		return
 	}
@@ -93,7 +94,7 @@ func (d *Examiner) Add(e *record.Entry) {
 	}
 }
 
-func (c *ContextUse) follow(e *record.Entry) {
+func (c *ContextUse) follow(e *work.Step) {
 	c.Setting = *e.Setting
 	switch size := e.ContextSize(); {
 	case size > 0:
@@ -107,7 +108,7 @@ func (c *ContextUse) follow(e *record.Entry) {
 	}
 }
 
-func (d *Examiner) followErrors(e *record.Entry) {
+func (d *Examiner) followErrors(e *work.Step) {
 	s, p := &d.session, &d.facts.Provider
 	if e.Role == record.User {
 		s.mayRetry = false

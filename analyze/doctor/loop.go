@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -57,17 +58,17 @@ type loopFinder struct {
 	compared, opaque int64
 }
 
-func (f *loopFinder) add(e *record.Entry) {
+func (f *loopFinder) add(e *work.Step) {
 	if e.StartsTurn() || e.Role == record.UserBash || e.Jump {
 		f.close(e.Session)
 	}
 	f.calls.Remember = hashCall
-	answered := f.calls.Add(e)
+	answered := f.calls.Add(e.Entry)
 	switch {
 	case e.Role == record.Assistant && f.calls.Current != nil && !e.Failed():
 		f.rounds = append(f.rounds, round{batch: f.calls.Current, opaque: slices.ContainsFunc(e.Blocks, hollowCall)})
 	case answered != nil && len(f.rounds) > 0 && f.rounds[len(f.rounds)-1].batch == answered.Batch:
-		f.rounds[len(f.rounds)-1].answer(answered.Data, e)
+		f.rounds[len(f.rounds)-1].answer(answered.Data, e.Entry)
 	default:
 		return
 	}

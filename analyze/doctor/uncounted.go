@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -13,7 +14,7 @@ type uncountedUse struct {
 	first record.Position
 }
 
-func (d *Examiner) followUncounted(e *record.Entry) {
+func (d *Examiner) followUncounted(e *work.Step) {
 	if e.Uncounted == nil {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -59,12 +60,12 @@ type call struct {
 }
 
 // Add searches one entry.
-func (f *Finder) Add(e *record.Entry) {
+func (f *Finder) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
 	f.calls.Remember = f.remember
-	answered := f.calls.Add(e)
+	answered := f.calls.Add(e.Entry)
 	switch {
 	case !e.Counted(), f.wanted != nil && !f.wanted[e.Line] && f.Edited == nil: // an edit matches on the line of its call
 	case e.Role == record.ToolResult:
@@ -90,7 +91,7 @@ func (f *Finder) edits(s *record.Session, tool string, path func() string) bool 
 	return f.Edited != nil && (tool == "edit" || tool == "write") && f.Edited.covers(s.Cwd, f.Redactor.String(path()))
 }
 
-func (f *Finder) result(e *record.Entry, answered *branch.ToolCall[call]) {
+func (f *Finder) result(e *work.Step, answered *branch.ToolCall[call]) {
 	asked, failed := analyze.OrZero(answered).Data, e.CallFailed()
 	var h *hit
 	switch {
@@ -114,7 +115,7 @@ func (f *Finder) result(e *record.Entry, answered *branch.ToolCall[call]) {
 }
 
 // keep counts or lists the entry at a line, once however many of its calls match.
-func (f *Finder) keep(e *record.Entry, line int, time int64, h *hit, failed bool) {
+func (f *Finder) keep(e *work.Step, line int, time int64, h *hit, failed bool) {
 	if f.wanted[line] {
 		delete(f.wanted, line)
 		s := e.Session

@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/analyzetest"
 	"piscope/internal/record"
 	"piscope/internal/scan"
@@ -55,7 +56,7 @@ func run(t *testing.T, q Query, perSession int, sessions ...*st.Session) Result 
 	f := Finder{Query: q}
 	analyzetest.History(t, sessions...).Scan(&f)
 	return f.Result(perSession, func(s *record.Session, lister *Finder) {
-		if _, err := scan.Run(t.Context(), []*record.Session{s}, scan.Options{}, lister); err != nil {
+		if _, err := scan.Run(t.Context(), []*record.Session{s}, scan.Options{}, work.NewReader(lister)); err != nil {
 			t.Fatal(err)
 		}
 	})

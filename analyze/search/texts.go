@@ -11,6 +11,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -38,7 +39,7 @@ func (f *Finder) wants(o analyze.Origin, request *record.MCPRequest) bool {
 	return (f.Kinds == nil || slices.Contains(f.Kinds, o.Kind)) && (f.Tool == nil || ofTool && f.Tool(o.Name, request))
 }
 
-func (f *Finder) inMessage(e *record.Entry) *hit {
+func (f *Finder) inMessage(e *work.Step) *hit {
 	failure := analyze.Origin{Kind: RequestError}
 	if e.Failed() && f.wants(failure, nil) && (f.Text == nil || f.Text.mayHold(e.Error.Raw)) {
 		if h := f.in(failure, e.Error.String()); h != nil {
@@ -48,7 +49,7 @@ func (f *Finder) inMessage(e *record.Entry) *hit {
 	if name := (analyze.Origin{Kind: SessionName}); e.Kind == record.SessionInfo && f.wants(name, nil) {
 		return f.in(name, e.Name.String())
 	}
-	origin, _ := branch.OriginOf(e)
+	origin, _ := branch.OriginOf(e.Entry)
 	if e.Kind == record.ContextEdit {
 		origin.Kind = analyze.ExtensionText
 	}
@@ -58,8 +59,8 @@ func (f *Finder) inMessage(e *record.Entry) *hit {
 	return f.inBlocks(e, origin)
 }
 
-func (f *Finder) inResult(e *record.Entry) *hit {
-	origin, _ := branch.OriginOf(e)
+func (f *Finder) inResult(e *work.Step) *hit {
+	origin, _ := branch.OriginOf(e.Entry)
 	h := f.inBlocks(e, origin)
 	if h == nil && f.Text == nil && f.wants(origin, e.MCP) { // a result with no text
 		return &hit{Origin: origin}
@@ -67,7 +68,7 @@ func (f *Finder) inResult(e *record.Entry) *hit {
 	return h
 }
 
-func (f *Finder) inBlocks(e *record.Entry, origin analyze.Origin) (h *hit) {
+func (f *Finder) inBlocks(e *work.Step, origin analyze.Origin) (h *hit) {
 	var texts []string
 	for i := 0; i < len(e.Blocks) && h == nil; i++ {
 		switch b := &e.Blocks[i]; {
@@ -123,7 +124,7 @@ func values(compact []byte) string {
 }
 
 // inNested searches the calls that a script made, of which Pi keeps little.
-func (f *Finder) inNested(e *record.Entry) (h *hit, failed bool) {
+func (f *Finder) inNested(e *work.Step) (h *hit, failed bool) {
 	for _, n := range analyze.OrZero(e.Nested).Calls {
 		origin, failed := analyze.Origin{Kind: analyze.CallArguments, Name: n.Tool}, n.Status == record.CallError
 		edited := f.edits(e.Session, n.Tool, func() string { return n.Subject }) && (f.Failed || n.Status == record.CallOK)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -64,7 +65,7 @@ type RequestFacts struct {
 }
 
 // Add emits the charges of one entry.
-func (f *RequestFacts) Add(e *record.Entry) {
+func (f *RequestFacts) Add(e *work.Step) {
 	mayCharge := e.HasUsage || e.Role == record.Assistant || len(e.Runs) > 0 || e.Retro != nil
 	if e.Repeat || !mayCharge {
 		return
@@ -124,7 +125,7 @@ type SessionFacts struct {
 }
 
 // Add counts one entry.
-func (f *SessionFacts) Add(e *record.Entry) {
+func (f *SessionFacts) Add(e *work.Step) {
 	needsKey := e.Session.ID == "" && !f.reply
 	if needsKey && (e.Index == 0 || e.Role == record.Assistant) {
 		f.first, f.reply = new(entryKeys).next(e), e.Role == record.Assistant

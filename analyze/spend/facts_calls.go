@@ -3,6 +3,7 @@ package spend
 import (
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -52,7 +53,7 @@ func NewCallFacts(emit func(*CallFact)) *CallFacts {
 }
 
 // Add follows one entry.
-func (f *CallFacts) Add(e *record.Entry) {
+func (f *CallFacts) Add(e *work.Step) {
 	if f.session == nil {
 		f.session = sessionFactKey(e.Session)
 	}

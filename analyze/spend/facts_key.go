@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -49,9 +50,9 @@ type entryKeys struct {
 }
 
 // next is the key of e, which must follow the entries given before.
-func (k *entryKeys) next(e *record.Entry) factKey {
+func (k *entryKeys) next(e *work.Step) factKey {
 	u := &e.Usage
-	p := keyOf("entry").text(string(e.Kind), string(e.Role), e.Subtype, e.BilledModel, lastingID(e), callStem(e.CallID)).
+	p := keyOf("entry").text(string(e.Kind), string(e.Role), e.Subtype, e.BilledModel, lastingID(e.Entry), callStem(e.CallID)).
 		numbers(e.Time, e.Started, u.Input, u.Output, u.CacheRead, u.CacheWrite)
 	for i := range e.Blocks {
 		if b := &e.Blocks[i]; b.Kind == record.CallBlock {
@@ -110,7 +111,7 @@ func runFactKey(holder factKey, index int, run *record.AgentRun) factKey {
 
 // chargeKeys appends a key for each of e.Charges. Those come in a fixed order:
 // the entry's own usage, the runs that it does not bill, then a retrospective.
-func chargeKeys(keys []factKey, e *record.Entry, own factKey) []factKey {
+func chargeKeys(keys []factKey, e *work.Step, own factKey) []factKey {
 	if e.HasUsage {
 		keys = append(keys, own)
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"piscope/analyze/spend"
+	"piscope/analyze/work"
 	"piscope/internal/analyzetest"
-	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
 )
 
@@ -21,7 +21,7 @@ func factKeys(t *testing.T, table, file string) (keys []string) {
 		}
 		keys = append(keys, key)
 	}
-	analyzetest.Text(t, file).Scan(map[string]scan.Consumer{
+	analyzetest.Text(t, file).Scan(map[string]work.Consumer{
 		"requests": &spend.RequestFacts{Emit: func(row *spend.RequestFact) { add(row.Key) }},
 		"calls":    spend.NewCallFacts(func(row *spend.CallFact) { add(row.Key) }),
 		"sessions": &spend.SessionFacts{Emit: func(row *spend.SessionFact) { add(row.Key) }},

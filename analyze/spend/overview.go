@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -38,7 +39,7 @@ func NewOverview(zone *time.Location, clock Clock, dates []string) *Overview {
 }
 
 // Add counts one entry.
-func (a *Overview) Add(e *record.Entry) {
+func (a *Overview) Add(e *work.Step) {
 	a.days.Add(e)
 	a.models.Add(e)
 	a.workspaces.Add(e)

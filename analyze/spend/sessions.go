@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -106,11 +107,11 @@ type sessionFile struct {
 }
 
 // Add counts one entry.
-func (a *Sessions) Add(e *record.Entry) {
+func (a *Sessions) Add(e *work.Step) {
 	f := &a.current
 	if !e.Repeat {
 		f.end.follow(e)
-		f.written, f.forked = max(f.written, e.Time), f.forked || e.Copy || e.Session.Inherited(e)
+		f.written, f.forked = max(f.written, e.Time), f.forked || e.Copy || e.Session.Inherited(e.Entry)
 	}
 	if a.Prompts != nil {
 		f.prompt.follow(e, a.Prompts)

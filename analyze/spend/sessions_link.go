@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -40,7 +41,7 @@ type reportedRun struct {
 
 // addRuns notes the runs that e reports, and divides its charges between the
 // session and those runs that have no file.
-func (a *Sessions) addRuns(e *record.Entry) {
+func (a *Sessions) addRuns(e *work.Step) {
 	var rest record.Usage // of what the result itself bills
 	if e.HasUsage && len(e.Charges) > 0 {
 		rest = e.Charges[0].Usage
@@ -65,7 +66,7 @@ func (a *Sessions) addRuns(e *record.Entry) {
 }
 
 // report merges run with the earlier reports of the same sub-agent.
-func (a *Sessions) report(e *record.Entry, run *record.AgentRun) *reportedRun {
+func (a *Sessions) report(e *work.Step, run *record.AgentRun) *reportedRun {
 	key := runKey{name: cmp.Or(run.File, run.Key)}
 	if key.name == "" {
 		key.serial = len(a.runs.Keys)

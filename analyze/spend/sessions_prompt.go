@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -19,11 +20,11 @@ type firstPrompt struct {
 	own  bool
 }
 
-func (p *firstPrompt) follow(e *record.Entry, r *redact.Redactor) {
+func (p *firstPrompt) follow(e *work.Step, r *redact.Redactor) {
 	if p.own || !e.StartsTurn() {
 		return
 	}
-	own := !e.Session.Inherited(e)
+	own := !e.Session.Inherited(e.Entry)
 	if !own && p.text != "" {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -30,7 +31,7 @@ type ending struct {
 }
 
 // follow moves past e. Only prompts, replies and tool results start or end a run.
-func (end *ending) follow(e *record.Entry) {
+func (end *ending) follow(e *work.Step) {
 	switch e.Role {
 	case record.User:
 		*end = ending{record.Active, "a prompt has no reply"}
@@ -44,7 +45,7 @@ func (end *ending) follow(e *record.Entry) {
 	}
 }
 
-func replyEnding(e *record.Entry) ending {
+func replyEnding(e *work.Step) ending {
 	switch {
 	case e.Stop == record.StopError:
 		return ending{record.Failed, "the last reply ended in an error"}

@@ -6,6 +6,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -117,8 +118,8 @@ func NewStats() *Stats {
 }
 
 // Add counts one entry.
-func (a *Stats) Add(e *record.Entry) {
-	a.result.Statuses.Add(e)
+func (a *Stats) Add(e *work.Step) {
+	a.result.Statuses.Add(e.Entry)
 	if e.Repeat {
 		return
 	}
@@ -126,7 +127,7 @@ func (a *Stats) Add(e *record.Entry) {
 		a.addExported(e)
 		return
 	}
-	a.calls.Add(e)
+	a.calls.Add(e.Entry)
 	if e.Counted() {
 		a.countEntry(e)
 		a.countSpend(e)
@@ -139,7 +140,7 @@ func (a *Stats) Add(e *record.Entry) {
 	}
 }
 
-func (a *Stats) countEntry(e *record.Entry) {
+func (a *Stats) countEntry(e *work.Step) {
 	r := &a.result
 	r.Entries.Total++
 	a.kinds.Add(string(e.Kind))
@@ -169,23 +170,23 @@ func (a *Stats) countEntry(e *record.Entry) {
 	}
 }
 
-func (a *Stats) countWait(e *record.Entry) {
+func (a *Stats) countWait(e *work.Step) {
 	if a.idleSince == 0 {
 		return
 	}
 	from, submitted := a.idleSince, cmp.Or(e.Started, e.Time)
-	if s := e.Session; s.ParentFile != "" && !s.Inherited(e) {
+	if s := e.Session; s.ParentFile != "" && !s.Inherited(e.Entry) {
 		from = max(from, s.Created) // nobody was waiting before the fork was made
 	}
 	a.user.add(float64(max(submitted-from, 0)), submitted != 0)
 }
 
-func (a *Stats) countSpend(e *record.Entry) {
+func (a *Stats) countSpend(e *work.Step) {
 	for i := range e.Charges {
 		c := &e.Charges[i]
 		a.models.AddCharge(c.Model, c)
 		a.sources.AddCharge(string(c.Source), c)
-		if e.Session.Inherited(e) {
+		if e.Session.Inherited(e.Entry) {
 			a.result.Inherited.Add(&c.Usage)
 		}
 	}

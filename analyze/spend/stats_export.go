@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -31,7 +32,7 @@ type exportStats struct {
 
 func (x *exportStats) settle(c calls.Call) { x.calls = append(x.calls, c) }
 
-func (a *Stats) addExported(e *record.Entry) {
+func (a *Stats) addExported(e *work.Step) {
 	x := &a.export
 	if a.result.Exports == nil && !e.Session.OutOfScope {
 		a.result.Exports = new(ExportBasis)
@@ -87,7 +88,7 @@ func (a *Stats) countEvents(events []record.Event) {
 	var requested, idle int64
 	for i := range events {
 		v := &events[i]
-		a.countEntry(&record.Entry{Kind: record.TraceEvent, Time: v.Time, Session: new(record.Session)})
+		a.countEntry(&work.Step{Entry: &record.Entry{Kind: record.TraceEvent, Time: v.Time, Session: new(record.Session)}})
 		switch v.Type {
 		case "before_provider_request":
 			requested = v.Time

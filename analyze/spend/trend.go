@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -42,7 +43,7 @@ type Trend struct {
 }
 
 // Add counts one entry.
-func (t *Trend) Add(e *record.Entry) {
+func (t *Trend) Add(e *work.Step) {
 	for i := range e.Charges {
 		if t.Previous.Holds(e.Time) {
 			t.previous.Add(&e.Charges[i].Usage)

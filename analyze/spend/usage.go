@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -88,7 +89,7 @@ func NewUsage(zone *time.Location, by ...Dimension) *Usage {
 }
 
 // Add counts one entry.
-func (a *Usage) Add(e *record.Entry) {
+func (a *Usage) Add(e *work.Step) {
 	if a.commits != nil {
 		a.commits.follow(e)
 	}
@@ -101,7 +102,7 @@ func (a *Usage) Add(e *record.Entry) {
 	}
 }
 
-func (a *Usage) add(e *record.Entry, c *record.Charge, agent string) {
+func (a *Usage) add(e *work.Step, c *record.Charge, agent string) {
 	if c.Usage.Empty() {
 		return
 	}
@@ -121,7 +122,7 @@ func (a *Usage) add(e *record.Entry, c *record.Charge, agent string) {
 	row.Estimate.Add(c)
 }
 
-func (a *Usage) key(d Dimension, e *record.Entry, c *record.Charge) string {
+func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {
 	switch d {
 	case Model:
 		return c.Model

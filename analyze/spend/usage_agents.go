@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -22,7 +23,7 @@ func pendingKey(s *record.Session) string { return pending + s.ID + pending + s.
 
 // addByAgent counts e's charges under the sub-agents that it reports, and the
 // rest under its file.
-func (a *Usage) addByAgent(e *record.Entry) {
+func (a *Usage) addByAgent(e *work.Step) {
 	for i := range e.Runs {
 		if run := &e.Runs[i]; run.Child != nil {
 			a.agentTypes[pendingKey(run.Child)] = cmp.Or(run.Type, run.Origin)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -47,7 +48,7 @@ func newCommits() *commits {
 func isShell(tool string) bool { return tool == "bash" || tool == "powershell" }
 
 // follow must see filtered entries too, so that a filter moves no spend to another commit.
-func (c *commits) follow(e *record.Entry) {
+func (c *commits) follow(e *work.Step) {
 	at := len(c.stretches) - 1
 	if at < 0 || c.stretches[at].session != e.Session || e.StartsTurn() && c.stretches[at].commit != "" {
 		at++
@@ -59,7 +60,7 @@ func (c *commits) follow(e *record.Entry) {
 			c.startedIn[child] = at
 		}
 	}
-	call := c.calls.Add(e)
+	call := c.calls.Add(e.Entry)
 	if e.Repeat || c.stretches[at].commit != "" || (call == nil || !call.Data) && !holdsCommand(e) {
 		return
 	}
@@ -69,7 +70,7 @@ func (c *commits) follow(e *record.Entry) {
 }
 
 // holdsCommand reports whether e is the user's ! command, or a script's result, that may commit.
-func holdsCommand(e *record.Entry) bool {
+func holdsCommand(e *work.Step) bool {
 	if e.Nested != nil {
 		return slices.ContainsFunc(e.Nested.Calls, func(n record.NestedCall) bool { return isShell(n.Tool) && mayCommit.MatchString(n.Subject) })
 	}

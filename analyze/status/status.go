@@ -9,6 +9,7 @@ import (
 	"piscope/analyze/cache"
 	"piscope/analyze/carry"
 	"piscope/analyze/spend"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -50,7 +51,7 @@ func SubAgents(all []*spend.Agent, root *record.Session) (files []*record.Sessio
 type LastPrompt struct{ Line int }
 
 // Add follows one entry.
-func (p *LastPrompt) Add(e *record.Entry) {
+func (p *LastPrompt) Add(e *work.Step) {
 	if e.StartsTurn() {
 		p.Line = e.Line
 	}

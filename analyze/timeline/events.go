@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -106,12 +107,12 @@ func NewEventSource(o EventOptions, emit func(*Event)) *EventSource {
 }
 
 // Add emits the events that an entry stands for.
-func (s *EventSource) Add(e *record.Entry) {
+func (s *EventSource) Add(e *work.Step) {
 	switch {
 	case e.Event != nil:
 		s.addTraced(e)
 	case e.Session.Trace, e.Repeat:
-	case s.options.Branch == nil || s.options.Branch.Depth(e) > 0:
+	case s.options.Branch == nil || s.options.Branch.Depth(e.Entry) > 0:
 		s.addEntry(e)
 	}
 }
@@ -123,7 +124,7 @@ func (s *EventSource) End(*record.Session) {
 }
 
 // send numbers, times and emits an event.
-func (s *EventSource) send(e *record.Entry, at int64, v *Event) {
+func (s *EventSource) send(e *work.Step, at int64, v *Event) {
 	s.number++
 	v.Number, v.Line, v.Run, v.Turn = s.number, e.Line, s.run, s.turn
 	if at != 0 {
@@ -158,7 +159,7 @@ func (s *EventSource) preview(text record.Text) string {
 }
 
 // content is the preview of why an entry failed, or else of its first text.
-func (s *EventSource) content(e *record.Entry) string {
+func (s *EventSource) content(e *work.Step) string {
 	if len(e.Error.Raw) > 0 {
 		return s.preview(e.Error)
 	}
@@ -183,7 +184,7 @@ func (v *Event) spans(kind string, start int64, ms float64) {
 	}
 }
 
-func eventTokens(e *record.Entry) *int64 {
+func eventTokens(e *work.Step) *int64 {
 	if !e.HasUsage {
 		return nil
 	}

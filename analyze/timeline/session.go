@@ -5,14 +5,15 @@ import (
 	"cmp"
 
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
 // addEntry derives events from a session's entry. A run starts at a prompt, and
 // a turn at a request.
-func (s *EventSource) addEntry(e *record.Entry) {
+func (s *EventSource) addEntry(e *work.Step) {
 	v := &Event{Category: record.SessionEvents, Type: string(e.Kind), Tokens: eventTokens(e)}
-	call := s.calls.Add(e)
+	call := s.calls.Add(e.Entry)
 	switch e.Role {
 	case record.User:
 		s.startRun()
@@ -41,13 +42,13 @@ func (s *EventSource) addEntry(e *record.Entry) {
 	}
 }
 
-func (s *EventSource) sendDerived(e *record.Entry, payload []byte, v *Event) {
+func (s *EventSource) sendDerived(e *work.Step, payload []byte, v *Event) {
 	v.Summary = s.options.Redactor.String(v.Summary)
 	v.Payload, v.PayloadBytes = payload, compactSize(payload)
 	s.send(e, cmp.Or(e.Time, e.Started), v)
 }
 
-func describeRequest(e *record.Entry, v *Event) {
+func describeRequest(e *work.Step, v *Event) {
 	v.Category, v.Type, v.IsError = record.ProviderEvents, "request", e.Failed()
 	v.Summary = cmp.Or(e.Model, "unknown model") + " → " + cmp.Or(e.Stop, "unknown")
 	if ms, ok := e.Latency(); ok {
@@ -55,7 +56,7 @@ func describeRequest(e *record.Entry, v *Event) {
 	}
 }
 
-func (s *EventSource) addCalls(e *record.Entry) {
+func (s *EventSource) addCalls(e *work.Step) {
 	for i := range e.Blocks {
 		b := &e.Blocks[i]
 		if b.Kind != record.CallBlock {
@@ -69,7 +70,7 @@ func (s *EventSource) addCalls(e *record.Entry) {
 
 // describeResult starts a call's span when its reply ended, since a session
 // records no start of its own.
-func describeResult(e *record.Entry, call *branch.ToolCall[struct{}], v *Event) {
+func describeResult(e *work.Step, call *branch.ToolCall[struct{}], v *Event) {
 	v.Category, v.Type, v.Summary = record.ToolEvents, "tool_result", e.Tool+" → "+okOrError(e.CallFailed())
 	v.CallID, v.Tool, v.IsError = e.CallID, e.Tool, e.CallFailed()
 	var start int64
@@ -86,7 +87,7 @@ func describeResult(e *record.Entry, call *branch.ToolCall[struct{}], v *Event) 
 }
 
 // addNested emits the calls that a script made. They have no payload of their own.
-func (s *EventSource) addNested(e *record.Entry) {
+func (s *EventSource) addNested(e *work.Step) {
 	if e.Nested == nil {
 		return
 	}
@@ -102,7 +103,7 @@ func (s *EventSource) addNested(e *record.Entry) {
 	}
 }
 
-func describeChange(e *record.Entry, v *Event) {
+func describeChange(e *work.Step, v *Event) {
 	subject := cmp.Or(e.Subtype, string(e.Role))
 	switch e.Kind {
 	case record.ModelChange:

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
 const messageUpdate = "message_update"
 
-func (s *EventSource) addTraced(e *record.Entry) {
+func (s *EventSource) addTraced(e *work.Step) {
 	t := e.Event
 	s.place(t)
 	v := &Event{
@@ -53,7 +54,7 @@ func (s *EventSource) place(t *record.Event) {
 }
 
 // timeStep pairs the end of a request or a call with its start.
-func (s *EventSource) timeStep(e *record.Entry, v *Event) {
+func (s *EventSource) timeStep(e *work.Step, v *Event) {
 	switch t := e.Event; {
 	case t.Type == "before_provider_request":
 		s.requested = t.Time

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -32,7 +33,7 @@ type TraceRow struct {
 type EventCounts map[*record.Session]int64
 
 // Add counts one entry if it is an event.
-func (c EventCounts) Add(e *record.Entry) {
+func (c EventCounts) Add(e *work.Step) {
 	if e.Event != nil {
 		c[e.Session]++
 	}

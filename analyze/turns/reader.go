@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -69,7 +70,7 @@ func (r *Reader) turn() *Turn { return r.turns[len(r.turns)-1] }
 
 // Add follows one entry. One that is filtered out keeps the numbers of turns and
 // the sizes of the context right, and leaves nothing else.
-func (r *Reader) Add(e *record.Entry) {
+func (r *Reader) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
@@ -86,8 +87,8 @@ func (r *Reader) Add(e *record.Entry) {
 	if r.nearest == 0 || e.Line <= r.Line && (e.Line > r.nearest || r.nearest > r.Line) {
 		r.nearest = e.Line
 	}
-	r.measured.Set(e, cmp.Or(e.ContextSize(), size))
-	answered := r.calls.Add(e)
+	r.measured.Set(e.Entry, cmp.Or(e.ContextSize(), size))
+	answered := r.calls.Add(e.Entry)
 	if answered != nil && answered.Data.turn == nil {
 		answered = nil
 	}
@@ -111,7 +112,7 @@ func (r *Reader) Add(e *record.Entry) {
 }
 
 // skip keeps a call from looking unfinished, and a turn from claiming growth, for what a filter hides.
-func (r *Reader) skip(e *record.Entry, answered *branch.ToolCall[asked]) {
+func (r *Reader) skip(e *work.Step, answered *branch.ToolCall[asked]) {
 	if r.turn().Growth == nil {
 		r.before = cmp.Or(e.ContextSize(), r.before)
 	}
@@ -124,8 +125,8 @@ func (r *Reader) skip(e *record.Entry, answered *branch.ToolCall[asked]) {
 	}
 }
 
-func (r *Reader) begin(e *record.Entry) {
-	t := &Turn{Number: len(r.turns), Abandoned: r.Branch != nil && r.Branch.Depth(e) == 0, Inherited: e.Session.Inherited(e)}
+func (r *Reader) begin(e *work.Step) {
+	t := &Turn{Number: len(r.turns), Abandoned: r.Branch != nil && r.Branch.Depth(e.Entry) == 0, Inherited: e.Session.Inherited(e.Entry)}
 	if r.Folds != nil && !e.Filtered {
 		t.Prompt = r.Redactor.Preview(r.masked(r.joined(e.Blocks)), analyze.PreviewLength)
 	}
@@ -133,7 +134,7 @@ func (r *Reader) begin(e *record.Entry) {
 }
 
 // count adds e to its turn. A result belongs to the turn of its call.
-func (r *Reader) count(e *record.Entry, answered *branch.ToolCall[asked]) {
+func (r *Reader) count(e *work.Step, answered *branch.ToolCall[asked]) {
 	t := r.turn()
 	if answered != nil {
 		t = answered.Data.turn
@@ -142,7 +143,7 @@ func (r *Reader) count(e *record.Entry, answered *branch.ToolCall[asked]) {
 	if spend := spendOf(e); spend != nil {
 		t.Merge(spend)
 	}
-	_, inContext := branch.OriginOf(e)
+	_, inContext := branch.OriginOf(e.Entry)
 	t.told = t.told || inContext || e.Role == record.UserBash
 	switch {
 	case e.CallFailed():
@@ -159,7 +160,7 @@ func (r *Reader) count(e *record.Entry, answered *branch.ToolCall[asked]) {
 	}
 }
 
-func spendOf(e *record.Entry) *analyze.Spend {
+func spendOf(e *work.Step) *analyze.Spend {
 	var spend analyze.Spend
 	for i := range e.Charges {
 		spend.Add(&e.Charges[i].Usage)
@@ -177,4 +178,4 @@ func (r *Reader) End(s *record.Session) { r.session = s }
 func (r *Reader) LastLine() int { return r.turn().LastLine }
 
 // isPlace reports whether e is the entry that was asked for, if any was.
-func (r *Reader) isPlace(e *record.Entry) bool { return r.Line > 0 && e.Line == r.Line }
+func (r *Reader) isPlace(e *work.Step) bool { return r.Line > 0 && e.Line == r.Line }

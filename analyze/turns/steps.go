@@ -8,12 +8,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/tokenize"
 )
 
 // steps lays out an entry that answers no call among the steps. The first step carries its spend.
-func (r *Reader) steps(e *record.Entry) []*Step {
+func (r *Reader) steps(e *work.Step) []*Step {
 	s := &Step{Line: e.Line, Jump: e.Jump, Spend: spendOf(e)}
 	folds := r.foldsAt(e)
 	switch {
@@ -66,14 +67,14 @@ func (r *Reader) steps(e *record.Entry) []*Step {
 }
 
 // foldsAt folds nothing of the entry that was asked for.
-func (r *Reader) foldsAt(e *record.Entry) Folds {
+func (r *Reader) foldsAt(e *work.Step) Folds {
 	if r.isPlace(e) {
 		return Folds{}
 	}
 	return analyze.OrZero(r.Folds)
 }
 
-func (r *Reader) replyParts(e *record.Entry) (parts []*Step) {
+func (r *Reader) replyParts(e *work.Step) (parts []*Step) {
 	folds, calls := r.foldsAt(e), 0
 	texts := r.texts(e.Blocks)
 	for i := range e.Blocks {
@@ -151,7 +152,7 @@ func inlineArguments(args, workspace string) (string, bool) {
 	return strings.Join(words, " "), true
 }
 
-func (r *Reader) outcome(e *record.Entry) *Outcome {
+func (r *Reader) outcome(e *work.Step) *Outcome {
 	fold := r.foldsAt(e).Output
 	if e.CallFailed() {
 		fold = r.foldsAt(e).Failure

@@ -7,6 +7,7 @@ import (
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -51,7 +52,7 @@ func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
 }
 
 // Add follows one entry.
-func (h *History) Add(e *record.Entry) {
+func (h *History) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"piscope/analyze/branch"
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -28,7 +29,7 @@ type recording struct {
 	warmedIdle, warmedBusy bool
 }
 
-func (h *History) record(e *record.Entry) {
+func (h *History) record(e *work.Step) {
 	r := &h.current
 	for len(r.nodes) < e.Index { // repeats
 		r.nodes = append(r.nodes, node{parent: int32(len(r.nodes) - 1)})
@@ -60,12 +61,12 @@ func (h *History) record(e *record.Entry) {
 	r.nodes, r.latest, r.counted = append(r.nodes, n), max(r.latest, e.Time), r.counted || n.counted
 }
 
-func nodeOf(e *record.Entry) node {
+func nodeOf(e *work.Step) node {
 	n := node{parent: e.Parent, counted: e.Counted()}
 	if e.Clears {
 		n.parent = record.NoEntry
 	}
-	if _, held := branch.OriginOf(e); !held && e.Kind != record.ContextEdit || e.Kind == record.Compaction {
+	if _, held := branch.OriginOf(e.Entry); !held && e.Kind != record.ContextEdit || e.Kind == record.Compaction {
 		return n
 	}
 	n.cutPoint = e.Role != record.ToolResult && e.Kind != record.ContextEdit
@@ -94,7 +95,7 @@ func (r *recording) recordEdit(n *node, replaced int32) {
 	}
 }
 
-func (h *History) setup(e *record.Entry) *setup {
+func (h *History) setup(e *work.Step) *setup {
 	key := cmp.Or(e.Setting.Model, record.UnknownModel)
 	s := h.current.setups.At(key)
 	if s.model == nil {
@@ -104,7 +105,7 @@ func (h *History) setup(e *record.Entry) *setup {
 }
 
 // take prices the entry's own usage, and returns the charges that the tape leaves.
-func (h *History) take(e *record.Entry, m *model, to part, week int16) (paid, []record.Charge) {
+func (h *History) take(e *work.Step, m *model, to part, week int16) (paid, []record.Charge) {
 	u := &e.Usage
 	if u.Tokens() > math.MaxInt32 {
 		return paid{}, e.Charges
@@ -146,7 +147,7 @@ func (m *model) learnRates(u *record.Usage) {
 	}
 }
 
-func (h *History) recordRequest(e *record.Entry, week int16) (left []record.Charge) {
+func (h *History) recordRequest(e *work.Step, week int16) (left []record.Charge) {
 	r, u := &h.current, &e.Usage
 	sent := h.Attribution.Latest()
 	q := request{
@@ -155,7 +156,7 @@ func (h *History) recordRequest(e *record.Entry, week int16) (left []record.Char
 		thinking: e.Setting.Thinking != "" && e.Setting.Thinking != "off", long: u.CacheWrite1h > 0,
 	}
 	left = e.Charges
-	if h.options.Models.Plausible(e) {
+	if h.options.Models.Plausible(e.Entry) {
 		q.paid, left = h.take(e, q.setup.model, replies, week)
 	}
 	q.setup.reportsCache = q.setup.reportsCache || u.CacheRead+u.CacheWrite > 0
@@ -194,7 +195,7 @@ func (r *recording) closePause(until int64) *request {
 	return q
 }
 
-func (h *History) recordSummary(e *record.Entry, n *node) (left []record.Charge) {
+func (h *History) recordSummary(e *work.Step, n *node) (left []record.Charge) {
 	s := summary{setup: h.setup(e), cut: e.Target}
 	s.paid, left = h.take(e, s.setup.model, summaries, n.week)
 	n.kind = branchSummaryNode
@@ -209,7 +210,7 @@ func (h *History) recordSummary(e *record.Entry, n *node) (left []record.Charge)
 	return left
 }
 
-func (h *History) recordRefresh(e *record.Entry, week int16) (left []record.Charge) {
+func (h *History) recordRefresh(e *work.Step, week int16) (left []record.Charge) {
 	r := &h.current
 	if len(r.requests) == 0 {
 		return e.Charges

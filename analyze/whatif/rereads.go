@@ -1,6 +1,9 @@
 package whatif
 
-import "piscope/internal/record"
+import (
+	"piscope/analyze/work"
+	"piscope/internal/record"
+)
 
 // Rereads is what the agent really read again after the recorded compactions: the
 // files that it had read before, and that the compaction had dropped.
@@ -22,7 +25,7 @@ type readLog struct {
 }
 
 // follow takes an entry and the file that it is the text of, if any.
-func (l *readLog) follow(e *record.Entry, file string) {
+func (l *readLog) follow(e *work.Step, file string) {
 	switch {
 	case e.Clears: // what is read again after this is no cost of compacting
 		clear(l.latest)

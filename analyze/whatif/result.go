@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -103,7 +104,7 @@ const (
 	SkipOther       Reason = "other"       // usage that is no request of the conversation
 )
 
-func (h *History) skipReason(e *record.Entry, c *record.Charge) Reason {
+func (h *History) skipReason(e *work.Step, c *record.Charge) Reason {
 	switch {
 	case c.Source == record.FromDelegated, c.Source == record.FromTools:
 		return SkipDelegated
@@ -113,7 +114,7 @@ func (h *History) skipReason(e *record.Entry, c *record.Charge) Reason {
 		return SkipUntraced
 	case c.Source == record.FromOther, c.Source == record.FromWarming, c.Usage.Prompt() == 0:
 		return SkipOther
-	case c.Source == record.FromReplies && !h.options.Models.Plausible(e):
+	case c.Source == record.FromReplies && !h.options.Models.Plausible(e.Entry):
 		return SkipImplausible
 	}
 	return SkipUnpriced

@@ -6,6 +6,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -79,7 +80,7 @@ func newAdviser(o Options) *adviser {
 	return a
 }
 
-func (a *adviser) add(e *record.Entry) {
+func (a *adviser) add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
@@ -90,7 +91,7 @@ func (a *adviser) add(e *record.Entry) {
 	}
 }
 
-func (a *adviser) noteUses(e *record.Entry) {
+func (a *adviser) noteUses(e *work.Step) {
 	for _, section := range analyze.OrZero(e.Prompt).Sections {
 		if section.Name == record.SkillsSection {
 			a.skills = section.Parts
@@ -121,7 +122,7 @@ func (a *adviser) noteUses(e *record.Entry) {
 	}
 }
 
-func (a *adviser) noteRequest(e *record.Entry) {
+func (a *adviser) noteRequest(e *work.Step) {
 	u := &e.Usage
 	paid := burden{cost: analyze.Dollars(u.Dollars()), sent: float64(u.Tokens())}
 	if len(e.Charges) > 0 {
@@ -136,7 +137,7 @@ func (a *adviser) noteRequest(e *record.Entry) {
 	}
 	size, _ := a.options.Models.Window(e.Session, e.Setting)
 	tokens, window := float64(u.Prompt()), float64(size)
-	if window == 0 || tokens < crowdedShare*window || !a.options.Models.Plausible(e) {
+	if window == 0 || tokens < crowdedShare*window || !a.options.Models.Plausible(e.Entry) {
 		a.endStretch()
 		return
 	}

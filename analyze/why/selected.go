@@ -7,6 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/tokenize"
 )
@@ -64,7 +65,7 @@ func newSelected(o Options) *selected {
 	return s
 }
 
-func (s *selected) add(e *record.Entry) {
+func (s *selected) add(e *work.Step) {
 	s.owners.Add(e)
 	s.collector.Add(e)
 	for _, t := range analyze.OrZero(e.Prompt).ToolsAdded {

@@ -2,6 +2,7 @@ package why
 
 import (
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -43,9 +44,9 @@ func NewBySession(o Options, say analyze.Phrasing, receive func(SessionResult)) 
 }
 
 // Add follows one entry.
-func (b *BySession) Add(e *record.Entry) {
+func (b *BySession) Add(e *work.Step) {
 	b.analysis.Add(e)
-	b.totals.Add(e)
+	b.totals.Add(e.Entry)
 	spent := e.HasUsage && !e.Usage.Empty() && !e.Repeat
 	b.leftOut.Filtered = b.leftOut.Filtered || spent && e.Filtered
 	b.leftOut.Copies = b.leftOut.Copies || spent && e.Copy && !e.Filtered

@@ -9,6 +9,7 @@ import (
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
 	"piscope/analyze/whatif"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -137,7 +138,7 @@ func New(o Options) *Analysis {
 }
 
 // Add follows one entry.
-func (w *Analysis) Add(e *record.Entry) {
+func (w *Analysis) Add(e *work.Step) {
 	w.history.Add(e)
 	w.adviser.add(e)
 	if w.selected != nil {

@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/tokenize"
@@ -54,20 +55,20 @@ func NewContext(b *branch.Branch, o ContextOptions) *Context {
 }
 
 // Add measures one entry, if it is in the context.
-func (c *Context) Add(e *record.Entry) {
+func (c *Context) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	call := c.calls.Add(e)
-	depth := c.branch.Depth(e)
+	call := c.calls.Add(e.Entry)
+	depth := c.branch.Depth(e.Entry)
 	if depth == 0 {
 		return
 	}
 	c.follow(e, depth)
-	if c.branch.Replaces(e) {
+	if c.branch.Replaces(e.Entry) {
 		c.edits.At(e.Target).content = cloneBlocks(e.Blocks)
 	}
-	if !c.branch.InContext(e) {
+	if !c.branch.InContext(e.Entry) {
 		return
 	}
 	if e.Role == record.System && e.Prompt != nil && depth > c.branch.Measured {
@@ -81,7 +82,7 @@ func (c *Context) Add(e *record.Entry) {
 	if call != nil {
 		m.subject = call.Data
 	}
-	m.edited = c.branch.Edited(e)
+	m.edited = c.branch.Edited(e.Entry)
 	if m.edited {
 		c.edits.At(int32(e.Index)).message = m
 		return
@@ -90,11 +91,11 @@ func (c *Context) Add(e *record.Entry) {
 }
 
 // follow notes the last measure and the leaf.
-func (c *Context) follow(e *record.Entry, depth int) {
+func (c *Context) follow(e *work.Step, depth int) {
 	if depth == c.branch.Measured {
 		c.measured = e.ContextSize()
 	}
-	if c.branch.IsLeaf(e) {
+	if c.branch.IsLeaf(e.Entry) {
 		c.leaf = record.Entry{ID: e.ID, Line: e.Line}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/tokenize"
@@ -27,9 +28,9 @@ type message struct {
 	edited, leads, sent bool
 }
 
-func messageOf(e *record.Entry, depth int) (message, bool) {
-	o, ok := branch.OriginOf(e)
-	m := message{Origin: o, session: e.Session, role: string(e.Role), id: e.ID, line: e.Line, depth: depth, author: e.Model, sent: branch.Sent(e)}
+func messageOf(e *work.Step, depth int) (message, bool) {
+	o, ok := branch.OriginOf(e.Entry)
+	m := message{Origin: o, session: e.Session, role: string(e.Role), id: e.ID, line: e.Line, depth: depth, author: e.Model, sent: branch.Sent(e.Entry)}
 	switch e.Kind {
 	case record.Compaction: // the model sees it before the entries that it kept
 		m.role, m.leads = "compactionSummary", true

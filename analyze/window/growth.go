@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/tokenize"
@@ -65,12 +66,12 @@ func (g *Growth) subject(e *record.Entry, b *record.Block) string {
 }
 
 // Add follows one entry.
-func (g *Growth) Add(e *record.Entry) {
-	if g.branch.Depth(e) == 0 {
+func (g *Growth) Add(e *work.Step) {
+	if g.branch.Depth(e.Entry) == 0 {
 		return
 	}
 	var subject string
-	if call := g.calls.Add(e); call != nil {
+	if call := g.calls.Add(e.Entry); call != nil {
 		subject = call.Data
 	}
 	if e.Clears {
@@ -87,12 +88,12 @@ func (g *Growth) Add(e *record.Entry) {
 
 // weigh offers e's content as the cause of the next rise. A reply's own content
 // comes before its point, because the size that it measures includes its output.
-func (g *Growth) weigh(e *record.Entry, subject string) {
+func (g *Growth) weigh(e *work.Step, subject string) {
 	if e.Prompt != nil && e.Kind != record.Compaction { // which only restates the prompt
 		g.offer(e, analyze.Origin{Kind: analyze.PromptText}, "", e.Prompt.Units)
 	}
-	o, held := branch.OriginOf(e)
-	if !held || !branch.Sent(e) {
+	o, held := branch.OriginOf(e.Entry)
+	if !held || !branch.Sent(e.Entry) {
 		return
 	}
 	text := 0
@@ -101,12 +102,12 @@ func (g *Growth) weigh(e *record.Entry, subject string) {
 		switch part := o.Of(b); {
 		case b.Kind == record.CallBlock:
 			if g.offer(e, part, "", analyze.BlockUnits(b)) {
-				g.largest.Subject = g.subject(e, b)
+				g.largest.Subject = g.subject(e.Entry, b)
 			}
 		case part != o:
 			g.offer(e, part, subject, analyze.BlockUnits(b))
 		case b.Kind == record.CommandBlock:
-			subject = g.subject(e, b)
+			subject = g.subject(e.Entry, b)
 			fallthrough
 		default:
 			text += analyze.BlockUnits(b)
@@ -116,7 +117,7 @@ func (g *Growth) weigh(e *record.Entry, subject string) {
 }
 
 // offer keeps an item, and reports true, if it is the largest since the last point.
-func (g *Growth) offer(e *record.Entry, o analyze.Origin, subject string, units int) bool {
+func (g *Growth) offer(e *work.Step, o analyze.Origin, subject string, units int) bool {
 	tokens := int64(tokenize.FromUnits(units))
 	if tokens <= g.largest.Tokens {
 		return false
@@ -125,7 +126,7 @@ func (g *Growth) offer(e *record.Entry, o analyze.Origin, subject string, units 
 	return true
 }
 
-func (g *Growth) measure(e *record.Entry, size int64) {
+func (g *Growth) measure(e *work.Step, size int64) {
 	r := &g.result
 	p := GrowthPoint{Request: len(r.Points) + 1, Line: e.Line, Tokens: size, Compacted: r.CompactedSince}
 	if e.Time != 0 {

@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -31,10 +32,11 @@ func growthOf(t *testing.T, entries ...record.Entry) *GrowthResult {
 		t.Fatal(err)
 	}
 	g := NewGrowth(b, nil)
+	reader := work.NewReader(g)
 	for i := range entries {
-		g.Add(&entries[i])
+		reader.Add(&entries[i])
 	}
-	g.End(session)
+	reader.End(session)
 	return g.Result()
 }
 

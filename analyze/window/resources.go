@@ -8,6 +8,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/tokenize"
@@ -95,12 +96,12 @@ func NewResources(b *branch.Branch) *Resources {
 }
 
 // Add takes the next entry of the file.
-func (r *Resources) Add(e *record.Entry) {
-	depth := r.branch.Depth(e)
+func (r *Resources) Add(e *work.Step) {
+	depth := r.branch.Depth(e.Entry)
 	if depth == 0 {
 		return
 	}
-	if r.branch.IsLeaf(e) {
+	if r.branch.IsLeaf(e.Entry) {
 		r.result.Entry, r.result.Line = analyze.Known(e.ID), analyze.Known(e.Line)
 	}
 	if e.Prompt != nil {
@@ -122,13 +123,13 @@ func (r *Resources) Add(e *record.Entry) {
 // End notes the session's file and workspace.
 func (r *Resources) End(s *record.Session) { r.result.File, r.workspace = s.File, s.Cwd }
 
-func (r *Resources) addPrompt(e *record.Entry) {
+func (r *Resources) addPrompt(e *work.Step) {
 	for _, skill := range (branch.Prompt{Sections: e.Prompt.Sections}).Parts(record.SkillsSection) {
 		r.offered[skill.Name] = skill
 	}
 }
 
-func (r *Resources) addUses(e *record.Entry) {
+func (r *Resources) addUses(e *work.Step) {
 	for i := range e.Blocks {
 		if b := &e.Blocks[i]; b.Kind == record.CallBlock {
 			r.calls[b.Tool]++

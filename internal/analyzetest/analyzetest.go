@@ -11,6 +11,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/catalog"
 	"piscope/internal/record"
 	"piscope/internal/scan"
@@ -99,11 +100,11 @@ func open(t testing.TB, paths ...string) Input {
 }
 
 // Scan makes one pass, and returns the spend that it met.
-func (in Input) Scan(consumers ...scan.Consumer) analyze.Total {
+func (in Input) Scan(consumers ...work.Consumer) analyze.Total {
 	in.t.Helper()
 	var totals analyze.Totals
 	options := scan.Options{Filter: in.Filter, ListPrices: func(model string) *record.Prices { return Model(model).ListPrices }}
-	_, err := scan.Run(in.t.Context(), in.sessions, options, append(consumers, &totals)...)
+	_, err := scan.Run(in.t.Context(), in.sessions, options, work.NewReader(consumers...), &totals)
 	must(in.t, err)
 	return totals.Result()
 }
@@ -113,7 +114,7 @@ func (in Input) Scan(consumers ...scan.Consumer) analyze.Total {
 func (in Input) Branch(at string) *branch.Branch {
 	in.t.Helper()
 	tree := &branch.Tree{At: at}
-	in.Scan(tree)
+	in.Scan(work.Entries(tree))
 	b, err := tree.Branch()
 	must(in.t, err)
 	return b

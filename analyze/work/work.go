@@ -1,0 +1,78 @@
+// Package work tells analyses what each entry amounts to: requests, calls and
+// turns. One Reader follows the reducer and works each of them out once a pass,
+// so commands cannot disagree about them.
+package work
+
+import "piscope/internal/record"
+
+// A Step is an entry with what the Reader has worked out about it. Like the
+// entry, it is valid only during the call that receives it.
+type Step struct {
+	*record.Entry
+}
+
+// A Consumer accumulates an analysis. It sees every entry, also copies and
+// filtered ones, which it tells by their record.Marks.
+type Consumer interface {
+	Add(e *Step)
+	// End follows the last entry of each session, even of one that has none.
+	End(s *record.Session)
+}
+
+// Parts is a set of the things that take memory or time to follow through a
+// session. A Reader follows only those that a consumer asks for.
+type Parts uint8
+
+// An Asker is a consumer that reads Parts of a Step. One that feeds other
+// consumers asks for their parts too.
+type Asker interface{ Needs() Parts }
+
+// Needs is what the consumers ask for between them.
+func Needs(consumers ...Consumer) (parts Parts) {
+	for _, c := range consumers {
+		if asker, ok := c.(Asker); ok {
+			parts |= asker.Needs()
+		}
+	}
+	return parts
+}
+
+// A Reader turns the entries of one pass into steps for its consumers.
+type Reader struct {
+	consumers []Consumer
+	parts     Parts
+	step      Step
+}
+
+// NewReader returns the Reader that feeds the consumers, in the order given.
+func NewReader(consumers ...Consumer) *Reader {
+	return &Reader{consumers: consumers, parts: Needs(consumers...)}
+}
+
+// Add takes the next entry from the pipeline.
+func (r *Reader) Add(e *record.Entry) {
+	r.step.Entry = e
+	for _, c := range r.consumers {
+		c.Add(&r.step)
+	}
+}
+
+// End follows the last entry of a session.
+func (r *Reader) End(s *record.Session) {
+	for _, c := range r.consumers {
+		c.End(s)
+	}
+}
+
+// An EntryConsumer takes bare entries, as those in the packages below this one do.
+type EntryConsumer interface {
+	Add(e *record.Entry)
+	End(s *record.Session)
+}
+
+// Entries lets c stand among a Reader's consumers.
+func Entries(c EntryConsumer) Consumer { return entries{c} }
+
+type entries struct{ EntryConsumer }
+
+func (c entries) Add(e *Step) { c.EntryConsumer.Add(e.Entry) }
