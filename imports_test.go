@@ -20,12 +20,14 @@ const shared = "analyze analyze/work tokenize internal/record internal/redact "
 // "analyze/*" stands for each package below analyze.
 var mayImport = map[string]string{
 	".": "cli internal/temporary",
-	"cli": shared + "analyze/* report report/page render export export/rewrite " +
+	"cli": shared + "analyze/* query report report/page render export export/rewrite " +
 		"internal/store internal/settings internal/scan internal/decode internal/safefile",
 
-	"report/page": shared + "analyze/* report render",
+	"report/page": shared + "analyze/* query report render",
 	"report":      shared + "analyze/* render export",
 	"render":      "internal/redact",
+
+	"query": shared + "analyze/* export export/rewrite render internal/store internal/scan internal/decode internal/safefile",
 
 	"export":         shared + "analyze/* export/rewrite render internal/scan internal/safefile",
 	"export/rewrite": "internal/decode internal/record internal/redact",

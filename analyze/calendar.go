@@ -45,3 +45,28 @@ func (c *Calendar) periods(ms int64) periods {
 	}
 	return c.last
 }
+
+// DateOf is t's date as midnight in UTC, where every day has 24 hours.
+func DateOf(t time.Time) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
+}
+
+// WholeDays is the first and last millisecond in zone of so many days from date.
+func WholeDays(date time.Time, days int, zone *time.Location) (first, last time.Time) {
+	return StartOfDay(date, zone), StartOfDay(date.AddDate(0, 0, days), zone).Add(-time.Millisecond)
+}
+
+// WholeMonth is WholeDays for the month that t is in.
+func WholeMonth(t time.Time, zone *time.Location) (first, last time.Time) {
+	date := DateOf(t).AddDate(0, 0, 1-t.Day())
+	return WholeDays(date, date.AddDate(0, 1, -1).Day(), zone)
+}
+
+// StartOfDay is when date begins in zone, also where the clocks skip midnight.
+func StartOfDay(date time.Time, zone *time.Location) time.Time {
+	t := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
+	if t.Day() != date.Day() {
+		_, t = t.ZoneBounds()
+	}
+	return t
+}

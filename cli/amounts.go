@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"piscope/analyze"
 )
 
 // parseAmount reads a finite number from 0, scaled by the suffix that it has.
@@ -58,6 +60,9 @@ func (w *windowSize) UnmarshalText(text []byte) error {
 	*w = windowSize(n)
 	return nil
 }
+
+// tokens is 0 without the flag.
+func (w *windowSize) tokens() int64 { return int64(analyze.OrZero(w)) }
 
 // A price is a flag's amount in dollars.
 type price float64

@@ -10,6 +10,7 @@ import (
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -17,19 +18,15 @@ import (
 // An app is one run of one command.
 type app struct {
 	globalFlags
-	ctx      context.Context
-	env      Env
-	zone     *time.Location
-	store    *store.Store
-	redactor *redact.Redactor
-	literals []string // the user's own keys, and those of --secrets-file
-	problems []record.Problem
+	ctx context.Context
+	env Env
+	query.Reader
 }
 
 func (a *app) execute(cmd runner) (err error) {
-	a.zone = a.env.Local
+	a.Zone, a.Now, a.Reader.Workers, a.Progress = a.env.Local, a.env.Now, int(a.globalFlags.Workers), a.startProgress
 	if a.Timezone != "" && a.Timezone != "local" {
-		a.zone, err = time.LoadLocation(a.Timezone)
+		a.Zone, err = time.LoadLocation(a.Timezone)
 		if err != nil {
 			return fmt.Errorf("--timezone: unknown zone %q; use a name such as UTC or Europe/Madrid", a.Timezone)
 		}
@@ -40,39 +37,36 @@ func (a *app) execute(cmd runner) (err error) {
 		}
 		a.SessionsDirs = nil
 	}
-	a.store = store.Open(store.Options{
+	a.Store = store.Open(store.Options{
 		Cwd: a.env.Cwd, Home: a.env.Home, Getenv: a.env.Getenv, AgentDir: a.AgentDir, SessionsDirs: a.SessionsDirs, Descendants: a.Descendants,
 	})
-	defer func() { err = errors.Join(err, a.store.Close()) }()
+	defer func() { err = errors.Join(err, a.Store.Close()) }()
 	if a.SecretsFile != "" {
-		a.literals, err = a.store.Secrets(a.ctx, a.SecretsFile)
+		a.Literals, err = a.Store.Secrets(a.ctx, a.SecretsFile)
 		if err != nil {
 			return fmt.Errorf("--secrets-file: %w", err)
 		}
 	}
-	a.literals = append(a.literals, a.store.Credentials()...)
-	a.redactor = redact.New(a.literals...)
+	a.Literals = append(a.Literals, a.Store.Credentials()...)
+	a.Redactor = redact.New(a.Literals...)
 	if a.Strict && !endless(cmd) {
 		a.env.Stdout = drain{a.env.Stdout}
 	}
 	if err := cmd.run(a); err != nil && !closedPipe(err) {
 		return err
 	}
-	if n := len(a.warnings()); a.Strict && n > 0 {
+	if n := len(a.Warnings()); a.Strict && n > 0 {
 		return checkFailed{"--strict: " + render.Plural(int64(n), "warning")}
 	}
 	return nil
 }
 
-func (a *app) warn(problems ...record.Problem) { a.problems = append(a.problems, problems...) }
-
-// warnings is every problem met so far.
-func (a *app) warnings() []record.Problem { return slices.Concat(a.store.Problems, a.problems) }
+func (a *app) now() time.Time { return a.Now().In(a.Zone) }
 
 // options completes a layout with what the terminal and the global flags say.
 func (a *app) options(l layout) render.Options {
 	o := l.options()
-	o.Width, o.Location, o.Redactor = a.env.width(), a.zone, a.redactor
+	o.Width, o.Location, o.Redactor = a.env.width(), a.Zone, a.Redactor
 	o.Now = a.env.Now()
 	colorTerminal := a.env.Width > 0 && a.env.Getenv("NO_COLOR") == "" && a.env.Getenv("TERM") != "dumb"
 	o.Color = a.Color == "always" || a.Color == "auto" && colorTerminal
@@ -83,12 +77,12 @@ func (a *app) options(l layout) render.Options {
 // pipe is no error, so that the command goes on to its verdict.
 func (a *app) print(l layout, doc report.Document) error {
 	o := a.options(l)
-	doc.Warnings = a.warnings()
+	doc.Warnings = a.Warnings()
 	switch err := report.Write(a.env.Stdout, doc, o); {
 	case closedPipe(err):
 		return nil
 	case err != nil:
-		return fmt.Errorf("writing the output: %w", err)
+		return outputError(err)
 	}
 	if o.Format != render.FormatJSON {
 		a.printWarnings()
@@ -98,19 +92,23 @@ func (a *app) print(l layout, doc report.Document) error {
 
 func (a *app) printWarnings() {
 	const most = 10
-	warnings := a.warnings()
+	warnings := a.Warnings()
 	for _, w := range warnings[:min(most, len(warnings))] {
-		switch {
-		case w.Line > 0:
-			a.say("warning: %s:%d: %s", w.File, w.Line, w.Message)
-		case w.File != "":
-			a.say("warning: %s: %s", w.File, w.Message)
-		default:
-			a.say("warning: %s", w.Message)
-		}
+		a.printWarning(w)
 	}
 	if more := len(warnings) - most; more > 0 {
 		a.say("%s; --json lists them all", render.Plural(int64(more), "more warning"))
+	}
+}
+
+func (a *app) printWarning(w record.Problem) {
+	switch {
+	case w.Line > 0:
+		a.say("warning: %s:%d: %s", w.File, w.Line, w.Message)
+	case w.File != "":
+		a.say("warning: %s: %s", w.File, w.Message)
+	default:
+		a.say("warning: %s", w.Message)
 	}
 }
 
@@ -120,4 +118,4 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintf(a.env.Stderr, "piscope: %s\n", a.safe(fmt.Sprintf(format, args...)))
 }
 
-func (a *app) safe(s string) string { return render.Clean(a.redactor.String(s)) }
+func (a *app) safe(s string) string { return render.Clean(a.Redactor.String(s)) }

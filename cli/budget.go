@@ -22,7 +22,7 @@ func (a *app) printWithin(l layout, budget count, most int, document func(n int)
 	}
 	o := a.options(l)
 	o.Compact = true
-	warnings := report.WarningsWithin(int(budget)/10, a.warnings(), o)
+	warnings := report.WarningsWithin(int(budget)/10, a.Warnings(), o)
 	var err error
 	var fitting []byte
 	size := 0
@@ -49,7 +49,7 @@ func (a *app) printWithin(l layout, budget count, most int, document func(n int)
 		return err
 	}
 	if _, err := a.env.Stdout.Write(fitting); err != nil && !closedPipe(err) {
-		return fmt.Errorf("writing the output: %w", err)
+		return outputError(err)
 	}
 	if o.Format != render.FormatJSON {
 		a.printWarnings()

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"piscope/analyze/cache"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -28,19 +28,12 @@ func (c *cacheCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	cache := a.newCache()
-	total, err := in.total(cache)
+	result, err := query.Cache(a.ctx, in.Input, c.limit())
 	if err != nil {
 		return err
 	}
-	result := cache.Result(total, c.limit())
-	if in.totalsOnly() {
+	if in.TotalsOnly() {
 		return in.print(c, "cache", result.Untold(), func() render.View { return report.UntoldCache(result) })
 	}
 	return in.print(c, "cache", result, func() render.View { return report.Cache(result) })
-}
-
-// newCache prices misses from the user's models and the catalog.
-func (a *app) newCache() *cache.Tracker {
-	return cache.NewTracker(a.models(nil))
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"piscope/analyze/check"
-	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -81,36 +81,21 @@ func (c *checkCmd) run(a *app) error {
 	if err := c.validate(a.Current); err != nil {
 		return err
 	}
-	stored, err := c.readGolden(a)
-	if err != nil {
+	o := query.CheckOptions{
+		Comparison: c.comparison(c.selectFlags), Budgets: c.budgets(), Window: c.Window.tokens(), Golden: c.Golden, Update: c.Update,
+	}
+	var err error
+	if o.Stored, err = o.ReadGolden(a.Store); err != nil {
 		return err
 	}
 	in, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory)
 	if err != nil {
 		return err
 	}
-	stored, err = c.selectRun(in, stored)
+	o.Files = a.fileOptions(true, c.AllowOutside)
+	result, err := query.Check(a.ctx, in.Input, o)
 	if err != nil {
 		return err
-	}
-	facts, err := in.profile(c.Golden != "", c.Window)
-	if err != nil {
-		return err
-	}
-	problems := slices.DeleteFunc(slices.Clone(a.warnings()), func(p record.Problem) bool {
-		return p.Code == record.MissingTime && in.filter.Covers(0) // only dates leave such a call out
-	})
-	result := check.Result{Budgets: check.Judge(c.budgets(), facts, problems)}
-	if in.only != nil {
-		result.Selection = &in.only.Selector
-	}
-	result.Passed = !slices.ContainsFunc(result.Budgets, func(v check.Verdict) bool { return !v.Passed })
-	if c.Golden != "" {
-		result.Golden, err = c.compare(in, stored, facts, check.GoldenGap(facts, problems))
-		if err != nil {
-			return err
-		}
-		result.Passed = result.Passed && result.Golden.Passed
 	}
 	err = in.print(c, "check", result, func() render.View { return report.Check(result) })
 	if !result.Passed { // also when the output was closed: the status is the verdict

@@ -1,5 +1,5 @@
-// Package cli is piscope's command line. Each command has a file that selects
-// its input, runs its analyses and prints the result.
+// Package cli is piscope's command line. Each command has a file that turns its
+// flags into a query and prints the result.
 //
 // Run is a function of its arguments and an Env, so tests run it in process.
 package cli
@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 )
 
@@ -37,11 +38,6 @@ type runner interface {
 type checkFailed struct{ reason string }
 
 func (e checkFailed) Error() string { return e.reason }
-
-// An ambiguous error is a name other than a session's that fits several things.
-type ambiguous struct{ reason string }
-
-func (e ambiguous) Error() string { return e.reason }
 
 // Run executes one command line and returns its exit status.
 func Run(ctx context.Context, args []string, env Env) int {
@@ -104,12 +100,15 @@ func (a *app) exit(err error) int {
 		a.say("interrupted")
 		return exitInterrupted
 	}
+	if _, ok := errors.AsType[query.ExplainedError](err); ok {
+		a.printWarnings()
+	}
 	a.say("%v", err)
 	if sessions, ok := errors.AsType[*store.AmbiguousError](err); ok {
 		a.listCandidates(sessions)
 		return exitAmbiguous
 	}
-	if _, ok := errors.AsType[ambiguous](err); ok {
+	if _, ok := errors.AsType[query.AmbiguousError](err); ok {
 		return exitAmbiguous
 	}
 	if _, ok := errors.AsType[*store.NotFoundError](err); ok {
@@ -124,7 +123,7 @@ func (a *app) exit(err error) int {
 func (a *app) listCandidates(e *store.AmbiguousError) {
 	const most = 20
 	for _, s := range e.Candidates[:min(most, len(e.Candidates))] {
-		fmt.Fprintf(a.env.Stderr, "  %s\n", a.safe(s.ShortID+"  "+render.Time(s.Created).In(a.zone)+"  "+s.File))
+		fmt.Fprintf(a.env.Stderr, "  %s\n", a.safe(s.ShortID+"  "+render.Time(s.Created).In(a.Zone)+"  "+s.File))
 	}
 	if more := len(e.Candidates) - most; more > 0 {
 		fmt.Fprintf(a.env.Stderr, "  … %d more\n", more)

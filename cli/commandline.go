@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
+	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"piscope/internal/record"
 	"piscope/internal/scan"
+	"piscope/render"
 )
 
 // commandLine spells out a command that reads what this run read, or one session of it.
@@ -49,7 +52,7 @@ func (in *input) spell(words []string, session *record.Session, flags []string) 
 		words = append(words, "--descendants")
 	}
 	for i, word := range words {
-		words[i] = shellWord(word)
+		words[i] = render.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }
@@ -83,13 +86,31 @@ func (in *input) hasTwin(session *record.Session) bool {
 	})
 }
 
-// shellWord quotes s if a POSIX shell would split or expand it.
-func shellWord(s string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:,+@", r)
+var workspaceFolder = regexp.MustCompile(`^(?:(.*?)[\\/])?--[^\\/]*--[\\/]`)
+
+// commandPatterns spells a SessionLink's commands, which most sessions then share.
+func (in *input) commandPatterns(s *record.Session) [3]string {
+	const anyLine = math.MaxInt32
+	own := []string{"--detail", "--output", "session.html"}
+	byID := in.targetWords(s)[0] == s.ShortID
+	// Pi names a folder after its workspace, home directory and all, so the page cannot hold that path.
+	if folder := workspaceFolder.FindStringSubmatch(s.File); folder != nil && !byID && !s.Joined && render.ShellWord(s.ID) == s.ID && !in.hasTwin(s) {
+		spell := func(name, target string, flags ...string) string {
+			line := in.spell([]string{name, "ID"}, s, append(flags, "--sessions-dir", cmp.Or(folder[1], ".")))
+			return strings.Replace(line, "ID", target, 1)
+		}
+		return [3]string{spell("why", "{id}"), spell("report", "{id}", own...), spell("show", "{id}:{line}")}
 	}
-	if s != "" && !strings.ContainsFunc(s, special) {
-		return s
+	commands := [3]string{
+		in.commandLine("why", s), in.commandLine("report", s, own...),
+		strings.Replace(in.showCommand(s, anyLine), strconv.Itoa(anyLine), "{line}", 1),
 	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	name, mark := s.File, "{file}"
+	if byID {
+		name, mark = " "+s.ShortID, " {shortId}"
+	}
+	for i, command := range commands {
+		commands[i] = strings.Replace(command, name, mark, 1)
+	}
+	return commands
 }

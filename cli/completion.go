@@ -33,7 +33,7 @@ func (c *completionCmd) run(a *app) error {
 		return err
 	}
 	if _, err := a.env.Stdout.Write(text); err != nil {
-		return fmt.Errorf("writing the output: %w", err)
+		return outputError(err)
 	}
 	return nil
 }

@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 
 	"piscope/analyze/window"
-	"piscope/analyze/work"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 	"piscope/tokenize"
@@ -37,45 +36,28 @@ Examples:
 }
 
 func (c *contextCmd) run(a *app) error {
-	counter, err := tokenize.Named(c.Tokenizer)
-	if err != nil {
-		return fmt.Errorf("--tokenizer: %w", err)
+	o := query.ContextOptions{
+		WindowSettings: c.settings(), At: c.At, Config: c.Config, TokenizerCommand: c.TokenizerCommand,
+		Messages: c.Messages || c.Detail, Previews: c.Detail, Growth: c.Growth,
 	}
-	in, branch, err := a.openBranch(c.targetFlags, c.branchFlags)
+	if c.Tokenizer != "" {
+		var err error
+		if o.Counter, err = tokenize.Named(c.Tokenizer); err != nil {
+			return fmt.Errorf("--tokenizer: %w", err)
+		}
+	}
+	in, err := a.openOne(c.targetFlags, 0)
 	if err != nil {
 		return err
 	}
-	if in.totalsOnly() {
+	result, categories, err := query.Context(a.ctx, in.Input, o)
+	if err != nil {
+		return err
+	}
+	if in.TotalsOnly() {
 		return in.print(c, "context", window.UnsizedContext{File: in.Sessions[0].File}, func() render.View { return report.Unsized("Context") })
 	}
-	workspace := in.Sessions[0].Cwd
-	config, err := a.store.ContextConfig(workspace, c.Config, c.TrustProject)
-	if err != nil {
-		return err
-	}
-	if command := cmp.Or(c.TokenizerCommand, config.TokenizerCommand); command != "" && c.Tokenizer == "" {
-		counter = tokenize.Command(a.ctx, command, a.env.Cwd)
-	}
-
-	listed := c.Messages || c.Detail
-	context := window.NewContext(branch, window.ContextOptions{Counter: counter, Redactor: a.redactor, Messages: listed, Previews: c.Detail})
-	consumers, growth := []work.Consumer{context}, window.NewGrowth(branch, a.redactor)
-	if c.Growth {
-		consumers = append(consumers, growth)
-	}
-	if err := in.rescan(consumers...); err != nil {
-		return err
-	}
-	limits := c.limits(a, in.Sessions[0], branch)
-	limits.Categories = config.Categories
-	result := context.Result(limits)
-	if err := a.ctx.Err(); err != nil { // an interrupted tokenizer would look like a failed one
-		return err
-	}
-	if c.Growth {
-		result.Growth = growth.Result()
-	}
 	return in.print(c, "context", result, func() render.View {
-		return report.Context(result, report.ContextOptions{Categories: config.Categories, All: c.All, Messages: listed})
+		return report.Context(result, report.ContextOptions{Categories: categories, All: c.All, Messages: o.Messages})
 	})
 }

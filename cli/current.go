@@ -23,7 +23,7 @@ func (a *app) currentSession(targets targetFlags, extent store.Extent) (string, 
 	if file == "" && a.Current {
 		return "", &store.NotFoundError{Message: "this session of Pi is not saved (" + sessionVariable + " is not set); name a target, or give -A"}
 	}
-	if _, err := os.Stat(a.store.Abs(file)); file != "" && errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(a.Store.Abs(file)); file != "" && errors.Is(err, fs.ErrNotExist) {
 		return "", &store.NotFoundError{Message: "Pi has not saved this session yet (" + sessionVariable + " names no file); name a target, or give -A"}
 	}
 	return file, nil

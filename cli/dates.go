@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"piscope/analyze"
 	"piscope/internal/scan"
 )
 
@@ -41,16 +42,16 @@ func parseWhen(text string, now time.Time) (first, last time.Time, err error) {
 	date, err := time.Parse(time.DateOnly, text)
 	switch strings.ToLower(text) {
 	case "today":
-		date, err = dateOf(now), nil
+		date, err = analyze.DateOf(now), nil
 	case "yesterday":
-		date, err = dateOf(now).AddDate(0, 0, -1), nil
+		date, err = analyze.DateOf(now).AddDate(0, 0, -1), nil
 	}
 	if err == nil {
-		first, last = wholeDays(date, 1, now.Location())
+		first, last = analyze.WholeDays(date, 1, now.Location())
 		return first, last, nil
 	}
 	if month, err := time.Parse("2006-01", text); err == nil {
-		first, last = wholeMonth(month, now.Location())
+		first, last = analyze.WholeMonth(month, now.Location())
 		return first, last, nil
 	}
 	for _, clock := range []string{"15:04:05Z07:00", "15:04Z07:00", "15:04:05", "15:04"} {
@@ -59,31 +60,6 @@ func parseWhen(text string, now time.Time) (first, last time.Time, err error) {
 		}
 	}
 	return first, last, fmt.Errorf("%q is not a date (2026-07-04), a month (2026-07), a date-time (2026-07-04T09:30), today, yesterday or an age (30m, 12h, 7d, 4w)", text)
-}
-
-// dateOf is t's date as midnight in UTC, where every day has 24 hours.
-func dateOf(t time.Time) time.Time {
-	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
-}
-
-// wholeDays is the first and last millisecond in zone of so many days from date.
-func wholeDays(date time.Time, days int, zone *time.Location) (first, last time.Time) {
-	return startOfDay(date, zone), startOfDay(date.AddDate(0, 0, days), zone).Add(-time.Millisecond)
-}
-
-// wholeMonth is wholeDays for the month that t is in.
-func wholeMonth(t time.Time, zone *time.Location) (first, last time.Time) {
-	date := dateOf(t).AddDate(0, 0, 1-t.Day())
-	return wholeDays(date, date.AddDate(0, 1, -1).Day(), zone)
-}
-
-// startOfDay is when date begins in zone, also where the clocks skip midnight.
-func startOfDay(date time.Time, zone *time.Location) time.Time {
-	t := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
-	if t.Day() != date.Day() {
-		_, t = t.ZoneBounds()
-	}
-	return t
 }
 
 // parseAge reads a whole number of seconds, minutes, hours, days or weeks. A

@@ -14,13 +14,13 @@ func (in *input) descendantHint() string {
 	}
 	var places []string
 	program := ""
-	for _, d := range in.app.store.Descendants() {
+	for _, d := range in.Store.Descendants() {
 		if d.Program == program {
-			places[len(places)-1] += " and " + in.app.store.Shown(d.Path)
+			places[len(places)-1] += " and " + in.Store.Shown(d.Path)
 			continue
 		}
 		program = d.Program
-		places = append(places, d.Program+" keeps sessions in "+in.app.store.Shown(d.Path))
+		places = append(places, d.Program+" keeps sessions in "+in.Store.Shown(d.Path))
 	}
 	if len(places) == 0 {
 		return ""
@@ -31,7 +31,7 @@ func (in *input) descendantHint() string {
 // noSessions is the error of a command that needs a session and found none.
 func (in *input) noSessions() error {
 	if hint := in.descendantHint(); hint != "" {
-		return &store.NotFoundError{Message: in.scope + "; " + hint}
+		return &store.NotFoundError{Message: in.Scope + "; " + hint}
 	}
-	return &store.NotFoundError{Message: in.scope}
+	return &store.NotFoundError{Message: in.Scope}
 }

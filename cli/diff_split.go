@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"piscope/analyze"
-	"piscope/analyze/change"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -18,7 +18,7 @@ func (c *diffCmd) runSplit(a *app) error {
 	if c.Only != nil || c.Tolerance != 0 || c.Tool != nil || c.Server != nil || c.All {
 		return errors.New("--only, --tolerance, --tool, --server and --all compare two runs; leave them out with --split")
 	}
-	before, after, err := c.periods(a.env.Now().In(a.zone))
+	before, after, err := c.periods(a.now())
 	if err != nil {
 		return err
 	}
@@ -26,16 +26,13 @@ func (c *diffCmd) runSplit(a *app) error {
 	if err != nil {
 		return err
 	}
-	in.filter.Since, in.filter.Until = before.Since, after.Until
-	in.scope += " · split at " + c.Split
-	split := change.NewSplit(before, after, a.models(nil))
-	if _, err := in.total(split); err != nil {
+	in.Scope += " · split at " + c.Split
+	aliases := in.aliases()
+	result, err := query.Split(a.ctx, in.Input, before, after, c.limit(), func(s *record.Session) string { return cmp.Or(aliases[s.File], in.targetWords(s)[0]) })
+	if err != nil {
 		return err
 	}
-	aliases := in.aliases()
-	result := split.Result(c.limit(), func(s *record.Session) string { return cmp.Or(aliases[s.File], in.targetWords(s)[0]) })
-	result.HistoryStart = analyze.Known(in.historyStart())
-	return in.print(c, "diff", result, func() render.View { return report.Split(result, a.zone) })
+	return in.print(c, "diff", result, func() render.View { return report.Split(result, a.Zone) })
 }
 
 // periods are the two sides of --split. The later runs to --until or now, and the
@@ -61,16 +58,4 @@ func (c *diffCmd) periods(now time.Time) (before, after analyze.Period, err erro
 		err = fmt.Errorf("--split %s must be later than %s, or nothing comes before it", c.Split, cmp.Or(c.Since, "1970"))
 	}
 	return before, after, err
-}
-
-// historyStart is when the oldest session in scope began, or 0 if none tells.
-func (in *input) historyStart() (start int64) {
-	for _, s := range in.Sessions {
-		for _, t := range [...]int64{s.Created, s.FirstEntry} {
-			if !s.OutOfScope && t > 0 && (start == 0 || t < start) {
-				start = t
-			}
-		}
-	}
-	return start
 }

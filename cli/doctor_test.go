@@ -10,6 +10,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/doctor"
 	st "piscope/internal/sessiontest"
+	"piscope/render"
 )
 
 func doctorSession(id string) *st.Session {
@@ -151,7 +152,7 @@ func TestDoctorReadsConfiguration(t *testing.T) {
 }
 
 func TestDoctorQuotesTargets(t *testing.T) {
-	if got, want := shellWord("it's $HOME"), `'it'\''s $HOME'`; got != want {
+	if got, want := render.ShellWord("it's $HOME"), `'it'\''s $HOME'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 
 	"piscope/analyze"
 	"piscope/analyze/agents"
-	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -40,34 +39,15 @@ func (c *eventsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	events := &agents.Events{Query: agents.EventQuery{
+	result, err := query.Events(a.ctx, in.Input, agents.EventQuery{
 		Source: c.Source, Level: c.Level, Category: c.Category, OperationID: c.OperationID,
-		Search: analyze.NewNeedle(c.Search), Redactor: a.redactor,
-		Covers: in.filter.Covers, Limit: c.limit(), Detail: c.Detail,
-	}}
-	if err := in.scan(events); err != nil {
-		return err
-	}
-	if err := unreadEvents(a.warnings()); err != nil {
+		Search: analyze.NewNeedle(c.Search), Limit: c.limit(), Detail: c.Detail,
+	})
+	if err != nil {
 		return err
 	}
 	if c.Level != nil && !slices.Contains([]string{"debug", "info", "warning", "error"}, *c.Level) {
 		a.say("--level %q matches nothing; the levels are debug, info, warning and error", *c.Level)
 	}
-	result := events.Result(a.redactor)
 	return in.print(c, "events", result, func() render.View { return report.Events(result, c.Detail) })
-}
-
-// unreadEvents fails if any input went unread, since a short list would then
-// pass for proof that an event never happened.
-func unreadEvents(warnings []record.Problem) error {
-	unread := slices.DeleteFunc(warnings, func(p record.Problem) bool { return p.Code != record.Unreadable })
-	if len(unread) == 0 {
-		return nil
-	}
-	var others string
-	if len(unread) > 1 {
-		others = fmt.Sprintf(" (and %d more unreadable)", len(unread)-1)
-	}
-	return fmt.Errorf("%s: %s%s; events may be missing, so none are listed", unread[0].File, unread[0].Message, others)
 }

@@ -7,8 +7,8 @@ import (
 
 	"piscope/export"
 	"piscope/export/rewrite"
-	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -60,50 +60,20 @@ func (c *exportCmd) run(a *app) error {
 		return errors.New("--output needs a file: an export is checked before it appears, so it cannot go to standard output")
 	}
 	if ext := strings.ToLower(filepath.Ext(c.Output)); c.As == nil && (ext == ".html" || ext == ".htm") {
-		return errors.New("export writes JSONL or Markdown, not a page; for one, use piscope report --detail --output " + shellWord(c.Output))
+		return errors.New("export writes JSONL or Markdown, not a page; for one, use piscope report --detail --output " + render.ShellWord(c.Output))
 	}
 	in, err := a.open(c.targetFlags, filterFlags{dateFlags: c.dateFlags}, store.Newest)
 	if err != nil {
 		return err
 	}
-	x := a.newExporter(in.Sessions)
-	if x.Empty() {
-		a.printWarnings()
-		return &store.NotFoundError{Message: "nothing to export: " + in.scope}
-	}
-	result, err := x.Write(a.ctx, export.Options{
+	result, err := query.Export(a.ctx, in.Input, export.Options{
 		Output: c.Output, As: c.kind(), Keep: rewrite.Keep(c.Keep), MaxString: int(c.MaxString), DryRun: c.DryRun,
-		Range: export.Range{First: c.Turns.first, Last: c.Turns.last, Times: in.filter},
+		Range: export.Range{First: c.Turns.first, Last: c.Turns.last, Times: in.Filter},
 		Masks: c.masks(),
-		Files: a.fileOptions(c.Force, c.AllowOutside), Zone: a.zone, Closing: report.TranscriptClosing,
+		Files: a.fileOptions(c.Force, c.AllowOutside), Zone: a.Zone, Closing: report.TranscriptClosing,
 	})
-	a.redactor = x.Redactor() // what is printed names files too
-	a.warn(x.Problems()...)
-	if errors.Is(err, export.ErrEmptyRange) {
-		err = &store.NotFoundError{Message: "nothing to export: " + err.Error()}
-	}
 	if err != nil {
-		a.printWarnings()
 		return err
 	}
 	return in.print(c, "export", result, func() render.View { return report.Export(result) })
-}
-
-func (a *app) newExporter(sessions []*record.Session) *export.Exporter {
-	return export.New(sessions, export.Env{
-		Home: a.env.Home, Abs: a.store.Abs, Literals: a.literals, Workers: int(a.Workers),
-		Progress: func(sessions []*record.Session) (func(int64), func()) {
-			bar := a.newProgress(sessions, nil)
-			return bar.add, bar.close
-		},
-	})
-}
-
-// learnSecrets makes the run mask each secret of sessions wherever it appears,
-// as an export does.
-func (a *app) learnSecrets(sessions []*record.Session) error {
-	x := a.newExporter(sessions)
-	err := x.Learn(a.ctx)
-	a.redactor = x.Redactor()
-	return err
 }

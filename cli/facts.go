@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 
-	"piscope/analyze/spend"
-	"piscope/analyze/work"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 )
 
@@ -42,47 +40,26 @@ func (c *factsCmd) run(a *app) error {
 	}
 	switch o := a.options(c); c.Table {
 	case "requests":
-		return streamFacts(in, o, true, func(emit func(*spend.RequestFact)) work.Consumer {
-			return &spend.RequestFacts{Emit: emit}
-		})
+		return streamFacts(in, o, query.RequestFacts)
 	case "calls":
-		return streamFacts(in, o, false, func(emit func(*spend.CallFact)) work.Consumer {
-			return spend.NewCallFacts(emit)
-		})
+		return streamFacts(in, o, query.CallFacts)
 	default:
-		return streamFacts(in, o, true, func(emit func(*spend.SessionFact)) work.Consumer {
-			return &spend.SessionFacts{Emit: emit, Narrowed: in.newSessions().Narrowed}
-		})
+		return streamFacts(in, o, query.SessionFacts)
 	}
 }
 
-// streamFacts writes rows as they are found. A table with spend warns of unpriced tokens.
-func streamFacts[T any](in *input, o render.Options, spend bool, source func(emit func(*T)) work.Consumer) (err error) {
+// streamFacts writes rows as they are found.
+func streamFacts[T any](in *input, o render.Options, facts func(context.Context, *query.Input, func(*T)) error) error {
 	a := in.app
-	ctx, stop := context.WithCancel(a.ctx) // a reader that has left ends the scan
-	defer stop()
-	a.ctx = ctx
 	out := render.NewRowWriter[T](a.env.Stdout, o)
-	var failed error
-	rows := source(func(row *T) {
-		failed = cmp.Or(failed, out.Write(row))
-		if failed != nil {
-			stop()
-		}
-	})
-	if spend {
-		_, err = in.total(rows)
-	} else {
-		err = in.scan(rows)
-	}
-	err = cmp.Or(outputError(cmp.Or(failed, out.Flush())), err)
+	err := stream(a.ctx, out.Write, out.Flush, func(ctx context.Context, emit func(*T)) error { return facts(ctx, in.Input, emit) })
 	if err != nil {
 		return err
 	}
 	if len(in.Sessions) == 0 {
-		a.say("%s", in.scope)
+		a.say("%s", in.Scope)
 	}
-	for _, note := range in.notes() {
+	for _, note := range in.Notes() {
 		a.say("%s", note)
 	}
 	a.printWarnings()

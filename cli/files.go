@@ -11,7 +11,7 @@ import (
 func (a *app) fileOptions(force, allowOutside bool) safefile.Options {
 	stdin, _ := a.env.Stdin.(*os.File)
 	return safefile.Options{
-		Force: force, AllowOutside: allowOutside, Inputs: a.store.Inputs(), Stdin: stdin,
+		Force: force, AllowOutside: allowOutside, Inputs: a.Store.Inputs(), Stdin: stdin,
 		Cwd: a.env.Cwd, Home: a.env.Home, Temp: os.TempDir(),
 	}
 }

@@ -2,11 +2,15 @@ package cli
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/query"
 	"piscope/render"
 )
 
@@ -113,4 +117,38 @@ func (r *turnRange) UnmarshalText(text []byte) error {
 	}
 	*r = turnRange{int(first), int(last)}
 	return nil
+}
+
+// branchFlags choose a point in one session.
+type branchFlags struct {
+	At string `placeholder:"ENTRY" group:"Scope:" help:"As of this entry: its id, the start of its id, or line:N (default: the last)."`
+}
+
+// windowFlags override what piscope would look up about a model.
+type windowFlags struct {
+	Window       *windowSize `placeholder:"N" help:"The model's context window, in tokens, as in 200k."`
+	TrustProject bool        `help:"Use the project's Pi settings and configuration, and run its tokenizer command."`
+}
+
+func (f windowFlags) settings() query.WindowSettings {
+	return query.WindowSettings{Window: f.Window.tokens(), TrustProject: f.TrustProject}
+}
+
+// selectFlags choose tools.
+type selectFlags struct {
+	Tool   []string `placeholder:"PATTERN" group:"Scope:" help:"Only these tools; * matches any text. It repeats."`
+	Server []string `placeholder:"NAME" group:"Scope:" help:"Only this MCP server's tools, besides any --tool; - and _ are the same. It repeats."`
+}
+
+func (f selectFlags) selector() record.Selector {
+	return record.Selector{Tools: f.Tool, Servers: f.Server}
+}
+
+// maskFlags belong to the commands that write a file to share.
+type maskFlags struct {
+	Mask []string `enum:"random,personal" placeholder:"WHAT" help:"Also mask random (long random-looking strings) or personal (user names, e-mail and IP addresses). Repeat it or use a comma for both."`
+}
+
+func (f maskFlags) masks() redact.Masks {
+	return redact.Masks{Random: slices.Contains(f.Mask, "random"), Personal: slices.Contains(f.Mask, "personal")}
 }

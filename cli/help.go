@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"piscope/analyze"
+	"piscope/render"
 )
 
 const description = `Read the sessions of the Pi coding agent: what a run cost, what filled its context, what failed and what to change. Offline and read-only.
@@ -54,7 +57,7 @@ func usageError(err error, args []string) error {
 	}
 	isID := len(word) >= 4 && strings.Trim(word, "0123456789abcdef-") == ""
 	if isID || strings.ContainsAny(word, `./\:`) {
-		return fmt.Errorf("a target needs a command before it; try `piscope stats %s`", shellWord(word))
+		return fmt.Errorf("a target needs a command before it; try `piscope stats %s`", render.ShellWord(word))
 	}
 	if near := nearestCommand(word); near != "" {
 		return fmt.Errorf("unknown command %q; did you mean `piscope %s`?", word, near)
@@ -97,30 +100,11 @@ func nearestCommand(word string) string {
 		if shortened || slices.Equal(letters(word), letters(c.name)) {
 			return c.name
 		}
-		if d := editDistance(word, c.name); d < least {
+		if d := analyze.EditDistance(word, c.name); d < least {
 			best, least = c.name, d
 		}
 	}
 	return best
-}
-
-// editDistance counts the bytes to insert, delete or replace to turn a into b.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
 
 // checkFormat refuses --json beside a --format that is not JSON.

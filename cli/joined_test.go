@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"piscope/query"
 )
 
 // twoLines is a session of a header and one reply of that many tokens.
@@ -129,10 +131,11 @@ func (r removal) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(a.store.Abs("a.jsonl")); err != nil {
+	if err := os.Remove(a.Store.Abs("a.jsonl")); err != nil {
 		return err
 	}
-	return in.rescan()
+	_, err = query.Stats(a.ctx, in.Input)
+	return err
 }
 
 func TestFileRemovedBetweenPasses(t *testing.T) {
@@ -140,7 +143,7 @@ func TestFileRemovedBetweenPasses(t *testing.T) {
 		sh := shellWith(t, map[string]string{"a.jsonl": twoLines("a", 9, 100), "b.jsonl": twoLines("b", 10, 10)})
 		a := &app{ctx: t.Context(), env: sh.env(t, new(bytes.Buffer), new(bytes.Buffer))}
 		err := a.execute(removal{targets})
-		if w := a.warnings(); len(w) != 1 || !strings.Contains(w[0].Message, "removed") || (err != nil) != (len(targets) == 1) {
+		if w := a.Warnings(); len(w) != 1 || !strings.Contains(w[0].Message, "removed") || (err != nil) != (len(targets) == 1) {
 			t.Errorf("%v: error %v, warnings %v", targets, err, w)
 		}
 	}

@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"slices"
-
 	"piscope/analyze/calls"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -32,32 +31,16 @@ func (c *mcpCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	mcp := calls.NewMCP(c.Calls)
-	mcp.Redactor = a.redactor
-	mcp.Only, err = in.selectMCP(c.selectFlags)
+	result, known, err := query.MCP(a.ctx, in.Input, c.selector(), c.Calls, c.limit())
 	if err != nil {
 		return err
 	}
-	var tallies calls.Tallies
-	if err := in.scan(calls.NewCollector(mcp.Call), mcp, &tallies); err != nil {
-		return err
-	}
-	result, view := mcp.Result(c.limit()), report.MCP
+	view := report.MCP
 	if c.Calls {
 		view = report.MCPCalls
 	}
-	known := mcp.Only != nil || tallies.CompleteMCP(&result)
 	if !known {
 		return in.print(c, "mcp", calls.UntoldMCP{}, func() render.View { return report.UntoldCalls(view(result)) })
 	}
 	return in.print(c, "mcp", result, func() render.View { return view(result) })
-}
-
-func (in *input) selectMCP(f selectFlags) (*calls.Selection, error) {
-	s, err := in.selection(f)
-	if s == nil || err != nil {
-		return nil, err
-	}
-	tools := slices.DeleteFunc(s.KnownTools(), func(tool string) bool { return !calls.ConcernsMCP(tool) && s.Names.Resolve(tool).Server == "" })
-	return s, in.refuseUnmatched(s, "MCP tool", tools)
 }

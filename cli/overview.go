@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"piscope/analyze"
-	"piscope/analyze/spend"
-	"piscope/analyze/work"
-	"piscope/internal/scan"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -34,39 +32,29 @@ Examples:
 }
 
 func (c *overviewCmd) run(a *app) error {
-	now := a.env.Now().In(a.zone)
+	now := a.now()
 	period, err := c.period(now)
 	if err != nil {
 		return err
 	}
-	days := datesOf(period, a.zone)
-	trend := &spend.Trend{Previous: previousPeriod(period, len(days), now), Month: monthOf(now), Now: now}
-	since := min(trend.Previous.Since, trend.Month.Since)
-	in, err := a.openRecent(c.targetFlags, c.filterFlags, store.Request{Since: since})
+	in, err := a.openRecent(c.targetFlags, c.filterFlags, store.Request{Since: query.OverviewSince(period, now)})
 	if err != nil {
 		return err
 	}
-	in.filter.Since, in.filter.Until, trend.HistoryStart = since, period.Until, in.historyStart()
-	overview := spend.NewOverview(a.zone, in.newSessions().Clock, days)
-	total, err := in.total(trend, work.Entries(scan.Narrow(period)), overview)
+	result, err := query.Overview(a.ctx, in.Input, period, now)
 	if err != nil {
 		return err
-	}
-	result := overview.Result(total, len(in.Sessions))
-	result.Period, result.Previous = period, trend.PreviousSpend()
-	if period.Holds(now.UnixMilli()) {
-		result.Projection = trend.Projection()
 	}
 	switch {
 	case len(in.Sessions) == 0 || c.Since != "":
 	case c.Until == "":
-		in.scope += " · last 30 days"
+		in.Scope += " · last 30 days"
 	default:
-		in.scope = strings.Replace(in.scope, " · until ", " · 30 days until ", 1)
+		in.Scope = strings.Replace(in.Scope, " · until ", " · 30 days until ", 1)
 	}
 	in.flags.Since = "" // the split's periods are equal without it
-	split := in.commandLine("diff", nil, "--split", cmp.Or(c.Since, days[0]))
-	return in.print(c, "overview", result, func() render.View { return report.Overview(result, split, a.zone) })
+	split := in.commandLine("diff", nil, "--split", cmp.Or(c.Since, time.UnixMilli(period.Since).In(a.Zone).Format(time.DateOnly)))
+	return in.print(c, "overview", result, func() render.View { return report.Overview(result, split, a.Zone) })
 }
 
 // period ends with --until or today, and starts with --since or covers 30 days.
@@ -78,34 +66,8 @@ func (c *overviewCmd) period(now time.Time) (analyze.Period, error) {
 	if dates.Since > now.UnixMilli() {
 		return analyze.Period{}, fmt.Errorf("--since %s is in the future; it is now %s", c.Since, now.Format("2006-01-02 15:04"))
 	}
-	_, tonight := wholeDays(dateOf(now), 1, now.Location())
+	_, tonight := analyze.WholeDays(analyze.DateOf(now), 1, now.Location())
 	until := min(tonight.UnixMilli(), cmp.Or(dates.Until, tonight.UnixMilli()))
-	first := dateOf(time.UnixMilli(until).In(now.Location())).AddDate(0, 0, 1-overviewDays)
-	return analyze.Period{Since: cmp.Or(dates.Since, max(startOfDay(first, now.Location()).UnixMilli(), 1)), Until: until}, nil
-}
-
-// previousPeriod is as long as the part of p that has passed. If p starts at midnight
-// it lies so many whole days earlier, so a morning is set against a morning.
-func previousPeriod(p analyze.Period, days int, now time.Time) analyze.Period {
-	zone := now.Location()
-	p.Until = min(p.Until, now.UnixMilli())
-	shift := p.Length()
-	if first := dateOf(time.UnixMilli(p.Since).In(zone)); startOfDay(first, zone).UnixMilli() == p.Since {
-		shift = p.Since - startOfDay(first.AddDate(0, 0, -days), zone).UnixMilli()
-	}
-	return analyze.Period{Since: max(p.Since-shift, 1), Until: min(p.Until-shift, p.Since-1)}
-}
-
-// datesOf lists the dates that p touches.
-func datesOf(p analyze.Period, zone *time.Location) (dates []string) {
-	last := dateOf(time.UnixMilli(p.Until).In(zone))
-	for date := dateOf(time.UnixMilli(p.Since).In(zone)); !date.After(last); date = date.AddDate(0, 0, 1) {
-		dates = append(dates, date.Format(time.DateOnly))
-	}
-	return dates
-}
-
-func monthOf(now time.Time) analyze.Period {
-	first, last := wholeMonth(now, now.Location())
-	return analyze.Period{Since: first.UnixMilli(), Until: last.UnixMilli()}
+	first := analyze.DateOf(time.UnixMilli(until).In(now.Location())).AddDate(0, 0, 1-overviewDays)
+	return analyze.Period{Since: cmp.Or(dates.Since, max(analyze.StartOfDay(first, now.Location()).UnixMilli(), 1)), Until: until}, nil
 }

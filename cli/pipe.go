@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"io"
 	"syscall"
+
 )
 
 // closedPipe reports whether err says that the reader of the output has left.
@@ -25,4 +29,24 @@ func (d drain) Write(p []byte) (int, error) {
 func endless(cmd runner) bool {
 	timeline, ok := cmd.(*timelineCmd)
 	return ok && timeline.Follow
+}
+
+// stream writes what source emits. A write that fails, as to a reader that has left, ends the source.
+func stream[T any](ctx context.Context, write func(*T) error, flush func() error, source func(context.Context, func(*T)) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var failed error
+	err := source(ctx, func(row *T) {
+		if failed = cmp.Or(failed, write(row)); failed != nil {
+			stop()
+		}
+	})
+	return cmp.Or(outputError(cmp.Or(failed, flush())), err)
+}
+
+func outputError(err error) error {
+	if err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	return nil
 }

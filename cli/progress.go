@@ -21,7 +21,7 @@ type progress struct {
 	bar         *progressbar.ProgressBar
 }
 
-func (a *app) newProgress(sessions []*record.Session, skip map[*record.Session]bool) *progress {
+func (a *app) startProgress(sessions []*record.Session, skip map[*record.Session]bool) (advance func(int64), done func()) {
 	p := &progress{now: a.env.Now, start: a.env.Now()}
 	if a.env.StderrIsTerminal && a.env.Getenv("TERM") != "dumb" {
 		p.out = a.env.Stderr
@@ -31,7 +31,7 @@ func (a *app) newProgress(sessions []*record.Session, skip map[*record.Session]b
 			p.total += s.Size
 		}
 	}
-	return p
+	return p.add, p.close
 }
 
 func (p *progress) add(bytes int64) {

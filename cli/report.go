@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,10 +9,9 @@ import (
 	"runtime"
 	"time"
 
-	"piscope/export/rewrite"
-	"piscope/internal/redact"
 	"piscope/internal/safefile"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 	"piscope/report/page"
@@ -30,8 +28,6 @@ type reportCmd struct {
 	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
 	maskFlags
 	windowFlags
-
-	strict *redact.Strict
 }
 
 func (*reportCmd) Help() string {
@@ -49,11 +45,14 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	files := a.fileOptions(c.Force, c.AllowOutside)
-	path := a.store.Abs(c.Output)
+	path := a.Store.Abs(c.Output)
 	if err := safefile.Check(path, files); err != nil {
 		return err
 	}
-	html, err := untilInterrupted(a.ctx, func() ([]byte, error) { return c.html(in) })
+	html, err := untilInterrupted(a.ctx, func() ([]byte, error) {
+		return page.Make(a.ctx, in.Input, query.ReportOptions{WindowSettings: c.settings(), Detail: c.Detail, Masks: c.masks()},
+			page.Commands{Line: in.commandLine, Patterns: in.commandPatterns})
+	})
 	if err != nil {
 		return err
 	}
@@ -69,37 +68,6 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	return openInBrowser(path)
-}
-
-// html makes the page in memory, so that leaving it half done leaves no file.
-func (c *reportCmd) html(in *input) (html []byte, err error) {
-	a := in.app
-	single := len(in.Sessions) == 1 && !in.Sessions[0].OutOfScope
-	if c.Detail || single { // learning would slow the figures of a whole history many times over
-		if err := a.learnSecrets(in.Sessions); err != nil {
-			return nil, err
-		}
-	}
-	c.strict, err = c.learnStrict(in)
-	if err != nil {
-		return nil, err
-	}
-	withoutHomes := rewrite.Scrubber(a.env.Home, in.Sessions)
-	scrub := func(s string) string { return c.strict.String(withoutHomes(s)) }
-	if c.strict != nil {
-		a.redactor = a.redactor.WithPreviews(scrub)
-	}
-	build := c.historyPage
-	if single {
-		build = c.sessionPage
-	}
-	data, err := build(in)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	err = page.Write(&out, data, a.redactor, scrub)
-	return out.Bytes(), err
 }
 
 // untilInterrupted abandons work soon after ctx ends, since masking one huge

@@ -114,19 +114,11 @@ func TestDaysOfAHistoryKeepTheSessionsThatThePageLacks(t *testing.T) {
 	}
 }
 
-func TestAHistoryKeepsAnOldSessionThatAFindingCites(t *testing.T) {
-	rows := make([]spend.SessionRow, pageSessions+3)
-	rows[pageSessions+1].File = "cited"
-	if got := latestOrCited(rows, map[string]bool{"cited": true}); len(got) != pageSessions+1 || got[pageSessions].File != "cited" {
-		t.Errorf("%d rows, of which the last is %q", len(got), got[len(got)-1].File)
-	}
-}
-
 func TestSummariesThatDoNotFitAreTheCheapest(t *testing.T) {
 	var sessions []*st.Session
 	for i, dollars := range []int{2, 1, 3} {
 		s := exportSession(i+1, "go on")
-		s.Run(st.Reply{}, st.Step{Tool: pick(dollars == 2, strings.Repeat("a ", summaryBytes/2), "read"), Result: st.Result{Text: "done"}})
+		s.Run(st.Reply{}, st.Step{Tool: pick(dollars == 2, strings.Repeat("a ", page.SummaryBytes/2), "read"), Result: st.Result{Text: "done"}})
 		s.Reply(st.Reply{Text: "done", Usage: dollarUsage(dollars * 100)})
 		sessions = append(sessions, s)
 	}

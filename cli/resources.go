@@ -2,12 +2,10 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
-	"piscope/analyze/calls"
 	"piscope/analyze/window"
-	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -37,68 +35,47 @@ func (c *resourcesCmd) run(a *app) error {
 	if c.Detail && !c.Changes {
 		return errors.New("--detail adds diffs to --changes; use the two together")
 	}
-	in, branch, err := a.openBranch(c.targetFlags, c.branchFlags)
+	in, err := a.openOne(c.targetFlags, 0)
 	if err != nil {
 		return err
 	}
-	resources := window.NewResources(branch)
-	if err := in.rescan(resources); err != nil {
+	result, err := query.Resources(a.ctx, in.Input, query.ResourcesOptions{At: c.At, Prompt: c.Prompt, Tools: c.Tool, Changes: c.Changes, Diffs: c.Detail})
+	if err != nil {
 		return err
 	}
-	result, view := resources.Result(), report.Resources
+	view := report.Resources
 	switch {
-	case in.totalsOnly():
+	case in.TotalsOnly():
 		view = func(window.ResourcesResult) render.View { return report.Unsized("Resources") }
 	case c.Prompt:
-		result.Prompt, view = resources.Prompt(), report.SystemPrompt
+		view = report.SystemPrompt
 		if c.format() == render.FormatTable {
 			return a.printPrompt(result)
 		}
 	case c.Tool != nil:
-		only, err := c.selectDeclared(in, result)
-		if err != nil {
-			return err
-		}
-		result.Schemas, view = resources.Schemas(a.redactor, only.Has), report.ToolSchemas
+		view = report.ToolSchemas
 		if c.format() == render.FormatTable {
 			return a.printPlain(report.SchemaText(result))
 		}
 	case c.Changes:
-		result.Changes, view = resources.Changes(a.redactor, c.Detail), report.ResourceChanges
+		view = report.ResourceChanges
 	}
 	return in.print(c, "resources", result, func() render.View { return view(result) })
-}
-
-// selectDeclared needs each pattern to match a tool that is declared at the entry.
-func (c *resourcesCmd) selectDeclared(in *input, r window.ResourcesResult) (*calls.Selection, error) {
-	selector, err := selectFlags{Tool: c.Tool}.selector()
-	if err != nil {
-		return nil, err
-	}
-	if !r.PromptRecorded {
-		return nil, &store.NotFoundError{Message: r.File + ": " + report.PromptNotRecorded}
-	}
-	var declared []string
-	for _, tool := range r.Tools {
-		declared = append(declared, tool.Name)
-	}
-	only := calls.NewSelection(selector)
-	return only, in.refuseUnmatched(only, "declared tool", declared)
 }
 
 func (a *app) printPrompt(r window.ResourcesResult) error {
 	if r.Prompt != nil {
 		return a.printPlain(*r.Prompt)
 	}
-	a.say("%s: %s", r.File, report.PromptNotRecorded)
+	a.say("%s: %s", r.File, window.PromptNotRecorded)
 	a.printWarnings()
 	return nil
 }
 
 // printPlain writes the text and nothing else to standard output.
 func (a *app) printPlain(text string) error {
-	if _, err := io.WriteString(a.env.Stdout, render.PlainText(a.redactor, text)); err != nil {
-		return fmt.Errorf("writing the output: %w", err)
+	if _, err := io.WriteString(a.env.Stdout, render.PlainText(a.Redactor, text)); err != nil {
+		return outputError(err)
 	}
 	a.printWarnings()
 	return nil

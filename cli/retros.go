@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/agents"
-	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -48,15 +49,6 @@ type retroSource struct {
 	in    *input // nil for an evidence file
 }
 
-// holders is the sessions that the retrospectives were found in.
-func (r *retroSource) holders() []*record.Session {
-	files := map[string]bool{}
-	for i := range r.Records {
-		files[r.Records[i].SessionFile] = true
-	}
-	return slices.DeleteFunc(slices.Clone(r.in.Sessions), func(s *record.Session) bool { return !files[s.File] })
-}
-
 func (c *retrosCmd) run(a *app) error {
 	if err := c.checkOutput(a); err != nil {
 		return err
@@ -69,7 +61,7 @@ func (c *retrosCmd) run(a *app) error {
 		return err
 	}
 	if c.Output != "" && found.in != nil {
-		if err := a.learnSecrets(found.holders()); err != nil {
+		if err := found.in.LearnSecretsOf(a.ctx, found.Records); err != nil {
 			return err
 		}
 	}
@@ -86,17 +78,11 @@ func (c *retrosCmd) run(a *app) error {
 }
 
 func (c *retrosCmd) collect(a *app) (*retroSource, error) {
-	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.env.Now().In(a.zone))
+	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.now())
 	if err != nil {
 		return nil, err
 	}
-	filter := agents.RetroFilter{Search: c.Search, Refs: c.Ref, Covers: dates.Covers}
-	if c.Source != nil {
-		filter.Source = *c.Source
-	}
-	if c.Status != nil {
-		filter.Status = *c.Status
-	}
+	filter := agents.RetroFilter{Search: c.Search, Refs: c.Ref, Covers: dates.Covers, Source: analyze.OrZero(c.Source), Status: analyze.OrZero(c.Status)}
 	found, err := c.fromEvidence(a, filter)
 	if found == nil && err == nil {
 		found, err = c.fromSessions(a, filter)
@@ -104,11 +90,7 @@ func (c *retrosCmd) collect(a *app) (*retroSource, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, flag := range [][2]string{{"source", filter.Source}, {"status", filter.Status}, {"search", filter.Search}} {
-		if flag[1] != "" {
-			found.scope += " · " + flag[0] + " " + flag[1]
-		}
-	}
+	found.scope += described("source", filter.Source, "status", filter.Status, "search", filter.Search)
 	return found, nil
 }
 
@@ -117,14 +99,8 @@ func (c *retrosCmd) fromSessions(a *app, filter agents.RetroFilter) (*retroSourc
 	if err != nil {
 		return nil, err
 	}
-	// Copies are told by ref within the scope, so relatives elsewhere play no part.
-	in.Sessions = slices.DeleteFunc(in.Sessions, func(s *record.Session) bool { return s.OutOfScope })
-	retros := &agents.Retros{Filter: filter}
-	if err := in.scan(retros); err != nil {
-		return nil, err
-	}
-	a.warn(retros.Problems()...)
-	return &retroSource{RetrosResult: retros.Result(a.warnings()), scope: in.scope, in: in}, nil
+	result, err := query.Retros(a.ctx, in.Input, filter)
+	return &retroSource{RetrosResult: result, scope: in.Scope, in: in}, err
 }
 
 func (c *retrosCmd) checkRefs(found *retroSource) error {
@@ -151,11 +127,11 @@ func (c *retrosCmd) prepare(a *app, found *retroSource, page agents.RetrosResult
 	if c.budget() == 0 {
 		return func() error { return a.print(c, doc) }, nil
 	}
-	doc.Warnings = a.warnings()
+	doc.Warnings = a.Warnings()
 	out, omitted, err := report.RetrosWithin(c.budget(), doc, page, a.options(c))
 	return func() error {
 		if _, err := a.env.Stdout.Write(out); err != nil {
-			return fmt.Errorf("writing the output: %w", err)
+			return outputError(err)
 		}
 		if c.format() == render.FormatCSV && len(omitted) > 0 {
 			a.say("over the budget (read with --ref): %s", strings.Join(omitted, " "))

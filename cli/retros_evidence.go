@@ -4,15 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"slices"
-	"strings"
 
 	"piscope/analyze/agents"
 	"piscope/internal/decode"
-	"piscope/internal/record"
 	"piscope/internal/safefile"
 	"piscope/internal/scan"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -22,7 +19,7 @@ func (c *retrosCmd) checkOutput(a *app) error {
 	if c.Output == "" {
 		return nil
 	}
-	return c.outputError(safefile.Check(a.store.Abs(c.Output), a.fileOptions(false, c.AllowOutside)))
+	return c.outputError(safefile.Check(a.Store.Abs(c.Output), a.fileOptions(false, c.AllowOutside)))
 }
 
 // outputError does not suggest --force, which this command lacks.
@@ -47,16 +44,16 @@ func (c *retrosCmd) save(a *app, found *retroSource) error {
 	if found.in != nil {
 		saved.Filters.Workspace = found.in.Workspace
 	}
-	doc := report.Document{Command: "retros-evidence", Scope: found.scope, Result: saved, Warnings: a.warnings()}
-	return c.outputError(safefile.Write(a.store.Abs(c.Output), a.fileOptions(false, c.AllowOutside), func(w io.Writer) error {
-		return report.Write(w, doc, render.Options{Format: render.FormatJSON, Redactor: a.redactor})
+	doc := report.Document{Command: "retros-evidence", Scope: found.scope, Result: saved, Warnings: a.Warnings()}
+	return c.outputError(safefile.Write(a.Store.Abs(c.Output), a.fileOptions(false, c.AllowOutside), func(w io.Writer) error {
+		return report.Write(w, doc, render.Options{Format: render.FormatJSON, Redactor: a.Redactor})
 	}))
 }
 
 // fromEvidence returns nil if no target is an evidence file.
 func (c *retrosCmd) fromEvidence(a *app, filter agents.RetroFilter) (*retroSource, error) {
 	for _, target := range c.Targets {
-		data, err := readEvidence(a.store.Abs(target))
+		data, err := query.ReadEvidence(a.Store.Abs(target))
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %s", target, scan.Cause(err))
@@ -65,30 +62,8 @@ func (c *retrosCmd) fromEvidence(a *app, filter agents.RetroFilter) (*retroSourc
 		case len(c.Targets) > 1 || c.Workspace != "":
 			return nil, fmt.Errorf("%s: an evidence file is read alone; give no other target and no --workspace", target)
 		}
-		records, coverage, err := agents.ParseEvidence(data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: the evidence file is damaged: %w", target, err)
-		}
-		if coverage.UniqueReports > len(records) { // the collector saves one page
-			coverage.Complete = false
-			a.warn(report.Warning{Code: record.PartialEvidence, File: target, Message: fmt.Sprintf(
-				"holds only %d of the %d reports that were found", len(records), coverage.UniqueReports)})
-		}
-		scope := slices.Concat([]string{"evidence in " + target}, filterFlags{dateFlags: c.dateFlags}.describe())
-		return &retroSource{RetrosResult: filter.Select(records, coverage), scope: strings.Join(scope, " · ")}, nil
-	}
-	return nil, nil
-}
-
-// readEvidence leaves all but regular files to the store: a pipe can be read only once.
-func readEvidence(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		return decode.Evidence(file)
+		result, err := query.SavedRetros(&a.Reader, target, data, filter)
+		return &retroSource{RetrosResult: result, scope: "evidence in " + target + filterFlags{dateFlags: c.dateFlags}.describe()}, err
 	}
 	return nil, nil
 }

@@ -12,9 +12,8 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/search"
-	"piscope/internal/record"
-	"piscope/internal/scan"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -60,42 +59,28 @@ func (c *searchCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	finder := search.Finder{Redactor: a.redactor}
-	if finder.Query, err = c.query(a); err != nil {
+	o := query.SearchOptions{Tools: c.selector(), Limit: c.limit(), Keep: c.Budget > 0 || c.format() != render.FormatJSON}
+	if o.Query, err = c.query(a); err != nil {
 		return err
 	}
-	in.scope = c.describe() + " in " + in.scope
-	limit, perSession := c.limit(), 0
+	in.Scope = c.describe() + " in " + in.Scope
 	if format := c.format(); c.Limit == nil && format != render.FormatJSON && format != render.FormatCSV {
 		if c.Budget == 0 {
-			limit = screenMatches
+			o.Limit = screenMatches
 		}
 		if len(in.Sessions) > 1 {
-			perSession = screenMatchesPerSession
+			o.PerSession = screenMatchesPerSession
 		}
 	}
-	if err := c.find(in, &finder); err != nil {
+	result, err := query.Search(a.ctx, in.Input, o)
+	if err != nil {
 		return err
-	}
-	var rereadErr error
-	result := finder.Result(perSession, func(s *record.Session, lister *search.Finder) {
-		one := &input{Selection: &store.Selection{Sessions: []*record.Session{s}}, app: a}
-		rereadErr = cmp.Or(rereadErr, one.rescan(lister))
-	})
-	if limit > 0 {
-		result = result.First(limit)
-	}
-	if c.Budget > 0 || c.format() != render.FormatJSON {
-		result = result.Kept()
-	}
-	for i := range result.Sessions {
-		result.Sessions[i].Resume = a.resumeCommand(result.Sessions[i].Source)
 	}
 	err = a.printWithin(c, c.Budget, result.Listed, func(n int) report.Document {
 		first := result.First(n)
 		return in.document("search", first, func() render.View { return report.Search(first, c.Budget > 0, in.showCommand) })
 	})
-	return cmp.Or(rereadErr, err)
+	return cmp.Or(result.Err, err)
 }
 
 // open takes the first word for a target if TEXT is not needed and the word leads to session files.
@@ -104,14 +89,14 @@ func (c *searchCmd) open(a *app) (*input, error) {
 	if needsText && c.Text == "" {
 		return nil, errors.New("search needs the text to find, or --failed or --edited PATH")
 	}
-	info, err := os.Stat(a.store.Abs(c.Text))
+	info, err := os.Stat(a.Store.Abs(c.Text))
 	isPath := err == nil && (info.IsDir() || strings.Contains(c.Text, ".jsonl"))
 	if !needsText && c.Text != "" && (isPath || c.Text == "-") {
-		known := len(a.store.Problems)
-		if sel, err := a.store.Select(a.ctx, store.Request{Targets: []string{c.Text}, Stdin: strings.NewReader("")}); err != nil || len(sel.Sessions) > 0 {
+		known := len(a.Store.Problems)
+		if sel, err := a.Store.Select(a.ctx, store.Request{Targets: []string{c.Text}, Stdin: strings.NewReader("")}); err != nil || len(sel.Sessions) > 0 {
 			c.Text, c.Targets = "", slices.Insert(c.Targets, 0, c.Text)
 		}
-		a.store.Problems = a.store.Problems[:known]
+		a.Store.Problems = a.Store.Problems[:known]
 	}
 	return a.openRecent(c.targetFlags, c.filterFlags, store.Request{})
 }
@@ -123,7 +108,7 @@ func (c *searchCmd) query(a *app) (q search.Query, err error) {
 	}
 	if path := c.Edited; path != "" {
 		if first, _, _ := strings.Cut(filepath.ToSlash(path), "/"); first == "." || first == ".." || first == "~" {
-			path = a.store.Abs(path)
+			path = a.Store.Abs(path)
 		}
 		q.Edited = search.NewPath(path)
 	}
@@ -150,43 +135,4 @@ func (c *searchCmd) describe() string {
 	add(c.Failed, "failures")
 	add(c.Role != nil, strings.Join(c.Role, " or ")+" text")
 	return strings.Join(parts, ", ")
-}
-
-// find decodes only the files that may match. It reports damage only in those that
-// do, or a warning would tell which files hold a secret that was searched for.
-func (c *searchCmd) find(in *input, finder *search.Finder) (err error) {
-	all, sieve := in.Sessions, finder.Sieve()
-	if sieve != nil && len(all) > 1 {
-		if in.Sessions, err = scan.Sift(in.app.ctx, all, in.Skip, search.Reach, sieve.Passes); err != nil {
-			return err
-		}
-		defer func() {
-			in.Sessions = all
-			in.app.problems = slices.DeleteFunc(in.app.problems, func(p record.Problem) bool {
-				return p.Code != record.Unreadable && !finder.Matched(p.File)
-			})
-		}()
-	}
-	only, err := in.selection(c.selectFlags)
-	if err != nil {
-		return err
-	}
-	if only != nil {
-		finder.Tool = func(tool string, request *record.MCPRequest) bool {
-			_, ok := only.NameOf(tool, request)
-			return ok
-		}
-	}
-	return in.scan(finder)
-}
-
-// resumeCommand opens a session in Pi, in its own workspace. It is empty for a file that Pi cannot open.
-func (a *app) resumeCommand(s *record.Session) string {
-	if !a.store.Resumable(s) {
-		return ""
-	}
-	if rest, ok := strings.CutPrefix(s.File, a.store.Home+"/"); ok && a.store.Home != "" {
-		return "pi --session ~/" + shellWord(rest)
-	}
-	return "pi --session " + shellWord(s.File)
 }

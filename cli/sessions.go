@@ -3,6 +3,7 @@ package cli
 import (
 	"piscope/analyze/spend"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -33,14 +34,9 @@ func (c *sessionsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	sessions := c.newSessions(in)
-	if c.Detail {
-		sessions.Prompts = a.redactor
-	}
-	total, err := in.total(sessions)
+	result, err := query.Sessions(a.ctx, in.Input, c.agents(in), c.Sort, c.Detail, c.limit())
 	if err != nil {
 		return err
 	}
-	result := sessions.Result(total, c.Sort, c.limit())
 	return in.print(c, "sessions", result, func() render.View { return report.Sessions(result, c.Sort, c.Detail) })
 }

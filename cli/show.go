@@ -3,12 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
-	"piscope/analyze/branch"
 	"piscope/analyze/turns"
-	"piscope/analyze/work"
-	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -50,21 +47,25 @@ const stepsAround = 4
 
 func (c *showCmd) run(a *app) error {
 	targets, line := c.targetFlags, 0
-	targets.Targets, line = a.store.SplitPlace(c.Targets)
+	targets.Targets, line = a.Store.SplitPlace(c.Targets)
 	if line > 0 && (c.Turns != turnRange{} || c.Failed) {
 		return errors.New("a place chooses its own turn; leave out its line, or --turns and --failed")
 	}
 	if line > 0 && len(targets.Targets) == 0 && a.env.Getenv(sessionVariable) == "" { // only a named file has places without a name
 		return fmt.Errorf("name the session that the line is in, as in `piscope show FILE:%d`", line)
 	}
-	in, err := a.openRequest(targets, filterFlags{}, store.Request{Extent: store.OnlyOne, Line: line})
+	in, err := a.openOne(targets, line)
 	if err != nil {
 		return err
 	}
-	if len(in.Sessions) == 0 {
-		return &store.NotFoundError{Message: in.scope}
+	o := query.ShowOptions{
+		Choice: turns.Choice{First: c.Turns.first, Last: c.Turns.last, Failed: c.Failed, ByCost: c.Sort == "cost", Limit: int(c.Limit), Around: stepsAround},
+		Line:   line, Folds: terminalFolds, Steps: !c.List && c.format() != render.FormatCSV,
 	}
-	result, err := c.read(in, line)
+	if c.Full {
+		o.Folds = turns.Folds{}
+	}
+	result, err := query.Show(a.ctx, in.Input, o)
 	if err != nil {
 		return err
 	}
@@ -76,40 +77,4 @@ func (c *showCmd) run(a *app) error {
 			return report.Show(part, report.ShowOptions{List: c.List, Failed: c.Failed, Asked: line, Command: command})
 		})
 	})
-}
-
-// read chooses turns by their figures in a first pass, and takes their text in a second.
-func (c *showCmd) read(in *input, line int) (turns.Result, error) {
-	choice := turns.Choice{First: c.Turns.first, Last: c.Turns.last, Failed: c.Failed, ByCost: c.Sort == "cost", Limit: int(c.Limit), Around: stepsAround}
-	tree, outline := new(branch.Tree), turns.NewReader(turns.Options{Line: line})
-	if _, err := in.total(work.Entries(tree), outline); err != nil {
-		return turns.Result{}, err
-	}
-	chosen := outline.Result(choice)
-	if s := in.Sessions[0]; line > outline.LastLine()+s.BrokenLines {
-		return chosen, &store.NotFoundError{Message: fmt.Sprintf("%s:%d: the last entry starts at line %d", s.File, line, outline.LastLine())}
-	} else if line > 0 && line <= s.LinesBefore {
-		return chosen, &store.NotFoundError{Message: fmt.Sprintf("%s:%d: session %s starts at line %d", s.File, line, s.ShortID, s.LinesBefore+1)}
-	} else if choice.First > chosen.TurnCount {
-		return chosen, &store.NotFoundError{Message: fmt.Sprintf("%s: --turns: it has %s", s.File, render.Plural(int64(chosen.TurnCount), "turn"))}
-	}
-	active, err := tree.Branch()
-	if err != nil {
-		return chosen, err
-	}
-	options := turns.Options{Branch: active, Folds: &terminalFolds, Line: chosen.Line, Redactor: in.app.redactor}
-	if c.Full {
-		options.Folds = new(turns.Folds)
-	}
-	if !c.List && c.format() != render.FormatCSV {
-		var numbers []int
-		for _, t := range chosen.All() {
-			numbers = append(numbers, t.Number)
-		}
-		slices.Sort(numbers)
-		options.Steps = func(turn int) bool { _, ok := slices.BinarySearch(numbers, turn); return ok }
-	}
-	reader := turns.NewReader(options)
-	err = in.rescan(reader)
-	return reader.Result(choice), err
 }

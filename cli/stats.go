@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"piscope/analyze/spend"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -28,11 +28,9 @@ func (c *statsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	stats, sessions := spend.NewStats(), in.newSessions()
-	total, err := in.total(stats, sessions)
+	result, err := query.Stats(a.ctx, in.Input)
 	if err != nil {
 		return err
 	}
-	result := stats.Result(sessions.Result(total, spend.ByActivity, 1))
-	return in.print(c, "stats", result, func() render.View { return report.Stats(result, a.zone) })
+	return in.print(c, "stats", result, func() render.View { return report.Stats(result, a.Zone) })
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +11,7 @@ import (
 
 	"piscope/analyze/timeline"
 	"piscope/internal/record"
-	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -65,104 +67,67 @@ func (c *timelineCmd) tail() int {
 }
 
 func (c *timelineCmd) run(a *app) error {
-	if c.streams() {
-		return c.stream(a)
+	if c.Follow {
+		if err := c.checkFollow(a); err != nil {
+			return err
+		}
 	}
-	filter, err := c.filter(a)
+	o, err := c.query(a)
 	if err != nil {
 		return err
 	}
-	in, options, err := c.open(a)
+	in, err := a.openOne(c.targetFlags, 0)
 	if err != nil {
 		return err
 	}
-	if c.Event != nil {
-		return printPayload(in, options, int(*c.Event))
+	in.Scope += filterFlags{dateFlags: c.dateFlags}.describe()
+	switch format := c.list().format(); {
+	case c.Event != nil:
+		return printPayload(in, o, int(*c.Event))
+	case c.Follow:
+		return c.follow(in, o)
+	case format == formatChrome:
+		err = c.writeChrome(in, o)
+	case format == formatJSONL:
+		out := bufio.NewWriter(a.env.Stdout)
+		err = stream(a.ctx, func(v *timeline.Event) error { return a.writeEvent(out, v) }, out.Flush,
+			func(ctx context.Context, emit func(*timeline.Event)) error {
+				return query.EachEvent(ctx, in.Input, o, emit)
+			})
+	default:
+		result, err := query.Timeline(a.ctx, in.Input, o)
+		if err != nil {
+			return err
+		}
+		return in.print(c, "timeline", result, func() render.View { return report.Timeline(result) })
 	}
-	filter, err = c.narrow(in, options, filter)
-	if err != nil {
-		return err
+	if err == nil {
+		a.printWarnings()
 	}
-	turns := &timeline.Timeline{Filter: filter, Fold: !c.NoCompact, Tail: c.tail(), Limit: c.list().limit()}
-	if err := in.events(options, turns.Add); err != nil {
-		return err
-	}
-	result := turns.Result()
-	result.File, result.Format = in.Sessions[0].File, in.Sessions[0].Format.String()
-	return in.print(c, "timeline", result, func() render.View { return report.Timeline(result) })
+	return err
 }
 
-// filter is what the flags select, but for --last, which narrow adds.
-func (c *timelineCmd) filter(a *app) (timeline.Filter, error) {
+func (c *timelineCmd) query(a *app) (o query.TimelineOptions, err error) {
 	categories := []string{record.SessionEvents, record.AgentEvents, record.PromptEvents, record.ToolEvents, record.ProviderEvents}
 	for _, name := range c.Category {
 		if !slices.Contains(categories, name) {
-			return timeline.Filter{}, fmt.Errorf("--category: unknown category %q; use one of %s", name, strings.Join(categories, ", "))
+			return o, fmt.Errorf("--category: unknown category %q; use one of %s", name, strings.Join(categories, ", "))
 		}
 	}
-	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.env.Now().In(a.zone))
-	return timeline.Filter{
-		Categories: c.Category, Types: c.Type, Search: c.Search, Redactor: a.redactor, Pane: c.Pane, Since: dates.Since, Until: dates.Until,
+	dates, err := filterFlags{dateFlags: c.dateFlags}.filter(a.now())
+	return query.TimelineOptions{
+		Filter: timeline.Filter{Categories: c.Category, Types: c.Type, Search: c.Search, Pane: c.Pane, Since: dates.Since, Until: dates.Until},
+		Last:   time.Duration(c.Last), AllBranches: c.AllBranches, Detail: c.Detail, Fold: !c.NoCompact, Tail: c.tail(), Limit: c.list().limit(),
 	}, err
 }
 
-// open selects one file and, if it is a session, finds its active branch.
-func (c *timelineCmd) open(a *app) (*input, timeline.EventOptions, error) {
-	options := timeline.EventOptions{Detail: c.Detail, Redactor: a.redactor}
-	in, err := a.open(c.targetFlags, filterFlags{}, store.OnlyOne)
-	if err != nil {
-		return nil, options, err
-	}
-	if len(in.Sessions) == 0 {
-		return nil, options, in.noSessions()
-	}
-	in.scope = strings.Join(append([]string{in.scope}, filterFlags{dateFlags: c.dateFlags}.describe()...), " · ")
-	if c.AllBranches || in.Sessions[0].Trace {
-		return in, options, nil
-	}
-	options.Branch, err = in.activeBranch()
-	return in, options, err
-}
-
-// narrow adds --last to a filter, which takes a pass to find the last event.
-func (c *timelineCmd) narrow(in *input, options timeline.EventOptions, f timeline.Filter) (timeline.Filter, error) {
-	if c.Last == 0 {
-		return f, nil
-	}
-	var last int64
-	err := in.rescan(timeline.NewEventSource(options, func(v *timeline.Event) {
-		if v.Time != nil {
-			last = *v.Time
-		}
-	}))
-	f.Since = max(f.Since, last-time.Duration(c.Last).Milliseconds(), 1)
-	return f, err
-}
-
-// events makes the pass that emits the input's events and keeps its warnings.
-func (in *input) events(options timeline.EventOptions, emit func(*timeline.Event)) error {
-	return in.scan(timeline.NewEventSource(options, emit))
-}
-
-// printPayload prints the payload of the event with a number, whatever the filters.
-func printPayload(in *input, options timeline.EventOptions, number int) error {
-	var payload []byte
-	total := 0
-	err := in.events(options, func(v *timeline.Event) {
-		total = v.Number
-		if total == number {
-			payload = v.MaskedPayload(options.Redactor)
-		}
-	})
+func printPayload(in *input, o query.TimelineOptions, number int) error {
+	payload, err := query.Payload(in.app.ctx, in.Input, o, number)
 	if err != nil {
 		return err
 	}
-	if payload == nil {
-		return &store.NotFoundError{Message: fmt.Sprintf("%s: no event %d; it has %s, numbered from 1",
-			in.Sessions[0].File, number, render.Plural(int64(total), "event"))}
-	}
 	if _, err := fmt.Fprintln(in.app.env.Stdout, escapeUnprintable(record.Indent(string(payload)))); err != nil {
-		return fmt.Errorf("writing the output: %w", err)
+		return outputError(err)
 	}
 	in.app.printWarnings()
 	return nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"piscope/analyze/calls"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -31,25 +32,18 @@ func (c *toolsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	tools := calls.NewTools(a.redactor, c.Errors)
-	tools.Only, err = in.selectTools(c.selectFlags)
+	result, known, err := query.Tools(a.ctx, in.Input, query.ToolsOptions{Only: c.selector(), Errors: c.Errors, Recent: int(c.Recent), Limit: c.limit()})
 	if err != nil {
 		return err
 	}
-	var tallies calls.Tallies
-	if err := in.scan(calls.NewCollector(tools.Call), &tallies); err != nil {
-		return err
-	}
-	result := tools.Result(int(c.Recent), c.limit())
-	view := func() render.View { return report.Tools(result, c.Limit != nil) }
-	if tools.Only != nil {
-		return in.print(c, "tools", result, func() render.View {
-			return report.SelectedTools(view(), in.commandLine("why", nil, selectorFlags(tools.Only.Selector)...))
-		})
-	}
-	known := tallies.CompleteTools(&result)
 	if !known {
 		return in.print(c, "tools", calls.UntoldTools{}, func() render.View { return report.UntoldCalls(report.Tools(result, false)) })
 	}
-	return in.print(c, "tools", result, view)
+	return in.print(c, "tools", result, func() render.View {
+		view := report.Tools(result, c.Limit != nil)
+		if in.Only == nil {
+			return view
+		}
+		return report.SelectedTools(view, in.commandLine("why", nil, query.SelectorFlags(in.Only.Selector)...))
+	})
 }

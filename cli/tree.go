@@ -4,9 +4,10 @@ import (
 	"strings"
 	"time"
 
-	"piscope/analyze/agents"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
+	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -30,20 +31,16 @@ Examples:
 }
 
 func (c *treeCmd) run(a *app) error {
-	in, err := a.openAgents(c.targetFlags, c.filterFlags, true)
+	in, err := a.openRequest(c.targetFlags, c.filterFlags, store.Request{Runtimes: true, Family: true})
 	if err != nil {
 		return err
 	}
-	sessions := c.newSessions(in)
-	total, err := in.total(sessions)
+	result, err := query.Tree(a.ctx, in.Input, c.agents(in), c.limit())
 	if err != nil {
 		return err
 	}
-	result := agents.Tree(sessions, total, c.limit())
 	return in.print(c, "tree", result, func() render.View { return report.AgentTree(result) })
 }
-
-const defaultStaleAfter = 10 * time.Minute
 
 // agentFlags choose whole sessions, runs and runtimes.
 type agentFlags struct {
@@ -54,24 +51,16 @@ type agentFlags struct {
 	StaleAfter *ageFlag        `placeholder:"AGE" help:"An unfinished run is stale after this much silence (default: 10m)."`
 }
 
-// newSessions is the input's accumulator under the flags, which join its heading.
-func (f agentFlags) newSessions(in *input) *spend.Sessions {
-	sessions := in.newSessions()
-	sessions.Filter = spend.AgentFilter{Statuses: f.Status, Parent: f.Parent, Origin: f.Origin, Launcher: f.Launcher}
-	if f.StaleAfter != nil {
-		sessions.Clock.StaleAfter = time.Duration(*f.StaleAfter)
-	}
+// agents is what the flags choose. They join the heading.
+func (f agentFlags) agents(in *input) query.Agents {
 	var statuses []string
 	for _, status := range f.Status {
 		statuses = append(statuses, string(status))
 	}
-	for _, flag := range [][2]string{{"status", strings.Join(statuses, ", ")}, {"parent", f.Parent}, {"origin", f.Origin}, {"launcher", f.Launcher}} {
-		if flag[1] != "" {
-			in.scope += " · " + flag[0] + " " + flag[1]
-		}
-	}
+	in.Scope += described("status", strings.Join(statuses, ", "), "parent", f.Parent, "origin", f.Origin, "launcher", f.Launcher)
 	if f.Launcher != "" && len(in.Runtimes) == 0 {
 		in.app.say(`sessions record no launcher; give saved output of "pi-agents list --json" as a target`)
 	}
-	return sessions
+	filter := spend.AgentFilter{Statuses: f.Status, Parent: f.Parent, Origin: f.Origin, Launcher: f.Launcher}
+	return query.Agents{Filter: filter, StaleAfter: (*time.Duration)(f.StaleAfter)}
 }

@@ -7,6 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -43,14 +44,9 @@ func (c *usageCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	usage := spend.NewUsage(a.zone, c.By...)
-	total, err := in.total(usage)
+	result, err := query.Usage(a.ctx, in.Input, query.UsageOptions{By: c.By, Limit: c.limit(), MaxCost: (*analyze.Dollars)(c.MaxCost), EachRow: byRow})
 	if err != nil {
 		return err
-	}
-	result := usage.Result(total, c.limit())
-	if c.MaxCost != nil {
-		result.Alarm = usage.Alarm(total, analyze.Dollars(*c.MaxCost), byRow)
 	}
 	err = in.print(c, "usage", result, func() render.View { return report.Usage(result) })
 	if result.Alarm != nil && len(result.Alarm.Over) > 0 { // also when the output was closed

@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"piscope/analyze"
-	"piscope/analyze/calls"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
@@ -47,23 +45,10 @@ func (c *whatifCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	history := whatif.NewHistory(a.replayOptions())
-	total, err := in.total(history)
+	result, err := query.Whatif(a.ctx, in.Input, change)
 	if err != nil {
 		return err
 	}
-	for i, name := range change.Without {
-		known := history.Names.Known()
-		at := slices.IndexFunc(known, func(server string) bool { return calls.SameServer(server, name) })
-		switch {
-		case at >= 0:
-			change.Without[i] = known[at]
-		case !history.Names.Declares(name):
-			a.printWarnings() // a damaged file may be why
-			return &store.NotFoundError{Message: unknownServer("--without", name, known)}
-		}
-	}
-	result := history.Result(total, change)
 	return in.print(c, "whatif", result, func() render.View { return report.Whatif(result, in.commandLine) })
 }
 
@@ -82,37 +67,5 @@ func (c *whatifCmd) change(a *app) (whatif.Change, error) {
 	if c.UseModel == nil {
 		return change, nil
 	}
-	switch info := a.store.Model(change.Model); {
-	case info.ListPrices != nil:
-		return change, nil
-	case info.Window > 0:
-		return change, fmt.Errorf("--use-model: %s has no price; give it a cost in models.json", change.Model)
-	}
-	return change, &store.NotFoundError{Message: fmt.Sprintf("--use-model: no model %q; near names: %s",
-		change.Model, strings.Join(nearest(change.Model, a.store.ModelNames()), ", "))}
-}
-
-// nearest lists the few names that are most like a mistyped one: those that hold it,
-// then those that take the fewest edits.
-func nearest(typed string, names []string) []string {
-	const most = 5
-	typed = strings.ToLower(typed)
-	distance := make(map[string]int, len(names))
-	for _, name := range names {
-		lower := strings.ToLower(name)
-		distance[name] = editDistance(typed, lower)
-		if !strings.Contains(lower, typed) {
-			distance[name] += 1000
-		}
-	}
-	names = slices.Clone(names)
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(distance[a], distance[b]) })
-	return analyze.First(names, most)
-}
-
-func (a *app) replayOptions() whatif.Options {
-	return whatif.Options{
-		Models: a.models(nil), Zone: a.zone, Redactor: a.redactor,
-		Policy: func(model, workspace string) record.Policy { return a.store.Policy(model, workspace, false) },
-	}
+	return change, a.CheckPriced(change.Model)
 }

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"piscope/analyze/why"
 	"piscope/internal/store"
+	"piscope/query"
 	"piscope/render"
 	"piscope/report"
 )
-
-// whyItems is how many single items are listed unless --limit says otherwise.
-const whyItems = 20
 
 type whyCmd struct {
 	targetFlags
@@ -35,23 +32,13 @@ func (c *whyCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	items := whyItems
+	items := query.WhyItems
 	if c.Limit != nil {
 		items = int(*c.Limit)
 	}
-	only, err := in.selectTools(c.selectFlags)
+	result, err := query.Why(a.ctx, in.Input, c.selector(), items, report.Phrasing(in.commandLine))
 	if err != nil {
 		return err
 	}
-	why := why.New(why.Options{Options: a.replayOptions(), Items: items, Only: only})
-	total, err := in.total(why)
-	if err != nil {
-		return err
-	}
-	result := why.Result(total, report.Phrasing(in.commandLine))
 	return in.print(c, "why", result, func() render.View { return report.Why(result, c.All || c.Limit != nil) })
-}
-
-func (a *app) newWhy(items int, pathsOnly bool) *why.Analysis {
-	return why.New(why.Options{Options: a.replayOptions(), Items: items, PathsOnly: pathsOnly})
 }

@@ -202,3 +202,14 @@ func PlainText(r *redact.Redactor, text string) string {
 		return cleanRune(c)
 	}, strings.TrimSuffix(text, "\n")) + "\n"
 }
+
+// ShellWord quotes s if a POSIX shell would split or expand it.
+func ShellWord(s string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:,+@", r)
+	}
+	if s != "" && !strings.ContainsFunc(s, special) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

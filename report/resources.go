@@ -9,9 +9,6 @@ import (
 	"piscope/render"
 )
 
-// PromptNotRecorded explains a session that holds no prompt.
-const PromptNotRecorded = "The prompt and tools are not recorded in this session; Pi stores them from 0.86 on."
-
 // Resources lays out the tools, skills and memory files at one entry.
 func Resources(r window.ResourcesResult) render.View {
 	v := render.View{Title: "Resources", CSV: resourcesCSV(r)}
@@ -36,7 +33,7 @@ func Resources(r window.ResourcesResult) render.View {
 	if r.PromptRecorded {
 		v.Add(render.Note{Text: "Sizes are chars/4 estimates. Calls and uses count this branch only.", Tone: render.Dim})
 	} else {
-		v.Add(render.Note{Text: PromptNotRecorded, Tone: render.Dim})
+		v.Add(render.Note{Text: window.PromptNotRecorded, Tone: render.Dim})
 	}
 	return v
 }
@@ -124,7 +121,7 @@ func resourcesCSV(r window.ResourcesResult) *render.Table {
 // ResourceChanges lays out the changes to the prompt and tools, then any diffs.
 func ResourceChanges(r window.ResourcesResult) render.View {
 	v := render.View{Title: "Prompt changes"}
-	t := &render.Table{Empty: PromptNotRecorded, Columns: []render.Column{
+	t := &render.Table{Empty: window.PromptNotRecorded, Columns: []render.Column{
 		{Name: "Line"}, {Name: "Time"}, {Name: "Change", Key: "tokenChange"}, {Name: "Tokens"},
 		{Name: "What", Fit: render.Wrap}, {Name: "Diff", Only: render.CSVOnly},
 	}}
@@ -166,7 +163,7 @@ func describeNames(noun string, c branch.NameChanges) (phrases []string) {
 func SystemPrompt(r window.ResourcesResult) render.View {
 	v := render.View{Title: "System prompt", CSV: &render.Table{Columns: []render.Column{{Name: "Prompt"}}}}
 	if r.Prompt == nil {
-		v.Add(render.Note{Text: PromptNotRecorded})
+		v.Add(render.Note{Text: window.PromptNotRecorded})
 		return v
 	}
 	v.CSV.Add(render.Text(*r.Prompt))

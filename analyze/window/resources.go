@@ -211,3 +211,6 @@ func (r *Resources) Changes(mask *redact.Redactor, diffs bool) []ResourceChange 
 func estimatedSize(name string, units int) NamedSize {
 	return NamedSize{name, int64(tokenize.FromUnits(units))}
 }
+
+// PromptNotRecorded explains a session that holds no prompt.
+const PromptNotRecorded = "The prompt and tools are not recorded in this session; Pi stores them from 0.86 on."

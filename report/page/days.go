@@ -18,12 +18,7 @@ type DaySpend struct {
 	Sessions [][3]float64 `json:"sessions"`
 }
 
-// DayDimensions groups usage for DaySpends.
-func DayDimensions(by spend.Dimension) []spend.Dimension {
-	return []spend.Dimension{spend.Day, by, spend.Session, spend.File}
-}
-
-// DaySpends shortens usage by DayDimensions.
+// DaySpends shortens usage by day, a key, session and file.
 func DaySpends(r spend.UsageResult, sessions []spend.SessionRow) []DaySpend {
 	index := make(map[[2]string]int, len(sessions))
 	for i, s := range sessions {

@@ -6,14 +6,12 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/agents"
-	"piscope/analyze/cache"
-	"piscope/analyze/calls"
 	"piscope/analyze/carry"
 	"piscope/analyze/spend"
 	"piscope/analyze/timeline"
-	"piscope/analyze/why"
 	"piscope/analyze/window"
 	"piscope/internal/record"
+	"piscope/query"
 	"piscope/report"
 )
 
@@ -34,18 +32,12 @@ type Data struct {
 	Zone   string `json:"zone"`
 	Offset int    `json:"offset"`
 
-	Stats spend.StatsResult `json:"stats"`
-	Why   why.Result        `json:"why"`
-	Cache cache.Result      `json:"cache"`
-	Tools calls.ToolsResult `json:"tools"`
-	MCP   calls.MCPResult   `json:"mcp"`
+	query.Findings
 	// SourceTitles and ItemTitles word Why's sources and items, in order.
 	SourceTitles []string `json:"sourceTitles"`
 	ItemTitles   []string `json:"itemTitles"`
 	// SourceItems is the costliest items of each of Why's sources, in order.
 	SourceItems [][]SourceItem `json:"sourceItems"`
-	// FailedCalls is the latest of each of the Tools.
-	FailedCalls []FailedCall `json:"failedCalls"`
 
 	// Exactly one of these is set.
 	History *History `json:"history"`

@@ -6,21 +6,18 @@ import (
 	"piscope/report"
 )
 
-// ItemsPerSource is how many items the heaviest sources list.
-const ItemsPerSource = 10
-
 // A SourceItem is one of the costliest items of a source.
 type SourceItem struct {
 	why.CostlyItem
 	Title string `json:"title"`
 }
 
-// SourceItems words the items of each source. A history can have hundreds of
+// sourceItems words the items of each source. A history can have hundreds of
 // sources, so the light ones list fewer.
-func SourceItems(w *why.Analysis, sources []why.SourceCost) [][]SourceItem {
+func sourceItems(sources [][]why.CostlyItem) [][]SourceItem {
 	const heavy, few = 30, 2
 	lists := make([][]SourceItem, len(sources))
-	for i, items := range w.SourceItems(sources) {
+	for i, items := range sources {
 		if i >= heavy {
 			items = analyze.First(items, few)
 		}

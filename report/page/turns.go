@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"piscope/analyze"
-	"piscope/analyze/branch"
 	"piscope/analyze/turns"
 	"piscope/internal/record"
-	"piscope/internal/redact"
 )
 
 // These bounds keep a page small enough to open at once and to attach.
@@ -57,15 +55,6 @@ type Step struct {
 	Nested         []turns.NestedCall `json:"nested,omitzero"`
 	Result         *Step              `json:"result,omitzero"`
 	ResultFiltered bool               `json:"resultFiltered,omitzero"`
-}
-
-// NewTurnReader reads the conversation of a page. Without rules it keeps no text.
-func NewTurnReader(active *branch.Branch, r *redact.Redactor, rules turns.Rules) *turns.Reader {
-	o := turns.Options{Branch: active, Steps: func(int) bool { return true }, Redactor: r, Sharing: rules, Budget: mostTurnText}
-	if rules != nil {
-		o.Folds = &pageFolds
-	}
-	return turns.NewReader(o)
 }
 
 // Turns is every turn that r has read, with the last mostSteps of their steps.

@@ -1,4 +1,4 @@
-package page
+package query
 
 import (
 	"cmp"
@@ -18,13 +18,13 @@ type FailedCall struct {
 	record.Position
 }
 
-// FailedCalls keeps the latest failures of each tool.
-type FailedCalls struct {
+// failedCalls keeps the latest failures of each tool.
+type failedCalls struct {
 	byTool analyze.Table[string, []FailedCall] // latest first
 }
 
 // Call notes a call if it failed.
-func (f *FailedCalls) Call(c *calls.Call) {
+func (f *failedCalls) Call(c *calls.Call) {
 	if c.Status != record.CallError {
 		return
 	}
@@ -35,7 +35,7 @@ func (f *FailedCalls) Call(c *calls.Call) {
 }
 
 // Of lists those of some tools.
-func (f *FailedCalls) Of(tools []calls.ToolRow) (all []FailedCall) {
+func (f *failedCalls) Of(tools []calls.ToolRow) (all []FailedCall) {
 	for _, tool := range tools {
 		all = append(all, *f.byTool.At(tool.Name)...)
 	}

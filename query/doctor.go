@@ -1,0 +1,47 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/analyze/doctor"
+)
+
+// Doctor runs every analysis in one pass, then looks up what no session records.
+func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasing) (doctor.Result, error) {
+	examiner, tools, mcp, cache := &doctor.Examiner{Models: in.models(c.Window)}, calls.NewTools(in.Redactor, false), calls.NewMCP(false), in.newCache()
+	var tallies calls.Tallies
+	total, err := in.total(ctx, examiner, mcp, cache, &tallies, calls.NewCollector(examiner.Call, tools.Call, mcp.Call))
+	if err != nil {
+		return doctor.Result{}, err
+	}
+	facts := examiner.Facts()
+	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result(0), cache.Result(total, 0)
+	tallies.CompleteTools(&facts.Tools)
+	tallies.CompleteMCP(&facts.MCP)
+	if err := c.readConfiguration(in, facts.Contexts); err != nil {
+		return doctor.Result{}, err
+	}
+	facts.Problems, facts.Exports = in.Warnings(), in.Exports.List
+	return doctor.Diagnose(facts, say), nil
+}
+
+// readConfiguration reads what other commands would, for the warnings alone.
+func (c WindowSettings) readConfiguration(in *Input, contexts []doctor.ContextUse) error {
+	in.Store.Model("")
+	workspaces := []string{""} // the global files, even with no session
+	for _, use := range contexts {
+		in.Store.Policy(use.Model, use.Session.Cwd, c.TrustProject)
+		workspaces = append(workspaces, use.Session.Cwd)
+	}
+	slices.Sort(workspaces)
+	for _, dir := range slices.Compact(workspaces) {
+		in.Store.Policy("", dir, c.TrustProject)
+		if _, err := in.Store.ContextConfig(dir, "", c.TrustProject); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package query
+
+import (
+	"context"
+	"errors"
+
+	"piscope/export"
+	"piscope/internal/record"
+)
+
+// Export writes copies of the input that are fit to share.
+func Export(ctx context.Context, in *Input, o export.Options) (r export.Result, err error) {
+	x := in.newExporter(in.Sessions)
+	if x.Empty() {
+		return r, ExplainedError{notFound("nothing to export: %s", in.Scope)}
+	}
+	r, err = x.Write(ctx, o)
+	in.Redactor = x.Redactor() // what is printed names files too
+	in.Warn(x.Problems()...)
+	if errors.Is(err, export.ErrEmptyRange) {
+		err = notFound("nothing to export: %v", err)
+	}
+	if err != nil {
+		return r, ExplainedError{err}
+	}
+	return r, nil
+}
+
+func (in *Input) newExporter(sessions []*record.Session) *export.Exporter {
+	return export.New(sessions, export.Env{
+		Home: in.Store.Home, Abs: in.Store.Abs, Literals: in.Literals, Workers: in.Workers,
+		Progress: func(sessions []*record.Session) (func(int64), func()) { return in.Progress(sessions, nil) },
+	})
+}
+
+// learnSecrets makes the run mask each secret of sessions wherever it appears,
+// as an export does.
+func (in *Input) learnSecrets(ctx context.Context, sessions []*record.Session) error {
+	x := in.newExporter(sessions)
+	err := x.Learn(ctx)
+	in.Redactor = x.Redactor()
+	return err
+}

@@ -1,0 +1,167 @@
+// Package query answers each question that piscope can be asked. A Reader opens an
+// Input, and a function for each question makes the passes over it that it needs.
+//
+// A question's warnings are left with the Reader. A result that comes with an error
+// is of no use. A Reader and its inputs serve one question at a time.
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"piscope/analyze"
+	"piscope/analyze/calls"
+	"piscope/analyze/spend"
+	"piscope/analyze/work"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/internal/scan"
+	"piscope/internal/store"
+)
+
+// A Reader opens one user's sessions, and keeps the warnings that they raise.
+type Reader struct {
+	Store *store.Store
+	// Redactor is replaced by one that knows more when a question learns secrets.
+	Redactor *redact.Redactor
+	Literals []string // the secrets that Redactor starts from
+	Zone     *time.Location
+	Now      func() time.Time
+	Workers  int // 0 is one a core
+	// Progress is called at the start of each pass.
+	Progress func(sessions []*record.Session, skip map[*record.Session]bool) (advance func(bytes int64), done func())
+
+	problems []record.Problem
+}
+
+// Warn notes problems.
+func (r *Reader) Warn(problems ...record.Problem) { r.problems = append(r.problems, problems...) }
+
+// Warnings is every problem met so far.
+func (r *Reader) Warnings() []record.Problem { return slices.Concat(r.Store.Problems, r.problems) }
+
+// An ExplainedError is one that the warnings may explain, so they are to be shown with it.
+type ExplainedError struct{ error }
+
+func (e ExplainedError) Unwrap() error { return e.error }
+
+// An AmbiguousError is a name other than a session's that fits several things.
+type AmbiguousError struct{ error }
+
+func notFound(format string, args ...any) error {
+	return &store.NotFoundError{Message: fmt.Sprintf(format, args...)}
+}
+
+// An Input is the files and entries that a question is about.
+type Input struct {
+	*Reader
+	*store.Selection
+	Filter scan.Filter
+	// Scope is the input in words, for a heading. A question that narrows it adds to them.
+	Scope string
+	// Only is the tools that a question was narrowed to, or nil.
+	Only *calls.Selection
+	// Exports is what debug exports told the last pass.
+	Exports analyze.Exports
+}
+
+// Open finds the files that req asks for, and reads their headers.
+func (r *Reader) Open(ctx context.Context, req store.Request, filter scan.Filter) (*Input, error) {
+	selection, err := r.Store.Select(ctx, req)
+	return &Input{Reader: r, Selection: selection, Filter: filter}, err
+}
+
+// over is an input of those sessions alone, with no filter.
+func (r *Reader) over(sessions ...*record.Session) *Input {
+	return &Input{Reader: r, Selection: &store.Selection{Sessions: sessions}}
+}
+
+// scan runs the consumers over the input and keeps the warnings.
+func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
+	advance, done := in.Progress(in.Sessions, in.Skip)
+	defer done()
+	in.Exports.List = nil
+	if slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.TotalsOnly }) {
+		consumers = append(consumers, work.Entries(&in.Exports))
+	}
+	const mostWorkers = 256
+	models := in.models(0)
+	options := scan.Options{
+		Filter: in.Filter, Known: in.Known, Skip: in.Skip, Workers: min(in.Workers, mostWorkers), Progress: advance,
+		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
+	}
+	problems, err := scan.Run(ctx, in.Sessions, options, work.NewReader(consumers...))
+	for _, p := range problems {
+		if p.Code != record.Unreadable || !slices.Contains(in.problems, p) { // an earlier pass may have met it
+			in.Warn(p)
+		}
+	}
+	return cmp.Or(err, in.vanished(problems))
+}
+
+// vanished is an error if the only file was removed after its header was read.
+func (in *Input) vanished(problems []record.Problem) error {
+	if len(in.Sessions) != 1 || !slices.ContainsFunc(problems, func(p record.Problem) bool { return p.Message == scan.Removed }) {
+		return nil
+	}
+	return fmt.Errorf("%s: %s", in.Sessions[0].File, scan.Removed)
+}
+
+// TotalsOnly reports whether there are files, and none has messages.
+func (in *Input) TotalsOnly() bool {
+	return len(in.Sessions) > 0 && !slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return !s.TotalsOnly })
+}
+
+// total is scan for a command that reports spend.
+func (in *Input) total(ctx context.Context, consumers ...work.Consumer) (analyze.Total, error) {
+	var totals analyze.Totals
+	err := in.scan(ctx, append(consumers, work.Entries(&totals))...)
+	in.Warn(totals.Problems()...)
+	return totals.Result(), err
+}
+
+// newSessions lists the input's sessions when it is scanned.
+func (in *Input) newSessions() *spend.Sessions {
+	f := in.Filter
+	return &spend.Sessions{
+		Narrowed: cmp.Or(f.Since, f.Until) != 0 || f.Model != "", Runtimes: in.Runtimes,
+		Clock: spend.Clock{Now: in.Now().UnixMilli(), StaleAfter: defaultStaleAfter},
+	}
+}
+
+// Notes says what each format among the input lacks.
+func (in *Input) Notes() []string {
+	var notes []string
+	for _, s := range in.Sessions {
+		if lacks := s.Lacks; lacks != "" && !s.OutOfScope && !slices.Contains(notes, lacks) {
+			notes = append(notes, lacks)
+		}
+	}
+	return notes
+}
+
+// rescan makes a further pass. Its warnings would only repeat another pass's,
+// but for those of a file that has become unreadable.
+func (in *Input) rescan(ctx context.Context, consumers ...work.Consumer) error {
+	kept := len(in.problems)
+	err := in.scan(ctx, consumers...)
+	unreadable := slices.DeleteFunc(in.problems[kept:], func(p record.Problem) bool { return p.Code != record.Unreadable })
+	in.problems = in.problems[:kept+len(unreadable)]
+	return err
+}
+
+// models looks up windows and prices, each once. window is the user's, or 0.
+func (in *Input) models(window int64) analyze.Models {
+	known := make(map[string]record.ModelInfo)
+	return analyze.Models{GivenWindow: window, Lookup: func(key string) record.ModelInfo {
+		info, ok := known[key]
+		if !ok {
+			info = in.Store.Model(key)
+			known[key] = info
+		}
+		return info
+	}}
+}

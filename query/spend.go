@@ -1,0 +1,100 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"piscope/analyze"
+	"piscope/analyze/agents"
+	"piscope/analyze/cache"
+	"piscope/analyze/spend"
+)
+
+// Stats sums up the input.
+func Stats(ctx context.Context, in *Input) (spend.StatsResult, error) {
+	stats, sessions := spend.NewStats(), in.newSessions()
+	total, err := in.total(ctx, stats, sessions)
+	return stats.Result(sessions.Result(total, spend.ByActivity, 1)), err
+}
+
+// UsageOptions group spend, and may set a limit on it.
+type UsageOptions struct {
+	By      []spend.Dimension
+	Limit   int // of rows; 0 is none, here and in every question
+	MaxCost *analyze.Dollars
+	EachRow bool // MaxCost holds for each row, not for the total
+}
+
+// Usage groups spend.
+func Usage(ctx context.Context, in *Input, o UsageOptions) (spend.UsageResult, error) {
+	usage := spend.NewUsage(in.Zone, o.By...)
+	total, err := in.total(ctx, usage)
+	result := usage.Result(total, o.Limit)
+	if o.MaxCost != nil {
+		result.Alarm = usage.Alarm(total, *o.MaxCost, o.EachRow)
+	}
+	return result, err
+}
+
+const defaultStaleAfter = 10 * time.Minute
+
+// Agents chooses whole sessions, runs and runtimes.
+type Agents struct {
+	Filter     spend.AgentFilter
+	StaleAfter *time.Duration // nil for the default
+}
+
+func (g Agents) newSessions(in *Input) *spend.Sessions {
+	sessions := in.newSessions()
+	sessions.Filter = g.Filter
+	if g.StaleAfter != nil {
+		sessions.Clock.StaleAfter = *g.StaleAfter
+	}
+	return sessions
+}
+
+// Sessions lists sessions. With prompts, one that has no name shows its first prompt.
+func Sessions(ctx context.Context, in *Input, g Agents, order spend.SessionOrder, prompts bool, limit int) (spend.SessionsResult, error) {
+	sessions := g.newSessions(in)
+	if prompts {
+		sessions.Prompts = in.Redactor
+	}
+	total, err := in.total(ctx, sessions)
+	return sessions.Result(total, order, limit), err
+}
+
+// Tree puts sessions under what started them.
+func Tree(ctx context.Context, in *Input, g Agents, limit int) (agents.TreeResult, error) {
+	sessions := g.newSessions(in)
+	total, err := in.total(ctx, sessions)
+	return agents.Tree(sessions, total, limit), err
+}
+
+// Cache lists the costliest cache misses.
+func Cache(ctx context.Context, in *Input, limit int) (cache.Result, error) {
+	misses := in.newCache()
+	total, err := in.total(ctx, misses)
+	return misses.Result(total, limit), err
+}
+
+// newCache prices misses from the user's models and the catalog.
+func (in *Input) newCache() *cache.Tracker {
+	return cache.NewTracker(in.models(0))
+}
+
+// RequestFacts emits a row for each request.
+func RequestFacts(ctx context.Context, in *Input, emit func(*spend.RequestFact)) error {
+	_, err := in.total(ctx, &spend.RequestFacts{Emit: emit})
+	return err
+}
+
+// CallFacts emits a row for each call.
+func CallFacts(ctx context.Context, in *Input, emit func(*spend.CallFact)) error {
+	return in.scan(ctx, spend.NewCallFacts(emit))
+}
+
+// SessionFacts emits a row for each session.
+func SessionFacts(ctx context.Context, in *Input, emit func(*spend.SessionFact)) error {
+	_, err := in.total(ctx, &spend.SessionFacts{Emit: emit, Narrowed: in.newSessions().Narrowed})
+	return err
+}
