@@ -181,9 +181,14 @@ func (t *transcript) call(b *record.Block) {
 		t.size(b.Args.Units)
 		return
 	}
-	args := analyze.ReadArguments(b.Tool, t.uncut.Arguments(b.Args.Raw))
-	t.heading("### ", "Call", t.rules.Text(b.Tool), t.rules.Text(args.Path))
-	t.m.Prose(render.Prose{Text: t.rules.Text(args.Body), Code: true, Diff: args.Diff})
+	masked := t.uncut.Arguments(b.Args.Raw)
+	in := b.Args.InputOf(masked)
+	body, isDiff := analyze.Body(in)
+	if body == "" {
+		body, in.Path = masked, ""
+	}
+	t.heading("### ", "Call", t.rules.Text(b.Tool), t.rules.Text(in.Path))
+	t.m.Prose(render.Prose{Text: t.rules.Text(body), Code: true, Diff: isDiff})
 }
 
 func (t *transcript) text(text record.Text, code bool) {

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/internal/record"
 	"piscope/render"
 )
 
@@ -108,10 +109,10 @@ func failureBlocks(r calls.ToolsResult, all bool) []render.Block {
 }
 
 func subjectLabel(tool string) string {
-	switch tool {
-	case "bash", "powershell":
+	switch record.ActionOf(tool) {
+	case record.Shell:
 		return "Command"
-	case "read", "edit", "write", "ls":
+	case record.Read, record.Edit, record.Write, record.List:
 		return "Path"
 	}
 	return "Subject"

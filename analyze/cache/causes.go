@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/internal/record"
 )
 
 // explain names what differs between the request that missed and the one before.
@@ -48,10 +49,12 @@ func (m *Miss) rewrote(section string) bool {
 	switch section {
 	case "model":
 		return m.Models != nil
-	case "tools", "rules", "codemode", "mcp_servers":
+	case "tools", "rules", record.Codemode, record.ServersSection:
 		return m.Tools != nil
 	case "skills": // names the tool that reads a skill, and is left out without one
-		isReader := func(tool string) bool { return tool == "read" || tool == "bash" }
+		isReader := func(tool string) bool {
+			return record.ActionOf(tool) == record.Read || record.ActionOf(tool) == record.Shell
+		}
 		return m.Tools != nil && slices.ContainsFunc(slices.Concat(m.Tools.Added, m.Tools.Removed), isReader)
 	}
 	return false

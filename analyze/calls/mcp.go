@@ -171,7 +171,7 @@ func targetOf(c *Call) (t mcpTarget, ok bool) {
 	switch {
 	case c.Tool == record.ProxyTool && !t.proxied:
 		t.request = record.ProxyTool + " " + cmp.Or(analyze.OrZero(c.MCP).Mode, analyze.UnknownKey)
-	case c.Tool == "tool_search", IsResourceTool(c.Tool):
+	case c.Tool == record.ToolSearch, record.IsResourceTool(c.Tool):
 		t.request = c.Tool
 	}
 	return t, t.request != "" || t.reachesTool()

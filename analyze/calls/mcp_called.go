@@ -1,7 +1,6 @@
 package calls
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -10,14 +9,6 @@ import (
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
-
-const readResource = "read_mcp_resource"
-
-// IsResourceTool reports whether name is one of the tools that Pi gives all
-// servers' resources, and so belongs to no one server.
-func IsResourceTool(name string) bool {
-	return name == readResource || name == "list_mcp_resources" || name == "list_mcp_resource_templates"
-}
 
 // An mcpAsk is what a call says of the server that it went to.
 type mcpAsk struct {
@@ -29,10 +20,8 @@ func (n *MCPNames) noteCalls(e *work.Step) {
 	for i := range e.Blocks {
 		switch b := &e.Blocks[i]; {
 		case b.Kind != record.CallBlock:
-		case b.Tool == readResource:
-			var args struct{ Server string }
-			_ = json.Unmarshal(b.Args.Raw, &args) // else the server stays unknown
-			n.noteCall(b.Tool, &record.MCPRequest{Server: args.Server})
+		case b.Tool == record.ReadResource:
+			n.noteCall(b.Tool, &record.MCPRequest{Server: b.Args.Input().Server})
 		default:
 			n.noteCall(b.Tool, b.MCP)
 		}
@@ -53,7 +42,7 @@ func (n *MCPNames) noteCalls(e *work.Step) {
 
 func (n *MCPNames) noteCall(tool string, request *record.MCPRequest) {
 	route := routeOf(tool, request)
-	use := route.reachesTool() || tool == readResource || n.recorded[tool].Server != ""
+	use := route.reachesTool() || tool == record.ReadResource || n.recorded[tool].Server != ""
 	if use || route.said.Server != "" {
 		n.asked.At(mcpAsk{route, use})
 	}
@@ -82,7 +71,7 @@ func (n *MCPNames) indexed() *serverIndex {
 		case !ask.use:
 		case known != "":
 			keys = []string{ServerKey(known)}
-		case ask.name == readResource:
+		case ask.name == record.ReadResource:
 			x.anyCalled = true
 		case ask.proxied:
 			keys, proxiedTools[ask.said.Tool] = leadingKeys(ask.said.Tool, "_"), true

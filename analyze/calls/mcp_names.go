@@ -41,7 +41,7 @@ func routeOf(tool string, request *record.MCPRequest) mcpRoute {
 
 // reachesTool reports whether the call alone shows that it was bound for a server's tool.
 func (r mcpRoute) reachesTool() bool {
-	return r.proxied || record.IsMCP(r.name) || r.said.Server != "" && r.name != record.ProxyTool && !IsResourceTool(r.name)
+	return r.proxied || record.IsMCP(r.name) || r.said.Server != "" && r.name != record.ProxyTool && !record.IsResourceTool(r.name)
 }
 
 type serverSpelling struct {

@@ -94,7 +94,7 @@ func (s *Selection) matches(tool string) bool {
 func (s *Selection) KnownTools() []string {
 	known := maps.Clone(s.seen)
 	for _, ask := range s.Names.asked.Keys {
-		if ask.use && ask.name != readResource && (ask.proxied || !record.IsMCP(ask.name)) {
+		if ask.use && ask.name != record.ReadResource && (ask.proxied || !record.IsMCP(ask.name)) {
 			known[piName(ask.name, s.Names.resolveCall(ask.mcpRoute))] = true
 		}
 	}

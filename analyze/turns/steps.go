@@ -116,15 +116,16 @@ func (r *Reader) describeCall(s *Step, b *record.Block, workspace string, fold F
 		raw, workspace = []byte(r.Sharing.Arguments(raw)), r.Sharing.Text(workspace)
 	}
 	masked := string(r.Redactor.JSON(raw))
-	args := analyze.ReadArguments(b.Tool, masked)
-	if args.Body == masked {
-		if inline, ok := inlineArguments(masked, workspace); ok {
-			s.Subject = inline
-			return
-		}
-		args.Body = spread(masked)
+	in := b.Args.InputOf(masked)
+	body, isDiff := analyze.Body(in)
+	switch {
+	case body != "":
+		s.Subject, s.Diff, s.Text = analyze.RelativeTo(workspace, in.Path), isDiff, r.text(body, fold)
+	case strings.HasPrefix(masked, "{") && len(masked) <= 2*analyze.SubjectLength:
+		s.Subject = inlineArguments(in, workspace)
+	default:
+		s.Text = r.text(spread(masked), fold)
 	}
-	s.Subject, s.Diff, s.Text = analyze.RelativeTo(workspace, args.Path), args.Diff, r.text(args.Body, fold)
 }
 
 // spread indents JSON for reading, with each short list on one line.
@@ -135,21 +136,16 @@ func spread(json string) string {
 	return gjson.Get(json, "@pretty").Raw
 }
 
-// inlineArguments puts arguments on one line, as "src/a.go limit=20", if they fit.
-func inlineArguments(args, workspace string) (string, bool) {
-	object := gjson.Parse(args)
-	if !object.IsObject() || len(args) > 2*analyze.SubjectLength {
-		return "", false
-	}
+// inlineArguments puts arguments on one line, as "src/a.go limit=20".
+func inlineArguments(in record.Input, workspace string) string {
 	var words []string
-	for key, value := range object.ForEach {
-		if key.Str == "path" && value.Type == gjson.String {
-			words = slices.Insert(words, 0, analyze.RelativeTo(workspace, value.Str))
-		} else {
-			words = append(words, key.Str+"="+value.Raw)
-		}
+	if in.Path != "" {
+		words = append(words, analyze.RelativeTo(workspace, in.Path))
 	}
-	return strings.Join(words, " "), true
+	for _, a := range in.Others {
+		words = append(words, a.Name+"="+a.JSON)
+	}
+	return strings.Join(words, " ")
 }
 
 func (r *Reader) outcome(e *work.Step) *Outcome {

@@ -8,7 +8,6 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/analyze/cache"
-	"piscope/analyze/calls"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -242,7 +241,7 @@ func (h *History) declaredBy(v *branch.PromptVersion) *declared {
 		switch {
 		case o.Kind == analyze.MCPSchema:
 			d.tools = append(d.tools, declaredTool{o.Name, tokens})
-		case o.Kind == analyze.ToolSchema && calls.IsResourceTool(o.Name), o == analyze.Origin{Kind: analyze.PromptText, Name: record.ServersSection},
+		case o.Kind == analyze.ToolSchema && record.IsResourceTool(o.Name), o == analyze.Origin{Kind: analyze.PromptText, Name: record.ServersSection},
 			o == analyze.Origin{Kind: analyze.PromptText, Name: record.CodemodeServers}:
 			d.shared += tokens
 		}

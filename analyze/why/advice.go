@@ -112,10 +112,10 @@ func (c *counsel) largeResults() {
 	}
 	for tool, e := range c.oversized.All {
 		step := "Ask for less in each call, or call it from a codemode script that returns only what matters."
-		switch tool {
-		case "read":
+		switch record.ActionOf(tool) {
+		case record.Read:
 			step = "Say in AGENTS.md to search large files first, and to read them with offset and limit."
-		case "bash":
+		case record.Shell:
 			step = "Say in AGENTS.md to pipe long output through tail or grep, or to send it to a file."
 		}
 		c.advise(ruleOversized, tool, e.burden, e.at(), step, "%s of %s had %s tokens or more. The worst: %s.",

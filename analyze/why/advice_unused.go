@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"piscope/analyze"
-	"piscope/analyze/calls"
 	"piscope/analyze/whatif"
+	"piscope/internal/record"
 )
 
 // idle is a group of tools or skills that many requests carried for nothing.
@@ -30,9 +30,6 @@ func (c *counsel) named(names []string, noun string) string {
 	return fmt.Sprintf("%s (%s)", c.say.Plural(int64(len(names)), noun), analyze.Listed(names, c.say))
 }
 
-// builtinTools are those that "defaultTools" can leave out. It has no hold on an extension's.
-var builtinTools = []string{"read", "bash", "powershell", "edit", "write", "grep", "find", "ls"}
-
 func (c *counsel) unusedTools() {
 	var builtin, other, skills idle
 	for o, e := range c.standing.All {
@@ -40,9 +37,9 @@ func (c *counsel) unusedTools() {
 		case o.Kind == analyze.Skill:
 			skills.consider(o.Name, e, c.used[o])
 		case o.Kind != analyze.ToolSchema:
-		case slices.Contains(builtinTools, o.Name):
+		case record.IsBuiltin(o.Name): // "defaultTools" has no hold on an extension's
 			builtin.consider(o.Name, e, c.used[o])
-		case !calls.IsResourceTool(o.Name) || slices.ContainsFunc(c.history.Names.Known(), c.history.Names.Called): // else they go with the last server
+		case !record.IsResourceTool(o.Name) || slices.ContainsFunc(c.history.Names.Known(), c.history.Names.Called): // else they go with the last server
 			other.consider(o.Name, e, c.used[o])
 		}
 	}

@@ -10,7 +10,8 @@ const (
 	OtherAction Action = iota
 	Read               // returns a file's content
 	Search             // returns the lines of files that match
-	List               // returns the names of files
+	Find               // returns the names of files that match
+	List               // returns the names in a folder
 	Edit               // changes parts of files
 	Write              // gives a file all of its content
 	Shell              // runs a command

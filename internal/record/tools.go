@@ -10,7 +10,9 @@ func ActionOf(tool string) Action {
 		return Read
 	case "grep", "ast_grep":
 		return Search
-	case "ls", "find", "glob":
+	case "find", "glob":
+		return Find
+	case "ls":
 		return List
 	case "edit", "apply_patch", "multi_edit":
 		return Edit
