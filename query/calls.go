@@ -22,7 +22,7 @@ func Tools(ctx context.Context, in *Input, o ToolsOptions) (r calls.ToolsResult,
 	}
 	tools, tallies := calls.NewTools(in.Redactor, o.Errors), new(calls.Tallies)
 	tools.Only = in.Only
-	err = in.scan(ctx, calls.NewCollector(tools.Call), tallies)
+	err = in.scan(ctx, tools, tallies)
 	r = tools.Result(o.Recent, o.Limit)
 	known = in.Only != nil || tallies.CompleteTools(&r)
 	return r, known, err
@@ -39,7 +39,7 @@ func MCP(ctx context.Context, in *Input, only record.Selector, list bool, limit 
 	}
 	mcp, tallies := calls.NewMCP(list), new(calls.Tallies)
 	mcp.Redactor, mcp.Only = in.Redactor, in.Only
-	err = in.scan(ctx, calls.NewCollector(mcp.Call), mcp, tallies)
+	err = in.scan(ctx, mcp, tallies)
 	r = mcp.Result(limit)
 	known = in.Only != nil || tallies.CompleteMCP(&r)
 	return r, known, err

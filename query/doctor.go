@@ -13,7 +13,7 @@ import (
 func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasing) (doctor.Result, error) {
 	examiner, tools, mcp, cache := &doctor.Examiner{Models: in.models(c.Window)}, calls.NewTools(in.Redactor, false), calls.NewMCP(false), in.newCache()
 	var tallies calls.Tallies
-	total, err := in.total(ctx, examiner, mcp, cache, &tallies, calls.NewCollector(examiner.Call, tools.Call, mcp.Call))
+	total, err := in.total(ctx, examiner, mcp, cache, &tallies, tools)
 	if err != nil {
 		return doctor.Result{}, err
 	}

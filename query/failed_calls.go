@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -20,11 +21,12 @@ type FailedCall struct {
 
 // failedCalls keeps the latest failures of each tool.
 type failedCalls struct {
+	work.CallsOnly
 	byTool analyze.Table[string, []FailedCall] // latest first
 }
 
 // Call notes a call if it failed.
-func (f *failedCalls) Call(c *calls.Call) {
+func (f *failedCalls) Call(c *work.Call) {
 	if c.Status != record.CallError {
 		return
 	}

@@ -17,12 +17,12 @@ import (
 // profile runs the analyses that check and diff compare. It reads none of the
 // user's configuration, but for the prices of cache misses.
 func (in *Input) profile(ctx context.Context, withContexts bool, window int64) (check.ProfileFacts, error) {
-	f := check.ProfileFacts{Peaks: check.Peaks{Models: in.models(window)}, Evidence: check.NewEvidence()}
+	f := check.ProfileFacts{Peaks: check.Peaks{Models: in.models(window)}, Evidence: new(check.Evidence)}
 	var tallies calls.Tallies
 	stats, sessions, cache := spend.NewStats(), in.newSessions(), in.newCache()
 	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
-	total, err := in.total(ctx, stats, sessions, cache, calls.NewCollector(tools.Call, mcp.Call), mcp, &tallies, &f.Peaks, f.Evidence)
+	total, err := in.total(ctx, stats, sessions, cache, tools, mcp, &tallies, &f.Peaks, f.Evidence)
 	if err != nil {
 		return f, err
 	}
@@ -87,7 +87,7 @@ func (in *Input) selectedFacts(ctx context.Context) (*check.Selected, error) {
 	s := &check.Selected{Only: in.Only}
 	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
 	tools.Only, mcp.Only, mcp.Redactor = in.Only, in.Only, in.Redactor
-	err := in.rescan(ctx, calls.NewCollector(tools.Call, mcp.Call), mcp, s)
+	err := in.rescan(ctx, tools, mcp, s)
 	s.Tools, s.MCP = tools.Result(0, 0), mcp.Result(0)
 	return s, err
 }

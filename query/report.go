@@ -94,7 +94,7 @@ func (r *Report) findings(ctx context.Context, attributed *why.Analysis, session
 	stats, misses, tools, mcp := spend.NewStats(), in.newCache(), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
 	failed := new(failedCalls)
-	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, misses, calls.NewCollector(tools.Call, mcp.Call, failed.Call), mcp}, extra...)...)
+	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, misses, tools, failed, mcp}, extra...)...)
 	if err != nil {
 		return Findings{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"piscope/analyze/calls"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/render"
 )
@@ -149,7 +150,7 @@ func MCPCalls(r calls.MCPResult) render.View {
 	}}
 	for _, c := range r.CallList {
 		duration, status := render.Maybe(c.Duration, render.Duration), render.Text(string(c.Status))
-		if c.Timing == calls.UpperBound {
+		if c.Timing == work.UpperBound {
 			duration = duration.AtMost()
 		}
 		if c.Status == record.CallOK {

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -71,7 +72,7 @@ func newFailureGroups(r *redact.Redactor) *failureGroups {
 	return &failureGroups{mask: r, texts: map[uint64]failureText{}, subjects: map[groupSubject]bool{}}
 }
 
-func (f *failureGroups) add(tool string, c *Call) {
+func (f *failureGroups) add(tool string, c *work.Call) {
 	said, subject := f.read(c), c.Subject()
 	hash := subjectHash(subject)
 	answer := exitIsAnswer(said, subject)
@@ -128,7 +129,7 @@ func subjectHash(subject string) uint64 {
 }
 
 // read spares masking a text again: most failures recur word for word.
-func (f *failureGroups) read(c *Call) failureText {
+func (f *failureGroups) read(c *work.Call) failureText {
 	if c.Result == nil || c.MCP != nil || len(c.Result.Blocks) != 1 {
 		text := c.ErrorText()
 		said := readFailure(f.mask, text)

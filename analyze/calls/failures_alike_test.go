@@ -15,7 +15,7 @@ import (
 func failuresOf(t *testing.T, s *st.Session) []calls.Failure {
 	t.Helper()
 	tools := calls.NewTools(nil, true)
-	analyzetest.History(t, s).Scan(calls.NewCollector(tools.Call))
+	analyzetest.History(t, s).Scan(tools)
 	return tools.Result(0, 0).Failures
 }
 

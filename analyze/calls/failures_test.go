@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -48,7 +49,7 @@ func TestFailureMessageMasksBeforeCutting(t *testing.T) {
 
 func TestFailureGroupsAreBounded(t *testing.T) {
 	groups := newFailureGroups(nil)
-	call := &Call{Session: new(record.Session)}
+	call := &work.Call{Session: new(record.Session)}
 	for i := range maxFailureGroups + 3 {
 		groups.add(string(rune(i)), call)
 	}
@@ -61,9 +62,9 @@ func TestFailureGroupsAreBounded(t *testing.T) {
 func TestSilentCommandsLeaveRoomForFaults(t *testing.T) {
 	groups, session := newFailureGroups(nil), new(record.Session)
 	for i := range maxFailureGroups {
-		groups.add("bash", &Call{Session: session, nestedSubject: "job " + strconv.Itoa(i)})
+		groups.add("bash", &work.Call{Session: session, Listed: &record.NestedCall{Subject: "job " + strconv.Itoa(i)}})
 	}
-	groups.add("bash", &Call{Session: session, nestedError: "fatal: gone"})
+	groups.add("bash", &work.Call{Session: session, Listed: &record.NestedCall{Error: "fatal: gone"}})
 	if !slices.ContainsFunc(groups.result(), func(f Failure) bool { return f.Message == "fatal: gone" }) {
 		t.Error("the named fault found no room")
 	}

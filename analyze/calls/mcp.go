@@ -13,8 +13,7 @@ import (
 	"piscope/internal/redact"
 )
 
-// MCP accumulates an MCPResult. It needs both the entries, as a consumer, and
-// the calls, as a receiver of NewCollector.
+// MCP accumulates an MCPResult.
 type MCP struct {
 	// Names is complete once the scan is over.
 	Names MCPNames
@@ -48,21 +47,12 @@ type mcpTarget struct {
 }
 
 type mcpCall struct {
-	target   *mcpTarget
-	status   record.CallStatus
-	timing   Timing
-	duration float64
-	time     int64
-	window   int // noWindow if it can prove no overlap
-	nested   bool
+	work.Outcome
+	target *mcpTarget
+	window int // noWindow if it can prove no overlap
 }
 
 const noWindow = -1
-
-// asCall restores as much as a callTally reads.
-func (c *mcpCall) asCall() *Call {
-	return &Call{Status: c.status, Nested: c.nested, Timing: c.timing, Duration: c.duration, Time: c.time}
-}
 
 type mcpDeclaration struct {
 	declared, searched bool
@@ -140,7 +130,7 @@ func (m *MCP) End(*record.Session) {
 }
 
 // Call counts a call if it concerns MCP.
-func (m *MCP) Call(c *Call) {
+func (m *MCP) Call(c *work.Call) {
 	if c.Result != nil && c.Result.Nested != nil {
 		m.openScript(c)
 	}
@@ -150,10 +140,10 @@ func (m *MCP) Call(c *Call) {
 	}
 	interned := m.targets.At(target)
 	*interned = target
-	m.calls = append(m.calls, mcpCall{interned, c.Status, c.Timing, c.Duration, c.Time, m.windowOf(c), c.Nested})
+	m.calls = append(m.calls, mcpCall{c.Outcome, interned, m.windowOf(c)})
 	if m.listCalls {
 		row := MCPCall{ID: c.ID, ParentID: analyze.Known(c.ParentID), Status: c.Status, Timing: c.Timing, Position: c.Position(), Time: analyze.Known(c.Time)}
-		if c.Timing != Untimed {
+		if c.Timing != work.Untimed {
 			row.Duration = new(c.Duration)
 		}
 		m.list = append(m.list, row)
@@ -162,11 +152,11 @@ func (m *MCP) Call(c *Call) {
 
 // ConcernsMCP reports whether an MCPResult covers the calls to a tool.
 func ConcernsMCP(tool string) bool {
-	_, ok := targetOf(&Call{Tool: tool})
+	_, ok := targetOf(&work.Call{Tool: tool})
 	return ok
 }
 
-func targetOf(c *Call) (t mcpTarget, ok bool) {
+func targetOf(c *work.Call) (t mcpTarget, ok bool) {
 	t.mcpRoute = routeOf(c.Tool, c.MCP)
 	switch {
 	case c.Tool == record.ProxyTool && !t.proxied:
@@ -179,37 +169,37 @@ func targetOf(c *Call) (t mcpTarget, ok bool) {
 
 // mayBeDirect reports whether a call could be to a tool named SERVER_TOOL, and have
 // no details to say so. Only the whole input can tell.
-func mayBeDirect(c *Call) bool {
+func mayBeDirect(c *work.Call) bool {
 	return (c.Result == nil || c.Status != record.CallOK) && strings.Contains(c.Tool, "_")
 }
 
 // openScript precedes the nested calls of c.
-func (m *MCP) openScript(c *Call) {
+func (m *MCP) openScript(c *work.Call) {
 	if !c.Result.Nested.Complete {
 		m.incomplete++
 	}
 	span := c.Duration
-	if c.Timing == Untimed {
+	if c.Timing == work.Untimed {
 		span = sinceAsked(c)
 	}
 	m.script, m.windows = len(m.windows), append(m.windows, span)
 }
 
 // sinceAsked is the time from the reply to the result, or infinite if unknown.
-func sinceAsked(c *Call) float64 {
-	if c.Asked == 0 || c.Time < c.Asked {
-		return math.Inf(1)
+func sinceAsked(c *work.Call) float64 {
+	if wait, ok := c.Wait(); ok {
+		return wait
 	}
-	return float64(c.Time - c.Asked)
+	return math.Inf(1)
 }
 
-func (m *MCP) windowOf(c *Call) int {
+func (m *MCP) windowOf(c *work.Call) int {
 	switch {
-	case c.Timing != Recorded, c.Nested && m.script >= len(m.windows):
+	case c.Timing != work.Recorded, c.Nested && m.script >= len(m.windows):
 		return noWindow
 	case c.Nested:
 		return m.script
-	case c.BatchSize < 2:
+	case c.Batch == nil || len(c.Batch.Calls) < 2:
 		return noWindow
 	}
 	i, seen := m.batches[c.CallLine]

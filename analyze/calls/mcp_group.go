@@ -85,7 +85,7 @@ func (m *MCP) groupCalls(g *mcpGroups) {
 		c := &m.calls[i]
 		if kind := c.target.request; kind != "" {
 			if m.Only == nil || m.Only.HasServer(c.target.said.Server) || m.Only.Has(c.target.name) {
-				g.requests.At(kind).add(c.asCall())
+				g.requests.At(kind).add(c.Outcome)
 			}
 			continue
 		}

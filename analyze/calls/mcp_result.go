@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -56,7 +57,7 @@ type MCPCall struct {
 	Tool     string            `json:"tool"`
 	Status   record.CallStatus `json:"status"`
 	Duration *float64          `json:"durationMs"`
-	Timing   Timing            `json:"timing"`
+	Timing   work.Timing       `json:"timing"`
 	Time     *int64            `json:"timestamp"`
 	record.Position
 }

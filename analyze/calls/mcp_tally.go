@@ -42,12 +42,12 @@ type mcpTally struct {
 }
 
 func (t *mcpTally) count(c *mcpCall, windows []float64) {
-	t.add(c.asCall())
+	t.add(c.Outcome)
 	if c.window != noWindow {
-		t.overlaps.At(c.window).add(c.duration, windows[c.window])
+		t.overlaps.At(c.window).add(c.Duration, windows[c.window])
 	}
 	switch route := c.target; {
-	case route.proxied && c.nested && route.name == route.said.Tool:
+	case route.proxied && c.Nested && route.name == route.said.Tool:
 		t.scripted++
 	case route.proxied:
 		t.proxied++

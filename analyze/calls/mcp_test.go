@@ -75,7 +75,7 @@ func mcpOf(t *testing.T, s *st.Session) (r calls.MCPResult, servers []mcpFigures
 	t.Helper()
 	mcp := calls.NewMCP(false)
 	mcp.Redactor = redact.New()
-	analyzetest.History(t, s).Scan(calls.NewCollector(mcp.Call), mcp)
+	analyzetest.History(t, s).Scan(mcp)
 	r = mcp.Result(0)
 	data, err := json.Marshal(r.Servers)
 	if err == nil {

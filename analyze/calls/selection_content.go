@@ -11,45 +11,29 @@ import (
 // It follows copied entries too, which a fork's requests carry.
 type Owners struct {
 	selection *Selection
-	proxied   map[string]*owner // by call id
-	arguments map[int][]*owner  // of the proxied calls of a reply, in order, by its line
-	results   map[int]*owner    // by line
-}
-
-type owner struct {
-	tool    string
-	request *record.MCPRequest
+	arguments map[int][]*work.Call // the proxied calls of a reply, in order, by its line
+	results   map[int]*work.Call   // by the line of the result
 }
 
 // NewOwners follows the content of a selection's tools.
 func NewOwners(s *Selection) *Owners {
-	return &Owners{s, map[string]*owner{}, map[int][]*owner{}, map[int]*owner{}}
+	return &Owners{s, map[int][]*work.Call{}, map[int]*work.Call{}}
 }
 
-// Add follows one entry.
+// Add follows one step, which must have its calls.
 func (o *Owners) Add(e *work.Step) {
-	if e.Repeat {
-		return
-	}
-	for i := range e.Blocks {
-		if b := &e.Blocks[i]; b.Kind == record.CallBlock && b.MCP != nil {
-			call := &owner{b.Tool, b.MCP}
-			o.proxied[b.CallID], o.arguments[e.Line] = call, append(o.arguments[e.Line], call)
+	for i := range e.Calls {
+		if call := &e.Calls[i]; call.MCP != nil {
+			o.arguments[e.Line] = append(o.arguments[e.Line], call)
 		}
 	}
-	if e.Role != record.ToolResult {
-		return
+	if e.Call != nil {
+		o.results[e.Line] = e.Call
 	}
-	call := o.proxied[e.CallID]
-	if call == nil || e.Tool != call.tool {
-		call = &owner{tool: e.Tool}
-	}
-	call.request, o.results[e.Line] = e.MCP.Merge(call.request), call
 }
 
 // End forgets the session.
 func (o *Owners) End(*record.Session) {
-	clear(o.proxied)
 	clear(o.arguments)
 	clear(o.results)
 }
@@ -59,13 +43,13 @@ func (o *Owners) Next(piece analyze.Origin, line int) (tool string, ok bool) {
 	switch piece.Kind {
 	case analyze.ToolSchema, analyze.MCPSchema:
 	case analyze.CallArguments:
-		if waiting := o.arguments[line]; len(waiting) > 0 && piece.Name == waiting[0].tool {
+		if waiting := o.arguments[line]; len(waiting) > 0 && piece.Name == waiting[0].Tool {
 			o.arguments[line] = waiting[1:]
-			return o.selection.NameOf(piece.Name, waiting[0].request)
+			return o.selection.NameOf(piece.Name, waiting[0].MCP)
 		}
 	case analyze.ToolOutput, analyze.Image:
 		if call := o.results[line]; call != nil {
-			return o.selection.NameOf(call.tool, call.request)
+			return o.selection.NameOf(call.Tool, call.MCP)
 		}
 	default:
 		return "", false

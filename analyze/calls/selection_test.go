@@ -37,7 +37,7 @@ func TestSelectedCalls(t *testing.T) {
 		in.Scan(only)
 		tools, mcp := calls.NewTools(nil, false), calls.NewMCP(false)
 		tools.Only, mcp.Only = only, only
-		in.Scan(calls.NewCollector(tools.Call, mcp.Call), mcp)
+		in.Scan(tools, mcp)
 		r, got := tools.Result(0, 0), map[string]int64{}
 		for _, row := range r.Rows {
 			got[row.Name] = row.Calls

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -39,7 +40,7 @@ type durationSample struct {
 	bound bool
 }
 
-func (t *callTally) add(c *Call) {
+func (t *callTally) add(c work.Outcome) {
 	t.stats.Calls++
 	switch c.Status {
 	case record.CallError:
@@ -50,8 +51,8 @@ func (t *callTally) add(c *Call) {
 	if c.Nested {
 		t.stats.Nested++
 	}
-	if c.Timing != Untimed {
-		t.samples = append(t.samples, durationSample{c.Time, c.Duration, c.Timing == UpperBound})
+	if c.Timing != work.Untimed {
+		t.samples = append(t.samples, durationSample{c.Time, c.Duration, c.Timing == work.UpperBound})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/tokenize"
@@ -47,8 +48,9 @@ type ToolRow struct {
 	MaxResultTokens  *int64 `json:"maxResultTokens"`
 }
 
-// Tools sums up settled calls by tool. Give its Call method to NewCollector.
+// Tools sums up settled calls by tool.
 type Tools struct {
+	work.CallsOnly
 	// Only narrows the calls. It may be nil.
 	Only *Selection
 
@@ -73,7 +75,7 @@ func NewTools(r *redact.Redactor, groupErrors bool) *Tools {
 }
 
 // Call counts one call.
-func (t *Tools) Call(c *Call) {
+func (t *Tools) Call(c *work.Call) {
 	if e := c.Result; e != nil && e.Nested != nil && !e.Nested.Complete { // any script may have called a selected tool
 		t.incomplete++
 	}
@@ -87,7 +89,7 @@ func (t *Tools) Call(c *Call) {
 	name = cmp.Or(name, "unknown")
 	tool := t.tools.At(name)
 	tool.name = name
-	tool.add(c)
+	tool.add(c.Outcome)
 	if e := c.Result; e != nil {
 		size := int64(tokenize.FromUnits(analyze.BlocksUnits(e.Blocks)))
 		tool.results, tool.tokens, tool.largest = tool.results+1, tool.tokens+size, max(tool.largest, size)

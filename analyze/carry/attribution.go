@@ -63,7 +63,6 @@ type Attribution struct {
 	redactor  *redact.Redactor
 	PathsOnly bool
 	receivers []func(*Carried)
-	calls     branch.Pairer[string]
 	growth    growth
 	carried   Carried
 
@@ -77,6 +76,7 @@ type Attribution struct {
 	placed   *carriedPrompt                           // the one that the carrier has
 	cursor   branch.PromptCursor
 	reads    map[uint64]*piece
+	subjects map[*work.Call]string // until its result, so that a long one is masked only once
 	// What measures.go tells of the latest request and entry.
 	latest   Request
 	replaced int32
@@ -88,7 +88,7 @@ type Attribution struct {
 // NewAttribution returns an accumulator that feeds the receivers.
 func NewAttribution(r *redact.Redactor, receivers ...func(*Carried)) *Attribution {
 	a := &Attribution{redactor: r, receivers: receivers, index: make(map[source]int32), reads: make(map[uint64]*piece)}
-	a.calls.Remember = a.subject
+	a.subjects = make(map[*work.Call]string)
 	a.reset()
 	return a
 }
@@ -99,6 +99,7 @@ func (a *Attribution) reset() {
 	a.sources = a.sources[:0]
 	clear(a.index)
 	clear(a.reads)
+	clear(a.subjects)
 	a.versions.Reset()
 	a.placed, a.cursor, a.untraced = new(carriedPrompt), branch.PromptCursor{}, false
 	a.prompts = map[*branch.PromptVersion]*carriedPrompt{nil: a.placed}
@@ -106,15 +107,18 @@ func (a *Attribution) reset() {
 
 // subject keeps a short one as it is, since few are ever shown and masking all
 // would be slow.
-func (a *Attribution) subject(e *record.Entry, b *record.Block) string {
-	if a.PathsOnly && analyze.OnlyPath(b.Text.String()) == "" {
+func (a *Attribution) subject(e *work.Step, text string) string {
+	if a.PathsOnly && analyze.OnlyPath(text) == "" {
 		return ""
 	}
-	if b.Text.Units > 4*analyze.SubjectLength {
-		return analyze.SubjectLabel(a.redactor, e.Session.Cwd, b.Text.String())
+	if len(text) > 4*analyze.SubjectLength && record.Units(text) > 4*analyze.SubjectLength {
+		return analyze.SubjectLabel(a.redactor, e.Session.Cwd, text)
 	}
-	return b.Text.String()
+	return text
 }
+
+// Needs asks for calls.
+func (*Attribution) Needs() work.Parts { return work.Calls }
 
 // Add follows one entry.
 func (a *Attribution) Add(e *work.Step) {
@@ -128,7 +132,9 @@ func (a *Attribution) Add(e *work.Step) {
 		}
 		return
 	}
-	call := a.calls.Add(e.Entry)
+	for i := range e.Calls {
+		a.subjects[&e.Calls[i]] = a.subject(e, e.Calls[i].Subject())
+	}
 	a.path.Arrive(e.Entry)
 	version := a.versions.Follow(e.Entry).Recorded()
 	if e.Prompt != nil {
@@ -141,7 +147,7 @@ func (a *Attribution) Add(e *work.Step) {
 		a.charge(e, &e.Charges[i])
 	}
 	first := a.path.pieces.Len
-	if from, ok := a.sourceOf(e, call); ok {
+	if from, ok := a.sourceOf(e); ok {
 		a.addPieces(e, from)
 	}
 	a.path.own(e, first)
@@ -153,7 +159,7 @@ func (a *Attribution) Add(e *work.Step) {
 }
 
 // sourceOf reports false for an entry that adds nothing to later requests.
-func (a *Attribution) sourceOf(e *work.Step, call *branch.ToolCall[string]) (source, bool) {
+func (a *Attribution) sourceOf(e *work.Step) (source, bool) {
 	if e.Kind == record.ContextEdit && e.Target != record.NoEntry {
 		target := a.path.spans.At(e.Target)
 		if target.count == 0 {
@@ -163,10 +169,11 @@ func (a *Attribution) sourceOf(e *work.Step, call *branch.ToolCall[string]) (sou
 	}
 	o, ok := branch.OriginOf(e.Entry)
 	from := source{Origin: o}
-	if call != nil {
-		from.subject = call.Data
+	if e.Call != nil {
+		from.subject = a.subjects[e.Call]
+		delete(a.subjects, e.Call)
 	} else if e.Role == record.UserBash {
-		from.subject = a.subject(e.Entry, &e.Blocks[0])
+		from.subject = a.subject(e, e.Blocks[0].Text.String())
 	}
 	return from, ok && branch.Sent(e.Entry)
 }
@@ -186,8 +193,8 @@ func (a *Attribution) addPieces(e *work.Step, from source) {
 		b := &e.Blocks[i]
 		o, size := from.Of(b), float64(analyze.BlockUnits(b))
 		block := source{o, from.subject, branch.AudienceOf(o.Kind, e.Model)}
-		if b.Kind == record.CallBlock && e.Role == record.Assistant {
-			block.subject = a.calls.Current.Calls[calls].Data
+		if b.Kind == record.CallBlock && calls < len(e.Calls) {
+			block.subject = a.subjects[&e.Calls[calls]]
 			calls++
 		}
 		if size == 0 {
@@ -195,7 +202,7 @@ func (a *Attribution) addPieces(e *work.Step, from source) {
 		}
 		p := a.newPiece(block, e.Line, size/4)
 		p.output = float32(output * size / units)
-		fileText := e.Tool == "read" && b.Kind == record.TextBlock && !e.CallFailed()
+		fileText := e.Call != nil && e.Call.Action == record.Read && b.Kind == record.TextBlock && !e.CallFailed()
 		if fileText && from.subject != "" { // a metadata export has no path
 			a.fileRead = from.subject
 			a.noteRead(p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
@@ -258,7 +265,6 @@ func (a *Attribution) emit(c Carried) {
 
 // End hands over every piece that a counted request carried.
 func (a *Attribution) End(s *record.Session) {
-	a.calls.End()
 	a.carrier.prompt.truncate(0, a.carrier.scale)
 	a.carrier.messages.truncate(0, a.carrier.scale)
 	for i := range a.path.pieces.Len {

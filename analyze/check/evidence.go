@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"piscope/analyze/calls"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -17,23 +16,20 @@ type Evidence struct {
 	unmetered string // a reply finished with no tokens
 	textless  string // a file has only totals
 
-	calls     callLog
-	agents    agentLog
-	collector *calls.Collector
-	underWay  underWay // in the current file
+	calls    callLog
+	agents   agentLog
+	underWay underWay // in the current file
 }
 
-// NewEvidence returns the analysis.
-func NewEvidence() *Evidence {
-	v := new(Evidence)
-	v.collector = calls.NewCollector(v.calls.settle, v.agents.settle)
-	return v
+// Call counts one call.
+func (v *Evidence) Call(c *work.Call) {
+	v.calls.settle(c)
+	v.agents.settle(c)
 }
 
 // Add follows one entry.
 func (v *Evidence) Add(e *work.Step) {
 	v.calls.add(e)
-	v.collector.Add(e)
 	if e.Event != nil {
 		v.underWay.follow(e.Event.Type)
 	}
@@ -48,7 +44,6 @@ func (v *Evidence) Add(e *work.Step) {
 
 // End closes a session.
 func (v *Evidence) End(s *record.Session) {
-	v.collector.End(s)
 	v.calls.end()
 	v.agents.end(s)
 	switch {

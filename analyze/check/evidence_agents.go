@@ -5,7 +5,6 @@ import (
 	"path"
 
 	"piscope/analyze"
-	"piscope/analyze/calls"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -58,7 +57,7 @@ func (l *agentLog) add(e *work.Step) {
 }
 
 // settle notes a sub-agent whose call has no result of its own to report it.
-func (l *agentLog) settle(c *calls.Call) {
+func (l *agentLog) settle(c *work.Call) {
 	resultless := c.Result == nil && c.Status != record.CallError
 	if resultless && record.LaunchesAgents(c.Tool) {
 		l.note("", c.Position(), -1, agentSeen{spend: c.Status == record.CallOK && c.Session.TotalsOnly})

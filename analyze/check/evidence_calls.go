@@ -20,8 +20,7 @@ type callLog struct {
 	open int64
 
 	// Of the current session:
-	failedReplies map[int]bool // by line; Pi runs none of their calls
-	timed         bool         // some result has a duration
+	timed         bool // some result has a duration
 	untimedErrors []callTarget
 }
 
@@ -51,12 +50,6 @@ func (l *callLog) add(e *work.Step) {
 			l.declared.At(tool.Name)
 		}
 	}
-	if e.Role == record.Assistant && e.Failed() {
-		if l.failedReplies == nil {
-			l.failedReplies = make(map[int]bool)
-		}
-		l.failedReplies[e.Line] = true
-	}
 	for i := range e.Runs {
 		run := &e.Runs[i]
 		if !e.Counted() || run.Repeat || run.Child != nil && !run.Child.OutOfScope {
@@ -72,14 +65,14 @@ func (l *callLog) add(e *work.Step) {
 	}
 }
 
-func (l *callLog) settle(c *calls.Call) {
+func (l *callLog) settle(c *work.Call) {
 	target := targetOf(c.Tool, c.MCP)
 	count := l.targets.At(target)
 	count.asked++
 	l.timed = l.timed || c.Result != nil && c.Result.Timed
 	proxyError := analyze.OrZero(c.MCP).Error
 	switch {
-	case !c.Nested && l.failedReplies[c.CallLine] && c.Status != record.CallOK:
+	case c.Batch != nil && c.Batch.Failed && c.Status != record.CallOK:
 	case c.Status == record.CallUnfinished:
 		l.open++
 	case c.Status == record.CallOK:
@@ -101,5 +94,5 @@ func (l *callLog) end() {
 			l.targets.At(target).ran++
 		}
 	}
-	l.failedReplies, l.timed, l.untimedErrors = nil, false, nil
+	l.timed, l.untimedErrors = false, nil
 }

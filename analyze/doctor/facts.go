@@ -61,8 +61,7 @@ type ProviderErrors struct {
 	Last, LastUnrecovered record.Position
 }
 
-// Examiner gathers the facts about health that no other analysis has. It
-// is a consumer, and its Call is a receiver for [NewCollector].
+// Examiner gathers the facts about health that no other analysis has.
 type Examiner struct {
 	Models  analyze.Models
 	facts   Facts
@@ -77,6 +76,9 @@ type sessionState struct {
 	// mayRetry is set from an error until the next prompt or reply.
 	mayRetry bool
 }
+
+// Needs asks for the arguments, by which a loop is told.
+func (*Examiner) Needs() work.Parts { return work.Arguments }
 
 // Add follows one entry.
 func (d *Examiner) Add(e *work.Step) {
@@ -135,7 +137,7 @@ func (d *Examiner) followErrors(e *work.Step) {
 }
 
 // Call notes where a call went unanswered.
-func (d *Examiner) Call(c *calls.Call) {
+func (d *Examiner) Call(c *work.Call) {
 	if c.Status == record.CallUnfinished {
 		d.facts.Unanswered = c.Position()
 	}
@@ -155,7 +157,7 @@ func (d *Examiner) End(session *record.Session) {
 		d.facts.Contexts = append(d.facts.Contexts, use)
 	}
 	*s = sessionState{}
-	d.loops.end(session)
+	d.loops.close(session)
 	d.facts.Loops, d.facts.Compared, d.facts.Opaque = d.loops.found, d.loops.compared, d.loops.opaque
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"piscope/analyze"
-	"piscope/analyze/branch"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -34,7 +33,8 @@ type Loop struct {
 
 // A round is a request that made calls, with their results.
 type round struct {
-	batch *branch.CallBatch[uint64]
+	calls    []work.Call
+	answered int
 	// outcome sums a hash of each call with its result, so their order does not matter.
 	outcome uint64
 	// opaque is set when the file does not hold all that a call asked or returned.
@@ -43,7 +43,7 @@ type round struct {
 }
 
 func (r *round) repeats(earlier *round) bool {
-	whole := func(r *round) bool { return !r.opaque && r.batch.Waiting == 0 }
+	whole := func(r *round) bool { return !r.opaque && r.answered == len(r.calls) }
 	return r.outcome == earlier.outcome && whole(r) && whole(earlier)
 }
 
@@ -51,7 +51,6 @@ var loopSeed = maphash.MakeSeed()
 
 // A loopFinder follows the rounds since the user last acted or the branch changed.
 type loopFinder struct {
-	calls  branch.Pairer[uint64]
 	rounds []round
 	found  []Loop
 	// compared and opaque count the rounds in scope that could be told from others, and the rest.
@@ -62,13 +61,11 @@ func (f *loopFinder) add(e *work.Step) {
 	if e.StartsTurn() || e.Role == record.UserBash || e.Jump {
 		f.close(e.Session)
 	}
-	f.calls.Remember = hashCall
-	answered := f.calls.Add(e.Entry)
 	switch {
-	case e.Role == record.Assistant && f.calls.Current != nil && !e.Failed():
-		f.rounds = append(f.rounds, round{batch: f.calls.Current, opaque: slices.ContainsFunc(e.Blocks, hollowCall)})
-	case answered != nil && len(f.rounds) > 0 && f.rounds[len(f.rounds)-1].batch == answered.Batch:
-		f.rounds[len(f.rounds)-1].answer(answered.Data, e.Entry)
+	case len(e.Calls) > 0 && !e.Failed():
+		f.rounds = append(f.rounds, round{calls: e.Calls, opaque: slices.ContainsFunc(e.Blocks, hollowCall)})
+	case e.Call != nil && len(f.rounds) > 0 && f.rounds[len(f.rounds)-1].calls[0].Batch == e.Call.Batch:
+		f.rounds[len(f.rounds)-1].answer(e)
 	default:
 		return
 	}
@@ -79,15 +76,12 @@ func (f *loopFinder) add(e *work.Step) {
 
 func hollowCall(b record.Block) bool { return b.Kind == record.CallBlock && b.Hollow() }
 
-func hashCall(_ *record.Entry, call *record.Block) uint64 {
-	return chain(maphash.String(loopSeed, call.Tool), call.Args.Raw)
-}
-
 func chain(hash uint64, text []byte) uint64 {
 	return maphash.Comparable(loopSeed, [2]uint64{hash, maphash.Bytes(loopSeed, text)})
 }
 
-func (r *round) answer(hash uint64, result *record.Entry) {
+func (r *round) answer(result *work.Step) {
+	hash := chain(maphash.String(loopSeed, result.Call.Tool), result.Call.Args.Raw)
 	for i := range result.Blocks {
 		b := &result.Blocks[i]
 		hash = chain(hash, b.Text.Raw)
@@ -97,19 +91,15 @@ func (r *round) answer(hash uint64, result *record.Entry) {
 		hash = chain(hash, nil)
 	}
 	r.outcome += hash
-}
-
-func (f *loopFinder) end(session *record.Session) {
-	f.close(session)
-	f.calls.End()
+	r.answered++
 }
 
 // close finds the loops among the rounds so far, and forgets those.
 func (f *loopFinder) close(session *record.Session) {
 	for i := range f.rounds {
-		if r := &f.rounds[i]; r.batch.Counted && r.opaque {
+		if r := &f.rounds[i]; r.calls[0].Counted && r.opaque {
 			f.opaque++
-		} else if r.batch.Counted {
+		} else if r.calls[0].Counted {
 			f.compared++
 		}
 	}
@@ -140,15 +130,15 @@ func loopAtStart(rounds []round) (cycle, length int) {
 func (f *loopFinder) keep(session *record.Session, rounds []round, cycle int) {
 	loop := Loop{Session: session, Cycle: cycle, Laps: len(rounds) / cycle}
 	for _, r := range rounds[:cycle] {
-		for _, call := range r.batch.Calls {
+		for _, call := range r.calls {
 			if !slices.Contains(loop.Tools, call.Tool) {
 				loop.Tools = append(loop.Tools, call.Tool)
 			}
 		}
 	}
 	for _, r := range rounds[cycle:] {
-		if r.batch.Counted {
-			loop.Line = cmp.Or(loop.Line, r.batch.At.Line)
+		if r.calls[0].Counted {
+			loop.Line = cmp.Or(loop.Line, r.calls[0].CallLine)
 			loop.Repeats++
 			loop.Merge(&r.spend)
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"piscope/analyze"
-	"piscope/analyze/branch"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -38,7 +37,6 @@ type Finder struct {
 	Query
 	Redactor *redact.Redactor
 
-	calls    branch.Pairer[call]
 	count    int
 	time     int64        // of the current session's latest match
 	lines    map[int]bool // of its matches
@@ -49,14 +47,12 @@ type Finder struct {
 	listed []Match
 }
 
-// A call is what is kept of one until its result comes.
-type call struct {
-	subject record.Text
-	time    int64
-	// edits is set if it is an edit of the query's path.
-	edits bool
-	// hit is a match in its arguments, when that counts only once the outcome is known.
-	hit *hit
+// Needs asks for the arguments if a match in them counts only once the outcome is known.
+func (f *Finder) Needs() work.Parts {
+	if f.Failed || f.Edited != nil {
+		return work.Arguments
+	}
+	return work.Calls
 }
 
 // Add searches one entry.
@@ -64,12 +60,10 @@ func (f *Finder) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	f.calls.Remember = f.remember
-	answered := f.calls.Add(e.Entry)
 	switch {
 	case !e.Counted(), f.wanted != nil && !f.wanted[e.Line] && f.Edited == nil: // an edit matches on the line of its call
 	case e.Role == record.ToolResult:
-		f.result(e, answered)
+		f.result(e)
 	case f.Edited != nil, f.Failed && !e.Failed():
 	default:
 		if h := f.inMessage(e); h != nil {
@@ -78,32 +72,35 @@ func (f *Finder) Add(e *work.Step) {
 	}
 }
 
-func (f *Finder) remember(e *record.Entry, b *record.Block) call {
-	c := call{subject: record.Text{Raw: slices.Clone(b.Text.Raw)}, time: e.Time}
-	c.edits = f.edits(e.Session, b.Tool, b.Text.String)
-	if c.edits || f.Failed && f.Edited == nil {
-		c.hit = f.inCall(b)
+// edited is the file by which a call is an edit of the query's path, or empty.
+func (f *Finder) edited(c *work.Call) string {
+	if f.Edited == nil || !c.Action.ChangesFiles() {
+		return ""
 	}
-	return c
-}
-
-func (f *Finder) edits(s *record.Session, tool string, path func() string) bool {
-	return f.Edited != nil && (tool == "edit" || tool == "write") && f.Edited.covers(s.Cwd, f.Redactor.String(path()))
-}
-
-func (f *Finder) result(e *work.Step, answered *branch.ToolCall[call]) {
-	asked, failed := analyze.OrZero(answered).Data, e.CallFailed()
-	var h *hit
-	switch {
-	case f.Failed && !failed:
-	case f.Edited != nil && !f.Failed:
-		if asked.hit != nil && !failed && answered.Batch.Counted {
-			asked.hit.subject = asked.subject.String()
-			f.keep(e, answered.Batch.At.Line, asked.time, asked.hit, false)
+	for _, path := range c.Args.Input().Paths {
+		if f.Edited.covers(c.Session.Cwd, f.Redactor.String(path)) {
+			return path
 		}
-	case f.Edited == nil || asked.edits:
-		if h = cmp.Or(f.inResult(e), asked.hit); h != nil {
-			h.subject = asked.subject.String()
+	}
+	return ""
+}
+
+func (f *Finder) result(e *work.Step) {
+	c, failed := e.Call, e.CallFailed()
+	var h *hit
+	switch edited := f.edited(c); {
+	case f.Failed && !failed, f.Edited != nil && edited == "":
+	case f.Edited != nil && !f.Failed:
+		if asked := f.inCall(c.Tool, c.MCP, c.Args.Raw, c.Subject); asked != nil && !failed && c.Counted {
+			asked.subject = cmp.Or(asked.subject, edited)
+			f.keep(e, c.CallLine, c.Asked, asked, false)
+		}
+	default:
+		if h = f.inResult(e); h == nil && f.Failed && c.Batch != nil {
+			h = f.inCall(c.Tool, c.MCP, c.Args.Raw, c.Subject)
+		}
+		if h != nil {
+			h.subject = cmp.Or(c.Subject(), edited)
 		}
 	}
 	if h == nil {
@@ -138,7 +135,6 @@ func (f *Finder) keep(e *work.Step, line int, time int64, h *hit, failed bool) {
 
 // End closes a session, whose name is final only now.
 func (f *Finder) End(s *record.Session) {
-	f.calls.End()
 	if len(f.lines) > 0 {
 		f.sessions = append(f.sessions, Session{
 			ID: s.ID, Name: s.Name, File: s.File, Workspace: s.Cwd, Time: f.time, MatchCount: len(f.lines),

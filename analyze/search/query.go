@@ -78,7 +78,6 @@ func NewPath(p string) *Path {
 
 // covers reports whether a call's path, as a model gave it in a workspace, is p or lies below it.
 func (p *Path) covers(workspace, file string) bool {
-	file = strings.TrimPrefix(file, "@") // as Pi reads it
 	if !isAbsolute(file) && workspace != "" {
 		file = workspace + "/" + file
 	}

@@ -73,7 +73,7 @@ func (f *Finder) inBlocks(e *work.Step, origin analyze.Origin) (h *hit) {
 	for i := 0; i < len(e.Blocks) && h == nil; i++ {
 		switch b := &e.Blocks[i]; {
 		case b.Kind == record.CallBlock:
-			h = f.inCall(b)
+			h = f.inCall(b.Tool, b.MCP, b.Args.Raw, b.Text.String)
 		case f.wants(origin.Of(b), e.MCP) && f.Text.mayHold(b.Text.Raw):
 			if f.common() && f.inPlainSight(b.Text.Raw) {
 				return new(hit)
@@ -88,23 +88,23 @@ func (f *Finder) inBlocks(e *work.Step, origin analyze.Origin) (h *hit) {
 }
 
 // inCall searches the values of a call's arguments, and not their names.
-func (f *Finder) inCall(b *record.Block) *hit {
-	origin := analyze.Origin{Kind: analyze.CallArguments, Name: b.Tool}
-	if !f.wants(origin, b.MCP) || f.Text != nil && !f.Text.mayHold(b.Args.Raw) {
+func (f *Finder) inCall(tool string, request *record.MCPRequest, args []byte, subject func() string) *hit {
+	origin := analyze.Origin{Kind: analyze.CallArguments, Name: tool}
+	if !f.wants(origin, request) || f.Text != nil && !f.Text.mayHold(args) {
 		return nil
 	}
-	if f.common() && f.inPlainValue(gjson.ParseBytes(b.Args.Raw), 1) {
+	if f.common() && f.inPlainValue(gjson.ParseBytes(args), 1) {
 		return new(hit)
 	}
-	text := values(f.Redactor.JSON(b.Args.Raw))
+	text := values(f.Redactor.JSON(args))
 	if f.Text == nil { // the subject is shown beside the excerpt
-		text = strings.TrimPrefix(text, b.Text.String()+"\n")
+		text = strings.TrimPrefix(text, subject()+"\n")
 	}
 	start, end, ok := f.Text.find(text)
 	if !ok {
 		return nil
 	}
-	return &hit{Origin: origin, subject: b.Text.String(), text: text, start: start, end: end}
+	return &hit{Origin: origin, subject: subject(), text: text, start: start, end: end}
 }
 
 // values is the strings and numbers in compact JSON, a line each. It reads tokens, so depth costs nothing.
@@ -125,14 +125,15 @@ func values(compact []byte) string {
 
 // inNested searches the calls that a script made, of which Pi keeps little.
 func (f *Finder) inNested(e *work.Step) (h *hit, failed bool) {
-	for _, n := range analyze.OrZero(e.Nested).Calls {
+	for i := range e.Call.Inner {
+		n := &e.Call.Inner[i]
 		origin, failed := analyze.Origin{Kind: analyze.CallArguments, Name: n.Tool}, n.Status == record.CallError
-		edited := f.edits(e.Session, n.Tool, func() string { return n.Subject }) && (f.Failed || n.Status == record.CallOK)
+		edited := f.edited(n) != "" && (f.Failed || n.Status == record.CallOK)
 		if !f.wants(origin, n.MCP) || f.Failed && !failed || f.Edited != nil && !edited {
 			continue
 		}
-		if h := cmp.Or(f.in(origin, n.Error), f.in(origin, n.Subject)); h != nil {
-			h.subject = n.Subject
+		if h := cmp.Or(f.in(origin, n.ErrorText()), f.in(origin, n.Subject())); h != nil {
+			h.subject = n.Subject()
 			return h, failed
 		}
 	}

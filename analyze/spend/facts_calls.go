@@ -2,7 +2,6 @@ package spend
 
 import (
 	"piscope/analyze"
-	"piscope/analyze/calls"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -20,17 +19,16 @@ type CallFact struct {
 	Nested   bool              `json:"nested"`
 	Status   record.CallStatus `json:"status"`
 	Duration *float64          `json:"durationMs"`
-	Timing   calls.Timing      `json:"timing"`
+	Timing   work.Timing       `json:"timing"`
 	FactPlace
 }
 
 // CallFacts turns entries into a row for each Call.
 type CallFacts struct {
 	emit    func(*CallFact)
-	calls   *calls.Collector
 	entries entryKeys
 	session *string
-	waiting map[int]*askingReply // by line
+	waiting map[*work.Batch]*askingReply
 
 	// Nested calls directly follow the call that they ran in.
 	outer        factKey
@@ -40,16 +38,13 @@ type CallFacts struct {
 
 // An askingReply is a reply with calls that are not settled yet.
 type askingReply struct {
-	key     factKey
-	settled int
-	byID    map[string]int64 // how many of those had each id, which can repeat even within one reply
+	key  factKey
+	byID map[string]int64 // how many settled calls had each id, which can repeat even within one reply
 }
 
 // NewCallFacts returns a consumer that hands emit each row, valid during that call.
 func NewCallFacts(emit func(*CallFact)) *CallFacts {
-	f := &CallFacts{emit: emit, waiting: make(map[int]*askingReply)}
-	f.calls = calls.NewCollector(f.settle)
-	return f
+	return &CallFacts{emit: emit, waiting: make(map[*work.Batch]*askingReply)}
 }
 
 // Add follows one entry.
@@ -57,30 +52,25 @@ func (f *CallFacts) Add(e *work.Step) {
 	if f.session == nil {
 		f.session = sessionFactKey(e.Session)
 	}
-	f.calls.Add(e)
 	if e.Role != record.Assistant || e.Repeat {
 		return
 	}
 	key := f.entries.next(e)
-	for i := range e.Blocks {
-		if e.Counted() && e.Blocks[i].Kind == record.CallBlock {
-			f.waiting[e.Line] = &askingReply{key: key, byID: make(map[string]int64)}
-			return
-		}
+	if e.Counted() && len(e.Calls) > 0 {
+		f.waiting[e.Calls[0].Batch] = &askingReply{key: key, byID: make(map[string]int64)}
 	}
 }
 
-// End emits the calls that a session left unanswered.
-func (f *CallFacts) End(s *record.Session) {
-	f.calls.End(s)
+// End forgets a session.
+func (f *CallFacts) End(*record.Session) {
 	f.entries.end()
-	clear(f.waiting)
 	f.session = nil
 }
 
-func (f *CallFacts) settle(c *calls.Call) {
+// Call emits the row of one call.
+func (f *CallFacts) Call(c *work.Call) {
 	row := CallFact{Session: f.session, Time: analyze.Known(c.Time), Tool: analyze.Known(c.Tool), Nested: c.Nested, Status: c.Status, Timing: c.Timing}
-	if c.Timing != calls.Untimed {
+	if c.Timing != work.Untimed {
 		row.Duration = &c.Duration
 	}
 	if c.Nested && !c.Session.TotalsOnly {
@@ -96,19 +86,19 @@ func (f *CallFacts) settle(c *calls.Call) {
 
 // identify keys a call by its reply where it can, so that the key is the same
 // before and after the result is written.
-func (f *CallFacts) identify(c *calls.Call) (key factKey, request *string) {
-	id, reply := callStem(c.ID), f.waiting[c.CallLine]
-	if reply == nil || c.BatchSize == 0 {
+func (f *CallFacts) identify(c *work.Call) (key factKey, request *string) {
+	id, reply := callStem(c.ID), f.waiting[c.Batch]
+	if reply == nil {
 		p := keyOf("lone call").text(id, callStem(c.ParentID), c.Tool).numbers(c.Asked, c.Time)
 		if c.Result != nil {
-			p = p.text(lastingID(c.Result)).numbers(c.Result.Started)
+			p = p.text(lastingID(c.Result.Entry)).numbers(c.Result.Started)
 		}
 		return p.sum(), nil
 	}
 	earlier := reply.byID[id]
 	reply.byID[id]++
-	if reply.settled++; reply.settled == c.BatchSize {
-		delete(f.waiting, c.CallLine)
+	if c.Batch.Settled() {
+		delete(f.waiting, c.Batch)
 	}
 	return reply.key.child("call").text(id).numbers(earlier).sum(), new(reply.key.String())
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 
 	"piscope/analyze"
-	"piscope/analyze/branch"
-	"piscope/analyze/calls"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -101,8 +99,6 @@ type Stats struct {
 	kinds, roles, stops analyze.Tally
 	first, last         int64
 	model, tools, user  stopwatch
-	calls               branch.Pairer[struct{}]
-	eventCalls          calls.EventCalls
 	exportedMessages    int64 // those of debug exports, which are not entries
 
 	// Of the current session:
@@ -111,11 +107,7 @@ type Stats struct {
 }
 
 // NewStats returns an empty accumulator.
-func NewStats() *Stats {
-	a := new(Stats)
-	a.calls.Settled = a.countCalls
-	return a
-}
+func NewStats() *Stats { return new(Stats) }
 
 // Add counts one entry.
 func (a *Stats) Add(e *work.Step) {
@@ -127,7 +119,6 @@ func (a *Stats) Add(e *work.Step) {
 		a.addExported(e)
 		return
 	}
-	a.calls.Add(e.Entry)
 	if e.Counted() {
 		a.countEntry(e)
 		a.countSpend(e)
@@ -192,15 +183,20 @@ func (a *Stats) countSpend(e *work.Step) {
 	}
 }
 
-func (a *Stats) countCalls(b *branch.CallBatch[struct{}]) {
-	if !b.Counted {
+// Call counts one call. The time of a batch runs to its last result.
+func (a *Stats) Call(c *work.Call) {
+	if c.Session.TotalsOnly {
+		a.export.calls = append(a.export.calls, c)
+	}
+	if c.Batch == nil {
 		return
 	}
-	a.result.ToolCalls.Total += int64(len(b.Calls))
-	a.result.ToolCalls.Unfinished += int64(b.Waiting)
-	if b.Waiting < len(b.Calls) {
-		ms, measured := b.Elapsed()
-		a.tools.add(float64(ms), measured)
+	a.result.ToolCalls.Total++
+	if c.Status == record.CallUnfinished {
+		a.result.ToolCalls.Unfinished++
+	}
+	if last := c.Batch.Last; c.Batch.Settled() && last != nil {
+		a.tools.add(last.Wait())
 	}
 }
 
@@ -209,7 +205,6 @@ func (a *Stats) End(s *record.Session) {
 	if s.TotalsOnly {
 		a.endExport(s)
 	}
-	a.calls.End()
 	a.idleSince = 0
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"piscope/analyze/calls"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -24,13 +23,11 @@ type ExportBasis struct {
 // exportStats holds one export's figures until its end shows whether another file has them.
 type exportStats struct {
 	events          []record.Event // without payloads; those that count
-	calls           []calls.Call
+	calls           []*work.Call
 	tallies         []record.Tally
 	traced          bool
 	copied, charged bool // whether any total was a copy, and any was not
 }
-
-func (x *exportStats) settle(c calls.Call) { x.calls = append(x.calls, c) }
 
 func (a *Stats) addExported(e *work.Step) {
 	x := &a.export
@@ -40,7 +37,6 @@ func (a *Stats) addExported(e *work.Step) {
 	switch {
 	case e.Event != nil:
 		x.traced = true
-		a.eventCalls.Add(e, x.settle)
 		if v := e.Event; e.Counted() {
 			x.events = append(x.events, record.Event{Type: v.Type, Time: v.Time, Role: v.Role, IsError: v.IsError})
 		}
@@ -57,7 +53,6 @@ func (a *Stats) addExported(e *work.Step) {
 
 func (a *Stats) endExport(s *record.Session) {
 	x, basis := &a.export, a.result.Exports
-	a.eventCalls.End(x.settle)
 	switch {
 	case basis == nil || s.OutOfScope:
 	case x.copied && !x.charged:
@@ -116,11 +111,10 @@ func (a *Stats) countEvents(events []record.Event) {
 }
 
 // countEventCalls counts the time that calls overlap only once.
-func (a *Stats) countEventCalls(list []calls.Call) {
-	slices.SortFunc(list, func(a, b calls.Call) int { return cmp.Compare(a.Asked, b.Asked) })
+func (a *Stats) countEventCalls(list []*work.Call) {
+	slices.SortFunc(list, func(a, b *work.Call) int { return cmp.Compare(a.Asked, b.Asked) })
 	var busyUntil int64
-	for i := range list {
-		c := &list[i]
+	for _, c := range list {
 		if c.Nested {
 			continue
 		}

@@ -83,9 +83,17 @@ func NewUsage(zone *time.Location, by ...Dimension) *Usage {
 		a.agentTypes = make(map[string]string)
 	}
 	if slices.Contains(by, Commit) {
-		a.commits = newCommits()
+		a.commits = &commits{startedIn: make(map[*record.Session]int)}
 	}
 	return a
+}
+
+// Needs asks for calls only to find commits.
+func (a *Usage) Needs() work.Parts {
+	if a.commits == nil {
+		return 0
+	}
+	return work.Calls
 }
 
 // Add counts one entry.
@@ -156,9 +164,6 @@ func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {
 
 // End notes the session's name, which is only now certain.
 func (a *Usage) End(s *record.Session) {
-	if a.commits != nil {
-		a.commits.calls.End()
-	}
 	if a.agentTypes != nil {
 		a.noteAgent(s)
 	}

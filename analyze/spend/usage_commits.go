@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"piscope/analyze/branch"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -31,21 +30,10 @@ type stretch struct {
 // commits gives each turn to the first commit made in it or after it. That is known
 // only later, so spend is kept under the number of its stretch until resolve.
 type commits struct {
-	calls     branch.Pairer[bool] // whether a call may commit
 	stretches []stretch
 	key       string                  // of the last stretch
 	startedIn map[*record.Session]int // the stretch that first reported a sub-agent's file
 }
-
-func newCommits() *commits {
-	c := &commits{startedIn: make(map[*record.Session]int)}
-	c.calls.Remember = func(_ *record.Entry, call *record.Block) bool {
-		return isShell(call.Tool) && mayCommit.Match(call.Text.Raw)
-	}
-	return c
-}
-
-func isShell(tool string) bool { return tool == "bash" || tool == "powershell" }
 
 // follow must see filtered entries too, so that a filter moves no spend to another commit.
 func (c *commits) follow(e *work.Step) {
@@ -60,8 +48,7 @@ func (c *commits) follow(e *work.Step) {
 			c.startedIn[child] = at
 		}
 	}
-	call := c.calls.Add(e.Entry)
-	if e.Repeat || c.stretches[at].commit != "" || (call == nil || !call.Data) && !holdsCommand(e) {
+	if e.Repeat || c.stretches[at].commit != "" || !holdsCommand(e) {
 		return
 	}
 	if m := commitLine.FindStringSubmatch(strings.Join(record.Texts(e.Blocks), "\n")); m != nil {
@@ -69,10 +56,11 @@ func (c *commits) follow(e *work.Step) {
 	}
 }
 
-// holdsCommand reports whether e is the user's ! command, or a script's result, that may commit.
+// holdsCommand reports whether e is the output of a command that may commit: a call's, a script's or the user's.
 func holdsCommand(e *work.Step) bool {
-	if e.Nested != nil {
-		return slices.ContainsFunc(e.Nested.Calls, func(n record.NestedCall) bool { return isShell(n.Tool) && mayCommit.MatchString(n.Subject) })
+	if e.Call != nil {
+		commits := func(c work.Call) bool { return c.Action == record.Shell && mayCommit.MatchString(c.Subject()) }
+		return commits(*e.Call) || slices.ContainsFunc(e.Call.Inner, commits)
 	}
 	return e.Role == record.UserBash && slices.ContainsFunc(e.Blocks, func(b record.Block) bool {
 		return b.Kind == record.CommandBlock && mayCommit.Match(b.Text.Raw)

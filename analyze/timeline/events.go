@@ -98,13 +98,15 @@ type EventSource struct {
 	// trace's run has ended.
 	prompted, closed bool
 	requested        int64 // when the open request was sent
-	calls            branch.Pairer[struct{}]
 }
 
 // NewEventSource returns a consumer that calls emit with each event in order.
 func NewEventSource(o EventOptions, emit func(*Event)) *EventSource {
 	return &EventSource{options: o, emit: emit}
 }
+
+// Needs asks for calls.
+func (*EventSource) Needs() work.Parts { return work.Calls }
 
 // Add emits the events that an entry stands for.
 func (s *EventSource) Add(e *work.Step) {
@@ -120,7 +122,6 @@ func (s *EventSource) Add(e *work.Step) {
 // End forgets the steps that a file left open.
 func (s *EventSource) End(*record.Session) {
 	s.run, s.turn, s.prompted, s.closed, s.requested = nil, nil, false, false, 0
-	s.calls.End()
 }
 
 // send numbers, times and emits an event.

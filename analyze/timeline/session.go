@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 
-	"piscope/analyze/branch"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -13,7 +12,6 @@ import (
 // a turn at a request.
 func (s *EventSource) addEntry(e *work.Step) {
 	v := &Event{Category: record.SessionEvents, Type: string(e.Kind), Tokens: eventTokens(e)}
-	call := s.calls.Add(e.Entry)
 	switch e.Role {
 	case record.User:
 		s.startRun()
@@ -27,7 +25,7 @@ func (s *EventSource) addEntry(e *work.Step) {
 		}
 	case record.ToolResult:
 		s.addNested(e)
-		describeResult(e, call, v)
+		describeResult(e, v)
 	case record.System:
 		v.Category, v.Type, v.Summary = record.PromptEvents, "system_prompt", "System prompt or tools set"
 	case record.UserBash:
@@ -70,18 +68,13 @@ func (s *EventSource) addCalls(e *work.Step) {
 
 // describeResult starts a call's span when its reply ended, since a session
 // records no start of its own.
-func describeResult(e *work.Step, call *branch.ToolCall[struct{}], v *Event) {
+func describeResult(e *work.Step, v *Event) {
 	v.Category, v.Type, v.Summary = record.ToolEvents, "tool_result", e.Tool+" → "+okOrError(e.CallFailed())
 	v.CallID, v.Tool, v.IsError = e.CallID, e.Tool, e.CallFailed()
-	var start int64
-	if call != nil {
-		start = call.Batch.Asked
-	}
-	switch {
-	case e.Timed:
-		v.spans(ToolSpan, start, e.Duration)
-	case start != 0 && e.Time >= start:
-		v.spans(ToolSpan, start, float64(e.Time-start))
+	if e.Timed {
+		v.spans(ToolSpan, e.Call.Asked, e.Duration)
+	} else if wait, ok := e.Call.Wait(); ok {
+		v.spans(ToolSpan, e.Call.Asked, wait)
 		v.AtMost = true
 	}
 }

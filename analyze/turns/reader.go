@@ -39,32 +39,28 @@ type Rules interface {
 // A Reader sorts the entries of one session into turns.
 type Reader struct {
 	Options
-	turns    []*Turn // the opening first
-	calls    branch.Pairer[asked]
-	measured record.Trail[int64] // the last size of the context on each entry's branch
-	before   int64               // that size at the latest prompt
-	nearest  int                 // the last entry that starts by Line
+	turns    []*Turn               // the opening first
+	calls    map[*work.Call]*asked // but for those that are filtered out
+	measured record.Trail[int64]   // the last size of the context on each entry's branch
+	before   int64                 // that size at the latest prompt
+	nearest  int                   // the last entry that starts by Line
 	session  *record.Session
 	kept     budget
 }
 
 // asked is what is kept of a call until its result comes.
 type asked struct {
-	turn *Turn // nil if the call is filtered out
+	turn *Turn
 	step *Step // nil if its turn keeps none
 }
 
 // NewReader returns a Reader for one pass.
 func NewReader(o Options) *Reader {
-	r := &Reader{Options: o, turns: []*Turn{{}}}
-	r.calls.Remember = func(e *record.Entry, _ *record.Block) asked {
-		if e.Filtered {
-			return asked{}
-		}
-		return asked{turn: r.turn()}
-	}
-	return r
+	return &Reader{Options: o, turns: []*Turn{{}}, calls: map[*work.Call]*asked{}}
 }
+
+// Needs asks for calls.
+func (*Reader) Needs() work.Parts { return work.Calls }
 
 func (r *Reader) turn() *Turn { return r.turns[len(r.turns)-1] }
 
@@ -88,10 +84,8 @@ func (r *Reader) Add(e *work.Step) {
 		r.nearest = e.Line
 	}
 	r.measured.Set(e.Entry, cmp.Or(e.ContextSize(), size))
-	answered := r.calls.Add(e.Entry)
-	if answered != nil && answered.Data.turn == nil {
-		answered = nil
-	}
+	answered := r.calls[e.Call]
+	delete(r.calls, e.Call)
 	if e.Filtered {
 		r.skip(e, answered)
 		return
@@ -100,9 +94,9 @@ func (r *Reader) Add(e *work.Step) {
 		t.Context, t.Growth = measured, new(measured-r.before)
 	}
 	r.count(e, answered)
-	if answered != nil && answered.Data.step != nil {
-		answered.Data.step.Result = r.outcome(e)
-		if answered.Data.turn == t || !r.isPlace(e) { // else a place would not be in its own turn
+	if answered != nil && answered.step != nil {
+		answered.step.Result = r.outcome(e)
+		if answered.turn == t || !r.isPlace(e) { // else a place would not be in its own turn
 			return
 		}
 	}
@@ -112,15 +106,15 @@ func (r *Reader) Add(e *work.Step) {
 }
 
 // skip keeps a call from looking unfinished, and a turn from claiming growth, for what a filter hides.
-func (r *Reader) skip(e *work.Step, answered *branch.ToolCall[asked]) {
+func (r *Reader) skip(e *work.Step, answered *asked) {
 	if r.turn().Growth == nil {
 		r.before = cmp.Or(e.ContextSize(), r.before)
 	}
 	if answered == nil {
 		return
 	}
-	answered.Data.turn.Unfinished--
-	if s := answered.Data.step; s != nil {
+	answered.turn.Unfinished--
+	if s := answered.step; s != nil {
 		s.ResultFiltered = true
 	}
 }
@@ -134,10 +128,10 @@ func (r *Reader) begin(e *work.Step) {
 }
 
 // count adds e to its turn. A result belongs to the turn of its call.
-func (r *Reader) count(e *work.Step, answered *branch.ToolCall[asked]) {
+func (r *Reader) count(e *work.Step, answered *asked) {
 	t := r.turn()
 	if answered != nil {
-		t = answered.Data.turn
+		t = answered.turn
 		t.Unfinished--
 	}
 	if spend := spendOf(e); spend != nil {
@@ -153,9 +147,10 @@ func (r *Reader) count(e *work.Step, answered *branch.ToolCall[asked]) {
 		if e.Failed() {
 			t.FailedRequests++
 		}
-		if batch := r.calls.Current; batch != nil {
-			t.Calls += int64(len(batch.Calls))
-			t.Unfinished += int64(len(batch.Calls))
+		t.Calls += int64(len(e.Calls))
+		t.Unfinished += int64(len(e.Calls))
+		for i := range e.Calls {
+			r.calls[&e.Calls[i]] = &asked{turn: t}
 		}
 	}
 }

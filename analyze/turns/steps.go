@@ -83,7 +83,7 @@ func (r *Reader) replyParts(e *work.Step) (parts []*Step) {
 		switch {
 		case b.Kind == record.CallBlock:
 			r.describeCall(s, b, e.Session.Cwd, folds.Arguments)
-			r.calls.Current.Calls[calls].Data.step = s
+			r.calls[&e.Calls[calls]].step = s
 			calls++
 		case s.Size == 0:
 			continue

@@ -51,6 +51,9 @@ func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
 	}
 }
 
+// Needs is what its parts need.
+func (h *History) Needs() work.Parts { return work.Needs(h.Attribution, h.Cache) }
+
 // Add follows one entry.
 func (h *History) Add(e *work.Step) {
 	if e.Repeat {

@@ -27,7 +27,6 @@ const (
 // An adviser gathers the evidence that the rules judge.
 type adviser struct {
 	options  Options
-	calls    *calls.Collector
 	failures *calls.Tools
 
 	// standing is what is sent with every request: tools, skills, memory files.
@@ -71,20 +70,13 @@ func (e *evidence) join(other *evidence) {
 }
 
 func newAdviser(o Options) *adviser {
-	a := &adviser{options: o, failures: calls.NewTools(o.Redactor, true), used: make(map[analyze.Origin]bool)}
-	a.calls = calls.NewCollector(func(c *calls.Call) {
-		if c.Status == record.CallError {
-			a.failures.Call(c)
-		}
-	})
-	return a
+	return &adviser{options: o, failures: calls.NewTools(o.Redactor, true), used: make(map[analyze.Origin]bool)}
 }
 
 func (a *adviser) add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	a.calls.Add(e)
 	a.noteUses(e)
 	if e.Role == record.Assistant && e.Usage.Prompt() > 0 && e.Counted() {
 		a.noteRequest(e)
@@ -154,8 +146,7 @@ func (a *adviser) endStretch() {
 	}
 }
 
-func (a *adviser) end(s *record.Session) {
-	a.calls.End(s)
+func (a *adviser) end() {
 	a.endStretch()
 	a.skills = nil
 }

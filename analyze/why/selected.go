@@ -44,7 +44,6 @@ type selected struct {
 	selection *calls.Selection
 	owners    *calls.Owners
 	tools     *calls.Tools
-	collector *calls.Collector
 	costs     analyze.Table[string, toolBurden]
 	schemas   map[string]declaration
 }
@@ -61,13 +60,12 @@ type declaration struct{ tokens, time int64 }
 
 func newSelected(o Options) *selected {
 	s := &selected{selection: o.Only, owners: calls.NewOwners(o.Only), tools: calls.NewTools(o.Redactor, true), schemas: map[string]declaration{}}
-	s.tools.Only, s.collector = o.Only, calls.NewCollector(s.tools.Call)
+	s.tools.Only = o.Only
 	return s
 }
 
 func (s *selected) add(e *work.Step) {
 	s.owners.Add(e)
-	s.collector.Add(e)
 	for _, t := range analyze.OrZero(e.Prompt).ToolsAdded {
 		if !s.selection.Has(t.Name) {
 			continue
@@ -79,11 +77,6 @@ func (s *selected) add(e *work.Step) {
 			s.costs.At(t.Name) // it has a row even if no request carried it
 		}
 	}
-}
-
-func (s *selected) end(session *record.Session) {
-	s.owners.End(session)
-	s.collector.End(session)
 }
 
 // take books a piece if it is a selected tool's.

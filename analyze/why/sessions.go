@@ -55,6 +55,12 @@ func (b *BySession) Add(e *work.Step) {
 	}
 }
 
+// Needs is what an Analysis needs.
+func (b *BySession) Needs() work.Parts { return b.analysis.Needs() }
+
+// Call counts one call.
+func (b *BySession) Call(c *work.Call) { b.analysis.Call(c) }
+
 // End closes a session.
 func (b *BySession) End(s *record.Session) {
 	b.analysis.End(s)

@@ -137,6 +137,9 @@ func New(o Options) *Analysis {
 	return w
 }
 
+// Needs is what the history needs.
+func (w *Analysis) Needs() work.Parts { return w.history.Needs() }
+
 // Add follows one entry.
 func (w *Analysis) Add(e *work.Step) {
 	w.history.Add(e)
@@ -146,12 +149,22 @@ func (w *Analysis) Add(e *work.Step) {
 	}
 }
 
+// Call counts one call.
+func (w *Analysis) Call(c *work.Call) {
+	if c.Status == record.CallError {
+		w.adviser.failures.Call(c)
+	}
+	if w.selected != nil {
+		w.selected.tools.Call(c)
+	}
+}
+
 // End closes a session.
 func (w *Analysis) End(s *record.Session) {
 	w.history.End(s)
-	w.adviser.end(s)
+	w.adviser.end()
 	if w.selected != nil {
-		w.selected.end(s)
+		w.selected.owners.End(s)
 	}
 }
 

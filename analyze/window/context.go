@@ -25,7 +25,6 @@ type Context struct {
 	branch   *branch.Branch
 	counter  tokenize.Counter
 	messages *conversation
-	calls    branch.Pairer[string]
 	edits    analyze.Table[int32, editedMessage] // by the Index of the target
 
 	session  *record.Session
@@ -44,22 +43,17 @@ type editedMessage struct {
 
 // NewContext returns an accumulator for the second pass.
 func NewContext(b *branch.Branch, o ContextOptions) *Context {
-	c := &Context{branch: b, counter: o.Counter, messages: &conversation{ContextOptions: o}}
-	c.calls.Remember = func(e *record.Entry, call *record.Block) string {
-		if !b.InContext(e) {
-			return ""
-		}
-		return call.Text.String()
-	}
-	return c
+	return &Context{branch: b, counter: o.Counter, messages: &conversation{ContextOptions: o}}
 }
+
+// Needs asks for calls.
+func (*Context) Needs() work.Parts { return work.Calls }
 
 // Add measures one entry, if it is in the context.
 func (c *Context) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	call := c.calls.Add(e.Entry)
 	depth := c.branch.Depth(e.Entry)
 	if depth == 0 {
 		return
@@ -79,9 +73,7 @@ func (c *Context) Add(e *work.Step) {
 	if !ok {
 		return
 	}
-	if call != nil {
-		m.subject = call.Data
-	}
+	m.subject = e.Call.Subject()
 	m.edited = c.branch.Edited(e.Entry)
 	if m.edited {
 		c.edits.At(int32(e.Index)).message = m

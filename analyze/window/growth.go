@@ -48,7 +48,6 @@ type GrowthJump struct {
 type Growth struct {
 	branch   *branch.Branch
 	redactor *redact.Redactor
-	calls    branch.Pairer[string] // remembers each call's subject
 	models   analyze.Table[string, string]
 	result   GrowthResult
 	largest  analyze.Item // since the last point; no tokens means none
@@ -56,23 +55,16 @@ type Growth struct {
 
 // NewGrowth returns a Growth for one branch. r masks the subjects of items.
 func NewGrowth(b *branch.Branch, r *redact.Redactor) *Growth {
-	g := &Growth{branch: b, redactor: r}
-	g.calls.Remember = g.subject
-	return g
+	return &Growth{branch: b, redactor: r}
 }
 
-func (g *Growth) subject(e *record.Entry, b *record.Block) string {
-	return analyze.SubjectLabel(g.redactor, e.Session.Cwd, b.Text.String())
-}
+// Needs asks for calls.
+func (*Growth) Needs() work.Parts { return work.Calls }
 
 // Add follows one entry.
 func (g *Growth) Add(e *work.Step) {
 	if g.branch.Depth(e.Entry) == 0 {
 		return
-	}
-	var subject string
-	if call := g.calls.Add(e.Entry); call != nil {
-		subject = call.Data
 	}
 	if e.Clears {
 		g.largest = analyze.Item{}
@@ -80,7 +72,7 @@ func (g *Growth) Add(e *work.Step) {
 	if e.Kind == record.Compaction {
 		g.result.CompactedSince, g.largest = true, analyze.Item{}
 	}
-	g.weigh(e, subject)
+	g.weigh(e)
 	if size := e.ContextSize(); size > 0 {
 		g.measure(e, size)
 	}
@@ -88,7 +80,7 @@ func (g *Growth) Add(e *work.Step) {
 
 // weigh offers e's content as the cause of the next rise. A reply's own content
 // comes before its point, because the size that it measures includes its output.
-func (g *Growth) weigh(e *work.Step, subject string) {
+func (g *Growth) weigh(e *work.Step) {
 	if e.Prompt != nil && e.Kind != record.Compaction { // which only restates the prompt
 		g.offer(e, analyze.Origin{Kind: analyze.PromptText}, "", e.Prompt.Units)
 	}
@@ -96,18 +88,16 @@ func (g *Growth) weigh(e *work.Step, subject string) {
 	if !held || !branch.Sent(e.Entry) {
 		return
 	}
-	text := 0
+	text, subject := 0, e.Call.Subject()
 	for i := range e.Blocks {
 		b := &e.Blocks[i]
 		switch part := o.Of(b); {
 		case b.Kind == record.CallBlock:
-			if g.offer(e, part, "", analyze.BlockUnits(b)) {
-				g.largest.Subject = g.subject(e.Entry, b)
-			}
+			g.offer(e, part, b.Text.String(), analyze.BlockUnits(b))
 		case part != o:
 			g.offer(e, part, subject, analyze.BlockUnits(b))
 		case b.Kind == record.CommandBlock:
-			subject = g.subject(e.Entry, b)
+			subject = b.Text.String()
 			fallthrough
 		default:
 			text += analyze.BlockUnits(b)
@@ -116,14 +106,13 @@ func (g *Growth) weigh(e *work.Step, subject string) {
 	g.offer(e, o, subject, text)
 }
 
-// offer keeps an item, and reports true, if it is the largest since the last point.
-func (g *Growth) offer(e *work.Step, o analyze.Origin, subject string, units int) bool {
+// offer keeps an item if it is the largest since the last point.
+func (g *Growth) offer(e *work.Step, o analyze.Origin, subject string, units int) {
 	tokens := int64(tokenize.FromUnits(units))
-	if tokens <= g.largest.Tokens {
-		return false
+	if tokens > g.largest.Tokens {
+		subject = analyze.SubjectLabel(g.redactor, e.Session.Cwd, subject)
+		g.largest = analyze.Item{Kind: o.Kind, Name: o.Name, Subject: subject, Tokens: tokens, Position: e.Position()}
 	}
-	g.largest = analyze.Item{Kind: o.Kind, Name: o.Name, Subject: subject, Tokens: tokens, Position: e.Position()}
-	return true
 }
 
 func (g *Growth) measure(e *work.Step, size int64) {
@@ -162,8 +151,8 @@ func (g *Growth) rank(p GrowthPoint) {
 	g.result.Jumps = jumps[:min(len(jumps), jumpCount)]
 }
 
-// End finishes the session.
-func (g *Growth) End(*record.Session) { g.calls.End() }
+// End does nothing.
+func (g *Growth) End(*record.Session) {}
 
 // Result returns the points and jumps.
 func (g *Growth) Result() *GrowthResult { return &g.result }

@@ -9,6 +9,10 @@ import "piscope/internal/record"
 // entry, it is valid only during the call that receives it.
 type Step struct {
 	*record.Entry
+	// Calls are those that a reply made, and Call the one that a result answers, even if
+	// the file lacks its reply. They need the part Calls, and a Repeat has neither.
+	Calls []Call
+	Call  *Call
 }
 
 // A Consumer accumulates an analysis. It sees every entry, also copies and
@@ -23,6 +27,14 @@ type Consumer interface {
 // session. A Reader follows only those that a consumer asks for.
 type Parts uint8
 
+// The parts.
+const (
+	// Calls fills in a step's calls. A CallConsumer need not ask.
+	Calls Parts = 1 << iota
+	// Arguments does so too, and keeps a copy of each call's arguments.
+	Arguments
+)
+
 // An Asker is a consumer that reads Parts of a Step. One that feeds other
 // consumers asks for their parts too.
 type Asker interface{ Needs() Parts }
@@ -33,6 +45,9 @@ func Needs(consumers ...Consumer) (parts Parts) {
 		if asker, ok := c.(Asker); ok {
 			parts |= asker.Needs()
 		}
+		if _, ok := c.(CallConsumer); ok {
+			parts |= Calls
+		}
 	}
 	return parts
 }
@@ -42,23 +57,30 @@ type Reader struct {
 	consumers []Consumer
 	parts     Parts
 	step      Step
+	calls     callReader
 }
 
 // NewReader returns the Reader that feeds the consumers, in the order given.
 func NewReader(consumers ...Consumer) *Reader {
-	return &Reader{consumers: consumers, parts: Needs(consumers...)}
+	parts := Needs(consumers...)
+	return &Reader{consumers: consumers, parts: parts, calls: newCallReader(parts, consumers)}
 }
 
 // Add takes the next entry from the pipeline.
 func (r *Reader) Add(e *record.Entry) {
 	r.step.Entry = e
+	if r.parts&(Calls|Arguments) != 0 {
+		r.calls.follow(&r.step)
+	}
 	for _, c := range r.consumers {
 		c.Add(&r.step)
 	}
+	r.calls.settle(r.step.Call)
 }
 
 // End follows the last entry of a session.
 func (r *Reader) End(s *record.Session) {
+	r.calls.end()
 	for _, c := range r.consumers {
 		c.End(s)
 	}
