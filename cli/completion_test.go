@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	st "piscope/internal/sessiontest"
 )
 
 // offered is the kind of offer for a line and its words, joined by spaces.
@@ -56,9 +58,7 @@ func TestCompletionOffers(t *testing.T) {
 
 // TestCompletionInShells presses Tab in real shells, and reads the arguments that result.
 func TestCompletionInShells(t *testing.T) {
-	if _, err := exec.LookPath("tmux"); err != nil || testing.Short() {
-		t.Skip("needs tmux and a build of piscope")
-	}
+	st.Program(t, "tmux")
 	bin := t.TempDir()
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, repoRoot(t)).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -69,9 +69,8 @@ func TestCompletionInShells(t *testing.T) {
 		"fish": {"fish --no-config", `piscope completion fish | source; function piscope; printf '%s|' $argv >>../typed; echo >>../typed; end`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, err := exec.LookPath(name); err != nil {
-				t.Skip(name + " is not installed")
-			}
+			t.Parallel()
+			st.Program(t, name)
 			term := openTerminal(t, bin, start.command)
 			term.enter(start.setup + "; piscope ready")
 			for keys, want := range map[string]string{

@@ -24,15 +24,11 @@ type delegation struct {
 	files  map[string]*st.Session // by path below the sessions directory
 }
 
-func dollarUsage(dollars int) *st.Usage {
-	return &st.Usage{Input: 90 * dollars, Output: 10 * dollars, Cost: st.Cost{Total: float64(dollars)}}
-}
-
 // result appends a tool result that bills so many dollars, or has no usage for 0.
 func (d *delegation) result(tool string, billed int, details ...any) {
 	r := st.Result{Text: "done", Details: st.Object(details...)}
 	if billed > 0 {
-		r.Usage = dollarUsage(billed)
+		r.Usage = st.Dollars(billed)
 	}
 	d.parent.Result(d.parent.Call(tool, nil), r)
 }
@@ -50,7 +46,7 @@ func (d *delegation) run(n, dollars int, present bool) json.RawMessage {
 
 func (d *delegation) child(s *st.Session, name string, dollars int, present bool) json.RawMessage {
 	path := strings.TrimSuffix(d.parent.RelPath(), ".jsonl") + "/" + name
-	s.Reply(st.Reply{Text: name, Usage: dollarUsage(dollars)})
+	s.Reply(st.Reply{Text: name, Usage: st.Dollars(dollars)})
 	if present {
 		d.files[path] = s
 	}
@@ -68,7 +64,7 @@ func (d *delegation) wait(billed int, runs ...json.RawMessage) {
 // collect lists tasks a ($2) and b ($4), and bills those named.
 func (d *delegation) collect(billed int, ids ...string) {
 	task := func(id string, dollars int) any {
-		return st.Object("taskId", id, "status", "completed", "usage", dollarUsage(dollars))
+		return st.Object("taskId", id, "status", "completed", "usage", st.Dollars(dollars))
 	}
 	d.result("agent_result", billed, "batchId", "batch", "tasks", []any{task("a", 2), task("b", 4)},
 		"usageReceipt", st.Object("taskIds", append([]string{}, ids...)))
@@ -83,13 +79,13 @@ func (d *delegation) clone() *st.Session {
 func addRetroOf(s *st.Session, dollars int) {
 	s.Custom("supi-debug-event", st.Object("id", 1, "timestamp", s.Now().UnixMilli(), "source", "supi-agent", "level", "info",
 		"category", "agent-run-retrospective", "message", "m", "data", st.Object("runKey", "k", "status", "completed",
-			"usage", dollarUsage(dollars), "metrics", st.Object("usage", dollarUsage(64)))))
+			"usage", st.Dollars(dollars), "metrics", st.Object("usage", st.Dollars(64)))))
 }
 
 func TestDelegatedSpendCountsOnce(t *testing.T) {
 	example := func(d *delegation, more ...any) {
 		d.result("subagent", 0, "results", []any{st.Object("agent", "scout", "exitCode", 0, "usage", flatUsage(2),
-			"messages", append(more, st.Object("role", "assistant", "usage", dollarUsage(2))))})
+			"messages", append(more, st.Object("role", "assistant", "usage", st.Dollars(2))))})
 	}
 	for _, c := range []struct {
 		name                                       string
@@ -146,7 +142,7 @@ func TestDelegatedSpendCountsOnce(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			parent := st.New("parent", "/w", testNow.AddDate(0, 0, -1))
-			parent.Reply(st.Reply{Text: "delegating", Usage: dollarUsage(1)})
+			parent.Reply(st.Reply{Text: "delegating", Usage: st.Dollars(1)})
 			d := &delegation{parent, map[string]*st.Session{parent.RelPath(): parent}}
 			c.build(d)
 			sh := historyShell(t)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	st "piscope/internal/sessiontest"
 )
 
 const leakHeader = `{"type":"session","id":"s1","timestamp":"2026-01-01T00:00:00.000Z","cwd":"/home/zed/app"}`
@@ -68,7 +70,7 @@ func TestReportDropsPartialMessagesOfALoopTrace(t *testing.T) {
 }
 
 func TestEvidenceMasksBareRepeats(t *testing.T) {
-	s := retroSession("00000001-1111-4222-8333-444455556666", "/srv/app", time.Hour, "kept-word: tried LEAKbare9x81")
+	s := st.Retros("00000001-1111-4222-8333-444455556666", "/srv/app", time.Hour, "kept-word: tried LEAKbare9x81")
 	s.User("DB_PASSWORD=LEAKbare9x81")
 	checkShared(t, leakShell(t, string(s.Bytes())), "retros")
 }

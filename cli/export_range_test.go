@@ -27,7 +27,7 @@ func exportOf(t *testing.T, s *st.Session, out string, flags ...string) (shell, 
 
 func TestExportOfTurns(t *testing.T) {
 	for _, out := range []string{"out.jsonl", "out.md"} {
-		_, text := exportOf(t, exportSession(1, "first DB_PASSWORD="+shapeless, "second "+shapeless, "third", "fourth"), out, "--turns", "2-3")
+		_, text := exportOf(t, st.Numbered(1, "first DB_PASSWORD="+shapeless, "second "+shapeless, "third", "fourth"), out, "--turns", "2-3")
 		for word, want := range map[string]bool{"first": false, "second": true, "third": true, "fourth": false, shapeless: false} {
 			if strings.Contains(text, word) != want {
 				t.Errorf("%s: holds %q is not %v:\n%s", out, word, want, text)
@@ -58,7 +58,7 @@ func TestExportOfTimesIsAWholeSessionWithTheirSpend(t *testing.T) {
 }
 
 func TestExportFromTheMiddleOfARunHasNoResultWithoutItsCall(t *testing.T) {
-	s := exportSession(1, "hello")
+	s := st.Numbered(1, "hello")
 	s.Run(st.Reply{}, st.Step{Tool: "bash", Result: st.Result{Text: "stray", Duration: time.Hour}})
 	since := s.Now().Add(-time.Minute).Format(time.RFC3339)
 	s.Reply(st.Reply{Text: "kept"})
@@ -68,7 +68,7 @@ func TestExportFromTheMiddleOfARunHasNoResultWithoutItsCall(t *testing.T) {
 }
 
 func TestExportDropsTheIDsThatNeedOpenAIsReasoning(t *testing.T) {
-	s := exportSession(1, "hello")
+	s := st.Numbered(1, "hello")
 	call := st.Call{ID: "call_1|fc_0a1", Name: "bash", Args: st.Object("id", "x|fc_stays")}
 	s.Reply(st.Reply{Thinking: "hm", Calls: []st.Call{call}})
 	s.Result(call, st.Result{Text: "ok"})
@@ -78,7 +78,7 @@ func TestExportDropsTheIDsThatNeedOpenAIsReasoning(t *testing.T) {
 }
 
 func TestTranscriptShowsAnEditAsADiff(t *testing.T) {
-	s := exportSession(1, "hello")
+	s := st.Numbered(1, "hello")
 	s.Run(st.Reply{}, st.Step{Tool: "edit", Args: st.Object("path", "a.env", "oldText", "A=1\nB=2", "newText", "A=1\nDB_PASSWORD="+shapeless)})
 	const want = "### Call · edit · a.env\n\n```diff\n A=1\n-B=2\n+DB_PASSWORD=[REDACTED]\n```"
 	if _, text := exportOf(t, s, "out.md"); !strings.Contains(text, want) {
@@ -87,7 +87,7 @@ func TestTranscriptShowsAnEditAsADiff(t *testing.T) {
 }
 
 func TestExportRefusals(t *testing.T) {
-	sh := historyShell(t, exportSession(1, "one"), exportSession(2, "two"))
+	sh := historyShell(t, st.Numbered(1, "one"), st.Numbered(2, "two"))
 	sh.Home = t.TempDir()
 	for args, want := range map[string]string{
 		"00000001 -o s.HTML":           "1 piscope report --detail",

@@ -18,15 +18,6 @@ import (
 // shapeless is a secret that only its surroundings give away.
 const shapeless = "plum" + "Tree81" + "walks"
 
-func exportSession(n int, texts ...string) *sessiontest.Session {
-	s := sessiontest.New(fmt.Sprintf("%08d-1111-4222-8333-444455556666", n), "/home/dev/app", testNow.AddDate(0, 0, n-30))
-	for _, text := range texts {
-		s.User(text)
-		s.Reply(sessiontest.Reply{Text: "done"})
-	}
-	return s
-}
-
 // treeOf lists everything below dir.
 func treeOf(t testing.TB, dir string) (names []string) {
 	t.Helper()
@@ -54,7 +45,7 @@ func TestExportOfAHistoryKeepsItsLedger(t *testing.T) {
 }
 
 func TestExportLeavesNothingBehind(t *testing.T) {
-	sh := historyShell(t, exportSession(1, "one"), exportSession(2, "two"))
+	sh := historyShell(t, sessiontest.Numbered(1, "one"), sessiontest.Numbered(2, "two"))
 	sh.Home = t.TempDir()
 	dry := sh.ok(t, "export", "-A", "--dry-run", "--output", "out")
 	if !strings.Contains(dry.Stdout, "cannot promise") {
@@ -81,7 +72,7 @@ func TestExportLeavesNothingBehind(t *testing.T) {
 
 func TestExportDryRunGivesPlacesNotValues(t *testing.T) {
 	sh := shell{Home: t.TempDir()}
-	text := string(exportSession(1, "hello", "DB_PASSWORD="+shapeless).Bytes())
+	text := string(sessiontest.Numbered(1, "hello", "DB_PASSWORD="+shapeless).Bytes())
 	putFile(t, filepath.Join(sh.Home, "in.jsonl"), text)
 	before, _, _ := strings.Cut(text, shapeless)
 	line := 1 + strings.Count(before, "\n")
@@ -98,7 +89,7 @@ func BenchmarkExport(b *testing.B) {
 	if dir == "" {
 		dir = b.TempDir()
 		texts := slices.Repeat([]string{strings.Repeat("if err != nil { return f(\"a: b\") }\n", 100)}, 2000)
-		saveSessions(b, dir, exportSession(1, append(texts, "DB_PASSWORD="+shapeless)...))
+		saveSessions(b, dir, sessiontest.Numbered(1, append(texts, "DB_PASSWORD="+shapeless)...))
 	}
 	var size int64
 	for _, name := range treeOf(b, dir) {

@@ -66,7 +66,7 @@ func FuzzDates(f *testing.F) {
 	}
 	zone, err := time.LoadLocation("America/Santiago") // its clocks skip midnight
 	if err != nil {
-		f.Skip(err)
+		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		first, last, err := parseWhen(text, testNow.In(zone))

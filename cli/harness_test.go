@@ -17,8 +17,7 @@ import (
 	"piscope/internal/sessiontest"
 )
 
-// testNow is the clock of every test: the morning after the demo history ends.
-var testNow = time.Date(2026, 7, 10, 9, 0, 0, 0, time.UTC)
+var testNow = sessiontest.Now
 
 // A shell is where a test runs piscope: in UTC at testNow, on a terminal of 80
 // columns with NO_COLOR set. Its zero value has an empty home and nothing else.
@@ -131,6 +130,11 @@ func putFile(t testing.TB, path, text string) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+func tempFile(t testing.TB, name, text string) string {
+	t.Helper()
+	return putFile(t, filepath.Join(t.TempDir(), name), text)
 }
 
 func fileText(t testing.TB, path string) string {

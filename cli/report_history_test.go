@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
@@ -81,26 +80,8 @@ func whyLines(r why.Result) (lines []string) {
 	return append(lines, fmt.Sprint(len(r.Advice)))
 }
 
-// twoDays has $3 and then, a day later, $5 in one session, and $20 on that later day in another.
-func twoDays() (long, short *st.Session) {
-	day := time.Date(2026, 7, 4, 12, 0, 0, 0, time.UTC)
-	long, short = st.New("aaaaaaaa-1", "/w/apples", day.AddDate(0, 0, -1)), st.New("bbbbbbbb-2", "/w/beans", day)
-	long.Name("long")
-	short.Name("short")
-	short.Model(st.Model{Provider: "p", ID: "quince", Rates: st.Sonnet.Rates})
-	for _, turn := range []struct {
-		s       *st.Session
-		dollars int
-	}{{long, 3}, {long, 5}, {short, 20}} {
-		turn.s.User("go on")
-		turn.s.Reply(st.Reply{Text: "done", Usage: dollarUsage(turn.dollars)})
-		turn.s.Wait(24 * time.Hour)
-	}
-	return long, short
-}
-
 func TestDaysOfAHistoryKeepTheSessionsThatThePageLacks(t *testing.T) {
-	long, short := twoDays()
+	long, short := st.TwoDays()
 	sh := historyShell(t, long, short)
 	rows := reportData(t, sh).History.Sessions.Rows
 	usage := spend.UsageResult{}
@@ -117,9 +98,9 @@ func TestDaysOfAHistoryKeepTheSessionsThatThePageLacks(t *testing.T) {
 func TestSummariesThatDoNotFitAreTheCheapest(t *testing.T) {
 	var sessions []*st.Session
 	for i, dollars := range []int{2, 1, 3} {
-		s := exportSession(i+1, "go on")
+		s := st.Numbered(i+1, "go on")
 		s.Run(st.Reply{}, st.Step{Tool: pick(dollars == 2, strings.Repeat("a ", page.SummaryBytes/2), "read"), Result: st.Result{Text: "done"}})
-		s.Reply(st.Reply{Text: "done", Usage: dollarUsage(dollars * 100)})
+		s.Reply(st.Reply{Text: "done", Usage: st.Dollars(dollars * 100)})
 		sessions = append(sessions, s)
 	}
 	h := reportData(t, historyShell(t, sessions...)).History

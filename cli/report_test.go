@@ -53,31 +53,11 @@ func reportData(t testing.TB, sh shell, args ...string) page.Data {
 	return data
 }
 
-// talkativeSession has say(KIND) in every kind of conversation text. Its calls
-// fail, repeat and are large, so that the analyses have reason to name them.
-func talkativeSession(id string, say func(kind string) string) *st.Session {
-	s := retroSession(id, "/home/dev/app", time.Hour, say("retro"))
-	s.System(st.System{Content: say("system"), Tools: []st.Tool{{Name: "bash", Description: say("description")}}})
-	first := s.User(say("prompt"))
-	for range 4 {
-		s.Run(st.Reply{Thinking: say("thinking"), Text: say("reply")},
-			st.Step{Tool: "bash", Args: st.Object("command", "echo "+say("command")), Result: st.Result{Text: say("failure"), IsError: true}},
-			st.Step{Tool: "grep", Args: st.Object("pattern", say("pattern")), Result: st.Result{Text: say("output") + strings.Repeat(" word", 9000)}},
-			st.Step{Tool: "mcp__a__b", Args: st.Object("query", say("query")), Result: st.Result{Text: say("refusal"), IsError: true}})
-	}
-	s.Bash(st.Bash{Command: "echo " + say("typed"), Output: say("printed")})
-	s.CustomMessage("note", say("custom"))
-	s.Reply(st.Reply{Stop: "error", Error: say("error")})
-	s.Compact(first, st.Summary{Text: say("compaction")})
-	s.Reply(st.Reply{Text: "done"})
-	return s
-}
-
 // inEachFormat saves a session as itself, a loop trace, a stream and one of a history.
 func inEachFormat(t *testing.T, s *st.Session, storedSummary string) map[string]string {
 	t.Helper()
 	dir, history := t.TempDir(), t.TempDir()
-	saveSessions(t, history, s, exportSession(1, "hello"))
+	saveSessions(t, history, s, st.Numbered(1, "hello"))
 	trace := strings.NewReplacer(`"Agent loop started"`, string(st.JSON(storedSummary)), `"Message end: user"`, string(st.JSON(storedSummary)))
 	return map[string]string{
 		"session": putFile(t, filepath.Join(dir, "session.jsonl"), string(s.Bytes())),
@@ -103,7 +83,7 @@ func TestReportHasTextOnlyWithDetail(t *testing.T) {
 		"session": append([]string{"system", "typed", "printed", "custom", "compaction"}, exchange...),
 		"trace":   exchange, "stream": exchange, "history": {"retro"},
 	}
-	for name, target := range inEachFormat(t, talkativeSession("talk", say), say("stored")) {
+	for name, target := range inEachFormat(t, st.Talkative("talk", say), say("stored")) {
 		t.Run(name, func(t *testing.T) {
 			wantAbsent(t, fileText(t, saveReport(t, shell{}, target)), "quince", "header-value")
 			page := fileText(t, saveReport(t, shell{}, target, "--detail"))
@@ -119,7 +99,7 @@ func TestReportHasTextOnlyWithDetail(t *testing.T) {
 }
 
 func TestReportMasksBareRepeatsOfASecret(t *testing.T) {
-	s := talkativeSession("talk", func(kind string) string {
+	s := st.Talkative("talk", func(kind string) string {
 		if kind == "thinking" {
 			return "DB_PASSWORD=" + shapeless
 		}
@@ -137,7 +117,7 @@ func TestReportMasksBareRepeatsOfASecret(t *testing.T) {
 }
 
 func TestReportFileRules(t *testing.T) {
-	sh, session := shell{Home: t.TempDir()}, string(exportSession(1, "hello").Bytes())
+	sh, session := shell{Home: t.TempDir()}, string(st.Numbered(1, "hello").Bytes())
 	input, output := putFile(t, filepath.Join(sh.Home, "in.jsonl"), session), putFile(t, filepath.Join(sh.Home, "out.html"), "mine")
 	if err := os.Chmod(output, 0o644); err != nil {
 		t.Fatal(err)
@@ -206,8 +186,8 @@ func TestReportOfEachFormatAgreesWithUsage(t *testing.T) {
 }
 
 func TestReportKeepsToItsScope(t *testing.T) {
-	sh := historyShell(t, retroSession("a", "/w/shop", time.Hour, "in scope"), retroSession("b", "/w/shop", 2*time.Hour),
-		retroSession("c", "/w/quince", time.Hour/2, "in scope", "quince"))
+	sh := historyShell(t, st.Retros("a", "/w/shop", time.Hour, "in scope"), st.Retros("b", "/w/shop", 2*time.Hour),
+		st.Retros("c", "/w/quince", time.Hour/2, "in scope", "quince"))
 	page := fileText(t, saveReport(t, sh, "--workspace", "/w/shop", "--detail"))
 	wantAbsent(t, page, "quince")
 	if !strings.Contains(page, "in scope") {
@@ -231,7 +211,7 @@ func TestReportKeepsToItsScope(t *testing.T) {
 }
 
 func TestReportLeavesOutStreamedThinking(t *testing.T) {
-	trace := strings.ReplaceAll(fileText(t, steppedTrace(t)), `"thinking_delta","delta":"piece"`, `"thinking_delta","delta":"medlar"`)
+	trace := strings.ReplaceAll(st.SteppedTrace(), `"thinking_delta","delta":"piece"`, `"thinking_delta","delta":"medlar"`)
 	if !strings.Contains(trace, "medlar") {
 		t.Fatal("the trace has no thinking")
 	}

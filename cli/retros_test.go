@@ -17,22 +17,9 @@ import (
 // firstRunRef is the collector's ref for run-1 of supi-agent.
 const firstRunRef = "R-e29c34d58842cb01"
 
-// retroSession holds a report for each text, keyed run-1 onward, a second apart.
-func retroSession(id, cwd string, age time.Duration, texts ...string) *sessiontest.Session {
-	s := sessiontest.New(id, cwd, testNow.Add(-age))
-	for i, text := range texts {
-		s.Custom("supi-debug-event", map[string]any{
-			"id": i, "timestamp": testNow.UnixMilli() + int64(i)*1000, "source": "supi-agent", "level": "info",
-			"category": "agent-run-retrospective", "message": "m",
-			"data": map[string]string{"runKey": fmt.Sprint("run-", i+1), "status": "completed", "text": text},
-		})
-	}
-	return s
-}
-
 func TestRetrosCreditTheOriginalInScope(t *testing.T) {
-	sh := historyShell(t, retroSession("clone", "/w/shop-fix", time.Hour, "edited"),
-		retroSession("backup", "/w/shop", 2*time.Hour, "first"), retroSession("original", "/w/shop", 3*time.Hour, "first"))
+	sh := historyShell(t, sessiontest.Retros("clone", "/w/shop-fix", time.Hour, "edited"),
+		sessiontest.Retros("backup", "/w/shop", 2*time.Hour, "first"), sessiontest.Retros("original", "/w/shop", 3*time.Hour, "first"))
 	for _, c := range []struct {
 		workspace, session string
 		copies, conflicts  int
@@ -49,7 +36,7 @@ func TestRetrosCreditTheOriginalInScope(t *testing.T) {
 
 func TestRetrosCoverageAndWarningsUnderBudget(t *testing.T) {
 	sh := historyShell(t)
-	text := string(retroSession("a", "/w", time.Hour, "one", "two").Bytes())
+	text := string(sessiontest.Retros("a", "/w", time.Hour, "one", "two").Bytes())
 	putFile(t, filepath.Join(sh.sessionsDir(), "a.jsonl"), strings.Replace(text, "completed", "odd", 1)+strings.Repeat("{oops\n", 30))
 	putFile(t, filepath.Join(sh.sessionsDir(), "b.jsonl"), "not a session\n")
 	got := runJSON[agents.RetrosResult](t, sh, "retros", "-A", "--budget", "1500")
@@ -65,7 +52,7 @@ func TestRetrosBudget(t *testing.T) {
 		texts[i] = strings.Repeat("é \"<x> ", 1+i*37%90)
 	}
 	texts[11] = strings.Repeat("newest and too long ", 1000)
-	sh := historyShell(t, retroSession("a", "/w", time.Hour, texts...))
+	sh := historyShell(t, sessiontest.Retros("a", "/w", time.Hour, texts...))
 	all := runJSON[agents.RetrosResult](t, sh, "retros", "-A").Records
 	for _, format := range []string{"json", "table", "markdown", "csv"} {
 		for budget := 1800; budget < 12000; budget += 487 {
@@ -87,7 +74,7 @@ func TestRetrosBudget(t *testing.T) {
 
 func TestRetrosEvidence(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("aB3x", 9)
-	sh := historyShell(t, retroSession("a", "/w", time.Hour, "saw "+secret, strings.Repeat("long ", 4000), "short"))
+	sh := historyShell(t, sessiontest.Retros("a", "/w", time.Hour, "saw "+secret, strings.Repeat("long ", 4000), "short"))
 	file := filepath.Join(t.TempDir(), "e.json")
 	if got := runJSON[agents.RetrosResult](t, sh, "retros", "-A", "--limit", "2", "--output", file); len(got.Records) != 1 || len(got.OmittedRefs) != 1 {
 		t.Errorf("%d shown, omitted %v", len(got.Records), got.OmittedRefs)
@@ -123,7 +110,7 @@ func BenchmarkRetrosBudget(b *testing.B) {
 	for i := range texts {
 		texts[i] = strings.Repeat("some words ", 20+i%50)
 	}
-	sh := historyShell(b, retroSession("a", "/w", time.Hour, texts...))
+	sh := historyShell(b, sessiontest.Retros("a", "/w", time.Hour, texts...))
 	for b.Loop() {
 		sh.ok(b, "retros", "-A", "--json", "--budget", "1000000")
 	}

@@ -275,7 +275,10 @@ func TestRobustUntidyFolder(t *testing.T) {
 	}
 	for link, target := range map[string]string{"up": ".", "a.jsonl": "b.jsonl", "b.jsonl": "a.jsonl", "dead.jsonl": "nowhere", "device.jsonl": os.DevNull} {
 		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
-			t.Skip("no symbolic links:", err)
+			if runtime.GOOS == "windows" {
+				t.Skip("symbolic links need a privilege:", err)
+			}
+			t.Fatal(err)
 		}
 	}
 	if err := os.Chmod(putFile(t, filepath.Join(dir, "locked.jsonl"), "locked"), 0); err != nil {

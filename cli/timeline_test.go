@@ -8,33 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	st "piscope/internal/sessiontest"
+
 	"piscope/analyze/timeline"
 )
 
-// steppedTrace saves a loop trace whose events are a second apart.
-func steppedTrace(t *testing.T) string {
-	t.Helper()
-	delta := func(kind string) [2]string {
-		return [2]string{"message_update", `,"assistantMessageEvent":{"type":"` + kind + `","delta":"piece"}`}
-	}
-	var events []string
-	for i, e := range [][2]string{
-		{"agent_start"}, {"turn_start", `,"turnIndex":0`},
-		{"after_provider_response", `,"status":200,"headers":{"x-request":"quince"}`},
-		delta("thinking_delta"), delta("thinking_delta"),
-		delta("text_delta"), delta("text_delta"), delta("text_delta"), delta("text_delta"),
-		{"tool_execution_start", `,"toolCallId":"a","toolName":"bash","args":{"command":"echo \"Pear\""}`},
-		{"tool_execution_end", `,"toolCallId":"a","toolName":"bash"`},
-	} {
-		events = append(events, fmt.Sprintf(
-			`{"id":"e%d","timestamp":%d,"category":"agent","type":%q,"summary":"s","payload":{"type":%[3]q%s},"origin":{"paneId":"%d"}}`,
-			i, 1780000000000+int64(i)*1000, e[0], e[1], i%2))
-	}
-	return putFile(t, filepath.Join(t.TempDir(), "trace.json"), "["+strings.Join(events, ",\n")+"]")
-}
-
 func TestTimelineSelectsRows(t *testing.T) {
-	file := steppedTrace(t)
+	file := tempFile(t, "trace.json", st.SteppedTrace())
 	for flags, want := range map[string][]int{
 		"":                    {1, 2, 3, 4, 5, 6, 10, 11},
 		"--no-compact":        {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11},
@@ -59,7 +39,7 @@ func TestTimelineSelectsRows(t *testing.T) {
 }
 
 func TestTimelinePayloadHidesHeadersAndDeltas(t *testing.T) {
-	file := steppedTrace(t)
+	file := tempFile(t, "trace.json", st.SteppedTrace())
 	for number, words := range map[int][2]string{3: {"x-request", "quince"}, 4: {"left out", "piece"}} {
 		out := shell{}.ok(t, "timeline", file, "--event", strconv.Itoa(number)).Stdout
 		if !strings.Contains(out, words[0]) || strings.Contains(out, words[1]) {

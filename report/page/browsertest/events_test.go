@@ -1,10 +1,8 @@
-package cli
+package browsertest
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,24 +14,11 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
-func TestBrowserEvents(t *testing.T) {
-	if testing.Short() {
-		t.Skip("drives a browser")
-	}
-	browser := startBrowser(t)
-	for name, test := range map[string]func(context.Context, *testing.T){
-		"failures": browseFailedEvents, "addresses": browseEventAddresses, "place": browseEventPlace,
-		"waterfall": browseWaterfallAndBack, "deltas": browseDeltas, "deep": browseDeepPayload, "formats": browseFailuresOnce,
-	} {
-		t.Run(name, func(t *testing.T) { test(browser, t) })
-	}
-}
-
 // failingReport has 126 events: a prompt, 40 reads of three events each, a failed
 // bash (122 to 124), a failed request and a reply. Every read says "failed".
 func failingReport(t *testing.T) string {
 	t.Helper()
-	s := st.New("failing", "/w", testNow.Add(-time.Hour))
+	s := st.New("failing", "/w", st.Now.Add(-time.Hour))
 	s.User("fix it")
 	for i := range 40 {
 		s.Run(st.Reply{Text: "Reading."}, st.Step{Tool: "read", Args: st.Object("path", fmt.Sprint(i, ".go")), Result: st.Result{Text: "nothing failed"}})
@@ -56,15 +41,9 @@ func (p *tab) wantEventRows(want ...int) {
 	}
 }
 
-// typeAddress goes to a fragment as a link would.
-func (p *tab) typeAddress(fragment string) {
-	p.t.Helper()
-	evalIn[string](p, fmt.Sprintf("location.hash = %q", fragment))
-	p.do()
-}
-
-func browseFailedEvents(browser context.Context, t *testing.T) {
-	eachHand(browser, t, failingReport(t), func(p *tab, use func(string)) {
+func TestFailedEvents(t *testing.T) {
+	t.Parallel()
+	eachHand(t, failingReport(t), func(p *tab, use func(string)) {
 		use("#event-failed")
 		p.wantText("#event-count", "2 of 126 events · 1 failed call · 1 failed or aborted request")
 		p.wantEventRows(124, 125)
@@ -99,27 +78,29 @@ func browseFailedEvents(browser context.Context, t *testing.T) {
 }
 
 // A trace tells of one failure in several events.
-func browseFailuresOnce(browser context.Context, t *testing.T) {
-	s := st.New("once", "/w", testNow)
+func TestFailuresOnce(t *testing.T) {
+	t.Parallel()
+	s := st.New("once", "/w", st.Now)
 	s.User("go")
 	s.Run(st.Reply{}, st.Step{Tool: "bash", Args: st.Object("command", "false"), Result: st.Result{Text: "no", IsError: true}})
 	s.Reply(st.Reply{Stop: "error", Error: "overloaded"})
 	targets := inEachFormat(t, s, "stored")
 	for _, format := range []string{"trace", "stream"} {
-		p := openTab(browser, t, saveReport(t, shell{}, targets[format]))
-		p.typeAddress("events=failed")
+		p := openTab(t, saveReport(t, shell{}, targets[format]))
+		p.visit("events=failed")
 		p.want(firstMatch("#event-count") + ".textContent.endsWith('events · 1 failed call · 1 failed or aborted request')")
 	}
 }
 
-func browseEventAddresses(browser context.Context, t *testing.T) {
-	p := openTab(browser, t, failingReport(t))
+func TestEventAddresses(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, failingReport(t))
 	p.choose("#event-type", "prompt")
 	for fragment, want := range map[string]string{
 		"events=failed": "2 of 126", "tool=read": "80 of 126 events · 40 calls", "tool=read&events=failed": "0 of 126",
 		"tool=bash&events=failed": "1 of 126", "tool=absent": "0 of 126 events · 0 calls",
 	} {
-		p.typeAddress(fragment)
+		p.visit(fragment)
 		p.wantText("#event-count", want)
 		p.wantInView("#event-count")
 	}
@@ -128,15 +109,16 @@ func browseEventAddresses(browser context.Context, t *testing.T) {
 		"raw=84": `"role": "toolResult"`, "raw=83": `"type": "toolCall"`, "raw=999": "nearest before it, on line 86",
 		"raw=1": "no event on or before line 1", "event=125": "overloaded", "event=127": "no event 127",
 	} {
-		p.typeAddress(fragment)
+		p.visit(fragment)
 		p.wantText("#event-detail", want)
 		p.wantInView("#event-detail")
 	}
 }
 
-func browseEventPlace(browser context.Context, t *testing.T) {
-	eachHand(browser, t, failingReport(t), func(p *tab, use func(string)) {
-		p.typeAddress("event=61") // a read's result
+func TestEventPlace(t *testing.T) {
+	t.Parallel()
+	eachHand(t, failingReport(t), func(p *tab, use func(string)) {
+		p.visit("event=61") // a read's result
 		offset := "Math.round(" + firstMatch(eventRow(61)+"[aria-selected=true]") + "?.getBoundingClientRect().top - " + firstMatch("#event-list") + ".getBoundingClientRect().top)"
 		inPlace := fmt.Sprintf("Math.abs(%s - %d) <= 1", offset, evalIn[int](p, offset))
 		use("button[data-category=tool]")
@@ -146,7 +128,7 @@ func browseEventPlace(browser context.Context, t *testing.T) {
 		p.want(inPlace)
 		for _, fragment := range []string{"", "tools"} {
 			if fragment != "" {
-				p.typeAddress(fragment)
+				p.visit(fragment)
 			}
 			p.reload()
 			p.wantCount(82, 126)
@@ -155,9 +137,10 @@ func browseEventPlace(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseWaterfallAndBack(browser context.Context, t *testing.T) {
-	eachHand(browser, t, failingReport(t), func(p *tab, use func(string)) {
-		p.typeAddress("event=1")
+func TestWaterfallAndBack(t *testing.T) {
+	t.Parallel()
+	eachHand(t, failingReport(t), func(p *tab, use func(string)) {
+		p.visit("event=1")
 		if strings.Contains(p.t.Name(), "keyboard") {
 			use("#waterfall-chart")
 			p.do(chromedp.KeyEvent(kb.End + kb.ArrowLeft + kb.ArrowLeft)) // past the two last requests
@@ -174,14 +157,15 @@ func browseWaterfallAndBack(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseDeltas(browser context.Context, t *testing.T) {
+func TestDeltas(t *testing.T) {
+	t.Parallel()
 	var stream string
 	for range 2 {
 		delta := `{"type":"message_update","assistantMessageEvent":{"type":"text_delta","delta":"piece"}}` + "\n"
 		stream += `{"type":"agent_start"}` + "\n" + strings.Repeat(delta, 3) + `{"type":"queue_update"}` + "\n" + delta +
 			`{"type":"message_end","message":{"role":"assistant","content":[{"type":"text","text":"all of it"}]}}` + "\n"
 	}
-	p := openTab(browser, t, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "stream.jsonl"), stream), "--detail"))
+	p := openTab(t, saveReport(t, shell{}, tempFile(t, "stream.jsonl", stream), "--detail"))
 	p.click("#event-search")
 	p.do(chromedp.KeyEvent("text_delta"))
 	p.wantEventRows(2, 6, 9, 13)
@@ -193,12 +177,13 @@ func browseDeltas(browser context.Context, t *testing.T) {
 	p.wantText("#event-detail", "all of it")
 }
 
-func browseDeepPayload(browser context.Context, t *testing.T) {
+func TestDeepPayload(t *testing.T) {
+	t.Parallel()
 	const depth = 9000
-	s := st.New("deep", "/w", testNow)
+	s := st.New("deep", "/w", st.Now)
 	deep := json.RawMessage(strings.Repeat(`{"a":[`, depth/2) + `"core"` + strings.Repeat("]}", depth/2))
 	s.Run(st.Reply{}, st.Step{Tool: "nest", Args: st.Object("tree", deep), Result: st.Result{Text: "ok"}})
-	p := openTab(browser, t, saveReport(t, historyShell(t, s), "--detail"))
+	p := openTab(t, saveReport(t, historyShell(t, s), "--detail"))
 	p.click("#event-search")
 	p.do(chromedp.KeyEvent("core"))
 	p.click(eventRow(2))

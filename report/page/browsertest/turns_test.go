@@ -1,7 +1,6 @@
-package cli
+package browsertest
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,22 +12,9 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
-func TestBrowserTurns(t *testing.T) {
-	if testing.Short() {
-		t.Skip("drives a browser")
-	}
-	browser := startBrowser(t)
-	for _, c := range []struct {
-		name string
-		test func(context.Context, *testing.T)
-	}{{"ranking", browseRanking}, {"failures", browseFailedTurns}, {"every line", browseEveryLine}, {"text", browseTurnText}} {
-		t.Run(c.name, func(t *testing.T) { c.test(browser, t) })
-	}
-}
-
 // thirtyTurns has a turn of $40 far down its list, and before that one with a failed call and an edit.
 func thirtyTurns() *st.Session {
-	s := st.New("turns", "/w", testNow.Add(-time.Hour))
+	s := st.New("turns", "/w", st.Now.Add(-time.Hour))
 	s.System(st.System{Content: "Answer in rhyme."}) // line 2
 	for n := 1; n <= 30; n++ {
 		s.User(fmt.Sprintf("prompt %d.", n))
@@ -37,23 +23,18 @@ func thirtyTurns() *st.Session {
 			for i := range 2000 {
 				fmt.Fprintf(&output, "row %d\n", i)
 			}
-			s.Run(st.Reply{Usage: dollarUsage(2)},
+			s.Run(st.Reply{Usage: st.Dollars(2)},
 				st.Step{Tool: "edit", Args: st.Object("path", "/w/a.go", "oldText", "same\nold", "newText", "same\nnew")},
 				st.Step{Tool: "bash", Args: st.Object("command", "make"), Result: st.Result{Text: output.String() + "Command exited with code 2", IsError: true}})
 		}
-		s.Reply(st.Reply{Text: fmt.Sprintf("answer %d.", n), Usage: dollarUsage(pick(n == 25, 40, 1))})
+		s.Reply(st.Reply{Text: fmt.Sprintf("answer %d.", n), Usage: st.Dollars(pick(n == 25, 40, 1))})
 	}
 	return s
 }
 
-func (p *tab) visit(fragment string) {
-	p.t.Helper()
-	evalIn[string](p, "location.hash = "+string(st.JSON(fragment)))
-	p.do()
-}
-
-func browseRanking(browser context.Context, t *testing.T) {
-	eachHand(browser, t, saveReport(t, historyShell(t, thirtyTurns()), "--detail"), func(p *tab, use func(string)) {
+func TestRanking(t *testing.T) {
+	t.Parallel()
+	eachHand(t, saveReport(t, historyShell(t, thirtyTurns()), "--detail"), func(p *tab, use func(string)) {
 		const first, dearest = "#turn-ranking tbody tr:first-child", ".turn[data-turn='25'][open]"
 		p.want("!" + firstMatch(".turn[data-turn='25'], .entry"))
 		p.wantText(first, "$40.00")
@@ -76,8 +57,9 @@ func browseRanking(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseFailedTurns(browser context.Context, t *testing.T) {
-	eachHand(browser, t, saveReport(t, historyShell(t, thirtyTurns()), "--detail"), func(p *tab, use func(string)) {
+func TestFailedTurns(t *testing.T) {
+	t.Parallel()
+	eachHand(t, saveReport(t, historyShell(t, thirtyTurns()), "--detail"), func(p *tab, use func(string)) {
 		const failure = ".step-result.failed.revealed[data-line='44']"
 		use("#turns-failed")
 		p.reload()
@@ -101,16 +83,17 @@ func browseFailedTurns(browser context.Context, t *testing.T) {
 	})
 }
 
-// browseEveryLine follows each link to a line in the page of each format.
-func browseEveryLine(browser context.Context, t *testing.T) {
-	paths := map[string]string{"talkative": saveReport(t, historyShell(t, talkativeSession("loud", strings.ToUpper)))}
+// TestEveryLine follows each link to a line in the page of each format.
+func TestEveryLine(t *testing.T) {
+	t.Parallel()
+	paths := map[string]string{"talkative": saveReport(t, historyShell(t, st.Talkative("loud", strings.ToUpper)))}
 	for name, file := range reportFixtures {
 		paths[name] = saveReport(t, demoShell(t), file, "--detail")
 	}
 	followed := 0
 	for name, path := range paths {
 		t.Run(name, func(t *testing.T) {
-			p := openTab(browser, t, path)
+			p := openTab(t, path)
 			p.do(chromedp.EmulateViewport(390, 800))
 			for _, line := range evalIn[[]string](p, `[...new Set([...document.querySelectorAll('a[href^="#line="]')].map((a) => a.hash.slice(6)))]`) {
 				p.visit("line=" + line)
@@ -129,7 +112,8 @@ func browseEveryLine(browser context.Context, t *testing.T) {
 	}
 }
 
-func browseTurnText(browser context.Context, t *testing.T) {
+func TestTurnText(t *testing.T) {
+	t.Parallel()
 	const markup = "<img src=x onerror=alert(1)></script>"
 	s := thirtyTurns()
 	s.User(markup)
@@ -137,7 +121,7 @@ func browseTurnText(browser context.Context, t *testing.T) {
 	s.Label(s.Leaf(), "mark") // line 69, which is no step
 	listing := "\n" + strings.Repeat("one é line\n", 150)
 	s.Run(st.Reply{}, st.Step{Tool: "ls", Result: st.Result{Text: listing}})
-	p := openTab(browser, t, saveReport(t, historyShell(t, s), "--detail"))
+	p := openTab(t, saveReport(t, historyShell(t, s), "--detail"))
 	p.visit("turn=31")
 	if n := strings.Count(strings.Join(p.texts(".revealed .turn-body"), ""), markup); n != 5 {
 		t.Errorf("the markup is text in %d places, want 5", n)
@@ -165,7 +149,7 @@ func browseTurnText(browser context.Context, t *testing.T) {
 	p.wantText("[data-line='44']", "row 99\n")
 	p.wantText("[data-line='44']", "1,801 lines left out") // of 2,001, with 100 kept at each end
 
-	p = openTab(browser, t, saveReport(t, historyShell(t, s)))
+	p = openTab(t, saveReport(t, historyShell(t, s)))
 	p.visit("line=44")
 	p.wantText(".revealed", "Failed")
 	p.wantText(".turn[open] .turn-cost", "$3.00")

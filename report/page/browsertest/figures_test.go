@@ -1,7 +1,6 @@
-package cli
+package browsertest
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,24 +12,11 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
-func TestBrowserFigures(t *testing.T) {
-	if testing.Short() {
-		t.Skip("drives a browser")
-	}
-	browser := startBrowser(t)
-	for name, test := range map[string]func(context.Context, *testing.T){
-		"request": browseRequest, "compaction": browseCompaction, "session": browseSessionFigures,
-		"history": browseHistoryFigures, "wording": browseFigureWording,
-	} {
-		t.Run(name, func(t *testing.T) { test(browser, t) })
-	}
-}
-
 // steepSession has 404 requests, so that each is about a pixel wide, and a reply with no usage.
 // The second request is the first to carry line 5, a result of 20,000 tokens by chars/4, and
 // grows by 30,010: the 10 of the first reply and 30,000 for that result. The last misses the cache.
 func steepSession() *st.Session {
-	s := st.New("steep", "/w", testNow.AddDate(0, 0, -1))
+	s := st.New("steep", "/w", st.Now.AddDate(0, 0, -1))
 	s.Model(st.Sonnet)
 	sent := 0
 	grow := func(by int) *st.Usage {
@@ -58,8 +44,9 @@ func (p *tab) wantAt(fragment string) {
 	p.want("((r) => r?.bottom > 0 && r.top < innerHeight)(document.querySelector('.revealed')?.getBoundingClientRect())")
 }
 
-func browseRequest(browser context.Context, t *testing.T) {
-	eachHand(browser, t, saveReport(t, historyShell(t, steepSession())), func(p *tab, use func(string)) {
+func TestRequest(t *testing.T) {
+	t.Parallel()
+	eachHand(t, saveReport(t, historyShell(t, steepSession())), func(p *tab, use func(string)) {
 		if strings.Contains(p.t.Name(), "keyboard") {
 			use("#context-chart")
 		} else {
@@ -88,8 +75,9 @@ func browseRequest(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseSessionFigures(browser context.Context, t *testing.T) {
-	eachHand(browser, t, saveReport(t, historyShell(t, steepSession())), func(p *tab, use func(string)) {
+func TestSessionFigures(t *testing.T) {
+	t.Parallel()
+	eachHand(t, saveReport(t, historyShell(t, steepSession())), func(p *tab, use func(string)) {
 		use("#summary .tile:first-child a")
 		p.wantInView("#why")
 		use("#why a[href='#source=read+results']")
@@ -115,8 +103,9 @@ func browseSessionFigures(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseHistoryFigures(browser context.Context, t *testing.T) {
-	eachHand(browser, t, saveReport(t, demoShell(t), "fixtures/agent/sessions"), func(p *tab, use func(string)) {
+func TestHistoryFigures(t *testing.T) {
+	t.Parallel()
+	eachHand(t, saveReport(t, demoShell(t), "fixtures/agent/sessions"), func(p *tab, use func(string)) {
 		use("#summary .tile small a")
 		p.wantInView("#tools")
 		use("#tools a[href='#server=harbor-db']")
@@ -138,8 +127,9 @@ func browseHistoryFigures(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseFigureWording(browser context.Context, t *testing.T) {
-	p := openTab(browser, t, saveReport(t, historyShell(t, steepSession())))
+func TestFigureWording(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, saveReport(t, historyShell(t, steepSession())))
 	p.wantText("#summary .tile:nth-child(4) strong", "404")
 	p.wantText("#summary .tile:nth-child(4)", "1 of 405 replies had no usage")
 	p.wantText("#turn-ranking", "all 405 replies as requests; the summary counts the 404")
@@ -156,14 +146,15 @@ func browseFigureWording(browser context.Context, t *testing.T) {
 	p.want("[...document.querySelectorAll(':is(#context, #why, #cache, #tools) .scroll')].every((e) => e.scrollWidth <= e.clientWidth)")
 }
 
-func browseCompaction(browser context.Context, t *testing.T) {
-	s := st.New("cut", "/w", testNow.AddDate(0, 0, -1))
+func TestCompaction(t *testing.T) {
+	t.Parallel()
+	s := st.New("cut", "/w", st.Now.AddDate(0, 0, -1))
 	s.Model(st.Sonnet)
 	s.User(strings.Repeat("abc ", 40000))
 	s.Reply(st.Reply{Text: "Read."})
 	s.Compact(s.User("Go on."), st.Summary{Text: "A long text was read."}) // line 6
 	s.Reply(st.Reply{Text: "Done."})
-	p := openTab(browser, t, saveReport(t, historyShell(t, s)))
+	p := openTab(t, saveReport(t, historyShell(t, s)))
 	evalIn[string](p, "location.hash = 'request=2'")
 	p.wantText("#request-detail", "fewer than the request before")
 	p.wantText("#request-detail", "Removed by the compaction\t-~53.3k") // the test provider counts 3 characters a token

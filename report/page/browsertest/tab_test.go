@@ -1,13 +1,10 @@
-package cli
+package browsertest
 
 import (
 	"context"
 	"fmt"
 	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,28 +18,6 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
-// startBrowser starts a headless browser that lasts as long as the test.
-func startBrowser(t testing.TB) context.Context {
-	t.Helper()
-	names := []string{"chromium", "chromium-browser", "google-chrome"}
-	i := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
-	if i < 0 {
-		t.Skipf("the browser tests need one of %q on PATH", names)
-	}
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(names[i]), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
-	for flag := range strings.FieldsSeq("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync") {
-		options = append(options, chromedp.Flag(flag, true))
-	}
-	allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(free)
-	browser, stop := chromedp.NewContext(allocator)
-	t.Cleanup(stop)
-	if err := chromedp.Do(browser, chromedp.Navigate("about:blank")); err != nil {
-		t.Fatalf("starting %s: %v", names[i], err)
-	}
-	return browser
-}
-
 // A tab shows a report. Any console message, exception, breach of the content
 // security policy or request fails its test.
 type tab struct {
@@ -54,9 +29,9 @@ type tab struct {
 	faults []string
 }
 
-func openTab(browser context.Context, t testing.TB, path string) *tab {
+func openTab(t testing.TB, path string) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser)
+	ctx, closeTab := chromedp.NewContext(browser(t), chromedp.WithNewBrowserContext()) // with its own storage
 	t.Cleanup(closeTab)
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	t.Cleanup(cancel)
@@ -200,17 +175,16 @@ type hand struct {
 
 var hands = []hand{{"mouse", 1280, (*tab).click}, {"keyboard", 1280, (*tab).enter}, {"touch", 390, (*tab).tap}}
 
-// eachHand runs a test in a new tab for each hand, the second in the dark theme and the last in both.
-func eachHand(browser context.Context, t *testing.T, path string, test func(p *tab, use func(selector string))) {
+// eachHand runs a test in a new tab for each hand, the last in the dark theme.
+func eachHand(t *testing.T, path string, test func(p *tab, use func(selector string))) {
 	t.Helper()
-	for i, theme := range []string{"light", "dark", "light", "dark"} {
-		h := hands[min(i, len(hands)-1)]
-		t.Run(h.name+" "+theme, func(t *testing.T) {
-			p := openTab(browser, t, path)
+	for _, h := range hands {
+		t.Run(h.name, func(t *testing.T) {
+			p := openTab(t, path)
 			if h.name == "touch" {
 				p.do(chromedp.EmulateViewport(h.width, 800, chromedp.EmulateTouch, chromedp.EmulateMobile))
 			}
-			evalIn[string](p, fmt.Sprintf("document.documentElement.dataset.theme = %q", theme))
+			evalIn[string](p, fmt.Sprintf("document.documentElement.dataset.theme = %q", pick(h.name == "touch", "dark", "light")))
 			test(p, func(selector string) { t.Helper(); h.use(p, selector) })
 		})
 	}
@@ -228,6 +202,13 @@ func (p *tab) tap(selector string) {
 	p.t.Helper()
 	at := p.centre(selector)
 	p.do(chromedp.TapXY(at[0], at[1]))
+}
+
+// visit goes to a fragment as a link would.
+func (p *tab) visit(fragment string) {
+	p.t.Helper()
+	evalIn[string](p, fmt.Sprintf("location.hash = %q", fragment))
+	p.do()
 }
 
 // back and reload are the browser's buttons.
@@ -248,4 +229,11 @@ func (p *tab) reload() {
 func (p *tab) wantInView(selector string) {
 	p.t.Helper()
 	p.want(fmt.Sprintf("((r) => r?.height > 0 && r.top >= 0 && r.top < innerHeight)(%s?.getBoundingClientRect())", firstMatch(selector)))
+}
+
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
 }

@@ -1,9 +1,7 @@
-package cli
+package browsertest
 
 import (
-	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,24 +13,9 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
-func TestBrowser(t *testing.T) {
-	if testing.Short() {
-		t.Skip("drives a browser")
-	}
-	browser := startBrowser(t)
-	for _, c := range []struct {
-		name string
-		test func(context.Context, *testing.T)
-	}{
-		{"faults are seen", browseFaults}, {"pages", browsePages}, {"filters", browseFilters}, {"rows", browseRows}, {"state", browseState},
-		{"waterfall", browseWaterfall}, {"session table", browseSessionTable}, {"markup", browseMarkup}, {"preferences", browsePreferences},
-	} {
-		t.Run(c.name, func(t *testing.T) { c.test(browser, t) })
-	}
-}
-
-func browsePreferences(browser context.Context, t *testing.T) {
-	eachHand(browser, t, saveReport(t, demoShell(t)), func(p *tab, use func(string)) {
+func TestPreferences(t *testing.T) {
+	t.Parallel()
+	eachHand(t, saveReport(t, demoShell(t)), func(p *tab, use func(string)) {
 		use("#tools th:first-child button")
 		sorted := p.texts("#tools td:first-child")
 		use("#theme")
@@ -47,9 +30,10 @@ func browsePreferences(browser context.Context, t *testing.T) {
 	})
 }
 
-// browseFaults shows that a tab's checks can fail, and that the policy is in force.
-func browseFaults(browser context.Context, t *testing.T) {
-	p := openTab(browser, t, saveReport(t, historyShell(t)))
+// TestFaults shows that a tab's checks can fail, and that the policy is in force.
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, saveReport(t, historyShell(t)))
 	evalIn[bool](p, `new Promise((done) => {
 		console.error('planted');
 		setTimeout(() => { throw new Error('planted'); });
@@ -64,7 +48,8 @@ func browseFaults(browser context.Context, t *testing.T) {
 	}
 }
 
-func browsePages(browser context.Context, t *testing.T) {
+func TestPages(t *testing.T) {
+	t.Parallel()
 	pages := map[string]string{"history": "fixtures/agent/sessions", "empty history": t.TempDir()}
 	for name, file := range reportFixtures {
 		pages[name] = file
@@ -72,7 +57,7 @@ func browsePages(browser context.Context, t *testing.T) {
 	for name, target := range pages {
 		for _, flag := range []string{"--detail=false", "--detail"} {
 			t.Run(name+" "+flag, func(t *testing.T) {
-				p := openTab(browser, t, saveReport(t, demoShell(t), target, flag))
+				p := openTab(t, saveReport(t, demoShell(t), target, flag))
 				check := func(string) {
 					wantAbsent(t, evalIn[string](p, "document.body.innerText"), "NaN", "undefined", "[object ", "Infinity")
 					if over := evalIn[int](p, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
@@ -91,7 +76,8 @@ func browsePages(browser context.Context, t *testing.T) {
 	}
 }
 
-func browseFilters(browser context.Context, t *testing.T) {
+func TestFilters(t *testing.T) {
+	t.Parallel()
 	// Six events: three of the agent, then a tool's two in another pane, then the end an hour later.
 	var events []string
 	for i, e := range []struct {
@@ -101,11 +87,11 @@ func browseFilters(browser context.Context, t *testing.T) {
 		{"agent", "agent_start", "1", 0}, {"agent", "turn_start", "1", 1}, {"agent", "turn_end", "1", 2},
 		{"tool", "tool_execution_start", "7", 3}, {"tool", "tool_execution_end", "7", 4}, {"agent", "agent_end", "1", 3600},
 	} {
-		events = append(events, string(st.Object("id", fmt.Sprint("e", i), "timestamp", testNow.UnixMilli()+e.second*1000, "category", e.category,
+		events = append(events, string(st.Object("id", fmt.Sprint("e", i), "timestamp", st.Now.UnixMilli()+e.second*1000, "category", e.category,
 			"type", e.kind, "summary", "s", "payload", st.Object("type", e.kind, "toolCallId", "a", "toolName", pick(e.pane == "7", "quince", "")),
 			"origin", st.Object("paneId", e.pane, "tabId", "1", "workspaceId", "1"))))
 	}
-	p := openTab(browser, t, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "trace.json"), "["+strings.Join(events, ",\n")+"]")))
+	p := openTab(t, saveReport(t, shell{}, tempFile(t, "trace.json", "["+strings.Join(events, ",\n")+"]")))
 	wantRows := func(numbers ...int) {
 		t.Helper()
 		p.wantCount(len(numbers), 6)
@@ -134,10 +120,11 @@ func browseFilters(browser context.Context, t *testing.T) {
 	wantRows()
 }
 
-func browseRows(browser context.Context, t *testing.T) {
+func TestRows(t *testing.T) {
+	t.Parallel()
 	const call, folded = "#event-list .event-row[data-number='10']", "#event-list .event-row[data-number='8']"
-	trace := steppedTrace(t)
-	p := openTab(browser, t, saveReport(t, shell{}, trace, "--detail"))
+	trace := tempFile(t, "trace.json", st.SteppedTrace())
+	p := openTab(t, saveReport(t, shell{}, trace, "--detail"))
 	p.wantMatch(call)
 	p.want("!" + firstMatch(folded))
 	p.click("#event-list .event-row.group[aria-expanded=false]")
@@ -148,17 +135,18 @@ func browseRows(browser context.Context, t *testing.T) {
 	p.click("#event-detail summary")
 	p.wantText("#event-detail", `"toolCallId": "a"`)
 
-	p = openTab(browser, t, saveReport(t, shell{}, trace))
+	p = openTab(t, saveReport(t, shell{}, trace))
 	p.click(call)
 	p.wantText("#event-detail", "--detail")
 }
 
-func browseState(browser context.Context, t *testing.T) {
-	s := st.New("state", "/w", testNow)
+func TestState(t *testing.T) {
+	t.Parallel()
+	s := st.New("state", "/w", st.Now)
 	s.System(st.System{Content: "Answer in rhyme.", Tools: []st.Tool{{Name: "quince_tool", Description: "Picks."}}})
 	s.User("hello")
 	s.Reply(st.Reply{Text: "done"})
-	p := openTab(browser, t, saveReport(t, historyShell(t, s), "--detail"))
+	p := openTab(t, saveReport(t, historyShell(t, s), "--detail"))
 	var names []string
 	p.eachTab(func(name string) {
 		text := evalIn[string](p, firstMatch("#state")+".innerText")
@@ -172,8 +160,9 @@ func browseState(browser context.Context, t *testing.T) {
 	}
 }
 
-func browseWaterfall(browser context.Context, t *testing.T) {
-	p := openTab(browser, t, saveReport(t, demoShell(t), reportFixtures["loop trace"]))
+func TestWaterfall(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, saveReport(t, demoShell(t), reportFixtures["loop trace"]))
 	const labels = "document.querySelector('#waterfall-chart').textContent" // of the axis and the bars
 	whole := string(st.JSON(evalIn[string](p, labels)))
 	for _, back := range []string{"#zoom-out", "#zoom-reset"} {
@@ -184,15 +173,16 @@ func browseWaterfall(browser context.Context, t *testing.T) {
 	}
 }
 
-func browseSessionTable(browser context.Context, t *testing.T) {
+func TestSessionTable(t *testing.T) {
+	t.Parallel()
 	var sessions []*st.Session
 	for i, dollars := range []int{9, 100, 20} { // in another order as text, and by date
-		s := exportSession(i + 1)
+		s := st.Numbered(i + 1)
 		s.Name(fmt.Sprintf("costs-%d-", dollars))
-		s.Reply(st.Reply{Text: "done", Usage: dollarUsage(dollars)})
+		s.Reply(st.Reply{Text: "done", Usage: st.Dollars(dollars)})
 		sessions = append(sessions, s)
 	}
-	p := openTab(browser, t, saveReport(t, historyShell(t, sessions...)))
+	p := openTab(t, saveReport(t, historyShell(t, sessions...)))
 	column := slices.IndexFunc(p.texts("#session-table th"), func(title string) bool { return strings.Contains(title, "ost") })
 	for _, want := range [][]int{{100, 20, 9}, {9, 20, 100}} {
 		p.click(fmt.Sprintf("#session-table th:nth-child(%d) button", column+1))
@@ -203,9 +193,10 @@ func browseSessionTable(browser context.Context, t *testing.T) {
 	}
 }
 
-func browseMarkup(browser context.Context, t *testing.T) {
+func TestMarkup(t *testing.T) {
+	t.Parallel()
 	const markup = "</script><!--<img src=x onerror=alert(1)>{{data}}</title><script>"
-	s := retroSession("markup", "/w/"+markup, time.Hour, markup)
+	s := st.Retros("markup", "/w/"+markup, time.Hour, markup)
 	s.Name(markup)
 	s.Model(st.Model{Provider: "p", ID: markup, Rates: st.Sonnet.Rates})
 	s.System(st.System{Content: markup, Tools: []st.Tool{{Name: markup, Description: markup}}})
@@ -213,7 +204,7 @@ func browseMarkup(browser context.Context, t *testing.T) {
 	s.Run(st.Reply{Text: markup}, st.Step{Tool: markup, Result: st.Result{Text: "output " + markup, IsError: true, Duration: time.Second}})
 	for name, target := range inEachFormat(t, s, markup) {
 		t.Run(name, func(t *testing.T) {
-			p := openTab(browser, t, saveReport(t, shell{}, target, "--detail"))
+			p := openTab(t, saveReport(t, shell{}, target, "--detail"))
 			inert := func(string) { p.want("document.scripts.length === 3 && !document.querySelector('img, [onerror]')") }
 			inert("")
 			if name == "history" {
@@ -238,7 +229,7 @@ func browseMarkup(browser context.Context, t *testing.T) {
 
 // longSession has 20,000 entries, with about 1 KB of output in each tool result.
 func longSession() *st.Session {
-	s := st.New("long", "/w", testNow.AddDate(0, 0, -2))
+	s := st.New("long", "/w", st.Now.AddDate(0, 0, -2))
 	for i := range 2000 {
 		prompt := s.User(fmt.Sprint("Look into case ", i))
 		for j := range 4 {
@@ -257,8 +248,8 @@ func longSession() *st.Session {
 // BenchmarkReportOpens measures, by the page's own clock, the time from
 // navigation to a drawn event list, and a frame's time while that scrolls.
 func BenchmarkReportOpens(b *testing.B) {
-	browser, path := startBrowser(b), saveReport(b, historyShell(b, longSession()), "--detail")
-	p := openTab(browser, b, path)
+	path := saveReport(b, historyShell(b, longSession()), "--detail")
+	p := openTab(b, path)
 	var open, frame float64
 	for b.Loop() {
 		p.do(chromedp.Navigate("about:blank"))

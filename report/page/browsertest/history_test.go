@@ -1,9 +1,7 @@
-package cli
+package browsertest
 
 import (
-	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,22 +13,6 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
-func TestBrowserHistory(t *testing.T) {
-	if testing.Short() {
-		t.Skip("drives a browser")
-	}
-	browser := startBrowser(t)
-	for _, c := range []struct {
-		name string
-		test func(context.Context, *testing.T)
-	}{
-		{"day", browseDay}, {"legend", browseLegend}, {"week", browseWeek}, {"session", browseSheet},
-		{"places", browseHistoryPlaces}, {"joined file", browseJoinedHistory}, {"plans", browsePlans},
-	} {
-		t.Run(c.name, func(t *testing.T) { c.test(browser, t) })
-	}
-}
-
 // wantCosts checks the first two cells of each row of a table.
 func (p *tab) wantCosts(selector string, want ...string) {
 	p.t.Helper()
@@ -38,9 +20,10 @@ func (p *tab) wantCosts(selector string, want ...string) {
 		st.JSON(selector+" tbody tr"), st.JSON(strings.Join(want, ","))))
 }
 
-func browseDay(browser context.Context, t *testing.T) {
-	long, short := twoDays()
-	eachHand(browser, t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
+func TestDay(t *testing.T) {
+	t.Parallel()
+	long, short := st.TwoDays()
+	eachHand(t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
 		if strings.Contains(p.t.Name(), "keyboard") {
 			use("#spend-chart") // whose cursor starts at the last bar
 		} else {
@@ -73,9 +56,10 @@ func browseDay(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseLegend(browser context.Context, t *testing.T) {
-	long, short := twoDays()
-	eachHand(browser, t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
+func TestLegend(t *testing.T) {
+	t.Parallel()
+	long, short := st.TwoDays()
+	eachHand(t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
 		use("#spend .legend a[href*=quince]")
 		p.wantCosts("#behind", "bbbbbbbb short $20.00")
 		use("#session-table a[href*=apples]")
@@ -86,11 +70,12 @@ func browseLegend(browser context.Context, t *testing.T) {
 	})
 }
 
-func browseWeek(browser context.Context, t *testing.T) {
-	long, short := twoDays()
+func TestWeek(t *testing.T) {
+	t.Parallel()
+	long, short := st.TwoDays()
 	old := st.New("cccccccc-3", "/w", long.Now().AddDate(0, -5, 0))
-	old.Reply(st.Reply{Text: "done", Usage: dollarUsage(1)})
-	p := openTab(browser, t, saveReport(t, historyShell(t, long, short, old)))
+	old.Reply(st.Reply{Text: "done", Usage: st.Dollars(1)})
+	p := openTab(t, saveReport(t, historyShell(t, long, short, old)))
 	p.enter("#spend-chart")
 	p.wantText("#behind h3", "2026-06-29 to 2026-07-05: $28.00")
 	p.wantCosts("#behind", "bbbbbbbb short $20.00", "aaaaaaaa long $8.00")
@@ -98,9 +83,10 @@ func browseWeek(browser context.Context, t *testing.T) {
 	p.wantCosts("#behind", "aaaaaaaa long $3.00")
 }
 
-func browseSheet(browser context.Context, t *testing.T) {
+func TestSheet(t *testing.T) {
+	t.Parallel()
 	const row = "#session-table a[href='#session=7c1e4b52']"
-	eachHand(browser, t, saveReport(t, demoShell(t)), func(p *tab, use func(string)) {
+	eachHand(t, saveReport(t, demoShell(t)), func(p *tab, use func(string)) {
 		p.click("#session-filter")
 		p.do(chromedp.KeyEvent("7c1e"))
 		p.reload()
@@ -131,15 +117,18 @@ func browseSheet(browser context.Context, t *testing.T) {
 	})
 }
 
-// browseHistoryPlaces follows every place, and runs the command that it ends at.
-func browseHistoryPlaces(browser context.Context, t *testing.T) {
-	t.Run("own history", func(t *testing.T) { followPlaces(browser, t, demoShell(t)) })
-	t.Run("named folder", func(t *testing.T) { followPlaces(browser, t, shell{Cwd: repoRoot(t)}, "fixtures/agent/sessions") })
+// TestHistoryPlaces follows every place, and runs the command that it ends at.
+func TestHistoryPlaces(t *testing.T) {
+	t.Parallel()
+	t.Run("own history", func(t *testing.T) { followPlaces(t, demoShell(t)) })
+	t.Run("named folder", func(t *testing.T) {
+		followPlaces(t, shell{Cwd: demoShell(t).Cwd}, "fixtures/agent/sessions")
+	})
 }
 
-func followPlaces(browser context.Context, t *testing.T, sh shell, targets ...string) {
+func followPlaces(t *testing.T, sh shell, targets ...string) {
 	t.Helper()
-	p := openTab(browser, t, saveReport(t, sh, append(targets, "--detail")...))
+	p := openTab(t, saveReport(t, sh, append(targets, "--detail")...))
 	for _, section := range []string{"#why", "#cache", "#tools", "#retros"} {
 		places := evalIn[[]string](p, fmt.Sprintf("[...document.querySelectorAll('%s .place')].map((e) => e.hash ?? '')", section))
 		if len(places) == 0 || slices.Contains(places, "") {
@@ -156,21 +145,23 @@ func followPlaces(browser context.Context, t *testing.T, sh shell, targets ...st
 	}
 }
 
-func browseJoinedHistory(browser context.Context, t *testing.T) {
+func TestJoinedHistory(t *testing.T) {
+	t.Parallel()
 	// The second session's first retrospective is a copy.
-	joined := slices.Concat(retroSession("first-11", "/w", 2*time.Hour, "a").Bytes(), retroSession("second-2", "/w", time.Hour, "a", "b").Bytes())
-	p := openTab(browser, t, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "all.jsonl"), string(joined))))
+	joined := slices.Concat(st.Retros("first-11", "/w", 2*time.Hour, "a").Bytes(), st.Retros("second-2", "/w", time.Hour, "a", "b").Bytes())
+	p := openTab(t, saveReport(t, shell{}, tempFile(t, "all.jsonl", string(joined))))
 	got := p.texts("#retros .place")
 	if slices.Sort(got); !slices.Equal(got, []string{"first-11:2", "second-2:5"}) {
 		t.Errorf("the places are %q", got)
 	}
 }
 
-func browsePlans(browser context.Context, t *testing.T) {
-	long, _ := twoDays()
-	sh := historyShell(t, long, talkativeSession("wordy", func(kind string) string { return kind }))
-	printed := sh.ok(t, "whatif").Stdout
-	eachHand(browser, t, saveReport(t, sh), func(p *tab, use func(string)) {
+func TestPlans(t *testing.T) {
+	t.Parallel()
+	long, _ := st.TwoDays()
+	sh := historyShell(t, long, st.Talkative("wordy", func(kind string) string { return kind }))
+	printed := sh.ok(t, "whatif")
+	eachHand(t, saveReport(t, sh), func(p *tab, use func(string)) {
 		use("#plan-1 summary")
 		p.reload()
 		p.wantInView("#plan-1[open]")
