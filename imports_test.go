@@ -24,7 +24,7 @@ var mayImport = map[string]string{
 		"internal/store internal/settings internal/scan internal/decode internal/safefile",
 
 	"report/page": shared + "analyze/* query report render",
-	"report":      shared + "analyze/* render export",
+	"report":      shared + "analyze/* render",
 	"render":      "internal/redact",
 
 	"query": shared + "analyze/* export export/rewrite render internal/store internal/scan internal/decode internal/safefile",
@@ -48,6 +48,7 @@ var mayImport = map[string]string{
 	"analyze/cache":    shared + "analyze/branch",
 	"analyze/calls":    shared + "analyze/branch",
 	"analyze/work":     "analyze analyze/branch internal/record internal/redact",
+	"analyze/exported": shared,
 	"analyze/branch":   "analyze tokenize internal/record internal/redact",
 	"analyze":          "internal/record internal/redact",
 

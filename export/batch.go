@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"piscope/analyze/exported"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 )
@@ -22,7 +23,7 @@ type batch struct {
 	entries     []batchEntry
 
 	out      []byte
-	removals []RemovalAt
+	removals []exported.RemovalAt
 	secrets  []string
 	done     chan struct{}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/exported"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -90,57 +91,57 @@ func (x *Exporter) Redactor() *redact.Redactor { return x.redactor }
 func (x *Exporter) Problems() []record.Problem { return x.problems }
 
 // Write makes the export. If it fails, it leaves nothing behind.
-func (x *Exporter) Write(ctx context.Context, o Options) (Result, error) {
+func (x *Exporter) Write(ctx context.Context, o Options) (exported.Result, error) {
 	x.o = o
 	if err := x.narrow(ctx); err != nil {
-		return Result{}, err
+		return exported.Result{}, err
 	}
 	if err := x.checkOutput(); err != nil {
-		return Result{}, err
+		return exported.Result{}, err
 	}
 	for _, s := range x.sessions {
 		if err := rewrite.Supports(s); err != nil && o.As == JSONL {
-			return Result{}, fmt.Errorf("%s: %w", s.File, err)
+			return exported.Result{}, fmt.Errorf("%s: %w", s.File, err)
 		}
 	}
 	if err := x.Survey(ctx, o.Masks); err != nil {
-		return Result{}, err
+		return exported.Result{}, err
 	}
 	p, err := x.stage(ctx)
 	if err != nil {
-		return Result{}, err
+		return exported.Result{}, err
 	}
 	defer p.abort()
 	x.problems = p.problems
 	if !o.DryRun {
 		if err := x.check(ctx, p); err != nil {
-			return Result{}, err
+			return exported.Result{}, err
 		}
 		if err := p.out.Commit(ctx); err != nil {
-			return Result{}, err
+			return exported.Result{}, err
 		}
 	}
 	return x.result(p), nil
 }
 
-func (x *Exporter) result(p *pass) Result {
+func (x *Exporter) result(p *pass) exported.Result {
 	o := &x.o
-	r := Result{
-		As: string(o.As), Keep: string(o.Keep), DryRun: o.DryRun, Learned: x.learned, Caution: caution,
+	r := exported.Result{
+		As: string(o.As), Keep: string(o.Keep), DryRun: o.DryRun, Learned: x.learned, Caution: exported.Caution,
 		Checked: !o.DryRun, TotalsChecked: !o.DryRun && o.As == JSONL,
 	}
 	if o.Output != "" {
 		r.Output = &o.Output
 	}
 	for i, path := range x.paths() {
-		file := ExportedFile{Input: x.sessions[i].File, Bytes: p.sizes[i]}
+		file := exported.File{Input: x.sessions[i].File, Bytes: p.sizes[i]}
 		if r.Output != nil {
 			file.Output = &path
 		}
 		r.Files = append(r.Files, file)
 	}
 	p.figures.fill(&r)
-	p.removals.fill(&r)
+	p.removals.Fill(&r)
 	r.StillRandom = p.review
 	return r
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/exported"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/safefile"
@@ -50,7 +51,7 @@ func (in inputs) save(t *testing.T) (sessions []*record.Session) {
 
 // export writes the conversation as JSONL unless o says otherwise, and returns
 // the text of the first file.
-func (in inputs) export(t *testing.T, o Options) (Result, string) {
+func (in inputs) export(t *testing.T, o Options) (exported.Result, string) {
 	t.Helper()
 	dir := t.TempDir()
 	o.Output, o.Files = filepath.Join(dir, "out"), safefile.Options{Cwd: dir}

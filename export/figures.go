@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"piscope/analyze"
+	"piscope/analyze/exported"
 	"piscope/internal/record"
 )
 
@@ -44,7 +45,7 @@ func (f *figures) End(s *record.Session) {
 
 // fill writes the figures into x. Counts are of what the files hold, copies
 // included, while spend counts each request once.
-func (f *figures) fill(x *Result) {
+func (f *figures) fill(x *exported.Result) {
 	x.Spend = f.totals.Result().Spend
 	for _, file := range f.files {
 		x.Messages += file.messages

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"piscope/analyze/exported"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -17,8 +18,8 @@ type pass struct {
 	names    []string        // by session
 	part     Range           // the first pass learns from all
 	figures  figures
-	removals removals
-	review   Review
+	removals exported.Removals
+	review   exported.Review
 	surveyed bool // removals has all but the texts already
 	secrets  map[string]struct{}
 	sizes    []int64 // by session
@@ -67,17 +68,17 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 	})
 }
 
-func (p *pass) remove(r RemovalAt) {
+func (p *pass) remove(r exported.RemovalAt) {
 	if r.Kind == rewrite.LeftRandom {
-		p.review.add(r.Position)
+		p.review.Add(r.Position)
 	} else if !p.surveyed || r.Kind == rewrite.GoneText {
-		p.removals.add(r)
+		p.removals.Add(r)
 	}
 }
 
 // pass runs fill, and leaves nothing behind if that fails.
 func (x *Exporter) pass(out *safefile.Batch, fill func(*pass) error) (*pass, error) {
-	p := &pass{out: out, secrets: map[string]struct{}{}, removals: removals{locate: x.o.DryRun}}
+	p := &pass{out: out, secrets: map[string]struct{}{}, removals: exported.Removals{Locate: x.o.DryRun}}
 	if out != nil {
 		_, p.names = x.place()
 	}
@@ -131,14 +132,14 @@ func (p *pass) end() {
 	}
 }
 
-func removalAt(s *record.Session, line int, kind string) RemovalAt {
+func removalAt(s *record.Session, line int, kind string) exported.RemovalAt {
 	secrets := []redact.Kind{
 		redact.PrivateKey, redact.VendorToken, redact.JWT, redact.Header, redact.Cookie,
 		redact.URLCredential, redact.URLParameter, redact.Option, redact.Assignment, redact.Literal, redact.RandomString,
 	}
-	return RemovalAt{
+	return exported.RemovalAt{
 		Position: record.Position{File: s.File, Line: line},
-		Removal:  Removal{Kind: kind, Secret: slices.Contains(secrets, redact.Kind(kind)), Count: 1},
+		Removal:  exported.Removal{Kind: kind, Secret: slices.Contains(secrets, redact.Kind(kind)), Count: 1},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"piscope/analyze/exported"
 	"piscope/export/rewrite"
 	"piscope/internal/redact"
 )
@@ -40,7 +41,7 @@ func TestStricterMasksLeaveStructure(t *testing.T) {
 		if strings.Count(text, oddID) != ids || !strings.Contains(text, "jdoe-7b") {
 			t.Errorf("%+v changed an id or the model:\n%s", o, text)
 		}
-		if !slices.Contains(r.Removed, Removal{Kind: "random string", Secret: true, Count: 3}) {
+		if !slices.Contains(r.Removed, exported.Removal{Kind: "random string", Secret: true, Count: 3}) {
 			t.Errorf("%+v removed %v", o, r.Removed)
 		}
 	}

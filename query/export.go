@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 
+	"piscope/analyze/exported"
 	"piscope/export"
 	"piscope/internal/record"
 )
 
 // Export writes copies of the input that are fit to share.
-func Export(ctx context.Context, in *Input, o export.Options) (r export.Result, err error) {
+func Export(ctx context.Context, in *Input, o export.Options) (r exported.Result, err error) {
 	x := in.newExporter(in.Sessions)
 	if x.Empty() {
 		return r, ExplainedError{notFound("nothing to export: %s", in.Scope)}

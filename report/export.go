@@ -2,12 +2,12 @@ package report
 
 import (
 	"piscope/analyze"
-	"piscope/export"
+	"piscope/analyze/exported"
 	"piscope/render"
 )
 
 // Export lays out what an export wrote and what it removed.
-func Export(x export.Result) render.View {
+func Export(x exported.Result) render.View {
 	v := render.View{Title: "Export"}
 	if x.DryRun {
 		v.Title = "Export (dry run)"
@@ -38,14 +38,14 @@ func Export(x export.Result) render.View {
 	return v
 }
 
-func reviewText(r export.Review) string {
+func reviewText(r exported.Review) string {
 	if r.Lines == 0 {
 		return "No random-looking string was found in what is left. Ids and hashes do not count."
 	}
 	return "Random-looking strings are left from " + render.Plural(r.Lines, "line") + " of the input. Look at them, or mask them with --mask random."
 }
 
-func reviewPlaces(r export.Review) *render.Table {
+func reviewPlaces(r exported.Review) *render.Table {
 	const shown = 5
 	t := &render.Table{Columns: []render.Column{{Name: "Still looks random", Key: "at", Fit: render.CutStart}}}
 	for _, p := range r.Places[:min(len(r.Places), shown)] {
@@ -57,14 +57,14 @@ func reviewPlaces(r export.Review) *render.Table {
 	return t
 }
 
-func secretCell(r export.Removal) render.Cell {
+func secretCell(r exported.Removal) render.Cell {
 	if r.Secret {
 		return render.Text("yes")
 	}
 	return render.Text("no").Tone(render.Dim)
 }
 
-func exportFacts(x export.Result) *render.Facts {
+func exportFacts(x exported.Result) *render.Facts {
 	var size int64
 	for _, file := range x.Files {
 		size += file.Bytes
@@ -96,7 +96,7 @@ func exportFacts(x export.Result) *render.Facts {
 	return f
 }
 
-func exportPlaces(places []export.RemovalAt) *render.Table {
+func exportPlaces(places []exported.RemovalAt) *render.Table {
 	t := &render.Table{
 		Heading: "Where", Top: 20, More: "--format csv lists them all",
 		Columns: []render.Column{

@@ -21,6 +21,7 @@ import (
 	"piscope/analyze/change"
 	"piscope/analyze/check"
 	"piscope/analyze/doctor"
+	"piscope/analyze/exported"
 	"piscope/analyze/search"
 	"piscope/analyze/spend"
 	"piscope/analyze/status"
@@ -29,7 +30,6 @@ import (
 	"piscope/analyze/whatif"
 	"piscope/analyze/why"
 	"piscope/analyze/window"
-	"piscope/export"
 	"piscope/internal/record"
 	"piscope/report"
 )
@@ -45,7 +45,7 @@ var documents = map[string][]any{
 	"diff":            {check.DiffResult{}, change.Result{}},
 	"doctor":          {doctor.Result{}},
 	"events":          {agents.EventsResult{}},
-	"export":          {export.Result{}},
+	"export":          {exported.Result{}},
 	"mcp":             {calls.MCPResult{}, calls.UntoldMCP{}},
 	"overview":        {spend.OverviewResult{}},
 	"report":          {report.SavedResult{}},

@@ -1,4 +1,4 @@
-package export
+package exported
 
 import "piscope/internal/record"
 
@@ -14,8 +14,8 @@ type Review struct {
 
 const mostReviewed = 1000
 
-// add notes a string. Those of one line must come together.
-func (r *Review) add(at record.Position) {
+// Add notes a string. Those of one line must come together.
+func (r *Review) Add(at record.Position) {
 	if r.Lines > 0 && at == r.last {
 		return
 	}

@@ -1,4 +1,5 @@
-package export
+// Package exported is the result of an export, which the engine fills in and a view presents.
+package exported
 
 import (
 	"cmp"
@@ -18,11 +19,11 @@ type Result struct {
 	DryRun bool    `json:"dryRun"`
 	// Checked is set when the files were read back and scanned again, and
 	// TotalsChecked when their figures were compared with the input's too.
-	Checked       bool           `json:"checked"`
-	TotalsChecked bool           `json:"totalsChecked"`
-	Files         []ExportedFile `json:"files"`
-	Messages      int64          `json:"messages"`
-	ToolCalls     int64          `json:"toolCalls"`
+	Checked       bool   `json:"checked"`
+	TotalsChecked bool   `json:"totalsChecked"`
+	Files         []File `json:"files"`
+	Messages      int64  `json:"messages"`
+	ToolCalls     int64  `json:"toolCalls"`
 	analyze.Spend
 	// Learned counts the distinct secrets that were then masked everywhere.
 	Learned int       `json:"learnedSecrets"`
@@ -35,11 +36,11 @@ type Result struct {
 	Caution     string `json:"caution"`
 }
 
-// caution goes with every report on an export.
-const caution = "Pattern matching cannot promise to find every secret. Read the export before you share it."
+// Caution goes with every report on an export.
+const Caution = "Pattern matching cannot promise to find every secret. Read the export before you share it."
 
-// An ExportedFile pairs an input with the file made from it.
-type ExportedFile struct {
+// A File pairs an input with the file made from it.
+type File struct {
 	Input  string  `json:"input"`
 	Output *string `json:"output"`
 	Bytes  int64   `json:"bytes"`
@@ -61,23 +62,23 @@ type RemovalAt struct {
 // mostPlaces bounds the memory of a dry run, for secrets and for the rest.
 const mostPlaces = 50_000
 
-// removals accumulates what an export removes.
-type removals struct {
-	// locate keeps the file and line of each removal.
-	locate bool
+// Removals accumulates what an export removes.
+type Removals struct {
+	// Locate keeps the file and line of each removal.
+	Locate bool
 
 	counts          map[Removal]int64 // keyed without Count
 	secrets, others []RemovalAt
 	omitted         int64
 }
 
-// add counts a removal. Those of one line must come together.
-func (r *removals) add(at RemovalAt) {
+// Add counts a removal. Those of one line must come together.
+func (r *Removals) Add(at RemovalAt) {
 	if r.counts == nil {
 		r.counts = map[Removal]int64{}
 	}
 	r.counts[Removal{Kind: at.Kind, Secret: at.Secret}] += at.Count
-	if !r.locate {
+	if !r.Locate {
 		return
 	}
 	list := &r.others
@@ -97,8 +98,8 @@ func (r *removals) add(at RemovalAt) {
 	*list = append(*list, at)
 }
 
-// fill writes the removals into x, secrets first.
-func (r *removals) fill(x *Result) {
+// Fill writes the removals into x, secrets first.
+func (r *Removals) Fill(x *Result) {
 	x.Removed = slices.AppendSeq([]Removal{}, maps.Keys(r.counts))
 	for i, key := range x.Removed {
 		x.Removed[i].Count = r.counts[key]
