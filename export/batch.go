@@ -3,7 +3,6 @@ package export
 import (
 	"bytes"
 	"context"
-	"slices"
 	"strings"
 	"sync"
 
@@ -110,8 +109,8 @@ func (b *batcher) Add(e *record.Entry) {
 // renumbered is the entry as written, except that a version 1 compaction, which
 // names its first kept entry by position, allows for the repeats left out.
 func (b *batcher) renumbered(e *record.Entry) []byte {
-	if gone, _ := slices.BinarySearch(b.repeats, e.RefIndex-1); gone > 0 {
-		return rewrite.WithKeptIndex(e.Raw, e.RefIndex-gone)
+	if e.Kind == record.Compaction && len(b.repeats) > 0 {
+		return rewrite.WithoutRepeats(e.Raw, b.repeats)
 	}
 	return e.Raw
 }

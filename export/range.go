@@ -117,18 +117,15 @@ func (c *cutter) standsAlone(e *record.Entry, parent link) bool {
 	switch {
 	case e.Role == record.ToolResult:
 		return parent.called || len(e.Charges) > 0
-	case (e.Kind == record.ContextEdit || e.Revision != nil) && e.Target != record.NoEntry:
+	case rewrite.Amends(e.Kind) && e.Target != record.NoEntry:
 		return c.links[e.Target].kept
 	}
 	return true
 }
 
 func (c *cutter) relinked(e *record.Entry, parent, own link) []byte {
-	raw := e.Raw
-	if e.ParentID != "" && e.ParentID != parent.last {
-		raw = rewrite.WithParent(raw, parent.last)
-	}
-	if (e.Kind == record.Compaction || e.Clears) && e.Ref != "" && e.Target != record.NoEntry && !c.links[e.Target].kept {
+	raw := rewrite.WithParent(e.Raw, parent.last)
+	if (e.Kind == record.Compaction || e.Clears) && e.Target != record.NoEntry && !c.links[e.Target].kept {
 		raw = rewrite.WithKept(raw, own.first)
 	}
 	return raw

@@ -13,7 +13,7 @@ import (
 func (t *Tree) place(e *record.Entry, prompt *PromptVersion) {
 	estimate := int64(tokenize.FromUnits(analyze.BlocksUnits(e.Blocks)))
 	t.estimates.Set(e, estimate)
-	namesAnother := e.Event.Ref != "" && e.Event.Ref != e.Event.EntryID
+	namesAnother := e.Event.NamesTarget
 	if e.Target != record.NoEntry || !namesAnother {
 		keepsNothing := e.Kind == record.Compaction && !namesAnother
 		t.unplaced = t.unplaced && !keepsNothing

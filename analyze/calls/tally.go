@@ -8,40 +8,31 @@ import (
 
 // Tallies sums the calls of files that have only a count of them, as a debug
 // export made with tracing off has. Its zero value is a consumer.
-type Tallies struct {
-	all, mcp tallied
-	events   bool // the current file has some
-}
+type Tallies struct{ all, mcp tallied }
 
 type tallied struct {
 	calls, failed int64
 	told, untold  bool // whether any file can tell, and any cannot
-	seen          bool // the current file has a count
 }
 
-// Add follows one entry.
-func (t *Tallies) Add(e *work.Step) {
-	t.events = t.events || e.Event != nil
-	if e.Tally == nil || !e.Tally.OfCalls() {
-		return
-	}
-	sum := &t.all
-	if e.Tally.Name == record.TallyMCPCalls {
-		sum = &t.mcp
-	}
-	sum.seen = true
-	if e.Counted() {
-		sum.calls, sum.failed = sum.calls+int64(e.Tally.Count), sum.failed+int64(e.Tally.Failed)
-	}
-}
+// Add does nothing.
+func (*Tallies) Add(*work.Step) {}
 
-// End notes whether the file could tell its calls.
+// End takes a file's counts, and notes whether it could tell its calls.
 func (t *Tallies) End(s *record.Session) {
-	for _, sum := range []*tallied{&t.all, &t.mcp} {
-		untold := s.TotalsOnly && !t.events && !sum.seen
-		sum.told, sum.untold, sum.seen = sum.told || !untold, sum.untold || untold, false
+	if x := s.Summary; x == nil || x.Traced {
+		t.all.told, t.mcp.told = true, true
+	} else {
+		t.all.add(x.Calls, x.Counted)
+		t.mcp.add(x.MCPCalls, x.Counted)
 	}
-	t.events = false
+}
+
+func (t *tallied) add(n *record.CallCount, counted bool) {
+	t.told, t.untold = t.told || n != nil, t.untold || n == nil
+	if n != nil && counted {
+		t.calls, t.failed = t.calls+n.Calls, t.failed+n.Failed
+	}
 }
 
 func (t *tallied) addTo(s *Stats) (known bool) {

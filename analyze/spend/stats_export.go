@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"piscope/analyze"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -24,8 +25,6 @@ type ExportBasis struct {
 type exportStats struct {
 	events          []record.Event // without payloads; those that count
 	calls           []*work.Call
-	tallies         []record.Tally
-	traced          bool
 	copied, charged bool // whether any total was a copy, and any was not
 }
 
@@ -36,12 +35,9 @@ func (a *Stats) addExported(e *work.Step) {
 	}
 	switch {
 	case e.Event != nil:
-		x.traced = true
 		if v := e.Event; e.Counted() {
 			x.events = append(x.events, record.Event{Type: v.Type, Time: v.Time, Role: v.Role, IsError: v.IsError})
 		}
-	case e.Tally != nil && e.Counted():
-		x.tallies = append(x.tallies, *e.Tally)
 	case e.HasUsage:
 		x.copied, x.charged = x.copied || e.Copy, x.charged || !e.Copy
 		if e.Counted() {
@@ -57,13 +53,13 @@ func (a *Stats) endExport(s *record.Session) {
 	case basis == nil || s.OutOfScope:
 	case x.copied && !x.charged:
 		basis.Copies++
-	case x.traced:
+	case s.Summary.Traced:
 		basis.FromEvents++
 		a.countEvents(x.events)
 		a.countEventCalls(x.calls)
 	default:
 		basis.FromSummary++
-		a.countTallies(x.tallies)
+		a.countSummary(s.Summary)
 	}
 	a.export = exportStats{}
 }
@@ -130,25 +126,21 @@ func (a *Stats) countEventCalls(list []*work.Call) {
 	}
 }
 
-// countTallies takes each tool result for one call. A summary has no times.
-func (a *Stats) countTallies(tallies []record.Tally) {
-	unnamed := 0
-	for _, t := range tallies {
-		switch {
-		case t.OfCalls(): // those include nested calls
-		case t.Name == record.TallyErrors:
-			a.result.ToolCalls.Errors += int64(t.Count)
-		case t.Of == "":
-			unnamed += t.Count
-		default:
-			unnamed -= t.Count
-			a.countMessages(t.Of, t.Count)
-			if t.Of == record.ToolResult {
-				a.result.ToolCalls.Total += int64(t.Count)
+// countSummary takes each tool result for one call, since its own count of calls
+// includes nested ones. A summary has no times.
+func (a *Stats) countSummary(x *record.Summary) {
+	if x.Counted {
+		unnamed := analyze.OrZero(x.Messages)
+		for _, n := range x.Roles {
+			unnamed -= n.Count
+			a.countMessages(n.Role, n.Count)
+			if n.Role == record.ToolResult {
+				a.result.ToolCalls.Total += int64(n.Count)
 			}
 		}
+		a.countMessages("", max(unnamed, 0))
+		a.result.ToolCalls.Errors += int64(analyze.OrZero(x.FailedResults))
 	}
-	a.countMessages("", max(unnamed, 0))
 	a.model.add(0, false)
 	a.tools.add(0, false)
 	a.user.add(0, false)

@@ -17,13 +17,12 @@ func growthOf(t *testing.T, entries ...record.Entry) *GrowthResult {
 	session := new(record.Session)
 	for i := range entries {
 		e := &entries[i]
-		e.Session, e.Index, e.Line, e.ID, e.Jump = session, i, i+2, string(rune('a'+i)), e.ParentID != ""
+		e.Session, e.Index, e.Line, e.ID = session, i, i+2, string(rune('a'+i))
 		if e.Role != "" {
 			e.Kind = record.Message
 		}
-		e.Parent, e.Target = int32(i-1), record.NoEntry
-		if e.Jump {
-			e.Parent = int32(e.ParentID[0] - 'a')
+		if e.Target = record.NoEntry; !e.Jump {
+			e.Parent = int32(i - 1)
 		}
 		tree.Add(e)
 	}
@@ -49,7 +48,7 @@ func TestGrowthNamesJumpsOnTheBranch(t *testing.T) {
 	g := growthOf(t,
 		replyMeasuring(1000, record.Block{Kind: record.CallBlock, CallID: "1", Tool: "read", Text: record.Text{Raw: []byte("main.go")}}),
 		replyMeasuring(90_000), // left behind
-		record.Entry{ParentID: "a", Role: record.ToolResult, CallID: "1", Tool: "read", Blocks: text(8001)},
+		record.Entry{Marks: record.Marks{Jump: true, Parent: 0}, Role: record.ToolResult, CallID: "1", Tool: "read", Blocks: text(8001)},
 		record.Entry{Role: record.Assistant, Stop: record.StopAborted, Usage: record.Usage{Reported: 7}, Blocks: text(50_000)},
 		replyMeasuring(3100),
 		record.Entry{Kind: record.Compaction, Blocks: text(400)},

@@ -20,7 +20,9 @@ func entriesOf(file []byte, format record.Format) (entries []record.Entry) {
 		b := &decode.Block{Format: format}
 		err = r.Next(b)
 		d.Decode(b)
-		entries = append(entries, b.Entries...)
+		for i := range b.Entries {
+			entries = append(entries, b.Entries[i].Entry)
+		}
 	}
 	return entries
 }

@@ -2,15 +2,29 @@ package rewrite
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"piscope/internal/decode"
+	"piscope/internal/record"
 )
 
-// WithKeptIndex returns a version 1 compaction with another firstKeptEntryIndex.
-func WithKeptIndex(raw []byte, index int) []byte {
-	return withMember(raw, "firstKeptEntryIndex", strconv.Itoa(index))
+// Amends reports whether an entry of this kind only changes its target.
+func Amends(kind record.Kind) bool {
+	return kind == record.ContextEdit || kind == decode.PrimeChildUsage
+}
+
+// WithoutRepeats returns a version 1 compaction that allows for the entries at these rising indexes being left out.
+func WithoutRepeats(raw []byte, repeats []int) []byte {
+	const key = "firstKeptEntryIndex"
+	index := int(gjson.GetBytes(raw, key).Int())
+	if gone, _ := slices.BinarySearch(repeats, index-1); gone > 0 {
+		return withMember(raw, key, strconv.Itoa(index-gone))
+	}
+	return raw
 }
 
 // WithKept returns a compaction with another first kept entry.
@@ -18,8 +32,11 @@ func WithKept(raw []byte, id string) []byte {
 	return withMember(raw, "firstKeptEntryId", string(appendQuoted(nil, id)))
 }
 
-// WithParent returns an entry with another parent, or with none for an empty id.
+// WithParent returns an entry with another parent, or with none for an empty id. A root stays one.
 func WithParent(raw []byte, id string) []byte {
+	if old := gjson.GetBytes(raw, "parentId").Str; old == "" || old == id {
+		return raw
+	}
 	if id == "" {
 		return withMember(raw, "parentId", "null")
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // launchOf gives a result's Launch, once its runs are read.
-func launchOf(e *record.Entry, raw []byte) *string {
+func launchOf(e *Entry, raw []byte) *string {
 	details := gjson.ParseBytes(raw)
 	if len(e.Runs) > 0 || e.IsError || !record.LaunchesAgents(e.Tool) || details.Get("mode").Str == "management" {
 		return nil

@@ -13,7 +13,7 @@ import (
 
 // agentDetails reads a tool result that reports sub-agents, and says whether it is one.
 // Most details have no key that namesAgent, and are spared a second parse.
-func (d *Decoder) agentDetails(e *record.Entry, raw []byte, hasAgentKey bool) bool {
+func (d *Decoder) agentDetails(e *Entry, raw []byte, hasAgentKey bool) bool {
 	e.Pooled = e.HasUsage && drainsPool(e.Tool)
 	known := startsAgents(e.Tool)
 	if !known && !hasAgentKey {
@@ -77,7 +77,7 @@ func ompTask(run record.AgentRun, result gjson.Result) record.AgentRun {
 }
 
 // ompRemainder is what the total in a task's details, which oh-my-pi counts, has beyond its runs.
-func (d *Decoder) ompRemainder(e *record.Entry) record.Usage {
+func (d *Decoder) ompRemainder(e *Entry) record.Usage {
 	var rest record.Usage
 	if total := d.usageOf(gjson.GetBytes(d.details, "usage")); total != nil {
 		rest = *total
@@ -89,7 +89,7 @@ func (d *Decoder) ompRemainder(e *record.Entry) record.Usage {
 }
 
 // agentEntry reads the entries other than tool results that tell of sub-agents.
-func (d *Decoder) agentEntry(e *record.Entry) {
+func (d *Decoder) agentEntry(e *Entry) {
 	switch {
 	case e.Subtype == SlashResult:
 		e.Runs = d.slashRuns(d.details)
@@ -122,7 +122,7 @@ func (d *Decoder) slashRuns(raw []byte) []record.AgentRun {
 
 // appendedRun reads the usage entry that an extension adds for a sub-agent with
 // Pi's appendUsage.
-func appendedRun(e *record.Entry) []record.AgentRun {
+func appendedRun(e *Entry) []record.AgentRun {
 	note := gjson.GetBytes(e.Raw, "note").Str
 	e.Model = agentModel(strings.TrimPrefix(e.Model, record.NoProvider))
 	e.BilledModel = e.Model

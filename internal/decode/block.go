@@ -12,7 +12,7 @@ import (
 // memory is reused: reading into it again ends the life of those entries.
 type Block struct {
 	Format   record.Format // set by the caller, from Probe
-	Entries  []record.Entry
+	Entries  []Entry
 	Problems []record.Problem // without a file
 	Headers  []int            // the lines of session headers
 
@@ -134,7 +134,7 @@ func (d *Decoder) add(b *Block, value []byte, line int) bool {
 }
 
 // spare is the place of the block's next entry, with stale content.
-func (b *Block) spare() *record.Entry {
+func (b *Block) spare() *Entry {
 	b.Entries = slices.Grow(b.Entries, 1)
 	return &b.Entries[:len(b.Entries)+1][len(b.Entries)]
 }

@@ -81,7 +81,7 @@ type exportLine struct {
 
 func (x exportLine) add(e record.Entry) {
 	e.Kind, e.Raw, e.Line = cmp.Or(e.Kind, record.TraceEvent), x.raw, x.line
-	x.b.Entries = append(x.b.Entries, e)
+	x.b.Entries = append(x.b.Entries, Entry{Entry: e})
 }
 
 func (x exportLine) event(v gjson.Result) {

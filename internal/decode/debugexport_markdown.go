@@ -17,15 +17,14 @@ func (x exportLine) bullet(text string) {
 	case label == "events":
 		x.observe(record.Observed{Trace: &record.TraceState{Recorded: wholeCount(f["recorded"]), Dropped: wholeCount(f["dropped"])}})
 	case label == "tools":
-		x.tallyCalls(record.TallyCalls, f["completed"], f["errors"])
+		x.say(record.Summary{Calls: callCount(f["completed"], f["errors"])})
 	case label == "entries":
 		_, count, _ := strings.Cut(rest, "messages: ")
-		x.tally(record.TallyMessages, "", bulletFigure(count))
+		x.say(record.Summary{Messages: smallCount(bulletFigure(count))})
 	case label == "assistant usage":
 		x.spend(record.RoundedReplyTotal, f)
 	case label == "tool results":
-		x.tally(record.TallyMessages, record.ToolResult, f["total"])
-		x.tally(record.TallyErrors, "", f["errors"])
+		x.say(record.Summary{Roles: withRole(nil, record.ToolResult, f["total"]), FailedResults: smallCount(f["errors"])})
 	case strings.HasPrefix(text, "tools="):
 		x.observe(record.Observed{MCP: &record.MCPInventory{
 			Registered: wholeCount(f["tools"]), Declared: wholeCount(f["declared"]),
@@ -34,10 +33,9 @@ func (x exportLine) bullet(text string) {
 	case label == "extension registrations":
 		x.observe(record.Observed{MCP: &record.MCPInventory{Registrations: bulletRegistrations(rest)}})
 	case label == "observed calls":
-		x.tallyCalls(record.TallyMCPCalls, f["calls"], f["errors"])
-		x.observe(record.Observed{MCP: &record.MCPInventory{
+		x.say(record.Summary{MCPCalls: callCount(f["calls"], f["errors"]), Observed: record.Observed{MCP: &record.MCPInventory{
 			Calls: wholeCount(f["calls"]), Errors: wholeCount(f["errors"]), MaxConcurrent: wholeCount(f["maxConcurrent"]),
-		}})
+		}}})
 	}
 }
 

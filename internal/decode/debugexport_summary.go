@@ -18,13 +18,14 @@ func (x exportLine) summary(kind string, v gjson.Result) {
 	}
 	switch kind {
 	case "metrics":
-		x.observe(record.Observed{Trace: traceState(v), Provider: providerCounts(v)})
-		x.tallyCalls(record.TallyCalls, v.Get("tools.completed"), v.Get("tools.errors"))
+		x.say(record.Summary{
+			Observed: record.Observed{Trace: traceState(v), Provider: providerCounts(v)},
+			Calls:    callCount(v.Get("tools.completed"), v.Get("tools.errors")),
+		})
 	case "session":
 		x.sessionSummary(v)
 	case "mcp":
-		x.observe(record.Observed{MCP: mcpInventory(v)})
-		x.tallyCalls(record.TallyMCPCalls, v.Get("calls.calls"), v.Get("calls.errors"))
+		x.say(record.Summary{Observed: record.Observed{MCP: mcpInventory(v)}, MCPCalls: callCount(v.Get("calls.calls"), v.Get("calls.errors"))})
 	case "resources":
 		x.observe(record.Observed{Resources: loadedInventory(v)})
 	case "context":
@@ -34,31 +35,41 @@ func (x exportLine) summary(kind string, v gjson.Result) {
 
 func available(v gjson.Result) bool { return v.IsObject() && !v.Get("unavailable").Exists() }
 
-func (x exportLine) observe(o record.Observed) { x.add(record.Entry{Observed: &o}) }
-
-func (x exportLine) tally(name string, of record.Role, v gjson.Result) {
-	if n := smallCount(v); n != nil {
-		x.add(record.Tally{Name: name, Of: of, Count: *n}.Entry())
-	}
+// say gives the line an entry for its part of the summary.
+func (x exportLine) say(part record.Summary) {
+	x.add(record.Entry{})
+	x.b.Entries[len(x.b.Entries)-1].Summary = &part
 }
 
-func (x exportLine) tallyCalls(name string, calls, failures gjson.Result) {
+func (x exportLine) observe(o record.Observed) { x.say(record.Summary{Observed: o}) }
+
+func callCount(calls, failures gjson.Result) *record.CallCount {
 	if n, failed := smallCount(calls), smallCount(failures); n != nil && failed != nil {
-		x.add(record.Tally{Name: name, Count: *n, Failed: min(*failed, *n)}.Entry())
+		return &record.CallCount{Calls: int64(*n), Failed: int64(min(*failed, *n))}
 	}
+	return nil
+}
+
+func withRole(roles []record.RoleCount, role record.Role, count gjson.Result) []record.RoleCount {
+	if n := smallCount(count); n != nil && role != "" {
+		return append(roles, record.RoleCount{Role: role, Count: *n})
+	}
+	return roles
 }
 
 func (x exportLine) sessionSummary(v gjson.Result) {
+	part := record.Summary{Messages: smallCount(v.Get("messages.total")), FailedResults: smallCount(v.Get("toolResults.errors"))}
+	for role, n := range v.Get("messages.byRole").ForEach {
+		part.Roles = withRole(part.Roles, record.Role(role.Str), n)
+	}
+	before := len(x.b.Entries)
 	x.spend(record.ReplyTotal, fields(v.Get("assistantUsage")))
 	x.spend(record.CacheWarm, fields(v.Get("cacheWarmUsage.usage")))
-	x.tally(record.TallyMessages, "", v.Get("messages.total"))
-	v.Get("messages.byRole").ForEach(func(role, n gjson.Result) bool {
-		if role.Str != "" {
-			x.tally(record.TallyMessages, record.Role(role.Str), n)
-		}
-		return true
-	})
-	x.tally(record.TallyErrors, "", v.Get("toolResults.errors"))
+	if len(x.b.Entries) == before {
+		x.say(part)
+	} else { // the pipeline holds spend back, and an entry apart from it would be exported as a second line
+		x.b.Entries[before].Summary = &part
+	}
 }
 
 func (x exportLine) spend(subtype string, f map[string]gjson.Result) {

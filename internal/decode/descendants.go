@@ -27,7 +27,7 @@ const (
 const bookkeeping record.Kind = "bookkeeping"
 
 // descendant puts a descendant's record in Pi's terms.
-func (d *Decoder) descendant(e *record.Entry, f *entryFields) {
+func (d *Decoder) descendant(e *Entry, f *entryFields) {
 	field := func(path string) gjson.Result { return gjson.GetBytes(e.Raw, path) }
 	patched := func(key string) gjson.Result {
 		if field("patch").IsObject() {
@@ -49,13 +49,13 @@ func (d *Decoder) descendant(e *record.Entry, f *entryFields) {
 		d.gajaePatch(e, cmp.Or(field("entryId").Str, e.Ref), patched("message"))
 	case PrimeChildUsage:
 		if total := d.usageOf(field("aggregateUsage")); total != nil {
-			e.Revision = &record.Revision{Total: *total, Children: true}
+			e.Revision = &Revision{Total: *total, Children: true}
 		}
 	}
 }
 
 // rename leaves an oh-my-pi title that precedes the header to Probe.
-func (d *Decoder) rename(e *record.Entry, title gjson.Result) {
+func (d *Decoder) rename(e *Entry, title gjson.Result) {
 	e.Aside = e.ID == ""
 	if title.Type == gjson.String && e.Kind != OmpTitle {
 		d.reset([]byte(title.Raw))
@@ -64,17 +64,17 @@ func (d *Decoder) rename(e *record.Entry, title gjson.Result) {
 }
 
 // gajaePatch reads the replacement of an earlier message as an edit of the context.
-func (d *Decoder) gajaePatch(e *record.Entry, target string, message gjson.Result) {
+func (d *Decoder) gajaePatch(e *Entry, target string, message gjson.Result) {
 	e.Aside = e.ID == ""
 	if target == "" || !message.IsObject() {
 		return
 	}
-	var replaced record.Entry
+	var replaced Entry
 	d.reset([]byte(message.Raw))
 	d.message(&replaced)
 	e.Kind, e.Ref, e.Blocks = record.ContextEdit, target, replaced.Blocks
 	if replaced.Role == record.Assistant {
-		e.Revision = &record.Revision{Total: replaced.Usage}
+		e.Revision = &Revision{Total: replaced.Usage}
 	}
 }
 
@@ -99,9 +99,9 @@ func (d *Decoder) ompLongWrites() (tokens int64) {
 }
 
 // openClawMirror makes a plain node of the reply in which OpenClaw notes what it delivered.
-func openClawMirror(e *record.Entry) {
+func openClawMirror(e *Entry) {
 	if e.Model == "openclaw/delivery-mirror" && e.Usage.Empty() {
-		*e = record.Entry{Raw: e.Raw, Kind: bookkeeping, ID: e.ID, ParentID: e.ParentID, Time: cmp.Or(e.Time, e.Started)}
+		e.Entry = record.Entry{Raw: e.Raw, Kind: bookkeeping, ID: e.ID, Time: cmp.Or(e.Time, e.Started)}
 	}
 }
 

@@ -180,7 +180,7 @@ func (d *Decoder) tagged(key string) (raw []byte, tag record.Role) {
 // is one. Usage repeats in many events, and only these count it.
 func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event, parts *eventParts) {
 	e := b.spare()
-	*e = record.Entry{}
+	*e = Entry{}
 	d.badUsage, d.details = false, nil
 	switch event.Type {
 	case "":
@@ -192,7 +192,7 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 	case "entry_appended":
 		d.entry(parts.entry, e)
 		if e.Kind == record.Message {
-			*e = record.Entry{} // it has an event of its own
+			*e = Entry{} // it has an event of its own
 		}
 	case "compaction_end":
 		if bytes.HasPrefix(parts.result, []byte("{")) {
@@ -200,7 +200,7 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 			event.TokensAfter = gjson.GetBytes(parts.result, "estimatedTokensAfter").Int()
 		}
 	case record.CallEnded:
-		result := record.Entry{Role: record.ToolResult, Tool: event.Tool, IsError: event.IsError}
+		result := Entry{Entry: record.Entry{Role: record.ToolResult, Tool: event.Tool, IsError: event.IsError}}
 		d.resultDetails(&result, []byte(gjson.GetBytes(parts.result, "details").Raw), true)
 		event.IsError = result.CallFailed()
 	case "model_select":
@@ -217,20 +217,19 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 	if e.Role != record.Assistant { // a reply's own time is its start
 		event.Time = cmp.Or(event.Time, e.Started)
 	}
-	event.EntryID, event.PriorID, event.Ref = e.ID, e.ParentID, e.Ref
-	// Most events have no entry id, so a trace is one chain in file order.
-	e.Kind, e.ID, e.ParentID, e.Ref = cmp.Or(e.Kind, record.TraceEvent), "", "", ""
+	event.NamesTarget = e.Ref != "" && e.Ref != e.ID
+	e.Kind, e.ID, e.EventID = cmp.Or(e.Kind, record.TraceEvent), "", e.ID
 	e.Time, e.Raw, e.Event = cmp.Or(e.Time, event.Time, e.Started), value, event
 	d.keep(b, line)
 }
 
-func selectedModel(e *record.Entry, model gjson.Result) {
+func selectedModel(e *Entry, model gjson.Result) {
 	provider, id := model.Get("provider").Str, model.Get("id").Str
 	if provider == "" || id == "" {
 		return
 	}
 	e.Kind, e.Model = record.ModelChange, provider+"/"+id
 	if tokens := model.Get("contextWindow").Num; tokens >= 1 && tokens <= maxTokens {
-		e.Window = &record.StoredWindow{ModelID: id, Tokens: int64(tokens)}
+		e.Window = &Window{ModelID: id, Tokens: int64(tokens)}
 	}
 }

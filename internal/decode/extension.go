@@ -8,12 +8,12 @@ import (
 
 // extensionData reads the custom entries that piscope knows. The scanner has
 // validated data and bounded its depth, neither of which gjson does.
-func (d *Decoder) extensionData(e *record.Entry, data []byte) {
+func (d *Decoder) extensionData(e *Entry, data []byte) {
 	switch e.Subtype {
 	case "context-usage":
 		snapshot := gjson.GetBytes(data, "snapshot")
 		if tokens := snapshot.Get("contextWindow").Num; tokens >= 1 && tokens <= maxTokens {
-			e.Window = &record.StoredWindow{ModelID: snapshot.Get("model.id").Str, Tokens: int64(tokens)}
+			e.Window = &Window{ModelID: snapshot.Get("model.id").Str, Tokens: int64(tokens)}
 		}
 	case "supi-debug-event":
 		d.supiEvent(e, data)

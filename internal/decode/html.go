@@ -216,7 +216,7 @@ func (x *export) describe(s *record.Session, probed error) error {
 }
 
 // snapshotEntry decodes a line that starts with snapshotMark.
-func (d *Decoder) snapshotEntry(line []byte, e *record.Entry) bool {
+func (d *Decoder) snapshotEntry(line []byte, e *Entry) bool {
 	prompt, entry, _ := bytes.Cut(line[1:], []byte(snapshotMark))
 	d.reset(prompt)
 	d.skip()

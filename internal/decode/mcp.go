@@ -10,7 +10,7 @@ import (
 )
 
 // mcpDetails reads what a result's details say of an MCP server, if anything.
-func mcpDetails(e *record.Entry, details []byte) {
+func mcpDetails(e *Entry, details []byte) {
 	named := record.IsMCP(e.Tool) || e.Tool == record.ProxyTool || strings.Contains(e.Tool, "_mcp_resource")
 	if !named && !mayTellOfMCP(e.Tool, details) {
 		return
@@ -39,7 +39,7 @@ func mayTellOfMCP(tool string, details []byte) bool {
 
 // MCPResult is what a result's details say of an MCP server and of a script's calls.
 func MCPResult(tool string, details []byte) (*record.MCPRequest, *record.NestedCalls) {
-	e := record.Entry{Tool: tool}
+	e := Entry{Entry: record.Entry{Tool: tool}}
 	mcpDetails(&e, details)
 	return e.MCP, e.Nested
 }

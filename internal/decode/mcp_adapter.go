@@ -85,7 +85,7 @@ func isAdapterDirect(name string, f map[string]gjson.Result) bool {
 }
 
 // adapterScriptResult lists a script's calls to tools. Its searches stay in the adapter.
-func adapterScriptResult(e *record.Entry, f map[string]gjson.Result) {
+func adapterScriptResult(e *Entry, f map[string]gjson.Result) {
 	if code := failureCode(f["error"]); code != "" {
 		e.MCP = &record.MCPRequest{Error: code}
 	}

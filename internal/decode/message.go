@@ -13,7 +13,7 @@ type messageFields struct {
 	excluded                       bool
 }
 
-func (d *Decoder) message(e *record.Entry) {
+func (d *Decoder) message(e *Entry) {
 	var f messageFields
 	opened := d.usualFields(e, &f)
 	for more := d.rest(opened); more; more = d.member() {
@@ -41,7 +41,7 @@ func (d *Decoder) message(e *record.Entry) {
 }
 
 // usualFields reads the start of a reply or a result as Pi writes it, and reports whether it found one.
-func (d *Decoder) usualFields(e *record.Entry, f *messageFields) bool {
+func (d *Decoder) usualFields(e *Entry, f *messageFields) bool {
 	switch {
 	case d.opens(`{"role":"assistant","content":`):
 		e.Role, e.Blocks = record.Assistant, d.blocks()
@@ -80,7 +80,7 @@ func (d *Decoder) usualFields(e *record.Entry, f *messageFields) bool {
 	return true
 }
 
-func (d *Decoder) messageField(e *record.Entry, f *messageFields) {
+func (d *Decoder) messageField(e *Entry, f *messageFields) {
 	switch string(d.key()) {
 	case "role":
 		e.Role = record.Role(d.name())

@@ -70,7 +70,7 @@ func read(t *testing.T, file string, size, maxLine int) (got reading) {
 	return got
 }
 
-func facts(e record.Entry) string {
+func facts(e Entry) string {
 	var content []any
 	for _, b := range e.Blocks {
 		content = append(content, b.Kind, b.Text.String(), b.Text.Units, b.CallID, b.Tool, b.Args.Units)

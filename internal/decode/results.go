@@ -7,7 +7,7 @@ import (
 )
 
 // resultDetails reads the details of the tools whose details piscope knows.
-func (d *Decoder) resultDetails(e *record.Entry, details []byte, hasAgentKey bool) {
+func (d *Decoder) resultDetails(e *Entry, details []byte, hasAgentKey bool) {
 	switch {
 	case d.agentDetails(e, details, hasAgentKey):
 	case e.Tool == record.ToolSearch:

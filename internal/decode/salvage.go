@@ -53,7 +53,7 @@ func (d *Decoder) wholeEntries(line []byte) [][]byte {
 
 // isEntry tells an entry from an object that was nested in the broken one.
 func (d *Decoder) isEntry(value []byte) bool {
-	var e record.Entry
+	var e Entry
 	decoded := d.entry(value, &e)
 	typed := e.Kind.Known() || e.Kind != "" && e.ID != ""
 	sessionEntry := decoded && typed && e.Time != 0

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
-
-	"piscope/internal/record"
 )
 
 var (
@@ -69,7 +67,7 @@ func checkValidity(t *testing.T, line string) {
 	d.reset(b)
 	d.skip()
 	skipped := d.done()
-	if decoded := d.entry(b, new(record.Entry)); skipped != want || decoded != want {
+	if decoded := d.entry(b, new(Entry)); skipped != want || decoded != want {
 		t.Fatalf("%.300q: skip accepts %v, entry %v, encoding/json %v", line, skipped, decoded, want)
 	}
 }

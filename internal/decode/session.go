@@ -90,8 +90,9 @@ type entryFields struct {
 }
 
 // entry decodes one line into e and reports whether it was valid JSON.
-func (d *Decoder) entry(line []byte, e *record.Entry) bool {
-	*e = record.Entry{Raw: line}
+func (d *Decoder) entry(line []byte, e *Entry) bool {
+	*e = Entry{}
+	e.Raw = line
 	d.reset(line)
 	d.badUsage, d.details = false, nil
 	d.strayUsage = false
@@ -125,7 +126,7 @@ func (d *Decoder) entry(line []byte, e *record.Entry) bool {
 	return true
 }
 
-func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
+func (d *Decoder) entryField(e *Entry, f *entryFields) {
 	switch string(d.key()) {
 	case "type":
 		e.Kind = record.Kind(d.name())
@@ -184,7 +185,7 @@ func (d *Decoder) entryField(e *record.Entry, f *entryFields) {
 }
 
 // interpret reads the fields that matter to e's kind.
-func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
+func (d *Decoder) interpret(e *Entry, f *entryFields) {
 	switch e.Kind {
 	case record.Message:
 		if !f.messageDecoded {
@@ -230,7 +231,7 @@ func (d *Decoder) interpret(e *record.Entry, f *entryFields) {
 	}
 }
 
-func (d *Decoder) replacement(e *record.Entry) {
+func (d *Decoder) replacement(e *Entry) {
 	e.Omit = d.peek() != '{'
 	for more := d.object(); more; more = d.member() {
 		if string(d.key()) == "content" {

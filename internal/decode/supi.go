@@ -39,10 +39,10 @@ func optionalString(v gjson.Result) *string {
 
 // isSupi reports whether SuPi wrote e for its own use. Any usage there, but for a
 // retrospective's, repeats what a tool result bills.
-func isSupi(e *record.Entry) bool { return strings.HasPrefix(e.Subtype, "supi-") }
+func isSupi(e *Entry) bool { return strings.HasPrefix(e.Subtype, "supi-") }
 
 // supiEvent reads a debug event, and the retrospective that it may be.
-func (d *Decoder) supiEvent(e *record.Entry, data []byte) {
+func (d *Decoder) supiEvent(e *Entry, data []byte) {
 	f := fields(gjson.ParseBytes(data))
 	event := &record.DebugEvent{
 		ID: f["id"].Num, Timestamp: f["timestamp"].Num, Data: f["data"].Raw,
@@ -69,7 +69,7 @@ func isOperationID(id string) bool {
 	return ok && len(body) == 22 && strings.Trim(body, alphabet) == "" && strings.ContainsAny(body[21:], "AQgw")
 }
 
-func (d *Decoder) retro(e *record.Entry, event map[string]gjson.Result) *record.Retro {
+func (d *Decoder) retro(e *Entry, event map[string]gjson.Result) *record.Retro {
 	const maxDate = 8.64e15 // JavaScript's
 	f := fields(event["data"])
 	source, at, status := event["source"].Str, event["timestamp"], f["status"].Str

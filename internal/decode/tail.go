@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"io"
 	"slices"
-
-	"piscope/internal/record"
 )
 
 // Tails reads the ends of files, one at a time, with memory that it keeps.
@@ -18,7 +16,7 @@ type Tails struct {
 // end of a plain file, and all of one that is compressed or reformatted.
 func (t *Tails) LastTime(file io.ReaderAt, size int64) int64 {
 	d := &t.d
-	var e record.Entry
+	var e Entry
 	for _, window := range []int64{8 << 10, 256 << 10} {
 		t.window, d.content = slices.Grow(t.window[:0], int(window)), d.content[:0]
 		tail := t.window[:min(window, size)]

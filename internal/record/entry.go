@@ -57,7 +57,8 @@ const (
 // CacheWarm is the Subtype of a usage entry that kept the prompt cache alive.
 const CacheWarm = "cache_warm"
 
-// An Entry is one node of a session's tree.
+// An Entry is one node of a session's tree, as analyses see it. What serves only to
+// place and charge it is in decode.Entry, which they cannot import.
 //
 // The entry, its slices and every Text and JSON in it belong to the pipeline
 // and are valid only during the call that receives them. Strings and pointers
@@ -66,22 +67,24 @@ type Entry struct {
 	Session *Session
 	Line    int
 	Raw     []byte // the entry as written
+	Kind    Kind
+	Subtype string // the customType of an extension's entry, or the kind of a usage entry
+	ID      string
+	Time    int64 // when it was appended
+	Marks
 
-	Kind         Kind
-	Subtype      string // the customType of an extension's entry, or the kind of a usage entry
-	ID, ParentID string
-	Time         int64 // when it was appended
+	// Of a message:
 
 	Role Role
-	// Started is the message's own time: when a prompt was submitted or a
-	// request began.
+	// Started is the message's own time: when a prompt was submitted or a request began.
 	Started  int64
 	Duration float64 // ms; valid if Timed
 	Timed    bool
-
 	// Blocks is the content in order. A summary, a `!` command and the
 	// replacement in a context edit are blocks too.
 	Blocks []Block
+
+	// Of a reply, and of whatever else spends or chooses a model:
 
 	// Model is provider/model as requested, and BilledModel is Pi's key for the
 	// spend, which prefers the model that answered.
@@ -91,60 +94,47 @@ type Entry struct {
 	Error              Text // why a reply failed
 	Usage              Usage
 	HasUsage           bool
-	// Pooled is set when Usage is what any of the session's sub-agents spent since the last such entry.
-	Pooled   bool
-	Response uint64 // a hash of the provider's id for a reply, or 0
-
-	CallID, Tool string // of a tool result
-	IsError      bool   // as Pi flagged it; ask CallFailed for the outcome
-	Nested       *NestedCalls
-	MCP          *MCPRequest
-	Loaded       []string // the tools that a search declared
-
-	Name Text // of a session_info entry
-
-	// Prompt is set on a system message, and on a compaction that restates the
-	// whole prompt.
-	Prompt *PromptChange
-	// Snapshot is the whole prompt as a trace or an export saw it. It stands in
-	// where there is no system message.
-	Snapshot *PromptChange
-	// Ref is the id of a compaction's first kept entry, or of an edit's target.
-	// Version 1 has RefIndex instead: a position among the lines that Pi can parse.
-	Ref      string
-	RefIndex int
-	// Omit is set on an edit that drops its target, and on a `!!` command.
-	Omit bool
-	// Clears is set where the context starts afresh with no summary, as after /clear.
-	Clears bool
-	// Aside is set on a record with no id among entries that have them. The next
-	// entry names the one before it as its parent.
-	Aside bool
-	// Revision is set on an entry that restates the usage of the reply at Ref.
-	Revision *Revision
 	// Uncounted is usage in a place that no rule covers. The pipeline leaves it
 	// only on an entry that is Counted.
 	Uncounted *Usage
 
-	Window *StoredWindow
-	Status *LoadStatus
-	Debug  *DebugEvent
-	Retro  *Retro
-	Runs   []AgentRun // may be kept
-	// AgentType is set on the entry in which a sub-agent says what kind it is.
-	AgentType string
+	// Of a tool result:
+
+	CallID, Tool string
+	IsError      bool // as Pi flagged it; ask CallFailed for the outcome
+	Nested       *NestedCalls
+	MCP          *MCPRequest
+	Loaded       []string // the tools that a search declared
+
+	// Of what reports sub-agents:
+
+	Runs []AgentRun // may be kept
+	// Pooled is set when Usage is what any of the session's sub-agents spent since the last such entry.
+	Pooled bool
 	// Launch is set on a result that started sub-agents and reports none of them: to
 	// the id under which a later one may, or to an empty string.
 	Launch *string
 
+	// Of what changes the context:
+
+	// Prompt is set on a system message, and on a compaction that restates the whole prompt.
+	Prompt *PromptChange
+	// Snapshot is the whole prompt as a trace or an HTML export saw it. It stands in
+	// where there is no system message.
+	Snapshot *PromptChange
+	// Omit is set on an edit that drops its target, and on a `!!` command.
+	Omit bool
+	// Clears is set where the context starts afresh with no summary, as after /clear.
+	Clears bool
+
+	// Of other kinds:
+
+	Name   Text // of a session_info entry
+	Status *LoadStatus
+	Debug  *DebugEvent
+	Retro  *Retro
 	// Event is set on every entry of a trace that stands for one of its events.
 	Event *Event
-	// Observed is set on the summary lines of a debug export.
-	Observed *Observed
-	// Tally is set on a TallyEntry.
-	Tally *Tally
-
-	Marks
 }
 
 // Marks are what the pipeline learns about an entry from those before it.

@@ -27,9 +27,8 @@ type CallStart struct {
 
 // An Event is one step of a trace. Payload is valid only as long as its Entry.
 type Event struct {
-	// EntryID, PriorID and Ref are the ID, ParentID and Ref that the session file
-	// gives the entry, where the event tells them.
-	EntryID, PriorID, Ref string
+	// NamesTarget is set when the entry names another as its target, though the trace may not tell which that is.
+	NamesTarget bool
 	// TokensAfter is Pi's estimate of the context that a compaction left, or 0.
 	TokensAfter int64
 

@@ -65,12 +65,6 @@ type LoadStatus struct {
 	Registered, Active, Commands []string
 }
 
-// A StoredWindow is the context window that pi-context-usage saw for a model.
-type StoredWindow struct {
-	ModelID string // without its provider
-	Tokens  int64
-}
-
 // ServersSection is the section of the prompt that lists MCP servers.
 const ServersSection = "mcp_servers"
 

@@ -69,6 +69,8 @@ type Session struct {
 	Title string
 	// Name is the latest name read so far, and so is final once the file ends.
 	Name string
+	// Summary is set for a debug export, and is final once the file ends.
+	Summary *Summary
 	// BrokenLines counts the lines read so far that are not JSON: broken, cut,
 	// too long or too deep. Unlike the listed problems, it has no cap.
 	BrokenLines int

@@ -71,13 +71,6 @@ func (u *Usage) Add(more *Usage) {
 	u.Cost.Total += more.Dollars()
 }
 
-// A Revision is a later figure for a reply's usage.
-type Revision struct {
-	Total Usage
-	// Children is set when what it adds was spent by the reply's sub-agents.
-	Children bool
-}
-
 // A Source is the kind of call that spend came from.
 type Source string
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -29,7 +30,8 @@ func newBilling(sessions []*record.Session) billing {
 	}
 }
 
-func (b *billing) charge(e *record.Entry) {
+func (b *billing) charge(d *decode.Entry) {
+	e := &d.Entry
 	b.charges = b.charges[:0]
 	if e.HasUsage {
 		b.charges = append(b.charges, recorded(e))
@@ -43,7 +45,7 @@ func (b *billing) charge(e *record.Entry) {
 	if r := e.Retro; r != nil && r.Usage != nil && !b.repeats(r.Ref) {
 		b.delegate(record.NoModel, r.Usage)
 	}
-	if u := b.revisions.add(e); u != nil {
+	if u := b.revisions.add(d); u != nil {
 		b.delegate(record.NoModel, u)
 	}
 	if e.Uncounted != nil && (!e.Counted() || e.ID == "" && b.repeats(string(e.Raw))) { // with no id, only its text tells a copy

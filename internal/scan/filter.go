@@ -1,10 +1,6 @@
 package scan
 
-import (
-	"strings"
-
-	"piscope/internal/record"
-)
+import "strings"
 
 // A Filter chooses entries one by one, after copies are marked, so that reports
 // over disjoint filters add up to the whole.
@@ -29,10 +25,10 @@ func (f *Filter) Covers(t int64) bool {
 	return t != 0 && t >= f.Since && inTime
 }
 
-func (f *Filter) keeps(e *record.Entry, model string) bool {
+func (f *Filter) keeps(t int64, model string) bool {
 	if f.Model != "" && model != f.lastModel {
 		f.lastModel = model
 		f.lastMatch = strings.Contains(strings.ToLower(model), strings.ToLower(f.Model))
 	}
-	return f.Covers(e.Time) && (f.Model == "" || f.lastMatch)
+	return f.Covers(t) && (f.Model == "" || f.lastMatch)
 }

@@ -44,7 +44,7 @@ func (p *places) isBroken(line int) bool {
 }
 
 // add takes a marked entry, and finds a compaction's Target.
-func (p *places) add(e *record.Entry, key uint64) {
+func (p *places) add(e *decode.Entry, key uint64) {
 	for ; len(p.foreign) > 0 && p.foreign[0] < e.Line; p.foreign = p.foreign[1:] {
 		p.waiting++
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -64,7 +65,7 @@ func (r *reducer) reduce(b *batch) {
 	}
 	r.tree.prefetch(b.Entries)
 	for i := range b.Entries {
-		if key := r.copies.key(&b.Entries[i]); r.session.TotalsOnly {
+		if key := r.copies.key(&b.Entries[i].Entry); r.session.TotalsOnly {
 			r.addExported(&b.Entries[i], key)
 		} else {
 			r.add(&b.Entries[i], key)
@@ -96,8 +97,8 @@ func (r *reducer) begin(s *record.Session) {
 	}
 }
 
-func (r *reducer) add(e *record.Entry, key uint64) {
-	s := r.session
+func (r *reducer) add(d *decode.Entry, key uint64) {
+	s, e := r.session, &d.Entry
 	if e.Line < s.HeaderLine && !e.Kind.Known() {
 		return // a preamble, as programs derived from Pi write
 	}
@@ -107,29 +108,29 @@ func (r *reducer) add(e *record.Entry, key uint64) {
 	if e.Repeat {
 		r.problems.add(record.RepeatedEntry, e.Line, "the entry repeats an earlier line; counted once")
 	} else {
-		r.tree.add(e, &r.problems)
+		r.tree.add(d, &r.problems)
 		if r.mayRepeatSkipped(e) {
 			r.catchUp()
 		}
-		e.Copy = r.replays.seen(e) || e.Copy
-		r.follow(e)
+		e.Copy = r.replays.seen(d) || e.Copy
+		r.follow(d)
 	}
 	if s.IDless && s.Native() {
-		r.places.add(e, key)
+		r.places.add(d, key)
 	}
 	if r.exports != nil && !s.TotalsOnly {
 		r.exports.learn(e)
 	}
 	r.settings.add(e)
-	e.Filtered = s.OutOfScope || !r.filter.keeps(e, r.settings.filterKey(e))
-	r.billing.charge(e)
+	e.Filtered = s.OutOfScope || !r.filter.keeps(e.Time, r.settings.filterKey(e))
+	r.billing.charge(d)
 	for _, c := range r.consumers {
 		c.Add(e)
 	}
 }
 
 // follow keeps up with the session's name, its windows and its open calls.
-func (r *reducer) follow(e *record.Entry) {
+func (r *reducer) follow(e *decode.Entry) {
 	s := r.session
 	if e.Kind == record.SessionInfo {
 		s.Name = e.Name.String()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -34,7 +35,7 @@ func (r *replays) begin() {
 }
 
 // seen remembers e, and reports whether it replays an earlier entry.
-func (r *replays) seen(e *record.Entry) bool {
+func (r *replays) seen(e *decode.Entry) bool {
 	r.jumped = r.jumped || e.Jump
 	switch {
 	case e.ID == "" || e.Session.Trace:
@@ -65,14 +66,14 @@ func (r *replays) seen(e *record.Entry) bool {
 }
 
 // advance moves latest on to e's own time, and reports whether that is later.
-func advance(latest *int64, e *record.Entry) bool {
+func advance(latest *int64, e *decode.Entry) bool {
 	later := e.Started > *latest
 	*latest = max(*latest, e.Started)
 	return later
 }
 
 // check reports whether a suspect is in set, and otherwise adds it.
-func (r *replays) check(set *lazySet, e *record.Entry, suspect bool) bool {
+func (r *replays) check(set *lazySet, e *decode.Entry, suspect bool) bool {
 	if e.Copy && e.Role != record.ToolResult { // its original was added
 		return false
 	}
@@ -85,7 +86,7 @@ func (r *replays) check(set *lazySet, e *record.Entry, suspect bool) bool {
 }
 
 // key leaves out the text of replies and results, which a rewrite may shorten.
-func (r *replays) key(e *record.Entry) uint64 {
+func (r *replays) key(e *decode.Entry) uint64 {
 	b := r.buf[:0]
 	for _, n := range [...]int64{e.Started, e.Usage.Input, e.Usage.Output, e.Usage.Tokens()} {
 		b = binary.LittleEndian.AppendUint64(b, uint64(n))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -54,7 +55,7 @@ func newRevisions(sessions []*record.Session) revisions {
 
 // add returns the children's spend that e adds to a reply and no file of theirs
 // holds, or nil. Any other addition that it cannot account for becomes e.Uncounted.
-func (r *revisions) add(e *record.Entry) *record.Usage {
+func (r *revisions) add(e *decode.Entry) *record.Usage {
 	if e.Session != r.session {
 		r.session, r.replies.Len = e.Session, 0
 	}

@@ -3,6 +3,7 @@ package scan
 import (
 	"github.com/zeebo/xxh3"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -38,7 +39,7 @@ func (t *tree) reset() {
 	t.stored = record.NoEntry
 }
 
-func (t *tree) prefetch(entries []record.Entry) {
+func (t *tree) prefetch(entries []decode.Entry) {
 	if !t.indexes.large() {
 		return
 	}
@@ -56,14 +57,13 @@ func (t *tree) find(id string) int32 {
 	return record.NoEntry
 }
 
-func (t *tree) add(e *record.Entry, found *problems) {
+func (t *tree) add(e *decode.Entry, found *problems) {
 	index := int32(e.Index)
 	e.Parent, e.PastLeaf = t.previous, t.pastLeaf
-	if e.Ref != "" {
-		e.Target = t.find(e.Ref)
-	}
 	if e.Event != nil && e.Kind != record.TraceEvent {
 		t.addEvent(e)
+	} else if e.Ref != "" {
+		e.Target = t.find(e.Ref)
 	}
 	if e.ID != "" { // version 1 and traces are one chain in file order
 		t.link(e)
@@ -81,22 +81,22 @@ func (t *tree) add(e *record.Entry, found *problems) {
 
 // addEvent learns the few ids that a stream tells: those of an appended entry and
 // of the one before it.
-func (t *tree) addEvent(e *record.Entry) {
+func (t *tree) addEvent(e *decode.Entry) {
 	name := func(id string, index int32) {
 		if id != "" && t.find(id) == record.NoEntry {
 			slot, _ := t.indexes.slot(xxh3.HashString(id))
 			*slot = index
 		}
 	}
-	name(e.Event.PriorID, t.stored)
-	if e.Event.Ref != "" {
-		e.Target = t.find(e.Event.Ref)
+	name(e.ParentID, t.stored)
+	if e.Ref != "" {
+		e.Target = t.find(e.Ref)
 	}
 	t.stored = int32(e.Index)
-	name(e.Event.EntryID, t.stored)
+	name(e.EventID, t.stored)
 }
 
-func (t *tree) link(e *record.Entry) {
+func (t *tree) link(e *decode.Entry) {
 	if e.ParentID == t.previousID {
 		return
 	}

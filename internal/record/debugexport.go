@@ -2,6 +2,57 @@ package record
 
 import "cmp"
 
+// The Subtypes of the usage entry that holds all of a debug export's replies.
+const (
+	ReplyTotal        = "reply_total"
+	RoundedReplyTotal = "reply_total_rounded" // its cost has as few as two decimals
+)
+
+// UnknownModel is the key for spend whose model was not recorded.
+const UnknownModel = "unknown"
+
+// A Summary is all that a debug export says besides its events and its spend. Its
+// counts stand in for entries that the file does not have; a nil one was not recorded.
+type Summary struct {
+	Observed
+	Messages, FailedResults *int
+	Roles                   []RoleCount // may leave some messages out
+	// Calls and MCPCalls include nested calls.
+	Calls, MCPCalls *CallCount
+
+	// Traced is set when the export has events, which then have its calls.
+	Traced bool
+	// Counted is false if another file has what the counts stand for, or a filter leaves them out.
+	Counted bool
+}
+
+// A RoleCount is how many messages had one role.
+type RoleCount struct {
+	Role  Role
+	Count int
+}
+
+// A CallCount is a number of calls, and how many of them failed.
+type CallCount struct{ Calls, Failed int64 }
+
+// Merge takes what a later line says. Exports joined into one file restate their summary, and the last stands.
+func (s *Summary) Merge(part *Summary) {
+	if m, old := part.MCP, s.MCP; m != nil && old != nil { // Markdown spreads it over three lines
+		m.Registered, m.Declared = cmp.Or(m.Registered, old.Registered), cmp.Or(m.Declared, old.Declared)
+		m.Callable, m.Hidden = cmp.Or(m.Callable, old.Callable), cmp.Or(m.Hidden, old.Hidden)
+		if m.Registrations == nil {
+			m.Registrations = old.Registrations
+		}
+	}
+	s.Trace, s.Provider, s.MCP = cmp.Or(part.Trace, s.Trace), cmp.Or(part.Provider, s.Provider), cmp.Or(part.MCP, s.MCP)
+	s.Resources, s.Context = cmp.Or(part.Resources, s.Resources), cmp.Or(part.Context, s.Context)
+	s.Messages, s.FailedResults = cmp.Or(part.Messages, s.Messages), cmp.Or(part.FailedResults, s.FailedResults)
+	s.Calls, s.MCPCalls = cmp.Or(part.Calls, s.Calls), cmp.Or(part.MCPCalls, s.MCPCalls)
+	if part.Roles != nil {
+		s.Roles = part.Roles
+	}
+}
+
 // Observed is what a debug export says about the live process, which no session
 // file records. It reaches JSON as it is. A nil field is one that the export
 // does not have.
@@ -91,10 +142,4 @@ type ContextSummary struct {
 	MessageBytes  *int64   `json:"messageBytes"`
 	SelectedTools []string `json:"selectedTools"`
 	MemoryFiles   []Loaded `json:"memoryFiles"`
-}
-
-// Merge takes the parts that other has.
-func (o *Observed) Merge(other *Observed) {
-	o.Trace, o.Provider = cmp.Or(other.Trace, o.Trace), cmp.Or(other.Provider, o.Provider)
-	o.MCP, o.Resources, o.Context = cmp.Or(other.MCP, o.MCP), cmp.Or(other.Resources, o.Resources), cmp.Or(other.Context, o.Context)
 }

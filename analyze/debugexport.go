@@ -18,23 +18,19 @@ type Export struct {
 
 // Exports gathers the debug exports among the input.
 type Exports struct {
-	List    []Export
-	current record.Observed
-	traced  Statuses
+	List   []Export
+	traced Statuses
 }
 
 // Add follows one entry.
 func (a *Exports) Add(e *record.Entry) {
-	if e.Observed != nil {
-		a.current.Merge(e.Observed)
-	}
 	a.traced.count(e)
 }
 
 // End closes a file.
 func (a *Exports) End(s *record.Session) {
-	if s.TotalsOnly && !s.OutOfScope {
-		x := Export{File: s.File, Observed: a.current}
+	if s.Summary != nil && !s.OutOfScope {
+		x := Export{File: s.File, Observed: s.Summary.Observed}
 		if x.Provider == nil && len(a.traced) > 0 {
 			x.Provider = &record.ProviderCounts{Statuses: a.traced, FromEvents: true}
 		}
@@ -44,7 +40,7 @@ func (a *Exports) End(s *record.Session) {
 		}
 		a.List = append(a.List, x)
 	}
-	a.current, a.traced = record.Observed{}, nil
+	a.traced = nil
 }
 
 // Statuses counts the responses among a trace's events by HTTP status, in ascending order.

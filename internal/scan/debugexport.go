@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"piscope/internal/decode"
 	"piscope/internal/record"
 )
 
@@ -20,16 +21,21 @@ type exports struct {
 	file    *earlier
 	asked   int64          // when the latest reply ended
 	related []*earlier     // files that it shares calls or events with
-	held    []record.Entry // its totals, which wait until all its events are known
-	mcp     record.MCPInventory
-	count   int // of events
-	orphans int // ends of calls with no start
+	held    []decode.Entry // its totals, which wait until all its events are known
+	orphans int            // ends of calls with no start
 }
 
 // earlier is what a file has already counted.
 type earlier struct {
 	whole            bool // it is a session, so it has all that an export of it has
 	replies, warming record.Usage
+}
+
+func (f *earlier) total(subtype string) *record.Usage {
+	if subtype == record.CacheWarm {
+		return &f.warming
+	}
+	return &f.replies
 }
 
 type exportedCall struct{ id, tool string }
@@ -56,6 +62,9 @@ func (x *exports) begin(s *record.Session) {
 	*x = exports{
 		totals: x.totals, calls: x.calls, events: x.events,
 		file: &earlier{whole: !s.Trace},
+	}
+	if s.TotalsOnly {
+		s.Summary = new(record.Summary)
 	}
 }
 
@@ -101,11 +110,7 @@ func (x *exports) relate(file *earlier) {
 }
 
 // follow notes an event, and reports whether it is of a call that another kind of file has.
-func (x *exports) follow(v *record.Event, repeat bool) (copied bool) {
-	if repeat {
-		return false
-	}
-	x.count++
+func (x *exports) follow(v *record.Event) (copied bool) {
 	if v.ID != "" {
 		x.relate(x.events[v.ID])
 		x.events[v.ID] = x.file
@@ -119,25 +124,10 @@ func (x *exports) follow(v *record.Event, repeat bool) (copied bool) {
 	return copied
 }
 
-// complete gives m what earlier lines said: Markdown spreads it over three.
-func (x *exports) complete(m *record.MCPInventory) {
-	old := &x.mcp
-	m.Registered, m.Declared = cmp.Or(m.Registered, old.Registered), cmp.Or(m.Declared, old.Declared)
-	m.Callable, m.Hidden = cmp.Or(m.Callable, old.Callable), cmp.Or(m.Hidden, old.Hidden)
-	if m.Registrations == nil {
-		m.Registrations = old.Registrations
-	}
-	x.mcp = *m
-}
-
 // counted is the most of e's usage that one related file has counted.
-func (x *exports) counted(e *record.Entry) (most record.Usage) {
+func (x *exports) counted(e *decode.Entry) (most record.Usage) {
 	for _, file := range x.related {
-		u := file.replies
-		if e.Subtype == record.CacheWarm {
-			u = file.warming
-		}
-		if u.Tokens() > most.Tokens() {
+		if u := *file.total(e.Subtype); u.Tokens() > most.Tokens() {
 			most = u
 		}
 	}
@@ -151,64 +141,53 @@ func (x *exports) covered() bool {
 }
 
 // addExported takes an entry of a debug export.
-func (r *reducer) addExported(e *record.Entry, key uint64) {
-	x := r.exports
+func (r *reducer) addExported(e *decode.Entry, key uint64) {
+	x, summary := r.exports, r.session.Summary
+	if e.Summary != nil {
+		summary.Merge(e.Summary)
+		if t := e.Summary.Trace; t != nil && t.Dropped != nil && *t.Dropped > 0 {
+			r.problems.add(record.IncompleteTrace, e.Line, fmt.Sprintf("the trace dropped its oldest events (%d), so the calls and times among them are missing", *t.Dropped))
+		}
+	}
 	switch {
 	case e.Event != nil:
-		r.copies.mark(e, key)
-		e.Copy = x.follow(e.Event, e.Repeat) || e.Copy
+		summary.Traced = true
+		r.copies.mark(&e.Entry, key)
+		e.Copy = !e.Repeat && x.follow(e.Event) || e.Copy
 		r.add(e, 0)
 		if e.Event.Type == record.CallEnded && e.Began == nil && !e.Repeat {
 			x.orphans++
 		}
-	case e.Observed != nil:
-		if e.Observed.MCP != nil {
-			x.complete(e.Observed.MCP)
-		}
-		if t := e.Observed.Trace; t != nil && t.Dropped != nil && *t.Dropped > 0 {
-			r.problems.add(record.IncompleteTrace, e.Line, fmt.Sprintf("the trace dropped its oldest events (%d), so the calls and times among them are missing", *t.Dropped))
-		}
-		r.add(e, 0)
-	default:
+	case e.HasUsage:
 		held := *e
 		held.Raw = bytes.Clone(e.Raw)
 		// Exports joined into one file restate their totals, and the last stands.
-		x.held = append(slices.DeleteFunc(x.held, func(old record.Entry) bool { return sameTotal(&old, e) }), held)
-		if e.Subtype == record.CacheWarm {
-			x.file.warming = e.Usage
-		} else if e.HasUsage {
-			x.file.replies = e.Usage
-		}
+		total := x.file.total(e.Subtype)
+		x.held = append(slices.DeleteFunc(x.held, func(old decode.Entry) bool { return x.file.total(old.Subtype) == total }), held)
+		*total = e.Usage
+	default:
+		r.add(e, 0)
 	}
-}
-
-func sameTotal(a, b *record.Entry) bool {
-	if a.HasUsage && b.HasUsage {
-		return (a.Subtype == record.CacheWarm) == (b.Subtype == record.CacheWarm)
-	}
-	return a.Tally != nil && b.Tally != nil && a.Tally.Name == b.Tally.Name && a.Tally.Of == b.Tally.Of
 }
 
 // endExport hands on the export's totals, and says what it lacks.
 func (r *reducer) endExport() {
 	x := r.exports
 	covered := x.covered()
+	r.session.Summary.Counted = !covered && !r.session.OutOfScope && r.filter.keeps(0, "") // it has no date and no model
 	for i := range x.held {
 		e := &x.held[i]
-		if e.Tally != nil && e.Tally.OfCalls() && x.count > 0 {
-			continue // the events have those calls
-		}
 		e.Copy = covered
-		if e.HasUsage && !covered {
+		if !covered {
 			r.splitTotal(e)
 		}
 		r.add(e, 0)
 	}
 	x.totals[tokensOf(&x.file.replies)] = true
-	if !slices.ContainsFunc(x.held, func(e record.Entry) bool { return e.HasUsage }) {
+	if len(x.held) == 0 {
 		r.problems.add(record.MissingUsage, 0, "the export has no summary of its session, so its tokens and cost are unknown")
 	}
-	if x.count == 0 {
+	if !r.session.Summary.Traced {
 		r.problems.add(record.IncompleteTrace, 0, "tracing was off or had been cleared, so the export's single calls and their times are unknown; run /debug trace on before the work")
 	}
 	if x.orphans > 0 {
@@ -217,7 +196,7 @@ func (r *reducer) endExport() {
 }
 
 // splitTotal hands on as a copy the part of e that is already counted, and leaves e the rest.
-func (r *reducer) splitTotal(e *record.Entry) {
+func (r *reducer) splitTotal(e *decode.Entry) {
 	before := r.exports.counted(e)
 	rest := e.Usage.Minus(&before)
 	switch {
