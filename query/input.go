@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"piscope/analyze"
@@ -34,7 +35,10 @@ type Reader struct {
 	// Progress is called at the start of each pass.
 	Progress func(sessions []*record.Session, skip map[*record.Session]bool) (advance func(bytes int64), done func())
 
-	problems []record.Problem
+	problems      []record.Problem
+	settings      sync.Mutex // guards the two tables, and the Store while one is filled
+	knownModels   analyze.Table[string, record.ModelInfo]
+	knownPolicies analyze.Table[[2]string, record.Policy] // by model and workspace
 }
 
 // Warn notes problems.
@@ -153,15 +157,21 @@ func (in *Input) rescan(ctx context.Context, consumers ...work.Consumer) error {
 	return err
 }
 
-// models looks up windows and prices, each once. window is the user's, or 0.
-func (in *Input) models(window int64) analyze.Models {
-	known := make(map[string]record.ModelInfo)
+// models looks up windows and prices. window is the user's, or 0.
+func (r *Reader) models(window int64) analyze.Models {
 	return analyze.Models{GivenWindow: window, Lookup: func(key string) record.ModelInfo {
-		info, ok := known[key]
-		if !ok {
-			info = in.Store.Model(key)
-			known[key] = info
-		}
-		return info
+		return once(&r.settings, &r.knownModels, key, r.Store.Model)
 	}}
+}
+
+// once looks a key up in Pi's settings the first time that it is asked for. Any goroutine may ask.
+func once[K comparable, V any](lock *sync.Mutex, known *analyze.Table[K, V], key K, lookup func(K) V) V {
+	lock.Lock()
+	defer lock.Unlock()
+	value := known.Index[key]
+	if value == nil {
+		value = known.At(key)
+		*value = lookup(key)
+	}
+	return *value
 }

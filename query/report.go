@@ -91,16 +91,16 @@ func (r *Report) newWhy() *why.Analysis {
 // findings runs the analyses of both kinds of report, and the extra consumers, in one pass.
 func (r *Report) findings(ctx context.Context, attributed *why.Analysis, sessions *spend.Sessions, extra ...work.Consumer) (Findings, error) {
 	in := r.in
-	stats, misses, tools, mcp := spend.NewStats(), in.newCache(), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(false)
+	stats, tools, mcp := spend.NewStats(), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
 	failed := new(failedCalls)
-	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, misses, tools, failed, mcp}, extra...)...)
+	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, tools, failed, mcp}, extra...)...)
 	if err != nil {
 		return Findings{}, err
 	}
 	f := Findings{
 		Stats: stats.Result(sessions.Result(total, spend.ByActivity, 1)), Why: attributed.Result(total, r.Say),
-		Cache: misses.Result(total, ReportRows), Tools: tools.Result(0, ReportRows), MCP: mcp.Result(ReportRows),
+		Cache: attributed.Cache().Result(total, ReportRows), Tools: tools.Result(0, ReportRows), MCP: mcp.Result(ReportRows),
 	}
 	f.SourceItems, f.FailedCalls = attributed.SourceItems(f.Why.Sources), failed.Of(f.Tools.Rows)
 	return f, nil

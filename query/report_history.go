@@ -2,7 +2,9 @@ package query
 
 import (
 	"context"
+	"sync"
 
+	"piscope/analyze"
 	"piscope/analyze/agents"
 	"piscope/analyze/spend"
 	"piscope/analyze/whatif"
@@ -22,7 +24,8 @@ type HistoryReport struct {
 	Plans                whatif.Result
 }
 
-// History reports on many sessions. each gets what Why says of each one, with so many items.
+// History reports on many sessions. each gets what Why says of each one, with so many items,
+// in order and on a goroutine of its own.
 func (r *Report) History(ctx context.Context, items int, each func(why.SessionResult)) (h HistoryReport, err error) {
 	in := r.in
 	daily := func(by spend.Dimension) *spend.Usage {
@@ -33,8 +36,20 @@ func (r *Report) History(ctx context.Context, items int, each func(why.SessionRe
 		sessions.Prompts = in.Redactor
 	}
 	attributed := r.newWhy()
-	bySession := why.NewBySession(why.Options{Options: in.replayOptions(), Items: items, PathsOnly: !r.Detail}, r.Say, each)
-	if h.Findings, err = r.findings(ctx, attributed, sessions, bySession, byModel, byWorkspace, counted{retros}); err != nil {
+	// The pass has one goroutine for all its analyses, so each session's replays get another.
+	const mostWaiting = 64
+	ended := make(chan func(analyze.Phrasing) why.SessionResult, mostWaiting)
+	attributed.EachSession(items, func(finish func(analyze.Phrasing) why.SessionResult) { ended <- finish })
+	var finisher sync.WaitGroup
+	finisher.Go(func() {
+		for finish := range ended {
+			each(finish(r.Say))
+		}
+	})
+	h.Findings, err = r.findings(ctx, attributed, sessions, byModel, byWorkspace, counted{retros})
+	close(ended)
+	finisher.Wait()
+	if err != nil {
 		return h, err
 	}
 	total := h.Stats.Total

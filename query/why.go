@@ -54,7 +54,9 @@ func Whatif(ctx context.Context, in *Input, change whatif.Change) (r whatif.Resu
 func (in *Input) replayOptions() whatif.Options {
 	return whatif.Options{
 		Models: in.models(0), Zone: in.Zone, Redactor: in.Redactor,
-		Policy: func(model, workspace string) record.Policy { return in.Store.Policy(model, workspace, false) },
+		Policy: func(model, workspace string) record.Policy {
+			return once(&in.settings, &in.knownPolicies, [2]string{model, workspace}, func([2]string) record.Policy { return in.Store.Policy(model, workspace, false) })
+		},
 	}
 }
 

@@ -29,6 +29,7 @@ type History struct {
 	Names       calls.MCPNames
 
 	options  Options
+	borrowed bool // another History feeds the Attribution
 	calendar analyze.Calendar
 	tapes    []*tape
 	models   analyze.Table[string, model]
@@ -45,8 +46,20 @@ type History struct {
 
 // NewHistory returns an empty history. The receivers get what each request carried.
 func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
+	return newHistory(o, carry.NewAttribution(o.Redactor, receivers...))
+}
+
+// Beside returns an empty history that draws on h's Attribution. It must get each
+// entry after h does, and the end of each session before.
+func (h *History) Beside() *History {
+	other := newHistory(h.options, h.Attribution)
+	other.borrowed = true
+	return other
+}
+
+func newHistory(o Options, a *carry.Attribution) *History {
 	return &History{
-		Attribution: carry.NewAttribution(o.Redactor, receivers...), Cache: cache.NewTracker(o.Models),
+		Attribution: a, Cache: cache.NewTracker(o.Models),
 		options: o, calendar: analyze.Calendar{Zone: o.Zone}, weekAt: make(map[string]int16), outcomes: make(map[string]*outcome),
 	}
 }
@@ -59,7 +72,9 @@ func (h *History) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	h.Attribution.Add(e)
+	if !h.borrowed {
+		h.Attribution.Add(e)
+	}
 	h.Cache.Add(e)
 	h.Names.Add(e)
 	h.record(e)
@@ -68,7 +83,9 @@ func (h *History) Add(e *work.Step) {
 // End closes a session.
 func (h *History) End(s *record.Session) {
 	h.finish(s)
-	h.Attribution.End(s)
+	if !h.borrowed {
+		h.Attribution.End(s)
+	}
 	h.Cache.End(s)
 }
 

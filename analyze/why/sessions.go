@@ -24,12 +24,13 @@ type LeftOut struct {
 	Filtered bool `json:"filtered" null:"zero"`
 }
 
-// BySession gives each session an Analysis of its own, so that what one session
-// used or paid has no bearing on the advice for another.
-type BySession struct {
+// bySession gives each session an Analysis of its own, so that what one session used
+// or paid has no bearing on the advice for another. They share the whole's Attribution,
+// which learns nothing across sessions.
+type bySession struct {
+	whole   *Analysis
 	options Options
-	say     analyze.Phrasing
-	receive func(SessionResult)
+	receive func(finish func(analyze.Phrasing) SessionResult)
 
 	// Of the current session:
 	analysis *Analysis
@@ -37,14 +38,21 @@ type BySession struct {
 	leftOut  LeftOut
 }
 
-// NewBySession returns an accumulator that hands over each session's result as it ends.
-func NewBySession(o Options, say analyze.Phrasing, receive func(SessionResult)) *BySession {
-	o.noSubjects = true
-	return &BySession{options: o, say: say, receive: receive, analysis: New(o)}
+// EachSession asks, before the first entry, for each session's own result with so many items.
+// receive gets a function for it as the session ends. That takes replays, and shares only
+// the Options with later sessions, so it may run on another goroutine.
+func (w *Analysis) EachSession(items int, receive func(finish func(analyze.Phrasing) SessionResult)) {
+	w.sessions = &bySession{whole: w, options: w.options, receive: receive}
+	w.sessions.options.Items, w.sessions.options.noSubjects = items, true
+	w.sessions.start()
 }
 
-// Add follows one entry.
-func (b *BySession) Add(e *work.Step) {
+func (b *bySession) start() {
+	b.analysis, b.totals, b.leftOut = newAnalysis(b.options), analyze.Totals{}, LeftOut{}
+	b.analysis.history = b.whole.history.Beside()
+}
+
+func (b *bySession) add(e *work.Step) {
 	b.analysis.Add(e)
 	b.totals.Add(e.Entry)
 	spent := e.HasUsage && !e.Usage.Empty() && !e.Repeat
@@ -55,15 +63,10 @@ func (b *BySession) Add(e *work.Step) {
 	}
 }
 
-// Needs is what an Analysis needs.
-func (b *BySession) Needs() work.Parts { return b.analysis.Needs() }
-
-// Call counts one call.
-func (b *BySession) Call(c *work.Call) { b.analysis.Call(c) }
-
-// End closes a session.
-func (b *BySession) End(s *record.Session) {
-	b.analysis.End(s)
-	b.receive(SessionResult{s, b.analysis.Result(b.totals.Result(), b.say), b.leftOut})
-	b.analysis, b.totals, b.leftOut = New(b.options), analyze.Totals{}, LeftOut{}
+func (b *bySession) handOver(s *record.Session) {
+	analysis, total, leftOut := b.analysis, b.totals.Result(), b.leftOut
+	b.receive(func(say analyze.Phrasing) SessionResult {
+		return SessionResult{s, analysis.Result(total, say), leftOut}
+	})
+	b.start()
 }

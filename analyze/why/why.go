@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
 	"piscope/analyze/whatif"
@@ -112,7 +113,8 @@ type Analysis struct {
 	options  Options
 	history  *whatif.History
 	adviser  *adviser
-	selected *selected // nil without a selection
+	selected *selected  // nil without a selection
+	sessions *bySession // nil unless EachSession was called
 	sources  analyze.Table[analyze.Origin, sourceTally]
 	items    ranking
 	unpriced ranking
@@ -126,10 +128,14 @@ type sourceTally struct {
 	items    ranking
 }
 
+func newAnalysis(o Options) *Analysis {
+	return &Analysis{options: o, adviser: newAdviser(o), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
+}
+
 // New returns an empty accumulator.
 func New(o Options) *Analysis {
-	w := &Analysis{options: o, adviser: newAdviser(o), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
-	w.history = whatif.NewHistory(o.Options, w.carried, w.adviser.carried)
+	w := newAnalysis(o)
+	w.history = whatif.NewHistory(o.Options, w.carried)
 	w.history.Attribution.PathsOnly = o.PathsOnly
 	if o.Only != nil {
 		w.selected = newSelected(o)
@@ -144,6 +150,9 @@ func (w *Analysis) Needs() work.Parts { return w.history.Needs() }
 func (w *Analysis) Add(e *work.Step) {
 	w.history.Add(e)
 	w.adviser.add(e)
+	if w.sessions != nil {
+		w.sessions.add(e)
+	}
 	if w.selected != nil {
 		w.selected.add(e)
 	}
@@ -154,6 +163,9 @@ func (w *Analysis) Call(c *work.Call) {
 	if c.Status == record.CallError {
 		w.adviser.failures.Call(c)
 	}
+	if w.sessions != nil {
+		w.sessions.analysis.Call(c)
+	}
 	if w.selected != nil {
 		w.selected.tools.Call(c)
 	}
@@ -161,6 +173,10 @@ func (w *Analysis) Call(c *work.Call) {
 
 // End closes a session.
 func (w *Analysis) End(s *record.Session) {
+	if w.sessions != nil {
+		w.sessions.analysis.End(s) // while the Attribution still has the session
+		defer w.sessions.handOver(s)
+	}
 	w.history.End(s)
 	w.adviser.end()
 	if w.selected != nil {
@@ -169,6 +185,10 @@ func (w *Analysis) End(s *record.Session) {
 }
 
 func (w *Analysis) carried(c *carry.Carried) {
+	w.adviser.carried(c)
+	if w.sessions != nil {
+		w.sessions.analysis.carried(c)
+	}
 	if w.selected != nil && !w.selected.take(c) {
 		return
 	}
@@ -294,6 +314,9 @@ func (w *Analysis) heaviest(subjects *analyze.Table[string, burden]) []SubjectCo
 func (w *Analysis) Plans(total analyze.Total) whatif.Result {
 	return w.history.Result(total, whatif.Change{})
 }
+
+// Cache is the tracker of misses that Add keeps up to date.
+func (w *Analysis) Cache() *cache.Tracker { return w.history.Cache }
 
 // Attribution is the measure of the context that Add keeps up to date.
 func (w *Analysis) Attribution() *carry.Attribution { return w.history.Attribution }
