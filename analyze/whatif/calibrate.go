@@ -25,6 +25,7 @@ func (r *recording) calibrate(t *tape) {
 	}
 	r.inferWarming(t)
 	t.newSummary = ownSummary(t)
+	base.measureReach()
 }
 
 // limit is the threshold that the user's settings give in a window.

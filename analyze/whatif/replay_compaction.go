@@ -13,6 +13,9 @@ const summaryInstructions = 450
 // summary is counted and priced like the request at the node by.
 func (r *replay) check(by *node, leaf int32) bool {
 	b := &r.b
+	if r.calibrating {
+		r.reach.context = max(r.reach.context, b.measured+b.tail)
+	}
 	if r.calibrating || !b.deciding || b.measured == 0 || b.measured+b.tail <= r.threshold(b.setup) {
 		return false
 	}

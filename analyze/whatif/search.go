@@ -100,7 +100,7 @@ func (h *History) warmingAxis() axis {
 	var modes []record.Warming
 	if slices.ContainsFunc(h.usedModels(), func(m *model) bool { return m.Caching.Warms }) {
 		today := h.outcome(Change{Warming: h.options.Policy("", "").Warming}).gain()
-		for _, mode := range []record.Warming{record.WarmOff, record.WarmStreaming, record.WarmIdle} {
+		for _, mode := range warmingModes {
 			if h.outcome(Change{Warming: mode}).gain() >= today+h.worthwhile() {
 				modes = append(modes, mode)
 			}

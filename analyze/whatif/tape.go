@@ -11,6 +11,7 @@ type tape struct {
 	summaries []summary
 	// newSummary is what a compaction that the replay adds is taken to write.
 	newSummary summarySize
+	reach      reach
 }
 
 // A node is one entry, as the context holds it.

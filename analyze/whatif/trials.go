@@ -53,6 +53,9 @@ func (h *History) try(changes ...Change) {
 }
 
 func (t *trial) run(tape *tape) {
+	if tape.reach.spares(&t.Change) {
+		return
+	}
 	before := t.out.gain()
 	r := replay{tape: tape, trial: t}
 	r.run()

@@ -16,6 +16,8 @@ const (
 	leastGain = 0.05
 )
 
+var warmingModes = []record.Warming{record.WarmOff, record.WarmStreaming, record.WarmIdle}
+
 // A warmer is a model's cache under a lifetime and a mode of warming.
 type warmer struct {
 	model *model

@@ -1,0 +1,56 @@
+package whatif
+
+import (
+	"math"
+	"slices"
+
+	"piscope/internal/record"
+)
+
+// A reach is how far a session went, and so which changes leave it as it is. Most
+// sessions are too small for most changes, and need no replay of them.
+type reach struct {
+	// context is the largest that Pi compared with its threshold. It is infinite if
+	// the session was compacted, or should have been.
+	context float64
+	text    int32 // the characters of the longest result
+	// lifetimes are those of requests to a model that lets Pi choose one.
+	short, long bool
+	// warming lists the modes under which Pi would have sent other refreshes.
+	warming []record.Warming
+}
+
+// measureReach follows the unchanged replay, which notes the largest context.
+func (r *replay) measureReach() {
+	x := &r.reach
+	for i := range r.nodes {
+		x.text = max(x.text, r.nodes[i].text)
+		if r.nodes[i].kind == compactionNode {
+			x.context = math.Inf(1)
+		}
+	}
+	for i := range r.requests {
+		q := &r.requests[i]
+		if x.context > q.setup.threshold {
+			x.context = math.Inf(1)
+		}
+		if q.setup.Caching.LongLife > 0 {
+			x.short, x.long = x.short || !q.long, x.long || q.long
+		}
+		for _, mode := range warmingModes {
+			p := pendingRequest{request: q, tokens: q.prompt(), warmer: q.recordedWarmer(mode)}
+			if r.refreshesAfter(&p) != q.refreshes && !slices.Contains(x.warming, mode) {
+				x.warming = append(x.warming, mode)
+			}
+		}
+	}
+}
+
+// spares reports whether the change is sure to leave the session as recorded.
+func (r *reach) spares(c *Change) bool {
+	return c.Model == "" && c.KeepRecent == 0 && len(c.Without) == 0 &&
+		(c.CompactAt == 0 || r.context <= float64(c.CompactAt)) &&
+		(c.CapResults == 0 || int64(r.text) <= 4*c.CapResults) &&
+		(c.Cache != LongCache || !r.short) && (c.Cache != ShortCache || !r.long) &&
+		!slices.Contains(r.warming, c.Warming)
+}
