@@ -52,18 +52,19 @@ type Path struct {
 	edits map[int32]int32
 	// overridden holds, for an edit of the context, the edit that it took over from.
 	overridden map[int32]int32
-	// changed is the first position of the context to differ since Changed was asked.
+	// changed is the first position of the context to differ since the last Enter began.
 	changed int
-	// Work counts the entries that have been walked over. Its user adds its own.
-	Work int64
+	// work counts the entries that have been walked over.
+	work int64
 }
 
 // Overworked reports whether following the context has stopped being linear. A
 // change deep in the context costs as much as what lies above it, which adds up
 // only if a file does so all the time to more than any model's window holds.
-func (p *Path) Overworked() bool {
+// more is the work that the caller has done on the context, in the same unit.
+func (p *Path) Overworked(more int64) bool {
 	const free, perEntry = 20_000_000, 100
-	return p.Work > free+perEntry*int64(p.steps.Len)
+	return p.work+more > free+perEntry*int64(p.steps.Len)
 }
 
 // Reset forgets the file and keeps the memory.
@@ -82,16 +83,30 @@ func (p *Path) Arrive(e *record.Entry) {
 }
 
 // Enter makes the entry that has arrived the leaf.
-func (p *Path) Enter(e *record.Entry) { p.enter(int32(e.Index)) }
+func (p *Path) Enter(e *record.Entry) {
+	p.changed = len(p.context)
+	p.enter(int32(e.Index))
+}
 
-// Context is the Index of each entry that the model sees, valid until the path moves.
-func (p *Path) Context() []int32 { return p.context }
+// Entries is the Index of each entry that the model sees, valid until the path moves.
+func (p *Path) Entries() []int32 { return p.context }
 
-// Changed returns how much of the start of Context is as it was at the last call.
-// Edits come in bursts, so a caller asks only when a request needs the context.
-func (p *Path) Changed() (from int) {
-	from, p.changed = min(p.changed, len(p.context)), len(p.context)
-	return from
+// Unchanged is how many of the first Entries are as they were when the entry before arrived.
+func (p *Path) Unchanged() int { return min(p.changed, len(p.context)) }
+
+// Replaced is the entry whose content an edit that has arrived takes the place of, or
+// NoEntry if the edit changes nothing.
+func (p *Path) Replaced(edit *record.Entry) int32 {
+	if !p.applies(int32(edit.Index)) {
+		return record.NoEntry
+	}
+	return p.Content(edit.Target)
+}
+
+// applies reports whether an entry is an edit that can change the context.
+func (p *Path) applies(at int32) bool {
+	target := p.steps.At(at).target
+	return p.is(at, isEdit) && p.holds(target) && (p.is(at, isDrop) || p.is(target, isEditable))
 }
 
 // Content is the entry whose blocks the model sees in place of one in the
@@ -144,10 +159,9 @@ func (p *Path) enter(at int32) {
 		p.rebuild(at)
 		return
 	}
-	target := p.steps.At(at).target
-	reaches := p.is(at, isEdit) && p.holds(target)
+	target, applies := p.steps.At(at).target, p.applies(at)
 	p.push(at)
-	if !reaches || !p.is(at, isDrop) && !p.is(target, isEditable) {
+	if !applies {
 		return
 	}
 	if p.edits == nil {
@@ -187,7 +201,7 @@ func (p *Path) moveTo(leaf int32) {
 	for ; fork != record.NoEntry && !p.holds(fork) && !p.is(fork, isCompaction); fork = p.steps.At(fork).parent {
 		climbed = append(climbed, fork)
 	}
-	p.Work += int64(len(climbed))
+	p.work += int64(len(climbed))
 	// What a compaction kept is older than the compaction, which leads the context.
 	if !p.holds(fork) || fork <= p.context[0] {
 		p.rebuild(leaf)
@@ -214,7 +228,7 @@ func (p *Path) rebuild(leaf int32) {
 		entries = append(entries, p.kept(at)...)
 		p.push(at)
 	}
-	p.Work += int64(len(entries))
+	p.work += int64(len(entries))
 	for _, at := range slices.Backward(entries) {
 		p.enter(at)
 	}
@@ -234,7 +248,7 @@ func (p *Path) kept(compaction int32) (entries []int32) {
 		if at == s.target {
 			return entries
 		}
-		p.Work++
+		p.work++
 	}
 	return nil
 }

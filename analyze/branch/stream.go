@@ -33,7 +33,7 @@ func (t *Tree) place(e *record.Entry, prompt *PromptVersion) {
 func (t *Tree) lastMessages(leaf int32, tokens int64) (first int32, found bool) {
 	t.path.rebuild(leaf)
 	first = record.NoEntry
-	for _, at := range slices.Backward(t.path.Context()) {
+	for _, at := range slices.Backward(t.path.Entries()) {
 		content := t.path.Content(at)
 		if tokens > 0 && content != record.NoEntry && !t.path.is(at, isCompaction) {
 			first, tokens = at, tokens-t.estimates.At(content)

@@ -25,7 +25,7 @@ type Tracker struct {
 	warming analyze.Spend
 
 	// Of the current file:
-	trail      trail
+	doubtful   map[int32]bool // the replies whose usage cannot be right
 	previous   request
 	justMissed bool            // the latest entry was a miss
 	caching    map[string]bool // the models that have reported a cache
@@ -38,15 +38,14 @@ type request struct {
 	model    string
 	cached   bool // it, or a request before it, used the cache
 	long     bool // the latest write was of a one-hour cache
-	doubtful bool // its usage cannot be right
 	thinking string
-	index    int32 // as a trailStep has it
+	index    int32
 	prompt   *branch.PromptVersion
 }
 
 // NewTracker returns a Tracker that asks models for windows, prices and cache lifetimes.
 func NewTracker(models analyze.Models) *Tracker {
-	return &Tracker{models: models, charged: make(map[string]float64), caching: make(map[string]bool)}
+	return &Tracker{models: models, charged: make(map[string]float64), caching: make(map[string]bool), doubtful: make(map[int32]bool)}
 }
 
 // MissOf is the miss that e was, or nil. It must follow Add(e), and is valid until the next Add.
@@ -60,6 +59,12 @@ func (c *Tracker) MissOf(e *work.Step) *Miss {
 	return nil
 }
 
+// Doubts reports whether e is a reply whose usage cannot be one request's. It must follow Add(e).
+func (c *Tracker) Doubts(e *work.Step) bool { return c.doubtful[int32(e.Index)] }
+
+// Needs asks for the prompt, and for the request before each on its branch.
+func (*Tracker) Needs() work.Parts { return work.Prompts | work.Pasts }
+
 // Add follows one entry. Copies and filtered entries are not counted, but they
 // are still the request before the next.
 func (c *Tracker) Add(e *work.Step) {
@@ -72,18 +77,16 @@ func (c *Tracker) Add(e *work.Step) {
 			c.warming.Add(&e.Charges[i].Usage)
 		}
 	}
-	plausible := !isRequest(e) || c.models.Plausible(e.Entry)
-	at, version := c.trail.add(e, plausible)
 	switch {
 	case e.Kind == record.Compaction || e.Kind == record.BranchSummary || e.Clears:
 		c.previous = request{}
 	case e.Usage.Prompt() == 0:
 	case e.Role == record.Assistant:
-		c.reply(e, at, version, plausible)
+		c.reply(e)
 	case e.Kind == record.UsageEntry && e.Subtype == record.CacheWarm:
 		// Warming sends the latest request again, whatever has changed since.
 		if c.previous.tokens == 0 {
-			c.previous.index, c.previous.prompt, c.previous.thinking = at.request, version, e.Setting.Thinking
+			c.previous.index, c.previous.prompt, c.previous.thinking = e.Past.Request.Index, e.InForce, e.Setting.Thinking
 		}
 		c.previous.renew(e, e.Time)
 		c.previous.cached = true
@@ -92,7 +95,7 @@ func (c *Tracker) Add(e *work.Step) {
 
 // End forgets the file: a miss never spans two sessions.
 func (c *Tracker) End(*record.Session) {
-	c.trail.reset()
+	clear(c.doubtful)
 	clear(c.caching)
 	c.previous = request{}
 }
@@ -106,22 +109,25 @@ func (r *request) renew(e *work.Step, time int64) {
 	r.cached = r.cached || u.CacheRead+u.CacheWrite > 0
 }
 
-func (c *Tracker) reply(e *work.Step, at trailStep, version *branch.PromptVersion, plausible bool) {
+func (c *Tracker) reply(e *work.Step) {
 	u, now := &e.Usage, c.previous
 	now.renew(e, cmp.Or(e.Started, e.Time))
-	now.thinking, now.index, now.prompt, now.doubtful = e.Setting.Thinking, int32(e.Index+1), version, !plausible
+	now.thinking, now.index, now.prompt = e.Setting.Thinking, int32(e.Index), e.InForce
+	if !c.models.Plausible(e.Entry) {
+		c.doubtful[now.index] = true
+	}
 	if u.CacheRead+u.CacheWrite > 0 {
 		c.caching[now.model] = true
 	}
 	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
 		m := Miss{Position: e.Position(), Time: analyze.Known(now.time), Model: now.model, MissedTokens: missed}
 		m.Cost, m.CostBasis = c.price(e, missed)
-		m.explain(&c.previous, &now, at, &c.trail.prompts)
-		c.judge(&m, e, &now, at)
+		m.explain(&c.previous, &now, e)
+		c.judge(&m, e, &now)
 		c.misses, c.justMissed = append(c.misses, m), true
 	}
-	if u.CacheRead > 0 && u.Cost.CacheRead > 0 {
-		c.charged[e.BilledModel] = u.Cost.CacheRead / float64(u.CacheRead)
+	if rate := e.Rates().CacheRead; rate > 0 {
+		c.charged[e.BilledModel] = rate
 	}
 	c.previous = now
 }

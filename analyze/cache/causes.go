@@ -5,11 +5,12 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
 // explain names what differs between the request that missed and the one before.
-func (m *Miss) explain(before, now *request, at trailStep, prompts *branch.PromptCursor) {
+func (m *Miss) explain(before, now *request, e *work.Step) {
 	blame := func(cause Cause, applies bool) {
 		if applies {
 			m.Causes = append(m.Causes, cause)
@@ -26,7 +27,7 @@ func (m *Miss) explain(before, now *request, at trailStep, prompts *branch.Promp
 	m.Thinking = switched(before.thinking, now.thinking)
 	// A prompt that is recorded for the first time may have been the same before.
 	if before.prompt != now.prompt && before.prompt != nil && now.prompt != nil {
-		d := branch.DiffPrompts(prompts.Compare(before.prompt, now.prompt))
+		d := branch.DiffPrompts(e.Cursor.Compare(before.prompt, now.prompt))
 		m.Sections, m.Tools = ifChanged(d.Sections), ifChanged(d.Tools)
 	}
 	blame(CauseIdle, analyze.OrZero(m.IdleMs) > life)
@@ -34,8 +35,8 @@ func (m *Miss) explain(before, now *request, at trailStep, prompts *branch.Promp
 	blame(CauseThinking, m.Thinking != nil)
 	blame(CausePrompt, m.promptChangedItself())
 	blame(CauseTools, m.Tools != nil)
-	blame(CauseEdit, at.edited)
-	blame(CauseBranch, at.request != before.index)
+	blame(CauseEdit, e.Past.Edited)
+	blame(CauseBranch, e.Past.Request.Index != before.index)
 	blame(CauseUnknown, len(m.Causes) == 0)
 }
 

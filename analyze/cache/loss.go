@@ -68,18 +68,19 @@ func (s size) compare(t size) int {
 }
 
 // judge works out how much of a miss was really lost.
-func (c *Tracker) judge(m *Miss, e *work.Step, now *request, at trailStep) {
+func (c *Tracker) judge(m *Miss, e *work.Step, now *request) {
 	read, lost := e.Usage.CacheRead, m.MissedTokens
-	jumped := at.request != c.previous.index
+	before := e.Past.Request
+	jumped := before.Index != c.previous.index
 	if jumped {
-		lost = min(lost, at.tokens-read)
+		lost = min(lost, before.Current()-read)
 	}
 	switch {
-	case now.doubtful || c.previous.doubtful && !jumped:
+	case c.doubtful[now.index] || c.doubtful[before.Index] && !jumped:
 		m.NoLoss = BadUsage
 	case !c.hasCache(m, e):
 		m.NoLoss = NoCache
-	case lost <= missFloor:
+	case lost <= missFloor, c.doubtful[before.Index]:
 		m.NoLoss = OtherBranch
 	}
 	if m.NoLoss != "" {
@@ -90,7 +91,7 @@ func (c *Tracker) judge(m *Miss, e *work.Step, now *request, at trailStep) {
 	m.LostCost, _ = c.price(e, lost)
 	// The tools come before the system prompt, and may outlast a change to it.
 	readLittle := read <= max(missFloor, now.tokens/10)
-	if m.Causes[0] == CauseUnknown && at.asked && readLittle {
+	if m.Causes[0] == CauseUnknown && e.Past.Asked && readLittle {
 		m.Pattern, m.likely = CauseNewPrompt, likelyCause(now.prompt != nil, e.Usage.CacheWrite > 0)
 	}
 }

@@ -8,9 +8,8 @@ import (
 
 // price is what the missed tokens cost beyond reading them from the cache.
 func (c *Tracker) price(e *work.Step, missed int64) (*analyze.Dollars, CostBasis) {
-	u := &e.Usage
-	paid := (u.Cost.Input + u.Cost.CacheWrite) / float64(u.Input+u.CacheWrite)
-	if paid <= 0 {
+	paid := e.Rates().Uncached
+	if paid == 0 {
 		return nil, CostUnpriced
 	}
 	read, basis := c.readRate(e)
@@ -18,8 +17,8 @@ func (c *Tracker) price(e *work.Step, missed int64) (*analyze.Dollars, CostBasis
 }
 
 func (c *Tracker) readRate(e *work.Step) (float64, CostBasis) {
-	if u := &e.Usage; u.CacheRead > 0 {
-		return u.Cost.CacheRead / float64(u.CacheRead), CostFromReply
+	if e.Usage.CacheRead > 0 {
+		return e.Rates().CacheRead, CostFromReply
 	}
 	// A router is listed with no price, or with a negative one.
 	if p := c.models.Lookup(e.Model).Prices; p != nil && p.Input > 0 {
@@ -41,7 +40,7 @@ func (c *Tracker) estimate(e *work.Step, missed int64) *analyze.Dollars {
 	if prices == nil {
 		return nil
 	}
-	paid := (own.Estimate.Input + own.Estimate.CacheWrite) / float64(u.Input+u.CacheWrite)
+	paid := work.RatesOf(u, &own.Estimate).Uncached
 	// The size of the whole prompt picks the tier.
 	read := prices.Cost(&record.Usage{CacheRead: u.Prompt()}).CacheRead / float64(u.Prompt())
 	return new(analyze.Dollars(float64(missed) * max(0, paid-read)))

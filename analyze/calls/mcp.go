@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"piscope/analyze"
-	"piscope/analyze/branch"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -31,8 +30,6 @@ type MCP struct {
 	loaded     map[string]bool // by a search of the current session
 	sent       map[string]bool // by some prompt, which did not withhold it
 	incomplete int64
-	prompts    branch.Prompts
-	cursor     branch.PromptCursor
 
 	// windows holds, in ms, the span that each batch or script ran within.
 	windows []float64
@@ -66,13 +63,12 @@ func NewMCP(listCalls bool) *MCP {
 	return &MCP{listCalls: listCalls, loaded: map[string]bool{}, sent: map[string]bool{}, batches: map[int]int{}}
 }
 
+// Needs asks for the prompt.
+func (*MCP) Needs() work.Parts { return work.Prompts }
+
 // Add notes the servers and tools that an entry names.
 func (m *MCP) Add(e *work.Step) {
 	m.Names.Add(e)
-	var prompt *branch.PromptVersion
-	if !e.Repeat {
-		prompt = m.prompts.Follow(e.Entry)
-	}
 	for _, name := range e.Loaded {
 		m.loaded[name] = true
 		if e.Counted() && record.IsMCP(name) {
@@ -103,17 +99,18 @@ func (m *MCP) Add(e *work.Step) {
 			d.sized, d.units, d.time = true, t.Units, e.Time
 		}
 	}
-	m.noteSent(prompt, e.Prompt)
+	m.noteSent(e)
 }
 
-// noteSent marks the declarations that requests hold once a change has made v.
-func (m *MCP) noteSent(v *branch.PromptVersion, change *record.PromptChange) {
+// noteSent marks the declarations that requests hold once e has changed the prompt.
+func (m *MCP) noteSent(e *work.Step) {
+	change := e.Prompt
 	scripts := slices.ContainsFunc(change.Sections, func(s record.Section) bool { return s.Name == record.Codemode })
 	if len(m.declared.Keys) == 0 || !scripts && len(change.ToolsAdded)+len(change.ToolsRemoved) == 0 {
 		return
 	}
-	m.cursor.MoveTo(v)
-	p := m.cursor.Prompt()
+	e.Cursor.MoveTo(e.InForce)
+	p := e.Cursor.Prompt()
 	for _, t := range p.Tools {
 		if t.IsMCP() && p.Sends(t.Name) {
 			m.sent[t.Name] = true
@@ -123,8 +120,6 @@ func (m *MCP) noteSent(v *branch.PromptVersion, change *record.PromptChange) {
 
 // End forgets what holds for one session only.
 func (m *MCP) End(*record.Session) {
-	m.prompts.Reset()
-	m.cursor = branch.PromptCursor{}
 	clear(m.loaded)
 	clear(m.batches)
 }

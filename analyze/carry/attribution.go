@@ -71,15 +71,12 @@ type Attribution struct {
 	path     placer
 	sources  []source
 	index    map[source]int32
-	versions branch.Prompts
 	prompts  map[*branch.PromptVersion]*carriedPrompt // nil is the lack of one
 	placed   *carriedPrompt                           // the one that the carrier has
-	cursor   branch.PromptCursor
 	reads    map[uint64]*piece
 	subjects map[*work.Call]string // until its result, so that a long one is masked only once
 	// What measures.go tells of the latest request and entry.
 	latest   Request
-	replaced int32
 	fileRead string
 	// untraced is set once following the context has become too much work.
 	untraced bool
@@ -100,8 +97,7 @@ func (a *Attribution) reset() {
 	clear(a.index)
 	clear(a.reads)
 	clear(a.subjects)
-	a.versions.Reset()
-	a.placed, a.cursor, a.untraced = new(carriedPrompt), branch.PromptCursor{}, false
+	a.placed, a.untraced = new(carriedPrompt), false
 	a.prompts = map[*branch.PromptVersion]*carriedPrompt{nil: a.placed}
 }
 
@@ -117,15 +113,15 @@ func (a *Attribution) subject(e *work.Step, text string) string {
 	return text
 }
 
-// Needs asks for calls.
-func (*Attribution) Needs() work.Parts { return work.Calls }
+// Needs asks for calls, the prompt and the context.
+func (*Attribution) Needs() work.Parts { return work.Calls | work.Prompts | work.Contexts }
 
 // Add follows one entry.
 func (a *Attribution) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	a.untraced, a.fileRead = a.path.Overworked(), ""
+	a.untraced, a.fileRead = a.untraced || e.Context == nil || e.Context.Overworked(a.path.work), ""
 	if a.untraced {
 		for i := range e.Charges {
 			a.charge(e, &e.Charges[i])
@@ -135,13 +131,12 @@ func (a *Attribution) Add(e *work.Step) {
 	for i := range e.Calls {
 		a.subjects[&e.Calls[i]] = a.subject(e, e.Calls[i].Subject())
 	}
-	a.path.Arrive(e.Entry)
-	version := a.versions.Follow(e.Entry).Recorded()
+	a.path.stable = min(a.path.stable, e.Context.Unchanged())
 	if e.Prompt != nil {
-		a.cutPrompt(version, e)
+		a.cutPrompt(e)
 	}
-	if e.Role == record.Assistant && e.Usage.Prompt() > 0 {
-		a.send(e, version)
+	if e.SentContext() {
+		a.send(e)
 	}
 	for i := range e.Charges {
 		a.charge(e, &e.Charges[i])
@@ -151,11 +146,6 @@ func (a *Attribution) Add(e *work.Step) {
 		a.addPieces(e, from)
 	}
 	a.path.own(e, first)
-	a.replaced = a.path.Seen(e.Target)
-	a.path.Enter(e.Entry)
-	if a.path.Seen(e.Target) == a.replaced {
-		a.replaced = record.NoEntry
-	}
 }
 
 // sourceOf reports false for an entry that adds nothing to later requests.
@@ -205,13 +195,13 @@ func (a *Attribution) addPieces(e *work.Step, from source) {
 		fileText := e.Call != nil && e.Call.Action == record.Read && b.Kind == record.TextBlock && !e.CallFailed()
 		if fileText && from.subject != "" { // a metadata export has no path
 			a.fileRead = from.subject
-			a.noteRead(p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
+			a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
 		}
 	}
 }
 
-func (a *Attribution) noteRead(p *piece, content uint64) {
-	a.place(a.path.model)
+func (a *Attribution) noteRead(e *work.Step, p *piece, content uint64) {
+	a.place(e.Context, a.path.model)
 	if earlier := a.reads[content]; earlier != nil && earlier.inContext {
 		p.reread = true
 	} else {
@@ -229,13 +219,13 @@ func (a *Attribution) newPiece(from source, line int, estimate float64) *piece {
 }
 
 // send sizes the context of the request that e answers.
-func (a *Attribution) send(e *work.Step, version *branch.PromptVersion) {
-	c, tokens := &a.carrier, float64(e.Usage.Prompt())
+func (a *Attribution) send(e *work.Step) {
+	c, tokens, version := &a.carrier, float64(e.Usage.Prompt()), e.InForce
 	a.placePrompt(a.prompts[version])
-	a.place(e.Model)
+	a.place(e.Context, e.Model)
 	c.growth(&a.growth)
 	first := c.model == ""
-	a.latest = Request{Version: version}
+	a.latest = Request{}
 	if rest := c.measure(&a.growth, tokens, e.Model, version != nil); rest > 0 {
 		if first && version == nil {
 			p := a.unexplained(unrecordedPrompt, e.Line, rest)

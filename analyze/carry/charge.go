@@ -41,14 +41,15 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 			direct(analyze.Unattributed, unsplitCost, cost.Total, u.Tokens())
 			return
 		}
-		read, paid, output := splitCost(u, cost)
+		parts, split := work.Apportion(cost.Total, u, *cost)
+		read, paid := parts.CacheRead, parts.Input+parts.CacheWrite
 		if a.untraced {
 			direct(analyze.Unattributed, untracedContext, read+paid, u.Prompt())
 		} else if u.Prompt() > 0 {
 			a.carrier.charge(u, in, read, paid)
 		}
-		direct(analyze.FreshOutput, "", output, u.Output)
-		if read+paid+output == 0 {
+		direct(analyze.FreshOutput, "", parts.Output, u.Output)
+		if !split {
 			direct(analyze.Unattributed, unsplitCost, cost.Total, 0)
 		}
 	case record.FromSummaries:
@@ -60,17 +61,4 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 	default:
 		direct(analyze.Delegated, cmp.Or(e.Tool, "retrospective"), cost.Total, u.Tokens())
 	}
-}
-
-// splitCost shares a reply's total in proportion to its parts, which need not add
-// up to it. All are 0 when there are no parts to go by.
-func splitCost(u *record.Usage, c *record.Cost) (read, paid, output float64) {
-	if u.Prompt() > 0 {
-		read, paid = max(c.CacheRead, 0), max(c.Input, 0)+max(c.CacheWrite, 0)
-	}
-	output = max(c.Output, 0)
-	if sum := read + paid + output; sum > 0 {
-		return read / sum * c.Total, paid / sum * c.Total, output / sum * c.Total
-	}
-	return 0, 0, 0
 }

@@ -74,12 +74,8 @@ type Composition struct {
 	branch      *branch.Branch
 	attribution *Attribution
 	requests    int
-	next        int // the depth of the next sample
-	compaction  int
-	// The line and size of the request before.
-	line   int
-	tokens int64
-	rises  []int64 // the largest so far, ascending
+	next        int     // the depth of the next sample
+	rises       []int64 // the largest so far, ascending
 }
 
 // NewComposition returns an accumulator for the second pass over a session. title words an addition.
@@ -87,14 +83,14 @@ func NewComposition(b *branch.Branch, a *Attribution, title func(analyze.Item) s
 	return &Composition{branch: b, attribution: a, title: title, rises: make([]int64, largestRises)}
 }
 
+// Needs asks for the request before each.
+func (*Composition) Needs() work.Parts { return work.Pasts }
+
 // Add takes a sample if e is a request and one is due. A sample walks the whole
 // context, so a long session gets no more than a chart can draw.
 func (c *Composition) Add(e *work.Step) {
-	depth, tokens := c.branch.Depth(e.Entry), e.Usage.Prompt()
-	if depth > 0 && e.Kind == record.Compaction {
-		c.compaction = e.Line
-	}
-	if e.Role != record.Assistant || tokens == 0 {
+	depth, tokens, before := c.branch.Depth(e.Entry), e.Usage.Prompt(), e.Past.Request
+	if !e.SentContext() || e.Repeat {
 		return
 	}
 	if depth == 0 {
@@ -102,26 +98,25 @@ func (c *Composition) Add(e *work.Step) {
 		return
 	}
 	c.requests++
-	change := tokens - c.tokens
+	change := tokens - before.Tokens
 	large := c.requests > 1 && change > c.rises[0]
 	if large {
 		c.rises[0] = change
 		slices.Sort(c.rises)
 	}
-	if large || depth >= c.next || c.compaction > 0 || depth >= c.branch.Measured {
+	if large || depth >= c.next || before.Compaction > 0 || depth >= c.branch.Measured {
 		p := ContextPoint{
 			Request: c.requests, Line: e.Line, Time: analyze.Known(e.Time), Model: e.Model, Tokens: tokens,
-			Layers: c.attribution.layers(), Compaction: c.compaction, Change: change,
+			Layers: c.attribution.layers(), Compaction: int(before.Compaction), Change: change,
 		}
-		c.listAdded(&p, e.Session.Cwd)
+		c.listAdded(&p, before.Line, e.Session.Cwd)
 		c.Points, c.next = append(c.Points, p), depth+c.branch.Leaf/samples
 	}
-	c.line, c.tokens, c.compaction = e.Line, tokens, 0
 }
 
 // listAdded finds what the latest request carried from the line of the request before
 // onwards: that request's reply is new, but the growth that it left unexplained is not.
-func (c *Composition) listAdded(p *ContextPoint, cwd string) {
+func (c *Composition) listAdded(p *ContextPoint, from int32, cwd string) {
 	a := c.attribution
 	if a.untraced {
 		return
@@ -132,7 +127,7 @@ func (c *Composition) listAdded(p *ContextPoint, cwd string) {
 	}
 	var added []addition
 	for piece, tokens := range a.inContext {
-		if line := int(piece.line); line > c.line || line == c.line && a.sources[piece.source].Kind != analyze.Unattributed {
+		if piece.line > from || piece.line == from && a.sources[piece.source].Kind != analyze.Unattributed {
 			added = append(added, addition{piece, int64(math.Round(tokens))})
 		}
 	}

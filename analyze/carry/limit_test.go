@@ -15,7 +15,7 @@ import (
 func rearrange(turns int, far bool, startWork int64) (done int64, costs map[string]float64) {
 	costs = make(map[string]float64)
 	a := NewAttribution(redact.New(), func(c *Carried) { costs[c.Name] += float64(c.Cost) })
-	a.path.Work = startWork
+	a.path.work = startWork
 	reader := work.NewReader(a)
 	session, leaf := new(record.Session), int32(record.NoEntry)
 	text := []record.Block{{Kind: record.TextBlock, Text: record.Text{Units: 40}}}
@@ -33,7 +33,7 @@ func rearrange(turns int, far bool, startWork int64) (done int64, costs map[stri
 		}
 		reader.Add(&record.Entry{Session: session, Kind: record.ContextEdit, Omit: true, Marks: record.Marks{Index: 2*i + 1, Parent: id, Target: target}})
 	}
-	done = a.path.Work
+	done = a.path.work
 	reader.End(session)
 	return done, costs
 }

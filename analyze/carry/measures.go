@@ -2,7 +2,6 @@ package carry
 
 import (
 	"piscope/analyze"
-	"piscope/analyze/branch"
 	"piscope/internal/record"
 )
 
@@ -11,7 +10,6 @@ import (
 
 // A Request is the measure of one request.
 type Request struct {
-	Version *branch.PromptVersion // nil if the prompt is not recorded
 	// Prompt is the tokens of the prompt and tools, and Unexplained the growth
 	// since the request before that no entry accounts for.
 	Prompt, Unexplained float64
@@ -35,10 +33,6 @@ func (a *Attribution) PromptParts(yield func(analyze.Origin, float64) bool) {
 
 // Offered lists the MCP servers that the latest request's prompt names.
 func (a *Attribution) Offered() []string { return a.placed.servers }
-
-// Replaced is the entry whose content the edit just added took the place of, or
-// NoEntry if the edit changed nothing.
-func (a *Attribution) Replaced() int32 { return a.replaced }
 
 // FileRead is the path of the file that the entry just added is the text of, or empty.
 func (a *Attribution) FileRead() string { return a.fileRead }

@@ -11,22 +11,24 @@ type span struct{ first, count int32 }
 
 // A placer keeps a carrier's messages in step with the context of a Path.
 type placer struct {
-	branch.Path
 	spans  record.Pages[span] // by Index
 	pieces record.Pages[piece]
 	// heights is, for each position that has been placed, the messages' length before it.
 	heights []int32
+	// stable is how many of those positions are still as they were placed.
+	stable int
 	// model is the one that the messages were placed for.
 	model string
 	// firstThinking is the first position at which thinking has been placed or left out.
 	firstThinking int
+	// work counts the entries placed, and the equivalent for prompts.
+	work int64
 }
 
 const noThinking = 1<<31 - 1
 
 func (p *placer) reset() {
-	p.Reset()
-	p.spans.Len, p.pieces.Len = 0, 0
+	p.spans.Len, p.pieces.Len, p.stable, p.work = 0, 0, 0, 0
 	p.heights, p.model, p.firstThinking = p.heights[:0], "", noThinking
 }
 
@@ -39,9 +41,9 @@ func (p *placer) own(e *work.Step, first int32) {
 }
 
 // place brings the carrier's messages up to date for a request to a model.
-func (a *Attribution) place(model string) {
+func (a *Attribution) place(path *branch.Path, model string) {
 	p, c := &a.path, &a.carrier
-	from := min(p.Changed(), len(p.heights))
+	from := p.stable
 	if model != p.model {
 		from, p.model = min(from, p.firstThinking), model
 	}
@@ -52,11 +54,11 @@ func (a *Attribution) place(model string) {
 		c.messages.truncate(int(p.heights[from]), c.scale)
 		p.heights = p.heights[:from]
 	}
-	context := p.Context()
-	p.Work += int64(len(context) - from)
+	context := path.Entries()
+	p.stable, p.work = len(context), p.work+int64(len(context)-from)
 	for position := from; position < len(context); position++ {
 		p.heights = append(p.heights, int32(len(c.messages.slots)))
-		if content := p.Content(context[position]); content != record.NoEntry {
+		if content := path.Content(context[position]); content != record.NoEntry {
 			a.placeSpan(*p.spans.At(content), position)
 		}
 	}

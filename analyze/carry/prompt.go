@@ -56,21 +56,22 @@ func promptParts(p branch.Prompt, workspace string) []promptPart {
 
 // cutPrompt makes the pieces of the version that e has just made.
 // Parts that stay as they were keep their pieces, and so their measured sizes.
-func (a *Attribution) cutPrompt(v *branch.PromptVersion, e *work.Step) {
+func (a *Attribution) cutPrompt(e *work.Step) {
+	v := e.InForce
 	before := a.prompts[v.Parent.Recorded()]
 	kept := make(map[promptPart]*piece, len(before.parts))
 	for i, part := range before.parts {
 		kept[part] = before.pieces[i]
 	}
 	next := new(carriedPrompt)
-	moves := a.cursor.MoveTo(v)
-	prompt := a.cursor.Prompt()
+	moves := e.Cursor.MoveTo(v)
+	prompt := e.Cursor.Prompt()
 	next.parts = promptParts(prompt, e.Session.Cwd)
 	for _, section := range prompt.Sections {
 		next.servers = append(next.servers, section.Servers...)
 	}
 	const partWork, unitsPerWork = 64, 64 // as against placing one entry
-	a.path.Work += partWork*int64(moves+len(next.parts)) + int64(a.cursor.ContentUnits/unitsPerWork)
+	a.path.work += partWork*int64(moves+len(next.parts)) + int64(e.Cursor.ContentUnits/unitsPerWork)
 	for _, part := range next.parts {
 		p := kept[part]
 		if p == nil {
@@ -87,7 +88,7 @@ func (a *Attribution) placePrompt(next *carriedPrompt) {
 		return
 	}
 	a.placed = next
-	a.path.Work += int64(len(next.pieces))
+	a.path.work += int64(len(next.pieces))
 	a.carrier.prompt.truncate(0, a.carrier.scale)
 	for _, p := range next.pieces {
 		a.carrier.prompt.push(p)

@@ -2,6 +2,7 @@ package change
 
 import (
 	"piscope/analyze/cache"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -36,30 +37,29 @@ func (b *bill) add(u *record.Usage, list *record.Prices, miss *cache.Miss, previ
 	b.book(produced, float64(u.Output), cost.Output)
 	b.book(resent, float64(u.CacheRead), cost.CacheRead)
 	input, written := float64(u.Input), float64(u.CacheWrite)
-	inputRate, writeRate := cost.Input/max(input, 1), cost.CacheWrite/max(written, 1)
-	paidRate := (cost.Input + cost.CacheWrite) / max(input+written, 1)
+	rates := work.RatesOf(u, &cost)
 	if short := shortShare(u, list); short < 1 {
 		b.book(keptLong, float64(u.CacheWrite1h), cost.CacheWrite*(1-short))
-		writeRate *= short
+		rates.CacheWrite *= short
 	}
 	switch {
 	case miss != nil && miss.LostTokens > 0 && miss.LostCost != nil:
 		tokens := min(float64(miss.LostTokens), input+written)
 		rewritten := min(tokens, written)
-		read := tokens * max(0, paidRate-float64(*miss.LostCost)/float64(miss.LostTokens))
+		read := tokens * max(0, rates.Uncached-float64(*miss.LostCost)/float64(miss.LostTokens))
 		b.book(resent, tokens, read)
-		b.book(lost, tokens, rewritten*writeRate+(tokens-rewritten)*inputRate-read)
+		b.book(lost, tokens, rewritten*rates.CacheWrite+(tokens-rewritten)*rates.Input-read)
 		input, written = input-(tokens-rewritten), written-rewritten
 	case u.CacheRead+u.CacheWrite == 0: // with no cache, the price of sending again is that of input
 		again := min(input, float64(previous))
-		b.book(resent, again, again*inputRate)
+		b.book(resent, again, again*rates.Input)
 		input -= again
 	}
-	b.book(fresh, written, written*writeRate)
+	b.book(fresh, written, written*rates.CacheWrite)
 	if u.CacheWrite > 0 {
-		b.book(tail, input, input*inputRate)
+		b.book(tail, input, input*rates.Input)
 	} else {
-		b.book(fresh, input, input*inputRate)
+		b.book(fresh, input, input*rates.Input)
 	}
 }
 
@@ -73,24 +73,15 @@ func (b *bill) dollars() (sum float64) {
 // costByKind shares a reply's total among the tokens that it has: as its recorded
 // parts do, else as list prices would, else evenly.
 func costByKind(u *record.Usage, list *record.Prices) record.Cost {
-	tokens := [4]float64{float64(u.Input), float64(u.Output), float64(u.CacheRead), float64(u.CacheWrite)}
-	parts := func(c record.Cost) (w [4]float64, sum float64) {
-		for i, part := range [4]float64{c.Input, c.Output, c.CacheRead, c.CacheWrite} {
-			if tokens[i] > 0 && part > 0 {
-				w[i], sum = part, sum+part
-			}
-		}
-		return w, sum
+	cost, ok := work.Apportion(u.Cost.Total, u, u.Cost)
+	if !ok && list != nil {
+		cost, ok = work.Apportion(u.Cost.Total, u, list.Cost(u))
 	}
-	w, sum := parts(u.Cost)
-	if sum == 0 && list != nil {
-		w, sum = parts(list.Cost(u))
+	if !ok {
+		evenly := record.Cost{Input: float64(u.Input), Output: float64(u.Output), CacheRead: float64(u.CacheRead), CacheWrite: float64(u.CacheWrite)}
+		cost, _ = work.Apportion(u.Cost.Total, u, evenly)
 	}
-	if sum == 0 {
-		w, sum = tokens, max(float64(u.Tokens()), 1)
-	}
-	scale := u.Cost.Total / sum
-	return record.Cost{Input: w[0] * scale, Output: w[1] * scale, CacheRead: w[2] * scale, CacheWrite: w[3] * scale}
+	return cost
 }
 
 // shortShare is the part of its writes' cost that a reply would have paid with a five-minute cache.

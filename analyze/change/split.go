@@ -20,7 +20,6 @@ type Split struct {
 	names    calls.MCPNames
 	periods  [2]period
 	sessions analyze.Table[*record.Session, [2]activity]
-	context  int64 // the size of the file's latest request, or 0 once that is summarised
 }
 
 // A period is the sums of one side.
@@ -48,6 +47,9 @@ func NewSplit(before, after analyze.Period, models analyze.Models) *Split {
 	return &Split{models: models, cache: cache.NewTracker(models), periods: [2]period{{Period: before}, {Period: after}}}
 }
 
+// Needs asks for the request before each, and for what tells a cache miss.
+func (a *Split) Needs() work.Parts { return work.Pasts | a.cache.Needs() }
+
 // Add counts one entry.
 func (a *Split) Add(e *work.Step) {
 	a.cache.Add(e)
@@ -57,27 +59,17 @@ func (a *Split) Add(e *work.Step) {
 			a.count(e, &a.periods[i], &a.sessions.At(e.Session)[i])
 		}
 	}
-	switch {
-	case e.Repeat:
-	case e.Kind == record.Compaction || e.Kind == record.BranchSummary || e.Clears:
-		a.context = 0
-	case e.Role == record.Assistant && e.Usage.Prompt() > 0:
-		a.context = e.Usage.Prompt()
-	}
 }
 
 // End closes a session.
-func (a *Split) End(s *record.Session) {
-	a.cache.End(s)
-	a.context = 0
-}
+func (a *Split) End(s *record.Session) { a.cache.End(s) }
 
 func (a *Split) count(e *work.Step, p *period, session *activity) {
 	if e.StartsTurn() && !e.Session.Subagent {
 		p.prompts++
 		session.prompts++
 	}
-	p.traces.add(e, a.context)
+	p.traces.add(e, e.Past.Request.Current())
 	for i := range e.Charges {
 		c := &e.Charges[i]
 		u := &c.Usage
@@ -91,7 +83,7 @@ func (a *Split) count(e *work.Step, p *period, session *activity) {
 			p.traces.request(e, u)
 			if u.Priced() {
 				p.priced++
-				p.bill.add(u, a.models.Lookup(c.Model).ListPrices, a.cache.MissOf(e), a.context)
+				p.bill.add(u, a.models.Lookup(c.Model).ListPrices, a.cache.MissOf(e), e.Past.Request.Current())
 			}
 		case c.Source == record.FromWarming:
 			p.refreshes += u.Dollars()

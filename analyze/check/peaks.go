@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"piscope/analyze"
-	"piscope/analyze/branch"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -24,23 +23,20 @@ type Peaks struct {
 	Unprompted int
 
 	// Of the current session:
-	versions   branch.Prompts
-	cursor     branch.PromptCursor
 	sizes      analyze.Table[record.Setting, int64]
 	unprompted bool
 }
 
+// Needs asks for the prompt.
+func (*Peaks) Needs() work.Parts { return work.Prompts }
+
 // Add follows one entry.
 func (a *Peaks) Add(e *work.Step) {
-	if e.Repeat {
-		return
-	}
-	version := a.versions.Follow(e.Entry).Recorded()
 	if e.Role != record.Assistant || !e.Counted() {
 		return
 	}
-	a.cursor.MoveTo(version)
-	a.Prompt, a.unprompted = max(a.Prompt, a.cursor.Estimate()), a.unprompted || version == nil
+	e.Cursor.MoveTo(e.InForce)
+	a.Prompt, a.unprompted = max(a.Prompt, e.Cursor.Estimate()), a.unprompted || e.InForce == nil
 	if size := cmp.Or(e.ContextSize(), e.Usage.Tokens()); size > 0 {
 		peak := a.sizes.At(*e.Setting)
 		a.Context, *peak = max(a.Context, size), max(*peak, size)
@@ -59,6 +55,5 @@ func (a *Peaks) End(s *record.Session) {
 	if a.unprompted {
 		a.Unprompted++
 	}
-	a.versions.Reset()
-	a.cursor, a.sizes, a.unprompted = branch.PromptCursor{}, analyze.Table[record.Setting, int64]{}, false
+	a.sizes, a.unprompted = analyze.Table[record.Setting, int64]{}, false
 }

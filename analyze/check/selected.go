@@ -20,24 +20,20 @@ type Selected struct {
 	// Schemas is chars/4 of the most of their schemas that one request carried.
 	Schemas int64
 
-	// Of the current session:
-	versions branch.Prompts
-	cursor   branch.PromptCursor
-	sized    *branch.PromptVersion
+	sized *branch.PromptVersion // the latest
 }
+
+// Needs asks for the prompt.
+func (*Selected) Needs() work.Parts { return work.Prompts }
 
 // Add follows one entry.
 func (s *Selected) Add(e *work.Step) {
-	if e.Repeat {
+	if e.Role != record.Assistant || !e.Counted() || e.InForce == s.sized {
 		return
 	}
-	version := s.versions.Follow(e.Entry).Recorded()
-	if e.Role != record.Assistant || !e.Counted() || version == s.sized {
-		return
-	}
-	s.sized = version
-	s.cursor.MoveTo(version)
-	prompt, size := s.cursor.Prompt(), int64(0)
+	s.sized = e.InForce
+	e.Cursor.MoveTo(e.InForce)
+	prompt, size := e.Cursor.Prompt(), int64(0)
 	for _, tool := range prompt.Tools {
 		if prompt.Sends(tool.Name) && s.Only.Has(tool.Name) {
 			size += int64(tokenize.FromUnits(tool.Units))
@@ -46,11 +42,8 @@ func (s *Selected) Add(e *work.Step) {
 	s.Schemas = max(s.Schemas, size)
 }
 
-// End closes a session.
-func (s *Selected) End(*record.Session) {
-	s.versions.Reset()
-	s.cursor, s.sized = branch.PromptCursor{}, nil
-}
+// End does nothing.
+func (*Selected) End(*record.Session) {}
 
 // selected lists only the figures of the selected tools.
 func (p *profile) selected(f ProfileFacts) {

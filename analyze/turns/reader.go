@@ -39,13 +39,12 @@ type Rules interface {
 // A Reader sorts the entries of one session into turns.
 type Reader struct {
 	Options
-	turns    []*Turn               // the opening first
-	calls    map[*work.Call]*asked // but for those that are filtered out
-	measured record.Trail[int64]   // the last size of the context on each entry's branch
-	before   int64                 // that size at the latest prompt
-	nearest  int                   // the last entry that starts by Line
-	session  *record.Session
-	kept     budget
+	turns   []*Turn               // the opening first
+	calls   map[*work.Call]*asked // but for those that are filtered out
+	before  int64                 // the size of the context at the latest prompt
+	nearest int                   // the last entry that starts by Line
+	session *record.Session
+	kept    budget
 }
 
 // asked is what is kept of a call until its result comes.
@@ -59,8 +58,8 @@ func NewReader(o Options) *Reader {
 	return &Reader{Options: o, turns: []*Turn{{}}, calls: map[*work.Call]*asked{}}
 }
 
-// Needs asks for calls.
-func (*Reader) Needs() work.Parts { return work.Calls }
+// Needs asks for calls, and for the size of the context.
+func (*Reader) Needs() work.Parts { return work.Calls | work.Pasts }
 
 func (r *Reader) turn() *Turn { return r.turns[len(r.turns)-1] }
 
@@ -70,10 +69,9 @@ func (r *Reader) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	size := r.measured.At(e.Parent)
 	if e.StartsTurn() {
 		r.begin(e)
-		r.before = size
+		r.before = e.Past.Measure.Tokens
 	}
 	t := r.turn()
 	if t.Line == 0 {
@@ -83,7 +81,6 @@ func (r *Reader) Add(e *work.Step) {
 	if r.nearest == 0 || e.Line <= r.Line && (e.Line > r.nearest || r.nearest > r.Line) {
 		r.nearest = e.Line
 	}
-	r.measured.Set(e.Entry, cmp.Or(e.ContextSize(), size))
 	answered := r.calls[e.Call]
 	delete(r.calls, e.Call)
 	if e.Filtered {

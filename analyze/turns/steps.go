@@ -23,7 +23,7 @@ func (r *Reader) steps(e *work.Step) []*Step {
 	case e.Role == record.Assistant:
 		s.Kind, s.Name, s.Context = Reply, e.Model, e.ContextSize()
 		if s.Context > 0 {
-			s.Growth = s.Context - r.measured.At(e.Parent)
+			s.Growth = s.Context - e.Past.Measure.Tokens
 		}
 		return append([]*Step{s}, r.replyParts(e)...)
 	case e.Role == record.ToolResult: // its call is not in the file

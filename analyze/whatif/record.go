@@ -42,14 +42,14 @@ func (h *History) record(e *work.Step) {
 
 	switch {
 	case !h.Attribution.Traced():
-	case e.Role == record.Assistant && e.Usage.Prompt() > 0:
+	case e.SentContext():
 		n.kind, n.link = requestNode, int32(len(r.requests))
 		own = h.recordRequest(e, n.week)
 	case e.Kind == record.Compaction, e.Kind == record.BranchSummary:
 		n.link = int32(len(r.summaries))
 		own = h.recordSummary(e, &n)
 	case e.Kind == record.ContextEdit:
-		r.recordEdit(&n, h.Attribution.Replaced())
+		r.recordEdit(&n, e.Context.Replaced(e.Entry))
 	case e.Kind == record.UsageEntry && e.Subtype == record.CacheWarm:
 		own = h.recordRefresh(e, n.week)
 	}
@@ -110,7 +110,7 @@ func (h *History) take(e *work.Step, m *model, to part, week int16) (paid, []rec
 		return paid{}, e.Charges
 	}
 	p := paid{input: int32(u.Input), read: int32(u.CacheRead), write: int32(u.CacheWrite), write1h: int32(u.CacheWrite1h), output: int32(u.Output)}
-	m.learnRates(u)
+	m.learnRates(e)
 	if !e.HasUsage || len(e.Charges) == 0 || m.rates == nil {
 		return p, e.Charges
 	}
@@ -127,22 +127,18 @@ func (h *History) take(e *work.Step, m *model, to part, week int16) (paid, []rec
 }
 
 // learnRates takes the rates of a model that no catalog prices from its own records.
-func (m *model) learnRates(u *record.Usage) {
-	if m.ListPrices != nil || !u.Priced() {
+func (m *model) learnRates(e *work.Step) {
+	if m.ListPrices != nil || !e.Usage.Priced() {
 		return
 	}
-	// Calls that are already on a tape keep their factor, so a rate once learnt stays.
+	const million = 1e6
+	// Requests that are already on a tape keep their factor, so a rate once learnt stays.
 	m.rates = cmp.Or(m.rates, new(record.Prices))
-	learn := func(rate *float64, dollars float64, tokens int64) {
-		if *rate == 0 && dollars > 0 && tokens > 0 {
-			*rate = dollars / float64(tokens) * 1e6
-		}
-	}
-	learn(&m.rates.Input, u.Cost.Input, u.Input)
-	learn(&m.rates.Output, u.Cost.Output, u.Output)
-	learn(&m.rates.CacheRead, u.Cost.CacheRead, u.CacheRead)
-	if u.CacheWrite1h == 0 {
-		learn(&m.rates.CacheWrite, u.Cost.CacheWrite, u.CacheWrite)
+	p, paid := m.rates, e.Rates()
+	p.Input, p.Output = cmp.Or(p.Input, paid.Input*million), cmp.Or(p.Output, paid.Output*million)
+	p.CacheRead = cmp.Or(p.CacheRead, paid.CacheRead*million)
+	if e.Usage.CacheWrite1h == 0 {
+		p.CacheWrite = cmp.Or(p.CacheWrite, paid.CacheWrite*million)
 	}
 }
 
@@ -150,12 +146,12 @@ func (h *History) recordRequest(e *work.Step, week int16) (left []record.Charge)
 	r, u := &h.current, &e.Usage
 	sent := h.Attribution.Latest()
 	q := request{
-		setup: h.setup(e), declared: h.declaredBy(sent.Version), system: float32(sent.Prompt), last: true,
+		setup: h.setup(e), declared: h.declaredBy(e.InForce), system: float32(sent.Prompt), last: true,
 		usable: e.ContextSize() > 0, endsRun: e.Stop != record.StopToolUse && !slices.ContainsFunc(e.Blocks, isCall),
 		thinking: e.Setting.Thinking != "" && e.Setting.Thinking != "off", long: u.CacheWrite1h > 0,
 	}
 	left = e.Charges
-	if h.options.Models.Plausible(e.Entry) {
+	if !h.Cache.Doubts(e) {
 		q.paid, left = h.take(e, q.setup.model, replies, week)
 	}
 	q.setup.reportsCache = q.setup.reportsCache || u.CacheRead+u.CacheWrite > 0

@@ -1,6 +1,9 @@
 package whatif
 
-import "piscope/internal/record"
+import (
+	"piscope/analyze/work"
+	"piscope/internal/record"
+)
 
 // A pendingRequest is a request as the replay sent it.
 type pendingRequest struct {
@@ -187,12 +190,12 @@ func (r *replay) weighRereads(q *request, u *record.Usage) {
 	}
 	rates, factor := r.pricing(q.setup, &q.paid)
 	cost := rates.Cost(u)
-	fresh := (cost.Input + cost.CacheWrite) / float64(max(u.Input+u.CacheWrite, 1))
+	paid := work.RatesOf(u, &cost)
 	held := (cost.Total - cost.Output) / float64(max(u.Prompt(), 1))
 	if u.CacheRead > int64(q.system)*2 {
-		held = cost.CacheRead / float64(u.CacheRead)
+		held = paid.CacheRead
 	}
-	r.out.perReread += factor * (float64(b.drops)*held + float64(b.fresh)*fresh)
+	r.out.perReread += factor * (float64(b.drops)*held + float64(b.fresh)*paid.Uncached)
 	if b.fresh > 0 {
 		const callTokens = 100
 		detour := record.Usage{CacheRead: u.Prompt(), Output: callTokens}

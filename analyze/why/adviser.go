@@ -78,7 +78,7 @@ func (a *adviser) add(e *work.Step) {
 		return
 	}
 	a.noteUses(e)
-	if e.Role == record.Assistant && e.Usage.Prompt() > 0 && e.Counted() {
+	if e.SentContext() && e.Counted() {
 		a.noteRequest(e)
 	}
 }

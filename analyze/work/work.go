@@ -3,7 +3,10 @@
 // so commands cannot disagree about them.
 package work
 
-import "piscope/internal/record"
+import (
+	"piscope/analyze/branch"
+	"piscope/internal/record"
+)
 
 // A Step is an entry with what the Reader has worked out about it. Like the
 // entry, it is valid only during the call that receives it.
@@ -13,6 +16,16 @@ type Step struct {
 	// the file lacks its reply. They need the part Calls, and a Repeat has neither.
 	Calls []Call
 	Call  *Call
+
+	// InForce is the prompt once the entry is applied, or nil if none is recorded. Cursor
+	// gives the content of any version: all consumers move it. They need the part Prompts.
+	InForce *branch.PromptVersion
+	Cursor  *branch.PromptCursor
+	// Context is what the model saw before the entry. It needs the part Contexts, and
+	// is nil for a Repeat and once following it has become too much work.
+	Context *branch.Path
+	// Past needs the part Pasts.
+	Past Past
 }
 
 // A Consumer accumulates an analysis. It sees every entry, also copies and
@@ -33,6 +46,10 @@ const (
 	Calls Parts = 1 << iota
 	// Arguments does so too, and keeps a copy of each call's arguments.
 	Arguments
+	// Prompts, Contexts and Pasts fill in what depends on a step's branch.
+	Prompts
+	Contexts
+	Pasts
 )
 
 // An Asker is a consumer that reads Parts of a Step. One that feeds other
@@ -58,6 +75,7 @@ type Reader struct {
 	parts     Parts
 	step      Step
 	calls     callReader
+	branch    branchReader
 }
 
 // NewReader returns the Reader that feeds the consumers, in the order given.
@@ -72,9 +90,13 @@ func (r *Reader) Add(e *record.Entry) {
 	if r.parts&(Calls|Arguments) != 0 {
 		r.calls.follow(&r.step)
 	}
+	if r.parts&(Prompts|Contexts|Pasts) != 0 {
+		r.branch.arrive(&r.step, r.parts)
+	}
 	for _, c := range r.consumers {
 		c.Add(&r.step)
 	}
+	r.branch.leave(&r.step)
 	r.calls.settle(r.step.Call)
 }
 
@@ -84,6 +106,7 @@ func (r *Reader) End(s *record.Session) {
 	for _, c := range r.consumers {
 		c.End(s)
 	}
+	r.branch.end()
 }
 
 // An EntryConsumer takes bare entries, as those in the packages below this one do.
