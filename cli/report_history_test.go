@@ -53,13 +53,13 @@ func TestSummariesOfAHistoryAgreeWithWhy(t *testing.T) {
 
 func summaryLines(s *page.Summary, words []string) (lines []string) {
 	for _, r := range s.Sources {
-		lines = append(lines, fmt.Sprintln(words[int(r[0])], render.FormatCost(r[1]), int64(r[2]), render.FormatPercent(r[3])))
+		lines = append(lines, fmt.Sprintln(words[r.Title], render.FormatCost(r.Cost), r.Sent, render.FormatPercent(r.Share)))
 	}
 	for _, r := range s.Items {
-		lines = append(lines, fmt.Sprintln(render.FormatCost(r[1]), int64(r[2]), int(r[3]), int(r[4])))
+		lines = append(lines, fmt.Sprintln(render.FormatCost(r.Cost), r.Tokens, r.Requests, r.Line))
 	}
 	for _, r := range s.Tips {
-		lines = append(lines, fmt.Sprintln(words[int(r[1])], words[int(r[2])], render.FormatCost(r[3]), render.FormatCost(r[4]), int(r[6])))
+		lines = append(lines, fmt.Sprintln(words[r.Step], words[r.Whatif], render.FormatCost(r.Saving), render.FormatCost(r.UnpricedSaving), r.Line))
 	}
 	return append(lines, fmt.Sprint(s.TipCount))
 }
@@ -90,7 +90,7 @@ func TestDaysOfAHistoryKeepTheSessionsThatThePageLacks(t *testing.T) {
 		usage.Rows = append(usage.Rows, spend.UsageRow{Keys: keys, KeyedSpend: analyze.KeyedSpend{Spend: analyze.Spend{Cost: analyze.Dollars(int(1) << i)}}})
 	}
 	days := page.DaySpends(usage, rows[:1])
-	if want := [][3]float64{{0, 1, 0}, {-1, 6, 0}}; len(days) != 1 || days[0].Cost != 7 || !slices.Equal(days[0].Sessions, want) {
+	if want := []page.DayShare{{Session: 0, Cost: 1}, {Session: -1, Cost: 6}}; len(days) != 1 || days[0].Cost != 7 || !slices.Equal(days[0].Sessions, want) {
 		t.Errorf("got %+v, want $7 in %v", days, want)
 	}
 }

@@ -1,18 +1,24 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"piscope/analyze"
 	st "piscope/internal/sessiontest"
+	"piscope/render"
 	"piscope/report"
 	"piscope/report/page"
 )
@@ -37,6 +43,20 @@ func saveReport(t testing.TB, sh shell, args ...string) string {
 	return path
 }
 
+// readTuple fills a struct that the page holds as an array.
+func readTuple(dec *jsontext.Decoder, pointer any) error {
+	v := reflect.ValueOf(pointer).Elem()
+	if v.Kind() != reflect.Struct || v.NumField() == 0 || v.Field(0).Type() != reflect.TypeFor[render.Tuple]() {
+		return jsonv2.SkipFunc
+	}
+	var fields []any
+	for i := 1; i < v.NumField(); i++ {
+		fields = append(fields, v.Field(i).Addr().Interface())
+	}
+	raw, err := dec.ReadValue()
+	return cmp.Or(err, json.Unmarshal(raw, &fields))
+}
+
 // reportData writes a report and decodes the data inside it.
 func reportData(t testing.TB, sh shell, args ...string) page.Data {
 	t.Helper()
@@ -46,7 +66,10 @@ func reportData(t testing.TB, sh shell, args ...string) page.Data {
 		content, _, _ := strings.Cut(rest, "</script>")
 		return content
 	}
-	data := decodeJSON[page.Data](t, element("data"))
+	var data page.Data
+	if err := jsonv2.Unmarshal([]byte(element("data")), &data, jsonv2.WithUnmarshalers(jsonv2.UnmarshalFromFunc(readTuple))); err != nil {
+		t.Fatal(err)
+	}
 	if data.Session != nil {
 		data.Session.Payloads = decodeJSON[[]json.RawMessage](t, element("payloads"))
 	}

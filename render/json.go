@@ -113,6 +113,9 @@ func (p *jsonPolicy) value(enc *jsontext.Encoder, pointer any) error {
 	case reflect.Func:
 		return sequence(enc, v)
 	case reflect.Struct:
+		if _, ok := pointer.(interface{ isTuple() }); ok {
+			return tuple(enc, v)
+		}
 		if slices.ContainsFunc(JSONKeys(v.Type()), JSONKey.needsNull) {
 			return p.object(enc, v)
 		}
@@ -162,6 +165,19 @@ func (p *jsonPolicy) object(enc *jsontext.Encoder, structs ...reflect.Value) err
 		}
 	}
 	return enc.WriteToken(jsontext.EndObject)
+}
+
+// Tuple, as the first field of a struct, has that written as an array of the others.
+type Tuple struct{}
+
+func (Tuple) isTuple() {}
+
+func tuple(enc *jsontext.Encoder, v reflect.Value) error {
+	fields := make([]any, v.NumField()-1)
+	for i := range fields {
+		fields[i] = v.Field(i + 1).Interface()
+	}
+	return json.MarshalEncode(enc, fields)
 }
 
 // sequence writes an iter.Seq as an array, so that a long list need not be held in memory.

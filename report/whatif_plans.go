@@ -24,14 +24,19 @@ type Plan struct {
 	Share    string `json:"share"`
 	GivesUp  string `json:"givesUp"`
 	Doubtful bool   `json:"doubtful"`
-	// Facts are pairs of a label and a value. The first row of each of Tables is its head.
-	Facts      [][2]string          `json:"facts"`
+	// The first row of each of Tables is its head.
+	Facts      []Labelled           `json:"facts"`
 	Tables     [][][]string         `json:"tables"`
 	Notes      []string             `json:"notes"`
 	TopSession *whatif.SessionShare `json:"topSession"`
-	// Steps are pairs of a heading and the text to paste.
-	Steps   [][2]string `json:"steps"`
-	Command string      `json:"command"`
+	Steps      []Labelled           `json:"steps"`
+	Command    string               `json:"command"`
+}
+
+// Labelled is a figure with its name, or a text to paste with its heading.
+type Labelled struct {
+	render.Tuple
+	Label, Text string
 }
 
 // WhatifPlans words the result of a search. command is as for Whatif.
@@ -48,7 +53,7 @@ func WhatifPlans(r whatif.Result, command func(string, *record.Session, ...strin
 			Doubtful: p.Doubtful, Notes: p.Notes, TopSession: p.TopSession, Command: command("whatif", nil, p.Args...),
 		}
 		for _, fact := range predictionFacts(&r, p, "").Items {
-			plan.Facts = append(plan.Facts, [2]string{fact.Label, fact.Value[0].String()})
+			plan.Facts = append(plan.Facts, Labelled{Label: fact.Label, Text: fact.Value[0].String()})
 		}
 		own := r
 		own.Prediction = *p
@@ -59,7 +64,7 @@ func WhatifPlans(r whatif.Result, command func(string, *record.Session, ...strin
 		}
 		for _, step := range p.Steps {
 			prose := stepProse(step)
-			plan.Steps = append(plan.Steps, [2]string{prose.Heading, prose.Text})
+			plan.Steps = append(plan.Steps, Labelled{Label: prose.Heading, Text: prose.Text})
 		}
 		plans.List = append(plans.List, plan)
 	}

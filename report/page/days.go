@@ -5,17 +5,25 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
+	"piscope/render"
 )
 
 // DaySpend is one day's spend on one model or workspace.
 type DaySpend struct {
-	Day    string          `json:"day"`
-	Key    string          `json:"key"`
-	Cost   analyze.Dollars `json:"cost"`
-	Tokens int64           `json:"tokens"`
-	// Sessions add up to it. They are rows of an index in the history's sessions, cost
-	// and tokens. Those that the page lacks share one row, whose index is -1.
-	Sessions [][3]float64 `json:"sessions"`
+	Day      string          `json:"day"`
+	Key      string          `json:"key"`
+	Cost     analyze.Dollars `json:"cost"`
+	Tokens   int64           `json:"tokens"`
+	Sessions []DayShare      `json:"sessions"` // they add up to it
+}
+
+// A DayShare is one session's part of a DaySpend.
+type DayShare struct {
+	render.Tuple
+	// Session is an index in the history's sessions, or -1 for all those that the page lacks.
+	Session int
+	Cost    float64
+	Tokens  int64
 }
 
 // DaySpends shortens usage by day, a key, session and file.
@@ -38,7 +46,7 @@ func DaySpends(r spend.UsageResult, sessions []spend.SessionRow) []DaySpend {
 		parts.At(dayPart{day, at}).Merge(&row.Spend)
 	}
 	for part, sum := range parts.All {
-		part.day.Sessions = append(part.day.Sessions, [3]float64{float64(part.session), sum.Cost.Rounded(analyze.ShownDecimals), float64(sum.Tokens.Total)})
+		part.day.Sessions = append(part.day.Sessions, DayShare{Session: part.session, Cost: sum.Cost.Rounded(analyze.ShownDecimals), Tokens: sum.Tokens.Total})
 	}
 	return days.Values()
 }

@@ -45,8 +45,9 @@ func (s *summaries) links(patterns func(*record.Session) [3]string, rows []spend
 	for i := range order {
 		order[i] = i
 	}
+	rank := map[bool]int{true: 0, false: 1}
 	slices.SortStableFunc(order, func(i, j int) int {
-		return cmp.Or(trueFirst(cited[rows[i].File], cited[rows[j].File]), analyze.DearerFirst(spent(i), spent(j)))
+		return cmp.Or(rank[cited[rows[i].File]]-rank[cited[rows[j].File]], analyze.DearerFirst(spent(i), spent(j)))
 	})
 	var words Words
 	links, bytes := make([]*SessionLink, len(rows)), 0
@@ -66,16 +67,6 @@ func (s *summaries) links(patterns func(*record.Session) [3]string, rows []spend
 		}
 	}
 	return links, words.List
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
 }
 
 // citedFiles is the sessions that a history's findings point at.

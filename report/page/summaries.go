@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/why"
+	"piscope/render"
 	"piscope/report"
 )
 
@@ -17,27 +18,53 @@ const (
 )
 
 // A Summary is what why says of one session of a history. A page has thousands, so
-// rows are arrays, a text is its index in History.Words, and a figure has only the
+// rows are arrays, a text is a Word, and a figure has only the
 // digits that are shown.
 type Summary struct {
-	// Sources are rows of title, cost, tokens sent and share.
-	Sources [][4]float64 `json:"sources"`
-	// Items are rows of title, cost, tokens, requests and line.
-	Items [][5]float64 `json:"items"`
-	// Tips, the first of TipCount, are rows of evidence, step, the arguments of whatif,
-	// saving, saving at list prices, tokens and line. What a tip lacks is 0.
-	Tips     [][7]float64 `json:"tips"`
-	TipCount int          `json:"tipCount" null:"zero"`
+	Sources  []SourceRow `json:"sources"`
+	Items    []ItemRow   `json:"items"`
+	Tips     []TipRow    `json:"tips"` // the first of TipCount
+	TipCount int         `json:"tipCount" null:"zero"`
 	// AtListPrices is set if no cost is recorded, and Sources and Items hold estimates.
 	AtListPrices bool `json:"atListPrices" null:"zero"`
 	why.LeftOut
 }
 
+// A Word is the index of a text in History.Words.
+type Word int
+
+// A SourceRow is a short why.SourceCost.
+type SourceRow struct {
+	render.Tuple
+	Title Word
+	Cost  float64
+	Sent  int64
+	Share float64
+}
+
+// An ItemRow is a short why.CostlyItem.
+type ItemRow struct {
+	render.Tuple
+	Title          Word
+	Cost           float64
+	Tokens         int64
+	Requests, Line int
+}
+
+// A TipRow is a short why.Advice. What a tip lacks is 0.
+type TipRow struct {
+	render.Tuple
+	Evidence, Step, Whatif Word
+	Saving, UnpricedSaving float64
+	Tokens                 int64
+	Line                   int
+}
+
 // A SessionLink is what a history's page needs to open one of its sessions.
 type SessionLink struct {
-	// Commands are the indexes in History.Words of the command lines for why, report and
+	// Commands are the command lines for why, report and
 	// show, in which {file}, {id}, {shortId} and {line} stand for the session's own.
-	Commands [3]int `json:"commands"`
+	Commands [3]Word `json:"commands"`
 	// LinesBefore tells apart the sessions of a joined file.
 	LinesBefore int `json:"linesBefore" null:"zero"`
 	// Summary is nil if the page had no room for it.
@@ -47,19 +74,19 @@ type SessionLink struct {
 // Words holds each text once. The first is the empty one.
 type Words struct {
 	List  []string
-	index map[string]int
+	index map[string]Word
 	// Bytes is the length of them all.
 	Bytes int
 }
 
 // Index adds a text if it is new, and returns its position in List.
-func (w *Words) Index(text string) int {
+func (w *Words) Index(text string) Word {
 	if w.index == nil {
-		w.List, w.index = []string{""}, map[string]int{"": 0}
+		w.List, w.index = []string{""}, map[string]Word{"": 0}
 	}
 	at, known := w.index[text]
 	if !known {
-		at, w.Bytes = len(w.List), w.Bytes+len(text)
+		at, w.Bytes = Word(len(w.List)), w.Bytes+len(text)
 		w.List, w.index[text] = append(w.List, text), at
 	}
 	return at
@@ -68,7 +95,7 @@ func (w *Words) Index(text string) int {
 // Summarize shortens a session's result.
 func Summarize(r *why.SessionResult, words *Words) *Summary {
 	s := &Summary{TipCount: len(r.Advice), AtListPrices: r.RankedBy == "estimate", LeftOut: r.LeftOut}
-	word := func(text string) float64 { return float64(words.Index(text)) }
+	word := words.Index
 	cost := func(b why.Burden) float64 {
 		if s.AtListPrices {
 			return shownCost(b.Estimate)
@@ -77,16 +104,16 @@ func Summarize(r *why.SessionResult, words *Words) *Summary {
 	}
 	for _, source := range r.Sources {
 		title := word(report.SourceTitle(source.Kind, source.Name))
-		s.Sources = append(s.Sources, [4]float64{title, cost(source.Burden), float64(source.Tokens), shown(source.Share, 3, 0.0005)})
+		s.Sources = append(s.Sources, SourceRow{Title: title, Cost: cost(source.Burden), Sent: source.Tokens, Share: shown(source.Share, 3, 0.0005)})
 	}
 	for _, item := range r.Items {
 		title := word(report.CarriedTitle(item.Item))
-		s.Items = append(s.Items, [5]float64{title, cost(item.Burden), float64(item.Item.Tokens), float64(item.Requests), float64(item.Line)})
+		s.Items = append(s.Items, ItemRow{Title: title, Cost: cost(item.Burden), Tokens: item.Item.Tokens, Requests: item.Requests, Line: item.Line})
 	}
 	for _, tip := range analyze.First(r.Advice, summaryTips) {
-		s.Tips = append(s.Tips, [7]float64{
-			word(tip.Evidence), word(tip.Step), word(strings.Join(tip.Whatif, " ")),
-			shownCost(analyze.OrZero(tip.Saving)), shownCost(analyze.OrZero(tip.UnpricedSaving)), float64(tip.Tokens), float64(analyze.OrZero(tip.Line)),
+		s.Tips = append(s.Tips, TipRow{
+			Evidence: word(tip.Evidence), Step: word(tip.Step), Whatif: word(strings.Join(tip.Whatif, " ")),
+			Saving: shownCost(analyze.OrZero(tip.Saving)), UnpricedSaving: shownCost(analyze.OrZero(tip.UnpricedSaving)), Tokens: tip.Tokens, Line: analyze.OrZero(tip.Line),
 		})
 	}
 	return s
@@ -94,19 +121,15 @@ func Summarize(r *why.SessionResult, words *Words) *Summary {
 
 // Renumber moves the summary's texts from one list to another.
 func (s *Summary) Renumber(from, to *Words) {
-	move := func(texts []float64) {
-		for i, at := range texts {
-			texts[i] = float64(to.Index(from.List[int(at)]))
-		}
+	move := func(w Word) Word { return to.Index(from.List[w]) }
+	for i, row := range s.Sources {
+		s.Sources[i].Title = move(row.Title)
 	}
-	for i := range s.Sources {
-		move(s.Sources[i][:1])
+	for i, row := range s.Items {
+		s.Items[i].Title = move(row.Title)
 	}
-	for i := range s.Items {
-		move(s.Items[i][:1])
-	}
-	for i := range s.Tips {
-		move(s.Tips[i][:3])
+	for i, row := range s.Tips {
+		s.Tips[i].Evidence, s.Tips[i].Step, s.Tips[i].Whatif = move(row.Evidence), move(row.Step), move(row.Whatif)
 	}
 }
 
