@@ -76,9 +76,8 @@ func DearerFirst(a, b Spend) int {
 
 // A KeyedSpend is the spend of one model, source or other group.
 type KeyedSpend struct {
-	Key string `json:"key"`
-	// Calls is the number of requests to a model.
-	Calls int64 `json:"requests"`
+	Key      string `json:"key"`
+	Requests int64  `json:"requests"`
 	Spend
 	Estimate Estimate `json:"estimate"`
 }
@@ -86,23 +85,13 @@ type KeyedSpend struct {
 // SpendBy groups spend under a key.
 type SpendBy struct{ Table[string, KeyedSpend] }
 
-// Add counts one request under key. Empty usage is no request.
-func (s *SpendBy) Add(key string, u *record.Usage) {
-	if u.Empty() {
-		return
-	}
+// AddRequest counts one request under key.
+func (s *SpendBy) AddRequest(key string, c *record.Charge) {
 	row := s.At(key)
 	row.Key = key
-	row.Calls++
-	row.Add(u)
-}
-
-// AddCharge counts c under key, with its estimate.
-func (s *SpendBy) AddCharge(key string, c *record.Charge) {
-	if !c.Usage.Empty() {
-		s.Add(key, &c.Usage)
-		s.At(key).Estimate.Add(c)
-	}
+	row.Requests++
+	row.Add(&c.Usage)
+	row.Estimate.Add(c)
 }
 
 // DearestFirst lists the groups by cost, then tokens, then key.

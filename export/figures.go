@@ -5,12 +5,13 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/exported"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
 // figures accumulates the figures that an export must not change.
 type figures struct {
-	totals  analyze.Totals
+	totals  work.Totals
 	current fileFigures
 	files   []fileFigures
 }
@@ -26,7 +27,7 @@ func (f *figures) Add(e *record.Entry) {
 	if e.Repeat {
 		return
 	}
-	f.totals.Add(e)
+	f.totals.Add(&work.Step{Entry: e})
 	if e.Kind == record.Message {
 		f.current.messages++
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/work"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/render"
@@ -26,7 +27,7 @@ type transcript struct {
 
 	started bool   // the heading is written
 	name    string // as last shown
-	totals  analyze.Totals
+	totals  work.Totals
 }
 
 func newTranscript(w io.Writer, s *record.Session, rules rewrite.Options, zone *time.Location) *transcript {
@@ -40,7 +41,7 @@ func (t *transcript) add(e *record.Entry) {
 	if e.Repeat {
 		return
 	}
-	t.totals.Add(e)
+	t.totals.Add(&work.Step{Entry: e})
 	t.entry(e)
 	t.flush(e.Session)
 }

@@ -121,8 +121,8 @@ func (in *Input) TotalsOnly() bool {
 
 // total is scan for a command that reports spend.
 func (in *Input) total(ctx context.Context, consumers ...work.Consumer) (analyze.Total, error) {
-	var totals analyze.Totals
-	err := in.scan(ctx, append(consumers, work.Entries(&totals))...)
+	var totals work.Totals
+	err := in.scan(ctx, append(consumers, &totals)...)
 	in.Warn(totals.Problems()...)
 	return totals.Result(), err
 }

@@ -43,8 +43,8 @@ func (in *Input) spendWithSubAgents(ctx context.Context, r *status.Result) (err 
 		return err
 	}
 	family.Sessions, r.SubAgents = status.SubAgents(sessions.Agents(), root)
-	var totals analyze.Totals
-	err = family.rescan(ctx, work.Entries(&totals))
+	var totals work.Totals
+	err = family.rescan(ctx, &totals)
 	r.Total = totals.Result()
 	return err
 }

@@ -26,7 +26,7 @@ const (
 	eventTrack
 )
 
-var trackNames = [...]string{"Runs", "Turns", "Requests", "Tool calls", "Events"}
+var trackNames = [...]string{"Runs", "Loop turns", "Requests", "Tool calls", "Events"}
 
 // A chromeEvent is a record of the trace-event format. Times are in µs.
 type chromeEvent struct {
@@ -99,7 +99,7 @@ func (c *ChromeTrace) Add(v *timeline.Event) {
 	}
 	c.stretch(runTrack, "run", fmt.Sprintf("Run %d", *v.Run), e.Time, e.Time+length)
 	if v.Turn != nil {
-		c.stretch(turnTrack, "turn", fmt.Sprintf("Run %d · turn %d", *v.Run, *v.Turn), e.Time, e.Time+length)
+		c.stretch(turnTrack, "turn", fmt.Sprintf("Run %d · loop turn %d", *v.Run, *v.Turn), e.Time, e.Time+length)
 	}
 }
 

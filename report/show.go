@@ -109,7 +109,7 @@ func turnTable(list []turns.Turn, stopped bool) *render.Table {
 			render.Count(turn.Tokens.Total), render.Count(turn.Unpriced), render.Count(turn.Requests), render.Count(turn.Calls), render.Count(turn.Errors),
 			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt}
 		if stopped {
-			row = slices.Insert(row, stoppedColumn, render.Count(turn.FailedRequests))
+			row = slices.Insert(row, stoppedColumn, render.Count(turn.FailedRequests+turn.StoppedReplies))
 		}
 		t.Add(row...)
 	}
@@ -133,7 +133,8 @@ func turnHeading(t turns.Turn) []render.Cell {
 		head = append(head, render.Time(t.Time))
 	}
 	head = append(head, spendCost(t.Spend).Tone(render.Strong), render.Text(some(t.Requests, "request")), render.Text(some(t.Calls, "call")),
-		render.Text(some(t.Errors, "failed call")).Tone(render.Bad), render.Text(some(t.FailedRequests, "failed request")).Tone(render.Bad))
+		render.Text(some(t.Errors, "failed call")).Tone(render.Bad), render.Text(some(t.FailedRequests, "failed request")).Tone(render.Bad),
+		render.Text(some(t.StoppedReplies, "stopped reply")).Tone(render.Bad))
 	if t.Growth != nil {
 		head = append(head, render.Textf("context %s (%s)", render.Tokens(t.Context), growth(*t.Growth)))
 	}

@@ -16,7 +16,7 @@ func TestUsageLabelsItsEstimate(t *testing.T) {
 		v := Usage(spend.UsageResult{
 			By: []spend.Dimension{spend.Model}, RowCount: 1,
 			Total: analyze.Total{Spend: spent, Estimate: e, Ledger: analyze.Ledger{Recorded: spent}},
-			Rows:  []spend.UsageRow{{KeyedSpend: analyze.KeyedSpend{Calls: 2, Spend: spent, Estimate: e}, Keys: []string{"a/b"}}},
+			Rows:  []spend.UsageRow{{KeyedSpend: analyze.KeyedSpend{Requests: 2, Spend: spent, Estimate: e}, Keys: []string{"a/b"}}},
 		})
 		if err := render.WriteView(&b, v, "", render.Options{Format: format}); err != nil {
 			t.Fatal(err)

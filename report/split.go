@@ -100,7 +100,7 @@ var factorWords = map[change.Factor]struct {
 	rare       bool // left out unless it moved
 }{
 	change.Prompts:   {"Prompts", "", wholeCount, false},
-	change.Requests:  {"Requests", "a prompt", twoPlaces, false},
+	change.Requests:  {"Replies", "a prompt", twoPlaces, false},
 	change.Context:   {"Context size", "tokens a request", meanTokens, false},
 	change.CacheLoss: {"Cache loss", "tokens a request", meanTokens, false},
 	change.Price:     {"Price of the models", "a million tokens", render.Cost, false},
@@ -108,7 +108,7 @@ var factorWords = map[change.Factor]struct {
 	change.Upkeep:    {"Cache upkeep", "a prompt", render.Cost, true},
 	change.Summaries: {"Summaries", "a prompt", render.Cost, true},
 	change.Other:     {"Tools and sub-agents", "a prompt", render.Cost, true},
-	change.Unpriced:  {"Unpriced", "of requests", render.Percent, true},
+	change.Unpriced:  {"Unpriced", "of replies", render.Percent, true},
 }
 
 func effectsTable(r change.Result) *render.Table {
@@ -204,9 +204,9 @@ func settingWords(s change.Setting) (label, text string) {
 	}
 	switch s.Name {
 	case change.Model:
-		return "Model", s.Of + ": " + move(render.Percent) + " of requests"
+		return "Model", s.Of + ": " + move(render.Percent) + " of replies"
 	case change.Thinking:
-		return "Thinking", s.Of + ": " + move(render.Percent) + " of requests"
+		return "Thinking", s.Of + ": " + move(render.Percent) + " of replies"
 	case change.LongCache:
 		return "One-hour cache", move(render.Percent) + " of cache writes"
 	case change.Warming:

@@ -91,15 +91,13 @@ func statsModels(r spend.StatsResult) *render.Table {
 	}
 	t.Columns = append(t.Columns, estimateColumn(r.Estimate))
 	cells := func(m analyze.KeyedSpend) []render.Cell {
-		return slices.Concat([]render.Cell{spendKey(m.Key), render.Count(m.Calls)}, spendCells(m.Spend), []render.Cell{estimateCell(m.Estimate)})
+		return slices.Concat([]render.Cell{spendKey(m.Key), render.Count(m.Requests)}, spendCells(m.Spend), []render.Cell{estimateCell(m.Estimate)})
 	}
-	var calls int64
 	for _, m := range r.Models {
 		t.Add(cells(m)...)
-		calls += m.Calls
 	}
 	if len(r.Models) > 1 {
-		t.Total = cells(analyze.KeyedSpend{Key: "Total", Calls: calls, Spend: r.Spend, Estimate: r.Estimate})
+		t.Total = cells(analyze.KeyedSpend{Key: "Total", Requests: r.Requests, Spend: r.Spend, Estimate: r.Estimate})
 	}
 	return t
 }
@@ -116,6 +114,9 @@ func sourceName(key string) string {
 
 func statsSpend(r spend.StatsResult) *render.Facts {
 	f := new(render.Facts)
+	if r.FailedRequests > 0 {
+		f.Add("Failed", render.Textf("%s with no tokens, not counted among the %s", render.Plural(r.FailedRequests, "attempt"), render.Plural(r.Requests, "request")))
+	}
 	var sources []string
 	for _, s := range r.Sources {
 		sources = append(sources, sourceName(s.Key)+" "+spendText(s.Spend))
@@ -210,5 +211,7 @@ func statsCSV(r spend.StatsResult) *render.Table {
 	add("time", "model", "ms", render.Maybe(r.Time.Model, millis))
 	add("time", "tools", "ms", render.Maybe(r.Time.Tools, millis))
 	add("time", "user", "ms", render.Maybe(r.Time.User, millis))
+	add("requests", "total", "count", render.Count(r.Requests))
+	add("failedRequests", "total", "count", render.Count(r.FailedRequests))
 	return t
 }

@@ -9,7 +9,7 @@ import (
 	"piscope/render"
 )
 
-// Timeline lays out events by run and turn.
+// Timeline lays out events by run and loop turn.
 func Timeline(r timeline.Result) render.View {
 	table := &render.Table{Columns: timelineColumns(r.Rows), Empty: "No event was recorded."}
 	if r.TotalEvents > 0 {
@@ -103,11 +103,11 @@ func timelineCells(r *timeline.Row) []render.Cell {
 func turnTitle(r *timeline.Row) string {
 	switch {
 	case r.Run != nil && r.Turn != nil:
-		return fmt.Sprintf("Run %d · turn %d", *r.Run, *r.Turn)
+		return fmt.Sprintf("Run %d · loop turn %d", *r.Run, *r.Turn)
 	case r.Run != nil:
 		return fmt.Sprintf("Run %d", *r.Run)
 	case r.Turn != nil:
-		return fmt.Sprintf("Turn %d", *r.Turn)
+		return fmt.Sprintf("Loop turn %d", *r.Turn)
 	}
 	return "No run"
 }

@@ -34,7 +34,7 @@ func Usage(r spend.UsageResult) render.View {
 				cells = append(cells, optional(row.Label))
 			}
 		}
-		t.Add(slices.Concat(cells, []render.Cell{render.Count(row.Calls)}, spendCells(row.Spend),
+		t.Add(slices.Concat(cells, []render.Cell{render.Count(row.Requests)}, spendCells(row.Spend),
 			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row.Spend))})...)
 	}
 	t.Total = slices.Concat(make([]render.Cell, keyColumns+1), spendCells(r.Spend), []render.Cell{estimateCell(r.Estimate)})

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
 	"piscope/analyze/carry"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -41,14 +40,14 @@ func attribute(t *testing.T, s *st.Session) (map[string]carry.Carried, float64) 
 	if err := scan.ReadHeaders(t.Context(), sessions)[0]; err != nil {
 		t.Fatal(err)
 	}
-	carried, totals := map[string]carry.Carried{}, new(analyze.Totals)
+	carried, totals := map[string]carry.Carried{}, new(work.Totals)
 	attribution := carry.NewAttribution(nil, func(c *carry.Carried) {
 		key := fmt.Sprintf("%s@%d", c.Kind, c.Line)
 		sum := *c
 		sum.Cost += carried[key].Cost
 		carried[key] = sum
 	})
-	if _, err := scan.Run(t.Context(), sessions, scan.Options{}, work.NewReader(attribution), totals); err != nil {
+	if _, err := scan.Run(t.Context(), sessions, scan.Options{}, work.NewReader(attribution, totals)); err != nil {
 		t.Fatal(err)
 	}
 	return carried, float64(totals.Result().Cost)

@@ -24,7 +24,7 @@ func per(amount, of float64) float64 {
 
 // effects writes spend as a sum of products, and shares out the change in each. For a kind of token it is
 //
-//	prompts × requests a prompt × the share with a price × tokens a request × dollars a token
+//	prompts × replies a prompt × the share with a price × tokens a reply × dollars a token
 func effects(before, after *period) []Effect {
 	both := func(f Factor, of func(*period) float64) variable {
 		return variable{f, [2]float64{of(before), of(after)}}
@@ -35,51 +35,51 @@ func effects(before, after *period) []Effect {
 		perPrompt = func(*period) float64 { return 1 } // spend with no prompt is no multiple of them
 	}
 	prompts := both(Prompts, perPrompt)
-	requests := both(Requests, func(p *period) float64 { return per(float64(p.requests), perPrompt(p)) })
-	priced := both(Unpriced, func(p *period) float64 { return per(float64(p.priced), float64(p.requests)) })
+	replies := both(Requests, func(p *period) float64 { return per(float64(p.replies), perPrompt(p)) })
+	priced := both(Unpriced, func(p *period) float64 { return per(float64(p.pricedReplies), float64(p.replies)) })
 
 	costs := make(map[Factor]float64)
-	var basket variable // the dollars of one set of tokens at the rates of each period
+	var sameTokens variable // the dollars of one set of tokens at the rates of each period
 	var tokens float64
 	for k := range kinds {
-		rate := both(Price, func(p *period) float64 { return per(p.bill[k].dollars, p.bill[k].tokens) })
-		size := both(factorOfKind[k], func(p *period) float64 { return per(p.bill[k].tokens, float64(p.priced)) })
-		share(costs, prompts, requests, priced, size, rate)
+		rate := both(Price, func(p *period) float64 { return per(p.parts[k].dollars, p.parts[k].tokens) })
+		size := both(factorOfKind[k], func(p *period) float64 { return per(p.parts[k].tokens, float64(p.pricedReplies)) })
+		share(costs, prompts, replies, priced, size, rate)
 		// These are the tokens that the change of rate was weighed by, so the measure moves as the effect does.
 		weights := make(map[Factor]float64)
-		share(weights, prompts, requests, priced, size, variable{Price, [2]float64{0, 1}})
+		share(weights, prompts, replies, priced, size, variable{Price, [2]float64{0, 1}})
 		n := weights[Price]
 		for i, dollars := range rate.filled() {
-			basket.values[i] += n * dollars
+			sameTokens.values[i] += n * dollars
 		}
 		if k < lost {
 			tokens += n
 		}
 	}
 	// The rest includes any reply that has a cost and no tokens.
-	other := func(p *period) float64 { return float64(p.spend.Cost) - p.bill.dollars() - p.refreshes - p.summaries }
+	other := func(p *period) float64 { return float64(p.spend.Cost) - p.parts.dollars() - p.refreshes - p.summaries }
 	share(costs, prompts, both(Upkeep, func(p *period) float64 { return per(p.refreshes, perPrompt(p)) }))
 	share(costs, prompts, both(Summaries, func(p *period) float64 { return per(p.summaries, perPrompt(p)) }))
 	share(costs, prompts, both(Other, func(p *period) float64 { return per(other(p), perPrompt(p)) }))
 
-	perRequest := func(f Factor, of ...kind) variable {
+	perReply := func(f Factor, of ...kind) variable {
 		return both(f, func(p *period) (mean float64) {
 			for _, k := range of {
-				mean += per(p.bill[k].tokens, float64(p.priced))
+				mean += per(p.parts[k].tokens, float64(p.pricedReplies))
 			}
 			return mean
 		})
 	}
 	price := variable{factor: Price}
 	for i, p := range [2]*period{before, after} {
-		price.values[i] = per(basket.values[i]*1e6, min(float64(p.priced), 1)*tokens)
+		price.values[i] = per(sameTokens.values[i]*1e6, min(float64(p.pricedReplies), 1)*tokens)
 	}
 	var list []Effect
 	for _, m := range []variable{
 		both(Prompts, promptsOf),
-		both(Requests, func(p *period) float64 { return per(float64(p.requests), promptsOf(p)) }),
-		perRequest(Context, fresh, tail, resent), perRequest(CacheLoss, lost), price, perRequest(Output, produced),
-		both(Upkeep, func(p *period) float64 { return per(p.refreshes+p.bill[keptLong].dollars, promptsOf(p)) }),
+		both(Requests, func(p *period) float64 { return per(float64(p.replies), promptsOf(p)) }),
+		perReply(Context, fresh, tail, resent), perReply(CacheLoss, lost), price, perReply(Output, produced),
+		both(Upkeep, func(p *period) float64 { return per(p.refreshes+p.parts[keptLong].dollars, promptsOf(p)) }),
 		both(Summaries, func(p *period) float64 { return per(p.summaries, promptsOf(p)) }),
 		both(Other, func(p *period) float64 { return per(other(p), promptsOf(p)) }),
 		{Unpriced, [2]float64{1 - priced.values[0], 1 - priced.values[1]}},

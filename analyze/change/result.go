@@ -17,7 +17,7 @@ type Result struct {
 	// Margin is two standard errors of the change in cost for each prompt, going by
 	// how sessions differ. It is null if there are too few to tell.
 	Margin *analyze.Dollars `json:"margin"`
-	// Changed lists the settings whose traces differ between the periods.
+	// Changed lists the settings whose signs differ between the periods.
 	Changed []Setting `json:"changed"`
 	// Projects and Sessions have the largest change first.
 	Projects []ProjectMove `json:"projects"`
@@ -30,15 +30,15 @@ type Side struct {
 	// Prompts leaves out those that an agent gave to a sub-agent.
 	Prompts  int64 `json:"prompts"`
 	Sessions int   `json:"sessions"`
-	// Requests counts replies, and PricedRequests those of them that have a price.
-	Requests       int64          `json:"requests"`
+	analyze.RequestCounts
+	// PricedRequests counts those of the requests that have a price.
 	PricedRequests int64          `json:"pricedRequests"`
 	Tokens         analyze.Tokens `json:"tokens"`
 	Unpriced       int64          `json:"unpricedTokens"`
 	// Cost leaves out unpriced tokens, and is null if there are no others.
 	Cost          *analyze.Dollars `json:"cost"`
 	CostPerPrompt *analyze.Dollars `json:"costPerPrompt"`
-	// Models is the spend of replies, dearest first.
+	// Models is the spend of replies, costliest first.
 	Models []analyze.KeyedSpend `json:"models"`
 }
 
@@ -59,7 +59,7 @@ const (
 	Upkeep    Factor = "cacheUpkeep" // dollars a prompt on refreshes and on keeping writes for an hour
 	Summaries Factor = "summaries"   // dollars a prompt on compactions and branch summaries
 	Other     Factor = "other"       // dollars a prompt on tools, and on sub-agents with no file
-	Unpriced  Factor = "unpriced"    // the share of requests that have no price
+	Unpriced  Factor = "unpriced"    // the share of replies that have no price
 )
 
 // An Effect is the part of the change that one factor accounts for.
@@ -97,10 +97,10 @@ type Setting struct {
 // A SettingName says what a Setting measures.
 type SettingName string
 
-// The settings that leave a trace, each with its measure.
+// The settings that leave a sign, each with its measure.
 const (
-	Model      SettingName = "model"      // share of requests
-	Thinking   SettingName = "thinking"   // share of the requests that record a level
+	Model      SettingName = "model"      // share of replies
+	Thinking   SettingName = "thinking"   // share of the replies that record a level
 	LongCache  SettingName = "longCache"  // share of cache writes that are kept for an hour
 	Warming    SettingName = "warming"    // refreshes for each prompt
 	CompactAt  SettingName = "compactAt"  // median context before a compaction, or 0 with none

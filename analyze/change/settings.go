@@ -10,10 +10,10 @@ import (
 	"piscope/internal/record"
 )
 
-// traces are the marks that settings leave in a period. Pi records few of the settings themselves.
-type traces struct {
+// signs are the effects by which a period's settings can be told. Pi records few of the settings themselves.
+type signs struct {
 	thinking             analyze.Tally
-	leveled              int64 // requests that record a thinking level
+	withLevel            int64 // replies that record a thinking level
 	written, writtenLong int64
 	refreshes            int64
 	compactedAt          []int64
@@ -23,7 +23,7 @@ type traces struct {
 }
 
 // add notes a counted entry. context is the size of the request before it.
-func (t *traces) add(e *work.Step, context int64) {
+func (t *signs) add(e *work.Step, context int64) {
 	if e.Kind == record.Compaction && context > 0 {
 		t.compactedAt = append(t.compactedAt, context)
 	}
@@ -47,7 +47,7 @@ func (t *traces) add(e *work.Step, context int64) {
 }
 
 // servers counts the sessions that declared each server's tools.
-func (t *traces) servers(names *calls.MCPNames) (sessions analyze.Tally) {
+func (t *signs) servers(names *calls.MCPNames) (sessions analyze.Tally) {
 	for _, tools := range t.mcpTools.All {
 		var servers []string
 		for _, tool := range *tools {
@@ -60,16 +60,16 @@ func (t *traces) servers(names *calls.MCPNames) (sessions analyze.Tally) {
 	return sessions
 }
 
-func (t *traces) request(e *work.Step, u *record.Usage) {
+func (t *signs) addReply(e *work.Step, u *record.Usage) {
 	t.written += u.CacheWrite
 	t.writtenLong += min(u.CacheWrite1h, u.CacheWrite)
 	if level := e.Setting.Thinking; level != "" {
 		t.thinking.Add(level)
-		t.leveled++
+		t.withLevel++
 	}
 }
 
-func (t *traces) medianCompaction() float64 {
+func (t *signs) medianCompaction() float64 {
 	if len(t.compactedAt) == 0 {
 		return 0
 	}
@@ -78,13 +78,13 @@ func (t *traces) medianCompaction() float64 {
 	return float64(t.compactedAt[(n-1)/2]+t.compactedAt[n/2]) / 2
 }
 
-// changedSettings lists the traces that differ by more than a drift.
+// changedSettings lists the signs that differ by more than a drift.
 func changedSettings(before, after *period, names *calls.MCPNames) (changed []Setting) {
-	if before.requests == 0 || after.requests == 0 {
+	if before.replies == 0 || after.replies == 0 {
 		return nil
 	}
-	note := func(name SettingName, of string, differs func(x, y float64) bool, trace func(*period) float64) {
-		if x, y := trace(before), trace(after); differs(x, y) { // never with NaN
+	note := func(name SettingName, of string, differs func(x, y float64) bool, sign func(*period) float64) {
+		if x, y := sign(before), sign(after); differs(x, y) { // never with NaN
 			changed = append(changed, Setting{name, of, *measure(x), *measure(y)})
 		}
 	}
@@ -94,23 +94,23 @@ func changedSettings(before, after *period, names *calls.MCPNames) (changed []Se
 	}
 	for _, model := range union(before.models.Keys, after.models.Keys) {
 		note(Model, model, byPoints, func(p *period) float64 {
-			return float64(analyze.OrZero(p.models.Index[model]).Calls) / float64(p.requests)
+			return float64(analyze.OrZero(p.models.Index[model]).Requests) / float64(p.replies)
 		})
 	}
-	for _, level := range union(before.traces.thinking.Keys, after.traces.thinking.Keys) {
-		note(Thinking, level, byPoints, func(p *period) float64 { return per(float64(p.traces.thinking.Of(level)), float64(p.traces.leveled)) })
+	for _, level := range union(before.signs.thinking.Keys, after.signs.thinking.Keys) {
+		note(Thinking, level, byPoints, func(p *period) float64 { return per(float64(p.signs.thinking.Of(level)), float64(p.signs.withLevel)) })
 	}
-	note(LongCache, "", byPoints, func(p *period) float64 { return per(float64(p.traces.writtenLong), float64(p.traces.written)) })
-	note(Warming, "", byRatio(2), func(p *period) float64 { return per(float64(p.traces.refreshes), float64(p.prompts)) })
-	note(CompactAt, "", byRatio(1.25), func(p *period) float64 { return p.traces.medianCompaction() })
+	note(LongCache, "", byPoints, func(p *period) float64 { return per(float64(p.signs.writtenLong), float64(p.signs.written)) })
+	note(Warming, "", byRatio(2), func(p *period) float64 { return per(float64(p.signs.refreshes), float64(p.prompts)) })
+	note(CompactAt, "", byRatio(1.25), func(p *period) float64 { return p.signs.medianCompaction() })
 	note(ResultSize, "", byRatio(2), func(p *period) float64 {
-		if p.traces.longestResult == 0 {
+		if p.signs.longestResult == 0 {
 			return math.NaN()
 		}
-		return float64(p.traces.longestResult)
+		return float64(p.signs.longestResult)
 	})
-	if len(before.traces.mcpTools.Keys) > 0 && len(after.traces.mcpTools.Keys) > 0 {
-		was, is := before.traces.servers(names), after.traces.servers(names)
+	if len(before.signs.mcpTools.Keys) > 0 && len(after.signs.mcpTools.Keys) > 0 {
+		was, is := before.signs.servers(names), after.signs.servers(names)
 		for _, server := range union(was.Keys, is.Keys) {
 			if x, y := was.Of(server), is.Of(server); x == 0 || y == 0 {
 				changed = append(changed, Setting{Server, server, float64(x), float64(y)})

@@ -26,12 +26,15 @@ type Split struct {
 type period struct {
 	analyze.Period
 	activity
-	requests, priced int64
-	bill             bill
+	analyze.RequestCounts
+	pricedRequests int64
+	// replies counts those with tokens, whose spend the factors explain.
+	replies, pricedReplies int64
+	parts                  breakdown
 	// These are in dollars.
 	refreshes, summaries float64
 	models               analyze.SpendBy
-	traces               traces
+	signs                signs
 }
 
 // activity is prompts and what was spent.
@@ -69,26 +72,32 @@ func (a *Split) count(e *work.Step, p *period, session *activity) {
 		p.prompts++
 		session.prompts++
 	}
-	p.traces.add(e, e.Past.Request.Current())
-	for i := range e.Charges {
-		c := &e.Charges[i]
-		u := &c.Usage
+	p.signs.add(e, e.Past.Request.Current())
+	if e.FailedRequest() {
+		p.FailedRequests++
+	}
+	for r := range e.Requests {
+		u := &r.Usage
+		p.Requests++
+		if u.Priced() {
+			p.pricedRequests++
+		}
 		p.spend.Add(u)
 		session.spend.Add(u)
 		switch {
 		case u.Empty():
-		case c.Source == record.FromReplies && e.Role == record.Assistant:
-			p.requests++
-			p.models.AddCharge(c.Model, c)
-			p.traces.request(e, u)
+		case r.Reply:
+			p.replies++
+			p.models.AddRequest(r.Model, r.Charge)
+			p.signs.addReply(e, u)
 			if u.Priced() {
-				p.priced++
-				p.bill.add(u, a.models.Lookup(c.Model).ListPrices, a.cache.MissOf(e), e.Past.Request.Current())
+				p.pricedReplies++
+				p.parts.add(u, a.models.Lookup(r.Model).ListPrices, a.cache.MissOf(e), e.Past.Request.Current())
 			}
-		case c.Source == record.FromWarming:
+		case r.Source == record.FromWarming:
 			p.refreshes += u.Dollars()
-			p.traces.refreshes++
-		case c.Source == record.FromSummaries:
+			p.signs.refreshes++
+		case r.Source == record.FromSummaries:
 			p.summaries += u.Dollars()
 		}
 	}
@@ -102,7 +111,7 @@ func (a *Split) Result(limit int, target func(*record.Session) string) Result {
 	if r.Before.Cost != nil && r.After.Cost != nil {
 		r.Change = effects(before, after)
 	}
-	r.Verdict, r.Margin = judge(&r.Before, &r.After, runs)
+	r.Verdict, r.Margin = verdictOf(&r.Before, &r.After, runs)
 
 	var folders spend.Folders
 	var projects analyze.Table[string, ProjectMove]
@@ -124,7 +133,7 @@ func (a *Split) Result(limit int, target func(*record.Session) string) Result {
 	return r
 }
 
-// runs is each period's work by session, with that of a sub-agent in the session that started it.
+// runs is each period's activity by session, with that of a sub-agent in the session that started it.
 func (a *Split) runs() (runs [2][]activity) {
 	for i := range runs {
 		var roots analyze.Table[*record.Session, activity]
@@ -146,7 +155,7 @@ func (a *Split) runs() (runs [2][]activity) {
 
 func (p *period) side(sessions int) Side {
 	s := Side{
-		Period: p.Period, Prompts: p.prompts, Sessions: sessions, Requests: p.requests, PricedRequests: p.priced,
+		Period: p.Period, Prompts: p.prompts, Sessions: sessions, RequestCounts: p.RequestCounts, PricedRequests: p.pricedRequests,
 		Tokens: p.spend.Tokens, Unpriced: p.spend.Unpriced, Cost: p.spend.KnownCost(), Models: p.models.DearestFirst(),
 	}
 	if s.Cost != nil && p.prompts > 0 {

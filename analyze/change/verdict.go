@@ -7,14 +7,14 @@ import (
 )
 
 const (
-	// FewestSessions with a prompt, in each period, give a spread worth going by.
+	// FewestSessions is how many sessions with a prompt each period needs for a verdict.
 	FewestSessions = 5
 	// mostUnpriced is the share of a period's tokens that may lack a price in a verdict.
 	mostUnpriced = 0.05
 )
 
-// judge says whether the cost of a prompt moved by more than sessions differ anyway.
-func judge(before, after *Side, runs [2][]activity) (Verdict, *analyze.Dollars) {
+// verdictOf says whether the cost of a prompt moved by more than sessions differ anyway.
+func verdictOf(before, after *Side, runs [2][]activity) (Verdict, *analyze.Dollars) {
 	unpriced := func(s *Side) bool { return float64(s.Unpriced) > mostUnpriced*float64(s.Tokens.Total) }
 	switch {
 	case before.Prompts == 0 || after.Prompts == 0:
@@ -41,7 +41,7 @@ func judge(before, after *Side, runs [2][]activity) (Verdict, *analyze.Dollars) 
 }
 
 // variance is that of a period's cost for each prompt, or NaN with too few sessions.
-// The prompts of a session share its context, so the session is the unit of chance.
+// The prompts of a session share its context, so only whole sessions are independent samples.
 func variance(s *Side, runs []activity) float64 {
 	var squares float64
 	asked := 0

@@ -30,7 +30,7 @@ func flatSpend(s analyze.Spend) FlatSpend {
 	return flat
 }
 
-// FactPlace is the last columns of every fact table.
+// FactPlace is the columns that every fact table has.
 type FactPlace struct {
 	// Target is the file or folder that led to the session, as it was typed.
 	Target    *string `json:"target"`
@@ -53,6 +53,8 @@ type RequestFact struct {
 	Duration *float64 `json:"durationMs"`
 	Failed   *bool    `json:"failed"`
 	FactPlace
+	// CountsAs is "request" or "failedRequest". It is nil for an empty charge that is neither.
+	CountsAs *string `json:"countsAs"`
 }
 
 // RequestFacts hands Emit a row for each charge, valid during that call.
@@ -66,7 +68,7 @@ type RequestFacts struct {
 
 // Add emits the charges of one entry.
 func (f *RequestFacts) Add(e *work.Step) {
-	mayCharge := e.HasUsage || e.Role == record.Assistant || len(e.Runs) > 0 || e.Retro != nil
+	mayCharge := e.HasUsage || e.Role == record.Assistant || len(e.Runs) > 0 || e.Retro != nil || len(e.Charges) > 0
 	if e.Repeat || !mayCharge {
 		return
 	}
@@ -74,8 +76,12 @@ func (f *RequestFacts) Add(e *work.Step) {
 		f.session = sessionFactKey(e.Session)
 	}
 	f.keys = chargeKeys(f.keys[:0], e, f.entries.next(e))
-	for i := range e.Charges {
-		c := &e.Charges[i]
+	charges := e.Charges
+	if c := e.UnreportedCharge(); c != nil {
+		charges = []record.Charge{*c}
+	}
+	for i := range charges {
+		c := &charges[i]
 		var spend analyze.Spend
 		spend.Add(&c.Usage)
 		row := RequestFact{Key: f.keys[i].String(), Session: f.session, Time: analyze.Known(e.Time), Source: c.Source, FlatSpend: flatSpend(spend)}
@@ -88,6 +94,11 @@ func (f *RequestFacts) Add(e *work.Step) {
 			if ms, ok := e.Latency(); ok {
 				row.Duration = &ms
 			}
+		}
+		if e.IsRequest(c) {
+			row.CountsAs = new("request")
+		} else if e.FailedRequest() {
+			row.CountsAs = new("failedRequest")
 		}
 		f.Emit(&row)
 	}

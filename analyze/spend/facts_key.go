@@ -110,9 +110,10 @@ func runFactKey(holder factKey, index int, run *record.AgentRun) factKey {
 }
 
 // chargeKeys appends a key for each of e.Charges. Those come in a fixed order:
-// the entry's own usage, the runs that it does not bill, then a retrospective.
+// the entry's own usage, the runs that it does not bill, a retrospective, then what
+// a revision adds to an earlier reply.
 func chargeKeys(keys []factKey, e *work.Step, own factKey) []factKey {
-	if e.HasUsage {
+	if e.HasUsage || e.Role == record.Assistant {
 		keys = append(keys, own)
 	}
 	for i := range e.Runs {
@@ -122,6 +123,9 @@ func chargeKeys(keys []factKey, e *work.Step, own factKey) []factKey {
 	}
 	if e.Retro != nil {
 		keys = append(keys, keyOf("retro").text(e.Retro.Ref).sum())
+	}
+	if len(keys) < len(e.Charges) {
+		keys = append(keys, keyOf("revision").text(e.ID).numbers(e.Time, e.Charges[len(keys)].Usage.Tokens()).sum())
 	}
 	return keys
 }

@@ -124,7 +124,7 @@ func (a *Stats) Add(e *work.Step) {
 		a.countSpend(e)
 	}
 	switch {
-	case e.Role == record.User:
+	case e.StartsTurn():
 		a.idleSince = 0
 	case e.Role == record.Assistant, e.Role == record.ToolResult, e.Kind == record.Compaction:
 		a.idleSince = e.Time
@@ -173,10 +173,9 @@ func (a *Stats) countWait(e *work.Step) {
 }
 
 func (a *Stats) countSpend(e *work.Step) {
-	for i := range e.Charges {
-		c := &e.Charges[i]
-		a.models.AddCharge(c.Model, c)
-		a.sources.AddCharge(string(c.Source), c)
+	for c := range e.Requests {
+		a.models.AddRequest(c.Model, c.Charge)
+		a.sources.AddRequest(string(c.Source), c.Charge)
 		if e.Session.Inherited(e.Entry) {
 			a.result.Inherited.Add(&c.Usage)
 		}

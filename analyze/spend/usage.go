@@ -105,15 +105,13 @@ func (a *Usage) Add(e *work.Step) {
 		a.addByAgent(e)
 		return
 	}
-	for i := range e.Charges {
-		a.add(e, &e.Charges[i], "")
+	for r := range e.Requests {
+		a.add(e, r.Charge, "").Requests++
 	}
 }
 
-func (a *Usage) add(e *work.Step, c *record.Charge, agent string) {
-	if c.Usage.Empty() {
-		return
-	}
+// add adds c's spend to its row, and returns that.
+func (a *Usage) add(e *work.Step, c *record.Charge, agent string) *analyze.KeyedSpend {
 	if (c.Source == record.FromDelegated || len(e.Runs) > 0) && strings.HasPrefix(c.Model, record.NoProvider) {
 		a.bareModels[c.Model] = true
 	}
@@ -125,9 +123,9 @@ func (a *Usage) add(e *work.Step, c *record.Charge, agent string) {
 		}
 	}
 	row := a.rows.At(keys)
-	row.Calls++
 	row.Add(&c.Usage)
 	row.Estimate.Add(c)
+	return row
 }
 
 func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {

@@ -29,38 +29,48 @@ func (a *Usage) addByAgent(e *work.Step) {
 			a.agentTypes[pendingKey(run.Child)] = cmp.Or(run.Type, run.Origin)
 		}
 	}
-	charges := e.Charges
-	if len(charges) == 0 {
-		return
+	var unbilled []string // the agent of each run that has a delegated charge, in the order of those
+	for i := range e.Runs {
+		if run := &e.Runs[i]; run.Charged() && !run.Billed && !run.Usage.Empty() {
+			unbilled = append(unbilled, cmp.Or(run.Type, run.Origin))
+		}
 	}
-	var own record.Charge
-	if e.HasUsage {
-		own, charges = charges[0], charges[1:]
+	for r := range e.Requests {
+		agent := analyze.UnknownKey
+		switch {
+		case r.Source != record.FromDelegated:
+			a.addRecorded(e, *r.Charge)
+			continue
+		case len(unbilled) > 0:
+			agent, unbilled = unbilled[0], unbilled[1:]
+		case e.Retro != nil:
+			agent = retroAgent
+		}
+		a.add(e, r.Charge, agent).Requests++
 	}
-	owner := pendingKey(e.Session)
+}
+
+// addRecorded shares the charge that Pi recorded for e among the runs that it bills.
+// It stays one request, which goes to the first row that gets a share.
+func (a *Usage) addRecorded(e *work.Step, c record.Charge) {
+	owner, requests := pendingKey(e.Session), int64(1)
 	if e.Pooled {
 		owner = analyze.UnknownKey
 	}
 	for i := range e.Runs {
 		run := &e.Runs[i]
 		agent := cmp.Or(run.Type, run.Origin)
-		switch {
-		case run.Billed && len(e.Runs) == 1:
+		if run.Billed && len(e.Runs) == 1 {
 			owner = agent
-		case run.Charged() && run.Billed:
-			a.add(e, &record.Charge{Source: own.Source, Model: own.Model, Usage: takeShare(&own.Usage, run)}, agent)
-		case run.Charged():
-			a.add(e, &charges[0], agent)
-			charges = charges[1:]
+		} else if run.Billed && run.Charged() {
+			if share := takeShare(&c.Usage, run); !share.Empty() {
+				a.add(e, &record.Charge{Source: c.Source, Model: c.Model, Usage: share}, agent).Requests += requests
+				requests = 0
+			}
 		}
 	}
-	a.add(e, &own, owner)
-	unnamed := analyze.UnknownKey
-	if e.Retro != nil {
-		unnamed = retroAgent
-	}
-	for i := range charges {
-		a.add(e, &charges[i], unnamed)
+	if requests > 0 || !c.Usage.Empty() {
+		a.add(e, &c, owner).Requests += requests
 	}
 }
 
@@ -99,7 +109,7 @@ func (a *Usage) settled() *analyze.Table[groupKey, analyze.KeyedSpend] {
 			}
 		}
 		row := rows.At(keys)
-		row.Calls += spend.Calls
+		row.Requests += spend.Requests
 		row.Merge(&spend.Spend)
 		row.Estimate.Cost += spend.Estimate.Cost
 		row.Estimate.Tokens += spend.Estimate.Tokens

@@ -51,11 +51,7 @@ func SubAgents(all []*spend.Agent, root *record.Session) (files []*record.Sessio
 type LastPrompt struct{ Line int }
 
 // Add follows one entry.
-func (p *LastPrompt) Add(e *work.Step) {
-	if e.StartsTurn() {
-		p.Line = e.Line
-	}
-}
+func (p *LastPrompt) Add(e *work.Step) { p.Line = e.Turn.Line }
 
 // End does nothing.
 func (*LastPrompt) End(*record.Session) {}

@@ -37,7 +37,7 @@ type Event struct {
 	Tokens       *int64 `json:"tokens"`
 	// Origin is the Herdr pane, as w<workspace>:t<tab>:p<pane>.
 	Origin string `json:"origin" null:"zero"`
-	// Run counts from 1, and Turn from 0 within it, as Pi does. They are nil
+	// Run counts from 1, and Turn, Pi's loop turn, from 0 within it. They are nil
 	// outside any.
 	Run          *int   `json:"run"`
 	Turn         *int   `json:"turn"`
@@ -85,7 +85,7 @@ type EventOptions struct {
 	Redactor *redact.Redactor
 }
 
-// An EventSource turns the entries of a session or a trace into events.
+// An EventSource loop turns the entries of a session or a trace into events.
 type EventSource struct {
 	options EventOptions
 	emit    func(*Event)
@@ -143,7 +143,7 @@ func (s *EventSource) startRun() {
 	s.run, s.turn = new(s.runs), nil
 }
 
-func (s *EventSource) startTurn() {
+func (s *EventSource) startLoopTurn() {
 	next := 0
 	if s.turn != nil {
 		next = *s.turn + 1

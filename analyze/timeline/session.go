@@ -9,7 +9,7 @@ import (
 )
 
 // addEntry derives events from a session's entry. A run starts at a prompt, and
-// a turn at a request.
+// a loop turn at a request.
 func (s *EventSource) addEntry(e *work.Step) {
 	v := &Event{Category: record.SessionEvents, Type: string(e.Kind), Tokens: eventTokens(e)}
 	switch e.Role {
@@ -18,7 +18,7 @@ func (s *EventSource) addEntry(e *work.Step) {
 		v.Category, v.Type, v.Summary = record.PromptEvents, "prompt", "User prompt"
 		v.bound = runStart
 	case record.Assistant:
-		s.startTurn()
+		s.startLoopTurn()
 		describeRequest(e, v)
 		if e.Stop != "" && e.Stop != record.StopToolUse {
 			v.bound = runEnd

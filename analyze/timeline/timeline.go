@@ -9,21 +9,21 @@ import (
 type Row struct {
 	Event
 	Count int `json:"count"`
-	// Extent is that of the row's whole turn, whichever rows are listed.
-	Extent *TurnExtent `json:"-"`
+	// Extent is that of the row's whole loop turn, whichever rows are listed.
+	Extent *LoopTurnExtent `json:"-"`
 }
 
-// A TurnExtent runs from the first start to the last end of a turn's timed steps.
-type TurnExtent struct {
+// A LoopTurnExtent runs from the first start to the last end of a loop turn's timed steps.
+type LoopTurnExtent struct {
 	From, To  float64
 	run, turn int // -1 outside any
 }
 
-// cover returns the extent of v's turn, which is x unless v is in another.
-func (x *TurnExtent) cover(v *Event) *TurnExtent {
+// cover returns the extent of v's loop turn, which is x unless v is in another.
+func (x *LoopTurnExtent) cover(v *Event) *LoopTurnExtent {
 	none := -1
 	if run, turn := *cmp.Or(v.Run, &none), *cmp.Or(v.Turn, &none); x == nil || x.run != run || x.turn != turn {
-		x = &TurnExtent{run: run, turn: turn}
+		x = &LoopTurnExtent{run: run, turn: turn}
 	}
 	if v.Start != nil {
 		start := float64(*v.Start)
@@ -53,7 +53,7 @@ type Timeline struct {
 	Tail, Limit int
 
 	result Result
-	extent *TurnExtent
+	extent *LoopTurnExtent
 	deltas []Row // like deltas not yet listed: up to two, or one folded row
 }
 

@@ -30,7 +30,7 @@ func (s *EventSource) addTraced(e *work.Step) {
 	s.send(e, t.Time, v)
 }
 
-// place moves to an event's run and turn, counting them where it states none.
+// place moves to an event's run and loop turn, counting them where it states none.
 func (s *EventSource) place(t *record.Event) {
 	if s.closed && t.Type != "agent_settled" {
 		s.run, s.turn = nil, nil
@@ -46,7 +46,7 @@ func (s *EventSource) place(t *record.Event) {
 		}
 		s.prompted = false
 	case "turn_start":
-		s.startTurn()
+		s.startLoopTurn()
 	case runEnd, "agent_settled":
 		s.turn, s.closed = nil, true
 	}

@@ -42,9 +42,9 @@ func (r *Reader) Result(c Choice) Result {
 		}
 	}
 	for _, t := range r.turns {
-		result.Merge(&t.Spend)
+		result.merge(&t.Share)
 		if !chosen[t.Number] {
-			result.Elsewhere.Merge(&t.Spend)
+			result.Elsewhere.merge(&t.Share)
 		}
 	}
 	return result
@@ -52,8 +52,8 @@ func (r *Reader) Result(c Choice) Result {
 
 func (r *Reader) choose(c Choice, line int) (turns []Turn) {
 	for _, t := range r.turns {
-		wanted := t.Number >= c.First && (c.Last == 0 || t.Number <= c.Last) && (!c.Failed || t.Errors+t.FailedRequests > 0) &&
-			(t.told || !t.Empty() || c.Settings && len(t.Steps) > 0)
+		wanted := t.Number >= c.First && (c.Last == 0 || t.Number <= c.Last) && (!c.Failed || t.Errors+t.FailedRequests+t.StoppedReplies > 0) &&
+			(t.hasConversation || !t.Empty() || c.Settings && len(t.Steps) > 0)
 		if line > 0 {
 			wanted = t.Line <= line && line <= t.LastLine
 		}

@@ -117,7 +117,7 @@ func (r *Reader) skip(e *work.Step, answered *asked) {
 }
 
 func (r *Reader) begin(e *work.Step) {
-	t := &Turn{Number: len(r.turns), Abandoned: r.Branch != nil && r.Branch.Depth(e.Entry) == 0, Inherited: e.Session.Inherited(e.Entry)}
+	t := &Turn{Number: e.Turn.Number, Abandoned: r.Branch != nil && r.Branch.Depth(e.Entry) == 0, Inherited: e.Session.Inherited(e.Entry)}
 	if r.Folds != nil && !e.Filtered {
 		t.Prompt = r.Redactor.Preview(r.masked(r.joined(e.Blocks)), analyze.PreviewLength)
 	}
@@ -131,19 +131,16 @@ func (r *Reader) count(e *work.Step, answered *asked) {
 		t = answered.turn
 		t.Unfinished--
 	}
-	if spend := spendOf(e); spend != nil {
-		t.Merge(spend)
+	t.merge(&Share{analyze.OrZero(spendOf(e)), e.RequestCounts()})
+	if e.Counted() && e.Failed() && !e.FailedRequest() {
+		t.StoppedReplies++
 	}
 	_, inContext := branch.OriginOf(e.Entry)
-	t.told = t.told || inContext || e.Role == record.UserBash
+	t.hasConversation = t.hasConversation || inContext || e.Role == record.UserBash
 	switch {
 	case e.CallFailed():
 		t.Errors++
 	case e.Role == record.Assistant:
-		t.Requests++
-		if e.Failed() {
-			t.FailedRequests++
-		}
 		t.Calls += int64(len(e.Calls))
 		t.Unfinished += int64(len(e.Calls))
 		for i := range e.Calls {

@@ -13,7 +13,7 @@ type Result struct {
 	Name      string `json:"name" null:"zero"`
 	File      string `json:"file"`
 	Workspace string `json:"workspace" null:"zero"`
-	analyze.Spend
+	Share
 	// Line is the entry that a place asked for: the one at its line, else the nearest before.
 	Line int `json:"line" null:"zero"`
 	// TurnCount is the number of prompts in the file, on every branch.
@@ -22,13 +22,25 @@ type Result struct {
 	// holds conversation, spend or the place asked for.
 	Opening *Turn  `json:"opening"`
 	Turns   []Turn `json:"turns"`
-	// Elsewhere is what Turns leave of the session's spend, the opening's included.
-	Elsewhere analyze.Spend `json:"elsewhere"`
+	// Elsewhere is what Turns leave of the session's spend and requests, the opening's included.
+	Elsewhere Share `json:"elsewhere"`
 	// OmittedCount is how many chosen turns a budget left out, and OmittedTurns the numbers of the
 	// first few. NextLine is where the budget ended the last turn shown, if it did.
 	OmittedCount int   `json:"omittedCount"`
 	OmittedTurns []int `json:"omittedTurns"`
 	NextLine     int   `json:"nextLine" null:"zero"`
+}
+
+// A Share is what some entries add to the session's total.
+type Share struct {
+	analyze.Spend
+	analyze.RequestCounts
+}
+
+func (s *Share) merge(o *Share) {
+	s.Merge(&o.Spend)
+	s.Requests += o.Requests
+	s.FailedRequests += o.FailedRequests
 }
 
 // A Turn is a prompt and every entry up to the next prompt in the file.
@@ -39,10 +51,9 @@ type Turn struct {
 	Time     int64 `json:"timestamp" null:"zero"`
 	// Prompt is the start of the prompt on one line, if text was asked for.
 	Prompt string `json:"prompt" null:"zero"`
-	analyze.Spend
-	// Requests counts replies, and FailedRequests those that ended in an error or were aborted.
-	Requests       int64 `json:"requests"`
-	FailedRequests int64 `json:"failedRequests"`
+	Share
+	// StoppedReplies counts the requests that used tokens and then ended in an error or an abort.
+	StoppedReplies int64 `json:"stoppedReplies"`
 	// Calls, Errors and Unfinished count tool calls, without those nested in a script.
 	Calls      int64 `json:"calls"`
 	Errors     int64 `json:"errors"`
@@ -61,7 +72,7 @@ type Turn struct {
 	StepsBefore int     `json:"stepsBefore"`
 	StepsAfter  int     `json:"stepsAfter"`
 
-	told bool // it holds some conversation
+	hasConversation bool
 }
 
 // A Kind is what a step is.

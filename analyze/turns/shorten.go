@@ -49,7 +49,7 @@ func (s Shortenings) At(n int) Result {
 		if parts <= 0 {
 			r.OmittedTurns = append(r.OmittedTurns, t.Number)
 			if t.Number > 0 { // the opening's spend is always elsewhere
-				r.Elsewhere.Merge(&t.Spend)
+				r.Elsewhere.merge(&t.Share)
 			}
 			continue
 		}

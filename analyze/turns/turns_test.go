@@ -53,7 +53,7 @@ func TestFiguresOfEachTurn(t *testing.T) {
 	for _, u := range result.Turns {
 		got = append(got, figures{u.Line, int64(math.Round(float64(u.Cost) * 1e6)), u.Requests, u.FailedRequests, u.Calls, u.Errors, u.Unfinished, *u.Growth, u.Abandoned})
 	}
-	want := []figures{{3, 4000, 2, 0, 2, 1, 0, 3000, false}, {8, 50000, 1, 0, 1, 0, 1, 47000, true}, {10, 3500, 2, 1, 0, 0, 0, 500, false}}
+	want := []figures{{3, 4000, 2, 0, 2, 1, 0, 3000, false}, {8, 50000, 1, 0, 1, 0, 1, 47000, true}, {10, 3500, 1, 1, 0, 0, 0, 500, false}}
 	if !reflect.DeepEqual(got, want) || result.Opening != nil {
 		t.Errorf("got %+v and opening %v, want %+v", got, result.Opening, want)
 	}

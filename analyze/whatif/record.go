@@ -54,7 +54,9 @@ func (h *History) record(e *work.Step) {
 		own = h.recordRefresh(e, n.week)
 	}
 	for i := range own {
-		h.skipped.AddCharge(string(h.skipReason(e, &own[i])), &own[i])
+		if c := &own[i]; !c.Usage.Empty() {
+			h.skipped.AddRequest(string(h.skipReason(e, c)), c)
+		}
 	}
 	r.reads.follow(e, h.Attribution.FileRead())
 	r.nodes, r.latest, r.counted = append(r.nodes, n), max(r.latest, e.Time), r.counted || n.counted

@@ -34,7 +34,7 @@ type bySession struct {
 
 	// Of the current session:
 	analysis *Analysis
-	totals   analyze.Totals
+	totals   work.Totals
 	leftOut  LeftOut
 }
 
@@ -48,13 +48,13 @@ func (w *Analysis) EachSession(items int, receive func(finish func(analyze.Phras
 }
 
 func (b *bySession) start() {
-	b.analysis, b.totals, b.leftOut = newAnalysis(b.options), analyze.Totals{}, LeftOut{}
+	b.analysis, b.totals, b.leftOut = newAnalysis(b.options), work.Totals{}, LeftOut{}
 	b.analysis.history = b.whole.history.Beside()
 }
 
 func (b *bySession) add(e *work.Step) {
 	b.analysis.Add(e)
-	b.totals.Add(e.Entry)
+	b.totals.Add(e)
 	spent := e.HasUsage && !e.Usage.Empty() && !e.Repeat
 	b.leftOut.Filtered = b.leftOut.Filtered || spent && e.Filtered
 	b.leftOut.Copies = b.leftOut.Copies || spent && e.Copy && !e.Filtered

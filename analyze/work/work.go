@@ -26,6 +26,8 @@ type Step struct {
 	Context *branch.Path
 	// Past needs the part Pasts.
 	Past Past
+	// Turn is the one that the entry is in.
+	Turn Turn
 }
 
 // A Consumer accumulates an analysis. It sees every entry, also copies and
@@ -93,6 +95,7 @@ func (r *Reader) Add(e *record.Entry) {
 	if r.parts&(Prompts|Contexts|Pasts) != 0 {
 		r.branch.arrive(&r.step, r.parts)
 	}
+	r.step.Turn.follow(e)
 	for _, c := range r.consumers {
 		c.Add(&r.step)
 	}
@@ -107,6 +110,7 @@ func (r *Reader) End(s *record.Session) {
 		c.End(s)
 	}
 	r.branch.end()
+	r.step.Turn = Turn{}
 }
 
 // An EntryConsumer takes bare entries, as those in the packages below this one do.

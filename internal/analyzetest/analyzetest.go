@@ -102,9 +102,9 @@ func open(t testing.TB, paths ...string) Input {
 // Scan makes one pass, and returns the spend that it met.
 func (in Input) Scan(consumers ...work.Consumer) analyze.Total {
 	in.t.Helper()
-	var totals analyze.Totals
+	var totals work.Totals
 	options := scan.Options{Filter: in.Filter, ListPrices: func(model string) *record.Prices { return Model(model).ListPrices }}
-	_, err := scan.Run(in.t.Context(), in.sessions, options, work.NewReader(consumers...), &totals)
+	_, err := scan.Run(in.t.Context(), in.sessions, options, work.NewReader(append(consumers, &totals)...))
 	must(in.t, err)
 	return totals.Result()
 }

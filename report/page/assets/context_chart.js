@@ -47,7 +47,8 @@ function contextChartCards(points) {
   ].filter(Boolean));
   const notes = [
     'Choose a request to see what it added. Each total is measured; its split is an estimate scaled to those totals, so it can differ from the grid.',
-    contextCoverage(requests),
+    data.session.requestsElsewhere > 0 && `The chart follows the last branch, and leaves out ${fmt.plural(data.session.requestsElsewhere, 'request')} on others.`,
+    requests + data.session.requestsElsewhere !== data.stats.requests && 'It draws the replies whose prompt was measured, whatever the filters, and no summary or cache refresh.',
     !size && 'The size of the window is unknown.',
     size && !limit && `The window, ${fmt.tokens(size)} tokens, is above the chart.`,
     points.length < requests && `${fmt.count(points.length)} of ${fmt.count(requests)} requests are drawn, the largest steps among them.`,
@@ -56,16 +57,6 @@ function contextChartCards(points) {
   const steps = largestSteps(points);
   const chart = contextChart({ points, layers, misses, peak, limit, steps: steps.slice(0, numberedSteps) });
   return [card('Over time', chart, key, muted(notes.filter(Boolean).join(' '))), requestDrawer(points, misses, chart), largestStepsCard(steps)];
-}
-
-// contextCoverage says why the chart's count of requests is not the summary's.
-function contextCoverage(drawn) {
-  const elsewhere = data.session.requestsElsewhere;
-  const counted = requestCount(data.stats);
-  return [
-    elsewhere > 0 && `The chart follows the last branch, and leaves out ${fmt.plural(elsewhere, 'request')} on others.`,
-    drawn + elsewhere !== counted && `The summary counts ${fmt.plural(counted, 'request')}: the chart has those whose prompt was measured, whatever the filters.`,
-  ].filter(Boolean).join(' ');
 }
 
 // contextFrame is the chart's geometry. A point is a step that covers the

@@ -2,7 +2,7 @@
 
 const eventGap = (event) => (event.latencyMs == null ? '' : (event.latencyMs < 0 ? '−' : '+') + fmt.duration(Math.abs(event.latencyMs)));
 const eventDuration = (event) => (event.durationMs == null ? '' : (event.durationIsUpperBound ? '≤' : '') + fmt.duration(event.durationMs));
-const eventPlace = (event) => [event.run != null && `run ${event.run}`, event.turn != null && `turn ${event.turn}`].filter(Boolean).join(' · ');
+const eventPlace = (event) => [event.run != null && `run ${event.run}`, event.turn != null && `loop turn ${event.turn}`].filter(Boolean).join(' · ');
 
 function eventCategoryLabel(category) {
   return h('span', { class: 'event-category' },
@@ -17,7 +17,7 @@ function eventFactList(facts) {
 // isWithheld reports whether an event held a piece of unfinished text. A debug export records none.
 const isWithheld = (event) => data.session.format !== 'debug-export' && ['message_update', 'tool_execution_update', 'bash_execution_update'].includes(event.type);
 
-// eventKin finds the nearest event of a type in the same turn, and of the same call if the event is of one.
+// eventKin finds the nearest event of a type in the same loop turn, and of the same call if the event is of one.
 function eventKin(event, events, types, step) {
   for (let i = events.indexOf(event) + step; events[i] && events[i].run === event.run && events[i].turn === event.turn; i += step) {
     if (types.includes(events[i].type) && (!event.callId || events[i].callId === event.callId)) return events[i];

@@ -39,7 +39,7 @@ const eventExplanations = new Map(Object.entries({
   agent_end: 'A run stopped. A retry or a queued message may still follow.',
   agent_before_settle: 'Pi is about to go idle, and extensions have a last chance to keep it working.',
   agent_settled: 'Pi went idle: no retry, compaction or queued message is left.',
-  turn_start: 'A turn began: one request, and the tool calls that its reply asks for.',
+  turn_start: 'A loop turn began: one request, and the tool calls that its reply asks for.',
   turn_end: 'The reply and all of its tool calls finished.',
   message_start: 'A message began. A saved trace may already show its finished content here.',
   message_update: 'A piece of the reply arrived. Only the delta is new; the rest repeats the message.',

@@ -50,24 +50,11 @@ function summarySection() {
     summaryLedger(stats), summaryExportBasis(stats.exportBasis));
 }
 
-// requestCount is the replies that recorded usage. A debug export has only one total, so all of its replies count.
-function requestCount({ sources, messages, exportBasis }) {
-  return exportBasis ? messages.assistant : sources?.find((s) => s.key === 'replies')?.requests ?? 0;
-}
-
-// requestsNote says why the turns have more requests than the summary.
-function requestsNote(turns) {
-  const [here, there] = [turns.reduce((sum, turn) => sum + turn.requests, 0), requestCount(data.stats)];
-  return here > there && here === data.stats.messages.assistant &&
-    muted(`The turns count all ${fmt.count(here)} replies as requests; the summary counts the ${fmt.count(there)} that had usage.`);
-}
-
 function summaryTiles({ tokens, time, messages, toolCalls, cache, ...stats }) {
   const isTimed = time.first != null;
   const day = (ms) => h('span', { class: 'unbroken' }, fmt.time(ms).slice(0, 10));
   const [errors, read] = [toolCalls.errorRate, cache.readShare];
-  const requests = requestCount(data.stats);
-  const unbilled = messages.assistant - requests;
+  const [counted, count] = stats.exportBasis ? ['Replies', messages.assistant] : ['Requests', stats.requests]; // a debug export has one total for all its requests
   const failed = `${fmt.count(errors.count)} of ${fmt.plural(errors.of, 'result')}`;
   return h('div', { class: 'tiles' },
     tile('Cost', sectionLink(['why'], marked(stats.exportBasis?.roundedCost ? '~' : '', fmt.spend(stats))), stats.unpricedTokens > 0 ? 'without unpriced tokens' : 'at list prices'),
@@ -75,8 +62,8 @@ function summaryTiles({ tokens, time, messages, toolCalls, cache, ...stats }) {
     data.history
       ? tile('Sessions', sectionLink(['sessions'], fmt.count(stats.sessionCount)), isTimed && [day(time.first), ' to ', day(time.last)])
       : tile('Span', sectionLink(['waterfall', 'events'], fmt.duration(isTimed ? time.last - time.first : null)), isTimed && ['first entry to last, from ', day(time.first), fmt.time(time.first).slice(10)]),
-    tile('Requests', sectionLink(['conversation', 'context', 'spend', 'events'], fmt.count(requests)),
-      `for ${fmt.plural(messages.user, 'prompt')}${unbilled > 0 ? `; ${fmt.count(unbilled)} of ${fmt.plural(messages.assistant, 'reply', 'replies')} had no usage` : ''}`),
+    tile(counted, sectionLink(['conversation', 'context', 'spend', 'events'], fmt.count(count)),
+      `for ${fmt.plural(messages.user, 'prompt')}${stats.failedRequests > 0 ? `; ${fmt.count(stats.failedRequests)} more failed` : ''}`),
     tile('Tool calls', sectionLink(['tools'], fmt.count(toolCalls.total)), errors.of > 0 && [
       `${fmt.percent(errors.rate)} errors: `, errors.count === 0 ? failed : data.session ? link({ events: 'failed', category: 'tool' }, failed) : sectionLink(['failures', 'tools'], failed),
       toolCalls.unfinished > 0 && `; ${fmt.count(toolCalls.unfinished)} unfinished`]),

@@ -1,7 +1,7 @@
 // The conversation: a ranking of turns, and the turns in order. It owns #turn=N and #line=N.
 // Only some turns are drawn at a time, and a turn's steps only once it is opened.
 
-const turnFailures = (turn) => turn.errors + turn.failedRequests;
+const turnFailures = (turn) => turn.errors + turn.failedRequests + turn.stoppedReplies;
 const turnTitle = (turn) => (turn.turn === 0 ? 'Opening' : `Turn ${turn.turn}`);
 const turnPrompt = (turn) => (turn.turn === 0 ? toned('muted', 'Before the first prompt') : turn.prompt);
 const tokenChange = orUnknown((n) => (n < 0 ? '−' : '+') + fmt.tokens(Math.abs(n)));
@@ -84,6 +84,7 @@ function turnSummary(turn) {
     stepFacts(turn.timestamp && fmt.time(turn.timestamp), countIfAny(turn.requests, 'request'), countIfAny(turn.calls, 'call'),
       turn.growth != null && `context ${fmt.tokens(turn.context)} (${tokenChange(turn.growth)})`,
       toned('bad', countIfAny(turn.errors, 'failed call')), toned('bad', countIfAny(turn.failedRequests, 'failed request')),
+      toned('bad', turn.stoppedReplies > 0 && fmt.plural(turn.stoppedReplies, 'stopped reply', 'stopped replies')),
       toned('warn', turn.cost > 0 && turn.unpricedTokens > 0 && `${fmt.tokens(turn.unpricedTokens)} tokens have no price`),
       toned('warn', turn.abandoned && 'abandoned branch'), turn.inherited && 'inherited by this fork'));
 }
@@ -182,7 +183,7 @@ function conversationSection() {
   filter(Boolean(forThisReport.get('turns:failed')));
   return section('conversation', 'Conversation', absent,
     h('div', { class: 'controls' }, onlyFailed, count),
-    turns.length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking, requestsNote(turns)),
+    turns.length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking),
     h('div', { id: 'turn-list', class: 'card' }, h('h3', null, 'Turns in order'), !data.detail && needsDetail('the text of the turns'), list,
-      h('small', { class: 'muted' }, 'A turn is a prompt and all that follows it up to the next. Context is the size after a reply, its output included, and growth is the change in that. A failed request ended in an error or was aborted. Sizes marked ~ are estimated as characters ÷ 4.')));
+      h('small', { class: 'muted' }, 'A turn is a prompt and all that follows it up to the next. Context is the size after a reply, its output included, and growth is the change in that. A failed request ended in an error or an abort with no tokens, and a stopped reply did so after using some. Sizes marked ~ are estimated as characters ÷ 4.')));
 }

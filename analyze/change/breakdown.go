@@ -6,8 +6,8 @@ import (
 	"piscope/internal/record"
 )
 
-// A kind is tokens that any one model sells at one rate, so that their mean rate
-// moves only with the models.
+// A kind is a class of tokens. A model has one price for each kind, so the mean
+// price of a kind changes only when the mix of models does.
 type kind int
 
 const (
@@ -21,25 +21,25 @@ const (
 	kinds
 )
 
-// A bill is the tokens of priced replies and their dollars, by kind.
-type bill [kinds]struct{ tokens, dollars float64 }
+// A breakdown is the tokens of priced replies and their dollars, by kind.
+type breakdown [kinds]struct{ tokens, dollars float64 }
 
-func (b *bill) book(k kind, tokens, dollars float64) {
+func (b *breakdown) put(k kind, tokens, dollars float64) {
 	if tokens > 0 {
 		b[k].tokens += tokens
 		b[k].dollars += dollars
 	}
 }
 
-// add books a reply. previous is the size of the request before it; list and miss may be nil.
-func (b *bill) add(u *record.Usage, list *record.Prices, miss *cache.Miss, previous int64) {
+// add sorts the tokens of a reply into kinds. previous is the size of the request before it; list and miss may be nil.
+func (b *breakdown) add(u *record.Usage, list *record.Prices, miss *cache.Miss, previous int64) {
 	cost := costByKind(u, list)
-	b.book(produced, float64(u.Output), cost.Output)
-	b.book(resent, float64(u.CacheRead), cost.CacheRead)
+	b.put(produced, float64(u.Output), cost.Output)
+	b.put(resent, float64(u.CacheRead), cost.CacheRead)
 	input, written := float64(u.Input), float64(u.CacheWrite)
 	rates := work.RatesOf(u, &cost)
 	if short := shortShare(u, list); short < 1 {
-		b.book(keptLong, float64(u.CacheWrite1h), cost.CacheWrite*(1-short))
+		b.put(keptLong, float64(u.CacheWrite1h), cost.CacheWrite*(1-short))
 		rates.CacheWrite *= short
 	}
 	switch {
@@ -47,23 +47,23 @@ func (b *bill) add(u *record.Usage, list *record.Prices, miss *cache.Miss, previ
 		tokens := min(float64(miss.LostTokens), input+written)
 		rewritten := min(tokens, written)
 		read := tokens * max(0, rates.Uncached-float64(*miss.LostCost)/float64(miss.LostTokens))
-		b.book(resent, tokens, read)
-		b.book(lost, tokens, rewritten*rates.CacheWrite+(tokens-rewritten)*rates.Input-read)
+		b.put(resent, tokens, read)
+		b.put(lost, tokens, rewritten*rates.CacheWrite+(tokens-rewritten)*rates.Input-read)
 		input, written = input-(tokens-rewritten), written-rewritten
 	case u.CacheRead+u.CacheWrite == 0: // with no cache, the price of sending again is that of input
 		again := min(input, float64(previous))
-		b.book(resent, again, again*rates.Input)
+		b.put(resent, again, again*rates.Input)
 		input -= again
 	}
-	b.book(fresh, written, written*rates.CacheWrite)
+	b.put(fresh, written, written*rates.CacheWrite)
 	if u.CacheWrite > 0 {
-		b.book(tail, input, input*rates.Input)
+		b.put(tail, input, input*rates.Input)
 	} else {
-		b.book(fresh, input, input*rates.Input)
+		b.put(fresh, input, input*rates.Input)
 	}
 }
 
-func (b *bill) dollars() (sum float64) {
+func (b *breakdown) dollars() (sum float64) {
 	for _, k := range b {
 		sum += k.dollars
 	}
