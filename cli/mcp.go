@@ -40,7 +40,7 @@ func (c *mcpCmd) run(a *app) error {
 		view = report.MCPCalls
 	}
 	if !known {
-		return in.print(c, "mcp", calls.UntoldMCP{}, func() render.View { return report.UntoldCalls(view(result)) })
+		return in.print(c, "mcp", calls.UnknownMCP{}, func() render.View { return report.UnknownCalls(view(result)) })
 	}
 	return in.print(c, "mcp", result, func() render.View { return view(result) })
 }

@@ -37,7 +37,7 @@ func (c *toolsCmd) run(a *app) error {
 		return err
 	}
 	if !known {
-		return in.print(c, "tools", calls.UntoldTools{}, func() render.View { return report.UntoldCalls(report.Tools(result, false)) })
+		return in.print(c, "tools", calls.UnknownTools{}, func() render.View { return report.UnknownCalls(report.Tools(result, false)) })
 	}
 	return in.print(c, "tools", result, func() render.View {
 		view := report.Tools(result, c.Limit != nil)

@@ -110,8 +110,8 @@ func talliedNote(n int64) string {
 	return fmt.Sprintf("The total includes %s that an export with tracing off only counts.", render.Plural(n, "call"))
 }
 
-// UntoldCalls keeps the title and the CSV columns of a view of calls that no file can tell.
-func UntoldCalls(v render.View) render.View {
+// UnknownCalls keeps the title and the CSV columns of a view of calls that no file can tell.
+func UnknownCalls(v render.View) render.View {
 	untold := render.View{Title: v.Title, CSV: v.CSV}
 	if table, ok := v.Blocks[0].(*render.Table); ok && v.CSV == nil {
 		untold.CSV = table

@@ -33,15 +33,15 @@ type Failure struct {
 
 const (
 	maxFailureGroups = 20_000
-	// maxVagueGroups keeps one-off commands from crowding out the faults that are named.
-	maxVagueGroups = maxFailureGroups / 2
-	subjectRunes   = 200
+	// maxSubjectGroups keeps one-off commands from crowding out the faults that are named.
+	maxSubjectGroups = maxFailureGroups / 2
+	subjectRunes     = 200
 )
 
 type failureGroups struct {
 	mask      *redact.Redactor
 	groups    analyze.Table[failureKey, failureGroup]
-	vague     int // the groups that have a subject in their key
+	bySubject int // the groups that have a subject in their key
 	ungrouped int64
 	// texts holds those read so far, by their hash.
 	texts    map[uint64]failureText
@@ -73,12 +73,12 @@ func newFailureGroups(r *redact.Redactor) *failureGroups {
 }
 
 func (f *failureGroups) add(tool string, c *work.Call) {
-	said, subject := f.read(c), c.Subject()
+	failure, subject := f.read(c), c.Subject()
 	hash := subjectHash(subject)
-	answer := exitIsAnswer(said, subject)
-	key := failureKey{tool: tool, message: said.message, alike: true}
-	if answer || !said.telling {
-		key.subject, key.exit, key.alike = hash, said.exit, hash != 0 && !answer && !said.aborted
+	answer := exitIsAnswer(failure, subject)
+	key := failureKey{tool: tool, message: failure.message, alike: true}
+	if answer || !failure.namesFault {
+		key.subject, key.exit, key.alike = hash, failure.exit, hash != 0 && !answer && !failure.aborted
 	}
 	g := f.group(key)
 	if g == nil {
@@ -106,12 +106,12 @@ func (f *failureGroups) group(key failureKey) *failureGroup {
 	if g := f.groups.Index[key]; g != nil {
 		return g
 	}
-	vague := key.subject != 0
-	if len(f.groups.Index) >= maxFailureGroups || vague && f.vague >= maxVagueGroups {
+	bySubject := key.subject != 0
+	if len(f.groups.Index) >= maxFailureGroups || bySubject && f.bySubject >= maxSubjectGroups {
 		return nil
 	}
-	if vague {
-		f.vague++
+	if bySubject {
+		f.bySubject++
 	}
 	g := f.groups.At(key)
 	g.Tool, g.Message, g.Alike = key.tool, key.message, key.alike
@@ -132,20 +132,20 @@ func subjectHash(subject string) uint64 {
 func (f *failureGroups) read(c *work.Call) failureText {
 	if c.Result == nil || c.MCP != nil || len(c.Result.Blocks) != 1 {
 		text := c.ErrorText()
-		said := readFailure(f.mask, text)
-		said.telling = said.telling && text != analyze.OrZero(c.MCP).Error // the proxy's code fits any fault
-		return said
+		failure := readFailure(f.mask, text)
+		failure.namesFault = failure.namesFault && text != analyze.OrZero(c.MCP).Error // the proxy's code fits any fault
+		return failure
 	}
 	hash := xxh3.Hash(c.Result.Blocks[0].Text.Raw)
-	said, known := f.texts[hash]
+	failure, known := f.texts[hash]
 	if !known {
 		if len(f.texts) == maxFailureGroups {
 			clear(f.texts)
 		}
-		said = readFailure(f.mask, c.ErrorText())
-		f.texts[hash] = said
+		failure = readFailure(f.mask, c.ErrorText())
+		f.texts[hash] = failure
 	}
-	return said
+	return failure
 }
 
 func (f *failureGroups) result() []Failure {

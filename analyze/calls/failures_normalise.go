@@ -1,7 +1,9 @@
 package calls
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -52,15 +54,7 @@ func normaliseWord(word string) string {
 	case isErrorCode(word):
 		return word
 	}
-	var out strings.Builder
-	for {
-		start := strings.IndexAny(word, "0123456789")
-		if start < 0 {
-			return out.String() + word
-		}
-		out.WriteString(word[:start] + "N")
-		word = strings.TrimLeft(word[start:], "0123456789.")
-	}
+	return number().ReplaceAllLiteralString(word, "N")
 }
 
 // isFileName goes by extension, since a.b is as often a member as a file.
@@ -84,20 +78,10 @@ func isErrorCode(word string) bool {
 	return letters != "" && len(word)-len(letters) <= 5 && strings.TrimFunc(letters, unicode.IsUpper) == ""
 }
 
+var (
+	number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[\d.]*`) })
+	escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;:?]*[@-~]?`) })
+)
+
 // withoutEscapes drops a terminal's colour and cursor sequences.
-func withoutEscapes(s string) string {
-	before, rest, found := strings.Cut(s, "\x1b[")
-	if !found {
-		return s
-	}
-	var out strings.Builder
-	for found {
-		out.WriteString(before)
-		rest = strings.TrimLeft(rest, "0123456789;:?")
-		if rest != "" && rest[0] >= '@' && rest[0] <= '~' {
-			rest = rest[1:]
-		}
-		before, rest, found = strings.Cut(rest, "\x1b[")
-	}
-	return out.String() + before
-}
+func withoutEscapes(s string) string { return escape().ReplaceAllLiteralString(s, "") }

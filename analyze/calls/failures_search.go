@@ -10,12 +10,12 @@ import (
 var searches = []string{"grep", "egrep", "fgrep", "zgrep", "pgrep", "rg", "ag", "ack", "test", "[", "[[", "diff", "cmp", "which", "type", "lsof"}
 
 // exitIsAnswer reports whether a command's status may be a search's answer and not a fault.
-func exitIsAnswer(said failureText, command string) bool {
-	if said.exit == 0 || said.telling && said.exit != 1 {
+func exitIsAnswer(failure failureText, command string) bool {
+	if failure.exit == 0 || failure.namesFault && failure.exit != 1 {
 		return false
 	}
 	commands := simpleCommands(command)
-	if said.telling && len(commands) > 1 { // the error is another program's
+	if failure.namesFault && len(commands) > 1 { // the error is another program's
 		return false
 	}
 	return slices.ContainsFunc(commands, isSearch)

@@ -12,54 +12,54 @@ import (
 const (
 	failureKeyRunes  = 160
 	failureLineRunes = 400 // of a line before it is normalised
-	// The telling lines are looked for in the last failureTail bytes of output,
+	// The lines that give the cause are looked for in the last failureTail bytes of output,
 	// and failureMargin more are masked, for a secret that starts earlier.
 	failureTail, failureMargin = 2048, 1024
 )
 
 // A failureText is what an error text says of its cause.
 type failureText struct {
-	// message is the telling part on one short line, masked, and with the values
+	// message is the part that gives the cause, on one short line, masked, and with the values
 	// that differ between runs replaced. It is never empty.
 	message string
-	// telling is set if the message names a fault, whatever command met it.
-	telling bool
-	aborted bool
-	exit    int // the command's status; 0 if it has none
+	// namesFault is set if the message names a fault, whatever command met it.
+	namesFault bool
+	aborted    bool
+	exit       int // the command's status; 0 if it has none
 }
 
 func readFailure(r *redact.Redactor, text string) failureText {
 	text = strings.TrimSpace(text)
 	cut := strings.LastIndexByte(text, '\n') + 1
 	last := text[cut:]
-	said := failureText{aborted: slices.Contains(abortMessages, strings.TrimSuffix(last, "."))}
+	failure := failureText{aborted: slices.Contains(abortMessages, strings.TrimSuffix(last, "."))}
 	var lines []string
 	switch {
 	case strings.HasPrefix(last, exitPrefix):
-		said.exit, _ = strconv.Atoi(last[len(exitPrefix):]) // 0 if it is no number
-		lines, said.telling = tellingLines(maskedTail(r, text[:cut]))
+		failure.exit, _ = strconv.Atoi(last[len(exitPrefix):]) // 0 if it is no number
+		lines, failure.namesFault = causeLines(maskedTail(r, text[:cut]))
 		if len(lines) == 0 {
-			said.message = r.Preview(last, failureKeyRunes) // the number is all that it says
-			return said
+			failure.message = r.Preview(last, failureKeyRunes) // the number is all that it says
+			return failure
 		}
 	case hasAnyPrefix(last, "Command timed out", "Command aborted", "Command terminated"):
 		// The output is not why it stopped. The ending is first, so that a cut keeps it.
-		lines, _ = tellingLines(maskedTail(r, text[:cut]))
+		lines, _ = causeLines(maskedTail(r, text[:cut]))
 		lines = slices.Insert(lines, 0, last)
 	case hasAnyPrefix(text, "Script failed", "Traceback "):
-		lines, said.telling = tellingLines(maskedTail(r, text))
+		lines, failure.namesFault = causeLines(maskedTail(r, text))
 	default:
 		lines = []string{openingLines(text)}
-		said.telling = !said.aborted && !isFailureNoise(strings.ToLower(lines[0]))
+		failure.namesFault = !failure.aborted && !isFailureNoise(strings.ToLower(lines[0]))
 	}
 	for i, line := range lines {
 		lines[i] = normaliseFailure(r.Preview(line, failureLineRunes))
 	}
-	said.message = cmp.Or(strings.Join(lines, " · "), "(no message)")
-	if runes := []rune(said.message); len(runes) > failureKeyRunes {
-		said.message = string(runes[:failureKeyRunes-1]) + "…"
+	failure.message = cmp.Or(strings.Join(lines, " · "), "(no message)")
+	if runes := []rune(failure.message); len(runes) > failureKeyRunes {
+		failure.message = string(runes[:failureKeyRunes-1]) + "…"
 	}
-	return said
+	return failure
 }
 
 const exitPrefix = "Command exited with code "
@@ -93,9 +93,9 @@ func maskedTail(r *redact.Redactor, text string) string {
 	return masked[lineStart(masked, failureTail):]
 }
 
-// tellingLines picks the last line that names an error and the one before it
+// causeLines picks the last line that names an error and the one before it
 // that does, or with none the last two that say anything.
-func tellingLines(output string) (lines []string, named bool) {
+func causeLines(output string) (lines []string, named bool) {
 	const most = 2
 	var errors, others []string
 	for output != "" && len(errors) < most {

@@ -145,9 +145,9 @@ func (n *MCPNames) ServersOf(tool string) []string {
 // Declares reports whether any declared tool may be the server's.
 func (n *MCPNames) Declares(server string) bool { return n.indexed().declares[ServerKey(server)] }
 
-// Likely names a tool's server. Where that is unknown, it takes the longest start that
+// LikelyServer names a tool's server. Where that is unknown, it takes the longest start that
 // the name shares with every such tool of the same first word.
-func (n *MCPNames) Likely(tool string) (server string) {
+func (n *MCPNames) LikelyServer(tool string) (server string) {
 	if known := n.Resolve(tool).Server; known != "" {
 		return known
 	}
@@ -161,9 +161,9 @@ func (n *MCPNames) Likely(tool string) (server string) {
 	return server
 }
 
-// Behind identifies the server's tool that a call went to, given what the call
+// ServerTool identifies the server's tool that a call went to, given what the call
 // recorded. It is false for a call to no such tool.
-func (n *MCPNames) Behind(tool string, said *record.MCPRequest) (MCPIdentity, bool) {
+func (n *MCPNames) ServerTool(tool string, said *record.MCPRequest) (MCPIdentity, bool) {
 	route := routeOf(tool, said)
 	if !route.reachesTool() && n.recorded[tool].Server == "" {
 		return MCPIdentity{}, false
@@ -171,7 +171,7 @@ func (n *MCPNames) Behind(tool string, said *record.MCPRequest) (MCPIdentity, bo
 	return n.resolveCall(route), true
 }
 
-// PassedOn reports whether a tool passed any call on to another.
-func (n *MCPNames) PassedOn(tool string) bool {
+// IsProxy reports whether a tool passed any call on to another.
+func (n *MCPNames) IsProxy(tool string) bool {
 	return slices.ContainsFunc(n.asked.Keys, func(ask mcpAsk) bool { return ask.proxied && ask.name == tool })
 }

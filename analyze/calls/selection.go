@@ -59,7 +59,7 @@ func (s *Selection) HasServer(server string) bool {
 // NameOf reports whether a call is selected, and names its tool. A proxied
 // call gets the name of the tool that it went to. The request may be nil.
 func (s *Selection) NameOf(tool string, request *record.MCPRequest) (name string, ok bool) {
-	id, ok := s.Names.Behind(tool, request)
+	id, ok := s.Names.ServerTool(tool, request)
 	if !ok {
 		return tool, s.matches(tool)
 	}

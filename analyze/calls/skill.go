@@ -10,25 +10,30 @@ import (
 	"piscope/internal/record"
 )
 
-// UsesSkill reports whether a block of e loads a skill: the user invoked it, or
-// a call names its file.
-func UsesSkill(e *work.Step, block int, skill record.SectionPart) bool {
-	b := &e.Blocks[block]
-	if b.Kind == record.CallBlock {
-		return namesFile(b.Text, e.Session.Cwd, skill.Path)
+// SkillUses counts the times that e loads a skill: the user invoked it, or a call names its file.
+func SkillUses(e *work.Step, skill record.SectionPart) (uses int) {
+	name := skill.Path[strings.LastIndexAny(skill.Path, `/\`)+1:]
+	for i := range e.Blocks {
+		// Few blocks get past the tests of Raw, which need no decoding.
+		text := &e.Blocks[i].Text
+		called := e.Blocks[i].Kind == record.CallBlock && name != "" && bytes.Contains(text.Raw, []byte(name))
+		invoked := e.Role == record.User && i == 0 && bytes.Contains(text.Raw, []byte("skill name="))
+		if called && namesFile(text.String(), e.Session.Cwd, skill.Path) || invoked && strings.HasPrefix(text.String(), `<skill name="`+skill.Name+`"`) {
+			uses++
+		}
 	}
-	return e.Role == record.User && block == 0 && bytes.Contains(b.Text.Raw, []byte("skill name=")) &&
-		strings.HasPrefix(b.Text.String(), `<skill name="`+skill.Name+`"`)
+	for _, call := range analyze.OrZero(e.Nested).Calls {
+		if name != "" && strings.Contains(call.Subject, name) && namesFile(call.Subject, e.Session.Cwd, skill.Path) {
+			uses++
+		}
+	}
+	return uses
 }
 
 // namesFile reports whether a path or command holds file as a whole word: in
 // full, relative to the workspace, or from the home directory.
-func namesFile(subject record.Text, workspace, file string) bool {
-	// Few calls get past this test, which needs no decoding.
-	if base := file[strings.LastIndexAny(file, `/\`)+1:]; base == "" || !bytes.Contains(subject.Raw, []byte(base)) {
-		return false
-	}
-	text, file, workspace := strings.ReplaceAll(subject.String(), `\`, "/"), record.SlashPath(file), record.SlashPath(workspace)
+func namesFile(subject, workspace, file string) bool {
+	text, file, workspace := strings.ReplaceAll(subject, `\`, "/"), record.SlashPath(file), record.SlashPath(workspace)
 	home := "$HOME"
 	if record.IsWindowsPath(file) {
 		text, file, workspace, home = record.FoldCase(text), record.FoldCase(file), record.FoldCase(workspace), "$home"

@@ -1,9 +1,9 @@
 package calls
 
 import (
-	"strconv"
 	"testing"
 
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -19,10 +19,17 @@ func TestNamesFile(t *testing.T) {
 		"other/my db/SKILL.md":             false,
 		"/home/dev/app/my db/SKILL.md.bak": false,
 	} {
-		quoted := strconv.Quote(subject)
-		text := record.Text{Raw: []byte(quoted[1 : len(quoted)-1])}
-		if got := namesFile(text, "/home/dev/app", "/home/dev/app/my db/SKILL.md"); got != want {
+		if got := namesFile(subject, "/home/dev/app", "/home/dev/app/my db/SKILL.md"); got != want {
 			t.Errorf("namesFile(%q) = %v", subject, got)
 		}
+	}
+}
+
+func TestAScriptCanUseASkill(t *testing.T) {
+	e := &work.Step{Entry: &record.Entry{Session: &record.Session{Cwd: "/app"}, Role: record.ToolResult, Nested: &record.NestedCalls{
+		Calls: []record.NestedCall{{Subject: "db/SKILL.md"}, {Subject: "old-db/SKILL.md"}, {Subject: "cat /app/db/SKILL.md"}},
+	}}}
+	if got := SkillUses(e, record.SectionPart{Name: "db", Path: "/app/db/SKILL.md"}); got != 2 {
+		t.Errorf("%d uses, want 2", got)
 	}
 }

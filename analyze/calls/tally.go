@@ -53,14 +53,14 @@ func (t *Tallies) CompleteMCP(r *MCPResult) (known bool) {
 	return t.mcp.addTo(&r.Stats)
 }
 
-// UntoldTools stands in for a ToolsResult when no file can tell its calls.
-type UntoldTools struct {
+// UnknownTools stands in for a ToolsResult when no file can tell its calls.
+type UnknownTools struct {
 	// ToolsResult is always nil: it gives the JSON its keys, as unknown.
 	*ToolsResult
 }
 
-// UntoldMCP stands in for an MCPResult in the same way.
-type UntoldMCP struct {
+// UnknownMCP stands in for an MCPResult in the same way.
+type UnknownMCP struct {
 	// MCPResult is always nil.
 	*MCPResult
 }

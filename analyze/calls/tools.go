@@ -54,6 +54,7 @@ type Tools struct {
 	// Only narrows the calls. It may be nil.
 	Only *Selection
 
+	all        callTally
 	tools      analyze.Table[string, toolTally]
 	incomplete int64
 	failures   *failureGroups // nil unless asked for
@@ -61,7 +62,6 @@ type Tools struct {
 
 type toolTally struct {
 	callTally
-	name                     string
 	results, tokens, largest int64
 }
 
@@ -88,7 +88,7 @@ func (t *Tools) Call(c *work.Call) {
 	}
 	name = cmp.Or(name, "unknown")
 	tool := t.tools.At(name)
-	tool.name = name
+	t.all.add(c.Outcome)
 	tool.add(c.Outcome)
 	if e := c.Result; e != nil {
 		size := int64(tokenize.FromUnits(analyze.BlocksUnits(e.Blocks)))
@@ -103,22 +103,15 @@ func (t *Tools) Call(c *work.Call) {
 // rows and limit failures. For both, 0 means all.
 func (t *Tools) Result(recent, limit int) ToolsResult {
 	res := ToolsResult{Recent: analyze.Known(recent), IncompleteNested: t.incomplete}
-	var all callTally
-	for _, tool := range t.tools.All {
-		row := tool.row(recent)
-		res.Rows = append(res.Rows, row)
-		all.stats.Calls += row.Calls
-		all.stats.Errors += row.Errors
-		all.stats.Unfinished += row.Unfinished
-		all.stats.Nested += row.Nested
-		all.samples = append(all.samples, tool.samples...)
+	for name, tool := range t.tools.All {
+		res.Rows = append(res.Rows, tool.row(name, recent))
 		if tool.results > 0 {
 			res.ResultTokens = new(analyze.OrZero(res.ResultTokens) + tool.tokens)
 		}
 	}
-	res.Untimed = all.stats.Calls - int64(len(all.samples))
+	res.Untimed = t.all.stats.Calls - int64(len(t.all.samples))
 	slices.SortFunc(res.Rows, func(a, b ToolRow) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Name, b.Name)) })
-	res.Total, res.RowCount, res.Rows = all.result(recent), len(res.Rows), analyze.First(res.Rows, limit)
+	res.Total, res.RowCount, res.Rows = t.all.result(recent), len(res.Rows), analyze.First(res.Rows, limit)
 	if t.failures != nil {
 		groups := t.failures.result()
 		res.Failures, res.FailureCount, res.UngroupedFailures = analyze.First(groups, limit), new(len(groups)), t.failures.ungrouped
@@ -126,8 +119,8 @@ func (t *Tools) Result(recent, limit int) ToolsResult {
 	return res
 }
 
-func (t *toolTally) row(recent int) ToolRow {
-	row := ToolRow{Name: t.name, Stats: t.result(recent), Results: t.results}
+func (t *toolTally) row(name string, recent int) ToolRow {
+	row := ToolRow{Name: name, Stats: t.result(recent), Results: t.results}
 	if t.results > 0 {
 		row.ResultTokens, row.MeanResultTokens, row.MaxResultTokens = new(t.tokens), new((t.tokens+t.results/2)/t.results), new(t.largest)
 	}

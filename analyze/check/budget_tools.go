@@ -54,7 +54,7 @@ func (l *callLog) count(pattern string) (sum callCount) {
 // name of its tool, even through the proxy tool, and mcp__SERVER.
 func (l *callLog) spellings(t callTarget) []string {
 	names := []string{t.tool}
-	if id, _ := l.names.Behind(t.tool, &t.mcp); id.Server != "" {
+	if id, _ := l.names.ServerTool(t.tool, &t.mcp); id.Server != "" {
 		server := record.MCPPrefix + id.Server
 		names = append(names, server, server+"__"+id.Tool)
 	}
@@ -64,7 +64,7 @@ func (l *callLog) spellings(t callTarget) []string {
 // serverless says that a call through the proxy tool may be one that pattern names.
 func (l *callLog) serverless(pattern string) string {
 	unknown := func(t callTarget) bool {
-		id, _ := l.names.Behind(t.tool, &t.mcp)
+		id, _ := l.names.ServerTool(t.tool, &t.mcp)
 		return t.mcp.Proxied() && id.Server == ""
 	}
 	return when(record.IsMCP(pattern) && slices.ContainsFunc(l.targets.Keys, unknown), "a call through the mcp tool or a script does not name its server")

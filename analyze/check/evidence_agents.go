@@ -59,7 +59,7 @@ func (l *agentLog) add(e *work.Step) {
 // settle notes a sub-agent whose call has no result of its own to report it.
 func (l *agentLog) settle(c *work.Call) {
 	resultless := c.Result == nil && c.Status != record.CallError
-	if resultless && record.LaunchesAgents(c.Tool) {
+	if resultless && c.Action == record.Delegate {
 		l.note("", c.Position(), -1, agentSeen{spend: c.Status == record.CallOK && c.Session.TotalsOnly})
 	}
 }

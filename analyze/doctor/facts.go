@@ -17,8 +17,8 @@ type Facts struct {
 	Statuses   analyze.Statuses // of loop traces
 	Unanswered record.Position  // the latest call that has no result
 	Loops      []Loop
-	// Compared counts the requests among which a loop could be told, and Opaque the others that made calls.
-	Compared, Opaque int64
+	// Compared counts the requests among which a loop could be told, and Textless the others that made calls.
+	Compared, Textless int64
 
 	Total    analyze.Total
 	Tools    calls.ToolsResult
@@ -158,7 +158,7 @@ func (d *Examiner) End(session *record.Session) {
 	}
 	*s = sessionState{}
 	d.loops.close(session)
-	d.facts.Loops, d.facts.Compared, d.facts.Opaque = d.loops.found, d.loops.compared, d.loops.opaque
+	d.facts.Loops, d.facts.Compared, d.facts.Textless = d.loops.found, d.loops.compared, d.loops.textless
 }
 
 // Facts is what has been gathered.

@@ -37,13 +37,13 @@ type round struct {
 	answered int
 	// outcome sums a hash of each call with its result, so their order does not matter.
 	outcome uint64
-	// opaque is set when the file does not hold all that a call asked or returned.
-	opaque bool
-	spend  analyze.Spend
+	// textless is set when the file does not hold all that a call asked or returned.
+	textless bool
+	spend    analyze.Spend
 }
 
 func (r *round) repeats(earlier *round) bool {
-	whole := func(r *round) bool { return !r.opaque && r.answered == len(r.calls) }
+	whole := func(r *round) bool { return !r.textless && r.answered == len(r.calls) }
 	return r.outcome == earlier.outcome && whole(r) && whole(earlier)
 }
 
@@ -53,8 +53,8 @@ var loopSeed = maphash.MakeSeed()
 type loopFinder struct {
 	rounds []round
 	found  []Loop
-	// compared and opaque count the rounds in scope that could be told from others, and the rest.
-	compared, opaque int64
+	// compared and textless count the rounds in scope that could be told from others, and the rest.
+	compared, textless int64
 }
 
 func (f *loopFinder) add(e *work.Step) {
@@ -63,7 +63,7 @@ func (f *loopFinder) add(e *work.Step) {
 	}
 	switch {
 	case len(e.Calls) > 0 && !e.Failed():
-		f.rounds = append(f.rounds, round{calls: e.Calls, opaque: slices.ContainsFunc(e.Blocks, hollowCall)})
+		f.rounds = append(f.rounds, round{calls: e.Calls, textless: slices.ContainsFunc(e.Blocks, hollowCall)})
 	case e.Call != nil && len(f.rounds) > 0 && f.rounds[len(f.rounds)-1].calls[0].Batch == e.Call.Batch:
 		f.rounds[len(f.rounds)-1].answer(e)
 	default:
@@ -85,7 +85,7 @@ func (r *round) answer(result *work.Step) {
 	for i := range result.Blocks {
 		b := &result.Blocks[i]
 		hash = chain(hash, b.Text.Raw)
-		r.opaque = r.opaque || b.Hollow()
+		r.textless = r.textless || b.Hollow()
 	}
 	if result.CallFailed() {
 		hash = chain(hash, nil)
@@ -97,8 +97,8 @@ func (r *round) answer(result *work.Step) {
 // close finds the loops among the rounds so far, and forgets those.
 func (f *loopFinder) close(session *record.Session) {
 	for i := range f.rounds {
-		if r := &f.rounds[i]; r.calls[0].Counted && r.opaque {
-			f.opaque++
+		if r := &f.rounds[i]; r.calls[0].Counted && r.textless {
+			f.textless++
 		} else if r.calls[0].Counted {
 			f.compared++
 		}
@@ -154,7 +154,7 @@ func (d diagnosis) loops() []Finding {
 	case len(d.Loops) > 0:
 	case len(d.Contexts) == 0:
 		return []Finding{finding("loop", analyze.Unknown, "There are no calls to compare.").advise("Choose a session.")}
-	case d.Compared == 0 && (d.Opaque > 0 || len(d.Exports) > 0):
+	case d.Compared == 0 && (d.Textless > 0 || len(d.Exports) > 0):
 		return []Finding{finding("loop", analyze.Unknown, "The calls' arguments or results are not here as text, so a loop cannot be told.").
 			advise("If this is an export, check the session file.")}
 	default:

@@ -119,7 +119,7 @@ func (h *History) unusedServers() []string {
 				continue
 			}
 			seen[tool.name] = true
-			if server := h.Names.Likely(tool.name); server != "" && !h.Names.Called(server) {
+			if server := h.Names.LikelyServer(tool.name); server != "" && !h.Names.Called(server) {
 				unused[server] = true
 			}
 		}

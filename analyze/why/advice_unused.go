@@ -67,7 +67,7 @@ func (c *counsel) unusedServers() {
 	var servers analyze.Table[string, idle]
 	for o, e := range c.standing.All {
 		if o.Kind == analyze.MCPSchema {
-			server := c.history.Names.Likely(o.Name)
+			server := c.history.Names.LikelyServer(o.Name)
 			if c.history.Names.IsWrapper(o.Name) && c.history.Names.Called(server) { // it stands for all of the server's tools
 				continue
 			}

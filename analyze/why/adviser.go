@@ -1,8 +1,6 @@
 package why
 
 import (
-	"strings"
-
 	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
@@ -87,30 +85,18 @@ func (a *adviser) noteUses(e *work.Step) {
 	for _, section := range analyze.OrZero(e.Prompt).Sections {
 		if section.Name == record.SkillsSection {
 			a.skills = section.Parts
-			for _, skill := range a.skills {
-				if skill.Path == "" { // as in a metadata export, where its use cannot be seen
-					a.used[analyze.Origin{Kind: analyze.Skill, Name: skill.Name}] = true
-				}
-			}
 		}
 	}
-	for i := range e.Blocks {
-		if b := &e.Blocks[i]; b.Kind == record.CallBlock {
-			a.used[analyze.Origin{Kind: analyze.ToolSchema, Name: b.Tool}] = true
+	for _, skill := range a.skills {
+		if skill.Path == "" || calls.SkillUses(e, skill) > 0 { // a metadata export has no path, so a use cannot be seen
+			a.used[analyze.Origin{Kind: analyze.Skill, Name: skill.Name}] = true
 		}
-		for _, skill := range a.skills {
-			if calls.UsesSkill(e, i, skill) {
-				a.used[analyze.Origin{Kind: analyze.Skill, Name: skill.Name}] = true
-			}
-		}
+	}
+	for i := range e.Calls {
+		a.used[analyze.Origin{Kind: analyze.ToolSchema, Name: e.Calls[i].Tool}] = true
 	}
 	for _, call := range analyze.OrZero(e.Nested).Calls {
 		a.used[analyze.Origin{Kind: analyze.ToolSchema, Name: call.Tool}] = true
-		for _, skill := range a.skills {
-			if skill.Path != "" && strings.Contains(strings.ReplaceAll(call.Subject, `\`, "/"), record.SlashPath(analyze.RelativeTo(e.Session.Cwd, skill.Path))) {
-				a.used[analyze.Origin{Kind: analyze.Skill, Name: skill.Name}] = true
-			}
-		}
 	}
 }
 

@@ -103,7 +103,7 @@ func (s *selected) result(total analyze.Total) *Selected {
 	var all toolBurden
 	for name, cost := range s.costs.All {
 		row := ToolCost{Name: name, Declaring: cost.declaring.result(), Calling: cost.calling.result(), Stats: stats[name]}
-		row.PassedOn = s.selection.Names.PassedOn(name)
+		row.PassedOn = s.selection.Names.IsProxy(name)
 		if schema, declared := s.schemas[name]; declared {
 			row.SchemaTokens, r.Total.SchemaTokens = &schema.tokens, new(analyze.OrZero(r.Total.SchemaTokens)+schema.tokens)
 		}

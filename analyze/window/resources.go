@@ -134,11 +134,9 @@ func (r *Resources) addUses(e *work.Step) {
 		if b := &e.Blocks[i]; b.Kind == record.CallBlock {
 			r.calls[b.Tool]++
 		}
-		for name, skill := range r.offered {
-			if calls.UsesSkill(e, i, skill) {
-				r.skillUses[name]++
-			}
-		}
+	}
+	for name, skill := range r.offered {
+		r.skillUses[name] += int64(calls.SkillUses(e, skill))
 	}
 }
 

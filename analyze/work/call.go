@@ -2,6 +2,7 @@ package work
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"piscope/analyze"
@@ -87,12 +88,7 @@ func (c *Call) ErrorText() string {
 	if c.Result == nil {
 		return analyze.OrZero(c.Listed).Error
 	}
-	var parts []string
-	for _, b := range c.Result.Blocks {
-		if b.Kind == record.TextBlock {
-			parts = append(parts, b.Text.String())
-		}
-	}
+	parts := slices.DeleteFunc(record.Texts(c.Result.Blocks), func(text string) bool { return text == "" })
 	return cmp.Or(strings.Join(parts, "\n"), analyze.OrZero(c.MCP).Error)
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -80,10 +79,6 @@ func inputOf(action record.Action, json string) record.Input {
 		case action == record.Write && isText && name == "content":
 			in.Content = v.Str
 		case action == record.Edit && readEdit(&in, &change, name, v):
-		case action == record.Read && name == "offset":
-			in.FirstLine = boundSize(v.Float())
-		case action == record.Read && name == "limit":
-			in.Lines = boundSize(v.Float())
 		case action == record.OtherAction && name == "server":
 			in.Server = v.Str
 		default:
@@ -94,7 +89,7 @@ func inputOf(action record.Action, json string) record.Input {
 	in.Whole = in.Whole && (in.Command != "" || in.Content != "" || len(in.Changes) > 0)
 	path := in.Path
 	if action == record.Read {
-		path = cutSelector(&in)
+		path = selector().ReplaceAllString(path, "")
 	}
 	in.Paths = files(slices.Insert(in.Paths, 0, path))
 	return in
@@ -113,20 +108,5 @@ func files(paths []string) (kept []string) {
 
 // selector matches what oh-my-pi's read takes after a path, as in a.go:raw:10-20.
 var selector = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?::(?:raw|img|conflicts|-\d+|(\d+)(?:([-+])(\d*))?(,[-+,\d]+)?))+$`)
+	return regexp.MustCompile(`(?::(?:raw|img|conflicts|-\d+|\d[-+,\d]*))+$`)
 })
-
-// cutSelector returns the file of a read, and takes its range from the path if that has a single one.
-func cutSelector(in *record.Input) string {
-	m := selector().FindStringSubmatch(in.Path)
-	if m == nil {
-		return in.Path
-	}
-	if first, err := strconv.Atoi(m[1]); err == nil && m[4] == "" {
-		in.FirstLine = first
-		if in.Lines, err = strconv.Atoi(m[3]); err == nil && m[2] == "-" {
-			in.Lines = max(in.Lines-first+1, 0)
-		}
-	}
-	return strings.TrimSuffix(in.Path, m[0])
-}

@@ -33,9 +33,9 @@ func TestCallsHaveActionsAndInputs(t *testing.T) {
 		action     record.Action
 		want       input
 	}{
-		{"read", `{"path":"@a.go","offset":5,"limit":20}`, record.Read, input{Paths: paths{"a.go"}, FirstLine: 5, Lines: 20}},
-		{"read", `{"path":"a.go:raw:5-24"}`, record.Read, input{Paths: paths{"a.go"}, FirstLine: 5, Lines: 20}},
-		{"read", `{"path":"C:\\a.go:5+20"}`, record.Read, input{Paths: paths{`C:\a.go`}, FirstLine: 5, Lines: 20}},
+		{"read", `{"path":"@a.go","offset":5,"limit":20}`, record.Read, input{Paths: paths{"a.go"}}},
+		{"read", `{"path":"a.go:raw:5-24"}`, record.Read, input{Paths: paths{"a.go"}}},
+		{"read", `{"path":"C:\\a.go:5+20"}`, record.Read, input{Paths: paths{`C:\a.go`}}},
 		{"read", `{"path":".env:1-2,8-9"}`, record.Read, input{Paths: paths{".env"}}},
 		{"read", `{"path":"https://example.com/a"}`, record.Read, input{}},
 		{"grep", `{"pattern":"KEY","path":".env"}`, record.Search, input{Paths: paths{".env"}}},

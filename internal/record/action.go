@@ -51,13 +51,11 @@ func (a Arguments) Clone() Arguments {
 type Input struct {
 	// Paths are the files or folders that it names, each once, and a patch's among them.
 	// They may be relative to the workspace. A URL is none.
-	Paths []string
-	// FirstLine and Lines are the range of a read, counted from 1.
-	FirstLine, Lines int
-	Command          string   // of a shell call
-	Content          string   // of a write
-	Changes          []Change // of an edit
-	Server           string   // whose MCP resource it reads
+	Paths   []string
+	Command string   // of a shell call
+	Content string   // of a write
+	Changes []Change // of an edit
+	Server  string   // whose MCP resource it reads
 
 	// Path is the path argument as it was written, and Others the rest in order, to be shown.
 	Path   string
