@@ -42,7 +42,7 @@ var mayImport = map[string]string{
 	"analyze/window":   shared + "analyze/calls analyze/branch",
 	"analyze/timeline": shared + "analyze/branch",
 	"analyze/search":   shared + "analyze/branch",
-	"analyze/status":   shared + "analyze/spend analyze/carry analyze/cache",
+	"analyze/status":   shared + "analyze/spend analyze/carry analyze/cache analyze/branch",
 	"analyze/turns":    shared + "analyze/branch",
 	"analyze/carry":    shared + "analyze/branch",
 	"analyze/cache":    shared + "analyze/branch",

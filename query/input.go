@@ -147,14 +147,16 @@ func (in *Input) Notes() []string {
 	return notes
 }
 
-// rescan makes a further pass. Its warnings would only repeat another pass's,
-// but for those of a file that has become unreadable.
+// rescan makes a further pass, whose warnings would only repeat another's.
 func (in *Input) rescan(ctx context.Context, consumers ...work.Consumer) error {
-	kept := len(in.problems)
-	err := in.scan(ctx, consumers...)
-	unreadable := slices.DeleteFunc(in.problems[kept:], func(p record.Problem) bool { return p.Code != record.Unreadable })
-	in.problems = in.problems[:kept+len(unreadable)]
-	return err
+	defer in.dropWarnings(len(in.problems))
+	return in.scan(ctx, consumers...)
+}
+
+// dropWarnings forgets those after the first kept, but for some files and any that is unreadable.
+func (in *Input) dropWarnings(kept int, files ...string) {
+	left := slices.DeleteFunc(in.problems[kept:], func(p record.Problem) bool { return p.Code != record.Unreadable && !slices.Contains(files, p.File) })
+	in.problems = in.problems[:kept+len(left)]
 }
 
 // models looks up windows and prices. window is the user's, or 0.

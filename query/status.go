@@ -3,48 +3,28 @@ package query
 import (
 	"context"
 
-	"piscope/analyze"
-	"piscope/analyze/carry"
 	"piscope/analyze/status"
-	"piscope/analyze/window"
 	"piscope/analyze/work"
-	"piscope/tokenize"
 )
 
-// Status sums up one session and its sub-agents.
-func Status(ctx context.Context, in *Input) (result status.Result, err error) {
-	active, err := in.branchAt(ctx, "")
-	if err != nil {
-		return result, err
+// Status sums up one session and its sub-agents. It reads all that descends from the
+// session, since only its results tell a sub-agent from a fork or a handoff.
+func Status(ctx context.Context, in *Input) (r status.Result, err error) {
+	root, named, kept := in.Sessions[0], in.Sessions, len(in.problems)
+	defer func() { in.Sessions = named }()
+	if in.Sessions, err = in.Store.WithOffspring(ctx, root); err != nil {
+		return r, err
 	}
-	s := in.Sessions[0]
-	pieces := window.NewContext(active, window.ContextOptions{Counter: tokenize.Chars(), Redactor: in.Redactor})
-	misses, prompt, sizes := in.newCache(), new(status.LastPrompt), status.Sizes{}
-	if err := in.rescan(ctx, pieces, misses, prompt, carry.NewAttribution(in.Redactor, sizes.Add)); err != nil {
-		return result, err
+	watcher, sessions, totals := status.NewWatcher(root, in.models(0), in.Redactor), in.newSessions(), new(work.Totals)
+	if err := in.scan(ctx, watcher, sessions, totals); err != nil {
+		return r, err
 	}
-	result = status.Result{File: s.File, Largest: sizes.Largest(pieces.Result(window.ContextLimits{}).Largest)}
-	result.NoteMisses(misses.Result(analyze.Total{}, 0), prompt.Line)
-	err = in.spendWithSubAgents(ctx, &result)
-	return result, err
-}
-
-// spendWithSubAgents reads what descends from the input's session, since only
-// its results tell a sub-agent from a fork or a handoff.
-func (in *Input) spendWithSubAgents(ctx context.Context, r *status.Result) (err error) {
-	root, selection := in.Sessions[0], *in.Selection
-	family := *in
-	family.Selection = &selection
-	if family.Sessions, err = in.Store.WithOffspring(ctx, root); err != nil {
-		return err
+	in.dropWarnings(kept, root.File)
+	r, read := watcher.Result, len(in.Sessions)
+	if in.Sessions, r.SubAgents = status.SubAgents(sessions.Agents(), root); len(in.Sessions) < read {
+		totals = new(work.Totals) // without the forks, which may hold the first copy of an entry
+		err = in.rescan(ctx, totals)
 	}
-	sessions := family.newSessions()
-	if err := family.rescan(ctx, sessions); err != nil {
-		return err
-	}
-	family.Sessions, r.SubAgents = status.SubAgents(sessions.Agents(), root)
-	var totals work.Totals
-	err = family.rescan(ctx, &totals)
 	r.Total = totals.Result()
-	return err
+	return r, err
 }

@@ -1,7 +1,11 @@
 package carry
 
 import (
+	"cmp"
+	"math"
+
 	"piscope/analyze"
+	"piscope/analyze/branch"
 	"piscope/internal/record"
 )
 
@@ -55,4 +59,36 @@ func (a *Attribution) Size(index int32) (tokens float64) {
 		}
 	}
 	return tokens
+}
+
+// Largest is the largest piece of a message in a context, as a request to model would
+// send it, or nil. One that no request has carried yet has its estimate.
+func (a *Attribution) Largest(s *record.Session, context *branch.Path, model string) *analyze.Item {
+	if a.untraced || context == nil {
+		return nil
+	}
+	var largest *piece
+	var most float64
+	for _, entry := range context.Entries() {
+		content := context.Content(entry)
+		if content == record.NoEntry {
+			continue
+		}
+		span := a.path.spans.At(content)
+		for i := range span.count {
+			p := a.path.pieces.At(span.first + i)
+			tokens := cmp.Or(math.Round(float64(p.measured)), math.Ceil(float64(p.estimate)))
+			if tokens > most && p.estimate > 0 && a.sources[p.source].audience.Includes(model) {
+				largest, most = p, tokens
+			}
+		}
+	}
+	if largest == nil {
+		return nil
+	}
+	from := &a.sources[largest.source]
+	return &analyze.Item{
+		Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, s.Cwd, from.subject), Tokens: int64(most),
+		Position: record.Position{File: s.File, Line: int(largest.line)},
+	}
 }

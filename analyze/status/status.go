@@ -2,15 +2,16 @@
 package status
 
 import (
-	"math"
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/branch"
 	"piscope/analyze/cache"
 	"piscope/analyze/carry"
 	"piscope/analyze/spend"
 	"piscope/analyze/work"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 // Result is where a session stands. Its spend is the session's and its sub-agents'.
@@ -47,47 +48,46 @@ func SubAgents(all []*spend.Agent, root *record.Session) (files []*record.Sessio
 	return files, count
 }
 
-// LastPrompt finds the line of a session's last prompt.
-type LastPrompt struct{ Line int }
+// A Watcher fills in what a Result says of one session, and ignores the others of its pass.
+type Watcher struct {
+	Result Result
+
+	root   *record.Session
+	misses *cache.Tracker
+	pieces *carry.Attribution
+	// As of the latest entry:
+	context *branch.Path
+	model   string
+	prompt  int // the line of the last one
+}
+
+// NewWatcher returns the Watcher of root.
+func NewWatcher(root *record.Session, models analyze.Models, r *redact.Redactor) *Watcher {
+	return &Watcher{Result: Result{File: root.File}, root: root, misses: cache.NewTracker(models), pieces: carry.NewAttribution(r)}
+}
+
+// Needs is what its parts need.
+func (w *Watcher) Needs() work.Parts { return work.Needs(w.misses, w.pieces) }
 
 // Add follows one entry.
-func (p *LastPrompt) Add(e *work.Step) { p.Line = e.Turn.Line }
+func (w *Watcher) Add(e *work.Step) {
+	if e.Session != w.root || e.Repeat {
+		return
+	}
+	w.misses.Add(e)
+	w.pieces.Add(e)
+	w.context, w.model, w.prompt = e.Context, e.Setting.Model, e.Turn.Line
+}
 
-// End does nothing.
-func (*LastPrompt) End(*record.Session) {}
-
-// NoteMisses keeps the losses among a session's misses that follow a line.
-func (r *Result) NoteMisses(misses cache.Result, after int) {
-	misses.Misses = slices.DeleteFunc(slices.Clone(misses.Misses), func(m cache.Miss) bool { return m.Line < after || m.LostTokens == 0 })
+// End keeps the largest piece, and the losses among the misses since the last prompt.
+func (w *Watcher) End(s *record.Session) {
+	if s != w.root {
+		return
+	}
+	r, misses := &w.Result, w.misses.Result(analyze.Total{}, 0)
+	r.Largest = w.pieces.Largest(s, w.context, w.model)
+	misses.Misses = slices.DeleteFunc(misses.Misses, func(m cache.Miss) bool { return m.Line < w.prompt || m.LostTokens == 0 })
 	if r.MissCount = len(misses.Misses); r.MissCount > 0 {
 		r.Miss = &misses.Misses[misses.DearestMisses()[0]]
 	}
-}
-
-// Sizes holds the measured size of each piece that a request carried.
-type Sizes map[piece]int64
-
-type piece struct {
-	analyze.Origin
-	line int
-}
-
-// Add notes one piece.
-func (s Sizes) Add(c *carry.Carried) {
-	if key := (piece{analyze.Origin{Kind: c.Kind, Name: c.Name}, c.Line}); !c.Direct {
-		s[key] = max(s[key], int64(math.Round(c.Tokens)))
-	}
-}
-
-// Largest picks among items that are in the context. One that no request has carried yet keeps its estimate.
-func (s Sizes) Largest(items []analyze.Item) (largest *analyze.Item) {
-	for _, item := range items {
-		if measured := s[piece{analyze.Origin{Kind: item.Kind, Name: item.Name}, item.Line}]; measured > 0 {
-			item.Tokens = measured
-		}
-		if largest == nil || item.Tokens > largest.Tokens {
-			largest = &item
-		}
-	}
-	return largest
 }

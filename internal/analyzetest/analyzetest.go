@@ -99,6 +99,9 @@ func open(t testing.TB, paths ...string) Input {
 	return Input{t: t, sessions: scan.Order(sessions)}
 }
 
+// First is the session that is read first.
+func (in Input) First() *record.Session { return in.sessions[0] }
+
 // Scan makes one pass, and returns the spend that it met.
 func (in Input) Scan(consumers ...work.Consumer) analyze.Total {
 	in.t.Helper()
