@@ -20,12 +20,10 @@ func Tools(ctx context.Context, in *Input, o ToolsOptions) (r calls.ToolsResult,
 	if err := in.selectTools(ctx, o.Only); err != nil {
 		return r, false, err
 	}
-	tools, tallies := calls.NewTools(in.Redactor, o.Errors), new(calls.Tallies)
+	tools := calls.NewTools(in.Redactor, o.Errors)
 	tools.Only = in.Only
-	err = in.scan(ctx, tools, tallies)
-	r = tools.Result(o.Recent, o.Limit)
-	known = in.Only != nil || tallies.CompleteTools(&r)
-	return r, known, err
+	err = in.scan(ctx, tools)
+	return tools.Result(o.Recent, o.Limit), tools.Known(), err
 }
 
 // MCP counts the calls to each server, and with list lists them. known is as for Tools.
@@ -37,10 +35,8 @@ func MCP(ctx context.Context, in *Input, only record.Selector, list bool, limit 
 	if err != nil {
 		return r, false, err
 	}
-	mcp, tallies := calls.NewMCP(list), new(calls.Tallies)
+	mcp := calls.NewMCP(list)
 	mcp.Redactor, mcp.Only = in.Redactor, in.Only
-	err = in.scan(ctx, mcp, tallies)
-	r = mcp.Result(limit)
-	known = in.Only != nil || tallies.CompleteMCP(&r)
-	return r, known, err
+	err = in.scan(ctx, mcp)
+	return mcp.Result(limit), mcp.Known(), err
 }

@@ -12,15 +12,12 @@ import (
 // Doctor runs every analysis in one pass, then looks up what no session records.
 func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasing) (doctor.Result, error) {
 	examiner, tools, mcp, cache := &doctor.Examiner{Models: in.models(c.Window)}, calls.NewTools(in.Redactor, false), calls.NewMCP(false), in.newCache()
-	var tallies calls.Tallies
-	total, err := in.total(ctx, examiner, mcp, cache, &tallies, tools)
+	total, err := in.total(ctx, examiner, mcp, cache, tools)
 	if err != nil {
 		return doctor.Result{}, err
 	}
 	facts := examiner.Facts()
 	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result(0), cache.Result(total, 0)
-	tallies.CompleteTools(&facts.Tools)
-	tallies.CompleteMCP(&facts.MCP)
 	if err := c.readConfiguration(in, facts.Contexts); err != nil {
 		return doctor.Result{}, err
 	}

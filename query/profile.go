@@ -18,19 +18,16 @@ import (
 // user's configuration, but for the prices of cache misses.
 func (in *Input) profile(ctx context.Context, withContexts bool, window int64) (check.ProfileFacts, error) {
 	f := check.ProfileFacts{Peaks: check.Peaks{Models: in.models(window)}, Evidence: new(check.Evidence)}
-	var tallies calls.Tallies
 	stats, sessions, cache := spend.NewStats(), in.newSessions(), in.newCache()
 	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
-	total, err := in.total(ctx, stats, sessions, cache, tools, mcp, &tallies, &f.Peaks, f.Evidence)
+	total, err := in.total(ctx, stats, sessions, cache, tools, mcp, &f.Peaks, f.Evidence)
 	if err != nil {
 		return f, err
 	}
 	f.Stats, f.Cache = stats.Result(sessions.Result(total, spend.ByActivity, 1)), cache.Result(total, 1)
 	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result(0)
 	f.Agents = sessions.Agents()
-	tallies.CompleteTools(&f.Tools)
-	tallies.CompleteMCP(&f.MCP)
 	f.Wording.Only = in.Only
 	f.Selected, err = in.selectedFacts(ctx)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 // MCP accumulates an MCPResult.
 type MCP struct {
+	summaryCount
 	// Names is complete once the scan is over.
 	Names MCPNames
 	// Redactor masks a name before it is cut. It may be nil.
@@ -118,8 +119,11 @@ func (m *MCP) noteSent(e *work.Step) {
 	}
 }
 
-// End forgets what holds for one session only.
-func (m *MCP) End(*record.Session) {
+// End takes the count of a file that lists no calls, and forgets what holds for one session only.
+func (m *MCP) End(s *record.Session) {
+	if m.Only == nil {
+		m.add(s, func(x *record.Summary) *record.CallCount { return x.MCPCalls })
+	}
 	clear(m.loaded)
 	clear(m.batches)
 }

@@ -100,7 +100,8 @@ func (m *MCP) boundedOrNil(name *string) *string {
 // Result sums up the calls. A limit above 0 caps the lists of tools and of calls, but no total.
 func (m *MCP) Result(limit int) MCPResult {
 	g := m.group()
-	r := MCPResult{Stats: g.total.result(0), Concurrency: g.total.concurrency(m.windows), IncompleteLists: m.incomplete}
+	r := MCPResult{Stats: g.total.result(0), Concurrency: g.total.concurrency(m.windows), IncompleteLists: m.incomplete, Tallied: m.summaryCount.calls}
+	m.addTo(&r.Stats)
 	var servers analyze.Table[string, MCPServer]
 	for key, s := range g.servers.All {
 		*servers.At(key) = MCPServer{Name: m.bounded(s.name), Stats: s.result(0), MCPUse: s.use(m.windows)}

@@ -51,6 +51,7 @@ type ToolRow struct {
 // Tools sums up settled calls by tool.
 type Tools struct {
 	work.CallsOnly
+	summaryCount
 	// Only narrows the calls. It may be nil.
 	Only *Selection
 
@@ -99,19 +100,27 @@ func (t *Tools) Call(c *work.Call) {
 	}
 }
 
+// End takes the count of a file that lists no calls. It cannot be narrowed to some tools.
+func (t *Tools) End(s *record.Session) {
+	if t.Only == nil {
+		t.add(s, func(x *record.Summary) *record.CallCount { return x.Calls })
+	}
+}
+
 // Result takes durations from the latest recent timed calls, and keeps limit
 // rows and limit failures. For both, 0 means all.
 func (t *Tools) Result(recent, limit int) ToolsResult {
-	res := ToolsResult{Recent: analyze.Known(recent), IncompleteNested: t.incomplete}
+	res := ToolsResult{Recent: analyze.Known(recent), IncompleteNested: t.incomplete, Tallied: t.calls}
 	for name, tool := range t.tools.All {
 		res.Rows = append(res.Rows, tool.row(name, recent))
 		if tool.results > 0 {
 			res.ResultTokens = new(analyze.OrZero(res.ResultTokens) + tool.tokens)
 		}
 	}
-	res.Untimed = t.all.stats.Calls - int64(len(t.all.samples))
+	res.Untimed = t.calls + t.all.stats.Calls - int64(len(t.all.samples))
 	slices.SortFunc(res.Rows, func(a, b ToolRow) int { return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Name, b.Name)) })
 	res.Total, res.RowCount, res.Rows = t.all.result(recent), len(res.Rows), analyze.First(res.Rows, limit)
+	t.addTo(&res.Total)
 	if t.failures != nil {
 		groups := t.failures.result()
 		res.Failures, res.FailureCount, res.UngroupedFailures = analyze.First(groups, limit), new(len(groups)), t.failures.ungrouped

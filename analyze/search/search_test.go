@@ -215,3 +215,15 @@ func BenchmarkSieve(b *testing.B) {
 		sieve.Passes(raw)
 	}
 }
+
+func TestEveryFileOfAPatchIsEdited(t *testing.T) {
+	s := st.New("patch", "/home/dev/shop", analyzetest.Now.Add(-time.Hour))
+	s.User("go")
+	s.Run(st.Reply{}, st.Step{Tool: "apply_patch", Args: st.Object("input", "*** Update File: a.go\n+// see c.go\n*** Add File: lib/b.go\n+x")})
+	s.Run(st.Reply{}, st.Step{Tool: "edit", Args: st.Object("file_path", "@a.go", "old_string", "x", "new_string", "y")})
+	for path, want := range map[string][]int{"/home/dev/shop/a.go": {3, 5}, "lib": {3}, "c.go": nil} {
+		if got := lines(t, Query{Edited: NewPath(path)}, s); !slices.Equal(got, want) {
+			t.Errorf("%s: lines %v, want %v", path, got, want)
+		}
+	}
+}

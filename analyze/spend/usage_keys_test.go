@@ -38,6 +38,8 @@ func TestWhatCountsAsACommit(t *testing.T) {
 		"detached":          {shellStep("git cherry-pick x", "[detached HEAD abc1234def] Fix\r\n"), "abc1234def"},
 		"a failed push":     {st.Step{Tool: "bash", Args: st.Object("command", "git commit && git push"), Result: st.Result{Text: line, IsError: true}}, "abc1234"},
 		"in a script":       {st.Step{Tool: "codemode", Result: st.Result{Text: line, Nested: []st.Nested{{Name: "bash", Args: st.Object("command", "git commit")}}}}, "abc1234"},
+		"on a later line":   {shellStep("cd app\ngit revert x", line), "abc1234"},
+		"by a descendant":   {st.Step{Tool: "exec", Args: st.Object("command", "git commit"), Result: st.Result{Text: line}}, "abc1234"},
 		"an old log":        {shellStep("cat build.log", line), spend.Uncommitted},
 		"a file":            {st.Step{Tool: "read", Args: st.Object("path", "commit.txt"), Result: st.Result{Text: line}}, spend.Uncommitted},
 		"quoted in a diff":  {shellStep("git diff", "+"+line), spend.Uncommitted},

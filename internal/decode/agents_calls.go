@@ -11,7 +11,8 @@ import (
 // launchOf gives a result's Launch, once its runs are read.
 func launchOf(e *Entry, raw []byte) *string {
 	details := gjson.ParseBytes(raw)
-	if len(e.Runs) > 0 || e.IsError || !record.LaunchesAgents(e.Tool) || details.Get("mode").Str == "management" {
+	launches := e.Tool == "subagent" || e.Tool == "agent_run" || e.Tool == "review_run"
+	if len(e.Runs) > 0 || e.IsError || !launches || details.Get("mode").Str == "management" {
 		return nil
 	}
 	id := launchID(details)

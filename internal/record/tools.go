@@ -35,11 +35,6 @@ func IsBuiltin(tool string) bool {
 	return false
 }
 
-// LaunchesAgents reports whether a call to the tool can start a sub-agent.
-func LaunchesAgents(tool string) bool {
-	return tool == "subagent" || tool == "agent_run" || tool == "review_run"
-}
-
 // The tools through which MCP servers are reached.
 const (
 	// MCPPrefix starts the name of every MCP tool.
