@@ -18,20 +18,10 @@ const (
 	untracedContext  = "context rearranged too often to trace"
 )
 
-// A source is what a piece is. Its subject may be unmasked, but is never cut
-// without being masked first.
+// A source is what kind of content a piece is.
 type source struct {
 	analyze.Origin
-	subject  string
 	audience branch.Audience
-}
-
-// message is the source of the text in the message that a piece is part of.
-func (s source) message() source {
-	if s.Kind == analyze.Thinking || s.Kind == analyze.CallArguments {
-		return source{Origin: analyze.Origin{Kind: analyze.ReplyText}}
-	}
-	return s
 }
 
 // A Carried is one piece of content and what it cost to send it again and
@@ -60,21 +50,26 @@ type Carried struct {
 // session's pieces to its receivers when the session ends, and their costs add
 // up to the ledger's total.
 type Attribution struct {
+	// PathsOnly keeps no subject but paths, and ReadsOnly none but those of reads.
+	PathsOnly, ReadsOnly bool
+
 	redactor  *redact.Redactor
-	PathsOnly bool
 	receivers []func(*Carried)
 	growth    growth
 	carried   Carried
 
 	// Of the current session:
-	carrier  carrier
-	path     placer
-	sources  []source
-	index    map[source]int32
-	prompts  map[*branch.PromptVersion]*carriedPrompt // nil is the lack of one
-	placed   *carriedPrompt                           // the one that the carrier has
-	reads    map[uint64]*piece
-	subjects map[*work.Call]string // until its result, so that a long one is masked only once
+	context sizedContext
+	path    placer
+	sources []source
+	index   map[source]int32
+	prompts map[*branch.PromptVersion]*carriedPrompt // nil is the lack of one
+	placed  *carriedPrompt                           // the one that the context has
+	reads   map[uint64]*piece
+	// subjects holds paths and commands, after an empty one. Each may be unmasked, but is
+	// never cut without being masked first. callSubjects finds one by its call's Number.
+	subjects     []string
+	callSubjects []int32
 	// What measures.go tells of the latest request and entry.
 	latest   Request
 	fileRead string
@@ -85,32 +80,32 @@ type Attribution struct {
 // NewAttribution returns an accumulator that feeds the receivers.
 func NewAttribution(r *redact.Redactor, receivers ...func(*Carried)) *Attribution {
 	a := &Attribution{redactor: r, receivers: receivers, index: make(map[source]int32), reads: make(map[uint64]*piece)}
-	a.subjects = make(map[*work.Call]string)
 	a.reset()
 	return a
 }
 
 func (a *Attribution) reset() {
 	a.path.reset()
-	a.carrier = carrier{prompt: a.carrier.prompt, messages: a.carrier.messages, scale: 1}
+	a.context = sizedContext{prompt: a.context.prompt, messages: a.context.messages, scale: 1}
 	a.sources = a.sources[:0]
 	clear(a.index)
 	clear(a.reads)
-	clear(a.subjects)
+	a.subjects, a.callSubjects = append(a.subjects[:0], ""), append(a.callSubjects[:0], 0)
 	a.placed, a.untraced = new(carriedPrompt), false
 	a.prompts = map[*branch.PromptVersion]*carriedPrompt{nil: a.placed}
 }
 
-// subject keeps a short one as it is, since few are ever shown and masking all
-// would be slow.
-func (a *Attribution) subject(e *work.Step, text string) string {
-	if a.PathsOnly && analyze.OnlyPath(text) == "" {
-		return ""
+// keepSubject returns the position in subjects. It keeps a short one as it is, since
+// few are ever shown and masking all would be slow.
+func (a *Attribution) keepSubject(e *work.Step, text string) int32 {
+	if text == "" || a.PathsOnly && analyze.OnlyPath(text) == "" {
+		return 0
 	}
 	if len(text) > 4*analyze.SubjectLength && record.Units(text) > 4*analyze.SubjectLength {
-		return analyze.SubjectLabel(a.redactor, e.Session.Cwd, text)
+		text = analyze.SubjectLabel(a.redactor, e.Session.Cwd, text)
 	}
-	return text
+	a.subjects = append(a.subjects, text)
+	return int32(len(a.subjects) - 1)
 }
 
 // Needs asks for calls, the prompt and the context.
@@ -129,7 +124,11 @@ func (a *Attribution) Add(e *work.Step) {
 		return
 	}
 	for i := range e.Calls {
-		a.subjects[&e.Calls[i]] = a.subject(e, e.Calls[i].Subject())
+		var subject int32
+		if c := &e.Calls[i]; !a.ReadsOnly || c.Action == record.Read {
+			subject = a.keepSubject(e, c.Subject())
+		}
+		a.callSubjects = append(a.callSubjects, subject)
 	}
 	a.path.stable = min(a.path.stable, e.Context.Unchanged())
 	if e.Prompt != nil {
@@ -142,33 +141,35 @@ func (a *Attribution) Add(e *work.Step) {
 		a.charge(e, &e.Charges[i])
 	}
 	first := a.path.pieces.Len
-	if from, ok := a.sourceOf(e); ok {
-		a.addPieces(e, from)
+	if from, subject, ok := a.originOf(e); ok {
+		a.addPieces(e, from, subject)
 	}
 	a.path.own(e, first)
 }
 
-// sourceOf reports false for an entry that adds nothing to later requests.
-func (a *Attribution) sourceOf(e *work.Step) (source, bool) {
+// originOf reports false for an entry that adds nothing to later requests.
+func (a *Attribution) originOf(e *work.Step) (from analyze.Origin, subject int32, ok bool) {
 	if e.Kind == record.ContextEdit && e.Target != record.NoEntry {
 		target := a.path.spans.At(e.Target)
 		if target.count == 0 {
-			return source{}, false
+			return from, 0, false
 		}
-		return a.sources[a.path.pieces.At(target.first).source].message(), true
+		p := a.path.pieces.At(target.first)
+		if from = a.sources[p.source].Origin; from.Kind == analyze.Thinking || from.Kind == analyze.CallArguments {
+			return analyze.Origin{Kind: analyze.ReplyText}, 0, true
+		}
+		return from, p.subject, true
 	}
-	o, ok := branch.OriginOf(e.Entry)
-	from := source{Origin: o}
 	if e.Call != nil {
-		from.subject = a.subjects[e.Call]
-		delete(a.subjects, e.Call)
+		subject = a.callSubjects[e.Call.Number]
 	} else if e.Role == record.UserBash {
-		from.subject = a.subject(e, e.Blocks[0].Text.String())
+		subject = a.keepSubject(e, e.Blocks[0].Text.String())
 	}
-	return from, ok && branch.Sent(e.Entry)
+	from, ok = branch.OriginOf(e.Entry)
+	return from, subject, ok && branch.Sent(e.Entry)
 }
 
-func (a *Attribution) addPieces(e *work.Step, from source) {
+func (a *Attribution) addPieces(e *work.Step, from analyze.Origin, subject int32) {
 	units := float64(analyze.BlocksUnits(e.Blocks))
 	output := float64(e.Usage.Output)
 	if e.Role != record.Assistant || output < units/4*0.5 { // too small to be this reply's
@@ -182,20 +183,21 @@ func (a *Attribution) addPieces(e *work.Step, from source) {
 	for i := range e.Blocks {
 		b := &e.Blocks[i]
 		o, size := from.Of(b), float64(analyze.BlockUnits(b))
-		block := source{o, from.subject, branch.AudienceOf(o.Kind, e.Model)}
+		own := subject
 		if b.Kind == record.CallBlock && calls < len(e.Calls) {
-			block.subject = a.subjects[&e.Calls[calls]]
+			own = a.callSubjects[e.Calls[calls].Number]
 			calls++
 		}
 		if size == 0 {
 			continue
 		}
-		p := a.newPiece(block, e.Line, size/4)
+		p := a.newPiece(source{o, branch.AudienceOf(o.Kind, e.Model)}, e.Line, size/4)
+		p.subject = own
 		p.output = float32(output * size / units)
 		fileText := e.Call != nil && e.Call.Action == record.Read && b.Kind == record.TextBlock && !e.CallFailed()
-		if fileText && from.subject != "" { // a metadata export has no path
-			a.fileRead = from.subject
-			a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, uint64(p.source)))
+		if fileText && subject != 0 { // a metadata export has no path
+			a.fileRead = a.subjects[subject]
+			a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, xxh3.HashString(a.fileRead)))
 		}
 	}
 }
@@ -220,7 +222,7 @@ func (a *Attribution) newPiece(from source, line int, estimate float64) *piece {
 
 // send sizes the context of the request that e answers.
 func (a *Attribution) send(e *work.Step) {
-	c, tokens, version := &a.carrier, float64(e.Usage.Prompt()), e.InForce
+	c, tokens, version := &a.context, float64(e.Usage.Prompt()), e.InForce
 	a.placePrompt(a.prompts[version])
 	a.place(e.Context, e.Model)
 	c.growth(&a.growth)
@@ -255,13 +257,13 @@ func (a *Attribution) emit(c Carried) {
 
 // End hands over every piece that a counted request carried.
 func (a *Attribution) End(s *record.Session) {
-	a.carrier.prompt.truncate(0, a.carrier.scale)
-	a.carrier.messages.truncate(0, a.carrier.scale)
+	a.context.prompt.truncate(0, a.context.scale)
+	a.context.messages.truncate(0, a.context.scale)
 	for i := range a.path.pieces.Len {
 		if p := a.path.pieces.At(i); p.requests > 0 && p.tokens > 0 {
 			from := &a.sources[p.source]
 			a.emit(Carried{
-				Session: s, Line: int(p.line), Kind: from.Kind, Name: from.Name, Subject: from.subject,
+				Session: s, Line: int(p.line), Kind: from.Kind, Name: from.Name, Subject: a.subjects[p.subject],
 				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Reread: p.reread,
 				Cost: analyze.Dollars(max(p.dollars[recorded], 0)), Estimate: analyze.Dollars(max(p.dollars[estimated], 0)),
 			})

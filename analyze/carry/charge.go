@@ -19,6 +19,9 @@ const (
 type amounts [estimated + 1]float64
 
 func (a *Attribution) charge(e *work.Step, c *record.Charge) {
+	if len(a.receivers) == 0 {
+		return
+	}
 	u := &c.Usage
 	in, cost := recorded, &u.Cost
 	if !u.Priced() {
@@ -46,7 +49,7 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 		if a.untraced {
 			direct(analyze.Unattributed, untracedContext, read+paid, u.Prompt())
 		} else if u.Prompt() > 0 {
-			a.carrier.charge(u, in, read, paid)
+			a.context.charge(u, in, read, paid)
 		}
 		direct(analyze.FreshOutput, "", parts.Output, u.Output)
 		if !split {

@@ -138,7 +138,7 @@ func (c *Composition) listAdded(p *ContextPoint, from int32, cwd string) {
 			continue
 		}
 		from := &a.sources[next.source]
-		item := analyze.Item{Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, cwd, from.subject)}
+		item := analyze.Item{Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, cwd, a.subjects[next.subject])}
 		p.Added = append(p.Added, Addition{c.title(item), int(next.line), next.tokens})
 	}
 }
@@ -161,9 +161,9 @@ func (a *Attribution) layers() []int64 {
 
 // inContext yields each piece of the latest request, and its tokens.
 func (a *Attribution) inContext(yield func(*piece, float64) bool) {
-	for _, stack := range []*stack{&a.carrier.prompt, &a.carrier.messages} {
+	for _, stack := range []*stack{&a.context.prompt, &a.context.messages} {
 		for i, slot := range stack.slots[:stack.sized] {
-			if !yield(slot.piece, (slot.end-stack.start(i))*a.carrier.scale) {
+			if !yield(slot.piece, (slot.end-stack.start(i))*a.context.scale) {
 				return
 			}
 		}

@@ -27,9 +27,9 @@ func (a *Attribution) Latest() Request { return a.latest }
 
 // PromptParts yields the tokens of each part of the latest request's prompt.
 func (a *Attribution) PromptParts(yield func(analyze.Origin, float64) bool) {
-	s := &a.carrier.prompt
+	s := &a.context.prompt
 	for i, slot := range s.slots[:s.sized] {
-		if !yield(a.sources[slot.piece.source].Origin, (slot.end-s.start(i))*a.carrier.scale) {
+		if !yield(a.sources[slot.piece.source].Origin, (slot.end-s.start(i))*a.context.scale) {
 			return
 		}
 	}
@@ -55,7 +55,7 @@ func (a *Attribution) Size(index int32) (tokens float64) {
 		case p.output > 0:
 			tokens += float64(p.output)
 		default:
-			tokens += float64(p.estimate) * a.carrier.usual()
+			tokens += float64(p.estimate) * a.context.usual()
 		}
 	}
 	return tokens
@@ -88,7 +88,7 @@ func (a *Attribution) Largest(s *record.Session, context *branch.Path, model str
 	}
 	from := &a.sources[largest.source]
 	return &analyze.Item{
-		Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, s.Cwd, from.subject), Tokens: int64(most),
+		Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, s.Cwd, a.subjects[largest.subject]), Tokens: int64(most),
 		Position: record.Position{File: s.File, Line: int(largest.line)},
 	}
 }

@@ -9,7 +9,7 @@ import (
 // A span is the pieces of one entry. Those of an edit replace its target's.
 type span struct{ first, count int32 }
 
-// A placer keeps a carrier's messages in step with the context of a Path.
+// A placer keeps a sizedContext's messages in step with the context of a Path.
 type placer struct {
 	spans  record.Pages[span] // by Index
 	pieces record.Pages[piece]
@@ -40,9 +40,9 @@ func (p *placer) own(e *work.Step, first int32) {
 	p.spans.Add(span{first, p.pieces.Len - first})
 }
 
-// place brings the carrier's messages up to date for a request to a model.
+// place brings the context's messages up to date for a request to a model.
 func (a *Attribution) place(path *branch.Path, model string) {
-	p, c := &a.path, &a.carrier
+	p, c := &a.path, &a.context
 	from := p.stable
 	if model != p.model {
 		from, p.model = min(from, p.firstThinking), model
@@ -73,7 +73,7 @@ func (a *Attribution) placeSpan(s span, position int) {
 			p.firstThinking = min(p.firstThinking, position)
 		}
 		if audience.Includes(p.model) {
-			a.carrier.messages.push(next)
+			a.context.messages.push(next)
 		}
 	}
 }

@@ -89,8 +89,8 @@ func (a *Attribution) placePrompt(next *carriedPrompt) {
 	}
 	a.placed = next
 	a.path.work += int64(len(next.pieces))
-	a.carrier.prompt.truncate(0, a.carrier.scale)
+	a.context.prompt.truncate(0, a.context.scale)
 	for _, p := range next.pieces {
-		a.carrier.prompt.push(p)
+		a.context.prompt.push(p)
 	}
 }

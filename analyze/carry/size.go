@@ -14,8 +14,8 @@ const (
 	usualGrowth = 1.3
 )
 
-// A carrier is the context of the next request, sized by the provider's counts.
-type carrier struct {
+// A sizedContext is the context of the next request, sized by the provider's counts.
+type sizedContext struct {
 	prompt, messages stack
 	// scale turns nominal tokens into real ones. A prompt that shrinks, or
 	// another model's tokenizer, changes it rather than every size.
@@ -34,7 +34,7 @@ type growth struct {
 	returned float64
 }
 
-func (c *carrier) growth(g *growth) {
+func (c *sizedContext) growth(g *growth) {
 	*g = growth{pieces: g.pieces[:0]}
 	for _, fresh := range [][]slot{c.prompt.fresh(), c.messages.fresh()} {
 		for _, s := range fresh {
@@ -53,7 +53,7 @@ func (c *carrier) growth(g *growth) {
 
 // measure sizes the new pieces for a request of so many tokens, and returns
 // what is left over that no piece explains.
-func (c *carrier) measure(g *growth, tokens float64, model string, promptKnown bool) (unexplained float64) {
+func (c *sizedContext) measure(g *growth, tokens float64, model string, promptKnown bool) (unexplained float64) {
 	held := (c.prompt.size()+c.messages.size())*c.scale + g.returned
 	grown := tokens - held
 	sameCounter := model == c.model || held == 0
@@ -79,7 +79,7 @@ func (c *carrier) measure(g *growth, tokens float64, model string, promptKnown b
 	return 0
 }
 
-func (c *carrier) usual() float64 {
+func (c *sizedContext) usual() float64 {
 	const trusted = 1000 // estimated tokens
 	return (c.grown + usualGrowth*trusted) / (c.estimated + trusted)
 }
@@ -103,7 +103,7 @@ func (g *growth) share(tokens float64) {
 }
 
 // settle makes the context add up to the request's size.
-func (c *carrier) settle(g *growth, tokens float64) {
+func (c *sizedContext) settle(g *growth, tokens float64) {
 	before := c.scale
 	c.prompt.settle(c.scale)
 	c.messages.settle(c.scale)
@@ -121,7 +121,7 @@ func (c *carrier) settle(g *growth, tokens float64) {
 	}
 }
 
-// rescale bills what is owed, and makes nominal tokens real ones.
+// rescale charges what is owed, and makes nominal tokens real ones.
 func (s *stack) rescale(scale float64) {
 	slots := s.slots
 	s.truncate(0, scale)
@@ -133,7 +133,7 @@ func (s *stack) rescale(scale float64) {
 
 // charge spreads one request's cost over the context: what was read from the
 // cache is its prefix, and the rest was paid for in full.
-func (c *carrier) charge(u *record.Usage, in lane, readDollars, paidDollars float64) {
+func (c *sizedContext) charge(u *record.Usage, in lane, readDollars, paidDollars float64) {
 	read, paid := float64(u.CacheRead), float64(u.Input+u.CacheWrite)
 	if read == 0 || paid == 0 {
 		rate := (readDollars + paidDollars) / (read + paid) * c.scale

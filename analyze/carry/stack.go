@@ -6,21 +6,18 @@ import "sort"
 // carrying it has cost so far. A session can have millions, so it is small and
 // holds no pointers.
 type piece struct {
-	bill
-	source, line int32
+	// What the requests that sent it were charged for it, and how many tokens that was.
+	dollars  amounts
+	tokens   float32
+	requests int32
+	// source and subject are positions in the Attribution's lists.
+	source, subject, line int32
 	// estimate is chars/4, and output the piece's share of its reply's measured output.
 	estimate, output float32
 	// measured is the size it was first given, and size what it had when it last
 	// left the context. Both are 0 until sized.
 	measured, size           float32
 	sized, inContext, reread bool
-}
-
-// A bill is what a run of requests charged for one token, or for one piece.
-type bill struct {
-	dollars  amounts
-	tokens   float32 // how often each token was sent
-	requests int32
 }
 
 // A stack is pieces in the order in which a request sends them.
@@ -36,7 +33,7 @@ type stack struct {
 
 type slot struct {
 	piece *piece
-	end   float64 // of the piece within the stack, in the carrier's nominal tokens
+	end   float64 // of the piece within the stack, in the context's nominal tokens
 	// What this slot and all below it owe, for each nominal token.
 	dollars  amounts
 	tokens   float64
@@ -69,7 +66,7 @@ func (s *stack) settle(scale float64) {
 	}
 }
 
-// truncate pops slots down to n, and bills their pieces.
+// truncate pops slots down to n, and charges their pieces.
 func (s *stack) truncate(n int, scale float64) {
 	for i := len(s.slots) - 1; i >= n; i-- {
 		top := &s.slots[i]

@@ -46,7 +46,9 @@ type History struct {
 
 // NewHistory returns an empty history. The receivers get what each request carried.
 func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
-	return newHistory(o, carry.NewAttribution(o.Redactor, receivers...))
+	a := carry.NewAttribution(o.Redactor, receivers...)
+	a.ReadsOnly = len(receivers) == 0
+	return newHistory(o, a)
 }
 
 // Beside returns an empty history that draws on h's Attribution. It must get each

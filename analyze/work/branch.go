@@ -14,6 +14,8 @@ type Past struct {
 	Edited, Asked bool
 }
 
+var noPast = Past{Request: Size{Index: record.NoEntry}, Measure: Size{Index: record.NoEntry}}
+
 // A Size is the context as one reply measured it, and what has shrunk it since. Its
 // Tokens are 0 and its Index is NoEntry if there is no such reply.
 type Size struct {
@@ -40,13 +42,14 @@ type branchReader struct {
 	prompts branch.Prompts
 	cursor  branch.PromptCursor
 	path    branch.Path
-	pasts   record.Trail[Past]
-	unsent  map[int32]bool // replies that no request holds, so that an edit of one changes nothing
+	pasts   record.Pages[Past]  // the first is that of a root
+	pastOf  record.Trail[int32] // positions in pasts, for each entry's children
+	unsent  map[int32]bool      // replies that no request holds, so that an edit of one changes nothing
 }
 
 // arrive fills in the parts of a step.
 func (r *branchReader) arrive(e *Step, parts Parts) {
-	e.InForce, e.Cursor, e.Context, e.Past = nil, &r.cursor, nil, Past{}
+	e.InForce, e.Cursor, e.Context, e.Past = nil, &r.cursor, nil, &noPast
 	if e.Repeat {
 		return
 	}
@@ -58,39 +61,50 @@ func (r *branchReader) arrive(e *Step, parts Parts) {
 		e.Context = &r.path
 	}
 	if parts&Pasts != 0 {
-		e.Past = r.pasts.At(e.Parent)
-		if e.Parent == record.NoEntry {
-			e.Past.Request.Index, e.Past.Measure.Index = record.NoEntry, record.NoEntry
-		}
-		r.pasts.Set(e.Entry, r.after(e))
+		r.followPast(e)
 	}
 }
 
-// after is the Past of e's children.
-func (r *branchReader) after(e *Step) Past {
-	p := e.Past
+func (r *branchReader) followPast(e *Step) {
+	if r.pasts.Len == 0 {
+		r.pasts.Add(noPast)
+	}
+	at := r.pastOf.At(e.Parent)
+	e.Past = r.pasts.At(at)
+	// next is the Past of e's children. Most entries leave it as it was.
+	next := func() *Past {
+		if r.pasts.At(at) == e.Past {
+			at = r.pasts.Len
+			r.pasts.Add(*e.Past)
+		}
+		return r.pasts.At(at)
+	}
+	index, line := int32(e.Index), int32(e.Line)
 	switch {
 	case e.SentContext():
-		p = Past{Request: Size{Tokens: e.Usage.Prompt(), Index: int32(e.Index), Line: int32(e.Line)}, Measure: p.Measure}
+		p := next()
+		p.Request, p.Edited, p.Asked = Size{Tokens: e.Usage.Prompt(), Index: index, Line: line}, false, false
 	case e.Role == record.User:
-		p.Asked = true
+		next().Asked = true
 	case e.Kind == record.Compaction:
-		p.Request.Compaction, p.Measure.Compaction = int32(e.Line), int32(e.Line)
+		p := next()
+		p.Request.Compaction, p.Measure.Compaction = line, line
 	case e.Clears:
+		p := next()
 		p.Request.Cleared, p.Measure.Cleared = true, true
-	case e.Kind == record.ContextEdit && e.Target != record.NoEntry:
-		p.Edited = p.Edited || e.Target < p.Request.Index && !r.unsent[e.Target]
+	case e.Kind == record.ContextEdit && e.Target != record.NoEntry && e.Target < e.Past.Request.Index && !r.unsent[e.Target]:
+		next().Edited = true
 	}
 	if size := e.ContextSize(); size > 0 {
-		p.Measure = Size{Tokens: size, Index: int32(e.Index), Line: int32(e.Line)}
+		next().Measure = Size{Tokens: size, Index: index, Line: line}
 	}
+	r.pastOf.Set(e.Entry, at)
 	if !branch.Sent(e.Entry) {
 		if r.unsent == nil {
 			r.unsent = make(map[int32]bool)
 		}
-		r.unsent[int32(e.Index)] = true
+		r.unsent[index] = true
 	}
-	return p
 }
 
 // leave puts the entry in the context, once the consumers have seen what came before it.
@@ -103,6 +117,6 @@ func (r *branchReader) leave(e *Step) {
 func (r *branchReader) end() {
 	r.prompts.Reset()
 	r.path.Reset()
-	r.pasts.Reset()
-	r.cursor, r.unsent = branch.PromptCursor{}, nil
+	r.pastOf.Reset()
+	r.pasts.Len, r.cursor, r.unsent = 0, branch.PromptCursor{}, nil
 }

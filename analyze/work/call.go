@@ -25,6 +25,8 @@ type Call struct {
 	// Batch is nil for a call that no reply in the file made: a nested one, one
 	// known only by its result, or one from a debug export's events.
 	Batch *Batch
+	// Number counts the calls of a session's replies from 1. It is 0 without a Batch.
+	Number int
 	// Counted is false for a copy or a filtered call. A call goes with the entry that began it.
 	Counted bool
 	// Line is that of the result, or of the call if it has none. CallLine is where it began.

@@ -17,6 +17,7 @@ type callReader struct {
 
 	// Of the current session:
 	pairs   pairer
+	made    int                         // by replies
 	started map[*record.CallStart]*Call // by events, and not ended
 }
 
@@ -84,6 +85,8 @@ func (r *callReader) batchOf(e *record.Entry) (b *Batch) {
 		}
 		b.Calls = append(b.Calls, begun(e, block.CallID, block.Tool, block.Action))
 		c := &b.Calls[b.waiting]
+		r.made++
+		c.Number = r.made
 		c.Batch, c.MCP, c.Args = b, block.MCP, r.kept(block.Args)
 		c.subject = record.Text{Raw: bytes.Clone(block.Text.Raw), Units: block.Text.Units}
 		b.waiting++
@@ -174,6 +177,7 @@ func (r *callReader) settle(c *Call) {
 // end settles the calls that a session left unfinished. If the next debug export
 // has the end of one, it is not counted again.
 func (r *callReader) end() {
+	r.made = 0
 	for _, b := range r.pairs.end() {
 		for i := range b.Calls {
 			if c := &b.Calls[i]; c.Status == record.CallUnfinished {

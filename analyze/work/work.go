@@ -25,7 +25,7 @@ type Step struct {
 	// is nil for a Repeat and once following it has become too much work.
 	Context *branch.Path
 	// Past needs the part Pasts.
-	Past Past
+	Past *Past
 	// Turn is the one that the entry is in.
 	Turn Turn
 }
