@@ -109,6 +109,9 @@ func RelativeTo(workspace, file string) string {
 	if rest, ok := strings.CutPrefix(file, workspace); ok && len(rest) > 1 && rest[0] == '/' && !strings.Contains(rest, "/.") {
 		return rest[1:]
 	}
+	if folder := strings.Trim(path.Base(workspace), "."); !strings.Contains(workspace, `\`) && !strings.Contains(file, folder) {
+		return file // which spares cleaning both
+	}
 	if rest, ok := strings.CutPrefix(record.SlashPath(file), record.SlashPath(workspace)+"/"); ok {
 		return path.Clean(rest)
 	}

@@ -13,9 +13,12 @@ type reach struct {
 	// context is the largest that Pi compared with its threshold. It is infinite if
 	// the session was compacted, or should have been.
 	context float64
-	text    int32 // the characters of the longest result
-	// lifetimes are those of requests to a model that lets Pi choose one.
+	// request and threshold are the largest among the requests that can be replayed.
+	request, threshold float64
+	text               int32 // the characters of the longest result
+	// short and long are the cache lifetimes of those requests, on a model that lets Pi choose one.
 	short, long bool
+	partial     bool // some request cannot be replayed
 	// warming lists the modes under which Pi would have sent other refreshes.
 	warming []record.Warming
 }
@@ -34,8 +37,15 @@ func (r *replay) measureReach() {
 		if x.context > q.setup.threshold {
 			x.context = math.Inf(1)
 		}
-		if q.setup.Caching.LongLife > 0 {
+		if q.replayable {
+			x.request, x.threshold = max(x.request, q.prompt()), max(x.threshold, q.setup.threshold)
+		}
+		x.partial = x.partial || !q.replayable
+		if q.replayable && q.setup.Caching.LongLife > 0 {
 			x.short, x.long = x.short || !q.long, x.long || q.long
+		}
+		if q.followedAtOnce() {
+			continue
 		}
 		for _, mode := range warmingModes {
 			p := pendingRequest{request: q, tokens: q.prompt(), warmer: q.recordedWarmer(mode)}
@@ -51,6 +61,6 @@ func (r *reach) spares(c *Change) bool {
 	return c.Model == "" && c.KeepRecent == 0 && len(c.Without) == 0 &&
 		(c.CompactAt == 0 || r.context <= float64(c.CompactAt)) &&
 		(c.CapResults == 0 || int64(r.text) <= 4*c.CapResults) &&
-		(c.Cache != LongCache || !r.short) && (c.Cache != ShortCache || !r.long) &&
+		(c.Cache == "" || !r.partial && (c.Cache == LongCache && !r.short || c.Cache == ShortCache && !r.long)) &&
 		!slices.Contains(r.warming, c.Warming)
 }

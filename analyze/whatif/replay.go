@@ -121,7 +121,7 @@ func (r *replay) weigh(n *node, from int32) (w weight, cut bool) {
 func (r *replay) add(n *node) {
 	b := &r.b
 	w, cut := r.weigh(n, b.cut)
-	b.messages, b.tail, b.estimate = max(b.messages+w.size, 0), b.tail+w.estimate, b.estimate+w.estimate
+	b.messages, b.tail, b.estimate = positive(b.messages+w.size), b.tail+w.estimate, b.estimate+w.estimate
 	if cut {
 		b.deciding, b.fresh = true, b.fresh+1
 		r.out.cuts += count(n.counted)
@@ -190,18 +190,24 @@ func (r *replay) pricing(s *setup, like *paid) (*record.Prices, float64) {
 	return s.rates, like.factor
 }
 
-// rebook puts a changed call in place of its record.
-func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usage) {
-	recorded := p.usage()
-	if r.modelFor(s) == s.model && *changed == recorded {
-		return
+// rebook puts a changed request in place of its record, and returns its cost before any factor.
+func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usage) record.Cost {
+	rates, factor := r.pricing(s, p)
+	recorded, cost := p.usage(), rates.Cost(changed)
+	if r.modelFor(s) != s.model || *changed != recorded {
+		e := entry{lane: p.lane, week: n.week, to: to}
+		r.out.unbook(e, &recorded, s.rates.Cost(&recorded), p.factor)
+		r.out.book(e, changed, cost, factor)
 	}
-	e := entry{lane: p.lane, week: n.week, to: to}
-	r.out.unbook(e, &recorded, s.rates.Cost(&recorded), p.factor)
-	if changed.Tokens() > 0 {
-		rates, factor := r.pricing(s, p)
-		r.out.book(e, changed, rates.Cost(changed), factor)
-	}
+	return cost
 }
 
-func whole(tokens float64) int64 { return int64(max(tokens, 0) + 0.5) }
+// positive is max(x, 0), without the built-in's slow care for NaN.
+func positive(x float64) float64 {
+	if x > 0 {
+		return x
+	}
+	return 0
+}
+
+func whole(tokens float64) int64 { return int64(positive(tokens) + 0.5) }

@@ -22,14 +22,14 @@ func (r *replay) request(n *node, q *request) float64 {
 		q.messages = float32(b.messages)
 	}
 	system := float64(q.system)
-	recorded := max(q.prompt()-system, 0)
+	recorded := positive(q.prompt() - system)
 	// What the sizes do not explain stays in the request. Where they explain too
 	// much, as when something prunes the context unrecorded, the change shrinks with it.
 	grown := float64(float32(b.messages) - q.messages)
 	if modelled := float64(q.messages); recorded < modelled {
 		grown *= recorded / modelled
 	}
-	messages := max(recorded+grown, 0)
+	messages := positive(recorded + grown)
 	reused := float32(min(b.sent, messages))
 	b.sent = messages
 	if r.calibrating {
@@ -37,7 +37,7 @@ func (r *replay) request(n *node, q *request) float64 {
 		return q.prompt()
 	}
 	if q.declared != nil {
-		system = max(system-r.removed[q.declared], 0)
+		system = positive(system - r.removed[q.declared])
 	}
 	tokens := q.prompt() + (system - float64(q.system)) + (messages - recorded)
 	w := r.warmerFor(q)
@@ -45,8 +45,8 @@ func (r *replay) request(n *node, q *request) float64 {
 	sameCache := w.model == q.setup.model && r.target == nil && w.long == q.long && r.kept == r.wasKept
 	if q.replayable && (!sameSize || !sameCache) {
 		u := r.split(q, w, tokens, r.read(q, system, float64(reused)))
-		r.rebook(n, replies, q.setup, &q.paid, &u)
-		r.weighRereads(q, &u)
+		cost := r.rebook(n, replies, q.setup, &q.paid, &u)
+		r.weighRereads(q, &u, &cost)
 	}
 	b.drops, b.fresh = b.drops+b.fresh, 0
 	p := &r.pending // filled in place: copying a literal stalls on its small fields
@@ -100,7 +100,7 @@ func (r *replay) read(q *request, system, reused float64) float64 {
 		ofSystem = recorded / float64(q.system)
 	}
 	if q.reused > 0 {
-		ofMessages = min(max(recorded-float64(q.system), 0)/float64(q.reused), 1)
+		ofMessages = min(positive(recorded-float64(q.system))/float64(q.reused), 1)
 	}
 	return recorded + ofSystem*(system-float64(q.system)) + ofMessages*(reused-float64(q.reused))
 }
@@ -135,20 +135,18 @@ func (r *replay) split(q *request, w warmer, tokens, read float64) record.Usage 
 }
 
 // settleRefreshes decides the refreshes after the pending request, and whether its
-// cache is there for the next.
+// cache is there for the next. The next request takes its place, or the tape ends.
 func (r *replay) settleRefreshes() {
 	p := &r.pending
 	if r.calibrating || p.request == nil {
 		return
 	}
-	defer func() { *p = pendingRequest{} }()
-	q, was := p.request, p.recordedWarmer("")
-	const brief = 5000 // ms, in which no cache expires or is refreshed
-	if q.pause < brief && q.refreshes == 0 && !q.last {
+	q := p.request
+	if q.followedAtOnce() {
 		r.wasKept, r.kept = true, true
 		return
 	}
-	n := r.refreshesAfter(p)
+	n, was := r.refreshesAfter(p), p.recordedWarmer("")
 	r.wasKept, r.kept = was.survives(q.pause, q.refreshes), p.warmer.survives(q.pause, n)
 	unchanged := n == q.refreshes && (n == 0 || p.warmer.model == was.model && p.tokens == q.prompt())
 	if unchanged || !q.replayable {
@@ -183,17 +181,16 @@ func (r *replay) refreshesAfter(p *pendingRequest) int16 {
 
 // weighRereads adds what the request would cost more if the agent read something
 // again after each drop: one more request, and then each token from there on.
-func (r *replay) weighRereads(q *request, u *record.Usage) {
+func (r *replay) weighRereads(q *request, u *record.Usage, cost *record.Cost) {
 	b := &r.b
 	if b.drops+b.fresh == 0 {
 		return
 	}
 	rates, factor := r.pricing(q.setup, &q.paid)
-	cost := rates.Cost(u)
-	paid := work.RatesOf(u, &cost)
-	held := (cost.Total - cost.Output) / float64(max(u.Prompt(), 1))
-	if u.CacheRead > int64(q.system)*2 {
-		held = paid.CacheRead
+	paid := work.RatesOf(u, cost)
+	held := paid.CacheRead
+	if u.CacheRead <= int64(q.system)*2 {
+		held = (cost.Total - cost.Output) / float64(max(u.Prompt(), 1))
 	}
 	r.out.perReread += factor * (float64(b.drops)*held + float64(b.fresh)*paid.Uncached)
 	if b.fresh > 0 {

@@ -56,12 +56,7 @@ func vary[T any](values []T, set func(*Change, T)) axis {
 func (h *History) compactAxis() axis {
 	var largest, highest float64
 	for _, t := range h.tapes {
-		for i := range t.requests {
-			q := &t.requests[i]
-			if q.replayable {
-				largest, highest = max(largest, q.prompt()), max(highest, q.setup.threshold)
-			}
-		}
+		largest, highest = max(largest, t.reach.request), max(highest, t.reach.threshold)
 	}
 	reached := slices.DeleteFunc(slices.Clone(thresholds), func(t int64) bool { return float64(t) >= min(largest, highest) })
 	slices.Reverse(reached)
@@ -78,11 +73,7 @@ func capAxis() axis {
 func (h *History) cacheAxis() axis {
 	var short, long bool
 	for _, t := range h.tapes {
-		for i := range t.requests {
-			if q := &t.requests[i]; q.replayable && q.setup.Caching.LongLife > 0 {
-				short, long = short || !q.long, long || q.long
-			}
-		}
+		short, long = short || t.reach.short, long || t.reach.long
 	}
 	var values []Retention
 	if short {
@@ -172,8 +163,13 @@ func (h *History) search() []Change {
 // Singles is the best value of each setting when it alone is changed, for those that
 // pay. It leaves servers to the caller.
 func (h *History) Singles() []Change {
-	var changes []Change
-	for _, a := range []axis{h.compactAxis(), capAxis(), h.cacheAxis(), h.warmingAxis()} {
+	var changes, all []Change
+	axes := []axis{h.compactAxis(), capAxis(), h.cacheAxis(), h.warmingAxis()}
+	for _, a := range axes {
+		all = append(all, a(Change{})...)
+	}
+	h.try(all...) // in one pass over the tapes
+	for _, a := range axes {
 		if c := h.best(a(Change{})...); !c.Empty() {
 			changes = append(changes, c)
 		}

@@ -29,6 +29,12 @@ func (q *request) recordedWarmer(mode record.Warming) warmer {
 	return warmer{q.setup.model, q.long, mode}
 }
 
+// followedAtOnce reports whether the next request came before any cache expires or is refreshed.
+func (q *request) followedAtOnce() bool {
+	const brief = 5000 // ms
+	return q.pause < brief && q.refreshes == 0 && !q.last
+}
+
 // life is how long an unused cache lasts, in ms.
 func (w warmer) life() int64 { return w.model.Caching.Lifetime(w.long).Milliseconds() }
 

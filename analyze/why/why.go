@@ -262,7 +262,7 @@ func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
 		s := &r.Sources[i]
 		s.Share, _ = shareOf(total, burden{s.Cost, s.Estimate, float64(s.Tokens)})
 	}
-	losses := w.history.Cache.Result(total, 1).Losses
+	losses := w.history.Cache.Result(total, 0).Losses
 	var lost burden
 	for _, loss := range losses {
 		lost.merge(lossBurden(loss))

@@ -41,7 +41,7 @@ type Call struct {
 	// Listed is set on each of those.
 	Listed *record.NestedCall
 
-	subject record.Text
+	subject string // with its JSON escapes, since few are ever asked for
 }
 
 // An Outcome is how a call ended. Until its result comes, a call is unfinished.
@@ -76,8 +76,10 @@ func (c *Call) Subject() string {
 		return ""
 	case c.Listed != nil:
 		return c.Listed.Subject
+	case strings.Contains(c.subject, `\`):
+		return record.Text{Raw: []byte(c.subject)}.String()
 	}
-	return c.subject.String()
+	return c.subject
 }
 
 // Wait is the ms from the call's beginning to its result, if the file tells.

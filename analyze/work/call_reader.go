@@ -1,7 +1,6 @@
 package work
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -88,7 +87,7 @@ func (r *callReader) batchOf(e *record.Entry) (b *Batch) {
 		r.made++
 		c.Number = r.made
 		c.Batch, c.MCP, c.Args = b, block.MCP, r.kept(block.Args)
-		c.subject = record.Text{Raw: bytes.Clone(block.Text.Raw), Units: block.Text.Units}
+		c.subject = string(block.Text.Raw)
 		b.waiting++
 	}
 	return b
