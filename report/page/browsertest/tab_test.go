@@ -31,22 +31,23 @@ type tab struct {
 
 func openTab(t testing.TB, path string) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser(t), chromedp.WithNewBrowserContext()) // with its own storage
-	t.Cleanup(closeTab)
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
-	t.Cleanup(cancel)
-	p := &tab{t: t, ctx: ctx, url: (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()}
-	if err := chromedp.Listen(ctx, p.watch); err != nil {
-		t.Fatal(err)
-	}
+	window := takeWindow(t)
+	ctx, cancel := context.WithTimeout(window, 3*time.Minute)
+	p := &tab{t: t, ctx: ctx, url: fileURL(path)}
 	t.Cleanup(func() {
+		cancel()
 		for _, fault := range p.takeFaults() {
 			t.Error(fault)
 		}
 	})
+	must(t, chromedp.Listen(ctx, p.watch))
 	p.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(p.url))
 	p.wantMatch("main section")
 	return p
+}
+
+func fileURL(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
 func (p *tab) watch(event any) {
