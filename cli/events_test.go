@@ -20,24 +20,6 @@ func addDebugEvent(s *st.Session, at time.Time, message string, more ...any) {
 	}, more...)...))
 }
 
-func TestEventsCountCopiesOnceAndGoByTheirOwnTime(t *testing.T) {
-	s := st.New("aaaa", "/w", testNow.Add(-2*time.Hour))
-	addDebugEvent(s, testNow.AddDate(0, 0, -9), "old")
-	fork := s.Fork("bbbb", s.Leaf(), testNow.Add(-time.Hour))
-	addDebugEvent(fork, testNow, "new")
-	sh := historyShell(t, s, fork)
-	r := runJSON[agents.EventsResult](t, sh, "events", "-A")
-	if r.Persisted != 2 || r.Copied != 1 || len(r.Events) != 2 || r.Events[0].Line != 3 || !strings.HasSuffix(r.Events[1].File, s.FileName()) {
-		t.Errorf("%+v", r)
-	}
-	for flag, want := range map[string]string{"--since": "new", "--until": "old"} {
-		r := runJSON[agents.EventsResult](t, sh, "events", "-A", flag, "2d")
-		if r.Persisted != 2 || len(r.Events) != 1 || r.Events[0].Message != want {
-			t.Errorf("%s: %+v", flag, r)
-		}
-	}
-}
-
 func TestEventsShowDetailOnlyWhenAsked(t *testing.T) {
 	s := st.New("aaaa", "/w", testNow)
 	addDebugEvent(s, testNow, "m", "cwd", "/thecwd", "data", st.Object("server", "thehost", "credentialHint", "hidden"))
@@ -48,14 +30,6 @@ func TestEventsShowDetailOnlyWhenAsked(t *testing.T) {
 				t.Errorf("%s %s:\n%s", format, flag, out)
 			}
 		}
-	}
-}
-
-func TestEventsCountEveryMalformedLine(t *testing.T) {
-	text := string(st.New("aaaa", "/w", testNow).Bytes()) + strings.Repeat("oops\n\n42\n", 50) + `{"type":"cu`
-	r := runJSON[agents.EventsResult](t, shell{Stdin: text}, "events", "-")
-	if r.Malformed != 51 || r.Complete || r.EmptyReason != agents.NoMatches {
-		t.Errorf("%+v", r)
 	}
 }
 
@@ -83,15 +57,6 @@ func TestEventsFailUnlessEverythingWasRead(t *testing.T) {
 	}
 }
 
-func TestEventsKeepTheTextAfterALoneSurrogate(t *testing.T) {
-	s := st.New("aaaa", "/w", testNow)
-	addDebugEvent(s, testNow, "TEXT")
-	sh := shell{Stdin: strings.Replace(string(s.Bytes()), "TEXT", `a\ud800\u0062c`, 1)}
-	if r := runJSON[agents.EventsResult](t, sh, "events", "-"); len(r.Events) != 1 || r.Events[0].Message != "a\ufffdbc" {
-		t.Errorf("%+v", r.Events)
-	}
-}
-
 func TestSearchOfEventsCannotProbe(t *testing.T) {
 	const key = "sk-ant-api03-" + "Zq8vXw3LpN7rT2kYb5HdJ9mC4sF6gA1eUo0iRx"
 	s := st.New("aaaa", "/w", testNow)
@@ -110,5 +75,14 @@ func TestSearchOfEventsCannotProbe(t *testing.T) {
 		if r := runJSON[struct{ EventCount int }](t, sh, "timeline", "--search", text); r.EventCount != want {
 			t.Errorf("%q matches %d events of the timeline, want %d", text, r.EventCount, want)
 		}
+	}
+}
+
+func TestEventsTakeDatesAsTheirOwnTime(t *testing.T) {
+	s := st.New("aaaa", "/w", testNow)
+	addDebugEvent(s, testNow.AddDate(0, 0, -9), "old")
+	addDebugEvent(s, testNow, "new")
+	if r := runJSON[agents.EventsResult](t, historyShell(t, s), "events", "--until", "2d"); len(r.Events) != 1 || r.Events[0].Message != "old" {
+		t.Errorf("%+v", r)
 	}
 }

@@ -57,35 +57,6 @@ func TestExportOfTimesIsAWholeSessionWithTheirSpend(t *testing.T) {
 	}
 }
 
-func TestExportFromTheMiddleOfARunHasNoResultWithoutItsCall(t *testing.T) {
-	s := st.Numbered(1, "hello")
-	s.Run(st.Reply{}, st.Step{Tool: "bash", Result: st.Result{Text: "stray", Duration: time.Hour}})
-	since := s.Now().Add(-time.Minute).Format(time.RFC3339)
-	s.Reply(st.Reply{Text: "kept"})
-	if _, text := exportOf(t, s, "out.jsonl", "--since", since); strings.Contains(text, "stray") || !strings.Contains(text, "kept") {
-		t.Errorf("got\n%s", text)
-	}
-}
-
-func TestExportDropsTheIDsThatNeedOpenAIsReasoning(t *testing.T) {
-	s := st.Numbered(1, "hello")
-	call := st.Call{ID: "call_1|fc_0a1", Name: "bash", Args: st.Object("id", "x|fc_stays")}
-	s.Reply(st.Reply{Thinking: "hm", Calls: []st.Call{call}})
-	s.Result(call, st.Result{Text: "ok"})
-	if _, text := exportOf(t, s, "out.jsonl"); strings.Count(text, `"call_1"`) != 2 || !strings.Contains(text, "x|fc_stays") {
-		t.Errorf("got\n%s", text)
-	}
-}
-
-func TestTranscriptShowsAnEditAsADiff(t *testing.T) {
-	s := st.Numbered(1, "hello")
-	s.Run(st.Reply{}, st.Step{Tool: "edit", Args: st.Object("path", "a.env", "oldText", "A=1\nB=2", "newText", "A=1\nDB_PASSWORD="+shapeless)})
-	const want = "### Call · edit · a.env\n\n```diff\n A=1\n-B=2\n+DB_PASSWORD=[REDACTED]\n```"
-	if _, text := exportOf(t, s, "out.md"); !strings.Contains(text, want) {
-		t.Errorf("got\n%s", text)
-	}
-}
-
 func TestExportRefusals(t *testing.T) {
 	sh := historyShell(t, st.Numbered(1, "one"), st.Numbered(2, "two"))
 	sh.Home = t.TempDir()

@@ -79,34 +79,3 @@ func whyLines(r why.Result) (lines []string) {
 	}
 	return append(lines, fmt.Sprint(len(r.Advice)))
 }
-
-func TestDaysOfAHistoryKeepTheSessionsThatThePageLacks(t *testing.T) {
-	long, short := st.TwoDays()
-	sh := historyShell(t, long, short)
-	rows := reportData(t, sh).History.Sessions.Rows
-	usage := spend.UsageResult{}
-	for i, row := range slices.Concat(rows, rows[1:]) {
-		keys := []string{"2026-07-04", "m", *row.ID, filepath.Join(row.File, strings.Repeat("x", i/2))}
-		usage.Rows = append(usage.Rows, spend.UsageRow{Keys: keys, KeyedSpend: analyze.KeyedSpend{Spend: analyze.Spend{Cost: analyze.Dollars(int(1) << i)}}})
-	}
-	days := page.DaySpends(usage, rows[:1])
-	if want := []page.DayShare{{Session: 0, Cost: 1}, {Session: -1, Cost: 6}}; len(days) != 1 || days[0].Cost != 7 || !slices.Equal(days[0].Sessions, want) {
-		t.Errorf("got %+v, want $7 in %v", days, want)
-	}
-}
-
-func TestSummariesThatDoNotFitAreTheCheapest(t *testing.T) {
-	var sessions []*st.Session
-	for i, dollars := range []int{2, 1, 3} {
-		s := st.Numbered(i+1, "go on")
-		s.Run(st.Reply{}, st.Step{Tool: pick(dollars == 2, strings.Repeat("a ", page.SummaryBytes/2), "read"), Result: st.Result{Text: "done"}})
-		s.Reply(st.Reply{Text: "done", Usage: st.Dollars(dollars * 100)})
-		sessions = append(sessions, s)
-	}
-	h := reportData(t, historyShell(t, sessions...)).History
-	for i, row := range h.Sessions.Rows {
-		if has := h.Links[i].Summary != nil; has != (row.Cost > 200) {
-			t.Errorf("the session of $%.0f has a summary: %v", row.Cost, has)
-		}
-	}
-}

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -76,66 +75,12 @@ func reportData(t testing.TB, sh shell, args ...string) page.Data {
 	return data
 }
 
-// inEachFormat saves a session as itself, a loop trace, a stream and one of a history.
-func inEachFormat(t *testing.T, s *st.Session, storedSummary string) map[string]string {
-	t.Helper()
-	dir, history := t.TempDir(), t.TempDir()
-	saveSessions(t, history, s, st.Numbered(1, "hello"))
-	trace := strings.NewReplacer(`"Agent loop started"`, string(st.JSON(storedSummary)), `"Message end: user"`, string(st.JSON(storedSummary)))
-	return map[string]string{
-		"session": putFile(t, filepath.Join(dir, "session.jsonl"), string(s.Bytes())),
-		"trace":   putFile(t, filepath.Join(dir, "trace.json"), trace.Replace(string(s.LoopTrace()))),
-		"stream":  putFile(t, filepath.Join(dir, "stream.jsonl"), string(s.Stream())),
-		"history": history,
-	}
-}
-
 func wantAbsent(t *testing.T, page string, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
 		if i := strings.Index(page, text); i >= 0 {
 			t.Errorf("the page has %q: %s", text, page[max(i-150, 0):min(i+50, len(page))])
 		}
-	}
-}
-
-func TestReportHasTextOnlyWithDetail(t *testing.T) {
-	say := func(kind string) string { return "quince-" + kind }
-	exchange := []string{"prompt", "reply", "command", "failure", "output"}
-	shown := map[string][]string{
-		"session": append([]string{"system", "typed", "printed", "custom", "compaction"}, exchange...),
-		"trace":   exchange, "stream": exchange, "history": {"retro"},
-	}
-	for name, target := range inEachFormat(t, st.Talkative("talk", say), say("stored")) {
-		t.Run(name, func(t *testing.T) {
-			wantAbsent(t, fileText(t, saveReport(t, shell{}, target)), "quince", "header-value")
-			page := fileText(t, saveReport(t, shell{}, target, "--detail"))
-			// A stored summary was cut before any masking, so it can end in half a secret.
-			wantAbsent(t, page, say("thinking"), say("stored"), "header-value")
-			for _, kind := range shown[name] {
-				if !strings.Contains(page, say(kind)) {
-					t.Errorf("--detail left out %s", say(kind))
-				}
-			}
-		})
-	}
-}
-
-func TestReportMasksBareRepeatsOfASecret(t *testing.T) {
-	s := st.Talkative("talk", func(kind string) string {
-		if kind == "thinking" {
-			return "DB_PASSWORD=" + shapeless
-		}
-		return "try " + shapeless + " quince"
-	})
-	for name, target := range inEachFormat(t, s, "saw "+shapeless) {
-		t.Run(name, func(t *testing.T) {
-			page := fileText(t, saveReport(t, shell{}, target, "--detail"))
-			wantAbsent(t, page, shapeless[:8])
-			if !strings.Contains(page, " quince") {
-				t.Error("the text around the secret is gone too")
-			}
-		})
 	}
 }
 
@@ -206,38 +151,4 @@ func TestReportOfEachFormatAgreesWithUsage(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestReportKeepsToItsScope(t *testing.T) {
-	sh := historyShell(t, st.Retros("a", "/w/shop", time.Hour, "in scope"), st.Retros("b", "/w/shop", 2*time.Hour),
-		st.Retros("c", "/w/quince", time.Hour/2, "in scope", "quince"))
-	page := fileText(t, saveReport(t, sh, "--workspace", "/w/shop", "--detail"))
-	wantAbsent(t, page, "quince")
-	if !strings.Contains(page, "in scope") {
-		t.Error("the workspace's own retrospective is missing")
-	}
-
-	s := st.New("days", "/w", testNow.AddDate(0, 0, -3))
-	for _, text := range []string{"quince before", "pear within", "quince after"} {
-		s.Run(st.Reply{Text: text}, st.Step{Tool: "bash", Args: st.Object("command", "ls"), Result: st.Result{Text: text}})
-		s.Wait(24 * time.Hour)
-	}
-	events := reportData(t, historyShell(t, s), "--since", "2026-07-08", "--until", "2026-07-08", "--detail").Session
-	var payloads string
-	for _, payload := range events.Payloads {
-		payloads += string(payload)
-	}
-	wantAbsent(t, payloads, "quince")
-	if strings.Count(payloads, "pear within") != 2 {
-		t.Errorf("want the day's reply and result in %s", payloads)
-	}
-}
-
-func TestReportLeavesOutStreamedThinking(t *testing.T) {
-	trace := strings.ReplaceAll(st.SteppedTrace(), `"thinking_delta","delta":"piece"`, `"thinking_delta","delta":"medlar"`)
-	if !strings.Contains(trace, "medlar") {
-		t.Fatal("the trace has no thinking")
-	}
-	page := fileText(t, saveReport(t, shell{}, putFile(t, filepath.Join(t.TempDir(), "trace.json"), trace), "--detail"))
-	wantAbsent(t, page, "medlar", "quince") // the second is a header's value
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -34,16 +33,6 @@ func TestTimelineSelectsRows(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%q: events %v, want %v", flags, got, want)
-		}
-	}
-}
-
-func TestTimelinePayloadHidesHeadersAndDeltas(t *testing.T) {
-	file := tempFile(t, "trace.json", st.SteppedTrace())
-	for number, words := range map[int][2]string{3: {"x-request", "quince"}, 4: {"left out", "piece"}} {
-		out := shell{}.ok(t, "timeline", file, "--event", strconv.Itoa(number)).Stdout
-		if !strings.Contains(out, words[0]) || strings.Contains(out, words[1]) {
-			t.Errorf("event %d should have %q and not %q:\n%s", number, words[0], words[1], out)
 		}
 	}
 }

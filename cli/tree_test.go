@@ -58,26 +58,6 @@ func TestTreeCostsAddUp(t *testing.T) {
 	}
 }
 
-func TestStatusFollowsTheEnding(t *testing.T) {
-	var sessions []*sessiontest.Session
-	for i, stop := range []string{"stop", "error", "aborted", "length", "toolUse"} {
-		s := askedAgo(stop, time.Duration(i+1)*time.Hour)
-		s.Reply(sessiontest.Reply{Text: "x", Stop: stop})
-		s.Thinking("high") // not part of the conversation
-		sessions = append(sessions, s)
-	}
-	sh := historyShell(t, append(sessions, askedAgo("fresh", 5*time.Minute))...)
-	for flags, want := range map[string]string{
-		"":                                 "fresh:root:active stop:root:completed error:root:failed aborted:root:aborted length:root:failed toolUse:root:stale",
-		"--status stale --stale-after 1m":  "fresh:root:stale toolUse:root:stale",
-		"--status active --stale-after 1d": "fresh:root:active toolUse:root:active",
-	} {
-		if got := sketch(runJSON[agents.TreeResult](t, sh, strings.Fields("tree "+flags)...).Roots); got != want {
-			t.Errorf("%q:\n got %s\nwant %s", flags, got, want)
-		}
-	}
-}
-
 // The list is a guess from the observer's published description.
 func TestRuntimesJoinSessions(t *testing.T) {
 	s := askedAgo("main", time.Hour)
@@ -123,5 +103,18 @@ func TestDeepChainStaysValidJSON(t *testing.T) {
 	}
 	if n.Depth != depth {
 		t.Errorf("the last node is at depth %d, want %d", n.Depth, depth)
+	}
+}
+
+func TestTreeTakesAStatusAndAnAge(t *testing.T) {
+	sh := historyShell(t, askedAgo("fresh", 5*time.Minute), askedAgo("old", time.Hour))
+	for flags, want := range map[string]string{
+		"--status stale":                   "old:root:stale",
+		"--status stale --stale-after 1m":  "fresh:root:stale old:root:stale",
+		"--status active --stale-after 1d": "fresh:root:active old:root:active",
+	} {
+		if got := sketch(runJSON[agents.TreeResult](t, sh, strings.Fields("tree "+flags)...).Roots); got != want {
+			t.Errorf("%q:\n got %s\nwant %s", flags, got, want)
+		}
 	}
 }

@@ -22,15 +22,6 @@ import (
 // shapeless is a secret that only its surroundings give away.
 const shapeless = "plum" + "Tree81" + "walks"
 
-func chat(n int, texts ...string) *sessiontest.Session {
-	s := sessiontest.New(fmt.Sprintf("%08d-1111-4222-8333-444455556666", n), "/home/dev/app", time.Date(2026, 6, n, 9, 0, 0, 0, time.UTC))
-	for _, text := range texts {
-		s.User(text)
-		s.Reply(sessiontest.Reply{Text: "done"})
-	}
-	return s
-}
-
 // inputs is the content of files, by name.
 type inputs map[string][]byte
 
@@ -72,7 +63,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestLearnsAcrossFilesAndFromThinking(t *testing.T) {
-	early, late := chat(1, "log in with "+shapeless+" please"), chat(2, "hello")
+	early, late := sessiontest.Numbered(1, "log in with "+shapeless+" please"), sessiontest.Numbered(2, "hello")
 	late.Reply(sessiontest.Reply{Thinking: "DB_PASSWORD=" + shapeless, Text: "ok"})
 	for _, kind := range []Kind{JSONL, Markdown} {
 		r, text := inputs{"early.jsonl": early.Bytes(), "late.jsonl": late.Bytes()}.export(t, Options{As: kind})
@@ -83,7 +74,7 @@ func TestLearnsAcrossFilesAndFromThinking(t *testing.T) {
 }
 
 func TestDoesNotLearnIDs(t *testing.T) {
-	s := chat(1, "hello")
+	s := sessiontest.Numbered(1, "hello")
 	id := s.Leaf()
 	s.User("DB_PASSWORD=" + id + "\nDB_PASSWORD=cacheWrite1h\nDB_PASSWORD=ab1Cd2")
 	r, text := inputs{"in.jsonl": s.Bytes()}.export(t, Options{})
@@ -97,7 +88,7 @@ func TestKeepsOrderAcrossBatches(t *testing.T) {
 	for i := range 60 {
 		texts = append(texts, fmt.Sprint(i, strings.Repeat(" word", 5000)))
 	}
-	data := chat(1, texts...).Bytes()
+	data := sessiontest.Numbered(1, texts...).Bytes()
 	_, text := inputs{"in.jsonl": data}.export(t, Options{})
 	_, got, _ := strings.Cut(text, "\n")
 	if _, want, _ := strings.Cut(string(data), "\n"); got != want {
@@ -106,7 +97,7 @@ func TestKeepsOrderAcrossBatches(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	s := chat(1, "hello")
+	s := sessiontest.Numbered(1, "hello")
 	r, _ := inputs{s.RelPath(): s.Bytes(), "a.jsonl": s.Bytes(), "a.json": s.Bytes()}.export(t, Options{})
 	var got []string
 	for _, file := range r.Files {
@@ -142,7 +133,7 @@ func TestWritesADebugExportLineOnce(t *testing.T) {
 }
 
 func TestMetadataCountsWhatWent(t *testing.T) {
-	s := chat(1, "DB_PASSWORD="+shapeless)
+	s := sessiontest.Numbered(1, "DB_PASSWORD="+shapeless)
 	s.Reply(sessiontest.Reply{Thinking: "hm", Text: "ok"})
 	for _, kind := range []Kind{JSONL, Markdown} {
 		r, _ := inputs{"in.jsonl": s.Bytes()}.export(t, Options{As: kind, Keep: rewrite.Metadata})
@@ -178,7 +169,7 @@ func TestKeepsAVersion1CompactionOnItsEntry(t *testing.T) {
 
 func TestTranscriptCallsAFailedMCPCallAnError(t *testing.T) {
 	// The adapter reports the failure in its details, and isError stays false.
-	data := append(chat(1, "hello").Bytes(), `{"type":"message","id":"0a0b0c0d","parentId":null,"timestamp":"2026-06-01T10:00:00.000Z",`+
+	data := append(sessiontest.Numbered(1, "hello").Bytes(), `{"type":"message","id":"0a0b0c0d","parentId":null,"timestamp":"2026-06-01T10:00:00.000Z",`+
 		`"message":{"role":"toolResult","toolCallId":"c","toolName":"mcp","content":[],"isError":false,`+
 		`"details":{"mode":"call","server":"db","error":"call_failed"}}}`+"\n"...)
 	if _, text := (inputs{"in.jsonl": data}).export(t, Options{As: Markdown}); !strings.Contains(text, "### Error · mcp") {

@@ -52,3 +52,19 @@ func TestTreeMarksOrphansAndCycles(t *testing.T) {
 		}
 	}
 }
+
+func TestStatusFollowsTheEnding(t *testing.T) {
+	var sessions []*st.Session
+	for i, stop := range []string{"stop", "error", "aborted", "length", "toolUse"} {
+		s := askedAgo(stop, time.Duration(i+1)*time.Hour)
+		s.Reply(st.Reply{Text: "x", Stop: stop})
+		s.Thinking("high") // not part of the conversation
+		sessions = append(sessions, s)
+	}
+	list := &spend.Sessions{Clock: spend.Clock{Now: st.Now.UnixMilli(), StaleAfter: 10 * time.Minute}}
+	total := analyzetest.History(t, append(sessions, askedAgo("fresh", 5*time.Minute))...).Scan(list)
+	const want = "fresh:root:active stop:root:completed error:root:failed aborted:root:aborted length:root:failed toolUse:root:stale"
+	if got := sketch(agents.Tree(list, total, 0).Roots); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

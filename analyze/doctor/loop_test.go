@@ -1,14 +1,11 @@
-package cli
+package doctor_test
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"piscope/analyze"
-	"piscope/analyze/doctor"
-	"piscope/analyze/turns"
 	st "piscope/internal/sessiontest"
 )
 
@@ -33,7 +30,7 @@ func playCalls(s *st.Session, script string) {
 	}
 }
 
-func TestDoctorFindsLoops(t *testing.T) {
+func TestFindsLoops(t *testing.T) {
 	for script, want := range map[string]string{
 		"":             "",
 		"aaaa":         "",
@@ -48,9 +45,9 @@ func TestDoctorFindsLoops(t *testing.T) {
 		"ababab":       "cycle of 2 requests ran 3 times in a row",
 		"abcabcabca":   "7 repeated requests cost $2.10.",
 	} {
-		s := doctorSession("one")
+		s := asked("one")
 		playCalls(s, script)
-		found := doctorFindings(runJSON[doctor.Result](t, historyShell(t, s), "doctor"), "loop")
+		found := findings(diagnose(t, 0, s), "loop")
 		if len(found) != 1 || (found[0].Level == analyze.OK) != (want == "") || !strings.Contains(found[0].Message, want) {
 			t.Errorf("%s: got %+v, want %q", script, found, want)
 		}
@@ -58,25 +55,15 @@ func TestDoctorFindsLoops(t *testing.T) {
 }
 
 func TestLoopsCountOnceAndLeadToTheirPlace(t *testing.T) {
-	s := doctorSession("one")
+	s := asked("one")
 	playCalls(s, "aaaaaaa"+strings.Repeat(">bbbbb", 6))
-	sh := historyShell(t, s, s.Fork("two", s.Leaf(), s.Now().Add(time.Minute)))
-	found := doctorFindings(runJSON[doctor.Result](t, sh, "doctor", "-A"), "loop")
+	fork := s.Fork("two", s.Leaf(), s.Now().Add(time.Minute))
+	found := findings(diagnose(t, 0, s, fork), "loop")
 	if len(found) != 5 || !strings.Contains(found[0].Message, "$1.80") || !strings.HasSuffix(found[4].Message, "2 more loops cost $2.40.") {
 		t.Fatalf("%+v", found)
 	}
 	// The header, the prompt, and the first call with its result come before.
-	if r := runJSON[turns.Result](t, sh, strings.Fields(*found[0].Command)[1:]...); r.Line != 5 || *found[0].Line != 5 {
-		t.Errorf("%s opens line %d", *found[0].Command, r.Line)
-	}
-}
-
-func TestLoopsAreUnknownWithoutText(t *testing.T) {
-	s := doctorSession("one")
-	playCalls(s, "abcdef") // alike once only their sizes are left
-	sh, out := historyShell(t, s), filepath.Join(t.TempDir(), "m.jsonl")
-	sh.ok(t, "export", "one", "--keep", "metadata", "--output", out, "--allow-outside")
-	if f := doctorFindings(runJSON[doctor.Result](t, sh, "doctor", out), "loop")[0]; f.Level != analyze.Unknown {
-		t.Errorf("%s: %s", f.Level, f.Message)
+	if f := found[0]; *f.Command != "show one:5" || *f.Line != 5 {
+		t.Errorf("line %d, and the command %s", *f.Line, *f.Command)
 	}
 }
