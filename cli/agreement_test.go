@@ -18,6 +18,7 @@ import (
 // generator knows of a random session. Short sessions come first, so the first
 // failure is a small one.
 func TestCommandsAgree(t *testing.T) {
+	t.Parallel()
 	facts := []struct {
 		name  string
 		check func(agreement)
@@ -32,8 +33,8 @@ func TestCommandsAgree(t *testing.T) {
 	for _, fact := range facts {
 		t.Run(fact.name, func(t *testing.T) {
 			sh := shell{Home: t.TempDir()}
-			for seed := range 60 {
-				s, truth := sessiontest.Random(uint64(seed), 2+seed/2, testNow.Add(-24*time.Hour))
+			for seed := range seeds(60) {
+				s, truth := sessiontest.Random(seed, 2+int(30*seed/seeds(60)), testNow.Add(-24*time.Hour))
 				file := putFile(t, filepath.Join(sh.Home, "random.jsonl"), string(s.Bytes()))
 				fact.check(agreement{t, sh, file, truth})
 				if t.Failed() {

@@ -58,6 +58,7 @@ func TestCompletionOffers(t *testing.T) {
 
 // TestCompletionInShells presses Tab in real shells, and reads the arguments that result.
 func TestCompletionInShells(t *testing.T) {
+	t.Parallel()
 	st.Program(t, "tmux")
 	bin := t.TempDir()
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, repoRoot(t)).CombinedOutput(); err != nil {

@@ -17,6 +17,7 @@ import (
 )
 
 // allocatedBy stands in for time and memory, which a test cannot measure reliably.
+// It counts the whole process, so its test must not be parallel.
 func allocatedBy(run func()) uint64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -62,6 +63,7 @@ func bomb(t *testing.T, start string, mib int) string {
 }
 
 func TestCostlyCompressedSmallFiles(t *testing.T) {
+	t.Parallel()
 	session := saveSessions(t, t.TempDir(), turnsSession("one", 1))[0]
 	for _, c := range []struct {
 		file, start, line string
@@ -76,7 +78,7 @@ func TestCostlyCompressedSmallFiles(t *testing.T) {
 		{"list.json", `[{"observedStatus":"stale","state":{"runtimeId":"a"}},`, "tree FILE", 64, exitError},
 	} {
 		dir := t.TempDir()
-		file := putFile(t, filepath.Join(dir, c.file), bomb(t, c.start, 600))
+		file := putFile(t, filepath.Join(dir, c.file), bomb(t, c.start, pick(testing.Short(), c.limit+1, 600)))
 		args := strings.Fields(strings.NewReplacer("SESSION", session, "FILE", file).Replace(c.line))
 		out := shell{}.run(t, append(args, "--agent-dir", dir)...)
 		if want := fmt.Sprintf("over the limit of %d MiB", c.limit); out.Status != c.status || !strings.Contains(out.Stderr+out.Stdout, want) {
@@ -86,6 +88,7 @@ func TestCostlyCompressedSmallFiles(t *testing.T) {
 }
 
 func TestCostlyTinyCosts(t *testing.T) {
+	t.Parallel()
 	text := string(turnsSession("tiny", 3).Bytes())
 	parts := regexp.MustCompile(`"cost":\{[^}]*\}`)
 	for _, tiny := range []string{"1e-320", "1e-29"} {

@@ -15,6 +15,7 @@ import (
 // directory, and those in the tables of docs/extensions.md. Each must exit 0,
 // or as a comment such as "# exits 4" says.
 func TestDocsExamples(t *testing.T) {
+	t.Parallel()
 	for _, p := range docPages(t) {
 		t.Run(p.name, func(t *testing.T) {
 			for _, b := range p.blocks {
@@ -36,6 +37,7 @@ func TestDocsExamples(t *testing.T) {
 }
 
 func TestDocsExamplesInHelp(t *testing.T) {
+	t.Parallel()
 	for _, c := range commands() {
 		t.Run(c.name, func(t *testing.T) {
 			_, text, _ := strings.Cut(c.runner.Help(), "Examples:")

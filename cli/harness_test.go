@@ -168,6 +168,9 @@ func pick[T any](first bool, a, b T) T {
 	return b
 }
 
+// seeds is how many of a property's cases to try: a quarter of them with -short.
+func seeds(all uint64) uint64 { return pick(testing.Short(), all/4, all) }
+
 // fill is text of so many tokens at chars/4.
 func fill(tokens int) string { return strings.Repeat("abcd", tokens) }
 

@@ -20,30 +20,6 @@ func namedSession(id, name string) *sessiontest.Session {
 	return s
 }
 
-func TestStorageDiscoveryOrder(t *testing.T) {
-	sh := shell{Home: t.TempDir(), Cwd: t.TempDir(), Vars: map[string]string{}}
-	// Each step adds a setting that outranks all those before it.
-	expect := func(dir string, args ...string) {
-		t.Helper()
-		saveSessions(t, dir, namedSession("only", dir))
-		rows := runJSON[spend.SessionsResult](t, sh, append([]string{"sessions"}, args...)...).Rows
-		if len(rows) != 1 || *rows[0].Name != dir {
-			t.Errorf("want the one session in %s, got %+v", dir, rows)
-		}
-	}
-	expect(filepath.Join(sh.Home, ".pi/agent/sessions"))
-	sh.AgentDir = "~/by-variable"
-	expect(filepath.Join(sh.Home, "by-variable/sessions"))
-	expect(filepath.Join(sh.Cwd, "by-flag/sessions"), "--agent-dir", "by-flag")
-	putFile(t, filepath.Join(sh.Cwd, "by-flag/settings.json"), `{"sessionDir": "~/global"}`)
-	expect(filepath.Join(sh.Home, "global"), "--agent-dir", "by-flag")
-	putFile(t, filepath.Join(sh.Cwd, ".pi/settings.json"), "\ufeff{\"sessionDir\": \"project\"}\r\n")
-	expect(filepath.Join(sh.Cwd, "project"), "--agent-dir", "by-flag")
-	sh.Vars["PI_CODING_AGENT_SESSION_DIR"] = "variable"
-	expect(filepath.Join(sh.Cwd, "variable"), "--agent-dir", "by-flag")
-	expect(filepath.Join(sh.Cwd, "flag"), "--agent-dir", "by-flag", "--sessions-dir", "flag")
-}
-
 func TestTargets(t *testing.T) {
 	sh := historyShell(t, namedSession("abc", "Twin"), namedSession("abc111", "Twin"), namedSession("abd222", "Fix the build"))
 	sh.Stdin = string(namedSession("piped", "").Bytes())

@@ -93,6 +93,7 @@ func rewriteHeader(t *testing.T, s *sessiontest.Session, key, value string) stri
 }
 
 func TestWorkersPrintTheSameBytes(t *testing.T) {
+	t.Parallel()
 	forEachHistory(t, 2, func(t *testing.T, h *randomHistory) {
 		long := h.pick() // megabytes, so that several workers share one file
 		for range 40 {
@@ -111,6 +112,7 @@ func TestWorkersPrintTheSameBytes(t *testing.T) {
 }
 
 func TestCopiesLeaveTotalsUnchanged(t *testing.T) {
+	t.Parallel()
 	forEachHistory(t, 10, func(t *testing.T, h *randomHistory) {
 		sh := historyShell(t, h.sessions...)
 		var copies int64
@@ -139,6 +141,7 @@ func TestCopiesLeaveTotalsUnchanged(t *testing.T) {
 }
 
 func TestDisjointFiltersAddUp(t *testing.T) {
+	t.Parallel()
 	forEachHistory(t, 10, func(t *testing.T, h *randomHistory) {
 		sh := historyShell(t, h.sessions...)
 		// A fork made in another workspace, whose copies belong to the parent's.

@@ -84,8 +84,9 @@ func touch(t *testing.T, path string, at time.Time) {
 }
 
 func TestSkippingOldFilesChangesNoResult(t *testing.T) {
+	t.Parallel()
 	lines := []string{"usage --by session,agent --json", "sessions --json", "stats -A --json", "overview --json", "facts calls", "facts sessions", "search word --json"}
-	for seed := range uint64(12) {
+	for seed := range seeds(12) {
 		sh, files := shell{Home: t.TempDir(), AgentDir: "agent"}, datedHistory(seed)
 		outputs := func(modified func(datedFile) time.Time) (all []string) {
 			for _, f := range files {

@@ -131,6 +131,7 @@ func wantRequests(t *testing.T, input string, requests int, warning string) {
 }
 
 func TestRobustDamagedFiles(t *testing.T) {
+	t.Parallel()
 	s := turnsSession("damaged", 2)
 	good, leaf := string(s.Bytes()), s.Leaf()
 	user := func(id, parent, text string) string {
@@ -184,6 +185,7 @@ func replaceValues(r *rand.Rand, value any, wrong []string, every int) any {
 }
 
 func TestRobustWrongValues(t *testing.T) {
+	t.Parallel()
 	kinds := map[string][]string{
 		"types":   {"null", "true", "7", `""`, `"x"`, "[]", "{}", `[null,1,"x",[],{}]`, `{"type":1,"text":[]}`},
 		"numbers": {"-1", "-1e300", "1e300", "1e999", "1e-300", "0.5", "999999999999", "9223372036854775807", "-9223372036854775808"},
@@ -217,14 +219,9 @@ func TestRobustRetrospectivesWithoutAKey(t *testing.T) {
 	shell{}.ok(t, "export", saveSessions(t, t.TempDir(), s)[0], "--keep", "metadata", "-o", "out.jsonl")
 }
 
-// Allocation stands in for time, which a test cannot measure reliably.
 func TestRobustPromptChangesAreLinear(t *testing.T) {
 	allocated := func(line, path string) uint64 {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		runLine(t.Context(), t, line+" --workers 1", path, nil)
-		runtime.ReadMemStats(&after)
-		return after.TotalAlloc - before.TotalAlloc
+		return allocatedBy(func() { runLine(t.Context(), t, line+" --workers 1", path, nil) })
 	}
 	session := func(changes int) string {
 		s := turnsSession("prompts", 0)
@@ -244,6 +241,7 @@ func TestRobustPromptChangesAreLinear(t *testing.T) {
 }
 
 func TestRobustRearrangedChain(t *testing.T) {
+	t.Parallel()
 	const turns = 150
 	r, s := rand.New(rand.NewPCG(1, 2)), turnsSession("chain", 0)
 	var results []string
@@ -311,6 +309,7 @@ func atStep(ctx context.Context, n int32, act func()) context.Context {
 }
 
 func TestRobustFileChangesWhileRead(t *testing.T) {
+	t.Parallel()
 	text, longer := turnsSession("live", 5).Bytes(), turnsSession("live", 9).Bytes()
 	path := filepath.Join(t.TempDir(), "in.jsonl")
 	for name, change := range map[string]func() error{
@@ -330,6 +329,7 @@ func TestRobustFileChangesWhileRead(t *testing.T) {
 }
 
 func TestRobustInterrupt(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	file := saveSessions(t, dir, turnsSession("one", 3), turnsSession("two", 3))[0]
 	for _, line := range append([]string{"export IN -o OUT"}, robustLines...) {

@@ -109,6 +109,7 @@ func variants(node *kong.Node) [][]string {
 }
 
 func TestNoCommandShowsAPlantedSecret(t *testing.T) {
+	t.Parallel()
 	p := planter{rng: rand.New(rand.NewPCG(1, 2))}
 	literal := p.secret("%s")
 	s, sh, dir := p.session(literal), historyShell(t), t.TempDir()
@@ -137,7 +138,10 @@ func TestNoCommandShowsAPlantedSecret(t *testing.T) {
 		}
 		for _, start := range starts {
 			succeeded := false
-			for _, flags := range variants(node) {
+			for i, flags := range variants(node) {
+				if testing.Short() && succeeded && i%3 != 0 {
+					continue
+				}
 				for _, target := range []string{"session.jsonl", "trace.json"} {
 					args := slices.Concat([]string{node.Name}, start, []string{target, "--secrets-file", "literals"}, flags)
 					out := sh.run(t, args...)

@@ -72,7 +72,7 @@ func TestPlacesInAJoinedFileOpen(t *testing.T) {
 
 func TestPlacesInStandardInputOpen(t *testing.T) {
 	s := doctorSession("one")
-	playCalls(s, "aaaaa")
+	runCommands(s, "aaaaa")
 	sh := shell{Stdin: string(s.Bytes())}
 	if out := sh.ok(t, "doctor", "-").Stdout; !strings.Contains(out, " line 5\nsee") || !strings.Contains(out, "piscope show - line 5\n") {
 		t.Error(out)

@@ -88,6 +88,7 @@ func TestRuntimesJoinSessions(t *testing.T) {
 }
 
 func TestDeepChainStaysValidJSON(t *testing.T) {
+	t.Parallel()
 	const depth = 12_000
 	records := []string{`{"state":{"runtimeId":"r0"},"observedStatus":"active"}`}
 	for i := 1; i <= depth; i++ {

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/analyze/window"
 	st "piscope/internal/sessiontest"
@@ -70,18 +69,6 @@ func windowsWorkspaceShell(t *testing.T) shell {
 		paidSession("a1", `C:\Users\x\proj`), paidSession("b2", `c:\users\x\Proj`), paidSession("c3", `C:\Users\x\proj\api`),
 		paidSession("d4", `C:\Users\x\project`), paidSession("e5", `\\Server\Share\app`),
 		paidSession("f6", "/srv/app"), paidSession("g7", "/srv/App"))
-}
-
-func TestWindowsWorkspaceInAnySpelling(t *testing.T) {
-	sh := windowsWorkspaceShell(t)
-	for dir, want := range map[string]analyze.Dollars{
-		`C:\Users\x\proj`: 9, `C:/Users/x/proj/`: 9, `c:\USERS\X\PROJ\`: 9, `C:\`: 12, `D:\Users\x\proj`: 0,
-		`\\server\share`: 3, `//Server/Share/app`: 3, "/srv/app": 3,
-	} {
-		if got := runJSON[spend.UsageResult](t, sh, "usage", "--workspace", dir).Cost; got != want {
-			t.Errorf("--workspace %s cost $%v, want $%v", dir, got, want)
-		}
-	}
 }
 
 func TestWindowsWorkspaceIsOneGroup(t *testing.T) {

@@ -26,8 +26,8 @@ type DayShare struct {
 	Tokens  int64
 }
 
-// DaySpends shortens usage by day, a key, session and file.
-func DaySpends(r spend.UsageResult, sessions []spend.SessionRow) []DaySpend {
+// daySpends shortens usage by day, a key, session and file.
+func daySpends(r spend.UsageResult, sessions []spend.SessionRow) []DaySpend {
 	index := make(map[[2]string]int, len(sessions))
 	for i, s := range sessions {
 		if s.SessionWork != nil && !s.Empty() {

@@ -10,8 +10,8 @@ import (
 	"piscope/internal/record"
 )
 
-// SummaryBytes bounds the summaries of a history's page, with their texts.
-const SummaryBytes = 1600 << 10
+// summaryBytes bounds the summaries of a history's page, with their texts.
+const summaryBytes = 1600 << 10
 
 // summaries keeps a short form of what why says of each session of a history.
 type summaries struct {
@@ -60,7 +60,7 @@ func (s *summaries) links(patterns func(*record.Session) [3]string, rows []spend
 		for k, command := range patterns(own.session) {
 			links[i].Commands[k] = words.Index(command)
 		}
-		if bytes+words.Bytes < SummaryBytes {
+		if bytes+words.Bytes < summaryBytes {
 			own.summary.Renumber(&s.words, &words)
 			links[i].Summary, bytes = own.summary, bytes+own.summary.Bytes()
 			delete(s.of, summaryKey{rows[i].File, own.session.ID, spent(i).Tokens.Total}) // its texts have their new numbers

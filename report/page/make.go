@@ -69,7 +69,7 @@ func (d *Data) addHistory(ctx context.Context, r *query.Report, commands Command
 	cited := citedFiles(d)
 	h.Sessions.Rows = latestOrCited(h.Sessions.Rows, cited)
 	h.Links, h.Words = each.links(commands.Patterns, h.Sessions.Rows, cited)
-	h.ByModel, h.ByWorkspace = DaySpends(all.ByModel, h.Sessions.Rows), DaySpends(all.ByWorkspace, h.Sessions.Rows)
+	h.ByModel, h.ByWorkspace = daySpends(all.ByModel, h.Sessions.Rows), daySpends(all.ByWorkspace, h.Sessions.Rows)
 	return nil
 }
 

@@ -51,20 +51,19 @@ func (r request) page(t *testing.T, target string) string {
 	return string(html)
 }
 
-// data decodes what a page holds.
+// data decodes what the page of one session holds.
 func (r request) data(t *testing.T, target string) (d Data) {
 	t.Helper()
 	html := r.page(t, target)
-	element := func(id string) []byte {
-		_, rest, _ := strings.Cut(html, `<script id="`+id+`" type="application/json">`)
-		content, _, _ := strings.Cut(rest, "</script>")
-		return []byte(content)
-	}
-	must(t, json.Unmarshal(element("data"), &d))
-	if d.Session != nil {
-		must(t, json.Unmarshal(element("payloads"), &d.Session.Payloads))
-	}
+	must(t, json.Unmarshal([]byte(element(html, "data")), &d))
+	must(t, json.Unmarshal([]byte(element(html, "payloads")), &d.Session.Payloads))
 	return d
+}
+
+func element(html, id string) string {
+	_, rest, _ := strings.Cut(html, `<script id="`+id+`" type="application/json">`)
+	content, _, _ := strings.Cut(rest, "</script>")
+	return content
 }
 
 // history saves sessions in a new folder.
