@@ -32,7 +32,7 @@ func (x *Exporter) narrow(ctx context.Context) error {
 	if r.First+r.Last > 0 && len(x.sessions) > 1 {
 		return fmt.Errorf("--turns needs one session, and %d are selected", len(x.sessions))
 	}
-	if i := slices.IndexFunc(x.sessions, func(s *record.Session) bool { return s.Trace || s.TotalsOnly }); i >= 0 {
+	if i := slices.IndexFunc(x.sessions, func(s *record.Session) bool { return s.Trace }); i >= 0 {
 		return fmt.Errorf("%s: only a session can be cut to a range; timeline --format jsonl filters a trace", x.sessions[i].File)
 	}
 	c := &cutter{Range: *r}

@@ -15,23 +15,14 @@ import (
 // whether the result has usage of its own.
 func (d *Decoder) agentRuns(tool string, details gjson.Result, billed bool) []record.AgentRun {
 	switch tool {
-	case "agent_run":
-		return firstReports(d.supiTasks(record.SupiAgent, details, "tasks", billed))
-	case "agent_result":
-		return d.supiTasks(record.SupiAgent, details, "tasks", billed)
+	case "agent_run", "agent_result":
+		return d.supiTasks(record.AgentRun{Origin: record.SupiAgent, First: tool == "agent_run", Billed: billed}, details, "tasks")
 	case "review_run":
-		return firstReports(d.supiTasks(record.SupiReview, details, "results", billed))
+		return d.supiTasks(record.AgentRun{Origin: record.SupiReview, First: true, Billed: billed}, details, "results")
 	}
 	runs := d.subagents(details, billed)
 	for _, completion := range details.Get("completions").Array() {
 		runs = append(runs, d.subagents(completion, billed)...)
-	}
-	return runs
-}
-
-func firstReports(runs []record.AgentRun) []record.AgentRun {
-	for i := range runs {
-		runs[i].First = true
 	}
 	return runs
 }
@@ -44,7 +35,8 @@ func startsAgents(tool string) bool {
 	return false
 }
 
-func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, billed bool) []record.AgentRun {
+// supiTasks reads the tasks in one list of details, whose runs all have the Origin, First and Billed of like.
+func (d *Decoder) supiTasks(like record.AgentRun, details gjson.Result, list string) []record.AgentRun {
 	var runs []record.AgentRun
 	// Each Get reads all the details, so none is made for each task.
 	receipt, batch, complete := details.Get("usageReceipt.taskIds"), details.Get("batchId").Str, details.Get("complete").Type != gjson.False
@@ -54,9 +46,9 @@ func (d *Decoder) supiTasks(origin string, details gjson.Result, list string, bi
 		id, status := task.Get("taskId").Str, task.Get("status").Str
 		_, onReceipt := slices.BinarySearch(receipted, id)
 		run := record.AgentRun{
-			Origin: origin, ID: id, Label: cmp.Or(task.Get("conversationLabel").Str, id), Model: agentModel(task.Get("modelId").Str),
+			Origin: like.Origin, First: like.First, ID: id, Label: cmp.Or(task.Get("conversationLabel").Str, id), Model: agentModel(task.Get("modelId").Str),
 			Status: runStatus(status), Reason: strings.TrimSpace(status + " " + task.Get("failureCode").Str),
-			Billed: billed && (!receipt.Exists() || onReceipt),
+			Billed: like.Billed && (!receipt.Exists() || onReceipt),
 		}
 		run.CallsListed = task.Get("toolUses").Raw == "0"
 		if complete { // else other tasks of the batch are still to come

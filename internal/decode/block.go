@@ -11,13 +11,11 @@ import (
 // A Block is a run of whole lines and, once decoded, the entries on them. Its
 // memory is reused: reading into it again ends the life of those entries.
 type Block struct {
-	Format   record.Format // set by the caller, from Probe
-	Entries  []Entry
-	Problems []record.Problem // without a file
-	Headers  []int            // the lines of session headers
-
-	// HeaderIDs has the id in each of those headers.
-	HeaderIDs []string
+	Format    record.Format // set by the caller, from Probe
+	Entries   []Entry
+	Problems  []record.Problem // without a file
+	Headers   []int            // the lines of session headers
+	HeaderIDs []string         // the id in each of those
 
 	data []byte
 	// starts holds the line on which each value began, when a framer has put
@@ -115,11 +113,7 @@ func (d *Decoder) add(b *Block, value []byte, line int) bool {
 		return d.addLoopEvent(b, value, line)
 	}
 	e := b.spare()
-	if b.Format == record.HTMLExport && value[0] == snapshotMark[0] {
-		if !d.snapshotEntry(value, e) {
-			return false
-		}
-	} else if !d.entry(value, e) {
+	if !d.entry(value, e) {
 		return false
 	}
 	switch e.Kind {

@@ -99,9 +99,7 @@ func (x exportLine) event(v gjson.Result) {
 		IsError: data["isError"].Type == gjson.True || f["name"].Str == "session_compact_failed",
 	}
 	event.HTTPStatus = int(min(max(data["status"].Num, 0), 999))
-	if ms := f["wallTime"].Num; ms > 0 && ms <= maxTime {
-		event.Time = int64(ms)
-	}
+	event.Time = knownTime(f["wallTime"].Num)
 	if seq := wholeCount(f["seq"]); seq != nil && event.Time != 0 {
 		event.ID = strconv.FormatInt(*seq, 10) + "@" + strconv.FormatInt(event.Time, 10)
 	}

@@ -51,7 +51,6 @@ func FuzzSession(f *testing.F) {
 		`{"message":{"role":"assistant","content":[{"type":"toolCall","piscope:arguments":9},{"type":"text","piscope:text":5}]},"type":"message"}`,
 		`{"type":"message","message":{"role":"system","sections":{"skills":""},"toolsAdded":[{"name":"a"}],"toolsRemoved":[{"name":"b"}],`+
 			`"piscope:prompt":{"units":9,"sections":[{"units":4,"parts":[2]}],"tools":[{"units":5}]}}}`,
-		a+"\n"+snapshotMark+`{"toolsAdded":[{"name":"a","parameters":{"\u00`+snapshotMark+a,
 		`{"type":"label","timestamp":"9999-12-31T23:59:59-01:00"}`,
 	))
 }

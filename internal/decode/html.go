@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tidwall/gjson"
-
 	"piscope/internal/record"
 )
 
@@ -20,30 +18,19 @@ var (
 	errExportShape   = errors.New("it is not an object with a header and entries")
 )
 
-// snapshotMark, which JSON never holds bare, encloses an export's prompt at the
-// start of an entry's line.
-const snapshotMark = "\x1e"
-
 // An export reads the session in Pi's HTML export as a session file: the header
 // on line 1, then one entry a line. It holds one value at a time.
 type export struct {
 	json   *json.Decoder
 	budget io.LimitedReader // of the value being read
-	// ahead is what an earlier pass found after the entries, and tail what this
-	// one has found so far.
-	ahead, tail exportTail
+	// These follow the entries.
+	leaf          string
+	prompt, tools json.RawMessage
 
 	started, inEntries bool
-	lines              int
 	value              json.RawMessage
 	out                bytes.Buffer
 	err                error
-}
-
-// An exportTail is the part of an export's data that follows the entries.
-type exportTail struct {
-	leaf          string
-	prompt, tools json.RawMessage
 }
 
 func openExport(page *bufio.Reader) (*export, error) {
@@ -78,7 +65,7 @@ func (x *export) step() error {
 		x.started = true
 		return x.expect('{')
 	case x.inEntries && x.json.More():
-		return x.emit(true)
+		return x.emit()
 	case x.inEntries:
 		x.inEntries = false
 		return x.expect(']')
@@ -91,16 +78,16 @@ func (x *export) step() error {
 	case json.Delim('}'):
 		return errExportDone
 	case "header":
-		return x.emit(false)
+		return x.emit()
 	case "entries":
 		x.inEntries = true
 		return x.expect('[')
 	case "leafId":
-		return x.json.Decode(&x.tail.leaf)
+		return x.json.Decode(&x.leaf)
 	case "systemPrompt":
-		return x.json.Decode(&x.tail.prompt)
+		return x.json.Decode(&x.prompt)
 	case "tools":
-		return x.json.Decode(&x.tail.tools)
+		return x.json.Decode(&x.tools)
 	}
 	return x.skip()
 }
@@ -131,36 +118,19 @@ func (x *export) skip() error {
 	return errTooDeep
 }
 
-// emit writes the next value as a line. The prompt goes with the first entry,
-// for whichever branch is asked about, and with the leaf, which may have another root.
-func (x *export) emit(entry bool) error {
+// emit writes the next value as a line.
+func (x *export) emit() error {
 	if err := x.json.Decode(&x.value); err != nil {
 		return err
 	}
-	x.lines++
-	t := &x.ahead
-	hasPrompt := entry && len(t.prompt) > len(`null`)
-	if hasPrompt && (x.lines <= 2 || gjson.GetBytes(x.value, "id").Str == t.leaf) {
-		x.out.WriteString(snapshotMark + `{"content":`)
-		x.write(t.prompt)
-		if t.tools != nil {
-			x.out.WriteString(`,"toolsAdded":`)
-			x.write(t.tools)
-		}
-		x.out.WriteString("}" + snapshotMark)
-	}
-	if string(x.value) != "null" {
-		x.write(x.value)
+	switch {
+	case string(x.value) == "null":
+	case bytes.IndexByte(x.value, '\n') < 0:
+		x.out.Write(x.value)
+	default:
+		_ = json.Compact(&x.out, x.value) // the decoder has validated it
 	}
 	return x.out.WriteByte('\n')
-}
-
-func (x *export) write(value []byte) {
-	if bytes.IndexByte(value, '\n') < 0 {
-		x.out.Write(value)
-		return
-	}
-	_ = json.Compact(&x.out, value) // the decoder has validated it
 }
 
 func (x *export) explain(err error) error {
@@ -177,53 +147,20 @@ func (x *export) explain(err error) error {
 	return fmt.Errorf("the HTML export's session data is damaged: %w", err)
 }
 
-// finish reads on to the tail. Damage on the way leaves that empty, and is
-// reported by the pass that reads the entries.
-func (x *export) finish() exportTail {
-	_, _ = io.Copy(io.Discard, x)
-	return x.tail
-}
-
-// lookAhead learns the tail by a pass of its own, if raw is the start of a file.
-func (x *export) lookAhead(raw io.Reader) {
-	limited, ok := raw.(*io.LimitedReader)
-	if !ok {
-		return
-	}
-	file, ok := limited.R.(interface {
-		io.ReaderAt
-		io.Seeker
-	})
-	if !ok {
-		return
-	}
-	read, err := file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return
-	}
-	if again, err := NewReader(io.NewSectionReader(file, 0, read+limited.N)); err == nil && again.export != nil {
-		x.ahead = again.export.finish()
-	}
-}
-
-// describe completes a probe. The leaf is recorded last, so this reads the whole page.
+// describe completes a probe. The leaf and the prompt are recorded last, so this reads the whole page.
+// Damage on the way leaves them unknown, and is reported by the pass that reads the entries.
 func (x *export) describe(s *record.Session, probed error) error {
 	s.Format = record.HTMLExport
-	if probed == nil {
-		s.Leaf = x.finish().leaf
+	if probed != nil {
+		return probed
 	}
-	return probed
-}
-
-// snapshotEntry decodes a line that starts with snapshotMark.
-func (d *Decoder) snapshotEntry(line []byte, e *Entry) bool {
-	prompt, entry, _ := bytes.Cut(line[1:], []byte(snapshotMark))
-	d.reset(prompt)
-	d.skip()
-	if !d.done() || !d.entry(entry, e) {
-		return false
+	_, _ = io.Copy(io.Discard, x)
+	if s.Leaf = x.leaf; len(x.prompt) > len("null") {
+		message := fmt.Appendf(nil, `{"content":%s`, x.prompt)
+		if x.tools != nil {
+			message = fmt.Appendf(message, `,"toolsAdded":%s`, x.tools)
+		}
+		s.Snapshot = Prompt(append(message, '}'))
 	}
-	d.reset(prompt)
-	e.Snapshot = d.promptChange()
-	return true
+	return nil
 }

@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	utf8BOM = "\xef\xbb\xbf"
+	utf8BOM   = "\xef\xbb\xbf"
+	gzipMagic = "\x1f\x8b"
+	zstdMagic = "\x28\xb5\x2f\xfd"
 	// peekSize is enough to tell a file's encoding and layout.
 	peekSize = 2048
 	// maxZstdWindow caps the decoder's memory, at the limit of the zstd program.
@@ -49,19 +51,34 @@ func PlainText(raw io.Reader) (*bufio.Reader, error) {
 func decompress(r io.Reader, start []byte) (io.Reader, error) {
 	const buffer = 32 << 10
 	switch {
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+	case bytes.HasPrefix(start, []byte(gzipMagic)):
 		unzipped, err := gzip.NewReader(bufio.NewReaderSize(r, buffer))
 		if err != nil {
 			return nil, fmt.Errorf("damaged gzip data: %w", err)
 		}
 		return unzipped, nil
-	case string(start) == "\x28\xb5\x2f\xfd", string(start) == "\x50\x2a\x4d\x18": // pzstd starts with a skippable frame
+	case string(start) == zstdMagic, string(start) == "\x50\x2a\x4d\x18": // pzstd starts with a skippable frame
 		// With a concurrency of 1 the decoder starts no goroutine, and needs no Close.
 		unpacked, err := zstd.NewReader(bufio.NewReaderSize(r, buffer),
 			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderMaxMemory(maxZstdWindow))
 		return zstdErrors{unpacked}, err
 	}
 	return nil, nil
+}
+
+// CheckPlainLines refuses a file whose start shows that its bytes are not UTF-8 lines, each a value.
+func CheckPlainLines(start []byte) error {
+	switch _, wide := utf16Order(start); {
+	case bytes.HasPrefix(start, []byte(gzipMagic)):
+		return errors.New("it is compressed with gzip, and Pi appends only to plain files")
+	case bytes.HasPrefix(start, []byte(zstdMagic)):
+		return errors.New("it is compressed with zstd, and Pi appends only to plain files")
+	case wide:
+		return errors.New("it is in UTF-16, and Pi appends only to files in UTF-8")
+	case needsFraming(bytes.TrimPrefix(start, []byte(utf8BOM))):
+		return errors.New("it is an array or indented JSON, not one entry a line")
+	}
+	return nil
 }
 
 // zstdErrors names the format in the decoder's errors.

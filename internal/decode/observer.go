@@ -22,7 +22,7 @@ func Runtimes(raw io.Reader, file string) ([]record.Runtime, []record.Problem, e
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := newTextReader(bufio.NewReaderSize(&limited{text: text, limit: MaxSaved}, peekSize), raw)
+	r, err := newTextReader(bufio.NewReaderSize(&limited{text: text, limit: MaxSaved}, peekSize))
 	var runtimes []record.Runtime
 	var problems []record.Problem
 	var s scanner

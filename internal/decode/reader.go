@@ -42,11 +42,11 @@ func NewReader(raw io.Reader) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newTextReader(in, raw)
+	return newTextReader(in)
 }
 
-// newTextReader reads in, which is the PlainText of raw.
-func newTextReader(in *bufio.Reader, raw io.Reader) (*Reader, error) {
+// newTextReader reads in, which is the PlainText of a file.
+func newTextReader(in *bufio.Reader) (*Reader, error) {
 	r := &Reader{in: in, size: blockSize, maxLine: MaxLine}
 	start, err := peek(in, peekSize)
 	if err != nil { // Peek reports an error only once; the bytes before it still count
@@ -60,7 +60,6 @@ func newTextReader(in *bufio.Reader, raw io.Reader) (*Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.export.lookAhead(raw)
 		r.in = r.export
 	} else if needsFraming(start) {
 		r.framer = newFramer(r.in)

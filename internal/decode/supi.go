@@ -18,10 +18,9 @@ import (
 func fields(object gjson.Result) map[string]gjson.Result {
 	members := make(map[string]gjson.Result)
 	if object.IsObject() {
-		object.ForEach(func(key, value gjson.Result) bool {
+		for key, value := range object.ForEach {
 			members[key.Str] = value
-			return true
-		})
+		}
 	}
 	return members
 }

@@ -13,10 +13,8 @@ func (d *Decoder) time() int64 {
 	if d.peek() == '"' {
 		return d.clock.parse(d.bytes())
 	}
-	if ms, ok := d.number(); ok && ms > 0 && ms <= maxTime {
-		return int64(ms)
-	}
-	return 0
+	ms, _ := d.number()
+	return knownTime(ms)
 }
 
 // A clock parses times as Pi writes them. Most share their minute with the one
@@ -47,11 +45,11 @@ func (c *clock) parse(b []byte) int64 {
 }
 
 // knownTime is ms, or 0 if no date can stand for it.
-func knownTime(ms int64) int64 {
+func knownTime[T int64 | float64](ms T) int64 {
 	if ms < 0 || ms > maxTime {
 		return 0
 	}
-	return ms
+	return int64(ms)
 }
 
 func parseTime(b []byte) int64 {

@@ -42,6 +42,8 @@ type Session struct {
 
 	// Leaf is the id of the entry that an HTML export was at, which need not be its last.
 	Leaf string
+	// Snapshot is the prompt that it had there.
+	Snapshot *PromptChange
 
 	// IDless is set when entries have no ids, as in version 1. Legacy is also
 	// set when Pi has since migrated such a file and made ids up.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -69,21 +70,15 @@ func Units(s string) int {
 }
 
 // Texts has an item for each block: its text if it is a text block, else nothing.
-func Texts(blocks []Block) []string {
-	texts := make([]string, len(blocks))
-	for i := range blocks {
-		if blocks[i].Kind == TextBlock {
-			texts[i] = blocks[i].Text.String()
-		}
-	}
-	return texts
-}
+func Texts(blocks []Block) []string { return textsOf(blocks, TextBlock) }
 
 // Said has an item for each block: its text, or nothing for a call or an image.
-func Said(blocks []Block) []string {
+func Said(blocks []Block) []string { return textsOf(blocks, TextBlock, ThinkingBlock, CommandBlock) }
+
+func textsOf(blocks []Block, kinds ...BlockKind) []string {
 	texts := make([]string, len(blocks))
 	for i := range blocks {
-		if blocks[i].Kind != CallBlock {
+		if slices.Contains(kinds, blocks[i].Kind) {
 			texts[i] = blocks[i].Text.String()
 		}
 	}

@@ -129,17 +129,13 @@ func completeModels(e *record.Entry) {
 	byID := make(map[string]string)
 	for _, run := range slices.Backward(e.Runs) { // so that the first wins
 		if !strings.HasPrefix(run.Model, record.NoProvider) {
-			_, id, _ := strings.Cut(run.Model, "/")
-			byID[id] = run.Model
+			byID[record.ModelID(run.Model)] = run.Model
 		}
 	}
 	for i := range e.Runs {
 		run := &e.Runs[i]
 		id := strings.TrimPrefix(run.Model, record.NoProvider)
-		same := func(other string) bool {
-			_, otherID, _ := strings.Cut(other, "/")
-			return id != "" && otherID == id && other != run.Model
-		}
+		same := func(other string) bool { return id != "" && record.ModelID(other) == id && other != run.Model }
 		switch {
 		case same(e.Setting.Model):
 			run.Model = e.Setting.Model

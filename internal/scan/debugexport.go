@@ -68,12 +68,6 @@ func (x *exports) begin(s *record.Session) {
 	}
 }
 
-func addUsage(sum, u *record.Usage) {
-	sum.Input, sum.Output = sum.Input+u.Input, sum.Output+u.Output
-	sum.CacheRead, sum.CacheWrite = sum.CacheRead+u.CacheRead, sum.CacheWrite+u.CacheWrite
-	sum.Cost.Total += u.Dollars()
-}
-
 // learn remembers an entry of a file that is not an export.
 func (x *exports) learn(e *record.Entry) {
 	call := func(id, tool string) {
@@ -84,7 +78,7 @@ func (x *exports) learn(e *record.Entry) {
 	case e.Repeat:
 	case e.Role == record.Assistant:
 		x.asked = e.Time
-		addUsage(&x.file.replies, &e.Usage)
+		x.file.replies.Add(&e.Usage)
 		x.totals[tokensOf(&x.file.replies)] = true
 		for i := range e.Blocks {
 			if b := &e.Blocks[i]; b.Kind == record.CallBlock {
@@ -99,7 +93,7 @@ func (x *exports) learn(e *record.Entry) {
 			}
 		}
 	case e.Kind == record.UsageEntry:
-		addUsage(&x.file.warming, &e.Usage)
+		x.file.warming.Add(&e.Usage)
 	}
 }
 

@@ -130,7 +130,7 @@ func (f *follower) restart(file io.ReaderAt, size, end int64) error {
 	}
 	f.reducer, f.offset = nil, f.session.Offset
 	clear(f.unseen.met)
-	if err := checkLines(readAt(file, 0, min(size, followWindow))); err != nil {
+	if err := decode.CheckPlainLines(readAt(file, 0, min(size, followWindow))); err != nil {
 		return err
 	}
 	s := f.session
@@ -164,7 +164,7 @@ func (f *follower) feed(ctx context.Context, lines io.Reader) error {
 	}
 	found := &f.reducer.problems
 	found.endFile(f.session)
-	for _, p := range found.list() {
+	for _, p := range found.done {
 		f.tell(p)
 	}
 	found.done = nil
@@ -172,30 +172,6 @@ func (f *follower) feed(ctx context.Context, lines io.Reader) error {
 		return nil
 	}
 	return err
-}
-
-// checkLines refuses a file whose start shows that its bytes are not UTF-8
-// lines, each a value.
-func checkLines(start []byte) error {
-	switch {
-	case bytes.HasPrefix(start, []byte{0x1f, 0x8b}):
-		return errors.New("it is compressed with gzip, and Pi appends only to plain files")
-	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")):
-		return errors.New("it is compressed with zstd, and Pi appends only to plain files")
-	case bytes.IndexByte(start[:min(len(start), 4)], 0) >= 0:
-		return errors.New("it is in UTF-16, and Pi appends only to files in UTF-8")
-	}
-	start = bytes.TrimLeft(start, "\ufeff \t\r\n")
-	first, _, whole := bytes.Cut(start, []byte{'\n'})
-	first = bytes.TrimSpace(first)
-	items, array := bytes.CutPrefix(first, []byte{'['})
-	items = bytes.TrimSpace(items)
-	arrayOfEntries := array && (len(items) == 0 || items[0] == '{')
-	indented := whole && string(first) == "{"
-	if arrayOfEntries || indented {
-		return errors.New("it is an array or indented JSON, not one entry a line")
-	}
-	return nil
 }
 
 // readAt returns what it can: a short read means that the file changed, which

@@ -50,8 +50,6 @@ func (p *problems) endFile(s *record.Session) {
 	clear(p.counts)
 }
 
-func (p *problems) list() []record.Problem { return p.done }
-
 // notJSON reports whether a problem means that its line could not be parsed.
 func notJSON(code string) bool {
 	return code == record.BrokenLine || code == record.CutLine || code == record.LineTooLong || code == record.TooDeep

@@ -103,6 +103,9 @@ func (r *reducer) add(d *decode.Entry, key uint64) {
 		return // a preamble, as programs derived from Pi write
 	}
 	e.Session, e.Index, e.Parent, e.Target = s, r.index, record.NoEntry, record.NoEntry
+	if s.Snapshot != nil && (r.index == 0 || e.ID == s.Leaf && e.ID != "") { // the leaf may have another root
+		e.Snapshot = s.Snapshot
+	}
 	r.index++
 	r.copies.mark(e, key)
 	if e.Repeat {

@@ -71,5 +71,5 @@ func (r *reducer) run(ctx context.Context, sessions []*record.Session, workers i
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return r.problems.list(), nil
+	return r.problems.done, nil
 }

@@ -74,7 +74,7 @@ func (s *Session) Compact(firstKept string, sum Summary) string {
 	firstKept = cmp.Or(firstKept, id)
 	before := total(s.prompt())
 	var system *systemMessage
-	if cur := s.currentSystem(); cur.Content != "" || len(cur.Sections)+len(cur.Tools) > 0 {
+	if cur := s.leaf.promptInForce(); cur.Content != "" || len(cur.Sections)+len(cur.Tools) > 0 {
 		system = s.systemMessage(cur)
 	}
 	return s.add("compaction", struct {

@@ -28,7 +28,6 @@ type Reply struct {
 	Error         string        // errorMessage
 	ResponseModel string        // the model that answered, behind a router
 	Duration      time.Duration // default: grows with the output
-	Untimed       bool          // leave durationMs out, as older releases do
 }
 
 // Result is a tool result.
@@ -39,7 +38,6 @@ type Result struct {
 	Details  any
 	Usage    *Usage
 	Duration time.Duration // 0 leaves durationMs out
-	Untimed  bool          // let Duration pass but leave durationMs out
 	Nested   []Nested
 	Partial  bool // mark Nested as incomplete
 }
@@ -154,12 +152,12 @@ func (s *Session) Reply(r Reply) string {
 		ThinkingLevel string            `json:"thinkingLevel,omitempty"`
 	}{
 		"assistant", blocks, s.model.API, s.model.Provider, s.model.ID, usage, cmp.Or(r.Stop, "stop"),
-		started.UnixMilli(), r.ResponseModel, r.Error, s.durationMs(took, r.Untimed), s.thinking,
+		started.UnixMilli(), r.ResponseModel, r.Error, s.durationMs(took), s.thinking,
 	}, entry{chars: chars})
 }
 
-func (s *Session) durationMs(d time.Duration, untimed bool) int64 {
-	if untimed || s.v1 != nil {
+func (s *Session) durationMs(d time.Duration) int64 {
+	if s.v1 != nil {
 		return 0
 	}
 	return d.Milliseconds()
@@ -204,7 +202,7 @@ func (s *Session) result(call Call, r Result) string {
 		NestedCalls json.RawMessage   `json:"nestedCalls,omitempty"`
 	}{
 		"toolResult", call.ID, call.Name, blocks, r.Details, r.Usage, r.IsError,
-		s.durationMs(r.Duration, r.Untimed), s.now.UnixMilli(), r.nestedCalls(call),
+		s.durationMs(r.Duration), s.now.UnixMilli(), r.nestedCalls(call),
 	}, entry{chars: chars})
 }
 

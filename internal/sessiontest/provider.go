@@ -1,6 +1,7 @@
 package sessiontest
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -36,19 +37,25 @@ func total(parts []part) int {
 	return n
 }
 
-// prompt returns what a request at the leaf would send: the system prompt and
-// tools, the last compaction's summary, then the messages kept, as edited.
+// prompt returns what a request at the leaf would send: the system prompt and tools, then the messages.
 func (s *Session) prompt() []part {
 	var parts []part
-	if system := JSON(s.currentSystem()); len(system) > len(JSON(System{})) {
+	if system := JSON(s.leaf.promptInForce()); len(system) > len(JSON(System{})) {
 		parts = append(parts, part{string(system), tokens(len(system))})
 	}
-	live := pathTo(s.leaf)
+	for _, e := range s.leaf.context() {
+		parts = append(parts, part{e.id, tokens(e.chars)})
+	}
+	return parts
+}
+
+// context lists what is sent after e: the last compaction's summary, then the messages kept, as edited.
+func (e *entry) context() (sent []*entry) {
+	live := pathTo(e)
 	for _, c := range slices.Backward(live) {
 		if c.firstKept != "" {
-			parts = append(parts, part{c.id, tokens(c.chars)})
 			from := slices.IndexFunc(live, func(e *entry) bool { return e.id == c.firstKept || e == c })
-			live = live[from:]
+			sent, live = append(sent, c), live[from:]
 			break
 		}
 	}
@@ -59,17 +66,11 @@ func (s *Session) prompt() []part {
 		}
 	}
 	for _, e := range live {
-		if e.edits != "" || e.firstKept != "" {
-			continue
-		}
-		if edit := edited[e.id]; edit != nil {
-			e = edit
-		}
-		if e.chars > 0 {
-			parts = append(parts, part{e.id, tokens(e.chars)})
+		if now := cmp.Or(edited[e.id], e); e.edits == "" && e.firstKept == "" && now.chars > 0 {
+			sent = append(sent, now)
 		}
 	}
-	return parts
+	return sent
 }
 
 // request bills a request that starts now, and caches its prompt.

@@ -57,10 +57,10 @@ func (s *Session) systemMessage(sys System) *systemMessage {
 	return m
 }
 
-// currentSystem replays the system messages on the path to the leaf.
-func (s *Session) currentSystem() System {
+// promptInForce replays the system messages on the path to e.
+func (e *entry) promptInForce() System {
 	var cur System
-	for _, e := range pathTo(s.leaf) {
+	for _, e := range pathTo(e) {
 		if e.system != nil {
 			cur.apply(*e.system)
 		}

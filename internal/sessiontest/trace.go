@@ -57,7 +57,7 @@ func (s *Session) events() []traceEvent {
 			t.message(e, m)
 		case e.Type == "compaction" && !e.FromHook:
 			t.add(at, streamOnly, "compaction_end", "", "result", Object("summary", e.Summary, "firstKeptEntryId", e.FirstKeptEntryID,
-				"tokensBefore", e.TokensBefore, "estimatedTokensAfter", s.estimateAfter(s.find(e.ID)), "usage", e.Usage))
+				"tokensBefore", e.TokensBefore, "estimatedTokensAfter", estimateAfter(s.find(e.ID)), "usage", e.Usage))
 		case slices.Contains([]string{"compaction", "context_edit", "custom", "custom_message", "usage"}, e.Type):
 			t.add(at, streamOnly, "entry_appended", "", "entry", json.RawMessage(bytes.TrimSpace(line)))
 		}
@@ -69,21 +69,8 @@ func (s *Session) events() []traceEvent {
 const streamOnly = "stream"
 
 // estimateAfter is Pi's chars/4 of the context that a compaction leaves.
-func (s *Session) estimateAfter(compaction *entry) int {
-	var system System
-	kept, keeping := map[string]int{}, false
-	for _, e := range pathTo(compaction.parent) {
-		keeping = keeping || e.id == compaction.firstKept
-		_, editsKept := kept[e.edits]
-		switch {
-		case e.system != nil:
-			system.apply(*e.system)
-		case editsKept:
-			kept[e.edits] = e.chars
-		case keeping && e.edits == "" && e.firstKept == "":
-			kept[e.id] = e.chars
-		}
-	}
+func estimateAfter(compaction *entry) int {
+	system := compaction.promptInForce()
 	chars := len(system.Content)
 	for _, section := range system.Sections {
 		chars += len(section.Text)
@@ -92,9 +79,9 @@ func (s *Session) estimateAfter(compaction *entry) int {
 		chars += len(JSON(system.Tools))
 	}
 	estimate := func(chars int) int { return (chars + 3) / 4 }
-	n := estimate(chars) + estimate(compaction.chars)
-	for _, size := range kept {
-		n += estimate(size)
+	n := estimate(chars)
+	for _, e := range compaction.context() {
+		n += estimate(e.chars)
 	}
 	return n
 }
