@@ -50,6 +50,7 @@ func (w *Analysis) EachSession(items int, receive func(finish func(analyze.Phras
 func (b *bySession) start() {
 	b.analysis, b.totals, b.leftOut = newAnalysis(b.options), work.Totals{}, LeftOut{}
 	b.analysis.history = b.whole.history.Beside()
+	b.analysis.adviser.failures.ShareTexts(b.whole.adviser.failures)
 }
 
 func (b *bySession) add(e *work.Step) {
