@@ -11,10 +11,16 @@ import (
 type Table[K comparable, V any] struct {
 	Index map[K]*V
 	Keys  []K
+	// The row last asked for. Entries come in runs, and comparing a key is cheaper than hashing it.
+	lastKey K
+	last    *V
 }
 
 // At returns key's row, and makes it if there is none.
 func (t *Table[K, V]) At(key K) *V {
+	if t.last != nil && key == t.lastKey {
+		return t.last
+	}
 	row := t.Index[key]
 	if row == nil {
 		if t.Index == nil {
@@ -24,6 +30,7 @@ func (t *Table[K, V]) At(key K) *V {
 		t.Index[key] = row
 		t.Keys = append(t.Keys, key)
 	}
+	t.lastKey, t.last = key, row
 	return row
 }
 

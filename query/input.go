@@ -170,9 +170,9 @@ func (r *Reader) models(window int64) analyze.Models {
 func once[K comparable, V any](lock *sync.Mutex, known *analyze.Table[K, V], key K, lookup func(K) V) V {
 	lock.Lock()
 	defer lock.Unlock()
-	value := known.Index[key]
-	if value == nil {
-		value = known.At(key)
+	count := len(known.Keys)
+	value := known.At(key)
+	if len(known.Keys) > count {
 		*value = lookup(key)
 	}
 	return *value

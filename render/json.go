@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	jsonv1 "encoding/json"
 	"fmt"
 	"io"
@@ -105,7 +106,7 @@ func (p *jsonPolicy) value(enc *jsontext.Encoder, pointer any) error {
 	case reflect.String:
 		return writeString(enc, p.field(enc, v))
 	case reflect.Float32, reflect.Float64:
-		if x := v.Float(); math.IsNaN(x) || math.IsInf(x, 0) {
+		if !finite(v.Float()) {
 			return enc.WriteToken(jsontext.Null)
 		}
 	case reflect.Map:
@@ -173,12 +174,21 @@ type Tuple struct{}
 func (Tuple) isTuple() {}
 
 func tuple(enc *jsontext.Encoder, v reflect.Value) error {
-	fields := make([]any, v.NumField()-1)
-	for i := range fields {
-		fields[i] = v.Field(i + 1).Interface()
+	err := enc.WriteToken(jsontext.BeginArray)
+	for i := 1; i < v.NumField() && err == nil; i++ {
+		switch field := v.Field(i); { // a page has many numbers, and they need no mask
+		case field.CanInt():
+			err = enc.WriteToken(jsontext.Int(field.Int()))
+		case field.CanFloat() && finite(field.Float()):
+			err = enc.WriteToken(jsontext.Float(field.Float()))
+		default:
+			err = json.MarshalEncode(enc, field.Interface())
+		}
 	}
-	return json.MarshalEncode(enc, fields)
+	return cmp.Or(err, enc.WriteToken(jsontext.EndArray))
 }
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // sequence writes an iter.Seq as an array, so that a long list need not be held in memory.
 func sequence(enc *jsontext.Encoder, v reflect.Value) error {

@@ -52,10 +52,14 @@ func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
 }
 
 // Beside returns an empty history that draws on h's Attribution. It must get each
-// entry after h does, and the end of each session before.
+// entry after h does, and the end of each session before. If h is itself beside
+// another, it is to get no more entries, and gives up its buffers.
 func (h *History) Beside() *History {
 	other := newHistory(h.options, h.Attribution)
 	other.borrowed = true
+	if h.borrowed {
+		other.current, h.current = h.current, recording{}
+	}
 	return other
 }
 

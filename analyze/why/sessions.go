@@ -2,6 +2,7 @@ package why
 
 import (
 	"piscope/analyze"
+	"piscope/analyze/whatif"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -44,12 +45,12 @@ type bySession struct {
 func (w *Analysis) EachSession(items int, receive func(finish func(analyze.Phrasing) SessionResult)) {
 	w.sessions = &bySession{whole: w, options: w.options, receive: receive}
 	w.sessions.options.Items, w.sessions.options.noSubjects = items, true
-	w.sessions.start()
+	w.sessions.start(w.history)
 }
 
-func (b *bySession) start() {
+func (b *bySession) start(previous *whatif.History) {
 	b.analysis, b.totals, b.leftOut = newAnalysis(b.options), work.Totals{}, LeftOut{}
-	b.analysis.history = b.whole.history.Beside()
+	b.analysis.history = previous.Beside()
 	b.analysis.adviser.failures.ShareTexts(b.whole.adviser.failures)
 }
 
@@ -66,8 +67,8 @@ func (b *bySession) add(e *work.Step) {
 
 func (b *bySession) handOver(s *record.Session) {
 	analysis, total, leftOut := b.analysis, b.totals.Result(), b.leftOut
+	b.start(analysis.history)
 	b.receive(func(say analyze.Phrasing) SessionResult {
 		return SessionResult{s, analysis.Result(total, say), leftOut}
 	})
-	b.start()
 }
