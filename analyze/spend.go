@@ -69,8 +69,8 @@ func (s Spend) KnownCost() *Dollars {
 // Empty reports whether nothing was spent.
 func (s Spend) Empty() bool { return s.Tokens.Total == 0 && s.Cost == 0 }
 
-// DearerFirst orders by cost, then by tokens.
-func DearerFirst(a, b Spend) int {
+// CostlierFirst orders by cost, then by tokens.
+func CostlierFirst(a, b Spend) int {
 	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens.Total, a.Tokens.Total))
 }
 
@@ -94,10 +94,10 @@ func (s *SpendBy) AddRequest(key string, c *record.Charge) {
 	row.Estimate.Add(c)
 }
 
-// DearestFirst lists the groups by cost, then tokens, then key.
-func (s *SpendBy) DearestFirst() []KeyedSpend {
+// CostliestFirst lists the groups by cost, then tokens, then key.
+func (s *SpendBy) CostliestFirst() []KeyedSpend {
 	rows := s.Values()
-	slices.SortFunc(rows, func(a, b KeyedSpend) int { return cmp.Or(DearerFirst(a.Spend, b.Spend), cmp.Compare(a.Key, b.Key)) })
+	slices.SortFunc(rows, func(a, b KeyedSpend) int { return cmp.Or(CostlierFirst(a.Spend, b.Spend), cmp.Compare(a.Key, b.Key)) })
 	return rows
 }
 

@@ -51,7 +51,7 @@ func Check(ctx context.Context, in *Input, c CheckOptions) (result check.Result,
 	}
 	result.Passed = !slices.ContainsFunc(result.Budgets, func(v check.Verdict) bool { return !v.Passed })
 	if c.Golden != "" {
-		result.Golden, err = c.compare(in, stored, facts, check.GoldenGap(facts, problems))
+		result.Golden, err = c.compare(in, stored, facts, check.InputGap(facts, problems))
 		if err != nil {
 			return result, err
 		}

@@ -8,7 +8,7 @@ import (
 	"piscope/render"
 )
 
-// Cache lays out the cache's shares, the loss by cause and the dearest misses.
+// Cache lays out the cache's shares, the loss by cause and the costliest misses.
 func Cache(r cache.Result) render.View {
 	misses := missTable(&r)
 	v := render.View{Title: "Prompt cache", CSV: misses}

@@ -37,7 +37,7 @@ func missTable(r *cache.Result) *render.Table {
 		{Key: "noLoss", Only: render.CSVOnly},
 		{Key: "pattern", Only: render.CSVOnly},
 	}}
-	for _, i := range r.DearestMisses() {
+	for _, i := range r.CostliestMisses() {
 		m := &r.Misses[i]
 		var causes, details []string
 		for _, cause := range m.Causes {

@@ -52,8 +52,8 @@ type Lost struct {
 	LostCost     analyze.Dollars `json:"lostCost"`
 	LostEstimate analyze.Dollars `json:"lostEstimate"`
 	LostGaps     CostGaps        `json:"lostGaps"`
-	Losses       []Loss          `json:"losses"` // dearest first
-	// NotLost is the rest of Pi's figures, by reason, dearest first.
+	Losses       []Loss          `json:"losses"` // costliest first
+	// NotLost is the rest of Pi's figures, by reason, costliest first.
 	NotLost []NotLost `json:"notLost"`
 }
 

@@ -109,7 +109,7 @@ type Result struct {
 	MissedTokens int64               `json:"missedTokens"`
 	MissedCost   analyze.Dollars     `json:"missedCost"`
 	CostGaps
-	Causes []CauseLoss `json:"causes"` // of Pi's figures, dearest first
+	Causes []CauseLoss `json:"causes"` // of Pi's figures, costliest first
 	Lost
 	Warming analyze.Spend `json:"warming"`
 	Misses  []Miss        `json:"misses"` // in file order
@@ -131,7 +131,7 @@ func (r *Result) Untold() UntoldCache {
 	return UntoldCache{Total: r.Total, Shares: r.Shares, Warming: r.Warming}
 }
 
-// Result lists the limit dearest misses, or all with 0. Its sums cover all.
+// Result lists the limit costliest misses, or all with 0. Its sums cover all.
 func (c *Tracker) Result(total analyze.Total, limit int) Result {
 	t := total.Tokens
 	r := Result{
@@ -162,7 +162,7 @@ func (c *Tracker) Result(total analyze.Total, limit int) Result {
 		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Cause, b.Cause))
 	})
 	if limit > 0 && limit < len(c.misses) {
-		kept := r.DearestMisses()[:limit]
+		kept := r.CostliestMisses()[:limit]
 		slices.Sort(kept)
 		r.Misses = make([]Miss, limit)
 		for i, at := range kept {
@@ -172,8 +172,8 @@ func (c *Tracker) Result(total analyze.Total, limit int) Result {
 	return r
 }
 
-// DearestMisses returns the indexes of Misses by falling loss, then by Pi's figures.
-func (r *Result) DearestMisses() []int {
+// CostliestMisses returns the indexes of Misses by falling loss, then by Pi's figures.
+func (r *Result) CostliestMisses() []int {
 	order := make([]int, len(r.Misses))
 	for i := range order {
 		order[i] = i

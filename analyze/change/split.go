@@ -156,7 +156,7 @@ func (a *Split) runs() (runs [2][]activity) {
 func (p *period) side(sessions int) Side {
 	s := Side{
 		Period: p.Period, Prompts: p.prompts, Sessions: sessions, RequestCounts: p.RequestCounts, PricedRequests: p.pricedRequests,
-		Tokens: p.spend.Tokens, Unpriced: p.spend.Unpriced, Cost: p.spend.KnownCost(), Models: p.models.DearestFirst(),
+		Tokens: p.spend.Tokens, Unpriced: p.spend.Unpriced, Cost: p.spend.KnownCost(), Models: p.models.CostliestFirst(),
 	}
 	if s.Cost != nil && p.prompts > 0 {
 		s.CostPerPrompt = new(*s.Cost / analyze.Dollars(p.prompts))

@@ -59,50 +59,50 @@ type Verdict struct {
 // noise is what sums of floats may be off by.
 const noise = 1e-9
 
-// A judge holds what budgets are judged against.
-type judge struct {
+// A checker holds what budgets are judged against.
+type checker struct {
 	ProfileFacts
 	// gap is why the input may hold more than was counted, or empty.
 	gap      string
 	verdicts []Verdict
-	// open counts the calls with no outcome, and unprompted is why the prompt has no size.
-	open       int64
-	unprompted string
+	// open counts the calls with no outcome, and noPrompt is why the prompt has no size.
+	open     int64
+	noPrompt string
 }
 
 // Judge checks each budget.
 func Judge(b Budgets, f ProfileFacts, problems []record.Problem) []Verdict {
-	j := judge{ProfileFacts: f, gap: inputGap(f, problems), open: f.Evidence.calls.open}
+	c := checker{ProfileFacts: f, gap: InputGap(f, problems), open: f.Evidence.calls.open}
 	if f.Selected != nil {
-		j.narrow()
+		c.narrow()
 	}
 	s := f.Stats
 	seen := f.Evidence
-	unmetered := cmp.Or(when(s.Empty(), "no reply reports any usage"), seen.unmetered, seen.agents.hiddenSpend())
-	j.atMost("max-cost", InDollars, b.Cost, asAmount(s.KnownCost()), cmp.Or(unmetered, when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced))))
-	j.atMost("max-tokens", InTokens, b.Tokens, new(float64(s.Tokens.Total)), unmetered)
-	unmeasured := cmp.Or(when(f.Peaks.Context == 0, "no reply measured the context"), seen.unmetered, seen.textless)
-	j.atMost("max-context", InTokens, b.Context, asFloat(analyze.Known(f.Peaks.Context)), unmeasured)
-	windowless := when(f.Peaks.Windowless != "", "the window of "+f.Peaks.Windowless+" is unknown; give --window")
-	j.atMost("max-context", InRate, b.ContextShare, f.Peaks.Share, cmp.Or(unmeasured, windowless))
-	j.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(analyze.Known(j.Peaks.Prompt)),
-		cmp.Or(seen.textless, when(f.Peaks.Unprompted > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"), j.unprompted))
-	rate := j.Tools.Total.ErrorRate
+	noTokens := cmp.Or(when(s.Empty(), "no reply reports any usage"), seen.noTokens, seen.agents.hiddenSpend())
+	c.atMost("max-cost", InDollars, b.Cost, asAmount(s.KnownCost()), cmp.Or(noTokens, when(s.Unpriced > 0, fmt.Sprintf("%d tokens have no price", s.Unpriced))))
+	c.atMost("max-tokens", InTokens, b.Tokens, new(float64(s.Tokens.Total)), noTokens)
+	noContext := cmp.Or(when(f.Peaks.Context == 0, "no reply measured the context"), seen.noTokens, seen.onlyTotals)
+	c.atMost("max-context", InTokens, b.Context, asFloat(analyze.Known(f.Peaks.Context)), noContext)
+	noWindow := when(f.Peaks.UnknownWindow != "", "the window of "+f.Peaks.UnknownWindow+" is unknown; give --window")
+	c.atMost("max-context", InRate, b.ContextShare, f.Peaks.Share, cmp.Or(noContext, noWindow))
+	c.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(analyze.Known(c.Peaks.Prompt)),
+		cmp.Or(seen.onlyTotals, when(f.Peaks.WithoutPrompt > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"), c.noPrompt))
+	rate := c.Tools.Total.ErrorRate
 	unlisted := when(f.Tools.IncompleteNested > 0, "a script made more calls than Pi listed")
-	j.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate,
-		cmp.Or(unlisted, when(rate.Of == 0, "no tool call finished"), j.openCalls(b.ToolErrorRate)))
-	j.atMost("max-cache-misses", InCount, b.CacheMisses, new(float64(f.Cache.MissCount)),
-		cmp.Or(when(f.Peaks.Context == 0, "no request has usage of its own"), seen.unmetered, seen.textless))
+	c.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate,
+		cmp.Or(unlisted, when(rate.Of == 0, "no tool call finished"), c.openCalls(b.ToolErrorRate)))
+	c.atMost("max-cache-misses", InCount, b.CacheMisses, new(float64(f.Cache.MissCount)),
+		cmp.Or(when(f.Peaks.Context == 0, "no request has usage of its own"), seen.noTokens, seen.onlyTotals))
 	for _, tool := range b.Forbid {
-		j.forbid(tool, unlisted)
+		c.forbid(tool, unlisted)
 	}
 	for _, tool := range b.Require {
-		j.require(tool, unlisted)
+		c.require(tool, unlisted)
 	}
 	if b.Completed {
-		j.completed()
+		c.completed()
 	}
-	return j.verdicts
+	return c.verdicts
 }
 
 func when(condition bool, reason string) string {
@@ -112,7 +112,9 @@ func when(condition bool, reason string) string {
 	return ""
 }
 
-func inputGap(f ProfileFacts, problems []record.Problem) string {
+// InputGap says why the input may hold more than was counted, or is empty. No budget
+// passes on such input, and no golden file is written or matched.
+func InputGap(f ProfileFacts, problems []record.Problem) string {
 	if f.Stats.SessionCount == 0 {
 		return "there are no sessions"
 	}
@@ -127,24 +129,24 @@ func inputGap(f ProfileFacts, problems []record.Problem) string {
 }
 
 // atMost judges an upper limit. What is known can exceed it even when the rest is not.
-func (j *judge) atMost(budget string, unit Unit, limit, actual *float64, unknown string) {
+func (c *checker) atMost(budget string, unit Unit, limit, actual *float64, unknown string) {
 	if limit == nil {
 		return
 	}
 	v := Verdict{Budget: budget, Unit: unit, Limit: *limit, Actual: actual}
 	if actual == nil || *actual <= *limit+noise {
-		v.Unjudged = analyze.Known(cmp.Or(j.gap, unknown))
+		v.Unjudged = analyze.Known(cmp.Or(c.gap, unknown))
 		v.Passed = v.Unjudged == nil
 	}
-	j.verdicts = append(j.verdicts, v)
+	c.verdicts = append(c.verdicts, v)
 }
 
 // completed counts the sessions that did not end with a finished reply. A
 // sub-agent's end is for its parent to deal with.
-func (j *judge) completed() {
+func (c *checker) completed() {
 	var runs, unfinished float64
 	var reason string
-	for _, g := range j.Agents {
+	for _, g := range c.Agents {
 		if g.File == nil || !g.Listed || g.Relation == spend.RelationSubagent || g.File.TotalsOnly {
 			continue
 		}
@@ -154,8 +156,8 @@ func (j *judge) completed() {
 			reason = cmp.Or(reason, g.File.File+": "+analyze.OrZero(g.Reason))
 		}
 	}
-	j.atMost("require-completed", InCount, new(0.0), &unfinished, cmp.Or(j.Evidence.textless, when(runs == 0, "there are only sub-agents")))
-	j.last().Reason = analyze.Known(reason)
+	c.atMost("require-completed", InCount, new(0.0), &unfinished, cmp.Or(c.Evidence.onlyTotals, when(runs == 0, "there are only sub-agents")))
+	c.last().Reason = analyze.Known(reason)
 }
 
-func (j *judge) last() *Verdict { return &j.verdicts[len(j.verdicts)-1] }
+func (c *checker) last() *Verdict { return &c.verdicts[len(c.verdicts)-1] }

@@ -12,27 +12,27 @@ import (
 )
 
 // forbid counts every call that was asked for, whether or not it ran.
-func (j *judge) forbid(pattern, unlisted string) {
-	log := &j.Evidence.calls
+func (c *checker) forbid(pattern, unlisted string) {
+	log := &c.Evidence.calls
 	asked := float64(log.count(pattern).asked)
-	j.atMost("forbid-tool", InCount, new(0.0), &asked, cmp.Or(unlisted, j.Evidence.agents.hiddenCalls(), log.serverless(pattern), log.misspelt(pattern)))
-	j.last().Tool = pattern
+	c.atMost("forbid-tool", InCount, new(0.0), &asked, cmp.Or(unlisted, c.Evidence.agents.hiddenCalls(), log.unnamedServer(pattern), log.misspelt(pattern)))
+	c.last().Tool = pattern
 }
 
 // require counts the calls that ran.
-func (j *judge) require(pattern, unlisted string) {
-	count := j.Evidence.calls.count(pattern)
+func (c *checker) require(pattern, unlisted string) {
+	count := c.Evidence.calls.count(pattern)
 	v := Verdict{Budget: "require-tool", Tool: pattern, Unit: InCount, Limit: 1, Actual: new(float64(count.ran)), Passed: count.ran > 0}
 	if !v.Passed {
-		v.Unjudged = analyze.Known(cmp.Or(j.gap, unlisted, j.Evidence.agents.hiddenCalls()))
+		v.Unjudged = analyze.Known(cmp.Or(c.gap, unlisted, c.Evidence.agents.hiddenCalls()))
 		v.Reason = analyze.Known(when(count.asked > 0, "it was asked for, but no result shows that it ran"))
 	}
-	j.verdicts = append(j.verdicts, v)
+	c.verdicts = append(c.verdicts, v)
 }
 
 // openCalls says that the error rate would pass its limit if the calls with no outcome failed.
-func (j *judge) openCalls(limit *float64) string {
-	open, total := j.open, j.Tools.Total
+func (c *checker) openCalls(limit *float64) string {
+	open, total := c.open, c.Tools.Total
 	if limit == nil || open == 0 {
 		return ""
 	}
@@ -61,8 +61,8 @@ func (l *callLog) spellings(t callTarget) []string {
 	return names
 }
 
-// serverless says that a call through the proxy tool may be one that pattern names.
-func (l *callLog) serverless(pattern string) string {
+// unnamedServer says that a call through the proxy tool may be one that pattern names.
+func (l *callLog) unnamedServer(pattern string) string {
 	unknown := func(t callTarget) bool {
 		id, _ := l.names.ServerTool(t.tool, &t.mcp)
 		return t.mcp.Proxied() && id.Server == ""
@@ -77,7 +77,7 @@ func (l *callLog) misspelt(pattern string) string {
 	}
 	for _, t := range l.targets.Keys {
 		for _, name := range l.spellings(t) {
-			if oneSlipApart(calls.Folded(strings.TrimSuffix(pattern, "__*")), calls.Folded(name)) {
+			if oneTypoApart(calls.Folded(strings.TrimSuffix(pattern, "__*")), calls.Folded(name)) {
 				return fmt.Sprintf("the run has no such tool, but called %s; if the name is right, put * before it", name)
 			}
 		}
@@ -85,9 +85,9 @@ func (l *callLog) misspelt(pattern string) string {
 	return ""
 }
 
-// oneSlipApart reports whether a letter added, dropped, changed or swapped turns typed
+// oneTypoApart reports whether a letter added, dropped, changed or swapped turns typed
 // into name. Short names and digits tell real tools apart, as in ls and lsp, or db1 and db2.
-func oneSlipApart(typed, name string) bool {
+func oneTypoApart(typed, name string) bool {
 	const shortest = 4
 	if len(name) < shortest || strings.Contains(typed, "*") {
 		return false

@@ -12,9 +12,9 @@ import (
 // and what the input leaves unseen. It is a consumer.
 type Evidence struct {
 	// Each of these says why something cannot be judged, or is empty.
-	cut       string // a trace stops short
-	unmetered string // a reply finished with no tokens
-	textless  string // a file has only totals
+	cut        string // a trace stops short
+	noTokens   string // a reply finished with no tokens
+	onlyTotals string // a file has only totals
 
 	calls    callLog
 	agents   agentLog
@@ -37,8 +37,8 @@ func (v *Evidence) Add(e *work.Step) {
 		return
 	}
 	v.agents.add(e)
-	if v.unmetered == "" && e.Role == record.Assistant && !e.Failed() && e.Usage.Empty() {
-		v.unmetered = "a reply reports no tokens " + place(e.Position())
+	if v.noTokens == "" && e.Role == record.Assistant && !e.Failed() && e.Usage.Empty() {
+		v.noTokens = "a reply reports no tokens " + place(e.Position())
 	}
 }
 
@@ -49,7 +49,7 @@ func (v *Evidence) End(s *record.Session) {
 	switch {
 	case s.OutOfScope:
 	case s.TotalsOnly:
-		v.textless = cmp.Or(v.textless, s.File+" has totals and no replies")
+		v.onlyTotals = cmp.Or(v.onlyTotals, s.File+" has totals and no replies")
 	case v.underWay.any():
 		v.cut = cmp.Or(v.cut, s.File+" stops before the end of its run")
 	}

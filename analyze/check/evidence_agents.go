@@ -48,8 +48,8 @@ func (l *agentLog) add(e *work.Step) {
 		run := &e.Runs[i]
 		ownFile := run.Child != nil && !run.Child.OutOfScope
 		// A run that completed made a request, so zero is not what it spent.
-		metered := run.HasUsage && (!run.Usage.Empty() || run.Status != record.Completed)
-		l.note(cmp.Or(run.File, run.Key), e.Position(), i, agentSeen{calls: ownFile || run.CallsListed, spend: ownFile || metered || run.Billed, file: run.File})
+		hasTokens := run.HasUsage && (!run.Usage.Empty() || run.Status != record.Completed)
+		l.note(cmp.Or(run.File, run.Key), e.Position(), i, agentSeen{calls: ownFile || run.CallsListed, spend: ownFile || hasTokens || run.Billed, file: run.File})
 		if run.Launch != "" {
 			l.note(run.Launch, e.Position(), i, agentSeen{calls: true, spend: true})
 		}
@@ -58,8 +58,8 @@ func (l *agentLog) add(e *work.Step) {
 
 // settle notes a sub-agent whose call has no result of its own to report it.
 func (l *agentLog) settle(c *work.Call) {
-	resultless := c.Result == nil && c.Status != record.CallError
-	if resultless && c.Action == record.Delegate {
+	noResult := c.Result == nil && c.Status != record.CallError
+	if noResult && c.Action == record.Delegate {
 		l.note("", c.Position(), -1, agentSeen{spend: c.Status == record.CallOK && c.Session.TotalsOnly})
 	}
 }

@@ -8,9 +8,6 @@ import (
 	"piscope/internal/record"
 )
 
-// GoldenGap says why the input is no ground for writing or matching a golden file, or is empty.
-func GoldenGap(f ProfileFacts, problems []record.Problem) string { return inputGap(f, problems) }
-
 // HasFigures reports whether a golden file of the part would hold anything known.
 func HasFigures(measures []Measure, part string) bool {
 	return slices.ContainsFunc(measures, func(m Measure) bool { return m.Part == part && !m.Local && m.Value != nil })

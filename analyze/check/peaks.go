@@ -16,15 +16,15 @@ type Peaks struct {
 	// prompt and the tool schemas.
 	Context, Prompt int64
 	// Share is the most of its window that a reply measured. It leaves out
-	// Windowless, a model whose window is unknown.
-	Share      *float64
-	Windowless string
-	// Unprompted counts the sessions with a reply whose prompt is not recorded.
-	Unprompted int
+	// UnknownWindow, a model whose window is unknown.
+	Share         *float64
+	UnknownWindow string
+	// WithoutPrompt counts the sessions with a reply whose prompt is not recorded.
+	WithoutPrompt int
 
 	// Of the current session:
-	sizes      analyze.Table[record.Setting, int64]
-	unprompted bool
+	sizes    analyze.Table[record.Setting, int64]
+	noPrompt bool
 }
 
 // Needs asks for the prompt.
@@ -36,7 +36,7 @@ func (a *Peaks) Add(e *work.Step) {
 		return
 	}
 	e.Cursor.MoveTo(e.InForce)
-	a.Prompt, a.unprompted = max(a.Prompt, e.Cursor.Estimate()), a.unprompted || e.InForce == nil
+	a.Prompt, a.noPrompt = max(a.Prompt, e.Cursor.Estimate()), a.noPrompt || e.InForce == nil
 	if size := cmp.Or(e.ContextSize(), e.Usage.Tokens()); size > 0 {
 		peak := a.sizes.At(*e.Setting)
 		a.Context, *peak = max(a.Context, size), max(*peak, size)
@@ -49,11 +49,11 @@ func (a *Peaks) End(s *record.Session) {
 		if window, _ := a.Models.Window(s, &setting); window > 0 {
 			a.Share = new(max(analyze.OrZero(a.Share), float64(*size)/float64(window)))
 		} else {
-			a.Windowless = setting.Model
+			a.UnknownWindow = setting.Model
 		}
 	}
-	if a.unprompted {
-		a.Unprompted++
+	if a.noPrompt {
+		a.WithoutPrompt++
 	}
-	a.sizes, a.unprompted = analyze.Table[record.Setting, int64]{}, false
+	a.sizes, a.noPrompt = analyze.Table[record.Setting, int64]{}, false
 }

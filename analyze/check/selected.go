@@ -58,9 +58,9 @@ func (p *profile) selected(f ProfileFacts) {
 }
 
 // narrow makes the budgets on the prompt and on errors judge the selected tools alone.
-func (j *judge) narrow() {
-	s := j.Selected
-	j.Tools, j.Peaks.Prompt = s.Tools, s.Schemas
-	j.open = min(j.open, s.Tools.Total.Unfinished)
-	j.unprompted = when(s.Schemas == 0, "no request carried the schema of a selected tool")
+func (c *checker) narrow() {
+	s := c.Selected
+	c.Tools, c.Peaks.Prompt = s.Tools, s.Schemas
+	c.open = min(c.open, s.Tools.Total.Unfinished)
+	c.noPrompt = when(s.Schemas == 0, "no request carried the schema of a selected tool")
 }

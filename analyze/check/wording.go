@@ -16,7 +16,7 @@ import (
 // WordingPart is the one part that holds text, so it is used only when named.
 const WordingPart = "wording"
 
-// variantGap parts the texts of a name that sessions word differently.
+// variantGap separates the texts of a name that sessions word differently.
 const variantGap = "\n=== in another session ===\n"
 
 // Wording is the distinct texts of some prompts. Its zero value is ready.

@@ -112,7 +112,7 @@ func (c *ContextUse) follow(e *work.Step) {
 
 func (d *Examiner) followErrors(e *work.Step) {
 	s, p := &d.session, &d.facts.Provider
-	if e.Role == record.User {
+	if e.StartsTurn() {
 		s.mayRetry = false
 	}
 	if e.Role != record.Assistant {

@@ -161,7 +161,7 @@ func (d diagnosis) loops() []Finding {
 		return []Finding{finding("loop", analyze.OK, "No calls went round in a loop.")}
 	}
 	loops := slices.Clone(d.Loops)
-	slices.SortStableFunc(loops, func(a, b Loop) int { return analyze.DearerFirst(a.Spend, b.Spend) })
+	slices.SortStableFunc(loops, func(a, b Loop) int { return analyze.CostlierFirst(a.Spend, b.Spend) })
 	var found []Finding
 	for _, l := range analyze.First(loops, analyze.MostNamed) {
 		what := fmt.Sprintf("The model called %s %d times in a row", d.list(l.Tools), l.Laps)

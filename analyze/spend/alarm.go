@@ -20,17 +20,17 @@ type Excess struct {
 // Alarm holds the total, or every row whether or not it is shown, to a limit.
 func (a *Usage) Alarm(total analyze.Total, limit analyze.Dollars, byRow bool) *Alarm {
 	alarm := &Alarm{Limit: limit, ByRow: byRow}
-	judge := func(key string, cost analyze.Dollars) {
+	compare := func(key string, cost analyze.Dollars) {
 		if (cost - limit).Rounded(analyze.ShownDecimals) > 0 {
 			alarm.Over = append(alarm.Over, Excess{key, cost})
 		}
 	}
 	if !byRow {
-		judge("total", total.Cost)
+		compare("total", total.Cost)
 		return alarm
 	}
 	for _, row := range a.Result(total, 0).Rows {
-		judge(row.Key, row.Cost)
+		compare(row.Key, row.Cost)
 	}
 	return alarm
 }

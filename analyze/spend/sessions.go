@@ -194,7 +194,7 @@ func (order SessionOrder) compare(x, y *SessionRow) int {
 	case ByStart:
 		return cmp.Compare(analyze.OrZero(y.Started), analyze.OrZero(x.Started))
 	case ByCost:
-		return analyze.DearerFirst(wx.Spend, wy.Spend)
+		return analyze.CostlierFirst(wx.Spend, wy.Spend)
 	case ByTokens:
 		return cmp.Compare(wy.Tokens.Total, wx.Tokens.Total)
 	case ByMessages:

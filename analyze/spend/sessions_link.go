@@ -100,7 +100,7 @@ func (a *Sessions) Agents() []*Agent {
 	}
 	for _, r := range a.runs.All {
 		if child := of[r.Child]; child != nil {
-			a.adopt(child, r, of[r.parent])
+			a.addReport(child, r, of[r.parent])
 		} else {
 			all = append(all, a.runAgent(r, of[r.parent]))
 		}
@@ -119,7 +119,7 @@ func (a *Sessions) Agents() []*Agent {
 
 func (a *Sessions) sessionAgent(f *sessionFile) *Agent {
 	g := &Agent{
-		Standing: a.Clock.judge(f.end, f.written), File: f, ID: f.ID, ShortID: f.ShortID, SessionID: f.ID,
+		Standing: a.Clock.standing(f.end, f.written), File: f, ID: f.ID, ShortID: f.ShortID, SessionID: f.ID,
 		Name: f.Name, Cwd: f.Cwd, Model: cmp.Or(f.setting.Model, f.Model), Started: f.Created, Last: cmp.Or(f.last, f.Created),
 		Listed: f.listed, Relation: RelationRoot,
 	}
@@ -143,19 +143,19 @@ func (a *Sessions) sessionAgent(f *sessionFile) *Agent {
 	return g
 }
 
-// adopt adds to a session what the parent that ran it recorded.
-func (a *Sessions) adopt(child *Agent, r *reportedRun, parent *Agent) {
+// addReport adds to a session what the parent that ran it recorded.
+func (a *Sessions) addReport(child *Agent, r *reportedRun, parent *Agent) {
 	child.Relation, child.Parent, child.Origin = RelationSubagent, cmp.Or(child.Parent, parent), r.Origin
 	child.Name, child.Model = cmp.Or(child.Name, r.Label), cmp.Or(child.Model, r.Model)
 	// A child that was killed leaves no ending; one written to since was resumed.
 	if r.Status != "" && r.last >= child.File.written {
-		child.Standing = a.Clock.judge(reportedEnding(&r.AgentRun), r.last)
+		child.Standing = a.Clock.standing(reportedEnding(&r.AgentRun), r.last)
 	}
 }
 
 func (a *Sessions) runAgent(r *reportedRun, parent *Agent) *Agent {
 	return &Agent{
-		Standing: a.Clock.judge(reportedEnding(&r.AgentRun), r.last), ID: r.ID, Name: r.Label, Model: r.Model, Origin: r.Origin,
+		Standing: a.Clock.standing(reportedEnding(&r.AgentRun), r.last), ID: r.ID, Name: r.Label, Model: r.Model, Origin: r.Origin,
 		Started: r.first, Last: r.last, Own: r.spend, Listed: r.listed, Relation: RelationSubagent, Parent: parent,
 	}
 }

@@ -13,9 +13,9 @@ type modelShares []modelShare
 
 type modelShare struct {
 	model string
-	// worth includes estimates, or a cent on one model would outweigh a day on a subscription.
-	worth  analyze.Dollars
-	tokens int64
+	// Without estimates, a cent on one model would outweigh a day on a subscription.
+	withEstimates analyze.Dollars
+	tokens        int64
 }
 
 func (m *modelShares) add(c *record.Charge) {
@@ -29,7 +29,7 @@ func (m *modelShares) add(c *record.Charge) {
 	var spent analyze.KeyedSpend
 	spent.Add(&c.Usage)
 	spent.Estimate.Add(c)
-	(*m)[at].worth += spent.Cost + spent.Estimate.Cost
+	(*m)[at].withEstimates += spent.Cost + spent.Estimate.Cost
 	(*m)[at].tokens += spent.Tokens.Total
 }
 
@@ -39,6 +39,6 @@ func (m *modelShares) main() string {
 		return ""
 	}
 	return slices.MaxFunc(*m, func(x, y modelShare) int {
-		return cmp.Or(cmp.Compare(x.worth, y.worth), cmp.Compare(x.tokens, y.tokens))
+		return cmp.Or(cmp.Compare(x.withEstimates, y.withEstimates), cmp.Compare(x.tokens, y.tokens))
 	}).model
 }

@@ -11,7 +11,7 @@ import (
 	"piscope/internal/record"
 )
 
-// A Standing is a status and the ground for it.
+// A Standing is a status and the reason for it.
 type Standing struct {
 	Status *record.Status `json:"status"`
 	Reason *string        `json:"statusReason"`
@@ -69,8 +69,8 @@ func reportedEnding(run *record.AgentRun) ending {
 	return ending{run.Status, "its parent recorded: " + cmp.Or(run.Reason, string(run.Status))}
 }
 
-// judge gives the standing of work that was last written at the given time.
-func (c Clock) judge(end ending, written int64) Standing {
+// standing is that of work that was last written at the given time.
+func (c Clock) standing(end ending, written int64) Standing {
 	status, reason := end.status, cmp.Or(end.reason, "no conversation yet")
 	switch {
 	case status != record.Active:

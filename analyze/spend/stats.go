@@ -214,7 +214,7 @@ func (a *Stats) Result(sessions SessionsResult) StatsResult {
 	if sessions.Count == 1 {
 		r.Session = &sessions.Rows[0]
 	}
-	r.Models, r.Sources, r.Stops = a.models.DearestFirst(), a.sources.DearestFirst(), a.stops.Ranked()
+	r.Models, r.Sources, r.Stops = a.models.CostliestFirst(), a.sources.CostliestFirst(), a.stops.Ranked()
 	r.Cache = analyze.CacheSharesOf(r.Tokens)
 	r.Entries.ByType = a.kinds.Ranked()
 	r.Entries.Compactions += a.kinds.Of(string(record.Compaction))

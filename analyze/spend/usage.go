@@ -49,7 +49,7 @@ type UsageRow struct {
 }
 
 // UsageResult is spend by up to four dimensions. Periods run oldest first, and
-// anything else dearest first.
+// anything else costliest first.
 type UsageResult struct {
 	By       []Dimension `json:"by"`
 	Timezone string      `json:"timezone"`
@@ -170,7 +170,7 @@ func (a *Usage) End(s *record.Session) {
 	}
 }
 
-// Result sorts the rows. A limit keeps the latest periods, or else the dearest rows.
+// Result sorts the rows. A limit keeps the latest periods, or else the costliest rows.
 func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 	// A group is the rows that share their first keys. Its spend ranks it, so that they stay together.
 	var groups analyze.Table[groupKey, analyze.Spend]
@@ -180,7 +180,7 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 		return groups.At(key)
 	}
 	rows := make([]UsageRow, 0, len(a.rows.Keys))
-	for keys, spend := range a.settled().All {
+	for keys, spend := range a.finalRows().All {
 		row := UsageRow{KeyedSpend: *spend, Keys: keys[:len(a.by)]}
 		row.Key = strings.Join(row.Keys, " ")
 		if at := slices.Index(a.by, Session); at >= 0 {
@@ -210,5 +210,5 @@ func (d Dimension) compare(xKey, yKey string, x, y analyze.Spend) int {
 	if d.IsPeriod() {
 		return cmp.Compare(xKey, yKey)
 	}
-	return cmp.Or(analyze.DearerFirst(x, y), cmp.Compare(xKey, yKey))
+	return cmp.Or(analyze.CostlierFirst(x, y), cmp.Compare(xKey, yKey))
 }

@@ -93,9 +93,9 @@ func (a *Usage) noteAgent(s *record.Session) {
 	a.agentTypes[key] = cmp.Or(a.agentTypes[key], own)
 }
 
-// settled is the rows under their final keys: a file's type of agent, a turn's commit, and
+// finalRows is the rows under their final keys: a file's type of agent, a turn's commit, and
 // for a run's model that has no provider, the one provider that other rows have for it.
-func (a *Usage) settled() *analyze.Table[groupKey, analyze.KeyedSpend] {
+func (a *Usage) finalRows() *analyze.Table[groupKey, analyze.KeyedSpend] {
 	var rows analyze.Table[groupKey, analyze.KeyedSpend]
 	for keys, spend := range a.rows.All {
 		for k, d := range a.by {

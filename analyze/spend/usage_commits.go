@@ -21,26 +21,26 @@ var (
 	mayCommit = regexp.MustCompile(`\bgit\b|commit`)
 )
 
-// A stretch is turns of one file, of which only the last can hold a commit.
-type stretch struct {
+// A turnGroup is consecutive turns of one file, of which only the last can hold a commit.
+type turnGroup struct {
 	session *record.Session
 	commit  string // the first of that turn
 }
 
 // commits gives each turn to the first commit made in it or after it. That is known
-// only later, so spend is kept under the number of its stretch until resolve.
+// only later, so spend is kept under the number of its group until resolve.
 type commits struct {
-	stretches []stretch
-	key       string                  // of the last stretch
-	startedIn map[*record.Session]int // the stretch that first reported a sub-agent's file
+	groups    []turnGroup
+	key       string                  // of the last group
+	startedIn map[*record.Session]int // the group that first reported a sub-agent's file
 }
 
 // follow must see filtered entries too, so that a filter moves no spend to another commit.
 func (c *commits) follow(e *work.Step) {
-	at := len(c.stretches) - 1
-	if at < 0 || c.stretches[at].session != e.Session || e.StartsTurn() && c.stretches[at].commit != "" {
+	at := len(c.groups) - 1
+	if at < 0 || c.groups[at].session != e.Session || e.StartsTurn() && c.groups[at].commit != "" {
 		at++
-		c.stretches, c.key = append(c.stretches, stretch{session: e.Session}), strconv.Itoa(at)
+		c.groups, c.key = append(c.groups, turnGroup{session: e.Session}), strconv.Itoa(at)
 	}
 	for i := range e.Runs {
 		child := e.Runs[i].Child
@@ -48,11 +48,11 @@ func (c *commits) follow(e *work.Step) {
 			c.startedIn[child] = at
 		}
 	}
-	if e.Repeat || c.stretches[at].commit != "" || !holdsCommand(e) {
+	if e.Repeat || c.groups[at].commit != "" || !holdsCommand(e) {
 		return
 	}
 	if m := commitLine.FindStringSubmatch(strings.Join(record.Texts(e.Blocks), "\n")); m != nil {
-		c.stretches[at].commit = strings.Clone(m[1])
+		c.groups[at].commit = strings.Clone(m[1])
 	}
 }
 
@@ -67,12 +67,12 @@ func holdsCommand(e *work.Step) bool {
 	})
 }
 
-// resolve turns the key of a stretch into a commit. What a sub-agent left uncommitted
+// resolve turns the key of a group into a commit. What a sub-agent left uncommitted
 // goes with the turn that ran it, as it does when only the parent's report is read.
 func (c *commits) resolve(key string) string {
 	at, _ := strconv.Atoi(key)       // follow wrote it
 	for range len(c.startedIn) + 1 { // files can report each other
-		s := c.stretches[at]
+		s := c.groups[at]
 		if s.commit != "" {
 			return s.commit
 		}

@@ -88,6 +88,6 @@ func (w *Watcher) End(s *record.Session) {
 	r.Largest = w.pieces.Largest(s, w.context, w.model)
 	misses.Misses = slices.DeleteFunc(misses.Misses, func(m cache.Miss) bool { return m.Line < w.prompt || m.LostTokens == 0 })
 	if r.MissCount = len(misses.Misses); r.MissCount > 0 {
-		r.Miss = &misses.Misses[misses.DearestMisses()[0]]
+		r.Miss = &misses.Misses[misses.CostliestMisses()[0]]
 	}
 }

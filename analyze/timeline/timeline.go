@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// A Row is one event, or a run of like deltas under the first of them.
+// A Row is one event, or a run of deltas of one kind under the first of them.
 type Row struct {
 	Event
 	Count int `json:"count"`
@@ -47,14 +47,14 @@ type Result struct {
 // A Timeline collects events into rows. It keeps no payloads.
 type Timeline struct {
 	Filter Filter
-	// Fold makes one row of three or more like deltas in a row.
+	// Fold makes one row of three or more consecutive deltas of one kind.
 	Fold bool
 	// Tail keeps the last rows, and Limit the first of what is left; 0 is all.
 	Tail, Limit int
 
 	result Result
 	extent *LoopTurnExtent
-	deltas []Row // like deltas not yet listed: up to two, or one folded row
+	deltas []Row // deltas not yet listed: up to two, or one folded row
 }
 
 // Add takes the next event.

@@ -62,7 +62,7 @@ func (r *Reader) choose(c Choice, line int) (turns []Turn) {
 		}
 	}
 	if c.ByCost {
-		slices.SortStableFunc(turns, func(a, b Turn) int { return analyze.DearerFirst(a.Spend, b.Spend) })
+		slices.SortStableFunc(turns, func(a, b Turn) int { return analyze.CostlierFirst(a.Spend, b.Spend) })
 	}
 	return analyze.First(turns, c.Limit)
 }

@@ -122,7 +122,7 @@ func (h *History) skipReason(e *work.Step, c *record.Charge) Reason {
 
 // Result replays a change, or searches if it is empty. Its model must have ListPrices.
 func (h *History) Result(total analyze.Total, c Change) Result {
-	r := Result{Recorded: total.Spend, Ledger: total.Ledger, Searched: c.Empty(), NotReplayed: h.skipped.DearestFirst(), Rereads: h.rereads}
+	r := Result{Recorded: total.Spend, Ledger: total.Ledger, Searched: c.Empty(), NotReplayed: h.skipped.CostliestFirst(), Rereads: h.rereads}
 	if r.Searched {
 		for _, plan := range h.search() {
 			r.Plans = append(r.Plans, h.Predict(total, plan))

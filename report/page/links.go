@@ -38,7 +38,7 @@ func (s *summaries) add(r why.SessionResult) {
 }
 
 // links makes a link for each row. Where the summaries do not all fit, those of cited
-// files come first and then the dearest.
+// files come first and then the costliest.
 func (s *summaries) links(patterns func(*record.Session) [3]string, rows []spend.SessionRow, cited map[string]bool) ([]*SessionLink, []string) {
 	spent := func(i int) analyze.Spend { return analyze.OrZero(rows[i].SessionWork).Spend }
 	order := make([]int, len(rows))
@@ -47,7 +47,7 @@ func (s *summaries) links(patterns func(*record.Session) [3]string, rows []spend
 	}
 	rank := map[bool]int{true: 0, false: 1}
 	slices.SortStableFunc(order, func(i, j int) int {
-		return cmp.Or(rank[cited[rows[i].File]]-rank[cited[rows[j].File]], analyze.DearerFirst(spent(i), spent(j)))
+		return cmp.Or(rank[cited[rows[i].File]]-rank[cited[rows[j].File]], analyze.CostlierFirst(spent(i), spent(j)))
 	})
 	var words Words
 	links, bytes := make([]*SessionLink, len(rows)), 0
