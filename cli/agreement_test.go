@@ -26,6 +26,7 @@ func TestCommandsAgree(t *testing.T) {
 		{"prompt", agreement.prompt},
 		{"sent", agreement.sent},
 		{"charged", agreement.charged},
+		{"requests", agreement.requests},
 		{"model", agreement.model},
 		{"failures", agreement.failures},
 		{"pairing", agreement.pairing},
@@ -121,6 +122,36 @@ func (a agreement) prompt() {
 	out := a.sh.run(a.t, "check", a.file, "--max-prompt-tokens", "1m", "--json")
 	check := decodeJSON[struct{ Budgets []struct{ Actual int } }](a.t, out.Stdout)
 	a.promptSize("check --max-prompt-tokens", check.Budgets[0].Actual, largest.PromptChars())
+}
+
+func (a agreement) requests() {
+	type counts struct{ Requests, FailedRequests int }
+	sum := func(parts ...counts) (all counts) {
+		for _, p := range parts {
+			all = counts{all.Requests + p.Requests, all.FailedRequests + p.FailedRequests}
+		}
+		return all
+	}
+	want := counts{len(a.Requests) + a.Summaries, a.FailedRequests}
+	for _, command := range []string{"stats", "sessions", "why", "status"} {
+		a.same(command, answerTo[counts](a, command), want)
+	}
+	usage := answerTo[struct {
+		counts
+		Rows []counts
+	}](a, "usage", "--by", "model,agent")
+	a.same("usage", usage.counts, want)
+	a.same("usage's rows", sum(usage.Rows...).Requests, want.Requests)
+	show := answerTo[struct {
+		counts
+		Turns     []counts
+		Elsewhere counts
+	}](a, "show", "--limit", "1")
+	a.same("show", show.counts, want)
+	a.same("show's turns", sum(append(show.Turns, show.Elsewhere)...), want)
+	a.same("diff --split", answerTo[struct{ After counts }](a, "diff", "--split", "2d").After, want)
+	facts := a.sh.run(a.t, "facts", "requests", a.file).Stdout
+	a.same("facts", counts{strings.Count(facts, ",request\n"), strings.Count(facts, ",failedRequest\n")}, want)
 }
 
 func (a agreement) sent() {

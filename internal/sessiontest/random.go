@@ -107,6 +107,8 @@ func (g *generator) reply(r Reply) batch {
 		}
 		r.Usage = model.Price(tokens(input), tokens(chars), 0, 0)
 		g.truth.Requests = append(g.truth.Requests, v)
+	} else if r.Stop != "" {
+		g.truth.FailedRequests++
 	}
 	g.note(g.s.Reply(r), node{
 		role: "assistant", model: model.key(), failed: r.Stop != "",
@@ -208,6 +210,7 @@ func (g *generator) jump() {
 	to := pick(g, g.nodes...)
 	if g.oneIn(3) {
 		text := g.text()
+		g.truth.Summaries++
 		id := g.s.BranchSummary(to.id, Summary{Text: text})
 		g.leaf, g.s.thinking = to, to.view("").Thinking
 		g.note(id, node{role: "summary", chars: len(text)})
@@ -232,6 +235,7 @@ func (g *generator) compact() {
 	if kept := g.inContext("user"); kept != nil && !g.oneIn(4) {
 		n.firstKept, firstKept = kept, kept.id
 	}
+	g.truth.Summaries++
 	g.note(g.s.Compact(firstKept, Summary{Text: text}), n)
 }
 

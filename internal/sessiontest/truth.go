@@ -14,7 +14,9 @@ type Truth struct {
 	Calls    []TrueCall // on every branch, in file order
 	// ProviderErrors counts the replies that ended in an error.
 	ProviderErrors int
-	EditLines      []int
+	// FailedRequests counts the replies that failed with no tokens.
+	FailedRequests, Summaries int
+	EditLines                 []int
 }
 
 // A View is what Pi would send after the entry on Line.

@@ -131,8 +131,7 @@ func TestFigureWording(t *testing.T) {
 	t.Parallel()
 	p := openTab(t, saveReport(t, historyShell(t, steepSession())))
 	p.wantText("#summary .tile:nth-child(4) strong", "404")
-	p.wantText("#summary .tile:nth-child(4)", "1 of 405 replies had no usage")
-	p.wantText("#turn-ranking", "all 405 replies as requests; the summary counts the 404")
+	p.wantText("#summary .tile:nth-child(4)", "1 more failed")
 	p.click(".context-end td a")
 	p.wantText("#state-context", "line 5 is ~20k here and ~30k there")
 	if got, want := evalIn[string](p, "[fmt.tokens(-30863), fmt.duration(-90000), fmt.percent(-0.25), fmt.duration(9930264)].join()"), "-30.9k,-1m 30s,-25.0%,2h 46m"; got != want {

@@ -35,15 +35,15 @@ func thirtyTurns() *st.Session {
 func TestRanking(t *testing.T) {
 	t.Parallel()
 	eachHand(t, saveReport(t, historyShell(t, thirtyTurns()), "--detail"), func(p *tab, use func(string)) {
-		const first, dearest = "#turn-ranking tbody tr:first-child", ".turn[data-turn='25'][open]"
+		const first, costliest = "#turn-ranking tbody tr:first-child", ".turn[data-turn='25'][open]"
 		p.want("!" + firstMatch(".turn[data-turn='25'], .entry"))
 		p.wantText(first, "$40.00")
 		use(first + " a")
-		p.wantInView(dearest)
-		p.wantText(dearest+" .entry-reply", "answer 25.")
-		p.wantText(dearest+" .entry-reply .step-cost", "$40.00")
+		p.wantInView(costliest)
+		p.wantText(costliest+" .entry-reply", "answer 25.")
+		p.wantText(costliest+" .entry-reply .step-cost", "$40.00")
 		p.reload()
-		p.wantInView(dearest)
+		p.wantInView(costliest)
 
 		use(".turn[data-turn='26'] > summary")
 		p.wantText(".turn[data-turn='26'] .entry-prompt", "prompt 26.")
