@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"time"
 
 	"piscope/internal/record"
 	"piscope/internal/redact"
+	"piscope/internal/safefile"
 	"piscope/internal/store"
 	"piscope/query"
 	"piscope/render"
@@ -78,16 +81,23 @@ func (a *app) options(l layout) render.Options {
 func (a *app) print(l layout, doc report.Document) error {
 	o := a.options(l)
 	doc.Warnings = a.Warnings()
-	switch err := report.Write(a.env.Stdout, doc, o); {
+	return a.finish(o.Format, report.Write(a.env.Stdout, doc, o))
+}
+
+// printText is print for output that is already rendered.
+func (a *app) printText(format render.Format, text string) error {
+	_, err := io.WriteString(a.env.Stdout, text)
+	return a.finish(format, err)
+}
+
+func (a *app) finish(format render.Format, err error) error {
+	switch {
 	case closedPipe(err):
 		return nil
-	case err != nil:
-		return outputError(err)
-	}
-	if o.Format != render.FormatJSON {
+	case err == nil && format != render.FormatJSON:
 		a.printWarnings()
 	}
-	return nil
+	return outputError(err)
 }
 
 func (a *app) printWarnings() {
@@ -119,3 +129,13 @@ func (a *app) say(format string, args ...any) {
 }
 
 func (a *app) safe(s string) string { return render.Clean(a.Redactor.String(s)) }
+
+// fileOptions says where a command may write. Call it once the input is open,
+// so that it knows the files that are never replaced.
+func (a *app) fileOptions(force, allowOutside bool) safefile.Options {
+	stdin, _ := a.env.Stdin.(*os.File)
+	return safefile.Options{
+		Force: force, AllowOutside: allowOutside, Inputs: a.Store.Inputs(), Stdin: stdin,
+		Cwd: a.env.Cwd, Home: a.env.Home, Temp: os.TempDir(),
+	}
+}

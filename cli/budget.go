@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sort"
 
-	"piscope/render"
 	"piscope/report"
 )
 
@@ -48,11 +47,5 @@ func (a *app) printWithin(l layout, budget count, most int, document func(n int)
 	if err != nil {
 		return err
 	}
-	if _, err := a.env.Stdout.Write(fitting); err != nil && !closedPipe(err) {
-		return outputError(err)
-	}
-	if o.Format != render.FormatJSON {
-		a.printWarnings()
-	}
-	return nil
+	return a.printText(o.Format, string(fitting))
 }

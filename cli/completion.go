@@ -32,10 +32,8 @@ func (c *completionCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if _, err := a.env.Stdout.Write(text); err != nil {
-		return outputError(err)
-	}
-	return nil
+	_, err = a.env.Stdout.Write(text)
+	return outputError(err)
 }
 
 // text is the script, or the answer to it: the kind of offer on one line, then

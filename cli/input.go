@@ -2,7 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -93,24 +96,17 @@ func (in *input) print(l layout, command string, result any, view func() render.
 }
 
 func (in *input) document(command string, result any, view func() render.View) report.Document {
-	if len(in.Sessions)+len(in.Runtimes) == 0 && !in.named && command != defaultCommand && command != "doctor" { // those two give their own hints
-		view = withHint(view, "Name a session file, or point --sessions-dir at a history.")
-	}
-	if hint := in.descendantHint(); hint != "" {
-		view = withHint(view, hint)
-	}
-	return report.Document{Command: command, Scope: in.Scope, Result: result, Exports: in.Exports.List, Notes: in.Notes(), Aliases: in.aliases(), View: view}
-}
-
-func withHint(view func() render.View, hint string) func() render.View {
-	if view == nil {
-		return nil
-	}
-	return func() render.View {
+	hinted := func() render.View {
 		v := view()
-		v.Add(render.Note{Text: hint, Tone: render.Dim})
+		if len(in.Sessions)+len(in.Runtimes) == 0 && !in.named && command != defaultCommand && command != "doctor" { // those two give their own hints
+			v.Add(render.Note{Text: "Name a session file, or point --sessions-dir at a history.", Tone: render.Dim})
+		}
+		if hint := in.descendantHint(); hint != "" {
+			v.Add(render.Note{Text: hint, Tone: render.Dim})
+		}
 		return v
 	}
+	return report.Document{Command: command, Scope: in.Scope, Result: result, Exports: in.Exports.List, Notes: in.Notes(), Aliases: in.aliases(), View: hinted}
 }
 
 // describe says which files were chosen, and where they were looked for if
@@ -176,4 +172,58 @@ func (in *input) aliases() map[string]string {
 		}
 	}
 	return aliases
+}
+
+// sessionVariable names the session of the Pi that runs this command.
+const sessionVariable = "PI_SESSION_FILE"
+
+const currentFlag = "--current"
+
+// currentSession is the file that stands in for a missing target, or empty.
+func (a *app) currentSession(targets targetFlags, extent store.Extent) (string, error) {
+	takesOne := extent == store.Newest || extent == store.OnlyOne
+	if targets.chosen() || !takesOne && !a.Current {
+		return "", nil
+	}
+	file := a.env.Getenv(sessionVariable)
+	if file == "" && a.Current {
+		return "", &store.NotFoundError{Message: "this session of Pi is not saved (" + sessionVariable + " is not set); name a target, or give -A"}
+	}
+	if _, err := os.Stat(a.Store.Abs(file)); file != "" && errors.Is(err, fs.ErrNotExist) {
+		return "", &store.NotFoundError{Message: "Pi has not saved this session yet (" + sessionVariable + " names no file); name a target, or give -A"}
+	}
+	return file, nil
+}
+
+// chosen reports whether the flags choose any files.
+func (f targetFlags) chosen() bool { return len(f.Targets) > 0 || f.Workspace != "" || f.AllWorkspaces }
+
+// descendantHint tells a user with no history of those that Pi's descendants keep.
+// It is empty if there is nothing to tell.
+func (in *input) descendantHint() string {
+	if in.named || len(in.Sessions)+len(in.Known) > 0 || in.app.Descendants || len(in.app.SessionsDirs) > 0 {
+		return ""
+	}
+	var places []string
+	program := ""
+	for _, d := range in.Store.Descendants() {
+		if d.Program == program {
+			places[len(places)-1] += " and " + in.Store.Shown(d.Path)
+			continue
+		}
+		program = d.Program
+		places = append(places, d.Program+" keeps sessions in "+in.Store.Shown(d.Path))
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return strings.Join(places, "; ") + ". Add --descendants to look there."
+}
+
+// noSessions is the error of a command that needs a session and found none.
+func (in *input) noSessions() error {
+	if hint := in.descendantHint(); hint != "" {
+		return &store.NotFoundError{Message: in.Scope + "; " + hint}
+	}
+	return &store.NotFoundError{Message: in.Scope}
 }

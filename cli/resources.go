@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io"
 
 	"piscope/analyze/window"
 	"piscope/query"
@@ -50,33 +49,19 @@ func (c *resourcesCmd) run(a *app) error {
 	case c.Prompt:
 		view = report.SystemPrompt
 		if c.format() == render.FormatTable {
-			return a.printPrompt(result)
+			if result.Prompt == nil {
+				a.say("%s: %s", result.File, window.PromptNotRecorded)
+				return a.finish(render.FormatTable, nil)
+			}
+			return a.printText(render.FormatTable, render.PlainText(a.Redactor, *result.Prompt))
 		}
 	case c.Tool != nil:
 		view = report.ToolSchemas
 		if c.format() == render.FormatTable {
-			return a.printPlain(report.SchemaText(result))
+			return a.printText(render.FormatTable, render.PlainText(a.Redactor, report.SchemaText(result)))
 		}
 	case c.Changes:
 		view = report.ResourceChanges
 	}
 	return in.print(c, "resources", result, func() render.View { return view(result) })
-}
-
-func (a *app) printPrompt(r window.ResourcesResult) error {
-	if r.Prompt != nil {
-		return a.printPlain(*r.Prompt)
-	}
-	a.say("%s: %s", r.File, window.PromptNotRecorded)
-	a.printWarnings()
-	return nil
-}
-
-// printPlain writes the text and nothing else to standard output.
-func (a *app) printPlain(text string) error {
-	if _, err := io.WriteString(a.env.Stdout, render.PlainText(a.Redactor, text)); err != nil {
-		return outputError(err)
-	}
-	a.printWarnings()
-	return nil
 }

@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/agents"
+	"piscope/internal/decode"
+	"piscope/internal/safefile"
+	"piscope/internal/scan"
 	"piscope/internal/store"
 	"piscope/query"
 	"piscope/render"
@@ -130,16 +135,10 @@ func (c *retrosCmd) prepare(a *app, found *retroSource, page agents.RetrosResult
 	doc.Warnings = a.Warnings()
 	out, omitted, err := report.RetrosWithin(c.budget(), doc, page, a.options(c))
 	return func() error {
-		if _, err := a.env.Stdout.Write(out); err != nil {
-			return outputError(err)
-		}
 		if c.format() == render.FormatCSV && len(omitted) > 0 {
-			a.say("over the budget (read with --ref): %s", strings.Join(omitted, " "))
+			defer a.say("over the budget (read with --ref): %s", strings.Join(omitted, " "))
 		}
-		if c.format() != render.FormatJSON {
-			a.printWarnings()
-		}
-		return nil
+		return a.printText(c.format(), string(out))
 	}, err
 }
 
@@ -152,4 +151,58 @@ func (c *retrosCmd) budget() int {
 		return evidenceBudget
 	}
 	return 0
+}
+
+// checkOutput refuses a bad --output before any session is read.
+func (c *retrosCmd) checkOutput(a *app) error {
+	if c.Output == "" {
+		return nil
+	}
+	return c.outputError(safefile.Check(a.Store.Abs(c.Output), a.fileOptions(false, c.AllowOutside)))
+}
+
+// outputError does not suggest --force, which this command lacks.
+func (c *retrosCmd) outputError(err error) error {
+	if errors.Is(err, safefile.ErrExists) {
+		return fmt.Errorf("%s: the file already exists, and evidence is never overwritten; choose another path", c.Output)
+	}
+	return err
+}
+
+func (c *retrosCmd) save(a *app, found *retroSource) error {
+	if c.Output == "" {
+		return nil
+	}
+	saved := agents.Evidence{
+		Version: decode.EvidenceVersion, Created: a.env.Now().UnixMilli(),
+		Caveat: found.Caveat, Coverage: found.Coverage, Records: found.Records,
+		Filters: agents.EvidenceFilters{
+			Directory: a.env.Cwd, Since: c.Since, Until: c.Until, Source: c.Source, Status: c.Status, Search: c.Search, Refs: c.Ref,
+		},
+	}
+	if found.in != nil {
+		saved.Filters.Workspace = found.in.Workspace
+	}
+	doc := report.Document{Command: "retros-evidence", Scope: found.scope, Result: saved, Warnings: a.Warnings()}
+	return c.outputError(safefile.Write(a.Store.Abs(c.Output), a.fileOptions(false, c.AllowOutside), func(w io.Writer) error {
+		return report.Write(w, doc, render.Options{Format: render.FormatJSON, Redactor: a.Redactor})
+	}))
+}
+
+// fromEvidence returns nil if no target is an evidence file.
+func (c *retrosCmd) fromEvidence(a *app, filter agents.RetroFilter) (*retroSource, error) {
+	for _, target := range c.Targets {
+		data, err := query.ReadEvidence(a.Store.Abs(target))
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s: %s", target, scan.Cause(err))
+		case data == nil:
+			continue
+		case len(c.Targets) > 1 || c.Workspace != "":
+			return nil, fmt.Errorf("%s: an evidence file is read alone; give no other target and no --workspace", target)
+		}
+		result, err := query.SavedRetros(&a.Reader, target, data, filter)
+		return &retroSource{RetrosResult: result, scope: "evidence in " + target + filterFlags{dateFlags: c.dateFlags}.describe()}, err
+	}
+	return nil, nil
 }

@@ -83,7 +83,12 @@ func (c *timelineCmd) run(a *app) error {
 	in.Scope += filterFlags{dateFlags: c.dateFlags}.describe()
 	switch format := c.list().format(); {
 	case c.Event != nil:
-		return printPayload(in, o, int(*c.Event))
+		payload, err := query.Payload(a.ctx, in.Input, o, int(*c.Event))
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintln(a.env.Stdout, escapeUnprintable(record.Indent(string(payload))))
+		return a.finish(formatJSONL, err)
 	case c.Follow:
 		return c.follow(in, o)
 	case format == formatChrome:
@@ -119,18 +124,6 @@ func (c *timelineCmd) query(a *app) (o query.TimelineOptions, err error) {
 		Filter: timeline.Filter{Categories: c.Category, Types: c.Type, Search: c.Search, Pane: c.Pane, Since: dates.Since, Until: dates.Until},
 		Last:   time.Duration(c.Last), AllBranches: c.AllBranches, Detail: c.Detail, Fold: !c.NoCompact, Tail: c.tail(), Limit: c.list().limit(),
 	}, err
-}
-
-func printPayload(in *input, o query.TimelineOptions, number int) error {
-	payload, err := query.Payload(in.app.ctx, in.Input, o, number)
-	if err != nil {
-		return err
-	}
-	if _, err := fmt.Fprintln(in.app.env.Stdout, escapeUnprintable(record.Indent(string(payload)))); err != nil {
-		return outputError(err)
-	}
-	in.app.printWarnings()
-	return nil
 }
 
 // escapeUnprintable escapes what JSON allows in a string but a terminal would obey.

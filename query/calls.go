@@ -1,8 +1,12 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"piscope/analyze/calls"
 	"piscope/internal/record"
@@ -39,4 +43,113 @@ func MCP(ctx context.Context, in *Input, only record.Selector, list bool, limit 
 	mcp.Redactor, mcp.Only = in.Redactor, in.Only
 	err = in.scan(ctx, mcp)
 	return mcp.Result(limit), mcp.Known(), err
+}
+
+// tidy puts a selector in the form that is stored and shown.
+func tidy(s record.Selector) (record.Selector, error) {
+	tools, toolsOK := selectorNames(s.Tools)
+	servers, serversOK := selectorNames(s.Servers)
+	if !toolsOK || !serversOK {
+		return record.Selector{}, errors.New("--tool and --server need a name, and one is empty")
+	}
+	return record.Selector{Tools: tools, Servers: servers}, nil
+}
+
+// selectorNames sorts a flag's values. It refuses an empty one, as an unset shell variable leaves.
+func selectorNames(values []string) (names []string, ok bool) {
+	names = []string{}
+	for _, value := range values {
+		names = append(names, strings.TrimSpace(value))
+	}
+	slices.Sort(names)
+	return slices.Compact(names), values == nil || len(names) > 0 && names[0] != ""
+}
+
+// selection reads the input once to learn its tools and servers, and sets Only. An empty selector leaves that nil.
+func (in *Input) selection(ctx context.Context, selector record.Selector) error {
+	selector, err := tidy(selector)
+	if err != nil || selector.Empty() {
+		return err
+	}
+	in.Only = calls.NewSelection(selector)
+	in.Scope += selectorScope(selector)
+	return in.rescan(ctx, in.Only)
+}
+
+// selectTools is selection for a question that needs each name to match.
+func (in *Input) selectTools(ctx context.Context, selector record.Selector) error {
+	if err := in.selection(ctx, selector); in.Only == nil || err != nil {
+		return err
+	}
+	return in.refuseUnmatched(ctx, in.Only, "tool", in.Only.KnownTools())
+}
+
+func (in *Input) refuseUnmatched(ctx context.Context, s *calls.Selection, noun string, tools []string) error {
+	if err := in.unmatched(s, noun, tools, s.Names.Known()); err != nil {
+		return cmp.Or(in.scan(ctx), err) // the pass is for its warnings
+	}
+	return nil
+}
+
+// unmatched is nil if every name of the selection matches. A damaged file may be why one does not.
+func (in *Input) unmatched(s *calls.Selection, noun string, tools, servers []string) error {
+	if name := s.UnmatchedServer(servers); name != "" {
+		return ExplainedError{unknownServer("--server", name, in.previews(servers))}
+	}
+	if pattern := s.UnmatchedTool(tools); pattern != "" {
+		return ExplainedError{unknownTool(noun, pattern, in.previews(tools))}
+	}
+	return nil
+}
+
+// previews keeps a name from flooding a message.
+func (in *Input) previews(names []string) (cut []string) {
+	const longest = 128
+	for _, name := range names {
+		cut = append(cut, in.Redactor.Preview(name, longest))
+	}
+	return cut
+}
+
+func selectorScope(s record.Selector) (scope string) {
+	if len(s.Tools) > 0 {
+		scope += " · tool " + strings.Join(s.Tools, ", ")
+	}
+	if len(s.Servers) > 0 {
+		scope += " · server " + strings.Join(s.Servers, ", ")
+	}
+	return scope
+}
+
+// SelectorFlags spells a selector for a command line.
+func SelectorFlags(s record.Selector) (words []string) {
+	for _, pattern := range s.Tools {
+		words = append(words, "--tool", pattern)
+	}
+	for _, name := range s.Servers {
+		words = append(words, "--server", name)
+	}
+	return words
+}
+
+func unknownServer(flag, name string, known []string) error {
+	if len(known) == 0 {
+		return notFound("%s: no server %q; these sessions name no MCP server", flag, name)
+	}
+	return notFound("%s: no server %q; known servers: %s", flag, name, firstNames(known))
+}
+
+func unknownTool(noun, pattern string, known []string) error {
+	if len(known) == 0 {
+		return notFound("--tool: no %s matches %q; none is recorded", noun, pattern)
+	}
+	return notFound("--tool: no %s matches %q; there are: %s", noun, pattern, firstNames(known))
+}
+
+func firstNames(names []string) string {
+	const most = 30
+	if more := len(names) - most; more > 0 {
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:most], ", "), more)
+	}
+	return strings.Join(names, ", ")
 }

@@ -2,12 +2,18 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
+	"piscope/analyze/calls"
 	"piscope/analyze/check"
+	"piscope/analyze/spend"
+	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 	"piscope/internal/store"
+	"piscope/tokenize"
 )
 
 // A Comparison says what counts as a difference.
@@ -71,4 +77,90 @@ func (c Comparison) perRun(ctx context.Context, sides [2]*Input) (*check.PerRun,
 		}
 	}
 	return check.CompareRuns(profiles[0], profiles[1], c.Tolerance), nil
+}
+
+// profile runs the analyses that check and diff compare. It reads none of the
+// user's configuration, but for the prices of cache misses.
+func (in *Input) profile(ctx context.Context, withContexts bool, window int64) (check.ProfileFacts, error) {
+	f := check.ProfileFacts{Peaks: check.Peaks{Models: in.models(window)}, Evidence: new(check.Evidence)}
+	stats, sessions, cache := spend.NewStats(), in.newSessions(), in.newCache()
+	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
+	mcp.Redactor = in.Redactor
+	total, err := in.total(ctx, stats, sessions, cache, tools, mcp, &f.Peaks, f.Evidence)
+	if err != nil {
+		return f, err
+	}
+	f.Stats, f.Cache = stats.Result(sessions.Result(total, spend.ByActivity, 1)), cache.Result(total, 1)
+	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result(0)
+	f.Agents = sessions.Agents()
+	f.Wording.Only = in.Only
+	f.Selected, err = in.selectedFacts(ctx)
+	if err != nil {
+		return f, err
+	}
+	for _, s := range in.Sessions {
+		if !withContexts || s.OutOfScope || s.TotalsOnly {
+			continue
+		}
+		if err := in.addFinalContext(ctx, &f, s); err != nil {
+			return f, err
+		}
+	}
+	return f, nil
+}
+
+func (in *Input) addFinalContext(ctx context.Context, f *check.ProfileFacts, s *record.Session) error {
+	one := in.over(s)
+	branch, err := one.activeBranch(ctx)
+	if err != nil {
+		return err
+	}
+	sizes := window.NewContext(branch, window.ContextOptions{
+		Counter: check.PathFree{Counter: tokenize.Chars(), Workspace: s.Cwd}, Redactor: in.Redactor,
+	})
+	if err := one.rescan(ctx, sizes); err != nil {
+		return err
+	}
+	result := sizes.Result(window.ContextLimits{Categories: record.DefaultCategories()})
+	for i, category := range result.Categories {
+		if branch.Unplaced && category.ID == record.CategoryMessages {
+			result.Categories[i].Tokens = nil
+		}
+	}
+	f.Contexts = append(f.Contexts, result)
+	f.Wording.Add(branch.Prompt.Prompt(), s.Cwd)
+	return nil
+}
+
+// measures lists the figures of a run, and its wording if that is among the parts.
+func (in *Input) measures(f check.ProfileFacts, parts []string) []check.Measure {
+	measures := check.Profile(f, in.Redactor)
+	if slices.Contains(parts, check.WordingPart) {
+		measures = append(measures, f.Wording.Measures(in.Redactor)...)
+	}
+	return measures
+}
+
+// selectedFacts reads the selected tools' share of the input. It is nil without a selection.
+func (in *Input) selectedFacts(ctx context.Context) (*check.Selected, error) {
+	if in.Only == nil {
+		return nil, nil
+	}
+	s := &check.Selected{Only: in.Only}
+	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
+	tools.Only, mcp.Only, mcp.Redactor = in.Only, in.Only, in.Redactor
+	err := in.rescan(ctx, tools, mcp, s)
+	s.Tools, s.MCP = tools.Result(0, 0), mcp.Result(0)
+	return s, err
+}
+
+// selectForParts is selection for a question that compares only some parts.
+func (in *Input) selectForParts(ctx context.Context, selector record.Selector, parts []string) error {
+	err := in.selection(ctx, selector)
+	for _, part := range parts {
+		if in.Only != nil && !slices.Contains(check.SelectedParts, part) {
+			return fmt.Errorf("--only %s is of the whole run; with --tool or --server the parts are %s", part, strings.Join(check.SelectedParts, ", "))
+		}
+	}
+	return err
 }

@@ -1,17 +1,27 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"sync"
 
 	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
+	"piscope/analyze/carry"
 	"piscope/analyze/spend"
+	"piscope/analyze/timeline"
+	"piscope/analyze/turns"
+	"piscope/analyze/whatif"
 	"piscope/analyze/why"
+	"piscope/analyze/window"
 	"piscope/analyze/work"
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
+	"piscope/tokenize"
 )
 
 // These bounds keep a report small enough to open at once and to attach.
@@ -104,4 +114,148 @@ func (r *Report) findings(ctx context.Context, attributed *why.Analysis, session
 	}
 	f.SourceItems, f.FailedCalls = attributed.SourceItems(f.Why.Sources), failed.Of(f.Tools.Rows)
 	return f, nil
+}
+
+const failedCallsPerTool = 10
+
+// A FailedCall is where a call failed. It holds no text.
+type FailedCall struct {
+	Tool string `json:"tool"`
+	Time int64  `json:"timestamp" null:"zero"`
+	record.Position
+}
+
+// failedCalls keeps the latest failures of each tool.
+type failedCalls struct {
+	work.CallsOnly
+	byTool analyze.Table[string, []FailedCall] // latest first
+}
+
+// Call notes a call if it failed.
+func (f *failedCalls) Call(c *work.Call) {
+	if c.Status != record.CallError {
+		return
+	}
+	failed := FailedCall{cmp.Or(c.Tool, "unknown"), c.Time, c.Position()}
+	list := f.byTool.At(failed.Tool)
+	at, _ := slices.BinarySearchFunc(*list, c.Time, func(kept FailedCall, time int64) int { return cmp.Compare(time, kept.Time) })
+	*list = analyze.First(slices.Insert(*list, at, failed), failedCallsPerTool)
+}
+
+// Of lists those of some tools.
+func (f *failedCalls) Of(tools []calls.ToolRow) (all []FailedCall) {
+	for _, tool := range tools {
+		all = append(all, *f.byTool.At(tool.Name)...)
+	}
+	return all
+}
+
+// A HistoryReport is the report of many sessions.
+type HistoryReport struct {
+	Findings
+	// ByModel and ByWorkspace are keyed by day, that, session and file.
+	ByModel, ByWorkspace spend.UsageResult
+	Sessions             spend.SessionsResult
+	Tree                 agents.TreeResult
+	Retros               agents.RetrosResult
+	Plans                whatif.Result
+}
+
+// History reports on many sessions. each gets what Why says of each one, with so many items,
+// in order and on a goroutine of its own.
+func (r *Report) History(ctx context.Context, items int, each func(why.SessionResult)) (h HistoryReport, err error) {
+	in := r.in
+	daily := func(by spend.Dimension) *spend.Usage {
+		return spend.NewUsage(in.Zone, spend.Day, by, spend.Session, spend.File)
+	}
+	byModel, byWorkspace, sessions, retros := daily(spend.Model), daily(spend.Workspace), in.newSessions(), new(agents.Retros)
+	if r.Detail {
+		sessions.Prompts = in.Redactor
+	}
+	attributed := r.newWhy()
+	// The pass has one goroutine for all its analyses, so each session's replays get another.
+	const mostWaiting = 64
+	ended := make(chan func(analyze.Phrasing) why.SessionResult, mostWaiting)
+	attributed.EachSession(items, func(finish func(analyze.Phrasing) why.SessionResult) { ended <- finish })
+	var finisher sync.WaitGroup
+	finisher.Go(func() {
+		for finish := range ended {
+			each(finish(r.Say))
+		}
+	})
+	h.Findings, err = r.findings(ctx, attributed, sessions, byModel, byWorkspace, counted{retros})
+	close(ended)
+	finisher.Wait()
+	if err != nil {
+		return h, err
+	}
+	total := h.Stats.Total
+	h.Sessions, h.Tree, h.Plans = sessions.Result(total, spend.ByActivity, 0), agents.Tree(sessions, total, 0), attributed.Plans(total)
+	h.ByModel, h.ByWorkspace = byModel.Result(total, 0), byWorkspace.Result(total, 0)
+	h.Retros = retros.Result(in.Warnings()).Page(0, ReportRows)
+	rules := r.Rules(new(record.Session))
+	for i := range h.Retros.Records {
+		if retro := &h.Retros.Records[i]; retro.Text != nil && r.Detail {
+			retro.Text = new(rules.Text(*retro.Text))
+		} else {
+			retro.Text = nil
+		}
+	}
+	return h, nil
+}
+
+// counted shows a consumer only the entries that the filters keep.
+type counted struct{ work.Consumer }
+
+func (c counted) Needs() work.Parts { return work.Needs(c.Consumer) }
+
+func (c counted) Add(e *work.Step) {
+	if !e.Filtered {
+		c.Consumer.Add(e)
+	}
+}
+
+// A SessionReport is the report of one session or trace.
+type SessionReport struct {
+	Findings
+	Composition *carry.Composition
+	Context     *window.ContextResult // nil for a format that has no sizes
+	Resources   window.ResourcesResult
+	Turns       *turns.Reader
+}
+
+// Session reports on one session, and emits its events. title words a piece of the context.
+func (r *Report) Session(ctx context.Context, title func(analyze.Item) string, emit func(*timeline.Event), conversation turns.Options) (one SessionReport, err error) {
+	in, s := r.in, r.in.Sessions[0]
+	active, err := in.activeBranch(ctx)
+	if err != nil {
+		return one, err
+	}
+	conversation.Branch, conversation.Redactor = active, in.Redactor
+	if r.Detail {
+		conversation.Sharing = r.rewriter(s, rewrite.Options{})
+	}
+	attributed, resources := r.newWhy(), window.NewResources(active)
+	one.Composition, one.Turns = carry.NewComposition(active, attributed.Attribution(), title), turns.NewReader(conversation)
+	sizes := window.NewContext(active, window.ContextOptions{Counter: tokenize.Chars(), Redactor: in.Redactor})
+	events := timeline.NewEventSource(timeline.EventOptions{Branch: active, Detail: r.Detail, Redactor: in.Redactor, Private: true}, emit)
+	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), one.Composition, sizes, resources, events, one.Turns); err != nil {
+		return one, err
+	}
+	one.Resources = resources.Result()
+	if prompt := resources.Prompt(); prompt != nil && r.Detail {
+		one.Resources.Prompt = new(r.rewriter(s, rewrite.Options{MaxString: 50 * reportString}).Text(*prompt))
+	}
+	if s.TotalsOnly {
+		return one, nil
+	}
+	limits := in.limits(r.WindowSettings, s, active)
+	limits.Categories = record.DefaultCategories()
+	one.Context = new(sizes.Result(limits))
+	for i := range one.Context.Largest {
+		if item := &one.Context.Largest[i]; !r.Detail {
+			item.Subject = analyze.OnlyPath(item.Subject)
+		}
+	}
+	return one, nil
 }

@@ -14,6 +14,7 @@ import (
 	"piscope/analyze/carry"
 	"piscope/analyze/spend"
 	"piscope/analyze/turns"
+	"piscope/analyze/why"
 	"piscope/internal/record"
 	"piscope/query"
 	"piscope/render"
@@ -109,4 +110,26 @@ func zoneName(zone *time.Location) string {
 	link, _ := filepath.EvalSymlinks("/etc/localtime")
 	_, name, _ := strings.Cut(link, "zoneinfo/")
 	return name
+}
+
+// A SourceItem is one of the costliest items of a source.
+type SourceItem struct {
+	why.CostlyItem
+	Title string `json:"title"`
+}
+
+// sourceItems words the items of each source. A history can have hundreds of
+// sources, so the light ones list fewer.
+func sourceItems(sources [][]why.CostlyItem) [][]SourceItem {
+	const heavy, few = 30, 2
+	lists := make([][]SourceItem, len(sources))
+	for i, items := range sources {
+		if i >= heavy {
+			items = analyze.First(items, few)
+		}
+		for _, item := range items {
+			lists[i] = append(lists[i], SourceItem{item, report.CarriedTitle(item.Item)})
+		}
+	}
+	return lists
 }
