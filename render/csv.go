@@ -33,10 +33,9 @@ func writeCSV(w io.Writer, v View, o Options) error {
 	}
 	for _, row := range t.Rows {
 		for j, i := range indexes {
-			if c := cellAt(row, i); c.kind == kindText {
-				record[j] = o.csvText(c.text)
-			} else {
-				record[j] = c.exact(o.Location)
+			c := cellAt(row, i)
+			if record[j] = c.exact(o.Location); c.kind == kindText || c.kind == kindPlace {
+				record[j] = o.csvText(record[j])
 			}
 		}
 		if err := out.Write(record); err != nil {

@@ -149,18 +149,9 @@ func diffTone(line string) Tone {
 }
 
 func (m *Markdown) dialogue(d *Dialogue) {
-	words := func(cells []Cell) string {
-		var parts []string
-		for _, c := range cells {
-			if text := m.Screen(c); text != "" {
-				parts = append(parts, text)
-			}
-		}
-		return escapeMarkdown(strings.Join(parts, separator))
-	}
-	m.Add("## ", words(d.Heading))
+	m.Add("## ", m.joined(d.Heading, separator))
 	for _, p := range d.Passages {
-		head := words(p.Head)
+		head := m.joined(p.Head, separator)
 		if p.Line > 0 && head != "" {
 			head = bold("Line "+strconv.Itoa(p.Line)+":") + " " + head
 		}

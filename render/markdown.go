@@ -87,13 +87,7 @@ func (m *Markdown) block(b Block) {
 func (m *Markdown) Facts(items []Fact) {
 	lines := make([]string, len(items))
 	for i, f := range items {
-		var words []string
-		for _, c := range f.Value {
-			if text := m.Screen(c); text != "" {
-				words = append(words, text)
-			}
-		}
-		value := escapeMarkdown(strings.Join(words, " "))
+		value := m.joined(f.Value, " ")
 		if label := m.Text(f.Label); label != "" {
 			value = bold(label+":") + " " + value
 		} else {
@@ -102,6 +96,17 @@ func (m *Markdown) Facts(items []Fact) {
 		lines[i] = strings.TrimRight("- "+value, " ")
 	}
 	m.Add("", strings.Join(lines, "\n"))
+}
+
+// joined is the cells that are not blank, escaped.
+func (m *Markdown) joined(cells []Cell, between string) string {
+	var words []string
+	for _, c := range cells {
+		if text := m.Screen(c); text != "" {
+			words = append(words, text)
+		}
+	}
+	return escapeMarkdown(strings.Join(words, between))
 }
 
 // Prose appends session text, quoted, or fenced if it is code.

@@ -50,8 +50,9 @@ func TestCSV(t *testing.T) {
 	table.Add(Text("  =1+1"), Cost(-0.5), Bar(1))
 	table.Add(Text("a\r\nb\x1b"), Unknown())
 	table.Add(Text("\tx"), Time(1000))
+	table.Add(Keyed("shown", "key"), Place("=a.jsonl", 2))
 	wantLines(t, renderBlocks(t, Options{Format: FormatCSV, Location: time.FixedZone("", 3600)}, table),
-		"toolName,usd", "'  =1+1,-0.5", "\"a\nb␛\",", "' x,1970-01-01T01:00:01.000+01:00")
+		"toolName,usd", "'  =1+1,-0.5", "\"a\nb␛\",", "' x,1970-01-01T01:00:01.000+01:00", "key,'=a.jsonl:2")
 
 	empty := &Table{Columns: []Column{{Name: "ID"}, {}, {Name: "Hit %"}}}
 	wantLines(t, renderBlocks(t, Options{Format: FormatCSV}, empty, table), "id,hitPercent")
