@@ -90,3 +90,20 @@ func TestEventsOfASession(t *testing.T) {
 		}
 	}
 }
+
+func TestEventsHaveAWordingInEveryFormat(t *testing.T) {
+	s := st.Varied(st.Now)
+	for format, text := range map[string][]byte{"session": s.Bytes(), "stream": s.Stream(), "loop trace": s.LoopTrace()} {
+		list := new(timeline.Timeline)
+		analyzetest.Text(t, string(text)).Scan(timeline.NewEventSource(timeline.EventOptions{Redactor: redact.New()}, list.Add))
+		rows := list.Result().Rows
+		if len(rows) == 0 {
+			t.Errorf("a %s has no events", format)
+		}
+		for i, row := range rows {
+			if row.Number != i+1 || row.Summary == "" || row.Type == "" || row.Category == "" {
+				t.Errorf("%s, row %d: %s", format, i+1, st.JSON(row))
+			}
+		}
+	}
+}
