@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"sync"
 	"time"
 
 	"piscope/analyze"
@@ -41,7 +42,12 @@ type History struct {
 	skipped  analyze.SpendBy
 	rereads  Rereads
 	current  recording
-	outcomes map[string]*outcome
+
+	tasks    []*task
+	running  sync.WaitGroup
+	outcomes map[string]*outcome // by the key of a Change
+	// expected gives the changes that are likely to be tried on some tapes. It may be nil.
+	expected func([]*tape) []Change
 }
 
 // NewHistory returns an empty history. The receivers get what each request carried.

@@ -271,11 +271,12 @@ func (h *History) finish(s *record.Session) {
 			}
 		}
 		for _, used := range r.setups.All {
+			t.learnt = t.learnt || used.rates != used.ListPrices
 			used.window, _ = h.options.Models.Window(s, &record.Setting{Model: used.key})
 		}
 		r.calibrate(t)
 		r.reads.count(t, &h.rereads)
-		h.tapes = append(h.tapes, t)
+		h.keep(t)
 	}
 	*r = recording{tape: tape{nodes: r.nodes[:0], requests: r.requests[:0], summaries: r.summaries[:0]}}
 }

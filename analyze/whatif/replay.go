@@ -22,6 +22,7 @@ type replay struct {
 // A trial is a change made ready to run, and what it has come to so far.
 type trial struct {
 	Change
+	key    string
 	target *model
 	// removed is the tokens that leave each prompt.
 	removed map[*declared]float64

@@ -53,9 +53,9 @@ func vary[T any](values []T, set func(*Change, T)) axis {
 	}
 }
 
-func (h *History) compactAxis() axis {
+func compactAxis(tapes []*tape) axis {
 	var largest, highest float64
-	for _, t := range h.tapes {
+	for _, t := range tapes {
 		largest, highest = max(largest, t.reach.request), max(highest, t.reach.threshold)
 	}
 	reached := slices.DeleteFunc(slices.Clone(thresholds), func(t int64) bool { return float64(t) >= min(largest, highest) })
@@ -70,9 +70,9 @@ func capAxis() axis {
 }
 
 // cacheAxis offers a lifetime only if some request had the other, on a model that heeds it.
-func (h *History) cacheAxis() axis {
+func cacheAxis(tapes []*tape) axis {
 	var short, long bool
-	for _, t := range h.tapes {
+	for _, t := range tapes {
 		short, long = short || t.reach.short, long || t.reach.long
 	}
 	var values []Retention
@@ -145,7 +145,7 @@ func (h *History) descend(c Change, axes []axis) Change {
 // search returns the best plan that may cut results and compact sooner, the best that
 // only compacts sooner, and the best that gives up nothing: those that pay, best first.
 func (h *History) search() []Change {
-	free, compact := []axis{h.cacheAxis(), h.warmingAxis()}, h.compactAxis()
+	free, compact := []axis{cacheAxis(h.tapes), h.warmingAxis()}, compactAxis(h.tapes)
 	// An unused server is in every plan or none, as nothing else can make it worth having.
 	plan := h.best(Change{}, Change{Without: h.unusedServers()})
 	var plans []Change
@@ -163,16 +163,26 @@ func (h *History) search() []Change {
 // Singles is the best value of each setting when it alone is changed, for those that
 // pay. It leaves servers to the caller.
 func (h *History) Singles() []Change {
-	var changes, all []Change
-	axes := []axis{h.compactAxis(), capAxis(), h.cacheAxis(), h.warmingAxis()}
-	for _, a := range axes {
-		all = append(all, a(Change{})...)
-	}
-	h.try(all...) // in one pass over the tapes
-	for _, a := range axes {
+	var changes []Change
+	h.try(singles(h.tapes)...) // in one pass over the tapes
+	for _, a := range []axis{compactAxis(h.tapes), capAxis(), cacheAxis(h.tapes), h.warmingAxis()} {
 		if c := h.best(a(Change{})...); !c.Empty() {
 			changes = append(changes, c)
 		}
 	}
 	return changes
 }
+
+// ExpectSingles says, before the first entry, that Singles will be asked for.
+func (h *History) ExpectSingles() { h.expected = singles }
+
+// ExpectSearch says, before the first entry, that Result will search.
+func (h *History) ExpectSearch() { h.expected = firstTried }
+
+// firstTried is the changes that a search starts with, unless it finds unused servers.
+func firstTried(tapes []*tape) []Change {
+	warming := vary(warmingModes, func(c *Change, m record.Warming) { c.Warming = m })
+	return slices.Concat(compactAxis(tapes)(Change{}), cacheAxis(tapes)(Change{}), warming(Change{}))
+}
+
+func singles(tapes []*tape) []Change { return append(firstTried(tapes), capAxis()(Change{})...) }

@@ -12,6 +12,8 @@ type tape struct {
 	// newSummary is what a compaction that the replay adds is taken to write.
 	newSummary summarySize
 	reach      reach
+	// learnt is set if a model's rates come from its records, so that a later session may add to them.
+	learnt bool
 }
 
 // A node is one entry, as the context holds it.

@@ -2,10 +2,7 @@ package whatif
 
 import (
 	"maps"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"piscope/analyze/calls"
 )
@@ -13,42 +10,70 @@ import (
 // tapesPerTask does not depend on the number of cores, so that neither do the sums.
 const tapesPerTask = 64
 
-// try replays each change over every tape, and remembers the outcomes.
-func (h *History) try(changes ...Change) {
-	var trials []trial
+// A task is some tapes, and what each change that has been tried makes of them.
+type task struct {
+	tapes    []*tape
+	outcomes map[string]*outcome
+}
+
+// keep adds a tape to the last task. A search's first trials start as soon as that is full:
+// one core at a time follows the sessions, which leaves the others time to spare.
+func (h *History) keep(t *tape) {
+	if len(h.tapes)%tapesPerTask == 0 {
+		h.tasks = append(h.tasks, &task{outcomes: make(map[string]*outcome)})
+	}
+	last := h.tasks[len(h.tasks)-1]
+	h.tapes, last.tapes = append(h.tapes, t), append(last.tapes, t)
+	unsettled := func(t *tape) bool { return t.learnt }
+	if len(last.tapes) == tapesPerTask && h.expected != nil && !slices.ContainsFunc(last.tapes, unsettled) {
+		trials := h.trialsOf(h.expected(last.tapes))
+		h.running.Go(func() { last.run(trials) })
+	}
+}
+
+func (h *History) trialsOf(changes []Change) (trials []trial) {
 	for _, c := range changes {
-		if h.outcomes[c.key()] != nil {
-			continue
-		}
-		h.outcomes[c.key()] = new(outcome)
-		t := trial{Change: c, removed: h.removedBy(c.Without)}
+		t := trial{Change: c, key: c.key(), removed: h.removedBy(c.Without)}
 		if c.Model != "" {
 			t.target = h.model(c.Model)
 		}
-		if !c.Empty() {
-			trials = append(trials, t)
+		trials = append(trials, t)
+	}
+	return trials
+}
+
+// run replays the trials that the task has not had.
+func (t *task) run(trials []trial) {
+	var own []*trial
+	for _, next := range trials {
+		if t.outcomes[next.key] == nil {
+			own, t.outcomes[next.key] = append(own, &next), &next.out
 		}
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	var tasks [][]trial
-	for tapes := range slices.Chunk(h.tapes, tapesPerTask) {
-		own := slices.Clone(trials)
-		tasks = append(tasks, own)
-		group.Go(func() error {
-			for _, tape := range tapes { // every trial of one tape, while it is in the processor's cache
-				for i := range own {
-					own[i].run(tape)
-				}
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // a replay cannot fail
-	for _, task := range tasks {
-		for i := range task {
-			h.outcomes[task[i].key()].merge(&task[i].out)
+	for _, tape := range t.tapes { // every trial of one tape, while it is in the processor's cache
+		for _, trial := range own {
+			trial.run(tape)
 		}
+	}
+}
+
+// try replays each change over every tape, and remembers the outcomes.
+func (h *History) try(changes ...Change) {
+	trials := h.trialsOf(slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return h.outcomes[c.key()] != nil }))
+	if len(trials) == 0 {
+		return
+	}
+	h.running.Wait()
+	for _, task := range h.tasks {
+		h.running.Go(func() { task.run(trials) })
+	}
+	h.running.Wait()
+	for i := range trials {
+		sum := new(outcome)
+		for _, task := range h.tasks {
+			sum.merge(task.outcomes[trials[i].key])
+		}
+		h.outcomes[trials[i].key] = sum
 	}
 }
 

@@ -139,6 +139,8 @@ func New(o Options) *Analysis {
 	w.history.Attribution.PathsOnly = o.PathsOnly
 	if o.Only != nil {
 		w.selected = newSelected(o)
+	} else {
+		w.history.ExpectSingles()
 	}
 	return w
 }
