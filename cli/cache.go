@@ -33,7 +33,7 @@ func (c *cacheCmd) run(a *app) error {
 		return err
 	}
 	if in.TotalsOnly() {
-		return in.print(c, "cache", result.Untold(), func() render.View { return report.UntoldCache(result) })
+		return in.print(c, "cache", result.Totals(), func() render.View { return report.CacheTotals(result) })
 	}
 	return in.print(c, "cache", result, func() render.View { return report.Cache(result) })
 }

@@ -67,12 +67,12 @@ func summaryLines(s *page.Summary, words []string) (lines []string) {
 // whyLines leaves out the titles of items and the evidence of tips, which can name a command.
 func whyLines(r why.Result) (lines []string) {
 	money := func(d analyze.Dollars) string { return render.FormatCost(float64(d)) }
-	cost := func(b why.Burden) string { return money(pick(r.RankedBy == "estimate", b.Estimate, b.Cost)) }
+	cost := func(b why.Expense) string { return money(pick(r.RankedBy == "estimate", b.Estimate, b.Cost)) }
 	for _, s := range r.Sources {
-		lines = append(lines, fmt.Sprintln(report.SourceTitle(s.Kind, strings.Replace(s.Name, "/home/dev", "~", 1)), cost(s.Burden), s.Tokens, render.FormatPercent(s.Share)))
+		lines = append(lines, fmt.Sprintln(report.SourceTitle(s.Kind, strings.Replace(s.Name, "/home/dev", "~", 1)), cost(s.Expense), s.Tokens, render.FormatPercent(s.Share)))
 	}
 	for _, item := range analyze.First(r.Items, 5) {
-		lines = append(lines, fmt.Sprintln(cost(item.Burden), item.Item.Tokens, item.Requests, item.Line))
+		lines = append(lines, fmt.Sprintln(cost(item.Expense), item.Item.Tokens, item.Requests, item.Line))
 	}
 	for _, a := range analyze.First(r.Advice, 5) {
 		lines = append(lines, fmt.Sprintln(a.Step, strings.Join(a.Whatif, " "), money(analyze.OrZero(a.Saving)), money(analyze.OrZero(a.UnpricedSaving)), analyze.OrZero(a.Line)))

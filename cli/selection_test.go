@@ -44,7 +44,7 @@ func TestWhyOfSelectedTools(t *testing.T) {
 	if len(r.Selected.Rows) != len(want) || len(r.Selected.Failures) != 1 {
 		t.Fatalf("got %+v", r.Selected)
 	}
-	near := func(b why.Burden, cost float64) bool {
+	near := func(b why.Expense, cost float64) bool {
 		return float64(b.Cost) > cost-0.005 && float64(b.Cost) < cost+0.005
 	}
 	for i, w := range want {
@@ -53,7 +53,7 @@ func TestWhyOfSelectedTools(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, w)
 		}
 	}
-	var sources why.Burden
+	var sources why.Expense
 	for _, source := range r.Sources {
 		sources.Cost += source.Cost
 	}

@@ -20,8 +20,8 @@ func Cache(r cache.Result) render.View {
 	return v
 }
 
-// UntoldCache lays out what totals alone tell of the cache.
-func UntoldCache(r cache.Result) render.View {
+// CacheTotals lays out what totals alone tell of the cache.
+func CacheTotals(r cache.Result) render.View {
 	v := render.View{Title: "Prompt cache", CSV: missTable(&r)}
 	f := shareFacts(&r)
 	f.Add("Misses", render.Unknown(), render.Text("(the export has no usage by request)").Tone(render.Dim))

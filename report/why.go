@@ -78,15 +78,15 @@ func SourceTitle(kind analyze.ItemKind, name string) string {
 	return cmp.Or(title, itemKindName(kind)) + ": " + name
 }
 
-// burdenCost is the recorded cost, or else the estimate, marked as one.
-func burdenCost(b why.Burden, r why.Result) render.Cell {
+// expenseCost is the recorded cost, or else the estimate, marked as one.
+func expenseCost(b why.Expense, r why.Result) render.Cell {
 	if b.Cost == 0 && b.Estimate > 0 {
 		return dollars(b.Estimate).Estimate()
 	}
 	return recordedCost(b, r)
 }
 
-func recordedCost(b why.Burden, r why.Result) render.Cell {
+func recordedCost(b why.Expense, r why.Result) render.Cell {
 	return spendCost(analyze.Spend{Cost: b.Cost, Unpriced: r.Unpriced})
 }
 
@@ -94,7 +94,7 @@ func cacheLossNote(r why.Result) render.Note {
 	if r.CacheLoss.Cost+r.CacheLoss.Estimate == 0 {
 		return render.Note{}
 	}
-	return render.Note{Text: fmt.Sprintf("%s of that was lost to cache misses; `piscope cache` lists them.", burdenCost(r.CacheLoss, r))}
+	return render.Note{Text: fmt.Sprintf("%s of that was lost to cache misses; `piscope cache` lists them.", expenseCost(r.CacheLoss, r))}
 }
 
 func whySources(r why.Result, all bool) *render.Table {
@@ -109,17 +109,17 @@ func whySources(r why.Result, all bool) *render.Table {
 			rest.Tokens, rest.Share = rest.Tokens+s.Tokens, rest.Share+s.Share
 			continue
 		}
-		t.Add(render.Text(SourceTitle(s.Kind, s.Name)), render.Tokens(s.Tokens), burdenCost(s.Burden, r), render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))
+		t.Add(render.Text(SourceTitle(s.Kind, s.Name)), render.Tokens(s.Tokens), expenseCost(s.Expense, r), render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))
 		for _, subject := range s.Subjects {
 			if all {
-				t.Add(render.Text("· "+subject.Subject).Tone(render.Dim), render.Tokens(subject.Tokens).Tone(render.Dim), burdenCost(subject.Burden, r).Tone(render.Dim))
+				t.Add(render.Text("· "+subject.Subject).Tone(render.Dim), render.Tokens(subject.Tokens).Tone(render.Dim), expenseCost(subject.Expense, r).Tone(render.Dim))
 			}
 		}
 	}
 	if hidden := len(r.Sources) - len(t.Rows); hidden > 0 {
-		t.Add(render.Textf("%d smaller sources", hidden).Tone(render.Dim), render.Tokens(rest.Tokens), burdenCost(rest.Burden, r), render.Percent(rest.Share))
+		t.Add(render.Textf("%d smaller sources", hidden).Tone(render.Dim), render.Tokens(rest.Tokens), expenseCost(rest.Expense, r), render.Percent(rest.Share))
 	}
-	t.Total = []render.Cell{render.Text("Total"), render.Tokens(r.Tokens.Total), burdenCost(why.Burden{Cost: r.Cost, Estimate: r.Estimate.Cost}, r)}
+	t.Total = []render.Cell{render.Text("Total"), render.Tokens(r.Tokens.Total), expenseCost(why.Expense{Cost: r.Cost, Estimate: r.Estimate.Cost}, r)}
 	return t
 }
 
@@ -185,7 +185,7 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 func whyCSV(r why.Result) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}, {Key: "estimatedCost"}}}
 	for _, s := range r.Sources {
-		t.Add(render.Text(string(s.Kind)), render.Text(s.Name), render.Tokens(s.Tokens), recordedCost(s.Burden, r), render.Percent(s.Share), dollars(s.Estimate))
+		t.Add(render.Text(string(s.Kind)), render.Text(s.Name), render.Tokens(s.Tokens), recordedCost(s.Expense, r), render.Percent(s.Share), dollars(s.Estimate))
 	}
 	return t
 }

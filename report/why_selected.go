@@ -46,8 +46,8 @@ func whySelected(r why.Result, all bool) render.View {
 	return v
 }
 
-// selectedBurden is in tokens sent where nothing has a price.
-func selectedBurden(b why.Burden, r why.Result) render.Cell {
+// selectedExpense is in tokens sent where nothing has a price.
+func selectedExpense(b why.Expense, r why.Result) render.Cell {
 	switch {
 	case r.Empty():
 		return render.Unknown()
@@ -56,7 +56,7 @@ func selectedBurden(b why.Burden, r why.Result) render.Cell {
 	case b.Tokens == 0:
 		return dollars(0).Tone(render.Dim)
 	}
-	return burdenCost(b, r)
+	return expenseCost(b, r)
 }
 
 func selectedTable(r why.Result, all bool) *render.Table {
@@ -68,12 +68,12 @@ func selectedTable(r why.Result, all bool) *render.Table {
 		t.Top = 12
 	}
 	cells := func(name string, c why.ToolCost) []render.Cell {
-		declaring := selectedBurden(c.Declaring, r)
+		declaring := selectedExpense(c.Declaring, r)
 		if c.SchemaTokens == nil {
 			declaring = render.Unknown()
 		}
 		return []render.Cell{
-			render.Text(name), render.Maybe(c.SchemaTokens, render.Tokens).Estimate(), declaring, selectedBurden(c.Calling, r),
+			render.Text(name), render.Maybe(c.SchemaTokens, render.Tokens).Estimate(), declaring, selectedExpense(c.Calling, r),
 			dimZero(c.Calls), dimZero(c.Errors), render.Maybe(c.ErrorRate.Rate, render.Percent),
 		}
 	}
@@ -86,8 +86,8 @@ func selectedTable(r why.Result, all bool) *render.Table {
 	return t
 }
 
-func addBurdens(a, b why.Burden) why.Burden {
-	return why.Burden{Cost: a.Cost + b.Cost, Estimate: a.Estimate + b.Estimate, Tokens: a.Tokens + b.Tokens}
+func addExpenses(a, b why.Expense) why.Expense {
+	return why.Expense{Cost: a.Cost + b.Cost, Estimate: a.Estimate + b.Estimate, Tokens: a.Tokens + b.Tokens}
 }
 
 func selectedFacts(r why.Result) *render.Facts {
@@ -95,25 +95,25 @@ func selectedFacts(r why.Result) *render.Facts {
 	if len(s.Rows) == 0 {
 		return nil
 	}
-	amount := func(b why.Burden) string {
+	amount := func(b why.Expense) string {
 		if r.RankedBy == "tokens" {
-			return selectedBurden(b, r).String() + " tokens sent"
+			return selectedExpense(b, r).String() + " tokens sent"
 		}
-		return selectedBurden(b, r).String()
+		return selectedExpense(b, r).String()
 	}
 	f := new(render.Facts)
 	if !r.Empty() {
-		whole := why.Burden{Cost: r.Cost, Estimate: r.Estimate.Cost, Tokens: r.Tokens.Total}
-		f.Add("Together", render.Textf("%s, or %s of the total of %s", amount(addBurdens(s.Total.Declaring, s.Total.Calling)), render.Percent(s.Share), amount(whole)))
+		whole := why.Expense{Cost: r.Cost, Estimate: r.Estimate.Cost, Tokens: r.Tokens.Total}
+		f.Add("Together", render.Textf("%s, or %s of the total of %s", amount(addExpenses(s.Total.Declaring, s.Total.Calling)), render.Percent(s.Share), amount(whole)))
 	}
 	var idle, undeclared int64
-	var wasted why.Burden
+	var wasted why.Expense
 	for _, row := range s.Rows {
 		switch {
 		case row.SchemaTokens == nil:
 			undeclared++
 		case row.Calls == 0 && !row.PassedOn:
-			idle, wasted = idle+1, addBurdens(wasted, row.Declaring)
+			idle, wasted = idle+1, addExpenses(wasted, row.Declaring)
 		}
 	}
 	if idle > 0 {
@@ -130,7 +130,7 @@ func selectedCSV(r why.Result) *render.Table {
 		{Key: "name"}, {Key: "schemaTokens"}, {Key: "declaringTokens"}, {Key: "declaringCost"}, {Key: "declaringEstimatedCost"},
 		{Key: "callingTokens"}, {Key: "callingCost"}, {Key: "callingEstimatedCost"},
 	}, callColumns())}
-	cells := func(b why.Burden) []render.Cell {
+	cells := func(b why.Expense) []render.Cell {
 		return []render.Cell{render.Tokens(b.Tokens), recordedCost(b, r), dollars(b.Estimate)}
 	}
 	for _, row := range r.Selected.Rows {

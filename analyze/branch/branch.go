@@ -106,7 +106,7 @@ func (t *Tree) Branch() (*Branch, error) {
 	}
 	leaf := matches[0]
 	p.rebuild(leaf)
-	b.Setting, b.Prompt = t.settings.At(leaf), t.prompts.trail.At(leaf)
+	b.Setting, b.Prompt = t.settings.At(leaf), t.prompts.byEntry.At(leaf)
 	for at := leaf; at != record.NoEntry; at = p.steps.At(at).parent {
 		b.Leaf++
 	}

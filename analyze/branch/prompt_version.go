@@ -25,13 +25,13 @@ type PromptVersion struct {
 
 // Prompts follows the prompt in force along each branch of a file. Its zero value
 // is ready.
-type Prompts struct{ trail record.Trail[*PromptVersion] }
+type Prompts struct{ byEntry record.Trail[*PromptVersion] }
 
 // Follow takes the next entry that is no repeat, and returns the prompt in force
 // once it is applied. A compaction restates the whole prompt if it has one, and
 // otherwise leaves it as it was.
 func (p *Prompts) Follow(e *record.Entry) *PromptVersion {
-	v := p.trail.At(e.Parent)
+	v := p.byEntry.At(e.Parent)
 	onlySnapshots := v == nil || v.snapshot
 	if e.Prompt != nil || e.Snapshot != nil && onlySnapshots {
 		v = &PromptVersion{
@@ -39,12 +39,12 @@ func (p *Prompts) Follow(e *record.Entry) *PromptVersion {
 			number: v.depth() + 1, snapshot: e.Prompt == nil, ID: e.ID, Line: e.Line, Time: e.Time,
 		}
 	}
-	p.trail.Set(e, v)
+	p.byEntry.Set(e, v)
 	return v
 }
 
 // Reset forgets the file.
-func (p *Prompts) Reset() { p.trail.Reset() }
+func (p *Prompts) Reset() { p.byEntry.Reset() }
 
 // Prompt is the whole prompt of this version.
 func (v *PromptVersion) Prompt() Prompt {

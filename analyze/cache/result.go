@@ -117,8 +117,8 @@ type Result struct {
 	AfterSections int64 `json:"-"`
 }
 
-// UntoldCache stands in for a Result when the input has no usage by request.
-type UntoldCache struct {
+// TotalsOnly stands in for a Result when the input has no usage by request.
+type TotalsOnly struct {
 	analyze.Total
 	Shares  analyze.CacheShares `json:"shares"`
 	Warming analyze.Spend       `json:"warming"`
@@ -126,9 +126,9 @@ type UntoldCache struct {
 	*Result
 }
 
-// Untold keeps what totals alone can tell.
-func (r *Result) Untold() UntoldCache {
-	return UntoldCache{Total: r.Total, Shares: r.Shares, Warming: r.Warming}
+// Totals keeps what totals alone can tell.
+func (r *Result) Totals() TotalsOnly {
+	return TotalsOnly{Total: r.Total, Shares: r.Shares, Warming: r.Warming}
 }
 
 // Result lists the limit costliest misses, or all with 0. Its sums cover all.

@@ -25,7 +25,7 @@ type source struct {
 }
 
 // A Carried is one piece of content and what it cost to send it again and
-// again, or the cost of a call that sent no such piece. It is valid only during
+// again, or the cost of a request that sent no such piece. It is valid only during
 // the function that receives it.
 type Carried struct {
 	Session *record.Session
@@ -42,7 +42,7 @@ type Carried struct {
 	Cost, Estimate analyze.Dollars
 	// Reread marks a read result that was the same as one still in the context.
 	Reread bool
-	// Direct marks the cost of a call itself, such as its output.
+	// Direct marks the cost of a request itself, such as its output.
 	Direct bool
 }
 

@@ -51,8 +51,8 @@ func TestASparedSessionWouldReplayAsRecorded(t *testing.T) {
 func TestTrialsStartedEarlyGiveTheSameResult(t *testing.T) {
 	late, total := randomHistory(t, func(*History) {})
 	early, _ := randomHistory(t, func(h *History) {
- h.expected = func([]*tape) []Change { return []Change{{CapResults: 50}} }
-})
+		h.expected = func([]*tape) []Change { return []Change{{CapResults: 50}} }
+	})
 	if early.running.Wait(); len(early.tasks[0].outcomes) == 0 {
 		t.Fatal("no trial started during the scan")
 	}

@@ -183,7 +183,7 @@ func (r *replay) threshold(s *setup) float64 {
 	return s.threshold
 }
 
-// pricing is the rates and the factor by which a changed call is priced.
+// pricing is the rates and the factor by which a changed request is priced.
 func (r *replay) pricing(s *setup, like *paid) (*record.Prices, float64) {
 	if m := r.modelFor(s); m != s.model {
 		return m.rates, 1

@@ -54,14 +54,14 @@ const (
 	laneCount
 )
 
-// A paid is the usage of one recorded call and what it cost.
+// A paid is the usage of one recorded request and what it cost.
 type paid struct {
 	input, read, write, write1h, output int32
 	// factor is the recorded cost over that of the same usage at the model's rates.
 	// It carries a service tier or a since changed price into the replay.
 	factor float64
 	lane   lane
-	// replayable is false for a call that is not counted, or that stays as recorded.
+	// replayable is false for a request that is not counted, or that stays as recorded.
 	replayable bool
 }
 
@@ -73,7 +73,7 @@ func (p *paid) usage() record.Usage {
 	}
 }
 
-// A request is one reply's call to the model.
+// A request is one that a reply answered.
 type request struct {
 	paid
 	setup    *setup

@@ -44,8 +44,8 @@ const (
 
 const ruleOversized = "oversized-result"
 
-// A counsel words the advice.
-type counsel struct {
+// A tipList words the advice.
+type tipList struct {
 	*adviser
 	history *whatif.History
 	total   analyze.Total
@@ -54,7 +54,7 @@ type counsel struct {
 }
 
 func (a *adviser) result(history *whatif.History, losses []cache.Loss, total analyze.Total, say analyze.Phrasing) []Advice {
-	c := counsel{adviser: a, history: history, total: total, say: say}
+	c := tipList{adviser: a, history: history, total: total, say: say}
 	c.settings()
 	c.unusedServers()
 	c.unusedTools()
@@ -81,7 +81,7 @@ func (a *Advice) stake() analyze.Dollars {
 }
 
 // advise adds a rule of thumb.
-func (c *counsel) advise(rule, subject string, stake burden, at record.Position, step, format string, args ...any) {
+func (c *tipList) advise(rule, subject string, stake expense, at record.Position, step, format string, args ...any) {
 	c.list = append(c.list, Advice{
 		Rule: rule, Subject: subject, Evidence: fmt.Sprintf(format, args...), Step: step, Basis: RuleOfThumb,
 		Saving: analyze.Known(stake.cost), UnpricedSaving: analyze.Known(stake.estimate), Tokens: int64(math.Round(stake.sent)),
@@ -90,8 +90,8 @@ func (c *counsel) advise(rule, subject string, stake burden, at record.Position,
 }
 
 // replayed adds a tip whose saving is that of a prediction.
-func (c *counsel) replayed(rule, subject string, p *whatif.Prediction, at record.Position, step, format string, args ...any) {
-	stake := burden{p.Saving, analyze.OrZero(p.Estimate).Saving, float64(c.total.Tokens.Total - p.Predicted.Tokens.Total)}
+func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record.Position, step, format string, args ...any) {
+	stake := expense{p.Saving, analyze.OrZero(p.Estimate).Saving, float64(c.total.Tokens.Total - p.Predicted.Tokens.Total)}
 	c.advise(rule, subject, stake, at, step, format, args...)
 	tip := &c.list[len(c.list)-1]
 	tip.Basis, tip.Whatif = Replayed, p.Args
@@ -104,7 +104,7 @@ func (e *evidence) at() record.Position {
 	return record.Position{File: e.worst.Session.File, Line: e.worst.Line}
 }
 
-func (c *counsel) largeResults() {
+func (c *tipList) largeResults() {
 	worst := func(e *evidence) string {
 		item := itemOf(&e.worst, c.options.Redactor)
 		return fmt.Sprintf("%s, %s tokens in %s", cmp.Or(c.options.Redactor.Preview(item.Subject, 50), "the one on line "+strconv.Itoa(item.Line)),
@@ -118,23 +118,23 @@ func (c *counsel) largeResults() {
 		case record.Shell:
 			step = "Say in AGENTS.md to pipe long output through tail or grep, or to send it to a file."
 		}
-		c.advise(ruleOversized, tool, e.burden, e.at(), step, "%s of %s had %s tokens or more. The worst: %s.",
+		c.advise(ruleOversized, tool, e.expense, e.at(), step, "%s of %s had %s tokens or more. The worst: %s.",
 			c.say.Plural(int64(e.count), "result"), tool, c.say.Tokens(oversizedTokens), worst(e))
 	}
 	if e := &c.rereads; e.count > 0 {
-		c.advise("reread", "read", e.burden, e.at(), "Say in AGENTS.md not to read a file again unless it has changed.",
+		c.advise("reread", "read", e.expense, e.at(), "Say in AGENTS.md not to read a file again unless it has changed.",
 			"%s returned what was still in the context. The worst: %s.", c.say.Plural(int64(e.count), "read"), worst(e))
 	}
 }
 
-func (c *counsel) crowdedContext() {
+func (c *tipList) crowdedContext() {
 	if e := &c.crowded; e.count > 0 {
-		c.advise("near-limit", "", e.burden, e.at(), `Run /compact between tasks, or raise "compaction.reserveTokens" in settings.json so that Pi compacts sooner.`,
+		c.advise("near-limit", "", e.expense, e.at(), `Run /compact between tasks, or raise "compaction.reserveTokens" in settings.json so that Pi compacts sooner.`,
 			"%s ran with the window at least 80%% full, up to %d in a row.", c.say.Plural(int64(e.count), "request"), e.requests)
 	}
 }
 
-func (c *counsel) repeatedFailures() {
+func (c *tipList) repeatedFailures() {
 	const most = 3
 	alike := slices.DeleteFunc(c.failures.Result(0, 0).Failures, func(f calls.Failure) bool { return !f.Alike || f.Count < manyFailures })
 	for _, f := range analyze.First(alike, most) {
@@ -145,9 +145,9 @@ func (c *counsel) repeatedFailures() {
 	}
 }
 
-func (c *counsel) memoryFiles() {
+func (c *tipList) memoryFiles() {
 	for o, e := range c.standing.All {
-		share, _ := shareOf(c.total, e.burden)
+		share, _ := shareOf(c.total, e.expense)
 		if o.Kind == analyze.MemoryFile && e.worst.Tokens >= memoryTokens && share >= memoryShare {
 			c.advise("large-memory-file", o.Name, e.times(0.5), e.at(),
 				"Move what is seldom needed into a skill, which is read only on demand. The saving is for halving it.",

@@ -6,7 +6,7 @@ import (
 	"piscope/analyze/cache"
 )
 
-func lossBurden(l cache.Loss) burden { return burden{l.Cost, l.Estimate, float64(l.Tokens)} }
+func lossExpense(l cache.Loss) expense { return expense{l.Cost, l.Estimate, float64(l.Tokens)} }
 
 // cacheStep is empty for a cause that is no evidence for any step.
 func cacheStep(cause cache.Cause) (when, step string) {
@@ -31,7 +31,7 @@ func cacheStep(cause cache.Cause) (when, step string) {
 	return "", ""
 }
 
-func (c *counsel) cacheLosses(losses []cache.Loss) {
+func (c *tipList) cacheLosses(losses []cache.Loss) {
 	settingPays := slices.ContainsFunc(c.list, func(a Advice) bool { return a.Rule == ruleLifetime || a.Rule == ruleWarming })
 	for _, loss := range losses {
 		when, step := cacheStep(loss.Cause)
@@ -45,6 +45,6 @@ func (c *counsel) cacheLosses(losses []cache.Loss) {
 		if loss.Likely != "" {
 			likely = " " + loss.Likely
 		}
-		c.advise("cache-loss", string(loss.Cause), lossBurden(loss), loss.Worst, step, "%s came %s.%s", c.say.Plural(loss.Count, "cache miss"), when, likely)
+		c.advise("cache-loss", string(loss.Cause), lossExpense(loss), loss.Worst, step, "%s came %s.%s", c.say.Plural(loss.Count, "cache miss"), when, likely)
 	}
 }

@@ -14,7 +14,7 @@ const (
 	ruleWarming  = "cache-warming"
 )
 
-func (c *counsel) settings() {
+func (c *tipList) settings() {
 	var nowhere record.Position
 	for _, change := range c.history.Singles() {
 		p := c.history.Predict(c.total, change)
@@ -41,7 +41,7 @@ func (c *counsel) settings() {
 	}
 }
 
-func (c *counsel) breakEven(p *whatif.Prediction) string {
+func (c *tipList) breakEven(p *whatif.Prediction) string {
 	switch tokens := analyze.OrZero(p.BreakEven); {
 	case p.BreakEven == nil:
 		return ""

@@ -26,11 +26,11 @@ func (g *idle) consider(name string, e *evidence, used bool) {
 	}
 }
 
-func (c *counsel) named(names []string, noun string) string {
+func (c *tipList) named(names []string, noun string) string {
 	return fmt.Sprintf("%s (%s)", c.say.Plural(int64(len(names)), noun), analyze.Listed(names, c.say))
 }
 
-func (c *counsel) unusedTools() {
+func (c *tipList) unusedTools() {
 	var builtin, other, skills idle
 	for o, e := range c.standing.All {
 		switch {
@@ -45,7 +45,7 @@ func (c *counsel) unusedTools() {
 	}
 	unused := func(g *idle, rule, noun, step string) {
 		if len(g.names) > 0 {
-			c.advise(rule, strings.Join(g.names, ", "), g.burden, g.at(), step,
+			c.advise(rule, strings.Join(g.names, ", "), g.expense, g.at(), step,
 				"%s went with up to %s, unused.", c.named(g.names, noun), c.say.Plural(int64(g.requests), "request"))
 		}
 	}
@@ -55,7 +55,7 @@ func (c *counsel) unusedTools() {
 }
 
 // serverSteps says how to drop some of a server's tools, and how to drop the server.
-func (c *counsel) serverSteps(server string) (hide, disable string) {
+func (c *tipList) serverSteps(server string) (hide, disable string) {
 	if c.history.Names.Proxied(server) {
 		return `In mcp.json list them under the server's "excludeTools".`, `Give its entry in mcp.json "disabled": true.`
 	}
@@ -63,7 +63,7 @@ func (c *counsel) serverSteps(server string) (hide, disable string) {
 		`Give its entry in mcp.json "enabled": false, or turn it off with /mcp.`
 }
 
-func (c *counsel) unusedServers() {
+func (c *tipList) unusedServers() {
 	var servers analyze.Table[string, idle]
 	for o, e := range c.standing.All {
 		if o.Kind == analyze.MCPSchema {
@@ -82,13 +82,13 @@ func (c *counsel) unusedServers() {
 		switch {
 		case len(g.names) == 0:
 		case server == "" || c.history.Names.Called(server):
-			c.advise("unused-mcp-tool", cmp.Or(server, analyze.UnknownKey), g.burden, g.at(), hideStep,
+			c.advise("unused-mcp-tool", cmp.Or(server, analyze.UnknownKey), g.expense, g.at(), hideStep,
 				"%s of MCP server %s went with up to %s, unused.", c.named(g.names, "tool"), cmp.Or(server, "?"), requests)
 		default:
 			const rule = "unused-mcp-server"
 			evidence := fmt.Sprintf("MCP server %s declared %s in up to %s and was never called.", server, c.say.Plural(int64(len(g.names)), "tool"), requests)
 			if replays == mostReplays || g.cost+g.estimate == 0 {
-				c.advise(rule, server, g.burden, g.at(), step, "%s", evidence)
+				c.advise(rule, server, g.expense, g.at(), step, "%s", evidence)
 				continue
 			}
 			replays++

@@ -35,7 +35,7 @@ type adviser struct {
 	oversized analyze.Table[string, evidence] // by tool
 	rereads   evidence
 	crowded   evidence
-	replies   burden
+	replies   expense
 	requests  int
 
 	// Of the current session:
@@ -45,22 +45,22 @@ type adviser struct {
 
 // evidence is what a rule has seen, with the worst case to point at.
 type evidence struct {
-	burden
+	expense
 	count, requests int
 	worst           carry.Carried
 }
 
-// note adds a piece, of whose burden the given share could be saved.
+// note adds a piece, of whose expense the given share could be saved.
 func (e *evidence) note(c *carry.Carried, share float64) {
 	e.add(c, share)
 	e.count, e.requests = e.count+1, e.requests+c.Requests
-	if burdenOf(c).compare(burdenOf(&e.worst)) > 0 {
+	if expenseOf(c).compare(expenseOf(&e.worst)) > 0 {
 		e.worst = *c
 	}
 }
 
 func (e *evidence) join(other *evidence) {
-	e.merge(other.burden)
+	e.merge(other.expense)
 	e.count, e.requests = e.count+other.count, max(e.requests, other.requests)
 	if other.worst.Sent > e.worst.Sent {
 		e.worst = other.worst
@@ -102,7 +102,7 @@ func (a *adviser) noteUses(e *work.Step) {
 
 func (a *adviser) noteRequest(e *work.Step) {
 	u := &e.Usage
-	paid := burden{cost: analyze.Dollars(u.Dollars()), sent: float64(u.Tokens())}
+	paid := expense{cost: analyze.Dollars(u.Dollars()), sent: float64(u.Tokens())}
 	if len(e.Charges) > 0 {
 		paid.estimate = analyze.Dollars(e.Charges[0].Estimate.Total)
 	}

@@ -1,3 +1,3 @@
 // Package why ranks what package carry attributed, by source, subject and item, and
-// turns the largest burdens into advice.
+// turns the largest expenses into advice.
 package why

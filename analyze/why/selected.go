@@ -31,9 +31,9 @@ type ToolCost struct {
 	Name string `json:"name" null:"zero"`
 	// SchemaTokens is chars/4 of its latest declaration, and nil if none is recorded.
 	SchemaTokens *int64 `json:"schemaTokens"`
-	// Declaring is the burden of its schema, and Calling that of its arguments and results.
-	Declaring Burden `json:"declaring"`
-	Calling   Burden `json:"calling"`
+	// Declaring is the expense of its schema, and Calling that of its arguments and results.
+	Declaring Expense `json:"declaring"`
+	Calling   Expense `json:"calling"`
 	calls.Stats
 	// PassedOn is set for a wrapper whose calls are in the rows of the tools that they reached.
 	PassedOn bool `json:"-"`
@@ -44,13 +44,13 @@ type selected struct {
 	selection *calls.Selection
 	owners    *calls.Owners
 	tools     *calls.Tools
-	costs     analyze.Table[string, toolBurden]
+	costs     analyze.Table[string, toolExpense]
 	schemas   map[string]declaration
 }
 
-type toolBurden struct{ declaring, calling burden }
+type toolExpense struct{ declaring, calling expense }
 
-func (t *toolBurden) sum() burden {
+func (t *toolExpense) sum() expense {
 	sum := t.declaring
 	sum.merge(t.calling)
 	return sum
@@ -100,7 +100,7 @@ func (s *selected) result(total analyze.Total) *Selected {
 		stats[row.Name] = row.Stats
 		s.costs.At(row.Name)
 	}
-	var all toolBurden
+	var all toolExpense
 	for name, cost := range s.costs.All {
 		row := ToolCost{Name: name, Declaring: cost.declaring.result(), Calling: cost.calling.result(), Stats: stats[name]}
 		row.PassedOn = s.selection.Names.IsProxy(name)

@@ -10,7 +10,7 @@ import (
 func (w *Analysis) KeepSourceItems(n int) { w.perSource = n }
 
 // SourceItems lists those items for each of a Result's sources. Unlike the Result's
-// own items, they include the costs of calls, such as a reply's output.
+// own items, they include the costs of requests themselves, such as a reply's output.
 func (w *Analysis) SourceItems(sources []SourceCost) [][]CostlyItem {
 	var grouped analyze.Table[analyze.Origin, ranking]
 	for o, tally := range w.sources.All {

@@ -27,72 +27,72 @@ type Result struct {
 	Items         []CostlyItem `json:"items"`
 	UnpricedItems []CostlyItem `json:"unpricedItems"`
 	// CacheLoss is the part of the total that paid again for what a cache could have held.
-	CacheLoss Burden   `json:"cacheLoss"`
+	CacheLoss Expense  `json:"cacheLoss"`
 	Advice    []Advice `json:"advice"`
 	// Selected is nil without a selection. With one, Sources and the items are only
 	// the selected tools', there is no Advice, and the rest is still of the whole.
 	Selected *Selected `json:"selection"`
 }
 
-// A Burden is what something cost, and how many tokens were sent for it in all.
-type Burden struct {
+// An Expense is what something cost, and how many tokens were sent for it in all.
+type Expense struct {
 	Cost analyze.Dollars `json:"cost"`
 	// Estimate is for its tokens with no recorded price, at list prices. It is no part of Cost.
 	Estimate analyze.Dollars `json:"estimatedCost"`
 	Tokens   int64           `json:"tokensCarried"`
 }
 
-// burden adds up without rounding.
-type burden struct {
+// expense adds up without rounding.
+type expense struct {
 	cost, estimate analyze.Dollars
 	sent           float64
 }
 
-func burdenOf(c *carry.Carried) burden { return burden{c.Cost, c.Estimate, c.Sent} }
+func expenseOf(c *carry.Carried) expense { return expense{c.Cost, c.Estimate, c.Sent} }
 
-func (b burden) times(share float64) burden {
-	return burden{b.cost * analyze.Dollars(share), b.estimate * analyze.Dollars(share), b.sent * share}
+func (b expense) times(share float64) expense {
+	return expense{b.cost * analyze.Dollars(share), b.estimate * analyze.Dollars(share), b.sent * share}
 }
 
 // compare orders by cost, then estimate, then tokens, the heavier last.
-func (b burden) compare(other burden) int {
+func (b expense) compare(other expense) int {
 	return cmp.Or(cmp.Compare(b.cost, other.cost), cmp.Compare(b.estimate, other.estimate), cmp.Compare(b.sent, other.sent))
 }
 
-func (b *burden) add(c *carry.Carried, share float64) { b.merge(burdenOf(c).times(share)) }
+func (b *expense) add(c *carry.Carried, share float64) { b.merge(expenseOf(c).times(share)) }
 
-func (b *burden) merge(other burden) {
-	*b = burden{b.cost + other.cost, b.estimate + other.estimate, b.sent + other.sent}
+func (b *expense) merge(other expense) {
+	*b = expense{b.cost + other.cost, b.estimate + other.estimate, b.sent + other.sent}
 }
 
-func (b burden) result() Burden { return Burden{b.cost, b.estimate, int64(math.Round(b.sent))} }
+func (b expense) result() Expense { return Expense{b.cost, b.estimate, int64(math.Round(b.sent))} }
 
-func heavierFirst(a, b Burden) int {
+func heavierFirst(a, b Expense) int {
 	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Estimate, a.Estimate), cmp.Compare(b.Tokens, a.Tokens))
 }
 
-// A SourceCost is the burden of one cause. For MCPSchema, Name is the server.
+// A SourceCost is the expense of one cause. For MCPSchema, Name is the server.
 type SourceCost struct {
 	Kind analyze.ItemKind `json:"kind"`
 	Name string           `json:"name" null:"zero"`
-	Burden
+	Expense
 	// Share is of the total, by the measure that ranks the sources.
 	Share float64 `json:"share"`
 	// Subjects is the ten heaviest files, commands or MCP tools within it.
 	Subjects []SubjectCost `json:"subjects"`
 }
 
-// A SubjectCost is the burden of one file, command or MCP tool.
+// A SubjectCost is the expense of one file, command or MCP tool.
 type SubjectCost struct {
 	Subject string `json:"subject" null:"zero"`
-	Burden
+	Expense
 }
 
 // A CostlyItem is one piece of content and what carrying it cost.
 type CostlyItem struct {
 	analyze.Item
 	Requests int `json:"requests"`
-	Burden
+	Expense
 }
 
 // Options is what a Why needs from outside the sessions.
@@ -123,8 +123,8 @@ type Analysis struct {
 }
 
 type sourceTally struct {
-	burden
-	subjects analyze.Table[string, burden]
+	expense
+	subjects analyze.Table[string, expense]
 	items    ranking
 }
 
@@ -217,22 +217,22 @@ func (w *Analysis) carried(c *carry.Carried) {
 type ranking struct {
 	size  int // 0 keeps all
 	list  []carry.Carried
-	floor burden
+	floor expense
 }
 
 func (r *ranking) offer(c *carry.Carried) {
-	if burdenOf(c).compare(r.floor) <= 0 {
+	if expenseOf(c).compare(r.floor) <= 0 {
 		return
 	}
 	r.list = append(r.list, *c)
 	if len(r.list) == 2*r.size {
 		r.sort()
-		r.floor = burdenOf(&r.list[len(r.list)-1])
+		r.floor = expenseOf(&r.list[len(r.list)-1])
 	}
 }
 
 func (r *ranking) sort() {
-	slices.SortStableFunc(r.list, func(a, b carry.Carried) int { return burdenOf(&b).compare(burdenOf(&a)) })
+	slices.SortStableFunc(r.list, func(a, b carry.Carried) int { return expenseOf(&b).compare(expenseOf(&a)) })
 	r.list = analyze.First(r.list, r.size)
 }
 
@@ -240,7 +240,7 @@ func (r *ranking) result(mask *redact.Redactor) []CostlyItem {
 	r.sort()
 	items := make([]CostlyItem, len(r.list))
 	for i, c := range r.list {
-		items[i] = CostlyItem{itemOf(&c, mask), c.Requests, burdenOf(&c).result()}
+		items[i] = CostlyItem{itemOf(&c, mask), c.Requests, expenseOf(&c).result()}
 	}
 	return items
 }
@@ -255,19 +255,19 @@ func itemOf(c *carry.Carried, mask *redact.Redactor) analyze.Item {
 // Result ranks the sources and items, and words the advice.
 func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
 	r := Result{Total: total, Sources: w.sourceCosts()}
-	_, r.RankedBy = shareOf(total, burden{})
+	_, r.RankedBy = shareOf(total, expense{})
 	r.Items, r.UnpricedItems = w.items.result(w.options.Redactor), w.unpriced.result(w.options.Redactor)
 	if total.Cost == 0 {
 		r.Items, r.UnpricedItems = r.UnpricedItems, nil
 	}
 	for i := range r.Sources {
 		s := &r.Sources[i]
-		s.Share, _ = shareOf(total, burden{s.Cost, s.Estimate, float64(s.Tokens)})
+		s.Share, _ = shareOf(total, expense{s.Cost, s.Estimate, float64(s.Tokens)})
 	}
 	losses := w.history.Cache.Result(total, 0).Losses
-	var lost burden
+	var lost expense
 	for _, loss := range losses {
-		lost.merge(lossBurden(loss))
+		lost.merge(lossExpense(loss))
 	}
 	r.CacheLoss = lost.result()
 	if w.selected != nil {
@@ -286,25 +286,25 @@ func (w *Analysis) sourceCosts() []SourceCost {
 			continue
 		}
 		server := grouped.At(w.sourceOf(o))
-		server.merge(tally.burden)
+		server.merge(tally.expense)
 		if !w.options.noSubjects {
-			server.subjects.At(o.Name).merge(tally.burden)
+			server.subjects.At(o.Name).merge(tally.expense)
 		}
 	}
 	var sources []SourceCost
 	for o, tally := range grouped.All {
-		sources = append(sources, SourceCost{Kind: o.Kind, Name: o.Name, Burden: tally.result(), Subjects: w.heaviest(&tally.subjects)})
+		sources = append(sources, SourceCost{Kind: o.Kind, Name: o.Name, Expense: tally.result(), Subjects: w.heaviest(&tally.subjects)})
 	}
-	slices.SortStableFunc(sources, func(a, b SourceCost) int { return heavierFirst(a.Burden, b.Burden) })
+	slices.SortStableFunc(sources, func(a, b SourceCost) int { return heavierFirst(a.Expense, b.Expense) })
 	return sources
 }
 
-func (w *Analysis) heaviest(subjects *analyze.Table[string, burden]) []SubjectCost {
+func (w *Analysis) heaviest(subjects *analyze.Table[string, expense]) []SubjectCost {
 	var list []SubjectCost
 	for subject, b := range subjects.All {
 		list = append(list, SubjectCost{subject, b.result()})
 	}
-	slices.SortStableFunc(list, func(a, b SubjectCost) int { return heavierFirst(a.Burden, b.Burden) })
+	slices.SortStableFunc(list, func(a, b SubjectCost) int { return heavierFirst(a.Expense, b.Expense) })
 	list = slices.Clone(analyze.First(list, analyze.LargestItems))
 	for i := range list {
 		list[i].Subject = analyze.SubjectLabel(w.options.Redactor, "", list[i].Subject)
@@ -324,7 +324,7 @@ func (w *Analysis) Cache() *cache.Tracker { return w.history.Cache }
 func (w *Analysis) Attribution() *carry.Attribution { return w.history.Attribution }
 
 // shareOf is b's part of the total, by the first measure that the total has.
-func shareOf(total analyze.Total, b burden) (share float64, by string) {
+func shareOf(total analyze.Total, b expense) (share float64, by string) {
 	switch {
 	case total.Cost > 0:
 		return float64(b.cost / total.Cost), "cost"

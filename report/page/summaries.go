@@ -100,7 +100,7 @@ func (w *Words) Index(text string) Word {
 func Summarize(r *why.SessionResult, words *Words) *Summary {
 	s := &Summary{TipCount: len(r.Advice), AtListPrices: r.RankedBy == "estimate", LeftOut: r.LeftOut}
 	word := words.Index
-	cost := func(b why.Burden) float64 {
+	cost := func(b why.Expense) float64 {
 		if s.AtListPrices {
 			return shownCost(b.Estimate)
 		}
@@ -108,11 +108,11 @@ func Summarize(r *why.SessionResult, words *Words) *Summary {
 	}
 	for _, source := range r.Sources {
 		title := word(report.SourceTitle(source.Kind, source.Name))
-		s.Sources = append(s.Sources, SourceRow{Title: title, Cost: cost(source.Burden), Sent: source.Tokens, Share: shown(source.Share, 3, 0.0005)})
+		s.Sources = append(s.Sources, SourceRow{Title: title, Cost: cost(source.Expense), Sent: source.Tokens, Share: shown(source.Share, 3, 0.0005)})
 	}
 	for _, item := range r.Items {
 		title := word(report.CarriedTitle(item.Item))
-		s.Items = append(s.Items, ItemRow{Title: title, Cost: cost(item.Burden), Tokens: item.Item.Tokens, Requests: item.Requests, Line: item.Line})
+		s.Items = append(s.Items, ItemRow{Title: title, Cost: cost(item.Expense), Tokens: item.Item.Tokens, Requests: item.Requests, Line: item.Line})
 	}
 	for _, tip := range analyze.First(r.Advice, summaryTips) {
 		s.Tips = append(s.Tips, TipRow{

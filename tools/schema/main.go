@@ -39,7 +39,7 @@ const schemaDir = "docs/schema"
 // documents are the outputs that have the envelope, by the name in their schema
 // key. One with several results is any of them.
 var documents = map[string][]any{
-	"cache":           {cache.Result{}, cache.UntoldCache{}},
+	"cache":           {cache.Result{}, cache.TotalsOnly{}},
 	"check":           {check.Result{}},
 	"context":         {window.ContextResult{}, window.UnsizedContext{}},
 	"diff":            {check.DiffResult{}, change.Result{}},
