@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
 
 	"piscope/internal/record"
@@ -16,31 +15,20 @@ type Export struct {
 	MCPCommand *string `json:"mcpCommand"`
 }
 
-// Exports gathers the debug exports among the input.
-type Exports struct {
-	List   []Export
-	traced Statuses
-}
-
-// Add follows one entry.
-func (a *Exports) Add(e *record.Entry) {
-	a.traced.count(e)
-}
-
-// End closes a file.
-func (a *Exports) End(s *record.Session) {
-	if s.Summary != nil && !s.OutOfScope {
-		x := Export{File: s.File, Observed: s.Summary.Observed}
-		if x.Provider == nil && len(a.traced) > 0 {
-			x.Provider = &record.ProviderCounts{Statuses: a.traced, FromEvents: true}
+// ExportsOf lists the debug exports among sessions that have been read.
+func ExportsOf(sessions []*record.Session) (list []Export) {
+	for _, s := range sessions {
+		if s.Summary == nil || s.OutOfScope {
+			continue
 		}
+		x := Export{File: s.File, Observed: s.Summary.Observed}
 		commands := OrZero(x.Resources).Commands
 		if i := slices.IndexFunc(commands, func(c record.Loaded) bool { return c.Name == "mcp" }); i >= 0 {
 			x.MCPCommand = &commands[i].Source
 		}
-		a.List = append(a.List, x)
+		list = append(list, x)
 	}
-	a.traced = nil
+	return list
 }
 
 // Statuses counts the responses among a trace's events by HTTP status, in ascending order.
@@ -48,18 +36,7 @@ type Statuses []record.StatusCount
 
 // Add counts an entry once, unless it is from a debug export, which has a count of its own.
 func (s *Statuses) Add(e *record.Entry) {
-	if e.Counted() && !e.Session.TotalsOnly {
-		s.count(e)
+	if e.Event != nil && e.Event.HTTPStatus != 0 && e.Counted() && !e.Session.TotalsOnly {
+		*s = record.AddStatus(*s, e.Event.HTTPStatus, 1)
 	}
-}
-
-func (s *Statuses) count(e *record.Entry) {
-	if e.Event == nil || e.Event.HTTPStatus == 0 || e.Repeat {
-		return
-	}
-	i, found := slices.BinarySearchFunc(*s, e.Event.HTTPStatus, func(c record.StatusCount, status int) int { return cmp.Compare(c.Status, status) })
-	if !found {
-		*s = slices.Insert(*s, i, record.StatusCount{Status: e.Event.HTTPStatus})
-	}
-	(*s)[i].Count++
 }

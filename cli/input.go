@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/internal/store"
 	"piscope/query"
 	"piscope/render"
@@ -106,7 +107,7 @@ func (in *input) document(command string, result any, view func() render.View) r
 		}
 		return v
 	}
-	return report.Document{Command: command, Scope: in.Scope, Result: result, Exports: in.Exports.List, Notes: in.Notes(), Aliases: in.aliases(), View: hinted}
+	return report.Document{Command: command, Scope: in.Scope, Result: result, Exports: analyze.ExportsOf(in.Sessions), Notes: in.Notes(), Aliases: in.aliases(), View: hinted}
 }
 
 // describe says which files were chosen, and where they were looked for if

@@ -21,7 +21,7 @@ func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasi
 	if err := c.readConfiguration(in, facts.Contexts); err != nil {
 		return doctor.Result{}, err
 	}
-	facts.Problems, facts.Exports = in.Warnings(), in.Exports.List
+	facts.Problems, facts.Exports = in.Warnings(), analyze.ExportsOf(in.Sessions)
 	return doctor.Diagnose(facts, say), nil
 }
 

@@ -68,8 +68,6 @@ type Input struct {
 	Scope string
 	// Only is the tools that a question was narrowed to, or nil.
 	Only *calls.Selection
-	// Exports is what debug exports told the last pass.
-	Exports analyze.Exports
 }
 
 // Open finds the files that req asks for, and reads their headers.
@@ -87,10 +85,6 @@ func (r *Reader) over(sessions ...*record.Session) *Input {
 func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 	advance, done := in.Progress(in.Sessions, in.Skip)
 	defer done()
-	in.Exports.List = nil
-	if slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.TotalsOnly }) {
-		consumers = append(consumers, work.Entries(&in.Exports))
-	}
 	const mostWorkers = 256
 	models := in.models(0)
 	options := scan.Options{

@@ -110,10 +110,9 @@ func providerCounts(v gjson.Result) *record.ProviderCounts {
 	p := &record.ProviderCounts{FailedCompactions: wholeCount(v.Get("compaction.failed"))}
 	for key, count := range fields(v.Get("provider.responsesByStatus")) {
 		if status, err := strconv.Atoi(key); err == nil && wholeCount(count) != nil {
-			p.Statuses = append(p.Statuses, record.StatusCount{Status: status, Count: count.Int()})
+			p.Statuses = record.AddStatus(p.Statuses, status, count.Int())
 		}
 	}
-	slices.SortFunc(p.Statuses, func(a, b record.StatusCount) int { return cmp.Compare(a.Status, b.Status) })
 	return p
 }
 

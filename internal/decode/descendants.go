@@ -86,18 +86,6 @@ func (d *Decoder) changedModel(f *entryFields) string {
 	return d.modelKey(f.provider, f.model)
 }
 
-// ompLongWrites reads the tokens cached for an hour from oh-my-pi's cttl.
-func (d *Decoder) ompLongWrites() (tokens int64) {
-	for more := d.object(); more; more = d.member() {
-		if string(d.key()) == "ephemeral1h" {
-			tokens = d.tokens()
-		} else {
-			d.skip()
-		}
-	}
-	return tokens
-}
-
 // openClawMirror makes a plain node of the reply in which OpenClaw notes what it delivered.
 func openClawMirror(e *Entry) {
 	if e.Model == "openclaw/delivery-mirror" && e.Usage.Empty() {

@@ -166,13 +166,7 @@ func (d *Decoder) piEvent(event *record.Event) (parts eventParts) {
 func (d *Decoder) tagged(key string) (raw []byte, tag record.Role) {
 	d.peek()
 	start := d.i
-	for more := d.object(); more; more = d.member() {
-		if string(d.key()) == key {
-			tag = record.Role(d.name())
-		} else {
-			d.skip()
-		}
-	}
+	d.only(key, func() { tag = record.Role(d.name()) })
 	return d.b[start:d.i], tag
 }
 

@@ -1,6 +1,10 @@
 package decode
 
-import "piscope/internal/record"
+import (
+	"slices"
+
+	"piscope/internal/record"
+)
 
 // MaxDepth is the deepest nesting accepted, the same as encoding/json's.
 const MaxDepth = 10000
@@ -162,6 +166,26 @@ func (s *scanner) key() []byte {
 	}
 	s.i++
 	return name
+}
+
+// keyAmong is key for names written as `"name":`. It gives the index of the one that it read, or -1, and tries the likeliest first.
+func (s *scanner) keyAmong(keys []string, likeliest int) int {
+	if likeliest < len(keys) && s.next(keys[likeliest]) {
+		return likeliest
+	}
+	name := s.key()
+	return slices.IndexFunc(keys, func(key string) bool { return key[1:len(key)-2] == string(name) })
+}
+
+// only reads an object, and has read take the value of one key.
+func (s *scanner) only(key string, read func()) {
+	for more := s.object(); more; more = s.member() {
+		if string(s.key()) == key {
+			read()
+		} else {
+			s.skip()
+		}
+	}
 }
 
 func (s *scanner) skip() {

@@ -202,7 +202,8 @@ func (d *Decoder) interpret(e *Entry, f *entryFields) {
 		openClawMirror(e)
 	case record.ContextEdit:
 		d.reset(f.replacement)
-		d.replacement(e)
+		e.Omit = d.peek() != '{'
+		d.only("content", func() { e.Blocks = d.blocks() })
 	case record.ModelChange:
 		e.Model = d.changedModel(f)
 	case record.UsageEntry:
@@ -228,16 +229,5 @@ func (d *Decoder) interpret(e *Entry, f *entryFields) {
 		d.extensionData(e, f.data)
 	default:
 		d.descendant(e, f)
-	}
-}
-
-func (d *Decoder) replacement(e *Entry) {
-	e.Omit = d.peek() != '{'
-	for more := d.object(); more; more = d.member() {
-		if string(d.key()) == "content" {
-			e.Blocks = d.blocks()
-		} else {
-			d.skip()
-		}
 	}
 }

@@ -9,46 +9,28 @@ import (
 // More tokens than this are damage, not spend, and would overflow a sum.
 const maxTokens = 1e12
 
+// The keys of usage and of its cost, in Pi's order.
+var (
+	usageKeys = []string{`"input":`, `"output":`, `"cacheRead":`, `"cacheWrite":`, `"totalTokens":`, `"cost":`, `"cacheWrite1h":`, `"cttl":`}
+	costKeys  = []string{`"input":`, `"output":`, `"cacheRead":`, `"cacheWrite":`, `"total":`}
+)
+
 // usage reads a usage object. A figure that cannot be right is left out, and
 // sets badUsage.
 func (d *Decoder) usage() (u record.Usage, present bool) {
+	const cost, longWrites, ompLongWrites = 5, 6, 7 // places in usageKeys
 	present = d.peek() == '{'
-	opened := d.opens(`{"input":`)
-	if opened {
-		u.Input = d.tokens()
-		if d.next(`,"output":`) {
-			u.Output = d.tokens()
-		}
-		if d.next(`,"cacheRead":`) {
-			u.CacheRead = d.tokens()
-		}
-		if d.next(`,"cacheWrite":`) {
-			u.CacheWrite = d.tokens()
-		}
-		if d.next(`,"totalTokens":`) {
-			u.Reported = d.tokens()
-		}
-	}
-	for more := d.rest(opened); more; more = d.member() {
-		switch string(d.key()) {
-		case "input":
-			u.Input = d.tokens()
-		case "output":
-			u.Output = d.tokens()
-		case "cacheRead":
-			u.CacheRead = d.tokens()
-		case "cacheWrite":
-			u.CacheWrite = d.tokens()
-		case "cacheWrite1h":
-			u.CacheWrite1h = d.tokens()
-		case "cttl":
-			u.CacheWrite1h = d.ompLongWrites()
-		case "totalTokens":
-			u.Reported = d.tokens()
-		case "cost":
-			u.Cost = d.cost()
-		default:
+	counts := [...]*int64{&u.Input, &u.Output, &u.CacheRead, &u.CacheWrite, &u.Reported, longWrites: &u.CacheWrite1h}
+	for at, more := -1, d.object(); more; more = d.member() {
+		switch at = d.keyAmong(usageKeys, at+1); at {
+		case -1:
 			d.skip()
+		case cost:
+			u.Cost = d.cost()
+		case ompLongWrites:
+			d.only("ephemeral1h", func() { u.CacheWrite1h = d.tokens() })
+		default:
+			*counts[at] = d.tokens()
 		}
 	}
 	return u, present
@@ -59,35 +41,11 @@ func (d *Decoder) cost() (c record.Cost) {
 	if d.peek() != '{' {
 		return record.Cost{Total: d.dollars()}
 	}
-	opened := d.opens(`{"input":`)
-	if opened {
-		c.Input = d.dollars()
-		if d.next(`,"output":`) {
-			c.Output = d.dollars()
-		}
-		if d.next(`,"cacheRead":`) {
-			c.CacheRead = d.dollars()
-		}
-		if d.next(`,"cacheWrite":`) {
-			c.CacheWrite = d.dollars()
-		}
-		if d.next(`,"total":`) {
-			c.Total = d.dollars()
-		}
-	}
-	for more := d.rest(opened); more; more = d.member() {
-		switch string(d.key()) {
-		case "input":
-			c.Input = d.dollars()
-		case "output":
-			c.Output = d.dollars()
-		case "cacheRead":
-			c.CacheRead = d.dollars()
-		case "cacheWrite":
-			c.CacheWrite = d.dollars()
-		case "total":
-			c.Total = d.dollars()
-		default:
+	parts := [...]*float64{&c.Input, &c.Output, &c.CacheRead, &c.CacheWrite, &c.Total}
+	for at, more := -1, d.object(); more; more = d.member() {
+		if at = d.keyAmong(costKeys, at+1); at >= 0 {
+			*parts[at] = d.dollars()
+		} else {
 			d.skip()
 		}
 	}

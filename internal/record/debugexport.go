@@ -1,6 +1,9 @@
 package record
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // The Subtypes of the usage entry that holds all of a debug export's replies.
 const (
@@ -86,6 +89,16 @@ type ProviderCounts struct {
 type StatusCount struct {
 	Status int   `json:"status"`
 	Count  int64 `json:"count"`
+}
+
+// AddStatus adds n responses to counts, which are in ascending order of status.
+func AddStatus(counts []StatusCount, status int, n int64) []StatusCount {
+	i, found := slices.BinarySearchFunc(counts, status, func(c StatusCount, status int) int { return cmp.Compare(c.Status, status) })
+	if !found {
+		counts = slices.Insert(counts, i, StatusCount{Status: status})
+	}
+	counts[i].Count += n
+	return counts
 }
 
 // MCPInventory counts MCP tools by how the model could reach them, and their calls.

@@ -18,11 +18,12 @@ type exports struct {
 	events map[string]*earlier // the latest export to hold each event
 
 	// Of the current file:
-	file    *earlier
-	asked   int64          // when the latest reply ended
-	related []*earlier     // files that it shares calls or events with
-	held    []decode.Entry // its totals, which wait until all its events are known
-	orphans int            // ends of calls with no start
+	file     *earlier
+	asked    int64                // when the latest reply ended
+	related  []*earlier           // files that it shares calls or events with
+	held     []decode.Entry       // its totals, which wait until all its events are known
+	statuses []record.StatusCount // among its events
+	orphans  int                  // ends of calls with no start
 }
 
 // earlier is what a file has already counted.
@@ -105,6 +106,9 @@ func (x *exports) relate(file *earlier) {
 
 // follow notes an event, and reports whether it is of a call that another kind of file has.
 func (x *exports) follow(v *record.Event) (copied bool) {
+	if v.HTTPStatus != 0 {
+		x.statuses = record.AddStatus(x.statuses, v.HTTPStatus, 1)
+	}
 	if v.ID != "" {
 		x.relate(x.events[v.ID])
 		x.events[v.ID] = x.file
@@ -166,9 +170,12 @@ func (r *reducer) addExported(e *decode.Entry, key uint64) {
 
 // endExport hands on the export's totals, and says what it lacks.
 func (r *reducer) endExport() {
-	x := r.exports
+	x, summary := r.exports, r.session.Summary
+	if summary.Provider == nil && len(x.statuses) > 0 {
+		summary.Provider = &record.ProviderCounts{Statuses: x.statuses, FromEvents: true}
+	}
 	covered := x.covered()
-	r.session.Summary.Counted = !covered && !r.session.OutOfScope && r.filter.keeps(0, "") // it has no date and no model
+	summary.Counted = !covered && !r.session.OutOfScope && r.filter.keeps(0, "") // it has no date and no model
 	for i := range x.held {
 		e := &x.held[i]
 		e.Copy = covered
@@ -181,7 +188,7 @@ func (r *reducer) endExport() {
 	if len(x.held) == 0 {
 		r.problems.add(record.MissingUsage, 0, "the export has no summary of its session, so its tokens and cost are unknown")
 	}
-	if !r.session.Summary.Traced {
+	if !summary.Traced {
 		r.problems.add(record.IncompleteTrace, 0, "tracing was off or had been cleared, so the export's single calls and their times are unknown; run /debug trace on before the work")
 	}
 	if x.orphans > 0 {

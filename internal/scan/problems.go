@@ -50,11 +50,6 @@ func (p *problems) endFile(s *record.Session) {
 	clear(p.counts)
 }
 
-// notJSON reports whether a problem means that its line could not be parsed.
-func notJSON(code string) bool {
-	return code == record.BrokenLine || code == record.CutLine || code == record.LineTooLong || code == record.TooDeep
-}
-
 // Cause words a read error for a message that already names the file.
 func Cause(err error) string {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -48,7 +48,8 @@ func (r *reducer) reduce(b *batch) {
 	}
 	r.lines = b.Number(r.lines)
 	for _, p := range b.Problems {
-		if notJSON(p.Code) {
+		switch p.Code {
+		case record.BrokenLine, record.CutLine, record.LineTooLong, record.TooDeep:
 			r.session.BrokenLines++
 		}
 		if p.Code != record.NotAnEntry || p.Line > r.session.HeaderLine {

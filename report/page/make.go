@@ -93,7 +93,7 @@ func (d *Data) addSession(ctx context.Context, in *query.Input, r *query.Report)
 	}
 	p := events.Session(s.Format.String())
 	p.Layers, p.Points, p.RequestsElsewhere = carry.Layers, one.Composition.Points, one.Composition.Elsewhere
-	p.Context, p.Resources, p.Exports = one.Context, one.Resources, in.Exports.List
+	p.Context, p.Resources, p.Exports = one.Context, one.Resources, analyze.ExportsOf(in.Sessions)
 	if p.Context != nil {
 		p.Turns, p.Grid = Turns(one.Turns), report.ContextGrid(*p.Context)
 		p.ShareText()
