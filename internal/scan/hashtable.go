@@ -62,9 +62,6 @@ func (s *shard[V]) slot(key uint64) (value *V, found bool) {
 	return &c.value, found
 }
 
-// large reports whether the table has outgrown the processor's cache.
-func (t *hashTable[V]) large() bool { return len(t.shards[0].cells) > 1024 }
-
 // prefetch loads the cells of keys that are about to be used. These loads do
 // not depend on each other, so their waits for memory overlap.
 func (t *hashTable[V]) prefetch(keys []uint64) {

@@ -40,9 +40,6 @@ func (t *tree) reset() {
 }
 
 func (t *tree) prefetch(entries []decode.Entry) {
-	if !t.indexes.large() {
-		return
-	}
 	t.batch = t.batch[:0]
 	for i := range entries {
 		t.batch = append(t.batch, xxh3.HashString(entries[i].ID))
