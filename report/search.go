@@ -70,7 +70,7 @@ func matchLabel(m search.Match) render.Cell {
 	label := itemTitle(m.Kind, m.Name)
 	switch {
 	case m.Kind == search.RequestError:
-		return render.Text("failed request").Tone(render.Bad)
+		return render.Text("failed reply").Tone(render.Bad)
 	case m.Kind == search.SessionName:
 		label = "session name"
 	case m.Failed:

@@ -76,10 +76,7 @@ func (f *RequestFacts) Add(e *work.Step) {
 		f.session = sessionFactKey(e.Session)
 	}
 	f.keys = chargeKeys(f.keys[:0], e, f.entries.next(e))
-	charges := e.Charges
-	if c := e.UnreportedCharge(); c != nil {
-		charges = []record.Charge{*c}
-	}
+	charges := e.AllCharges()
 	for i := range charges {
 		c := &charges[i]
 		var spend analyze.Spend

@@ -44,13 +44,11 @@ type Trend struct {
 
 // Add counts one entry.
 func (t *Trend) Add(e *work.Step) {
-	for i := range e.Charges {
-		if t.Previous.Holds(e.Time) {
-			t.previous.Add(&e.Charges[i].Usage)
-		}
-		if t.Month.Holds(e.Time) {
-			t.month.Add(&e.Charges[i].Usage)
-		}
+	if t.Previous.Holds(e.Time) {
+		t.previous.Merge(new(e.Spend()))
+	}
+	if t.Month.Holds(e.Time) {
+		t.month.Merge(new(e.Spend()))
 	}
 }
 

@@ -131,7 +131,7 @@ func (r *Reader) count(e *work.Step, answered *asked) {
 		t = answered.turn
 		t.Unfinished--
 	}
-	t.merge(&Share{analyze.OrZero(spendOf(e)), e.RequestCounts()})
+	t.merge(&Share{e.Spend(), e.RequestCounts()})
 	if e.Counted() && e.Failed() && !e.FailedRequest() {
 		t.StoppedReplies++
 	}
@@ -147,17 +147,6 @@ func (r *Reader) count(e *work.Step, answered *asked) {
 			r.calls[&e.Calls[i]] = &asked{turn: t}
 		}
 	}
-}
-
-func spendOf(e *work.Step) *analyze.Spend {
-	var spend analyze.Spend
-	for i := range e.Charges {
-		spend.Add(&e.Charges[i].Usage)
-	}
-	if spend.Empty() {
-		return nil
-	}
-	return &spend
 }
 
 // End notes the session's name, which is final only now.

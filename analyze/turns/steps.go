@@ -15,7 +15,7 @@ import (
 
 // steps lays out an entry that answers no call among the steps. The first step carries its spend.
 func (r *Reader) steps(e *work.Step) []*Step {
-	s := &Step{Line: e.Line, Jump: e.Jump, Spend: spendOf(e)}
+	s := &Step{Line: e.Line, Jump: e.Jump, Spend: analyze.Known(e.Spend())}
 	folds := r.foldsAt(e)
 	switch {
 	case e.Role == record.User:
@@ -153,7 +153,7 @@ func (r *Reader) outcome(e *work.Step) *Outcome {
 	if e.CallFailed() {
 		fold = r.foldsAt(e).Failure
 	}
-	o := &Outcome{Line: e.Line, Failed: e.CallFailed(), Content: r.content(e.Blocks, fold), Spend: spendOf(e)}
+	o := &Outcome{Line: e.Line, Failed: e.CallFailed(), Content: r.content(e.Blocks, fold), Spend: analyze.Known(e.Spend())}
 	if e.Timed {
 		o.Duration = new(e.Duration)
 	}

@@ -19,13 +19,9 @@ type Request struct {
 // Requests yields the requests that e adds to the total, so none for a copy or a
 // filtered entry. Together they hold all that e spent.
 func (e *Step) Requests(yield func(Request) bool) {
-	if unreported := e.UnreportedCharge(); unreported != nil && !e.Failed() {
-		yield(Request{unreported, true})
-		return
-	}
-	for i := range e.Charges {
-		c := &e.Charges[i]
-		if e.IsRequest(c) && !yield(Request{c, e.isReply(c)}) {
+	charges := e.AllCharges()
+	for i := range charges {
+		if c := &charges[i]; e.IsRequest(c) && !yield(Request{c, e.isReply(c)}) {
 			return
 		}
 	}
@@ -34,10 +30,7 @@ func (e *Step) Requests(yield func(Request) bool) {
 // IsRequest reports whether one of e's charges stands for a request. Some providers
 // report no tokens, so what a model answered is a request even if it has none.
 func (e *Step) IsRequest(c *record.Charge) bool {
-	if e.isReply(c) && !e.Failed() {
-		return true
-	}
-	return !c.Usage.Empty() || c.Source == record.FromSummaries || c.Source == record.FromWarming
+	return !c.Usage.Empty() || e.isReply(c) && !e.Failed() || c.Source == record.FromSummaries || c.Source == record.FromWarming
 }
 
 // isReply is false of a debug export's one total for all its replies.
@@ -45,19 +38,26 @@ func (e *Step) isReply(c *record.Charge) bool {
 	return e.Role == record.Assistant && c.Source == record.FromReplies
 }
 
-// UnreportedCharge is an empty charge for a counted reply that has no usage at all,
-// and nil for any other entry.
-func (e *Step) UnreportedCharge() *record.Charge {
+// AllCharges is e.Charges, or an empty one for a counted reply that records no usage.
+func (e *Step) AllCharges() []record.Charge {
 	if e.Role != record.Assistant || len(e.Charges) > 0 || !e.Counted() {
-		return nil
+		return e.Charges
 	}
-	return &record.Charge{Source: record.FromReplies, Model: cmp.Or(e.BilledModel, record.UnknownModel)}
+	return []record.Charge{{Source: record.FromReplies, Model: cmp.Or(e.BilledModel, record.UnknownModel)}}
 }
 
 // FailedRequest reports whether e is a counted attempt that ended in an error or an
 // abort with no tokens. One that used tokens first was charged for, so it is a Request.
 func (e *Step) FailedRequest() bool {
 	return e.Role == record.Assistant && e.Failed() && e.Usage.Empty() && e.Counted()
+}
+
+// Spend is what e adds to the total.
+func (e *Step) Spend() (spend analyze.Spend) {
+	for i := range e.Charges {
+		spend.Add(&e.Charges[i].Usage)
+	}
+	return spend
 }
 
 // RequestCounts is what e adds to the counts of requests.
