@@ -118,9 +118,9 @@ func RelativeTo(workspace, file string) string {
 	return file
 }
 
-// The kinds of thing that spend is attributed to, besides content in messages
-// and PromptText.
+// The kinds of thing that spend is attributed to, besides content in messages.
 const (
+	PromptText   ItemKind = "prompt" // a change to the system prompt or the declared tools
 	ToolSchema   ItemKind = "toolSchema"
 	MCPSchema    ItemKind = "mcpSchema"
 	MemoryFile   ItemKind = "memoryFile"
@@ -139,6 +139,3 @@ const (
 	// PreviewLength bounds a preview of a message, in characters.
 	PreviewLength = 120
 )
-
-// PromptText is a change to the system prompt or the declared tools.
-const PromptText ItemKind = "prompt"

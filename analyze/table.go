@@ -65,12 +65,7 @@ type Tally struct{ Table[string, int64] }
 func (t *Tally) Add(key string) { *t.At(key)++ }
 
 // Of is key's count. It makes no row.
-func (t *Tally) Of(key string) int64 {
-	if n := t.Index[key]; n != nil {
-		return *n
-	}
-	return 0
-}
+func (t *Tally) Of(key string) int64 { return OrZero(t.Index[key]) }
 
 // Ranked lists the counts, the most frequent first.
 func (t *Tally) Ranked() []Count {

@@ -129,21 +129,14 @@ func (b *batch) rewrite(rules rewrite.Options) {
 	rules.OnSecret = func(value string) { b.secrets = append(b.secrets, value) }
 	rewriter := rewrite.New(b.session, rules)
 	if b.first {
-		b.out = endLine(rewriter.Header(b.out))
+		b.out = rewriter.Header(b.out)
 	}
 	start := 0
 	for _, e := range b.entries {
 		line = e.line
-		b.out = endLine(rewriter.Entry(b.out, b.raw[start:e.end]))
+		b.out = rewriter.Entry(b.out, b.raw[start:e.end])
 		start = e.end
 	}
-}
-
-func endLine(out []byte) []byte {
-	if len(out) == 0 || bytes.HasSuffix(out, []byte("\n")) {
-		return out
-	}
-	return append(out, '\n')
 }
 
 // take writes a finished batch and keeps what it found.

@@ -3,6 +3,7 @@ package export
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,10 +73,7 @@ func (x *Exporter) rescan(ctx context.Context, paths []string) error {
 			})
 		})
 		if err != nil {
-			if failed := group.Wait(); failed != nil {
-				return failed
-			}
-			return err
+			return cmp.Or(group.Wait(), err)
 		}
 	}
 	return group.Wait()

@@ -128,10 +128,7 @@ func (x *Exporter) result(p *pass) exported.Result {
 	o := &x.o
 	r := exported.Result{
 		As: string(o.As), Keep: string(o.Keep), DryRun: o.DryRun, Learned: x.learned, Caution: exported.Caution,
-		Checked: !o.DryRun, TotalsChecked: !o.DryRun && o.As == JSONL,
-	}
-	if o.Output != "" {
-		r.Output = &o.Output
+		Output: analyze.Known(o.Output), Checked: !o.DryRun, TotalsChecked: !o.DryRun && o.As == JSONL,
 	}
 	for i, path := range x.paths() {
 		file := exported.File{Input: x.sessions[i].File, Bytes: p.sizes[i]}

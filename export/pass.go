@@ -56,13 +56,14 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 	if err := x.checkOutput(); err != nil { // a learned secret can change a name
 		return nil, err
 	}
-	return x.pass(x.destination(), func(p *pass) error {
+	return x.pass(x.destination(), func(p *pass) (err error) {
 		p.part = x.o.Range
 		if x.rules().Keep == rewrite.Metadata { // it drops text unread, so only the first pass saw what was in it
 			p.removals, p.surveyed = first.removals, true
 		}
 		if x.o.As == Markdown {
-			return x.transcribe(ctx, p)
+			p.problems, err = x.scan(ctx, x.sessions, p.part.cut(&p.figures, &transcriber{x: x, pass: p})...)
+			return err
 		}
 		return x.rewrite(ctx, p, x.rules())
 	})
@@ -141,12 +142,6 @@ func removalAt(s *record.Session, line int, kind string) exported.RemovalAt {
 		Position: record.Position{File: s.File, Line: line},
 		Removal:  exported.Removal{Kind: kind, Secret: slices.Contains(secrets, redact.Kind(kind)), Count: 1},
 	}
-}
-
-// transcribe writes each session as Markdown.
-func (x *Exporter) transcribe(ctx context.Context, p *pass) (err error) {
-	p.problems, err = x.scan(ctx, x.sessions, p.part.cut(&p.figures, &transcriber{x: x, pass: p})...)
-	return err
 }
 
 // A transcriber gives each session a transcript of its own.

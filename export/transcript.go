@@ -67,10 +67,10 @@ func (t *transcript) flush(s *record.Session) {
 }
 
 func (t *transcript) title(s *record.Session) {
-	var facts []render.Fact
+	var facts render.Facts
 	fact := func(label, value string) {
 		if value != "" {
-			facts = append(facts, render.Fact{Label: label, Value: []render.Cell{render.Text(value)}})
+			facts.Add(label, render.Text(value))
 		}
 	}
 	fact("Session", t.rules.Text(s.ID))
@@ -82,7 +82,7 @@ func (t *transcript) title(s *record.Session) {
 		fact("Started", time.UnixMilli(s.Created).In(t.zone).Format("2006-01-02 15:04:05 MST"))
 	}
 	t.m.Add("# ", cmp.Or(t.m.Text(t.rules.Text(t.name)), "Pi session"))
-	t.m.Facts(facts)
+	t.m.Facts(facts.Items)
 }
 
 func (t *transcript) entry(e *record.Entry) {
@@ -203,6 +203,6 @@ func (t *transcript) text(text record.Text, code bool) {
 func (t *transcript) size(units int) {
 	if units > 0 {
 		t.removed(rewrite.GoneText)
-		t.m.Paragraph("(" + render.Plural(int64(units), "character") + ", left out)")
+		t.m.Paragraph("(" + render.Plural(units, "character") + ", left out)")
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"piscope/internal/redact"
 )
 
@@ -43,95 +45,46 @@ func maskEventText(s string) string {
 
 // maskEventData redacts a payload and bounds its depth, keeping its key order.
 func maskEventData(r *redact.Redactor, data []byte) json.RawMessage {
-	m := eventMasker{in: json.NewDecoder(bytes.NewReader(r.JSON(data)))}
-	m.in.UseNumber()
-	m.value("", 0)
-	if m.failed {
-		return json.RawMessage(`"` + redact.Mask + `"`)
+	var out bytes.Buffer
+	options := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true)}
+	in, enc := eventMasker{Decoder: jsontext.NewDecoder(bytes.NewReader(r.JSON(data)), options...)}, jsontext.NewEncoder(&out, options...)
+	for {
+		if token, err := in.next(); err != nil || enc.WriteToken(token) != nil {
+			return json.RawMessage(`"` + redact.Mask + `"`)
+		}
+		if in.StackDepth() == 0 {
+			return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+		}
 	}
-	return m.out.Bytes()
 }
 
-// An eventMasker copies JSON token by token.
+// An eventMasker reads JSON with what SuPi hides replaced.
 type eventMasker struct {
-	in     *json.Decoder
-	out    bytes.Buffer
-	failed bool
+	*jsontext.Decoder
+	lastString string // which before a member's value is its key
 }
 
-func (m *eventMasker) next() json.Token {
-	token, err := m.in.Token()
-	m.failed = m.failed || err != nil
-	return token
-}
-
-func (m *eventMasker) write(scalar json.Token) {
-	enc := json.NewEncoder(&m.out)
-	enc.SetEscapeHTML(false)
-	if enc.Encode(scalar) != nil {
-		m.failed = true
-		return
+func (m *eventMasker) next() (jsontext.Token, error) {
+	kind := m.PeekKind()
+	container, tokensRead := m.StackIndex(m.StackDepth())
+	underKey, inList := container == '{' && tokensRead%2 == 1, container == '[' && kind != ']'
+	switch key := m.lastString; {
+	case underKey && eventSecretKey().MatchString(key) && !isTokenCount(key, kind):
+		return jsontext.String(redact.Mask), m.SkipValue()
+	case (underKey || inList) && m.StackDepth() >= eventMaxDepth:
+		return jsontext.String("[MaxDepth]"), m.SkipValue()
 	}
-	m.out.Truncate(m.out.Len() - 1) // the newline
-}
-
-// value copies the next value, which is under key and depth levels below the payload.
-func (m *eventMasker) value(key string, depth int) {
-	token := m.next()
-	switch {
-	case eventSecretKey().MatchString(key) && !isTokenCount(key, token):
-		m.replace(token, redact.Mask)
-	case depth >= eventMaxDepth:
-		m.replace(token, "[MaxDepth]")
-	case token == json.Delim('{'):
-		m.members('{', '}', depth)
-	case token == json.Delim('['):
-		m.members('[', ']', depth)
-	default:
-		if text, ok := token.(string); ok {
-			token = maskEventText(text)
-		}
-		m.write(token)
+	token, err := m.ReadToken()
+	if token.Kind() == '"' {
+		m.lastString = token.String()
+		token = jsontext.String(maskEventText(m.lastString))
 	}
-}
-
-func (m *eventMasker) members(opening, closing byte, depth int) {
-	m.out.WriteByte(opening)
-	for n := 0; !m.failed && m.in.More(); n++ {
-		if n > 0 {
-			m.out.WriteByte(',')
-		}
-		var key string
-		if opening == '{' {
-			key, _ = m.next().(string)
-			m.write(maskEventText(key))
-			m.out.WriteByte(':')
-		}
-		m.value(key, depth+1)
-	}
-	m.next()
-	m.out.WriteByte(closing)
-}
-
-// replace writes text in place of the value that token starts.
-func (m *eventMasker) replace(token json.Token, text string) {
-	m.write(text)
-	for open := 0; !m.failed; token = m.next() {
-		switch token {
-		case json.Delim('{'), json.Delim('['):
-			open++
-		case json.Delim('}'), json.Delim(']'):
-			open--
-		}
-		if open == 0 {
-			return
-		}
-	}
+	return token, err
 }
 
 // isTokenCount accepts a number under a key such as inputTokens or token_count.
-func isTokenCount(key string, value json.Token) bool {
-	if _, ok := value.(json.Number); !ok || redact.SecretKey(key) {
+func isTokenCount(key string, value jsontext.Kind) bool {
+	if value != '0' || redact.SecretKey(key) {
 		return false
 	}
 	key = strings.ToLower(key)

@@ -167,7 +167,7 @@ func (r *Retros) keep(e *work.Step) {
 		kept := &r.records[original.index]
 		kept.Copies++
 		if !reflect.DeepEqual(original.retro, e.Retro) {
-			kept.Conflicts = append(kept.Conflicts, record.Position{File: e.Session.File, Line: e.Line})
+			kept.Conflicts = append(kept.Conflicts, e.Position())
 		}
 		return
 	}

@@ -86,14 +86,14 @@ func Tree(a *spend.Sessions, total analyze.Total, limit int) TreeResult {
 		r.Matching = new(analyze.Spend)
 	}
 	roots := boughs(a)
-	for _, b := range slices.Backward(descend(roots)) {
+	for _, b := range slices.Backward(descend(nil, roots, 0)) {
 		b.sumUp()
 		if r.Matching != nil && b.node.Matches && b.Own != nil {
 			r.Matching.Merge(b.Own)
 		}
 	}
 	slices.SortStableFunc(roots, func(x, y *bough) int { return cmp.Compare(y.latest, x.latest) })
-	shown := slices.DeleteFunc(descend(roots), func(b *bough) bool { return !b.shown })
+	shown := slices.DeleteFunc(descend(nil, roots, 0), func(b *bough) bool { return !b.shown })
 	r.Count = len(shown)
 	var line []*Node // the latest node at each depth
 	for _, b := range analyze.First(shown, limit) {
@@ -130,17 +130,11 @@ func boughs(a *spend.Sessions) (roots []*bough) {
 	return roots
 }
 
-// descend lists each bough before its descendants, and sets its depth.
-func descend(roots []*bough) (order []*bough) {
-	stack := slices.Clone(roots)
-	slices.Reverse(stack)
-	for len(stack) > 0 {
-		b := stack[len(stack)-1]
-		stack, order = stack[:len(stack)-1], append(order, b)
-		for _, child := range slices.Backward(b.children) {
-			child.node.Depth = b.node.Depth + 1
-			stack = append(stack, child)
-		}
+// descend appends each bough before its descendants, and sets its depth.
+func descend(order, siblings []*bough, depth int) []*bough {
+	for _, b := range siblings {
+		b.node.Depth = depth
+		order = descend(append(order, b), b.children, depth+1)
 	}
 	return order
 }

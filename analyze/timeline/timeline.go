@@ -3,6 +3,8 @@ package timeline
 import (
 	"cmp"
 	"fmt"
+
+	"piscope/analyze"
 )
 
 // A Row is one event, or a run of deltas of one kind under the first of them.
@@ -113,8 +115,6 @@ func (t *Timeline) list(row *Row) {
 func (t *Timeline) Result() Result {
 	t.flush()
 	r := t.result
-	if t.Limit > 0 {
-		r.Rows = r.Rows[:min(t.Limit, len(r.Rows))]
-	}
+	r.Rows = analyze.First(r.Rows, t.Limit)
 	return r
 }

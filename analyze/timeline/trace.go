@@ -17,11 +17,9 @@ func (s *EventSource) addTraced(e *work.Step) {
 	s.place(t)
 	v := &Event{
 		Category: t.Category, Type: t.Type, Payload: t.Payload, PayloadBytes: t.PayloadBytes, Tokens: eventTokens(e),
-		Origin: originLabel(t.Origin), pane: t.Origin.Pane, Delta: t.Delta,
+		Origin: originLabel(t.Origin), pane: t.Origin.Pane, Delta: t.Delta, Summary: t.Summary, unfinished: t.Unfinished(e.Session.Traits),
 		CallID: t.CallID, ParentCallID: t.ParentCallID, Tool: t.Tool, IsError: t.IsError || e.Failed() || t.HTTPStatus >= 400,
 	}
-	v.unfinished = t.Unfinished(e.Session.Traits)
-	v.Summary = t.Summary
 	if v.Summary == "" || s.options.Private {
 		v.Summary = describeEvent(t) + s.content(e)
 	}

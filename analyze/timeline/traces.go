@@ -44,10 +44,7 @@ func (EventCounts) End(*record.Session) {}
 
 // Row describes a file that has been read, or that problem says could not be.
 func (c EventCounts) Row(number int, s *record.Session, saved int64, problem string) TraceRow {
-	row := TraceRow{Number: number, File: s.File, Problem: analyze.Known(problem)}
-	if saved != 0 {
-		row.Time = &saved
-	}
+	row := TraceRow{Number: number, File: s.File, Time: analyze.Known(saved), Problem: analyze.Known(problem)}
 	if s.Modified != 0 || s.Size != 0 {
 		row.Bytes = new(s.Size)
 	}

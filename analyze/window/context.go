@@ -58,7 +58,12 @@ func (c *Context) Add(e *work.Step) {
 	if depth == 0 {
 		return
 	}
-	c.follow(e, depth)
+	if depth == c.branch.Measured {
+		c.measured = e.ContextSize()
+	}
+	if c.branch.IsLeaf(e.Entry) {
+		c.leaf = record.Entry{ID: e.ID, Line: e.Line}
+	}
 	if c.branch.Replaces(e.Entry) {
 		c.edits.At(e.Target).content = cloneBlocks(e.Blocks)
 	}
@@ -80,16 +85,6 @@ func (c *Context) Add(e *work.Step) {
 		return
 	}
 	c.measure(&m, e.Blocks)
-}
-
-// follow notes the last measure and the leaf.
-func (c *Context) follow(e *work.Step, depth int) {
-	if depth == c.branch.Measured {
-		c.measured = e.ContextSize()
-	}
-	if c.branch.IsLeaf(e.Entry) {
-		c.leaf = record.Entry{ID: e.ID, Line: e.Line}
-	}
 }
 
 // measure adds a message to Pi's estimate, and what Pi sends of it to the categories.

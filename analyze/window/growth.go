@@ -117,10 +117,7 @@ func (g *Growth) offer(e *work.Step, o analyze.Origin, subject string, units int
 
 func (g *Growth) measure(e *work.Step, size int64) {
 	r := &g.result
-	p := GrowthPoint{Request: len(r.Points) + 1, Line: e.Line, Tokens: size, Compacted: r.CompactedSince}
-	if e.Time != 0 {
-		p.Time = new(e.Time)
-	}
+	p := GrowthPoint{Request: len(r.Points) + 1, Line: e.Line, Time: analyze.Known(e.Time), Tokens: size, Compacted: r.CompactedSince}
 	if e.Model != "" {
 		p.Model = g.models.At(e.Model) // shared by the model's points
 		*p.Model = e.Model
@@ -147,8 +144,7 @@ func (g *Growth) rank(p GrowthPoint) {
 	if g.largest.Tokens > 0 {
 		jump.Largest = new(g.largest)
 	}
-	jumps = slices.Insert(jumps, at, jump)
-	g.result.Jumps = jumps[:min(len(jumps), jumpCount)]
+	g.result.Jumps = analyze.First(slices.Insert(jumps, at, jump), jumpCount)
 }
 
 // End does nothing.

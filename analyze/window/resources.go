@@ -105,7 +105,9 @@ func (r *Resources) Add(e *work.Step) {
 		r.result.Entry, r.result.Line = analyze.Known(e.ID), analyze.Known(e.Line)
 	}
 	if e.Prompt != nil {
-		r.addPrompt(e)
+		for _, skill := range (branch.Prompt{Sections: e.Prompt.Sections}).Parts(record.SkillsSection) {
+			r.offered[skill.Name] = skill
+		}
 	}
 	if e.Status != nil && depth > r.statusDepth {
 		r.statusDepth, r.result.Loaded = depth, loadedResources(e.Line, e.Status)
@@ -122,12 +124,6 @@ func (r *Resources) Add(e *work.Step) {
 
 // End notes the session's file and workspace.
 func (r *Resources) End(s *record.Session) { r.result.File, r.workspace = s.File, s.Cwd }
-
-func (r *Resources) addPrompt(e *work.Step) {
-	for _, skill := range (branch.Prompt{Sections: e.Prompt.Sections}).Parts(record.SkillsSection) {
-		r.offered[skill.Name] = skill
-	}
-}
 
 func (r *Resources) addUses(e *work.Step) {
 	for i := range e.Blocks {
@@ -212,3 +208,21 @@ func estimatedSize(name string, units int) NamedSize {
 
 // PromptNotRecorded explains a session that holds no prompt.
 const PromptNotRecorded = "The prompt and tools are not recorded in this session; Pi stores them from 0.86 on."
+
+// A ToolSchema is a tool as it was declared to the model.
+type ToolSchema struct {
+	Name string `json:"name"`
+	// Text is its name, description and parameters as indented JSON, masked.
+	Text string `json:"text"`
+}
+
+// Schemas lists the chosen tools among those declared at the leaf, in their order.
+func (r *Resources) Schemas(mask *redact.Redactor, chosen func(tool string) bool) []ToolSchema {
+	var schemas []ToolSchema
+	for _, t := range r.branch.Prompt.Prompt().Tools {
+		if chosen(t.Name) {
+			schemas = append(schemas, ToolSchema{t.Name, branch.IndentSchema(mask.String(t.Schema))})
+		}
+	}
+	return schemas
+}

@@ -72,7 +72,10 @@ func FuzzRewriter(f *testing.F) {
 			w := New(&record.Session{Format: format, Cwd: "/home/ann/app"}, Options{Keep: keep, MaxString: int(maxString)})
 			var out []byte
 			for i := range entries {
-				out = w.Entry(out, entries[i].Raw)
+				// An export passes a line that stands for several entries once.
+				if shared := format == record.DebugExport && i > 0 && entries[i].Line == entries[i-1].Line; !shared || !bytes.Equal(entries[i].Raw, entries[i-1].Raw) {
+					out = w.Entry(out, entries[i].Raw)
+				}
 			}
 			for line := range bytes.Lines(out) {
 				if !json.Valid(line) || !utf8.Valid(line) {

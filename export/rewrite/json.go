@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -101,11 +103,14 @@ func (c *copier) discard() {
 
 func (c *copier) write(s string) { c.out = append(c.out, s...) }
 
-// separate writes a comma, unless a container has just opened.
-func (c *copier) separate() {
-	if last := c.out[len(c.out)-1]; last != '{' && last != '[' {
-		c.out = append(c.out, ',')
+func (c *copier) separate() { c.out = separated(c.out) }
+
+// separated appends a comma, unless a container has just opened.
+func separated(out []byte) []byte {
+	if last := out[len(out)-1]; last != '{' && last != '[' {
+		return append(out, ',')
 	}
+	return out
 }
 
 func (c *copier) value(p place) {
@@ -155,22 +160,8 @@ func unquote(token string) string {
 }
 
 func appendQuoted(dst []byte, s string) []byte {
-	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
-	from := 0
-	for i := range len(s) {
-		b := s[i]
-		if b >= ' ' && b != '"' && b != '\\' {
-			continue
-		}
-		dst, from = append(dst, s[from:i]...), i+1
-		if k := strings.IndexByte("\"\\\n\r\t", b); k >= 0 {
-			dst = append(dst, '\\', `"\nrt`[k])
-		} else {
-			dst = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
-		}
-	}
-	return append(append(dst, s[from:]...), '"')
+	dst, _ = jsontext.AppendQuote(dst, s) // it reports invalid UTF-8, having replaced it
+	return dst
 }
 
 func (c *copier) array(p place) {
@@ -245,8 +236,7 @@ func (c *copier) member(p, inner place, key string) (kept bool) {
 			return kept
 		}
 	}
-	written := c.callID(p, key)
-	if written {
+	if c.callID(p, key) {
 		return true
 	}
 	first := c.peek()

@@ -2,9 +2,6 @@ package rewrite
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode"
@@ -61,26 +58,9 @@ func membersOf(v gjson.Result) members {
 	return o
 }
 
-func (m *sieve) comma() {
-	if last := m.out[len(m.out)-1]; last != '{' && last != '[' {
-		m.out = append(m.out, ',')
-	}
-}
+func (m *sieve) quote(s string) { m.out = appendQuoted(m.out, s) }
 
-func (m *sieve) quote(s string) {
-	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		m.out = append(append(append(m.out, '"'), s...), '"')
-		return
-	}
-	quoted, _ := json.Marshal(s) // a string always encodes
-	m.out = append(m.out, quoted...)
-}
-
-func (m *sieve) key(key string) {
-	m.comma()
-	m.quote(key)
-	m.out = append(m.out, ':')
-}
+func (m *sieve) key(key string) { m.out = append(appendQuoted(separated(m.out), key), ':') }
 
 // put writes a value that is JSON already.
 func (m *sieve) put(key, value string) {
@@ -125,7 +105,7 @@ func (m *sieve) child(o members, key string, rule func(members)) {
 func putList[T any](m *sieve, key string, list []T, write func(T)) {
 	m.put(key, "[")
 	for _, item := range list {
-		m.comma()
+		m.out = separated(m.out)
 		write(item)
 	}
 	m.out = append(m.out, ']')
@@ -214,10 +194,7 @@ func bounded(s string, limit int) string {
 	return s
 }
 
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return "x" + hex.EncodeToString(sum[:8])
-}
+func digest(s string) string { return "x" + keyDigest(s)[:16] }
 
 // emptied keeps only the fact that a string was there.
 func (m *sieve) emptied(o members, keys string) {

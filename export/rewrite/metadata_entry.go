@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 
@@ -159,12 +160,8 @@ func (m *sieve) arguments(call members) {
 }
 
 func textsOnly(o members) members {
-	texts := members{}
-	for key, v := range o {
-		if v.Type == gjson.String {
-			texts[key] = v
-		}
-	}
+	texts := maps.Clone(o)
+	maps.DeleteFunc(texts, func(_ string, v gjson.Result) bool { return !isText(v) })
 	return texts
 }
 

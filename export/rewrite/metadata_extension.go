@@ -22,9 +22,7 @@ func (m *sieve) details(result members) {
 	switch tool := result["toolName"].Str; {
 	case tool == "agent_run", tool == "agent_result", tool == "review_run":
 		m.child(result, "details", m.supiBatch)
-	case tool == "subagent", tool == "subagent_wait", tool == "bg_wait":
-		m.child(result, "details", m.subagents)
-	case decode.ListsAgents(result["details"]):
+	case tool == "subagent", tool == "subagent_wait", tool == "bg_wait", decode.ListsAgents(result["details"]):
 		m.child(result, "details", m.subagents)
 	case decode.IsPooledAgent(result["details"]):
 		m.child(result, "details", func(o members) {

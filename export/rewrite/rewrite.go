@@ -64,9 +64,6 @@ type Rewriter struct {
 	// gone holds the current line's removals, since a block that turns out to
 	// go whole takes back those of its parts.
 	gone []string
-	// lastLine and lastStart are a debug export's previous line and where it lay.
-	lastLine  []byte
-	lastStart *byte
 }
 
 // New returns a Rewriter for the entries of s.
@@ -128,8 +125,7 @@ func headerTime(ms int64) string {
 	return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
-// Entry appends an entry's Raw as one compact line. A debug export's line that
-// stands for several entries is written for the first of them only.
+// Entry appends an entry's Raw as one compact line.
 func (w *Rewriter) Entry(dst, raw []byte) []byte {
 	switch {
 	case len(raw) == 0:
@@ -146,7 +142,14 @@ func (w *Rewriter) line(dst, raw []byte) []byte {
 	if w.o.Keep == Metadata {
 		return w.metadata(dst, raw)
 	}
-	return w.conversation(dst, raw)
+	line, root, event := string(raw), place{zone: structure}, ""
+	switch {
+	case w.s.Format == record.DebugExport:
+		root.zone = verbatim
+	case w.s.Trace:
+		event = eventType(line)
+	}
+	return w.copy(dst, line, root, event)
 }
 
 // Payload is Entry for what an event of this type carries, which in a loop
@@ -164,17 +167,6 @@ func (w *Rewriter) Payload(event string, raw []byte) []byte {
 // Arguments applies the rules for a tool call to its arguments, which must be valid JSON.
 func (w *Rewriter) Arguments(raw []byte) string {
 	return strings.TrimSuffix(string(w.copy(nil, string(raw), place{zone: free}, "")), "\n")
-}
-
-func (w *Rewriter) conversation(dst, raw []byte) []byte {
-	line, root, event := string(raw), place{zone: structure}, ""
-	switch {
-	case w.s.Format == record.DebugExport:
-		root.zone = verbatim
-	case w.s.Trace:
-		event = eventType(line)
-	}
-	return w.copy(dst, line, root, event)
 }
 
 // copy appends a value that lies at root as one line. event is empty outside a trace.

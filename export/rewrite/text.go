@@ -18,19 +18,13 @@ type textRules struct {
 
 // mask returns s[start:end] with the given secrets of s masked.
 func (w *Rewriter) mask(s string, start, end int, secrets []redact.Secret) string {
-	if len(secrets) == 0 {
-		return s[start:end]
-	}
-	var b strings.Builder
+	e := splice{s: s[start:end]}
 	for _, secret := range secrets {
-		b.WriteString(s[start:secret.Start])
-		b.WriteString(secret.Replacement)
-		start = secret.End
+		e.replace(secret.Start-start, secret.End-start, secret.Replacement)
 		w.note(string(secret.Kind))
 		w.learn(s[secret.Start:secret.End])
 	}
-	b.WriteString(s[start:end])
-	return b.String()
+	return e.result()
 }
 
 // learn reports a secret, in each spelling that it may have elsewhere.

@@ -84,10 +84,6 @@ func (c *copier) only(kind string, keys ...string) {
 // debugLine masks a line of a debug export. An item of the Markdown variant
 // that is not JSON stays an item, which reads back as it did.
 func (w *Rewriter) debugLine(dst, raw []byte) []byte {
-	if &raw[0] == w.lastStart && bytes.Equal(raw, w.lastLine) {
-		return dst
-	}
-	w.lastStart, w.lastLine = &raw[0], append(w.lastLine[:0], raw...)
 	if item := bytes.TrimPrefix(raw, []byte("- ")); json.Valid(item) {
 		return w.line(dst, item)
 	}
