@@ -70,6 +70,9 @@ func Keyed(text, key string) Cell { return Cell{kind: kindText, text: text, key:
 // Textf is Text of a formatted string.
 func Textf(format string, args ...any) Cell { return Text(fmt.Sprintf(format, args...)) }
 
+// Bool is "true" or "false", for CSV.
+func Bool(b bool) Cell { return Text(strconv.FormatBool(b)) }
+
 // Count is a whole number: 12,345.
 func Count(n int64) Cell { return Cell{kind: kindCount, n: n} }
 
@@ -225,5 +228,28 @@ func (c Cell) exact(loc *time.Location) string {
 		return strconv.FormatFloat(float64(c.n)/float64(c.of), 'f', -1, 64)
 	default:
 		return cmp.Or(c.key, c.text)
+	}
+}
+
+// Place is a line of an input file, or the file alone if line is 0. Screens
+// name the file as Options.Aliases says.
+func Place(file string, line int) Cell {
+	return Cell{kind: kindPlace, tone: Dim, whole: true, text: file, n: int64(line)}
+}
+
+// place is the screen text of a Place, not yet masked or cleaned.
+func (o Options) place(c Cell) string {
+	name, aliased := o.Aliases[c.text]
+	saysNothing := name == "" && c.n == 0
+	if !aliased || saysNothing {
+		name = c.text
+	}
+	switch line := strconv.FormatInt(c.n, 10); {
+	case c.n == 0:
+		return name
+	case name == "":
+		return "line " + line
+	default:
+		return name + ":" + line
 	}
 }

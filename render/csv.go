@@ -53,15 +53,7 @@ func (o Options) csvText(s string) string {
 	if startsFormula(s) {
 		s = "'" + s
 	}
-	if printableASCII(s) {
-		return s
-	}
-	return strings.Map(func(r rune) rune {
-		if r == '\n' {
-			return r
-		}
-		return cleanRune(r)
-	}, strings.ReplaceAll(s, "\r\n", "\n"))
+	return cleanBut("\n", s)
 }
 
 func startsFormula(s string) bool {

@@ -149,9 +149,9 @@ func diffTone(line string) Tone {
 }
 
 func (m *Markdown) dialogue(d *Dialogue) {
-	m.Add("## ", m.joined(d.Heading, separator))
+	m.Add("## ", m.join(d.Heading, separator))
 	for _, p := range d.Passages {
-		head := m.joined(p.Head, separator)
+		head := m.join(p.Head, separator)
 		if p.Line > 0 && head != "" {
 			head = bold("Line "+strconv.Itoa(p.Line)+":") + " " + head
 		}

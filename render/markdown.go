@@ -53,7 +53,7 @@ func (m *Markdown) block(b Block) {
 	if isEmpty(b) {
 		return
 	}
-	switch b := byValue(b).(type) {
+	switch b := b.(type) {
 	case *Facts:
 		m.Add("## ", m.Text(b.Heading))
 		m.Facts(b.Items)
@@ -69,10 +69,7 @@ func (m *Markdown) block(b Block) {
 		m.Add("## ", m.Text(b.Heading))
 		lines := make([]string, len(b.Rows))
 		for i, row := range b.Rows {
-			for _, c := range row {
-				lines[i] += m.inline(c, true)
-			}
-			lines[i] = strings.TrimRight(lines[i], " ")
+			lines[i] = strings.TrimRight(m.Options.join(row, "").text, " ")
 		}
 		m.fence(lines, false)
 	case Beside:
@@ -87,7 +84,7 @@ func (m *Markdown) block(b Block) {
 func (m *Markdown) Facts(items []Fact) {
 	lines := make([]string, len(items))
 	for i, f := range items {
-		value := m.joined(f.Value, " ")
+		value := m.join(f.Value, " ")
 		if label := m.Text(f.Label); label != "" {
 			value = bold(label+":") + " " + value
 		} else {
@@ -98,15 +95,9 @@ func (m *Markdown) Facts(items []Fact) {
 	m.Add("", strings.Join(lines, "\n"))
 }
 
-// joined is the cells that are not blank, escaped.
-func (m *Markdown) joined(cells []Cell, between string) string {
-	var words []string
-	for _, c := range cells {
-		if text := m.Screen(c); text != "" {
-			words = append(words, text)
-		}
-	}
-	return escapeMarkdown(strings.Join(words, between))
+// join is the cells that have any text, escaped for use within a line.
+func (m *Markdown) join(cells []Cell, between string) string {
+	return escapeMarkdown(m.Options.join(cells, between).text)
 }
 
 // Prose appends session text, quoted, or fenced if it is code.

@@ -8,7 +8,7 @@ import (
 )
 
 // Plural is a count with its noun: "1 session", "2 entries", "1,200 misses".
-func Plural(n int64, one string) string {
+func Plural[N int | int64](n N, one string) string {
 	noun := one + "s"
 	switch last := len(one) - 1; {
 	case n == 1 || one == "":
@@ -20,7 +20,7 @@ func Plural(n int64, one string) string {
 	case strings.ContainsRune("sxz", rune(one[last])), strings.HasSuffix(one, "ch"), strings.HasSuffix(one, "sh"):
 		noun = one + "es"
 	}
-	return FormatCount(n) + " " + noun
+	return FormatCount(int64(n)) + " " + noun
 }
 
 // toFixed rounds as JavaScript does, so that figures match Pi's: an exact tie

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/csv"
 	"io"
-	"math"
 	"reflect"
 	"strconv"
 )
@@ -57,10 +56,7 @@ func (r *RowWriter[T]) cell(v reflect.Value) string {
 	case v.CanInt():
 		return strconv.FormatInt(v.Int(), 10)
 	case v.CanFloat():
-		if x := v.Float(); !math.IsNaN(x) && !math.IsInf(x, 0) {
-			return strconv.FormatFloat(x, 'f', -1, 64)
-		}
-		return ""
+		return Decimal(v.Float(), 0).exact(nil)
 	}
 	return r.options.csvText(v.String())
 }

@@ -114,7 +114,7 @@ func (t *terminal) block(b Block) []string {
 	if isEmpty(b) {
 		return nil
 	}
-	switch b := byValue(b).(type) {
+	switch b := b.(type) {
 	case *Facts:
 		return append(t.paragraph(b.Heading, Strong), t.facts(b.Items)...)
 	case *Table:
@@ -176,26 +176,21 @@ func (t *terminal) value(cells []Cell, w wrapping) []string {
 	return append(t.value(cells[:last], w), whole)
 }
 
-func (t *terminal) join(cells []Cell, between string) styled {
+// join is the screen text of cells outside a table. With nothing between them they are
+// preformatted, and a bar fills its whole track so that what follows it lines up.
+func (o Options) join(cells []Cell, between string) styled {
 	var s styled
 	for _, c := range cells {
-		text := t.inline(c, between == "")
+		text := o.Screen(c)
+		if between == "" && c.isBar() {
+			text += Spaces(barMax - TextWidth(text))
+		}
 		if s.text != "" && text != "" && between != "" {
 			s.add(between, style{})
 		}
 		s.add(text, c.style())
 	}
 	return s
-}
-
-// inline is the screen text of a cell outside a table. In preformatted lines a
-// bar fills its whole track, so that what follows it lines up.
-func (o Options) inline(c Cell, preformatted bool) string {
-	text := o.Screen(c)
-	if preformatted && c.isBar() {
-		text += Spaces(barMax - TextWidth(text))
-	}
-	return text
 }
 
 // prose is indented, so that session text cannot pass for the report's own.

@@ -90,7 +90,7 @@ func TestFactsWrapAtSeparators(t *testing.T) {
 }
 
 func TestBeside(t *testing.T) {
-	b := Beside{Left: &Lines{Rows: [][]Cell{{Text("ab"), Text("cd")}}}, Right: Lines{Rows: [][]Cell{{Text("one")}, {Text("two")}}}}
+	b := Beside{Left: Lines{Rows: [][]Cell{{Text("ab"), Text("cd")}}}, Right: Lines{Rows: [][]Cell{{Text("one")}, {Text("two")}}}}
 	wantLines(t, renderBlocks(t, Options{Width: 11}, b), "abcd    one", "        two")
 	wantLines(t, renderBlocks(t, Options{Width: 9}, b), "abcd  one", "      two")
 	wantLines(t, renderBlocks(t, Options{Width: 8}, b), "abcd", "", "one", "two")

@@ -14,11 +14,19 @@ import (
 // become spaces, other ASCII controls become their pictures (ESC is ␛), and C1
 // controls, bidirectional controls and invalid UTF-8 become U+FFFD. It does not
 // mask secrets.
-func Clean(s string) string {
+func Clean(s string) string { return cleanBut("", s) }
+
+// cleanBut is Clean, but leaves the white space in kept as it is.
+func cleanBut(kept, s string) string {
 	if printableASCII(s) {
 		return s
 	}
-	return strings.Map(cleanRune, strings.ReplaceAll(s, "\r\n", "\n"))
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && strings.ContainsRune(kept, r) {
+			return r
+		}
+		return cleanRune(r)
+	}, strings.ReplaceAll(s, "\r\n", "\n"))
 }
 
 func cleanRune(r rune) rune {
@@ -194,13 +202,7 @@ func (w wrapping) lines(s string) []string {
 // PlainText is text for a pipe: masked and cleaned, but with its lines and tabs
 // as they were, and a final newline.
 func PlainText(r *redact.Redactor, text string) string {
-	text = strings.ReplaceAll(r.String(text), "\r\n", "\n")
-	return strings.Map(func(c rune) rune {
-		if c == '\n' || c == '\t' {
-			return c
-		}
-		return cleanRune(c)
-	}, strings.TrimSuffix(text, "\n")) + "\n"
+	return strings.TrimSuffix(cleanBut("\n\t", r.String(text)), "\n") + "\n"
 }
 
 // ShellWord quotes s if a POSIX shell would split or expand it.

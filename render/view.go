@@ -1,5 +1,10 @@
 package render
 
+import (
+	"cmp"
+	"strings"
+)
+
 // View is a report laid out as blocks, independent of the output format.
 type View struct {
 	Title  string
@@ -19,12 +24,7 @@ type Block interface {
 
 // Add appends the blocks that have something to show.
 func (v *View) Add(blocks ...Block) {
-	if v.firstTable == nil {
-		v.firstTable = firstTable(v.Blocks...)
-	}
-	if v.firstTable == nil {
-		v.firstTable = firstTable(blocks...)
-	}
+	v.firstTable = cmp.Or(v.firstTable, firstTable(v.Blocks...), firstTable(blocks...))
 	for _, b := range blocks {
 		if !isEmpty(b) {
 			v.Blocks = append(v.Blocks, b)
@@ -32,12 +32,15 @@ func (v *View) Add(blocks ...Block) {
 	}
 }
 
-func isEmpty(b Block) bool { return b == nil || byValue(b).empty() }
+// Say appends a paragraph, unless it is empty.
+func (v *View) Say(tone Tone, text string) { v.Add(Note{Text: text, Tone: tone}) }
+
+func isEmpty(b Block) bool { return b == nil || b.empty() }
 
 func firstTable(blocks ...Block) *Table {
 	for _, b := range blocks {
 		var t *Table
-		switch b := byValue(b).(type) {
+		switch b := b.(type) {
 		case *Table:
 			t = b
 		case Beside:
@@ -70,7 +73,8 @@ func (f *Facts) Add(label string, value ...Cell) {
 
 func (f *Facts) empty() bool { return f == nil || len(f.Items) == 0 }
 
-// Table is rows of cells under headed columns. A short row ends in blanks.
+// Table is rows of cells under headed columns. A short row ends in blanks, and
+// cells beyond the last column are ignored.
 type Table struct {
 	Heading string
 	Columns []Column
@@ -123,6 +127,14 @@ type Column struct {
 	Only Medium
 }
 
+// Keys is columns for a table that only CSV prints, from their headers separated by white space.
+func Keys(headers string) (columns []Column) {
+	for key := range strings.FieldsSeq(headers) {
+		columns = append(columns, Column{Key: key})
+	}
+	return columns
+}
+
 // Fit says how a column gives up width.
 type Fit uint8
 
@@ -143,6 +155,14 @@ const (
 	ScreenOnly
 	CSVOnly
 )
+
+// OnScreenIf is the medium of a column that CSV always has.
+func OnScreenIf(shown bool) Medium {
+	if shown {
+		return Everywhere
+	}
+	return CSVOnly
+}
 
 // Note is a wrapped paragraph.
 type Note struct {
@@ -182,26 +202,3 @@ type Beside struct {
 }
 
 func (b Beside) empty() bool { return isEmpty(b.Left) && isEmpty(b.Right) }
-
-// byValue lets the blocks that are used as values be given as pointers too.
-func byValue(b Block) Block {
-	switch b := b.(type) {
-	case *Note:
-		return orZero(b)
-	case *Prose:
-		return orZero(b)
-	case *Lines:
-		return orZero(b)
-	case *Beside:
-		return orZero(b)
-	default:
-		return b
-	}
-}
-
-func orZero[T any](p *T) (v T) {
-	if p != nil {
-		v = *p
-	}
-	return v
-}

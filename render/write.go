@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"piscope/internal/redact"
@@ -86,12 +87,7 @@ func cellAt(row []Cell, i int) Cell {
 
 // holds reports whether any row has a matching cell in column i.
 func (t *Table) holds(i int, match func(Cell) bool) bool {
-	for _, row := range t.Rows {
-		if match(cellAt(row, i)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Rows, func(row []Cell) bool { return match(cellAt(row, i)) })
 }
 
 func (c Cell) isBar() bool { return c.kind == kindBar }

@@ -13,10 +13,12 @@ func Cache(r cache.Result) render.View {
 	misses := missTable(&r)
 	v := render.View{Title: "Prompt cache", CSV: misses}
 	if r.Tokens.Prompt() == 0 && r.MissCount == 0 {
-		v.Add(render.Note{Text: "No request was recorded."})
+		v.Say(render.Plain, "No request was recorded.")
 		return v
 	}
-	v.Add(cacheFacts(&r), lossTable(&r), sharedLossNote(&r), patternNote(&r), misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
+	v.Add(cacheFacts(&r), lossTable(&r))
+	addLossNotes(&v, &r)
+	v.Add(misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
 	return v
 }
 
@@ -114,23 +116,18 @@ func causeName(cause cache.Cause) string {
 	return string(cause)
 }
 
-func sharedLossNote(r *cache.Result) render.Note {
+func addLossNotes(v *render.View, r *cache.Result) {
 	var listed int64
+	var pattern string
 	for _, l := range r.Losses {
 		listed += l.Count
-	}
-	if listed == r.LostCount {
-		return render.Note{}
-	}
-	return render.Note{Text: "A miss with several causes counts under each; its loss is split evenly.", Tone: render.Dim}
-}
-
-func patternNote(r *cache.Result) render.Note {
-	for _, l := range r.Losses {
 		if l.Cause == cache.CauseNewPrompt {
-			return render.Note{Text: fmt.Sprintf("At %s, the first request read next to nothing from the cache, with no long pause or recorded change before it. %s",
-				render.Plural(l.Count, "new prompt"), l.Likely)}
+			pattern = fmt.Sprintf("At %s, the first request read next to nothing from the cache, with no long pause or recorded change before it. %s",
+				render.Plural(l.Count, "new prompt"), l.Likely)
 		}
 	}
-	return render.Note{}
+	if listed != r.LostCount {
+		v.Say(render.Dim, "A miss with several causes counts under each; its loss is split evenly.")
+	}
+	v.Say(render.Plain, pattern)
 }

@@ -14,15 +14,11 @@ import (
 
 func missTable(r *cache.Result) *render.Table {
 	const top = 10
-	piCost := render.Column{Name: "By Pi", Key: "missedCost"}
-	if len(r.NotLost) == 0 { // it would repeat the loss
-		piCost.Only = render.CSVOnly
-	}
 	t := &render.Table{Heading: "Costliest misses", Top: top, More: showAll, Columns: []render.Column{
 		{Name: "Time", Drop: 1},
 		{Key: "model", Only: render.CSVOnly},
 		{Name: "Tokens", Key: "missedTokens"},
-		piCost,
+		{Name: "By Pi", Key: "missedCost", Only: render.OnScreenIf(len(r.NotLost) > 0)}, // or it would repeat the loss
 		{Name: "Lost", Only: render.ScreenOnly},
 		{Key: "costBasis", Only: render.CSVOnly},
 		{Key: "causes", Only: render.CSVOnly},

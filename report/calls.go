@@ -16,12 +16,7 @@ func callColumns() []render.Column {
 }
 
 func callCells(s calls.Stats) []render.Cell {
-	duration := func(ms *float64) render.Cell {
-		if s.UpperBounds > 0 {
-			return render.Maybe(ms, render.Duration).AtMost()
-		}
-		return render.Maybe(ms, render.Duration)
-	}
+	duration := func(ms *float64) render.Cell { return render.Maybe(ms, took(s.UpperBounds > 0)) }
 	return []render.Cell{
 		render.Count(s.Calls), dimZero(s.Errors), render.Maybe(s.ErrorRate.Rate, render.Percent), dimZero(s.Unfinished), dimZero(s.Nested),
 		duration(s.Mean), duration(s.P50), duration(s.P95), duration(s.Max), render.Count(s.Timed), render.Count(s.UpperBounds),

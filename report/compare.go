@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/check"
 	"piscope/internal/record"
 	"piscope/render"
@@ -16,7 +17,7 @@ func Diff(r check.DiffResult, all bool) render.View {
 	sides := new(render.Facts)
 	a, b := []render.Cell{render.Text(r.A)}, []render.Cell{render.Text(r.B)}
 	if runs := r.PerRun; runs != nil {
-		a, b = append(a, render.Text("· "+render.Plural(int64(runs.RunsA), "run"))), append(b, render.Text("· "+render.Plural(int64(runs.RunsB), "run")))
+		a, b = append(a, render.Text("· "+render.Plural(runs.RunsA, "run"))), append(b, render.Text("· "+render.Plural(runs.RunsB, "run")))
 	}
 	sides.Add("A", a...)
 	sides.Add("B", b...)
@@ -30,13 +31,13 @@ func Diff(r check.DiffResult, all bool) render.View {
 			totals.Heading = "Totals"
 			v.Add(totals)
 		}
-		v.Add(perRunBlocks(r.PerRun, all)...)
+		addPerRun(&v, r.PerRun, all)
 		return v
 	}
 	v.Add(sides, differences(shown, "A", "B"))
 	addWording(&v, shown)
 	if !all {
-		v.Add(render.Note{Text: render.Int(r.Moved).String() + " of " + render.Plural(int64(len(r.Rows)), "figure") + " moved. --all shows every one.", Tone: render.Dim})
+		v.Say(render.Dim, render.Int(r.Moved).String()+" of "+render.Plural(len(r.Rows), "figure")+" moved. --all shows every one.")
 	}
 	return v
 }
@@ -49,7 +50,7 @@ func isHeadline(d check.Difference) bool {
 // count of zero does for a tool that only one side called.
 func isNews(d check.Difference) bool {
 	rateEchoes := strings.HasSuffix(d.Name, ": error rate") && d.Movement != check.Changed
-	countEchoes := strings.HasSuffix(d.Name, ": errors") && orZero(d.Before)+orZero(d.After) == 0
+	countEchoes := strings.HasSuffix(d.Name, ": errors") && analyze.OrZero(d.Before)+analyze.OrZero(d.After) == 0
 	return d.Movement != check.Same && !rateEchoes && !countEchoes
 }
 
@@ -65,12 +66,12 @@ func inUnit(unit check.Unit, x float64) render.Cell {
 	return render.Count(int64(math.Round(x)))
 }
 
-func signed(x float64, cell render.Cell) render.Cell {
-	cell = cell.Mark("+")
+// signed is a change in the form that cell gives its size.
+func signed(x float64, cell func(float64) render.Cell) render.Cell {
 	if x < 0 {
-		cell = cell.Mark("−")
+		return cell(-x).Mark("−")
 	}
-	return cell
+	return cell(x).Mark("+")
 }
 
 func differences(rows []check.Difference, before, after string) *render.Table {
@@ -88,10 +89,10 @@ func differences(rows []check.Difference, before, after string) *render.Table {
 			cells[2], cells[3] = render.Blank(), render.Text("removed").Tone(render.Info)
 		case d.Diff != "":
 			cells[3] = render.Text("reworded").Tone(render.Info)
-		case orZero(d.Change) != 0:
-			cells[3] = signed(*d.Change, value(math.Abs(*d.Change)))
+		case analyze.OrZero(d.Change) != 0:
+			cells[3] = signed(*d.Change, value)
 			if d.Relative != nil && d.Unit != check.InRate {
-				cells[4] = signed(*d.Relative, render.Percent(math.Abs(*d.Relative)))
+				cells[4] = signed(*d.Relative, render.Percent)
 			}
 		}
 		t.Add(cells...)
@@ -104,7 +105,7 @@ func exactly(x *float64) render.Cell {
 }
 
 func differencesCSV(rows []check.Difference) *render.Table {
-	t := &render.Table{Columns: []render.Column{{Key: "part"}, {Key: "name"}, {Key: "unit"}, {Key: "result"}, {Key: "before"}, {Key: "after"}, {Key: "change"}}}
+	t := &render.Table{Columns: render.Keys("part name unit result before after change")}
 	for _, d := range rows {
 		t.Add(render.Text(d.Part), render.Text(d.Name), render.Text(string(d.Unit)), render.Text(string(d.Movement)), exactly(d.Before), exactly(d.After), exactly(d.Change))
 	}
@@ -113,7 +114,7 @@ func differencesCSV(rows []check.Difference) *render.Table {
 
 // Check lays out the verdict on a run, fit for a CI job's summary as Markdown.
 func Check(r check.Result) render.View {
-	golden := orZero(r.Golden)
+	golden := analyze.OrZero(r.Golden)
 	v := render.View{Title: "Check passed", CSV: differencesCSV(golden.Moved)}
 	if !r.Passed {
 		v.Title = "Check failed"
@@ -137,7 +138,7 @@ func Check(r check.Result) render.View {
 	}
 	v.Add(budgets, reasons)
 	if r.Selection != nil && len(r.Budgets) > 0 {
-		v.Add(render.Note{Text: "The selection narrows max-prompt-tokens and max-tool-error-rate. Other budgets judge the whole run.", Tone: render.Dim})
+		v.Say(render.Dim, "The selection narrows max-prompt-tokens and max-tool-error-rate. Other budgets judge the whole run.")
 	}
 	if r.Golden != nil {
 		v.Add(goldenNote(golden), differences(golden.Moved, "Golden", "Now"))
@@ -149,7 +150,7 @@ func Check(r check.Result) render.View {
 }
 
 func goldenNote(g check.GoldenResult) render.Note {
-	figures, within := render.Plural(int64(g.Compared), "figure"), ""
+	figures, within := render.Plural(g.Compared, "figure"), ""
 	if g.Tolerance > 0 {
 		within = " within " + render.Percent(g.Tolerance).String()
 	}
@@ -170,4 +171,13 @@ func figureName(name string) render.Cell {
 		return render.Keyed("tokens with no model", name)
 	}
 	return render.Text(name)
+}
+
+// addWording shows how each text among the rows changed.
+func addWording(v *render.View, rows []check.Difference) {
+	for _, d := range rows {
+		if d.Diff != "" {
+			v.Add(render.Prose{Heading: d.Name, Text: d.Diff, Code: true, Diff: true})
+		}
+	}
 }

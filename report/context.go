@@ -25,12 +25,12 @@ func Context(r window.ContextResult, o ContextOptions) render.View {
 	v := render.View{Title: "Context", CSV: key.legend(r, render.CSVOnly)}
 	brief := o.Messages || r.Growth != nil
 	if brief {
-		v.Add(render.Note{Text: dotted(orZero(r.Model), contextTotal(r))})
+		v.Say(render.Plain, dotted(analyze.OrZero(r.Model), contextTotal(r)))
 	} else {
 		v.Add(contextFacts(r), render.Beside{Left: key.grid(r), Right: key.legend(r, render.ScreenOnly)})
 	}
 	if o.All {
-		v.Add(contextItems(r, key)...)
+		addContextItems(&v, r, key)
 		v.CSV = contextItemsCSV(r, key)
 	}
 	if o.Messages {
@@ -38,16 +38,16 @@ func Context(r window.ContextResult, o ContextOptions) render.View {
 		v.Add(v.CSV)
 	}
 	if r.Growth != nil {
-		v.Add(growthBlocks(r.Growth)...)
+		addGrowth(&v, r.Growth)
 		v.CSV = growthCSV(r.Growth)
 	}
 	if r.TokenizerFailure != nil {
-		v.Add(render.Note{Text: "The tokenizer failed: " + *r.TokenizerFailure, Tone: render.Warn})
+		v.Say(render.Warn, "The tokenizer failed: "+*r.TokenizerFailure)
 	}
 	explains := o.All || !brief
 	if explains && !r.PromptRecorded {
-		v.Add(render.Note{Tone: render.Dim, Text: "This session does not record its prompt or tools, as Pi has since 0.86. " +
-			"What a reply measured of them is in " + key.label(record.CategoryUnattributed, "Unattributed") + "."})
+		v.Say(render.Dim, "This session does not record its prompt or tools, as Pi has since 0.86. "+
+			"What a reply measured of them is in "+key.label(record.CategoryUnattributed, "Unattributed")+".")
 	}
 	v.Add(contextFooter(r, o))
 	return v
@@ -86,7 +86,7 @@ func contextFacts(r window.ContextResult) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Model", render.Maybe(r.Model, render.Text))
 	if r.Line != nil {
-		f.Add("At", render.Text(dotted(orZero(r.Entry), fmt.Sprintf("line %d", *r.Line))))
+		f.Add("At", render.Text(dotted(analyze.OrZero(r.Entry), fmt.Sprintf("line %d", *r.Line))))
 	}
 	f.Add("Used", render.Text(contextTotal(r)).Tone(render.Strong))
 	if r.Window != nil {
@@ -137,15 +137,12 @@ func contextMessages(list []window.MessageSize) *render.Table {
 		if m.Edited {
 			role += " (edited)"
 		}
-		row := []render.Cell{
-			render.Int(m.Line), optional(m.ID), render.Text(role), render.Text(m.Role), render.Text(m.Name), render.Textf("%t", m.Edited),
-			render.Tokens(m.Tokens).Estimate(), optional(m.Preview),
-		}
-		t.Add(row[:len(t.Columns)]...)
+		t.Add(render.Int(m.Line), optional(m.ID), render.Text(role), render.Text(m.Role), render.Text(m.Name), render.Bool(m.Edited),
+			render.Tokens(m.Tokens).Estimate(), optional(m.Preview))
 		total += m.Tokens
 	}
 	if len(list) > 1 {
-		t.Total = []render.Cell{2: render.Text(render.Plural(int64(len(list)), "message")), 6: render.Tokens(total).Estimate()}
+		t.Total = []render.Cell{2: render.Text(render.Plural(len(list), "message")), 6: render.Tokens(total).Estimate()}
 	}
 	return t
 }

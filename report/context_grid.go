@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/render"
@@ -46,7 +48,7 @@ func contextSlices(r window.ContextResult) []contextSlice {
 // whole fills its share of the cells, and at least one, so a tiny category may have
 // none. With no window the cells share out the total, and if that is 0 there are none.
 func ContextGrid(r window.ContextResult) [][]string {
-	capacity := orZero(r.Window)
+	capacity := analyze.OrZero(r.Window)
 	whole := max(capacity, r.Total)
 	if whole <= 0 {
 		return nil
@@ -65,13 +67,13 @@ func ContextGrid(r window.ContextResult) [][]string {
 	used := share(r.Total)
 	counts := apportion(content, used)
 	// Content that has grown into the buffer is drawn as content.
-	buffer := min(share(min(orZero(r.Buffer), capacity-r.Total)), size-used)
+	buffer := min(share(min(analyze.OrZero(r.Buffer), capacity-r.Total)), size-used)
 	free := size - buffer
 	for _, n := range counts {
 		free -= n
 	}
-	if orZero(r.Free) == 0 { // the spare cells come from rounding
-		counts[indexOfLargest(counts)] += free
+	if analyze.OrZero(r.Free) == 0 { // the spare cells come from rounding
+		counts[slices.Index(counts, slices.Max(counts))] += free
 		free = 0
 	}
 	var cells []string
@@ -88,7 +90,7 @@ func ContextGrid(r window.ContextResult) [][]string {
 func apportion(content []contextSlice, cells int) []int {
 	counts, owed, total := make([]int, len(content)), make([]float64, len(content)), 0.0
 	for i, s := range content {
-		owed[i] = float64(max(orZero(s.tokens), 0))
+		owed[i] = float64(max(analyze.OrZero(s.tokens), 0))
 		total += owed[i]
 	}
 	if total == 0 {
@@ -104,8 +106,6 @@ func apportion(content []contextSlice, cells int) []int {
 	}
 	return counts
 }
-
-func indexOfLargest(counts []int) int { return slices.Index(counts, slices.Max(counts)) }
 
 // A contextKey is how the grid and its legend show each category. Every category
 // has a glyph of its own, so colour is never needed to tell them apart.
@@ -162,12 +162,7 @@ func categoryColor(c record.Color) render.Color {
 }
 
 // label is the configured name of a category, or else fallback.
-func (k contextKey) label(id, fallback string) string {
-	if label := k.labels[id]; label != "" {
-		return label
-	}
-	return fallback
-}
+func (k contextKey) label(id, fallback string) string { return cmp.Or(k.labels[id], fallback) }
 
 func (k contextKey) grid(r window.ContextResult) render.Lines {
 	var l render.Lines
@@ -187,7 +182,7 @@ func (k contextKey) legend(r window.ContextResult, medium render.Medium) *render
 		{Only: render.ScreenOnly}, {Key: "id", Only: render.CSVOnly}, {Name: "Category", Fit: render.CutEnd, Max: 30},
 		{Name: "Tokens"}, {Name: "Window", Key: "shareOfWindow"},
 	}}
-	whole := orZero(r.Window)
+	whole := analyze.OrZero(r.Window)
 	if whole == 0 && medium == render.ScreenOnly {
 		whole, t.Columns[4].Name = r.Total, "Share"
 	}

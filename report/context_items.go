@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"piscope/analyze"
@@ -9,27 +10,14 @@ import (
 	"piscope/render"
 )
 
-// itemKindName is a kind of content in words.
-func itemKindName(k analyze.ItemKind) string {
-	switch k {
-	case analyze.UserText:
-		return "user text"
-	case analyze.ReplyText:
-		return "reply text"
-	case analyze.CallArguments:
-		return "tool call"
-	case analyze.ToolOutput:
-		return "tool result"
-	case analyze.UserCommand:
-		return "! command"
-	case analyze.ExtensionText:
-		return "extension message"
-	case analyze.PromptText:
-		return "prompt change"
-	default: // thinking, image and summary are words already
-		return string(k)
-	}
+// kindNames leaves out thinking, image and summary, which are words already.
+var kindNames = map[analyze.ItemKind]string{
+	analyze.UserText: "user text", analyze.ReplyText: "reply text", analyze.CallArguments: "tool call", analyze.ToolOutput: "tool result",
+	analyze.UserCommand: "! command", analyze.ExtensionText: "extension message", analyze.PromptText: "prompt change",
 }
+
+// itemKindName is a kind of content in words.
+func itemKindName(k analyze.ItemKind) string { return cmp.Or(kindNames[k], string(k)) }
 
 // itemTitle names an item without its subject: "read result", "user text".
 func itemTitle(k analyze.ItemKind, name string) string {
@@ -76,14 +64,13 @@ func sizeLists(r window.ContextResult) []sizeList {
 	}
 }
 
-func contextItems(r window.ContextResult, key contextKey) []render.Block {
-	var blocks []render.Block
+func addContextItems(v *render.View, r window.ContextResult, key contextKey) {
 	for _, list := range sizeLists(r) {
 		t := &render.Table{Columns: []render.Column{{Name: list.column, Fit: list.fit}, {Name: "Tokens"}}}
 		for _, item := range list.items {
 			t.Add(render.Text(item.Name), render.Tokens(item.Tokens).Estimate())
 		}
-		blocks = append(blocks, t)
+		v.Add(t)
 	}
 	sections := &render.Table{Columns: []render.Column{{Name: "Prompt section", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Category", Fit: render.CutEnd}}}
 	for _, s := range r.Sections {
@@ -96,7 +83,7 @@ func contextItems(r window.ContextResult, key contextKey) []render.Block {
 	for _, item := range r.Largest {
 		largest.Add(render.Int(item.Line), render.Tokens(item.Tokens).Estimate(), render.Text(itemText(item)))
 	}
-	return append(blocks, sections, messagePartTable(r.MessageParts), largest)
+	v.Add(sections, messagePartTable(r.MessageParts), largest)
 }
 
 func messagePartTable(parts []window.PartSize) *render.Table {
@@ -115,9 +102,7 @@ func messagePartTable(parts []window.PartSize) *render.Table {
 // contextItemsCSV puts every list in one table. The lists overlap, so only rows
 // of the same list may be added up.
 func contextItemsCSV(r window.ContextResult, key contextKey) *render.Table {
-	t := &render.Table{Columns: []render.Column{
-		{Key: "list"}, {Key: "category"}, {Key: "kind"}, {Key: "name"}, {Key: "tokens"}, {Key: "subject"}, {Key: "line"},
-	}}
+	t := &render.Table{Columns: render.Keys("list category kind name tokens subject line")}
 	add := func(list, category string, kind analyze.ItemKind, name string, rest ...render.Cell) {
 		t.Add(append([]render.Cell{render.Text(list), render.Text(category), render.Text(string(kind)), render.Text(name)}, rest...)...)
 	}

@@ -14,7 +14,7 @@ import (
 // command line.
 func Phrasing(command func(name string, session *record.Session, flags ...string) string) analyze.Phrasing {
 	return analyze.Phrasing{
-		Plural: render.Plural, Count: render.FormatCount, Tokens: render.FormatTokens, Percent: render.FormatPercent, Command: command,
+		Plural: render.Plural[int64], Count: render.FormatCount, Tokens: render.FormatTokens, Percent: render.FormatPercent, Command: command,
 		Cost: func(d analyze.Dollars) string { return dollars(d).String() },
 	}
 }
@@ -41,7 +41,7 @@ func Doctor(r doctor.Result) render.View {
 			facts.Add("do", render.Text(*f.Advice))
 		}
 		if f.File != nil {
-			facts.Add("at", render.Place(*f.File, orZero(f.Line)))
+			facts.Add("at", render.Place(*f.File, analyze.OrZero(f.Line)))
 		}
 		if f.Command != nil {
 			facts.Add("see", render.Command(*f.Command).Tone(render.Accent))
@@ -50,16 +50,16 @@ func Doctor(r doctor.Result) render.View {
 	}
 	v.Add(passed)
 	if len(r.CannotTell) > 0 {
-		v.Add(render.Note{Text: "A saved file cannot tell " + strings.Join(r.CannotTell, "; ") + ".", Tone: render.Dim})
+		v.Say(render.Dim, "A saved file cannot tell "+strings.Join(r.CannotTell, "; ")+".")
 	}
 	c := r.Counts
-	v.Add(render.Note{Tone: render.Strong, Text: fmt.Sprintf("%s · %d warn · %d info · %d unknown · %d ok",
-		render.Plural(int64(r.SessionCount), "session"), c.Warn, c.Info, c.Unknown, c.OK)})
+	v.Say(render.Strong, fmt.Sprintf("%s · %d warn · %d info · %d unknown · %d ok",
+		render.Plural(r.SessionCount, "session"), c.Warn, c.Info, c.Unknown, c.OK))
 	return v
 }
 
 func doctorCSV(r doctor.Result) *render.Table {
-	t := &render.Table{Columns: []render.Column{{Key: "check"}, {Key: "level"}, {Key: "message"}, {Key: "advice"}, {Key: "command"}, {Key: "file"}, {Key: "line"}}}
+	t := &render.Table{Columns: render.Keys("check level message advice command file line")}
 	for _, f := range r.Findings {
 		t.Add(render.Text(f.Check), render.Text(string(f.Level)), render.Text(f.Message), render.Maybe(f.Advice, render.Text), render.Maybe(f.Command, render.Text), render.Maybe(f.File, render.Text), render.Maybe(f.Line, render.Int))
 	}

@@ -9,9 +9,6 @@ import (
 	"piscope/render"
 )
 
-// Warning is a problem met while reading the input.
-type Warning = record.Problem
-
 // Document is the outcome of one command.
 type Document struct {
 	Command string
@@ -41,7 +38,7 @@ type (
 	jsonTail struct {
 		Exports  []analyze.Export `json:"debugExports"`
 		Notes    []string         `json:"formatNotes"`
-		Warnings []Warning        `json:"warnings"`
+		Warnings []record.Problem `json:"warnings"`
 	}
 )
 
@@ -67,7 +64,7 @@ func (doc Document) notedView() render.View {
 		v.Add(observedBlocks(doc.Command, x)...)
 	}
 	for _, note := range doc.Notes {
-		v.Add(render.Note{Text: note, Tone: render.Dim})
+		v.Say(render.Dim, note)
 	}
 	return v
 }

@@ -34,7 +34,7 @@ func EventLine(r *timeline.Row, o render.Options) string {
 	}
 	right(render.Int(r.Number), 6, render.Dim)
 	left(render.Maybe(r.Time, render.Clock), 12, render.Dim)
-	right(render.Maybe(r.Latency, func(ms int64) render.Cell { return render.Duration(float64(ms)) }), 7, render.Dim)
+	right(render.Maybe(r.Latency, millis), 7, render.Dim)
 	if o.Width == 0 || o.Width >= wide {
 		left(render.Text(r.Category), 8, render.Accent)
 		left(render.Text(r.Type), 23, render.Plain)
@@ -57,11 +57,7 @@ func EventLine(r *timeline.Row, o render.Options) string {
 func eventLineFacts(r *timeline.Row, o render.Options) string {
 	var facts string
 	if r.Duration != nil {
-		took := render.Duration(*r.Duration)
-		if r.AtMost {
-			took = took.AtMost()
-		}
-		facts += " · " + o.Screen(took)
+		facts += " · " + o.Screen(took(r.AtMost)(*r.Duration))
 	}
 	if r.Tokens != nil {
 		facts += " · " + render.FormatTokens(*r.Tokens) + " tok"

@@ -15,7 +15,7 @@ func Events(r agents.EventsResult, detail bool) render.View {
 	t := eventTable(r, detail)
 	v := render.View{Title: "Debug events", CSV: t}
 	if r.Sessions > 0 {
-		v.Add(render.Note{Text: eventSummary(r)})
+		v.Say(render.Plain, eventSummary(r))
 	}
 	if detail {
 		for _, e := range r.Events {
@@ -24,10 +24,10 @@ func Events(r agents.EventsResult, detail bool) render.View {
 	} else {
 		v.Add(t)
 		if len(r.Events) > 0 {
-			v.Add(render.Note{Text: "Add --detail for each event's data and where it is stored.", Tone: render.Dim})
+			v.Say(render.Dim, "Add --detail for each event's data and where it is stored.")
 		}
 	}
-	v.Add(render.Note{Text: whyNoEvents(r), Tone: render.Dim})
+	v.Say(render.Dim, whyNoEvents(r))
 	return v
 }
 
@@ -81,31 +81,17 @@ func eventTable(r agents.EventsResult, detail bool) *render.Table {
 		if r.Sessions > 1 {
 			place = render.Place(e.File, e.Line)
 		}
-		row := []render.Cell{
-			render.Time(e.Millis()), eventNumber(e.Timestamp), eventNumber(e.ID), eventLevel(e.Level), render.Text(e.Source), render.Text(e.Category),
-			render.Text(e.Message), optional(e.OperationID), place.Tone(render.Dim), render.Text(e.File), render.Int(e.Line),
-		}
-		if detail {
-			row = append(row, optional(e.Cwd), render.Text(string(e.Data)))
-		}
-		t.Add(row...)
+		t.Add(render.Time(e.Millis()), eventNumber(e.Timestamp), eventNumber(e.ID), eventLevel(e.Level), render.Text(e.Source), render.Text(e.Category),
+			render.Text(e.Message), optional(e.OperationID), place.Tone(render.Dim), render.Text(e.File), render.Int(e.Line), optional(e.Cwd), render.Text(string(e.Data)))
 	}
 	return t
 }
 
 func eventNumber(x float64) render.Cell { return render.Text(strconv.FormatFloat(x, 'f', -1, 64)) }
 
-func eventLevel(level string) render.Cell {
-	switch level {
-	case "error":
-		return render.Text(level).Tone(render.Bad)
-	case "warning":
-		return render.Text(level).Tone(render.Warn)
-	case "debug":
-		return render.Text(level).Tone(render.Dim)
-	}
-	return render.Text(level)
-}
+var levelTones = map[string]render.Tone{"error": render.Bad, "warning": render.Warn, "debug": render.Dim}
+
+func eventLevel(level string) render.Cell { return render.Text(level).Tone(levelTones[level]) }
 
 func eventFacts(e agents.Event) *render.Facts {
 	f := &render.Facts{Heading: dotted(e.Source, e.Category)}

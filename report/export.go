@@ -28,21 +28,16 @@ func Export(x exported.Result) render.View {
 		v.Add(v.CSV)
 	}
 	if x.PlacesOmitted > 0 {
-		v.Add(render.Note{Text: "The list of places is full: it lacks " + render.Plural(x.PlacesOmitted, "removal") + ". Name fewer sessions to see them."})
+		v.Say(render.Plain, "The list of places is full: it lacks "+render.Plural(x.PlacesOmitted, "removal")+". Name fewer sessions to see them.")
 	}
-	v.Add(render.Note{Text: reviewText(x.StillRandom)})
-	if x.StillRandom.Lines > 0 {
-		v.Add(reviewPlaces(x.StillRandom))
+	if r := x.StillRandom; r.Lines == 0 {
+		v.Say(render.Plain, "No random-looking string was found in what is left. Ids and hashes do not count.")
+	} else {
+		v.Say(render.Plain, "Random-looking strings are left from "+render.Plural(r.Lines, "line")+" of the input. Look at them, or mask them with --mask random.")
+		v.Add(reviewPlaces(r))
 	}
-	v.Add(render.Note{Text: x.Caution})
+	v.Say(render.Plain, x.Caution)
 	return v
-}
-
-func reviewText(r exported.Review) string {
-	if r.Lines == 0 {
-		return "No random-looking string was found in what is left. Ids and hashes do not count."
-	}
-	return "Random-looking strings are left from " + render.Plural(r.Lines, "line") + " of the input. Look at them, or mask them with --mask random."
 }
 
 func reviewPlaces(r exported.Review) *render.Table {
@@ -73,7 +68,7 @@ func exportFacts(x exported.Result) *render.Facts {
 	if x.DryRun {
 		label = "Would write"
 	}
-	files := render.Plural(int64(len(x.Files)), "file")
+	files := render.Plural(len(x.Files), "file")
 	if x.Output != nil && len(x.Files) == 1 {
 		files = *x.Files[0].Output
 	} else if x.Output != nil {
@@ -85,7 +80,7 @@ func exportFacts(x exported.Result) *render.Facts {
 		f.Add("Left out", render.Text("all but ids, times, models, usage, tool names, flags and sizes"))
 	}
 	if x.Learned > 0 {
-		f.Add("Learned", render.Textf("%s, masked wherever else found", render.Plural(int64(x.Learned), "secret")))
+		f.Add("Learned", render.Textf("%s, masked wherever else found", render.Plural(x.Learned, "secret")))
 	}
 	switch {
 	case x.TotalsChecked:

@@ -16,11 +16,12 @@ const (
 	growthBarMost = 4
 )
 
-func growthBlocks(g *window.GrowthResult) []render.Block {
+func addGrowth(v *render.View, g *window.GrowthResult) {
 	if len(g.Points) == 0 {
-		return []render.Block{render.Note{Text: "No reply on this branch has measured the context."}}
+		v.Say(render.Plain, "No reply on this branch has measured the context.")
+	} else {
+		v.Add(growthChart(g), growthJumps(g.Jumps))
 	}
-	return []render.Block{growthChart(g), growthJumps(g.Jumps)}
 }
 
 // A growthBar is one or more consecutive requests.
@@ -122,12 +123,10 @@ func growthJumps(jumps []window.GrowthJump) *render.Table {
 }
 
 func growthCSV(g *window.GrowthResult) *render.Table {
-	t := &render.Table{Columns: []render.Column{
-		{Key: "request"}, {Key: "line"}, {Key: "time"}, {Key: "model"}, {Key: "tokens"}, {Key: "change"}, {Key: "compacted"},
-	}}
+	t := &render.Table{Columns: render.Keys("request line time model tokens change compacted")}
 	for _, p := range g.Points {
 		t.Add(render.Int(p.Request), render.Int(p.Line), render.Maybe(p.Time, render.Time), optional(p.Model), render.Tokens(p.Tokens), render.Maybe(p.Change, render.Tokens),
-			render.Textf("%t", p.Compacted))
+			render.Bool(p.Compacted))
 	}
 	return t
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -23,23 +24,16 @@ func MCP(r calls.MCPResult) render.View {
 	tools := mcpTools(r.Tools)
 	v := render.View{Title: "MCP", CSV: tools}
 	v.Add(mcpServers(r, servers), mcpOffers(servers), tools, limited(len(r.Tools), r.ToolCount), mcpRequests(r.Requests))
-	v.Add(mcpNotes(r)...)
+	addMCPNotes(&v, r)
 	return v
 }
 
-func mcpServerName(name string) render.Cell {
-	if name == "" {
-		return render.Unknown()
-	}
-	return render.Text(name)
-}
+func mcpServerName(name string) render.Cell { return render.Maybe(analyze.Known(name), render.Text) }
 
-func mcpServerColumn() render.Column {
-	return render.Column{Name: "Server", Fit: render.CutEnd, Max: 24}
-}
+var mcpServerColumn = render.Column{Name: "Server", Fit: render.CutEnd, Max: 24}
 
 func mcpServers(r calls.MCPResult, servers []calls.MCPServer) *render.Table {
-	t := &render.Table{Columns: append([]render.Column{mcpServerColumn()}, callColumns()...), Top: screenful, More: showAll, Empty: noMCPCalls}
+	t := &render.Table{Columns: append([]render.Column{mcpServerColumn}, callColumns()...), Top: screenful, More: showAll, Empty: noMCPCalls}
 	for _, s := range servers {
 		t.Add(append([]render.Cell{mcpServerName(s.Name)}, mcpCallCells(s.Stats)...)...)
 	}
@@ -63,16 +57,11 @@ func mcpCallCells(s calls.Stats) []render.Cell {
 	return cells
 }
 
-func mcpSchema(u calls.MCPUse) render.Cell {
-	if u.SchemaTokens == nil {
-		return render.Blank()
-	}
-	return render.Tokens(*u.SchemaTokens).Estimate()
-}
+func mcpSchema(u calls.MCPUse) render.Cell { return ifAny(u.SchemaTokens, render.Tokens).Estimate() }
 
 func mcpOffers(servers []calls.MCPServer) *render.Table {
 	t := &render.Table{Heading: "How servers were reached", Top: screenful, More: showAll, Columns: []render.Column{
-		mcpServerColumn(), {Name: "Reach", Fit: render.Wrap}, {Name: "Declared"}, {Name: "Never called"}, {Name: "Schemas"}, {Name: "At once"},
+		mcpServerColumn, {Name: "Reach", Fit: render.Wrap}, {Name: "Declared"}, {Name: "Never called"}, {Name: "Schemas"}, {Name: "At once"},
 	}}
 	for _, s := range servers {
 		atOnce := render.Maybe(s.Concurrency, func(n int) render.Cell { return render.Int(n).Mark("≥") })
@@ -93,10 +82,10 @@ func mcpTools(tools []calls.MCPTool) *render.Table {
 		}
 	}
 	t := &render.Table{Heading: "Tools", Top: screenful, More: showAll, Columns: slices.Concat(
-		[]render.Column{mcpServerColumn(), {Name: "Tool", Fit: render.CutEnd, Max: 40}}, stats,
+		[]render.Column{mcpServerColumn, {Name: "Tool", Fit: render.CutEnd, Max: 40}}, stats,
 		[]render.Column{{Key: "concurrencyAtLeast", Only: render.CSVOnly}, {Name: "Schema", Key: "schemaTokens"}, {Name: "Reach", Fit: render.Wrap, Drop: 1}})}
 	for _, tool := range tools {
-		t.Add(slices.Concat([]render.Cell{mcpServerName(orZero(tool.Server)), render.Text(tool.Name)}, mcpCallCells(tool.Stats),
+		t.Add(slices.Concat([]render.Cell{mcpServerName(analyze.OrZero(tool.Server)), render.Text(tool.Name)}, mcpCallCells(tool.Stats),
 			[]render.Cell{render.Maybe(tool.Concurrency, render.Int), mcpSchema(tool.MCPUse), render.Text(strings.Join(tool.Reach, ", "))})...)
 	}
 	return t
@@ -110,57 +99,51 @@ func mcpRequests(requests []calls.MCPRequests) *render.Table {
 	return t
 }
 
-func mcpNotes(r calls.MCPResult) []render.Block {
-	var notes []render.Block
+func addMCPNotes(v *render.View, r calls.MCPResult) {
 	var unused, tokens int64
-	for _, s := range append(slices.Clip(r.Servers), orZero(r.UnknownServer)) {
+	for _, s := range append(slices.Clip(r.Servers), analyze.OrZero(r.UnknownServer)) {
 		unused, tokens = unused+int64(s.NeverCalled-s.NeverCalledWithheld), tokens+s.NeverCalledTokens
 	}
 	if unused > 0 {
-		notes = append(notes, render.Note{Text: fmt.Sprintf("Declared but never called: %s, with %s tokens of schema. A declared tool is sent with every request.",
-			render.Plural(unused, "tool"), render.Tokens(tokens).Estimate())})
+		v.Say(render.Plain, fmt.Sprintf("Declared but never called: %s, with %s tokens of schema. A declared tool is sent with every request.",
+			render.Plural(unused, "tool"), render.Tokens(tokens).Estimate()))
 	}
 	if n := len(r.Unresolved); n > 0 {
-		notes = append(notes, render.Note{Text: "? is an unknown server: nothing recorded settles it for " + render.Plural(int64(n), "tool name") + ".", Tone: render.Dim})
+		v.Say(render.Dim, "? is an unknown server: nothing recorded settles it for "+render.Plural(n, "tool name")+".")
 	}
-	return append(notes, mcpCaveats(r)...)
+	addMCPCaveats(v, r)
 }
 
-func mcpCaveats(r calls.MCPResult) []render.Block {
-	var notes []render.Block
+func addMCPCaveats(v *render.View, r calls.MCPResult) {
 	if r.UpperBounds > 0 {
-		notes = append(notes, render.Note{Text: "≤ marks an upper bound: the time from a call to its result, with any wait for approval.", Tone: render.Dim})
+		v.Say(render.Dim, "≤ marks an upper bound: the time from a call to its result, with any wait for approval.")
 	}
 	if r.Tallied > 0 && len(r.Servers) > 0 {
-		notes = append(notes, render.Note{Text: talliedNote(r.Tallied)})
+		v.Say(render.Plain, talliedNote(r.Tallied))
 	}
 	if r.IncompleteLists > 0 {
-		notes = append(notes, render.Note{Text: render.Plural(r.IncompleteLists, "script") + " left an incomplete list of nested calls, so counts may be low."})
+		v.Say(render.Plain, render.Plural(r.IncompleteLists, "script")+" left an incomplete list of nested calls, so counts may be low.")
 	}
-	return notes
 }
 
 // MCPCalls lists single calls.
 func MCPCalls(r calls.MCPResult) render.View {
 	t := &render.Table{Top: screenful, Tail: true, More: showAll, Empty: noMCPCalls, Columns: []render.Column{
-		{Name: "Time", Drop: 1}, mcpServerColumn(), {Name: "Tool", Fit: render.CutEnd, Max: 40}, {Name: "Status"},
+		{Name: "Time", Drop: 1}, mcpServerColumn, {Name: "Tool", Fit: render.CutEnd, Max: 40}, {Name: "Status"},
 		{Name: "Duration", Key: "durationMs"}, {Key: "timing", Only: render.CSVOnly},
 		{Name: "Id", Fit: render.CutStart, Max: 14}, {Name: "Parent", Key: "parentId", Fit: render.CutStart, Max: 12},
 		{Key: "file", Only: render.CSVOnly}, {Key: "line", Only: render.CSVOnly},
 	}}
 	for _, c := range r.CallList {
-		duration, status := render.Maybe(c.Duration, render.Duration), render.Text(string(c.Status))
-		if c.Timing == work.UpperBound {
-			duration = duration.AtMost()
-		}
+		duration, status := render.Maybe(c.Duration, took(c.Timing == work.UpperBound)), render.Text(string(c.Status))
 		if c.Status == record.CallOK {
 			status = status.Tone(render.Dim)
 		}
-		t.Add(render.Time(orZero(c.Time)), mcpServerName(orZero(c.Server)), render.Text(c.Tool), status, duration, render.Text(string(c.Timing)),
+		t.Add(render.Time(analyze.OrZero(c.Time)), mcpServerName(analyze.OrZero(c.Server)), render.Text(c.Tool), status, duration, render.Text(string(c.Timing)),
 			render.Text(c.ID), optional(c.ParentID), render.Text(c.File), render.Int(c.Line))
 	}
 	v := render.View{Title: "MCP calls"}
 	v.Add(t, limited(len(r.CallList), int(r.Calls)))
-	v.Add(mcpCaveats(r)...)
+	addMCPCaveats(&v, r)
 	return v
 }

@@ -19,7 +19,7 @@ func observedBlocks(command string, x analyze.Export) []render.Block {
 	case "mcp":
 		observedMCP(f, x)
 	case "context":
-		observedContext(f, orZero(x.Context))
+		observedContext(f, analyze.OrZero(x.Context))
 	case "resources":
 		return observedResources(f, x)
 	}
@@ -29,7 +29,7 @@ func observedBlocks(command string, x analyze.Export) []render.Block {
 func maybeCount(n *int64) render.Cell { return render.Maybe(n, render.Count) }
 
 func observedProcess(f *render.Facts, x analyze.Export) {
-	trace, provider := orZero(x.Trace), orZero(x.Provider)
+	trace, provider := analyze.OrZero(x.Trace), analyze.OrZero(x.Provider)
 	f.Add("Trace", render.Textf("%s events · %s dropped", maybeCount(trace.Recorded), maybeCount(trace.Dropped)))
 	statuses := statusList(provider.Statuses)
 	if provider.FromEvents {
@@ -51,7 +51,7 @@ func statusList(counts []record.StatusCount) string {
 }
 
 func observedMCP(f *render.Facts, x analyze.Export) {
-	m := orZero(x.MCP)
+	m := analyze.OrZero(x.MCP)
 	f.Add("Tools", render.Textf("%s registered · %s declared · %s callable · %s hidden",
 		maybeCount(m.Registered), maybeCount(m.Declared), maybeCount(m.Callable), maybeCount(m.Hidden)))
 	f.Add("Calls", render.Textf("%s · %s failed · at most %s at once · %s ended unpaired",
@@ -75,7 +75,7 @@ func observedContext(f *render.Facts, c record.ContextSummary) {
 }
 
 func observedResources(f *render.Facts, x analyze.Export) []render.Block {
-	r, c := orZero(x.Resources), orZero(x.Context)
+	r, c := analyze.OrZero(x.Resources), analyze.OrZero(x.Context)
 	f.Add("Tools", render.Textf("%s registered · %s declared", maybeCount(r.ToolCount), maybeCount(r.ActiveCount)))
 	if len(r.Tools) == 0 && len(c.SelectedTools) > 0 {
 		f.Add("Declared", render.Text(strings.Join(c.SelectedTools, ", ")))
@@ -92,14 +92,14 @@ func loadedTable(name string, list []record.Loaded) *render.Table {
 	}
 	for _, l := range list {
 		declared := render.Maybe(l.Active, func(yes bool) render.Cell { return render.Text(map[bool]string{true: "yes", false: "no"}[yes]) })
-		t.Add([]render.Cell{render.Text(l.Name), render.Text(l.Source), declared}[:len(t.Columns)]...)
+		t.Add(render.Text(l.Name), render.Text(l.Source), declared)
 	}
 	return t
 }
 
 // Unsized is the view of a context or its resources that only a debug export describes.
 func Unsized(title string) render.View {
-	return render.View{Title: title, CSV: &render.Table{Columns: []render.Column{{Key: "name"}, {Key: "tokens"}}}}
+	return render.View{Title: title, CSV: &render.Table{Columns: render.Keys("name tokens")}}
 }
 
 func tallied(s calls.Stats) string {

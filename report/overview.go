@@ -25,9 +25,9 @@ func Overview(r spend.OverviewResult, split string, zone *time.Location) render.
 		next.Add("piscope stats FILE", render.Text("read one session file"))
 		next.Add("piscope --sessions-dir DIR", render.Text("read a history kept somewhere else"))
 	case r.SessionCount == 0:
-		v.Add(render.Note{Text: "Nothing happened in these days. The history has " + render.Plural(int64(r.FileCount), "session") + "."})
+		v.Say(render.Plain, "Nothing happened in these days. The history has "+render.Plural(r.FileCount, "session")+".")
 		if !r.Previous.Empty() {
-			v.Add(render.Note{Text: "The period before had " + spendText(r.Previous.Spend) + "."})
+			v.Say(render.Plain, "The period before had "+spendText(r.Previous.Spend)+".")
 		}
 		next.Add("piscope usage --by month", render.Text("spend over the whole history"))
 		next.Add("piscope sessions", render.Text("every session"))
@@ -45,7 +45,7 @@ func Overview(r spend.OverviewResult, split string, zone *time.Location) render.
 
 func overviewFacts(r spend.OverviewResult, split string, zone *time.Location) *render.Facts {
 	f := new(render.Facts)
-	f.Add("Spend", render.Text(spendText(r.Spend)).Tone(render.Strong), render.Text("in "+render.Plural(int64(r.SessionCount), "session")))
+	f.Add("Spend", render.Text(spendText(r.Spend)).Tone(render.Strong), render.Text("in "+render.Plural(r.SessionCount, "session")))
 	addDays(f, r.Days)
 	f.Add("Previous", render.Text(previousText(r, zone)))
 	if !r.Previous.Empty() {
@@ -81,7 +81,7 @@ func addDays(f *render.Facts, days []analyze.KeyedSpend) {
 	}
 	label, most := "By day", "most on"
 	if step > 1 {
-		label, most = "By "+render.Plural(int64(step), "day"), "most from"
+		label, most = "By "+render.Plural(step, "day"), "most from"
 	}
 	if peak := slices.IndexFunc(runs, func(run analyze.KeyedSpend) bool { return share(run.Spend) == 1 }); peak >= 0 {
 		f.Add(label, render.Text(marks.String()).Tone(render.Accent), render.Textf("%s %s: %s", most, runs[peak].Key, spendCost(runs[peak].Spend)))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/analyze/window"
 	"piscope/render"
@@ -19,11 +20,11 @@ func Resources(r window.ResourcesResult) render.View {
 		if !t.Sent {
 			size = render.Text("not sent").Tone(render.Dim)
 		}
-		tools.Add(render.Text(t.Name), size, useCount(t.Calls))
+		tools.Add(render.Text(t.Name), size, dimZero(t.Calls))
 	}
 	skills := &render.Table{Columns: []render.Column{{Name: "Skill", Fit: render.CutEnd}, {Name: "Tokens"}, {Name: "Uses"}, {Name: "File", Fit: render.CutStart}}}
 	for _, s := range r.Skills {
-		skills.Add(render.Text(s.Name), render.Tokens(s.Tokens).Estimate(), useCount(s.Uses), render.Text(s.Path))
+		skills.Add(render.Text(s.Name), render.Tokens(s.Tokens).Estimate(), dimZero(s.Uses), render.Text(s.Path))
 	}
 	memory := &render.Table{Columns: []render.Column{{Name: "Memory file", Fit: render.CutStart}, {Name: "Tokens"}}}
 	for _, f := range r.Memory {
@@ -31,18 +32,11 @@ func Resources(r window.ResourcesResult) render.View {
 	}
 	v.Add(tools, skills, memory, loadStatusFacts(r.Loaded))
 	if r.PromptRecorded {
-		v.Add(render.Note{Text: "Sizes are chars/4 estimates. Calls and uses count this branch only.", Tone: render.Dim})
+		v.Say(render.Dim, "Sizes are chars/4 estimates. Calls and uses count this branch only.")
 	} else {
-		v.Add(render.Note{Text: window.PromptNotRecorded, Tone: render.Dim})
+		v.Say(render.Dim, window.PromptNotRecorded)
 	}
 	return v
-}
-
-func useCount(n int64) render.Cell {
-	if n == 0 {
-		return render.Count(0).Tone(render.Dim)
-	}
-	return render.Count(n)
 }
 
 func resourceFacts(r window.ResourcesResult) *render.Facts {
@@ -58,8 +52,8 @@ func resourceFacts(r window.ResourcesResult) *render.Facts {
 		return f
 	}
 	f.Add("Prompt", render.Tokens(*r.PromptTokens).Estimate(),
-		render.Textf("tokens, with %s and %s", render.Plural(int64(len(r.Memory)), "memory file"), render.Plural(int64(len(r.Skills)), "skill")))
-	f.Add("Tools", render.Tokens(*r.ToolTokens).Estimate(), render.Textf("tokens for %s", render.Plural(int64(len(r.Tools)), "tool")))
+		render.Textf("tokens, with %s and %s", render.Plural(len(r.Memory), "memory file"), render.Plural(len(r.Skills), "skill")))
+	f.Add("Tools", render.Tokens(*r.ToolTokens).Estimate(), render.Textf("tokens for %s", render.Plural(len(r.Tools), "tool")))
 	var tools, skills, tokens int64
 	for _, t := range r.Tools {
 		if t.Sent && t.Calls == 0 {
@@ -131,7 +125,7 @@ func ResourceChanges(r window.ResourcesResult) render.View {
 	var diffs []render.Block
 	for _, c := range r.Changes {
 		what := append(describeNames("section", c.Sections), describeNames("tool", c.Tools)...)
-		diff := orZero(c.Diff)
+		diff := analyze.OrZero(c.Diff)
 		t.Add(render.Int(c.Line), render.Maybe(c.Time, render.Time), render.Count(c.Delta), render.Count(c.Tokens), render.Text(strings.Join(what, "; ")), render.Text(diff))
 		if diff != "" {
 			diffs = append(diffs, render.Prose{Heading: fmt.Sprintf("Line %d", c.Line), Text: diff, Code: true})
@@ -139,7 +133,7 @@ func ResourceChanges(r window.ResourcesResult) render.View {
 	}
 	v.Add(t)
 	if len(r.Changes) > 0 {
-		v.Add(render.Note{Text: "Sizes are chars/4 estimates of the prompt and tools together.", Tone: render.Dim})
+		v.Say(render.Dim, "Sizes are chars/4 estimates of the prompt and tools together.")
 	}
 	v.Add(diffs...)
 	return v
@@ -163,7 +157,7 @@ func describeNames(noun string, c branch.NameChanges) (phrases []string) {
 func SystemPrompt(r window.ResourcesResult) render.View {
 	v := render.View{Title: "System prompt", CSV: &render.Table{Columns: []render.Column{{Name: "Prompt"}}}}
 	if r.Prompt == nil {
-		v.Add(render.Note{Text: window.PromptNotRecorded})
+		v.Say(render.Plain, window.PromptNotRecorded)
 		return v
 	}
 	v.CSV.Add(render.Text(*r.Prompt))

@@ -14,29 +14,29 @@ func Retros(r agents.RetrosResult) render.View {
 	v := render.View{Title: "Retrospectives", CSV: retroTable(r.Records)}
 	switch c := r.Coverage; {
 	case c.UniqueReports == 0:
-		v.Add(render.Note{Text: "No retrospectives match."})
+		v.Say(render.Plain, "No retrospectives match.")
 	case c.ReturnedReports == 0:
-		v.Add(render.Note{Text: "The offset is past the last retrospective."})
+		v.Say(render.Plain, "The offset is past the last retrospective.")
 	}
 	for i := range r.Records {
-		v.Add(retroFacts(&r.Records[i]), render.Prose{Text: strings.TrimSpace(orZero(r.Records[i].Text))})
+		v.Add(retroFacts(&r.Records[i]), render.Prose{Text: strings.TrimSpace(analyze.OrZero(r.Records[i].Text))})
 	}
 	if len(r.OmittedRefs) > 0 {
-		v.Add(render.Note{Text: "Over the budget (read with --ref): " + strings.Join(r.OmittedRefs, " "), Tone: render.Warn})
+		v.Say(render.Warn, "Over the budget (read with --ref): "+strings.Join(r.OmittedRefs, " "))
 	}
 	v.Add(retroCoverage(r))
 	if r.Coverage.UniqueReports > 0 {
-		v.Add(render.Note{Text: r.Caveat, Tone: render.Dim})
+		v.Say(render.Dim, r.Caveat)
 	}
 	return v
 }
 
 func retroFacts(r *agents.RetroRecord) *render.Facts {
-	f := &render.Facts{Heading: dotted(r.Ref, orZero(r.Label))}
+	f := &render.Facts{Heading: dotted(r.Ref, analyze.OrZero(r.Label))}
 	f.Add("Run", render.Time(r.Timestamp), render.Text("· "+r.Source))
 	if r.Status == "failed" {
-		f.Add("Status", render.Text(dotted("the assessment failed", orZero(r.FailureReason))).Tone(render.Warn))
-	} else if strings.TrimSpace(orZero(r.Text)) == "" {
+		f.Add("Status", render.Text(dotted("the assessment failed", analyze.OrZero(r.FailureReason))).Tone(render.Warn))
+	} else if strings.TrimSpace(analyze.OrZero(r.Text)) == "" {
 		f.Add("Status", render.Text(dotted(r.Status, "no text")))
 	}
 	if r.Usage != nil {
@@ -55,7 +55,7 @@ func retroFacts(r *agents.RetroRecord) *render.Facts {
 func retroCoverage(r agents.RetrosResult) *render.Facts {
 	c := r.Coverage
 	f := &render.Facts{Heading: "Coverage"}
-	found := dotted(render.Plural(int64(c.UniqueReports), "report"), some(int64(c.DuplicateEvents), "duplicate"))
+	found := dotted(render.Plural(c.UniqueReports, "report"), some(c.DuplicateEvents, "duplicate"))
 	if c.ReturnedReports < c.UniqueReports {
 		found = dotted(found, fmt.Sprintf("%d on this page", c.ReturnedReports))
 	}
@@ -63,9 +63,9 @@ func retroCoverage(r agents.RetrosResult) *render.Facts {
 		found = dotted(found, fmt.Sprintf("--offset %d shows the next", *c.NextOffset))
 	}
 	f.Add("Found", render.Text(found))
-	f.Add("Scanned", render.Text(render.Plural(int64(c.ScopedSessions), "session")))
+	f.Add("Scanned", render.Text(render.Plural(c.ScopedSessions, "session")))
 	if !c.Complete {
-		gaps := dotted(some(int64(c.ReadFailures), "skipped file"), some(int64(c.MalformedEntries), "malformed line"))
+		gaps := dotted(some(c.ReadFailures, "skipped file"), some(c.MalformedEntries, "malformed line"))
 		f.Add("Incomplete", render.Text(dotted(gaps, "reports may be missing")).Tone(render.Warn))
 	}
 	if r.EvidenceFile != "" {
@@ -75,18 +75,14 @@ func retroCoverage(r agents.RetrosResult) *render.Facts {
 }
 
 func retroTable(records []agents.RetroRecord) *render.Table {
-	t := new(render.Table)
-	for key := range strings.FieldsSeq(`ref timestamp source status label failureReason sessionFile line sessionId
-		runKey batchId taskId conversationId tokens cost taskTokens taskCost copies conflicts text`) {
-		t.Columns = append(t.Columns, render.Column{Key: key})
-	}
-	tokens := func(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }
+	t := &render.Table{Columns: render.Keys(`ref timestamp source status label failureReason sessionFile line sessionId
+		runKey batchId taskId conversationId tokens cost taskTokens taskCost copies conflicts text`)}
 	for i := range records {
 		r := &records[i]
 		t.Add(render.Text(r.Ref), render.Time(r.Timestamp), render.Text(r.Source), render.Text(r.Status), optional(r.Label), optional(r.FailureReason),
 			render.Text(r.SessionFile), render.Int(r.Line), optional(r.SessionID),
 			optional(r.RunKey), optional(r.BatchID), optional(r.TaskID), optional(r.ConversationID),
-			render.Maybe(r.Usage, tokens), render.Maybe(r.Usage, spendCost), render.Maybe(r.TaskUsage, tokens), render.Maybe(r.TaskUsage, spendCost),
+			render.Maybe(r.Usage, spendTokens), render.Maybe(r.Usage, spendCost), render.Maybe(r.TaskUsage, spendTokens), render.Maybe(r.TaskUsage, spendCost),
 			render.Int(r.Copies), render.Int(len(r.Conflicts)), optional(r.Text))
 	}
 	return t

@@ -24,7 +24,7 @@ func RetrosWithin(budget int, doc Document, page agents.RetrosResult, o render.O
 	envelope := len(p.render(p.split(nil)))
 	if envelope > budget {
 		return nil, nil, fmt.Errorf("a budget of %d bytes is too small: with no record shown, the output for %s takes %d; raise --budget or lower --limit",
-			budget, render.Plural(int64(len(page.Records)), "report"), envelope)
+			budget, render.Plural(len(page.Records), "report"), envelope)
 	}
 	// Separators and wrapping can put the estimate a few bytes off, so the real
 	// output has the last word. With nothing chosen it is known to fit.
@@ -38,13 +38,13 @@ func RetrosWithin(budget int, doc Document, page agents.RetrosResult, o render.O
 }
 
 // WarningsWithin keeps the first warnings that fit in room bytes, and counts the rest.
-func WarningsWithin(room int, warnings []Warning, o render.Options) []Warning {
+func WarningsWithin(room int, warnings []record.Problem, o render.Options) []record.Problem {
 	for i, w := range warnings {
 		line, err := render.JSONLine(w, o.Redactor)
 		room -= len(line)
 		if err != nil || room < 0 {
-			return append(warnings[:i:i], Warning{
-				Code: record.MoreWarnings, Message: render.Plural(int64(len(warnings)-i), "warning") + " left out for the budget",
+			return append(warnings[:i:i], record.Problem{
+				Code: record.MoreWarnings, Message: render.Plural(len(warnings)-i, "warning") + " left out for the budget",
 			})
 		}
 	}

@@ -4,7 +4,7 @@ import "piscope/render"
 
 // Saved says where a report was written.
 func Saved(r SavedResult) render.View {
-	v := render.View{Title: "Report", CSV: &render.Table{Columns: []render.Column{{Key: "file"}, {Key: "bytes"}}}}
+	v := render.View{Title: "Report", CSV: &render.Table{Columns: render.Keys("file bytes")}}
 	v.CSV.Add(render.Text(r.File), render.Bytes(r.Bytes))
 	f := new(render.Facts)
 	f.Add("Wrote", render.Text(r.File), render.Textf("(%s)", render.Bytes(r.Bytes)))

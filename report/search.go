@@ -2,7 +2,6 @@ package report
 
 import (
 	"iter"
-	"strconv"
 
 	"piscope/analyze/search"
 	"piscope/internal/record"
@@ -13,10 +12,10 @@ import (
 func Search(r search.Result, budgeted bool, show func(s *record.Session, line int, flags ...string) string) render.View {
 	v := render.View{Title: "Search", CSV: matchTable(r.Matches)}
 	if r.MatchCount == 0 {
-		v.Add(render.Note{Text: "Nothing matches."})
+		v.Say(render.Plain, "Nothing matches.")
 		return v
 	}
-	found := matches(r.MatchCount) + " in " + render.Plural(int64(r.SessionCount), "session")
+	found := render.Plural(r.MatchCount, "match") + " in " + render.Plural(r.SessionCount, "session")
 	if r.Listed < r.MatchCount {
 		why := " (--limit 0 shows all)"
 		if budgeted {
@@ -24,7 +23,7 @@ func Search(r search.Result, budgeted bool, show func(s *record.Session, line in
 		}
 		found += "; " + render.Int(r.Listed).String() + " shown" + why
 	}
-	v.Add(render.Note{Text: found + "."})
+	v.Say(render.Plain, found+".")
 	for _, s := range r.Sessions {
 		v.Add(sessionMatches(s))
 	}
@@ -36,19 +35,12 @@ func Search(r search.Result, budgeted bool, show func(s *record.Session, line in
 	return v
 }
 
-func matches(n int) string {
-	if n == 1 {
-		return "1 match"
-	}
-	return render.Int(n).String() + " matches"
-}
-
 func sessionMatches(s search.Session) *render.Dialogue {
 	d := &render.Dialogue{Heading: []render.Cell{render.Text(s.Name).Tone(render.Strong)}}
 	if s.Time != 0 {
 		d.Heading = append(d.Heading, render.Time(s.Time).Tone(render.Strong))
 	}
-	d.Heading = append(d.Heading, render.Text(s.Workspace), render.Text(matches(s.MatchCount)))
+	d.Heading = append(d.Heading, render.Text(s.Workspace), render.Text(render.Plural(s.MatchCount, "match")))
 	for _, m := range s.Matches() {
 		p := render.Passage{Text: render.Prose{Text: m.Excerpt}, Found: m.Found}
 		p.Head = []render.Cell{render.Place(m.File, m.Line).Tone(render.Plain), matchLabel(m)}
@@ -80,13 +72,10 @@ func matchLabel(m search.Match) render.Cell {
 }
 
 func matchTable(list iter.Seq[search.Match]) *render.Table {
-	t := new(render.Table)
-	for _, key := range []string{"sessionId", "file", "line", "timestamp", "kind", "name", "subject", "failed", "excerpt"} {
-		t.Columns = append(t.Columns, render.Column{Key: key})
-	}
+	t := &render.Table{Columns: render.Keys("sessionId file line timestamp kind name subject failed excerpt")}
 	for m := range list {
 		t.Add(render.Text(m.SessionID), render.Text(m.File), render.Int(m.Line), render.Time(m.Time), render.Text(string(m.Kind)),
-			render.Text(m.Name), render.Text(m.Subject), render.Text(strconv.FormatBool(m.Failed)), render.Text(m.Excerpt))
+			render.Text(m.Name), render.Text(m.Subject), render.Bool(m.Failed), render.Text(m.Excerpt))
 	}
 	return t
 }

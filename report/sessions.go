@@ -28,14 +28,14 @@ func Sessions(r spend.SessionsResult, order spend.SessionOrder, detail bool) ren
 		if r.Matching != nil {
 			spent = spendCells(*r.Matching)
 		}
-		t.Total = slices.Concat([]render.Cell{render.Text("Total"), render.Blank(), render.Blank(), render.Text(render.Plural(int64(r.Count), "session"))},
+		t.Total = slices.Concat([]render.Cell{render.Text("Total"), render.Blank(), render.Blank(), render.Text(render.Plural(r.Count, "session"))},
 			make([]render.Cell, len(t.Columns)-len(spent)-4-lastSessionColumns), spent)
 	}
 	v := render.View{Title: "Sessions"}
 	v.Add(t, limited(len(r.Rows), r.Count))
-	unnamed := func(s spend.SessionRow) bool { return s.Name == nil && orZero(s.SessionWork).Messages > 0 }
+	unnamed := func(s spend.SessionRow) bool { return s.Name == nil && analyze.OrZero(s.SessionWork).Messages > 0 }
 	if !detail && slices.ContainsFunc(analyze.First(r.Rows, screenful), unnamed) {
-		v.Add(render.Note{Text: "Add --detail to see the first prompt of each session that has no name.", Tone: render.Dim})
+		v.Say(render.Dim, "Add --detail to see the first prompt of each session that has no name.")
 	}
 	v.Add(matchedLedger(r.Total, r.Matching))
 	return v
@@ -59,7 +59,7 @@ func sessionTable(rows []spend.SessionRow) *render.Table {
 	spent[4].Drop = 5
 	var dirs []string
 	for _, s := range rows {
-		dirs = append(dirs, orZero(s.Workspace))
+		dirs = append(dirs, analyze.OrZero(s.Workspace))
 	}
 	slices.Sort(dirs)
 	dirs = slices.Compact(dirs)
@@ -69,10 +69,8 @@ func sessionTable(rows []spend.SessionRow) *render.Table {
 	if len(dirs) > 1 {
 		workspace.Drop = 2
 	}
-	started := render.CSVOnly // most histories have nothing to say in these columns
-	if slices.ContainsFunc(rows, func(s spend.SessionRow) bool { return s.RuntimeID != nil }) {
-		started = render.Everywhere
-	}
+	// Most histories have nothing to say in these columns.
+	started := render.OnScreenIf(slices.ContainsFunc(rows, func(s spend.SessionRow) bool { return s.RuntimeID != nil }))
 	t := &render.Table{Columns: slices.Concat([]render.Column{
 		{Name: "Id", Key: "shortId", Max: 36}, {Key: "id", Only: render.CSVOnly}, {Key: "name", Only: render.CSVOnly},
 		{Name: "Name", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 60, Least: 20},
@@ -98,11 +96,7 @@ func sessionWorkCells(w *spend.SessionWork) []render.Cell {
 	if w == nil {
 		return slices.Repeat([]render.Cell{render.Unknown()}, 2+len(spendColumns(render.CSVOnly)))
 	}
-	errors := render.Count(w.Errors)
-	if w.Errors == 0 {
-		errors = errors.Tone(render.Dim)
-	}
-	return append([]render.Cell{render.Count(w.Messages), errors}, spendCells(w.Spend)...)
+	return append([]render.Cell{render.Count(w.Messages), dimZero(w.Errors)}, spendCells(w.Spend)...)
 }
 
 // briefStatus leaves words to the statuses that need attention.
@@ -118,16 +112,8 @@ func sessionName(s spend.SessionRow) render.Cell {
 	return optional(s.Name)
 }
 
+var statusTones = map[record.Status]render.Tone{record.Failed: render.Bad, record.Aborted: render.Warn, record.Stale: render.Warn, record.Active: render.Good}
+
 func statusCell(status record.Status) render.Cell {
-	cell := render.Text(string(status))
-	switch status {
-	case record.Failed:
-		return cell.Tone(render.Bad)
-	case record.Aborted, record.Stale:
-		return cell.Tone(render.Warn)
-	case record.Active:
-		return cell.Tone(render.Good)
-	default:
-		return cell
-	}
+	return render.Text(string(status)).Tone(statusTones[status])
 }

@@ -27,7 +27,7 @@ func Show(r turns.Result, o ShowOptions) render.View {
 	v := render.View{Title: "Conversation", CSV: turnTable(r.All(), o.Failed)}
 	v.Add(showFacts(r))
 	if o.Asked != r.Line {
-		v.Add(render.Note{Text: fmt.Sprintf("No entry starts at line %d. The nearest is at line %d.", o.Asked, r.Line), Tone: render.Warn})
+		v.Say(render.Warn, fmt.Sprintf("No entry starts at line %d. The nearest is at line %d.", o.Asked, r.Line))
 	}
 	if shown := len(r.All()); o.List && shown > 0 || shown+r.OmittedCount == 0 {
 		v.Add(v.CSV)
@@ -37,8 +37,7 @@ func Show(r turns.Result, o ShowOptions) render.View {
 		if o.List {
 			break
 		}
-		d := turnDialogue(t, r.Line)
-		v.Add(d)
+		v.Add(turnDialogue(t, r.Line))
 		if folded == 0 {
 			folded = firstFolded(t.Steps)
 		}
@@ -56,7 +55,7 @@ func Show(r turns.Result, o ShowOptions) render.View {
 		next.Add("Read on", render.Command(o.Command(r.NextLine)))
 	}
 	if r.OmittedCount > 0 {
-		v.Add(render.Note{Text: fmt.Sprintf("%s left out for the budget; the next is turn %d.", render.Plural(int64(r.OmittedCount), "turn"), r.OmittedTurns[0]), Tone: render.Warn})
+		v.Say(render.Warn, fmt.Sprintf("%s left out for the budget; the next is turn %d.", render.Plural(r.OmittedCount, "turn"), r.OmittedTurns[0]))
 	}
 	v.Add(next)
 	return v
@@ -82,7 +81,7 @@ func showFacts(r turns.Result) *render.Facts {
 	if len(r.Turns) < r.TurnCount {
 		part = fmt.Sprintf("%s shown, for %s", render.Int(len(r.Turns)), spendCost(shown))
 	}
-	f.Add("Spend", render.Text(dotted(spendText(r.Spend)+" in "+render.Plural(int64(r.TurnCount), "turn"), part)))
+	f.Add("Spend", render.Text(dotted(spendText(r.Spend)+" in "+render.Plural(r.TurnCount, "turn"), part)))
 	if r.Unpriced > 0 && r.KnownCost() != nil {
 		f.Add("Unpriced", render.Textf("%s tokens have no price and are not in the cost", render.Tokens(r.Unpriced)).Tone(render.Warn))
 	}
@@ -158,7 +157,7 @@ func turnDialogue(t turns.Turn, marked int) *render.Dialogue {
 		d.Passages = append(d.Passages, stepPassages(&turns.Step{Kind: turns.Prompt, Line: t.Line, Content: turns.Content{Text: &turns.Text{Start: t.Prompt}}})...)
 		t.StepsBefore--
 	}
-	note(some(int64(t.StepsBefore), "earlier step"))
+	note(some(t.StepsBefore, "earlier step"))
 	last := 0
 	for i, s := range t.Steps {
 		for _, p := range stepPassages(s) {
@@ -173,7 +172,7 @@ func turnDialogue(t turns.Turn, marked int) *render.Dialogue {
 			d.Passages = append(d.Passages, p)
 		}
 	}
-	note(some(int64(t.StepsAfter), "later step"))
+	note(some(t.StepsAfter, "later step"))
 	return d
 }
 

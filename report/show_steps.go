@@ -83,13 +83,13 @@ func outcomePassage(o *turns.Outcome) render.Passage {
 }
 
 func passage(line int, text *turns.Text) render.Passage {
-	t := orZero(text)
+	t := analyze.OrZero(text)
 	p := render.Passage{Line: line, Text: render.Prose{Text: t.Start}, Rest: t.End}
 	switch {
 	case t.OmittedLines > 1:
-		p.Gap = render.Plural(int64(t.OmittedLines), "line") + " folded"
+		p.Gap = render.Plural(t.OmittedLines, "line") + " folded"
 	case t.Omitted > 0:
-		p.Gap = render.Plural(int64(t.Omitted), "character") + " folded"
+		p.Gap = render.Plural(t.Omitted, "character") + " folded"
 	}
 	return p
 }
@@ -109,5 +109,5 @@ func contentSize(c turns.Content) render.Cell {
 }
 
 func imageCount(c turns.Content) render.Cell {
-	return render.Text(some(int64(c.Images), "image")).Tone(render.Dim)
+	return render.Text(some(c.Images, "image")).Tone(render.Dim)
 }

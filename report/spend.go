@@ -23,6 +23,8 @@ func dollars(d analyze.Dollars) render.Cell { return render.Cost(d.Rounded(analy
 // spendCost is unknown, not $0, when none of the tokens had a price.
 func spendCost(s analyze.Spend) render.Cell { return render.Maybe(s.KnownCost(), dollars) }
 
+func spendTokens(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }
+
 // spendColumns go with spendCells. A screen that is short of room loses the
 // kinds of token before their total.
 func spendColumns(kinds render.Medium) []render.Column {
@@ -40,11 +42,7 @@ func spendCells(s analyze.Spend) []render.Cell {
 
 // estimateColumn goes with estimateCell. A screen has it only if there is an estimate.
 func estimateColumn(total analyze.Estimate) render.Column {
-	column := render.Column{Name: "Estimate", Key: "estimatedCost"}
-	if total.Tokens == 0 {
-		column.Only = render.CSVOnly
-	}
-	return column
+	return render.Column{Name: "Estimate", Key: "estimatedCost", Only: render.OnScreenIf(total.Tokens > 0)}
 }
 
 func estimateCell(e analyze.Estimate) render.Cell {
@@ -70,7 +68,7 @@ func addLedger(f *render.Facts, t analyze.Total) {
 	}
 	amount, unit := spendCost, render.Blank()
 	if l.Recorded.Cost == 0 && l.Delegated.Cost == 0 {
-		amount, unit = func(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }, render.Text("tokens")
+		amount, unit = spendTokens, render.Text("tokens")
 	}
 	if l.Recorded.Cost > 0 && l.Copies.Cost == 0 { // copies with no price put nothing into Recorded
 		l.Copies = analyze.Spend{}
@@ -122,7 +120,7 @@ func dotted(parts ...string) string {
 }
 
 // some is "3 things", or nothing for none.
-func some(n int64, one string) string {
+func some[N int | int64](n N, one string) string {
 	if n == 0 {
 		return ""
 	}
@@ -150,8 +148,24 @@ func tokenShare(r analyze.Rate) string {
 	return fmt.Sprintf("%s (%s of %s)", render.Maybe(r.Rate, render.Percent), render.Tokens(r.Count), render.Tokens(r.Of))
 }
 
+// took makes cells of durations, which may be upper bounds.
+func took(atMost bool) func(ms float64) render.Cell {
+	if atMost {
+		return func(ms float64) render.Cell { return render.Duration(ms).AtMost() }
+	}
+	return render.Duration
+}
+
+// ifAny is render.Maybe for a value that is simply absent, rather than unknown, when nil.
+func ifAny[T any](v *T, cell func(T) render.Cell) render.Cell {
+	if v == nil {
+		return render.Blank()
+	}
+	return cell(*v)
+}
+
 // optional is text that is simply absent, rather than unknown, when nil.
-func optional(s *string) render.Cell { return render.Text(orZero(s)) }
+func optional(s *string) render.Cell { return render.Text(analyze.OrZero(s)) }
 
 // modelName drops the provider, for a narrow column.
 func modelName(key string) render.Cell {
@@ -167,11 +181,4 @@ func spendKey(key string) render.Cell {
 		return render.Keyed("(no model)", key).Tone(render.Dim)
 	}
 	return render.Text(key)
-}
-
-func orZero[T any](p *T) (v T) {
-	if p != nil {
-		v = *p
-	}
-	return v
 }

@@ -16,7 +16,7 @@ func Split(r change.Result, zone *time.Location) render.View {
 	v := render.View{Title: "Diff", CSV: effectsCSV(r.Change)}
 	v.Add(sidesTable(r))
 	for _, text := range splitCaveats(r, zone) {
-		v.Add(render.Note{Text: text, Tone: render.Warn})
+		v.Say(render.Warn, text)
 	}
 	if !r.Before.Idle() && !r.After.Idle() {
 		if len(r.Change) > 0 {
@@ -25,20 +25,17 @@ func Split(r change.Result, zone *time.Location) render.View {
 		v.Add(verdictFacts(r))
 	}
 	if len(r.Sessions) > 0 {
-		v.Add(moverTables(r)...)
+		addMovers(&v, r)
 	}
 	return v
 }
 
-func moverTables(r change.Result) []render.Block {
+func addMovers(v *render.View, r change.Result) {
 	projects := &render.Table{Heading: "Projects that moved most", Top: 5, More: showAll, Columns: moveColumns(render.Column{Name: "Project", Fit: render.CutStart, Max: 48})}
 	for _, p := range r.Projects {
 		projects.Add(moveCells(p.Move, render.Maybe(analyze.Known(p.Project), render.Text))...)
 	}
-	named := render.CSVOnly
-	if slices.ContainsFunc(r.Sessions, func(s change.SessionMove) bool { return s.Name != "" }) {
-		named = render.Everywhere
-	}
+	named := render.OnScreenIf(slices.ContainsFunc(r.Sessions, func(s change.SessionMove) bool { return s.Name != "" }))
 	sessions := &render.Table{Heading: "Sessions that moved most", Top: 5, More: showAll, Columns: moveColumns(
 		render.Column{Name: "Id"}, render.Column{Name: "Name", Only: named, Fit: render.CutEnd, Max: 40, Drop: 1},
 		render.Column{Name: "Project", Fit: render.CutStart, Max: 24, Drop: 2})}
@@ -50,7 +47,7 @@ func moverTables(r change.Result) []render.Block {
 	for _, s := range r.Sessions {
 		sessions.Add(moveCells(s.Move, render.Text(s.Target).Tone(render.Accent), render.Text(s.Name), render.Maybe(analyze.Known(s.Project), folders.cell))...)
 	}
-	return []render.Block{projects, sessions}
+	v.Add(projects, sessions)
 }
 
 func sidesTable(r change.Result) *render.Table {
@@ -123,7 +120,7 @@ func effectsTable(r change.Result) *render.Table {
 }
 
 func effectsCSV(effects []change.Effect) *render.Table {
-	t := &render.Table{Columns: []render.Column{{Key: "factor"}, {Key: "cost"}, {Key: "before"}, {Key: "after"}}}
+	t := &render.Table{Columns: render.Keys("factor cost before after")}
 	for _, e := range effects {
 		t.Add(render.Text(string(e.Factor)), dollars(e.Cost), render.Maybe(e.Before, twoPlaces), render.Maybe(e.After, twoPlaces))
 	}

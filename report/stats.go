@@ -16,7 +16,7 @@ import (
 func Stats(r spend.StatsResult, zone *time.Location) render.View {
 	v := render.View{Title: "Stats", CSV: statsCSV(r)}
 	if r.SessionCount == 0 {
-		v.Add(render.Note{Text: "No sessions match."})
+		v.Say(render.Plain, "No sessions match.")
 		return v
 	}
 	activity := statsActivity(r)
@@ -25,7 +25,7 @@ func Stats(r spend.StatsResult, zone *time.Location) render.View {
 	}
 	v.Add(statsIdentity(r, zone), statsModels(r), statsSpend(r), activity)
 	if r.Exports != nil {
-		v.Add(render.Note{Text: exportBasis(*r.Exports)})
+		v.Say(render.Plain, exportBasis(*r.Exports))
 	}
 	return v
 }
@@ -164,7 +164,7 @@ func statsActivity(r spend.StatsResult) *render.Facts {
 
 // statsCSV has one figure a row, because the summary is not one table.
 func statsCSV(r spend.StatsResult) *render.Table {
-	t := &render.Table{Columns: []render.Column{{Key: "section"}, {Key: "name"}, {Key: "measure"}, {Key: "value"}}}
+	t := &render.Table{Columns: render.Keys("section name measure value")}
 	add := func(section, name, measure string, value render.Cell) {
 		t.Add(render.Text(section), render.Text(name), render.Text(measure), value)
 	}

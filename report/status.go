@@ -20,10 +20,10 @@ func Status(r status.Result) render.View {
 		cost = "≥" + cost
 	}
 	if r.SubAgents > 0 {
-		cost += " with " + render.Plural(int64(r.SubAgents), "sub-agent")
+		cost += " with " + render.Plural(r.SubAgents, "sub-agent")
 	}
 	line := render.Command(dotted(cost, statusMiss(r), statusCarried(r.Largest)))
-	csv := &render.Table{Columns: []render.Column{{Key: "cost"}, {Key: "subAgents"}, {Key: "missCount"}, {Key: "line"}}}
+	csv := &render.Table{Columns: render.Keys("cost subAgents missCount line")}
 	csv.Add(spendCost(r.Spend), render.Int(r.SubAgents), render.Int(r.MissCount), line)
 	return render.View{Blocks: []render.Block{render.Lines{Rows: [][]render.Cell{{line}}}}, CSV: csv}
 }

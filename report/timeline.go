@@ -31,10 +31,7 @@ func Timeline(r timeline.Result) render.View {
 // timelineColumns keeps off the screen the columns that no row fills.
 func timelineColumns(rows []timeline.Row) []render.Column {
 	filled := func(has func(timeline.Row) bool) render.Medium {
-		if slices.ContainsFunc(rows, has) {
-			return render.Everywhere
-		}
-		return render.CSVOnly
+		return render.OnScreenIf(slices.ContainsFunc(rows, has))
 	}
 	return []render.Column{
 		{Name: "#", Key: "number"},
@@ -77,26 +74,15 @@ func timelineCells(r *timeline.Row) []render.Cell {
 	if r.IsError {
 		summary = summary.Tone(render.Bad)
 	}
-	var tokens, took, bar render.Cell
-	if r.Tokens != nil {
-		tokens = render.Tokens(*r.Tokens)
+	var bar render.Cell
+	if x := r.Extent; x != nil && x.To > x.From && r.Start != nil && r.Duration != nil {
+		start, length := float64(*r.Start)-x.From, x.To-x.From
+		bar = render.Span(start/length, (start+*r.Duration)/length)
 	}
-	if r.Duration != nil {
-		took = render.Duration(*r.Duration)
-		if r.AtMost {
-			took = took.AtMost()
-		}
-		x := r.Extent
-		hasExtent := x != nil && x.To > x.From
-		if hasExtent && r.Start != nil {
-			start, length := float64(*r.Start)-x.From, x.To-x.From
-			bar = render.Span(start/length, (start+*r.Duration)/length)
-		}
-	}
-	gap := render.Maybe(r.Latency, func(ms int64) render.Cell { return render.Duration(float64(ms)) })
 	return []render.Cell{
-		render.Int(r.Number).Tone(render.Dim), render.Maybe(r.Time, render.Clock).Tone(render.Dim), gap, render.Text(r.Category), render.Text(r.Type), summary,
-		render.Bytes(int64(r.PayloadBytes)), tokens, render.Text(r.Origin), took, bar, render.Int(r.Count), render.Maybe(r.Run, render.Int), render.Maybe(r.Turn, render.Int),
+		render.Int(r.Number).Tone(render.Dim), render.Maybe(r.Time, render.Clock).Tone(render.Dim), render.Maybe(r.Latency, millis), render.Text(r.Category), render.Text(r.Type), summary,
+		render.Bytes(int64(r.PayloadBytes)), ifAny(r.Tokens, render.Tokens), render.Text(r.Origin), ifAny(r.Duration, took(r.AtMost)), bar,
+		render.Int(r.Count), render.Maybe(r.Run, render.Int), render.Maybe(r.Turn, render.Int),
 	}
 }
 
@@ -116,12 +102,12 @@ func timelineCounts(r timeline.Result) string {
 	if r.EventCount == 0 {
 		return ""
 	}
-	text := render.Plural(int64(r.TotalEvents), "event")
+	text := render.Plural(r.TotalEvents, "event")
 	if r.EventCount < r.TotalEvents {
 		text = render.Int(r.EventCount).String() + " of " + text
 	}
 	if r.RowCount < r.EventCount {
-		text += " in " + render.Plural(int64(r.RowCount), "row")
+		text += " in " + render.Plural(r.RowCount, "row")
 	}
 	if len(r.Rows) < r.RowCount {
 		text = dotted(text, render.Int(len(r.Rows)).String()+" shown", showAll)

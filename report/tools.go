@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"piscope/analyze"
@@ -19,7 +18,7 @@ func Tools(r calls.ToolsResult, all bool) render.View {
 	v.Add(toolUseTable(r), limited(len(r.Rows), r.RowCount), toolsNote(r))
 	if r.FailureCount != nil {
 		v.CSV = failureTable(r.Failures)
-		v.Add(failureBlocks(r, all)...)
+		addFailures(&v, r, all)
 	}
 	return v
 }
@@ -50,7 +49,7 @@ func toolsNote(r calls.ToolsResult) render.Note {
 	var says []string
 	total := r.Total
 	if r.Recent != nil && total.Calls > 0 {
-		says = append(says, fmt.Sprintf("Durations cover each row's latest %s.", render.Plural(int64(*r.Recent), "timed call")))
+		says = append(says, fmt.Sprintf("Durations cover each row's latest %s.", render.Plural(*r.Recent, "timed call")))
 	}
 	if total.UpperBounds > 0 || slices.ContainsFunc(r.Rows, func(row calls.ToolRow) bool { return row.UpperBounds > 0 }) {
 		says = append(says, "≤ is an upper bound: the time from a call to its result, with any wait for approval.")
@@ -76,19 +75,19 @@ func toolsNote(r calls.ToolsResult) render.Note {
 	return render.Note{Text: strings.Join(says, " "), Tone: render.Dim}
 }
 
-// failureBlocks are not a table, which would leave little room for the message.
-func failureBlocks(r calls.ToolsResult, all bool) []render.Block {
+// addFailures makes no table, which would leave little room for the message.
+func addFailures(v *render.View, r calls.ToolsResult, all bool) {
 	const screenful = 10
 	if r.Total.Calls > 0 && r.Total.Errors == 0 {
-		return []render.Block{render.Note{Text: "No call failed."}}
+		v.Say(render.Plain, "No call failed.")
+		return
 	}
 	shown := r.Failures
 	if !all {
 		shown = shown[:min(len(shown), screenful)]
 	}
-	var blocks []render.Block
 	for _, f := range shown {
-		facts := &render.Facts{Heading: dotted(f.Tool, render.Plural(f.Count, "failure")+" in "+render.Plural(int64(f.Sessions), "session"))}
+		facts := &render.Facts{Heading: dotted(f.Tool, render.Plural(f.Count, "failure")+" in "+render.Plural(f.Sessions, "session"))}
 		facts.Add("Message", render.Text(f.Message))
 		if f.Subject != nil {
 			facts.Add(subjectLabel(f.Tool), render.Text(*f.Subject))
@@ -97,15 +96,14 @@ func failureBlocks(r calls.ToolsResult, all bool) []render.Block {
 		if note := failureNote(f); note != "" {
 			facts.Add("Note", render.Text(note))
 		}
-		blocks = append(blocks, facts)
+		v.Add(facts)
 	}
 	if len(shown) < *r.FailureCount {
-		blocks = append(blocks, render.Note{Text: fmt.Sprintf("Showing %s of %s kinds of failure; %s.", render.Int(len(shown)), render.Int(*r.FailureCount), showAll), Tone: render.Dim})
+		v.Say(render.Dim, fmt.Sprintf("Showing %s of %s kinds of failure; %s.", render.Int(len(shown)), render.Int(*r.FailureCount), showAll))
 	}
 	if r.UngroupedFailures > 0 {
-		blocks = append(blocks, render.Note{Text: fmt.Sprintf("Too many kinds of failure: %s went ungrouped. Narrow the scope, as with --since.", render.Plural(r.UngroupedFailures, "call")), Tone: render.Warn})
+		v.Say(render.Warn, fmt.Sprintf("Too many kinds of failure: %s went ungrouped. Narrow the scope, as with --since.", render.Plural(r.UngroupedFailures, "call")))
 	}
-	return blocks
 }
 
 func subjectLabel(tool string) string {
@@ -133,13 +131,10 @@ func failureNote(f calls.Failure) string {
 }
 
 func failureTable(failures []calls.Failure) *render.Table {
-	t := &render.Table{Columns: []render.Column{
-		{Name: "Tool"}, {Name: "Message"}, {Name: "Count"}, {Name: "Sessions"}, {Name: "File"}, {Name: "Line"},
-		{Name: "Subject"}, {Name: "Subjects"}, {Name: "Alike"},
-	}}
+	t := &render.Table{Columns: render.Keys("tool message count sessions file line subject subjects alike")}
 	for _, f := range failures {
 		t.Add(render.Text(f.Tool), render.Text(f.Message), render.Count(f.Count), render.Int(f.Sessions), render.Text(f.File), render.Int(f.Line),
-			render.Text(analyze.OrZero(f.Subject)), render.Int(f.Subjects), render.Text(strconv.FormatBool(f.Alike)))
+			render.Text(analyze.OrZero(f.Subject)), render.Int(f.Subjects), render.Bool(f.Alike))
 	}
 	return t
 }

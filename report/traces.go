@@ -31,7 +31,7 @@ func Traces(r timeline.TracesResult) render.View {
 	v := render.View{Title: "Traces"}
 	v.Add(t, limited(len(r.Rows), r.Count), unreadable)
 	if len(r.Rows) > 0 && r.Rows[0].Target != nil {
-		v.Add(render.Note{Text: "A number works as a target: `piscope timeline " + *r.Rows[0].Target + "`", Tone: render.Dim})
+		v.Say(render.Dim, "A number works as a target: `piscope timeline "+*r.Rows[0].Target+"`")
 	}
 	return v
 }

@@ -122,7 +122,7 @@ func agentLegend(nodes []*agents.Node) render.Note {
 func agentReasons(nodes []*agents.Node) *render.Table {
 	t := &render.Table{Top: 5, More: showAll, Columns: []render.Column{{Name: "Id", Max: 36}, {Name: "Not completed", Fit: render.CutEnd, Max: 24}, {Name: "Reason", Fit: render.Wrap}}}
 	for _, n := range nodes {
-		if n.Matches && orZero(n.Status) != record.Completed {
+		if n.Matches && analyze.OrZero(n.Status) != record.Completed {
 			t.Add(optional(n.ShortID).Tone(render.Accent), render.Text(n.Label), optional(n.Reason))
 		}
 	}
@@ -130,17 +130,13 @@ func agentReasons(nodes []*agents.Node) *render.Table {
 }
 
 func agentCSV(nodes []*agents.Node) *render.Table {
-	t := new(render.Table)
-	for key := range strings.FieldsSeq(`id sessionId parentId depth relation label file model origin launcher status statusReason
-		matches tokens cost tokensWithDescendants costWithDescendants active completed failed aborted stale`) {
-		t.Columns = append(t.Columns, render.Column{Key: key})
-	}
-	tokens := func(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }
+	t := &render.Table{Columns: render.Keys(`id sessionId parentId depth relation label file model origin launcher status statusReason
+		matches tokens cost tokensWithDescendants costWithDescendants active completed failed aborted stale`)}
 	for _, n := range nodes {
 		d := n.Descendants
 		t.Add(optional(n.ID), optional(n.SessionID), optional(n.ParentID), render.Int(n.Depth), relationCell(n.Relation), render.Text(n.Label),
 			optional(n.File), optional(n.Model), optional(n.Origin), optional(n.Launcher), render.Maybe(n.Status, statusCell), optional(n.Reason),
-			render.Textf("%t", n.Matches), render.Maybe(n.Own, tokens), render.Maybe(n.Own, spendCost), render.Maybe(n.WithDescendants, tokens), render.Maybe(n.WithDescendants, spendCost),
+			render.Bool(n.Matches), render.Maybe(n.Own, spendTokens), render.Maybe(n.Own, spendCost), render.Maybe(n.WithDescendants, spendTokens), render.Maybe(n.WithDescendants, spendCost),
 			render.Int(d.Active), render.Int(d.Completed), render.Int(d.Failed), render.Int(d.Aborted), render.Int(d.Stale))
 	}
 	return t

@@ -47,8 +47,8 @@ func Usage(r spend.UsageResult) render.View {
 	v := render.View{Title: "Usage by " + title}
 	v.Add(t, limited(len(r.Rows), r.RowCount))
 	if slices.Contains(r.By, spend.Commit) && len(r.Rows) > 0 {
-		v.Add(render.Note{Tone: render.Dim, Text: "A turn goes to the first commit made in it or later in its session. " +
-			"A commit made outside Pi, or with --quiet, is not seen: that work is under " + spend.Uncommitted + " or a later commit."})
+		v.Say(render.Dim, "A turn goes to the first commit made in it or later in its session. "+
+			"A commit made outside Pi, or with --quiet, is not seen: that work is under "+spend.Uncommitted+" or a later commit.")
 	}
 	v.Add(ledger(r.Total))
 	return v

@@ -18,18 +18,18 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 	v := render.View{Title: "What if", CSV: whatifCSV(r)}
 	switch {
 	case r.Recorded.Empty():
-		v.Add(render.Note{Text: "No spend was recorded."})
+		v.Say(render.Plain, "No spend was recorded.")
 		return v
 	case !r.Searched:
 		v.Add(predictionFacts(&r, &r.Prediction, strings.Join(r.Args, " ")), partsTable(&r), weeksTable(&r))
-		v.Add(predictionAdvice(&r.Prediction)...)
+		addAdvice(&v, &r.Prediction)
 	case len(r.Plans) == 0:
-		v.Add(render.Note{Text: noPlanVerdict(&r)})
+		v.Say(render.Plain, noPlanVerdict(&r))
 	default:
 		v.Add(plansTable(&r))
 		best := &r.Plans[0]
 		v.Add(predictionFacts(&r, best, "Plan 1"), partsTable(&r), weeksTable(&r))
-		v.Add(predictionAdvice(best)...)
+		addAdvice(&v, best)
 		for i := 1; i < len(r.Plans); i++ {
 			v.Add(lesserPlan(&r, i, command)...)
 		}
@@ -230,9 +230,7 @@ func weeksTable(r *whatif.Result) *render.Table {
 }
 
 func whatifCSV(r whatif.Result) *render.Table {
-	t := &render.Table{Columns: []render.Column{
-		{Key: "change"}, {Key: "recorded"}, {Key: "predicted"}, {Key: "saving"}, {Key: "estimatedSaving"}, {Key: "compactions"}, {Key: "cutResults"}, {Key: "breakEvenTokens"},
-	}}
+	t := &render.Table{Columns: render.Keys("change recorded predicted saving estimatedSaving compactions cutResults breakEvenTokens")}
 	rows := r.Plans
 	if !r.Searched {
 		rows = []whatif.Prediction{r.Prediction}

@@ -21,10 +21,14 @@ func Why(r why.Result, all bool) render.View {
 	}
 	v := render.View{Title: "Why", CSV: whyCSV(r)}
 	if r.Empty() {
-		v.Add(render.Note{Text: "No spend was recorded."})
+		v.Say(render.Plain, "No spend was recorded.")
 		return v
 	}
-	v.Add(whySources(r, all), cacheLossNote(r), whyItems("Costliest items", r.Items, all))
+	v.Add(whySources(r, all))
+	if r.CacheLoss.Cost+r.CacheLoss.Estimate != 0 {
+		v.Say(render.Plain, fmt.Sprintf("%s of that was lost to cache misses; `piscope cache` lists them.", expenseCost(r.CacheLoss, r)))
+	}
+	v.Add(whyItems("Costliest items", r.Items, all))
 	if all || len(r.Items) == 0 {
 		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, all))
 	}
@@ -88,13 +92,6 @@ func expenseCost(b why.Expense, r why.Result) render.Cell {
 
 func recordedCost(b why.Expense, r why.Result) render.Cell {
 	return spendCost(analyze.Spend{Cost: b.Cost, Unpriced: r.Unpriced})
-}
-
-func cacheLossNote(r why.Result) render.Note {
-	if r.CacheLoss.Cost+r.CacheLoss.Estimate == 0 {
-		return render.Note{}
-	}
-	return render.Note{Text: fmt.Sprintf("%s of that was lost to cache misses; `piscope cache` lists them.", expenseCost(r.CacheLoss, r))}
 }
 
 func whySources(r why.Result, all bool) *render.Table {
@@ -177,13 +174,13 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 		f.Add("", render.Text("A rule of thumb.").Tone(render.Dim))
 	}
 	if all && advice.File != nil {
-		f.Add("", render.Place(*advice.File, orZero(advice.Line)))
+		f.Add("", render.Place(*advice.File, analyze.OrZero(advice.Line)))
 	}
 	return f
 }
 
 func whyCSV(r why.Result) *render.Table {
-	t := &render.Table{Columns: []render.Column{{Key: "kind"}, {Key: "name"}, {Key: "tokensCarried"}, {Key: "cost"}, {Key: "share"}, {Key: "estimatedCost"}}}
+	t := &render.Table{Columns: render.Keys("kind name tokensCarried cost share estimatedCost")}
 	for _, s := range r.Sources {
 		t.Add(render.Text(string(s.Kind)), render.Text(s.Name), render.Tokens(s.Tokens), recordedCost(s.Expense, r), render.Percent(s.Share), dollars(s.Estimate))
 	}

@@ -22,7 +22,7 @@ func whySelected(r why.Result, all bool) render.View {
 	if !all {
 		failures = failures[:min(len(failures), mostFailures)]
 	}
-	v.Add(failureBlocks(calls.ToolsResult{Total: s.Total.Stats, Failures: failures, FailureCount: new(len(failures))}, true)...)
+	addFailures(&v, calls.ToolsResult{Total: s.Total.Stats, Failures: failures, FailureCount: new(len(failures))}, true)
 	if all {
 		v.Add(whyItems("Costliest items", r.Items, all))
 	}
@@ -40,9 +40,9 @@ func whySelected(r why.Result, all bool) render.View {
 		closing += " A script made more calls than Pi listed, so counts may be low."
 	}
 	if more := len(s.Failures) - len(failures); more > 0 {
-		closing += fmt.Sprintf(" --all has %s of failure.", render.Plural(int64(more), "more kind"))
+		closing += fmt.Sprintf(" --all has %s of failure.", render.Plural(more, "more kind"))
 	}
-	v.Add(render.Note{Text: closing, Tone: render.Dim})
+	v.Say(render.Dim, closing)
 	return v
 }
 
@@ -126,10 +126,7 @@ func selectedFacts(r why.Result) *render.Facts {
 }
 
 func selectedCSV(r why.Result) *render.Table {
-	t := &render.Table{Columns: slices.Concat([]render.Column{
-		{Key: "name"}, {Key: "schemaTokens"}, {Key: "declaringTokens"}, {Key: "declaringCost"}, {Key: "declaringEstimatedCost"},
-		{Key: "callingTokens"}, {Key: "callingCost"}, {Key: "callingEstimatedCost"},
-	}, callColumns())}
+	t := &render.Table{Columns: slices.Concat(render.Keys("name schemaTokens declaringTokens declaringCost declaringEstimatedCost callingTokens callingCost callingEstimatedCost"), callColumns())}
 	cells := func(b why.Expense) []render.Cell {
 		return []render.Cell{render.Tokens(b.Tokens), recordedCost(b, r), dollars(b.Estimate)}
 	}
