@@ -118,17 +118,6 @@ func (c *Tracker) hasCache(m *Miss, e *work.Step) bool {
 	return m.Models != nil && prices != nil && prices.CacheRead > 0
 }
 
-// LossCauses are the causes that the miss's loss is split among in Losses.
-func (m *Miss) LossCauses() []Cause {
-	switch {
-	case m.NoLoss != "":
-		return nil
-	case m.Pattern != "":
-		return []Cause{m.Pattern}
-	}
-	return m.Causes
-}
-
 func lostIn(misses []Miss) Lost {
 	all := Lost{NotLost: notLostIn(misses)}
 	var losses analyze.Table[Cause, Loss]
@@ -142,7 +131,10 @@ func lostIn(misses []Miss) Lost {
 		all.LostCost += analyze.OrZero(m.LostCost)
 		all.LostEstimate += analyze.OrZero(m.Estimate)
 		all.LostGaps.note(m.CostBasis, m.LostTokens)
-		causes := m.LossCauses()
+		causes := m.Causes
+		if m.Pattern != "" {
+			causes = []Cause{m.Pattern}
+		}
 		for j, cause := range causes {
 			losses.At(cause).add(m, cause, int64(j), int64(len(causes)))
 		}

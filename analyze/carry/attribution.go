@@ -70,11 +70,7 @@ type Attribution struct {
 	// never cut without being masked first. callSubjects finds one by its call's Number.
 	subjects     []string
 	callSubjects []int32
-	// What measures.go tells of the latest request and entry.
-	latest   Request
-	fileRead string
-	// untraced is set once following the context has become too much work.
-	untraced bool
+	Measures
 }
 
 // NewAttribution returns an accumulator that feeds the receivers.
@@ -91,7 +87,7 @@ func (a *Attribution) reset() {
 	clear(a.index)
 	clear(a.reads)
 	a.subjects, a.callSubjects = append(a.subjects[:0], ""), append(a.callSubjects[:0], 0)
-	a.placed, a.untraced = new(carriedPrompt), false
+	a.placed, a.Measures = new(carriedPrompt), Measures{}
 	a.prompts = map[*branch.PromptVersion]*carriedPrompt{nil: a.placed}
 }
 
@@ -116,8 +112,8 @@ func (a *Attribution) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	a.untraced, a.fileRead = a.untraced || e.Context == nil || e.Context.Overworked(a.path.work), ""
-	if a.untraced {
+	a.Untraced, a.FileRead = a.Untraced || e.Context == nil || e.Context.Overworked(a.path.work), ""
+	if a.Untraced {
 		for i := range e.Charges {
 			a.charge(e, &e.Charges[i])
 		}
@@ -196,8 +192,8 @@ func (a *Attribution) addPieces(e *work.Step, from analyze.Origin, subject int32
 		p.output = float32(output * size / units)
 		fileText := e.Call != nil && e.Call.Action == record.Read && b.Kind == record.TextBlock && !e.CallFailed()
 		if fileText && subject != 0 { // a metadata export has no path
-			a.fileRead = a.subjects[subject]
-			a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, xxh3.HashString(a.fileRead)))
+			a.FileRead = a.subjects[subject]
+			a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, xxh3.HashString(a.FileRead)))
 		}
 	}
 }
@@ -227,19 +223,19 @@ func (a *Attribution) send(e *work.Step) {
 	a.place(e.Context, e.Model)
 	c.growth(&a.growth)
 	first := c.model == ""
-	a.latest = Request{}
+	a.Unexplained, a.Offered = 0, a.placed.servers
 	if rest := c.measure(&a.growth, tokens, e.Model, version != nil); rest > 0 {
 		if first && version == nil {
 			p := a.unexplained(unrecordedPrompt, e.Line, rest)
 			a.placed.pieces = append(a.placed.pieces, p)
 			c.prompt.push(p)
 		} else {
-			a.latest.Unexplained = rest
+			a.Unexplained = rest
 			c.messages.push(a.unexplained(unexplainedSize, e.Line, rest))
 		}
 	}
 	c.settle(&a.growth, tokens)
-	a.latest.Prompt = c.prompt.size() * c.scale
+	a.Prompt = c.prompt.size() * c.scale
 }
 
 func (a *Attribution) unexplained(name string, line int, tokens float64) *piece {
@@ -265,7 +261,7 @@ func (a *Attribution) End(s *record.Session) {
 			a.emit(Carried{
 				Session: s, Line: int(p.line), Kind: from.Kind, Name: from.Name, Subject: a.subjects[p.subject],
 				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Reread: p.reread,
-				Cost: analyze.Dollars(max(p.dollars[recorded], 0)), Estimate: analyze.Dollars(max(p.dollars[estimated], 0)),
+				Cost: analyze.Dollars(max(p.dollars[Recorded], 0)), Estimate: analyze.Dollars(max(p.dollars[Estimated], 0)),
 			})
 		}
 	}

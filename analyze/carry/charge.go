@@ -8,34 +8,41 @@ import (
 	"piscope/internal/record"
 )
 
-// A lane keeps recorded dollars apart from the estimate for unpriced tokens.
-type lane uint8
+// A Lane keeps recorded dollars apart from the estimate for unpriced tokens.
+type Lane uint8
 
+// The lanes.
 const (
-	recorded lane = iota
-	estimated
+	Recorded Lane = iota
+	Estimated
 )
 
-type amounts [estimated + 1]float64
+// Amounts is dollars by Lane.
+type Amounts [Estimated + 1]float64
+
+// Add adds more, so many times.
+func (a *Amounts) Add(more Amounts, times float64) {
+	a[Recorded], a[Estimated] = a[Recorded]+times*more[Recorded], a[Estimated]+times*more[Estimated]
+}
 
 func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 	if len(a.receivers) == 0 {
 		return
 	}
 	u := &c.Usage
-	in, cost := recorded, &u.Cost
+	in, cost := Recorded, &u.Cost
 	if !u.Priced() {
-		in, cost = estimated, &c.Estimate
+		in, cost = Estimated, &c.Estimate
 	}
 	direct := func(kind analyze.ItemKind, name string, dollars float64, tokens int64) {
 		if dollars <= 0 && tokens == 0 {
 			return
 		}
-		var paid amounts
+		var paid Amounts
 		paid[in] = dollars
 		a.emit(Carried{
 			Session: e.Session, Line: e.Line, Kind: kind, Name: name, Direct: true, Tokens: float64(tokens), Sent: float64(tokens),
-			Requests: 1, Cost: analyze.Dollars(paid[recorded]), Estimate: analyze.Dollars(paid[estimated]),
+			Requests: 1, Cost: analyze.Dollars(paid[Recorded]), Estimate: analyze.Dollars(paid[Estimated]),
 		})
 	}
 	switch c.Source {
@@ -46,7 +53,7 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 		}
 		parts, split := work.Apportion(cost.Total, u, *cost)
 		read, paid := parts.CacheRead, parts.Input+parts.CacheWrite
-		if a.untraced {
+		if a.Untraced {
 			direct(analyze.Unattributed, untracedContext, read+paid, u.Prompt())
 		} else if u.Prompt() > 0 {
 			a.context.charge(u, in, read, paid)

@@ -109,16 +109,16 @@ func (c *Composition) Add(e *work.Step) {
 			Request: c.requests, Line: e.Line, Time: analyze.Known(e.Time), Model: e.Model, Tokens: tokens,
 			Layers: c.attribution.layers(), Compaction: int(before.Compaction), Change: change,
 		}
-		c.listAdded(&p, before.Line, e.Session.Cwd)
+		c.listAdded(&p, before.Line, e.Session)
 		c.Points, c.next = append(c.Points, p), depth+c.branch.Leaf/samples
 	}
 }
 
 // listAdded finds what the latest request carried from the line of the request before
 // onwards: that request's reply is new, but the growth that it left unexplained is not.
-func (c *Composition) listAdded(p *ContextPoint, from int32, cwd string) {
+func (c *Composition) listAdded(p *ContextPoint, from int32, s *record.Session) {
 	a := c.attribution
-	if a.untraced {
+	if a.Untraced {
 		return
 	}
 	type addition struct {
@@ -137,9 +137,7 @@ func (c *Composition) listAdded(p *ContextPoint, from int32, cwd string) {
 			p.Smaller, p.SmallerTokens = p.Smaller+1, p.SmallerTokens+next.tokens
 			continue
 		}
-		from := &a.sources[next.source]
-		item := analyze.Item{Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, cwd, a.subjects[next.subject])}
-		p.Added = append(p.Added, Addition{c.title(item), int(next.line), next.tokens})
+		p.Added = append(p.Added, Addition{c.title(a.item(s, next.piece, next.tokens)), int(next.line), next.tokens})
 	}
 }
 

@@ -9,21 +9,20 @@ import (
 	"piscope/internal/record"
 )
 
-// These methods tell a consumer that follows the Attribution what it has measured.
+// What is here tells a consumer that follows the Attribution what it has measured.
 // They hold for the entry just added, or for the session until it ends.
 
-// A Request is the measure of one request.
-type Request struct {
-	// Prompt is the tokens of the prompt and tools, and Unexplained the growth
-	// since the request before that no entry accounts for.
+// Measures holds those that need no working out.
+type Measures struct {
+	// Untraced is set once following the session's context has become too much work.
+	Untraced bool
+	// Of the latest request: the tokens of its prompt and tools, the growth since the request
+	// before that no entry accounts for, and the MCP servers that its prompt names.
 	Prompt, Unexplained float64
+	Offered             []string
+	// FileRead is the path of the file that the entry is the text of, or empty.
+	FileRead string
 }
-
-// Traced reports whether the session's context is still being followed.
-func (a *Attribution) Traced() bool { return !a.untraced }
-
-// Latest is the measure of the latest request.
-func (a *Attribution) Latest() Request { return a.latest }
 
 // PromptParts yields the tokens of each part of the latest request's prompt.
 func (a *Attribution) PromptParts(yield func(analyze.Origin, float64) bool) {
@@ -34,12 +33,6 @@ func (a *Attribution) PromptParts(yield func(analyze.Origin, float64) bool) {
 		}
 	}
 }
-
-// Offered lists the MCP servers that the latest request's prompt names.
-func (a *Attribution) Offered() []string { return a.placed.servers }
-
-// FileRead is the path of the file that the entry just added is the text of, or empty.
-func (a *Attribution) FileRead() string { return a.fileRead }
 
 // Size is the tokens of the entry with that Index: as measured by the first request
 // to carry it, and otherwise estimated from the session's other growth.
@@ -64,7 +57,7 @@ func (a *Attribution) Size(index int32) (tokens float64) {
 // Largest is the largest piece of a message in a context, as a request to model would
 // send it, or nil. One that no request has carried yet has its estimate.
 func (a *Attribution) Largest(s *record.Session, context *branch.Path, model string) *analyze.Item {
-	if a.untraced || context == nil {
+	if a.Untraced || context == nil {
 		return nil
 	}
 	var largest *piece
@@ -86,9 +79,13 @@ func (a *Attribution) Largest(s *record.Session, context *branch.Path, model str
 	if largest == nil {
 		return nil
 	}
-	from := &a.sources[largest.source]
-	return &analyze.Item{
-		Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, s.Cwd, a.subjects[largest.subject]), Tokens: int64(most),
-		Position: record.Position{File: s.File, Line: int(largest.line)},
+	return new(a.item(s, largest, int64(most)))
+}
+
+func (a *Attribution) item(s *record.Session, p *piece, tokens int64) analyze.Item {
+	from := &a.sources[p.source]
+	return analyze.Item{
+		Kind: from.Kind, Name: from.Name, Subject: analyze.SubjectLabel(a.redactor, s.Cwd, a.subjects[p.subject]), Tokens: tokens,
+		Position: record.Position{File: s.File, Line: int(p.line)},
 	}
 }

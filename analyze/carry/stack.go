@@ -7,7 +7,7 @@ import "sort"
 // holds no pointers.
 type piece struct {
 	// What the requests that sent it were charged for it, and how many tokens that was.
-	dollars  amounts
+	dollars  Amounts
 	tokens   float32
 	requests int32
 	// source and subject are positions in the Attribution's lists.
@@ -35,7 +35,7 @@ type slot struct {
 	piece *piece
 	end   float64 // of the piece within the stack, in the context's nominal tokens
 	// What this slot and all below it owe, for each nominal token.
-	dollars  amounts
+	dollars  Amounts
 	tokens   float64
 	requests int32
 }
@@ -77,14 +77,12 @@ func (s *stack) truncate(n int, scale float64) {
 		}
 		size := top.end - s.start(i)
 		p.size = float32(size * scale)
-		p.dollars[recorded] += size * top.dollars[recorded]
-		p.dollars[estimated] += size * top.dollars[estimated]
+		p.dollars.Add(top.dollars, size)
 		p.tokens += float32(size * top.tokens)
 		p.requests += top.requests
 		if i > 0 {
 			below := &s.slots[i-1]
-			below.dollars[recorded] += top.dollars[recorded]
-			below.dollars[estimated] += top.dollars[estimated]
+			below.dollars.Add(top.dollars, 1)
 			below.tokens, below.requests = below.tokens+top.tokens, below.requests+top.requests
 		}
 	}
@@ -92,7 +90,7 @@ func (s *stack) truncate(n int, scale float64) {
 }
 
 // send notes one request of the whole stack, at so many dollars a nominal token.
-func (s *stack) send(in lane, rate, scale float64) {
+func (s *stack) send(in Lane, rate, scale float64) {
 	if n := len(s.slots); n > 0 {
 		top := &s.slots[n-1]
 		top.dollars[in], top.tokens, top.requests = top.dollars[in]+rate, top.tokens+scale, top.requests+1
@@ -100,7 +98,7 @@ func (s *stack) send(in lane, rate, scale float64) {
 }
 
 // adjust changes the rate of the first length nominal tokens.
-func (s *stack) adjust(in lane, length, rate float64) {
+func (s *stack) adjust(in Lane, length, rate float64) {
 	whole := sort.Search(len(s.slots), func(i int) bool { return s.slots[i].end > length })
 	if whole > 0 {
 		s.slots[whole-1].dollars[in] += rate

@@ -1,7 +1,10 @@
 package whatif
 
 import (
+	"math"
+
 	"piscope/analyze"
+	"piscope/analyze/carry"
 	"piscope/internal/record"
 )
 
@@ -22,16 +25,16 @@ var partNames = [partCount]string{"cacheReads", "freshInput", "output", "summari
 
 // An entry says where an amount is booked.
 type entry struct {
-	lane lane
+	lane carry.Lane
 	week int16
 	to   part
 }
 
 // An outcome is spend and counts: as recorded, or the change that a replay makes to them.
 type outcome struct {
-	dollars [laneCount][partCount]float64
-	weeks   [][laneCount]float64
-	tokens  [laneCount]analyze.Tokens
+	dollars [partCount]carry.Amounts
+	weeks   []carry.Amounts
+	tokens  [len(carry.Amounts{})]analyze.Tokens
 
 	compactions, refreshes, cuts int64
 	// detours is the cost of one more request after each drop of context, and
@@ -42,46 +45,33 @@ type outcome struct {
 	bestSaving float64
 }
 
+// book adds a request, or with a negative factor takes it away.
 func (o *outcome) book(e entry, u *record.Usage, c record.Cost, factor float64) {
-	o.add(e, u, &c, factor, 1)
-}
-
-func (o *outcome) unbook(e entry, u *record.Usage, c record.Cost, factor float64) {
-	o.add(e, u, &c, -factor, -1)
-}
-
-func (o *outcome) add(e entry, u *record.Usage, c *record.Cost, factor float64, sign int64) {
-	parts := &o.dollars[e.lane]
 	if e.to == replies {
-		parts[cacheReads] += c.CacheRead * factor
-		parts[freshInput] += (c.Input + c.CacheWrite) * factor
-		parts[output] += c.Output * factor
+		o.dollars[cacheReads][e.lane] += c.CacheRead * factor
+		o.dollars[freshInput][e.lane] += (c.Input + c.CacheWrite) * factor
+		o.dollars[output][e.lane] += c.Output * factor
 	} else {
-		parts[e.to] += c.Total * factor
+		o.dollars[e.to][e.lane] += c.Total * factor
 	}
-	for len(o.weeks) <= int(e.week) {
-		o.weeks = append(o.weeks, [laneCount]float64{})
-	}
-	o.weeks[e.week][e.lane] += c.Total * factor
-	t := &o.tokens[e.lane]
-	t.Input, t.Output, t.Total = t.Input+sign*u.Input, t.Output+sign*u.Output, t.Total+sign*u.Tokens()
-	t.CacheRead, t.CacheWrite = t.CacheRead+sign*u.CacheRead, t.CacheWrite+sign*u.CacheWrite
+	o.week(int(e.week))[e.lane] += c.Total * factor
+	addTokens(&o.tokens[e.lane], analyze.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}, int64(math.Copysign(1, factor)))
+}
+
+func addTokens(t *analyze.Tokens, more analyze.Tokens, sign int64) {
+	t.Input, t.Output, t.Total = t.Input+sign*more.Input, t.Output+sign*more.Output, t.Total+sign*(more.Prompt()+more.Output)
+	t.CacheRead, t.CacheWrite = t.CacheRead+sign*more.CacheRead, t.CacheWrite+sign*more.CacheWrite
 }
 
 func (o *outcome) merge(other *outcome) {
-	for len(o.weeks) < len(other.weeks) {
-		o.weeks = append(o.weeks, [laneCount]float64{})
+	for p, dollars := range other.dollars {
+		o.dollars[p].Add(dollars, 1)
 	}
-	for l := range laneCount {
-		for p, dollars := range other.dollars[l] {
-			o.dollars[l][p] += dollars
-		}
-		for w := range other.weeks {
-			o.weeks[w][l] += other.weeks[w][l]
-		}
-		t, more := &o.tokens[l], &other.tokens[l]
-		t.Input, t.Output, t.Total = t.Input+more.Input, t.Output+more.Output, t.Total+more.Total
-		t.CacheRead, t.CacheWrite = t.CacheRead+more.CacheRead, t.CacheWrite+more.CacheWrite
+	for w, dollars := range other.weeks {
+		o.week(w).Add(dollars, 1)
+	}
+	for l, tokens := range other.tokens {
+		addTokens(&o.tokens[l], tokens, 1)
 	}
 	o.compactions, o.refreshes, o.cuts = o.compactions+other.compactions, o.refreshes+other.refreshes, o.cuts+other.cuts
 	o.detours, o.perReread = o.detours+other.detours, o.perReread+other.perReread
@@ -90,23 +80,19 @@ func (o *outcome) merge(other *outcome) {
 	}
 }
 
-func (o *outcome) sum(l lane) (dollars float64) {
-	for _, d := range o.dollars[l] {
-		dollars += d
+func (o *outcome) sum(l carry.Lane) (dollars float64) {
+	for _, d := range o.dollars {
+		dollars += d[l]
 	}
 	return dollars
 }
 
 // gain ranks changes. It adds the lanes, and so is never shown.
-func (o *outcome) gain() float64 { return -o.sum(recordedLane) - o.sum(estimateLane) }
+func (o *outcome) gain() float64 { return -o.sum(carry.Recorded) - o.sum(carry.Estimated) }
 
-func (o *outcome) part(p int) [laneCount]float64 {
-	return [laneCount]float64{o.dollars[recordedLane][p], o.dollars[estimateLane][p]}
-}
-
-func (o *outcome) week(w int) (dollars [laneCount]float64) {
-	if w < len(o.weeks) {
-		dollars = o.weeks[w]
+func (o *outcome) week(w int) *carry.Amounts {
+	for len(o.weeks) <= w {
+		o.weeks = append(o.weeks, carry.Amounts{})
 	}
-	return dollars
+	return &o.weeks[w]
 }

@@ -8,6 +8,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/analyze/cache"
+	"piscope/analyze/carry"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -41,7 +42,7 @@ func (h *History) record(e *work.Step) {
 	own := e.Charges // less the one that the tape takes
 
 	switch {
-	case !h.Attribution.Traced():
+	case h.Attribution.Untraced:
 	case e.SentContext():
 		n.kind, n.link = requestNode, int32(len(r.requests))
 		own = h.recordRequest(e, n.week)
@@ -58,7 +59,7 @@ func (h *History) record(e *work.Step) {
 			h.skipped.AddRequest(string(h.skipReason(e, c)), c)
 		}
 	}
-	r.reads.follow(e, h.Attribution.FileRead())
+	r.reads.follow(e, h.Attribution.FileRead)
 	r.nodes, r.latest, r.counted = append(r.nodes, n), max(r.latest, e.Time), r.counted || n.counted
 }
 
@@ -118,7 +119,7 @@ func (h *History) take(e *work.Step, m *model, to part, week int16) (paid, []rec
 	}
 	listed, dollars := m.rates.Cost(u), u.Dollars()
 	if !u.Priced() {
-		p.lane, dollars = estimateLane, e.Charges[0].Estimate.Total
+		p.lane, dollars = carry.Estimated, e.Charges[0].Estimate.Total
 	}
 	if listed.Total <= 0 || dollars <= 0 {
 		return p, e.Charges
@@ -146,7 +147,7 @@ func (m *model) learnRates(e *work.Step) {
 
 func (h *History) recordRequest(e *work.Step, week int16) (left []record.Charge) {
 	r, u := &h.current, &e.Usage
-	sent := h.Attribution.Latest()
+	sent := &h.Attribution.Measures
 	q := request{
 		setup: h.setup(e), declared: h.declaredBy(e.InForce), system: float32(sent.Prompt), last: true,
 		usable: e.ContextSize() > 0, endsRun: e.Stop != record.StopToolUse && !slices.ContainsFunc(e.Blocks, isCall),
@@ -216,7 +217,7 @@ func (h *History) recordRefresh(e *work.Step, week int16) (left []record.Charge)
 	q.refreshes = min(q.refreshes, math.MaxInt16-1) + 1
 	idle := e.Time-r.started > q.busy
 	r.warmedIdle, r.warmedBusy = r.warmedIdle || idle, r.warmedBusy || !idle
-	if !q.replayable || e.Usage.Priced() != (q.lane == recordedLane) {
+	if !q.replayable || e.Usage.Priced() != (q.lane == carry.Recorded) {
 		return e.Charges
 	}
 	p, left := h.take(e, q.setup.model, refreshes, week)
@@ -234,7 +235,7 @@ func (h *History) declaredBy(v *branch.PromptVersion) *declared {
 	if d, known := r.prompts[v]; known || v == nil {
 		return d
 	}
-	d := &declared{offered: h.Attribution.Offered()}
+	d := &declared{offered: h.Attribution.Offered}
 	for o, tokens := range h.Attribution.PromptParts {
 		switch {
 		case o.Kind == analyze.MCPSchema:

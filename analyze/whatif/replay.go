@@ -197,7 +197,7 @@ func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usa
 	recorded, cost := p.usage(), rates.Cost(changed)
 	if r.modelFor(s) != s.model || *changed != recorded {
 		e := entry{lane: p.lane, week: n.week, to: to}
-		r.out.unbook(e, &recorded, s.rates.Cost(&recorded), p.factor)
+		r.out.book(e, &recorded, s.rates.Cost(&recorded), -p.factor)
 		r.out.book(e, changed, cost, factor)
 	}
 	return cost

@@ -153,7 +153,7 @@ func (r *replay) settleRefreshes() {
 		return
 	}
 	e := entry{lane: q.lane, week: p.node.week, to: refreshes}
-	r.out.unbook(e, &record.Usage{CacheRead: q.refreshTokens, Output: int64(q.refreshes)}, record.Cost{Total: q.refreshCost}, 1)
+	r.out.book(e, &record.Usage{CacheRead: q.refreshTokens, Output: int64(q.refreshes)}, record.Cost{Total: q.refreshCost}, -1)
 	u := record.Usage{CacheRead: whole(p.tokens), Output: 1}
 	rates, factor := r.pricing(q.setup, &q.paid)
 	for range n {

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/carry"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -110,7 +111,7 @@ func (h *History) skipReason(e *work.Step, c *record.Charge) Reason {
 		return SkipDelegated
 	case e.Session.TotalsOnly:
 		return SkipTotals
-	case !h.Attribution.Traced():
+	case h.Attribution.Untraced:
 		return SkipUntraced
 	case c.Source == record.FromOther, c.Source == record.FromWarming, c.Usage.Prompt() == 0:
 		return SkipOther
@@ -139,29 +140,29 @@ func (h *History) Result(total analyze.Total, c Change) Result {
 func (h *History) Predict(total analyze.Total, c Change) Prediction {
 	was, by := &h.recorded, h.outcome(c)
 	p := Prediction{
-		Change: c, Args: c.Args(), Predicted: total.Spend, Saving: analyze.Dollars(-by.sum(recordedLane)), CutResults: by.cuts,
+		Change: c, Args: c.Args(), Predicted: total.Spend, Saving: analyze.Dollars(-by.sum(carry.Recorded)), CutResults: by.cuts,
 		Compactions: Counts{was.compactions, was.compactions + by.compactions}, Refreshes: Counts{was.refreshes, was.refreshes + by.refreshes},
 		Steps: h.steps(c), Notes: h.notes(c, by),
 	}
-	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[recordedLane], Cost: -p.Saving})
-	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[estimateLane], Unpriced: by.tokens[estimateLane].Total})
-	estimated := was.tokens[estimateLane].Total > 0
-	row := func(key string, recorded, change [laneCount]float64) Row {
-		r := Row{Key: key, Shift: shift(recorded[recordedLane], change[recordedLane])}
+	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Recorded], Cost: -p.Saving})
+	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Estimated], Unpriced: by.tokens[carry.Estimated].Total})
+	estimated := was.tokens[carry.Estimated].Total > 0
+	row := func(key string, recorded, change carry.Amounts) Row {
+		r := Row{Key: key, Shift: shift(recorded[carry.Recorded], change[carry.Recorded])}
 		if estimated {
-			r.Estimate = new(shift(recorded[estimateLane], change[estimateLane]))
+			r.Estimate = new(shift(recorded[carry.Estimated], change[carry.Estimated]))
 		}
 		return r
 	}
 	if estimated {
-		p.Estimate = new(shift(float64(total.Estimate.Cost), by.sum(estimateLane)))
+		p.Estimate = new(shift(float64(total.Estimate.Cost), by.sum(carry.Estimated)))
 	}
 	for part, name := range partNames {
-		p.Parts = append(p.Parts, row(name, was.part(part), by.part(part)))
+		p.Parts = append(p.Parts, row(name, was.dollars[part], by.dollars[part]))
 	}
 	for week, name := range h.weeks {
-		if was.week(week) != ([laneCount]float64{}) || by.week(week) != ([laneCount]float64{}) {
-			p.Weeks = append(p.Weeks, row(cmp.Or(name, analyze.UnknownKey), was.week(week), by.week(week)))
+		if recorded, change := *was.week(week), *by.week(week); recorded != (carry.Amounts{}) || change != (carry.Amounts{}) {
+			p.Weeks = append(p.Weeks, row(cmp.Or(name, analyze.UnknownKey), recorded, change))
 		}
 	}
 	slices.SortFunc(p.Weeks, func(a, b Row) int { return strings.Compare(a.Key, b.Key) })

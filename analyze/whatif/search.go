@@ -8,11 +8,11 @@ import (
 	"piscope/internal/record"
 )
 
-// What the search tries, in tokens. Below the least of each, the assumption that the
+// What the search tries, in tokens, largest first. Below the least of each, the assumption that the
 // agent does the same work no longer deserves belief.
 var (
-	thresholds = []int64{60_000, 80_000, 110_000, 150_000, 250_000, 400_000}
-	caps       = []int64{2000, 4000, 8000}
+	thresholds = []int64{400_000, 250_000, 150_000, 110_000, 80_000, 60_000}
+	caps       = []int64{8000, 4000, 2000}
 )
 
 // A setting must save this much to be worth changing: in dollars, and as a share of
@@ -59,15 +59,10 @@ func compactAxis(tapes []*tape) axis {
 		largest, highest = max(largest, t.reach.request), max(highest, t.reach.threshold)
 	}
 	reached := slices.DeleteFunc(slices.Clone(thresholds), func(t int64) bool { return float64(t) >= min(largest, highest) })
-	slices.Reverse(reached)
 	return vary(reached, func(c *Change, t int64) { c.CompactAt = t })
 }
 
-func capAxis() axis {
-	largestFirst := slices.Clone(caps)
-	slices.Reverse(largestFirst)
-	return vary(largestFirst, func(c *Change, n int64) { c.CapResults = n })
-}
+func capAxis() axis { return vary(caps, func(c *Change, n int64) { c.CapResults = n }) }
 
 // cacheAxis offers a lifetime only if some request had the other, on a model that heeds it.
 func cacheAxis(tapes []*tape) axis {

@@ -1,6 +1,9 @@
 package whatif
 
-import "piscope/internal/record"
+import (
+	"piscope/analyze/carry"
+	"piscope/internal/record"
+)
 
 // A tape is what a replay needs of one session. It never changes once recorded, so
 // several replays can run over it at once.
@@ -45,22 +48,13 @@ const (
 	branchSummaryNode
 )
 
-// A lane keeps recorded dollars apart from the estimate for unpriced tokens.
-type lane uint8
-
-const (
-	recordedLane lane = iota
-	estimateLane
-	laneCount
-)
-
 // A paid is the usage of one recorded request and what it cost.
 type paid struct {
 	input, read, write, write1h, output int32
 	// factor is the recorded cost over that of the same usage at the model's rates.
 	// It carries a service tier or a since changed price into the replay.
 	factor float64
-	lane   lane
+	lane   carry.Lane
 	// replayable is false for a request that is not counted, or that stays as recorded.
 	replayable bool
 }

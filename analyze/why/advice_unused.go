@@ -14,12 +14,10 @@ import (
 // idle is a group of tools or skills that many requests carried for nothing.
 type idle struct {
 	evidence
-	names   []string
-	anyUsed bool
+	names []string
 }
 
 func (g *idle) consider(name string, e *evidence, used bool) {
-	g.anyUsed = g.anyUsed || used
 	if !used && e.requests >= manyRequests {
 		g.join(e)
 		g.names = append(g.names, name)

@@ -108,12 +108,10 @@ func (a *adviser) noteRequest(e *work.Step) {
 	}
 	a.requests++
 	a.replies.merge(paid)
-	// Where there is a price, the replay says whether compacting sooner pays.
-	if paid.cost+paid.estimate > 0 {
-		a.endStretch()
-		return
+	var size int64
+	if paid.cost+paid.estimate == 0 { // where there is a price, the replay says whether compacting sooner pays
+		size, _ = a.options.Models.Window(e.Session, e.Setting)
 	}
-	size, _ := a.options.Models.Window(e.Session, e.Setting)
 	tokens, window := float64(u.Prompt()), float64(size)
 	if window == 0 || tokens < crowdedShare*window || !a.options.Models.Plausible(e.Entry) {
 		a.endStretch()
@@ -127,9 +125,7 @@ func (a *adviser) endStretch() {
 	if a.stretch.count >= crowdedStretch {
 		a.crowded.join(&a.stretch)
 	}
-	if a.stretch.count > 0 {
-		a.stretch = evidence{}
-	}
+	a.stretch = evidence{}
 }
 
 func (a *adviser) end() {
