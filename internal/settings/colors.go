@@ -2,8 +2,11 @@ package settings
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lucasb-eyer/go-colorful"
 
 	"piscope/internal/record"
 )
@@ -11,8 +14,8 @@ import (
 // parseColor reads a theme name, #rgb, #rrggbb, oklch(L C H) or okhsl(H S L).
 // Anything else is no colour.
 func parseColor(text string) record.Color {
-	if digits, ok := strings.CutPrefix(text, "#"); ok {
-		return hexColor(digits)
+	if c, err := colorful.Hex(text); err == nil {
+		return rgbColor(c)
 	}
 	name, rest, _ := strings.Cut(strings.ToLower(text), "(")
 	rest, closed := strings.CutSuffix(rest, ")")
@@ -37,15 +40,9 @@ func parseColor(text string) record.Color {
 	return record.Color{}
 }
 
-func hexColor(digits string) record.Color {
-	if len(digits) == 3 {
-		digits = string([]byte{digits[0], digits[0], digits[1], digits[1], digits[2], digits[2]})
-	}
-	hex, err := strconv.ParseUint(digits, 16, 24)
-	if err != nil || len(digits) != 6 {
-		return record.Color{}
-	}
-	return record.RGB(uint32(hex))
+func rgbColor(c colorful.Color) record.Color {
+	r, g, b := c.Clamped().RGB255()
+	return record.Color{Kind: record.RGBColor, R: r, G: g, B: b}
 }
 
 // colorNumber reads a finite decimal number, or gives NaN.
@@ -68,72 +65,48 @@ func colorAngle(text string) float64 {
 	return colorNumber(strings.TrimSuffix(text, "deg"))
 }
 
-// themeColor is a name's colour in Pi's dark theme. A session does not record
-// which theme was in use.
 func themeColor(name string) record.Color {
-	switch name {
-	case "accent", "customMessageLabel", "mdCode", "mdListBullet", "syntaxType":
-		return record.RGB(0xa798d7)
-	case "border":
-		return record.RGB(0x5fa8cc)
-	case "borderAccent":
-		return record.RGB(0xa08ed5)
-	case "borderMuted":
-		return record.RGB(0x768186)
-	case "success", "mdCodeBlock", "toolDiffAdded", "syntaxNumber":
-		return record.RGB(0x68b78d)
-	case "error", "toolDiffRemoved":
-		return record.RGB(0xea7f81)
-	case "warning", "mdHeading", "syntaxFunction":
-		return record.RGB(0xcd9a22)
-	case "muted", "searchMatchText", "customMessageText", "toolOutput", "mdLinkUrl", "mdCodeBlockBorder",
-		"mdQuote", "mdQuoteBorder", "mdHr", "toolDiffContext", "syntaxComment", "syntaxOperator",
-		"syntaxPunctuation":
-		return record.RGB(0x9da5a9)
-	case "dim":
-		return record.RGB(0x7e888e)
-	case "text", "userMessageText", "toolTitle":
-		return record.RGB(0xdee0e1)
-	case "thinkingText":
-		return record.RGB(0x96a0a4)
-	case "selectedBg", "userMessageBg":
-		return record.RGB(0x213b49)
-	case "scrollbarTrack":
-		return record.RGB(0x484e52)
-	case "scrollbarThumb":
-		return record.RGB(0x97a0a5)
-	case "searchMatchBg":
-		return record.RGB(0x4e2f1b)
-	case "customMessageBg":
-		return record.RGB(0x3a3055)
-	case "toolPendingBg":
-		return record.RGB(0x34383a)
-	case "toolSuccessBg":
-		return record.RGB(0x254131)
-	case "toolErrorBg":
-		return record.RGB(0x5b282a)
-	case "mdLink", "syntaxKeyword":
-		return record.RGB(0x69add0)
-	case "syntaxVariable":
-		return record.RGB(0x5db3ba)
-	case "syntaxString":
-		return record.RGB(0xde8d5a)
-	case "thinkingOff":
-		return record.RGB(0x6c767b)
-	case "thinkingMinimal":
-		return record.RGB(0x68808d)
-	case "thinkingLow":
-		return record.RGB(0x5489a4)
-	case "thinkingMedium":
-		return record.RGB(0x6185cc)
-	case "thinkingHigh":
-		return record.RGB(0x9776e5)
-	case "thinkingXhigh":
-		return record.RGB(0xde54c1)
-	case "thinkingMax":
-		return record.RGB(0xfe5462)
-	case "bashMode":
-		return record.RGB(0x5eb286)
+	for _, c := range darkTheme {
+		if slices.Contains(strings.Fields(c.names), name) {
+			return record.RGB(c.rgb)
+		}
 	}
 	return record.Color{}
+}
+
+// darkTheme is Pi's theme of that name. A session does not record which was in use.
+var darkTheme = []struct {
+	rgb   uint32
+	names string
+}{
+	{0xa798d7, "accent customMessageLabel mdCode mdListBullet syntaxType"},
+	{0x5fa8cc, "border"},
+	{0xa08ed5, "borderAccent"},
+	{0x768186, "borderMuted"},
+	{0x68b78d, "success mdCodeBlock toolDiffAdded syntaxNumber"},
+	{0xea7f81, "error toolDiffRemoved"},
+	{0xcd9a22, "warning mdHeading syntaxFunction"},
+	{0x9da5a9, "muted searchMatchText customMessageText toolOutput mdLinkUrl mdCodeBlockBorder mdQuote mdQuoteBorder mdHr toolDiffContext syntaxComment syntaxOperator syntaxPunctuation"},
+	{0x7e888e, "dim"},
+	{0xdee0e1, "text userMessageText toolTitle"},
+	{0x96a0a4, "thinkingText"},
+	{0x213b49, "selectedBg userMessageBg"},
+	{0x484e52, "scrollbarTrack"},
+	{0x97a0a5, "scrollbarThumb"},
+	{0x4e2f1b, "searchMatchBg"},
+	{0x3a3055, "customMessageBg"},
+	{0x34383a, "toolPendingBg"},
+	{0x254131, "toolSuccessBg"},
+	{0x5b282a, "toolErrorBg"},
+	{0x69add0, "mdLink syntaxKeyword"},
+	{0x5db3ba, "syntaxVariable"},
+	{0xde8d5a, "syntaxString"},
+	{0x6c767b, "thinkingOff"},
+	{0x68808d, "thinkingMinimal"},
+	{0x5489a4, "thinkingLow"},
+	{0x6185cc, "thinkingMedium"},
+	{0x9776e5, "thinkingHigh"},
+	{0xde54c1, "thinkingXhigh"},
+	{0xfe5462, "thinkingMax"},
+	{0x5eb286, "bashMode"},
 }

@@ -21,12 +21,18 @@ import (
 // maxTokens is the largest integer that Pi's numbers hold exactly.
 const maxTokens = 1<<53 - 1
 
-func (s *Settings) globalSettings() *configValue {
-	return readOnce(s, filepath.Join(s.AgentDir, "settings.json"), s.readObject).value
-}
+func (s *Settings) globalSettings() *configValue { return s.settingsIn(s.AgentDir) }
 
 func (s *Settings) projectSettings(dir string) *configValue {
-	return readOnce(s, filepath.Join(dir, ".pi", "settings.json"), s.readObject).value
+	return s.settingsIn(filepath.Join(dir, ".pi"))
+}
+
+func (s *Settings) settingsIn(dir string) *configValue {
+	path := filepath.Join(dir, "settings.json")
+	if _, read := s.files[path]; !read {
+		s.files[path] = s.readObject(path)
+	}
+	return s.files[path]
 }
 
 // setting is the member of section under exactly that key, or nil if it is unset
@@ -51,40 +57,20 @@ func (s *Settings) textSetting(section *configValue, key string) string {
 	return s.setting(section, key, "a string", func(r gjson.Result) bool { return r.Type == gjson.String }).text()
 }
 
-// A config is a file read as a T. One that is missing or broken sets nothing.
-type config[T any] struct {
-	value  T
-	broken bool
-}
-
-// readOnce reads a file as a T the first time it is asked for.
-func readOnce[T any](s *Settings, path string, read func(string) (T, bool)) *config[T] {
-	for _, cached := range s.files[path] {
-		if c, ok := cached.(*config[T]); ok {
-			return c
-		}
-	}
-	before := len(s.Problems)
-	value, ok := read(path)
-	c := &config[T]{value: value, broken: !ok && len(s.Problems) > before}
-	s.files[path] = append(s.files[path], c)
-	return c
-}
-
-// readObject reads an optional configuration file, and warns of one that is
-// there but cannot be used. These files can hold API keys, so the warning gives
-// a line and never its content.
-func (s *Settings) readObject(path string) (*configValue, bool) {
+// readObject reads an optional configuration file, and warns of one that is there but
+// cannot be used. Either gives nil. These files can hold API keys, so the warning
+// gives a line and never its content.
+func (s *Settings) readObject(path string) *configValue {
 	data, ok := s.configText(path)
 	if !ok || !s.validJSON(path, data) {
-		return nil, false
+		return nil
 	}
 	file := parseConfigValue(data, s.Shown(path))
 	if !file.IsObject() {
 		s.badConfig(path, file.line(), "ignored: not a JSON object")
-		return nil, false
+		return nil
 	}
-	return file, true
+	return file
 }
 
 // maxCommented bounds the values given to the parser of comments, which keeps them all and has no limit on depth.

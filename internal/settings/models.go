@@ -96,19 +96,16 @@ func (s *Settings) ModelNames() []string {
 	return slices.Compact(names)
 }
 
-func (s *Settings) userModels() map[string]providerModels {
-	return readOnce(s, filepath.Join(s.AgentDir, "models.json"), s.readUserModels).value.Providers
-}
-
-func (s *Settings) readUserModels(path string) (file modelsFile, ok bool) {
+func (s *Settings) readUserModels() map[string]providerModels {
+	path := filepath.Join(s.AgentDir, "models.json")
 	data, ok := s.readJSONC(path)
 	if !ok {
-		return file, false
+		return nil
 	}
 	written, _ := s.configText(path)
 	if at := blockComment(written, data); at >= 0 {
 		s.badConfig(path, LineAt(data, int64(at)), "ignored, as Pi ignores it: a comment must start with //")
-		return file, false
+		return nil
 	}
 	if fault := modelsShape()(parseConfigValue(data, path)); fault != nil {
 		subject := "the file"
@@ -116,34 +113,32 @@ func (s *Settings) readUserModels(path string) (file modelsFile, ok bool) {
 			subject = strconv.Quote(fault.key)
 		}
 		s.badConfig(path, fault.at.line(), "ignored, as Pi ignores it: "+subject+" "+fault.cause)
-		return file, false
+		return nil
 	}
-	return decodeModels[modelsFile](s, path, data)
+	return decodeModels[modelsFile](s, path, data).Providers
 }
 
 // decodeModels matches keys by exact case, as Pi does.
-func decodeModels[T any](s *Settings, path string, data []byte) (T, bool) {
+func decodeModels[T any](s *Settings, path string, data []byte) T {
 	var models, none T
 	err := json.Unmarshal(data, &models, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		return models, true
+		return models
 	}
 	var line int
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		line = LineAt(data, wrong.ByteOffset)
 	}
 	s.badConfig(path, line, "ignored: a value has the wrong type")
-	return none, false
+	return none
 }
 
-func (s *Settings) storedModels() map[string]providerModels {
-	return readOnce(s, filepath.Join(s.AgentDir, "models-store.json"), func(path string) (map[string]providerModels, bool) {
-		data, ok := s.readJSONC(path)
-		if !ok {
-			return nil, false
-		}
+func (s *Settings) readStoredModels() map[string]providerModels {
+	path := filepath.Join(s.AgentDir, "models-store.json")
+	if data, ok := s.readJSONC(path); ok {
 		return decodeModels[map[string]providerModels](s, path, data)
-	}).value
+	}
+	return nil
 }
 
 func (m modelSpec) chat() bool { return m.Type == "" || m.Type == "chat" }

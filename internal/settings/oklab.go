@@ -26,8 +26,7 @@ func (h okHue) linear(l, chroma float64) (r, g, b float64) {
 }
 
 func (h okHue) clipped(l, chroma float64) record.Color {
-	r, g, b := colorful.LinearRgb(h.linear(l, chroma)).Clamped().RGB255()
-	return record.Color{Kind: record.RGBColor, R: r, G: g, B: b}
+	return rgbColor(colorful.LinearRgb(h.linear(l, chroma)))
 }
 
 // largestChroma is the greatest chroma up to limit at which no channel is

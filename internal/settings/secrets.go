@@ -85,41 +85,34 @@ func trivial(value string) bool {
 // unquoteValue returns a value without its quotes or comment, and how many of
 // the following lines it takes up.
 func unquoteValue(raw string, following []string) (value string, more int) {
-	text := strings.TrimSpace(raw)
-	if text != "" && strings.ContainsAny(text[:1], "\"'`") {
-		all := strings.Join(append([]string{text}, following[:linesInQuote(text, following)]...), "\n")
-		for i := 1; i < len(all); i++ {
-			if all[i] == '\\' && all[0] == '"' {
-				i++
-			} else if all[i] == all[0] {
-				rest, _, _ := strings.Cut(all[i+1:], "\n")
-				if rest = strings.TrimSpace(rest); rest == "" || rest[0] == '#' || rest == ";" {
-					return all[1:i], strings.Count(all[:i], "\n")
-				}
-				break // a quote left open must not swallow the next variable
-			}
+	if text := strings.TrimSpace(raw); text != "" && strings.ContainsAny(text[:1], "\"'`") {
+		if lines := quotedLines(text, following); lines != nil {
+			return strings.Join(lines, "\n"), len(lines) - 1
 		}
 	}
 	value, _, _ = strings.Cut(strings.ReplaceAll(raw, "\t#", " #"), " #")
 	return strings.Trim(value, " \t\"'"), 0
 }
 
-// linesInQuote is how many of the following lines it takes to close the quote that
-// text starts with, or 0 if none does.
-func linesInQuote(text string, following []string) int {
+// quotedLines returns what is inside the quote that text starts with. It is nil unless
+// the quote closes at the end of a line: one left open must not swallow the next variable.
+func quotedLines(text string, following []string) (lines []string) {
 	quote := text[0]
-	for n, line := 0, text[1:]; ; n, line = n+1, following[n] {
+	for line := text[1:]; ; line, following = following[0], following[1:] {
 		for i := 0; i < len(line); i++ {
-			if line[i] == quote {
-				return n
-			}
 			if line[i] == '\\' && quote == '"' {
 				i++
+			} else if line[i] == quote {
+				if rest := strings.TrimSpace(line[i+1:]); rest == "" || rest[0] == '#' || rest == ";" {
+					return append(lines, line[:i])
+				}
+				return nil
 			}
 		}
-		if n == len(following) {
-			return 0
+		if len(following) == 0 {
+			return nil
 		}
+		lines = append(lines, line)
 	}
 }
 

@@ -17,8 +17,8 @@ func (s *Settings) Trusted(dir string) bool {
 	if dir == "" {
 		return false
 	}
-	decisions := readOnce(s, filepath.Join(s.AgentDir, "trust.json"), s.readTrust)
-	if decisions.broken {
+	decisions, broken := s.decisions()
+	if broken {
 		// The file may hold a refusal that the default would overrule.
 		return false
 	}
@@ -30,7 +30,7 @@ func (s *Settings) Trusted(dir string) bool {
 		}
 	}
 	for key := trustKey(dir); ; {
-		if decision, ok := decisions.value[key]; ok {
+		if decision, ok := decisions[key]; ok {
 			return decision
 		}
 		parent := strings.LastIndexByte(key, '/')
@@ -45,21 +45,22 @@ func (s *Settings) Trusted(dir string) bool {
 func trustKey(dir string) string { return strings.TrimSuffix(record.PathKey(dir), "/") }
 
 // readTrust reads the decisions by trustKey. Of several for one directory, Pi takes the first.
-func (s *Settings) readTrust(path string) (map[string]bool, bool) {
-	file, ok := s.readObject(path)
-	if !ok {
-		return nil, false
+func (s *Settings) readTrust() (decisions map[string]bool, broken bool) {
+	path, known := filepath.Join(s.AgentDir, "trust.json"), len(s.Problems)
+	file := s.readObject(path)
+	if file == nil {
+		return nil, len(s.Problems) > known
 	}
-	decisions := make(map[string]bool)
+	decisions = make(map[string]bool)
 	for _, dir := range file.keys {
 		key, v := trustKey(s.WorkspacePath(dir)), file.member(dir)
 		if v.Type != gjson.Null && !v.IsBool() {
 			s.badConfig(path, v.line(), "ignored: each decision must be true, false or null")
-			return nil, false
+			return nil, true
 		}
 		if _, decided := decisions[key]; v.IsBool() && !decided {
 			decisions[key] = v.Bool()
 		}
 	}
-	return decisions, true
+	return decisions, false
 }
