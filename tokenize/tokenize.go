@@ -68,10 +68,12 @@ func (chars) Name() string    { return charsName }
 func (chars) Failure() string { return "" }
 func (chars) Cost() Cost      { return ByLength }
 
-func (chars) Count(texts ...string) []int {
+func (chars) Count(texts ...string) []int { return countEach(texts, fromText) }
+
+func countEach(texts []string, count func(string) int) []int {
 	counts := make([]int, len(texts))
 	for i, text := range texts {
-		counts[i] = fromText(text)
+		counts[i] = count(text)
 	}
 	return counts
 }

@@ -1,10 +1,8 @@
 package tokenize
 
 import (
-	"fmt"
 	"iter"
 	"sync"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -21,47 +19,32 @@ var offline sync.Once
 
 // vocabulary counts with one of tiktoken's encodings.
 type vocabulary struct {
-	name    string
-	load    func() (*tiktoken.Tiktoken, error)
-	failure atomic.Value // string
+	name     string
+	encoding func() *tiktoken.Tiktoken
 }
 
 func newVocabulary(name string) *vocabulary {
-	return &vocabulary{name: name, load: sync.OnceValues(func() (*tiktoken.Tiktoken, error) {
+	return &vocabulary{name, sync.OnceValue(func() *tiktoken.Tiktoken {
 		offline.Do(func() { tiktoken.SetBpeLoader(loader.NewOfflineLoader()) })
-		return tiktoken.GetEncoding(name)
+		encoding, err := tiktoken.GetEncoding(name)
+		if err != nil {
+			panic(err) // it is embedded, and the tests load it
+		}
+		return encoding
 	})}
 }
 
-func (v *vocabulary) Name() string { return v.name }
-func (v *vocabulary) Cost() Cost   { return InProcess }
-
-func (v *vocabulary) Failure() string {
-	reason, _ := v.failure.Load().(string)
-	return reason
-}
-
-func (v *vocabulary) Count(texts ...string) []int {
-	counts := make([]int, len(texts))
-	for i, text := range texts {
-		if text != "" {
-			counts[i] = v.count(text)
-		}
-	}
-	return counts
-}
+func (v *vocabulary) Name() string                { return v.name }
+func (v *vocabulary) Failure() string             { return "" }
+func (v *vocabulary) Cost() Cost                  { return InProcess }
+func (v *vocabulary) Count(texts ...string) []int { return countEach(texts, v.count) }
 
 func (v *vocabulary) count(text string) int {
-	encoding, err := v.load()
-	if err != nil {
-		v.failure.Store(fmt.Sprintf("cannot load %s: %v", v.name, err))
-		return fromText(text)
-	}
 	total, previous, tokens := 0, "", 0
 	for part := range cutRuns(text) {
 		// Padding and rules cut into equal parts, which need encoding only once.
 		if part != previous {
-			previous, tokens = part, len(encoding.EncodeOrdinary(part))
+			previous, tokens = part, len(v.encoding().EncodeOrdinary(part))
 		}
 		total += tokens
 	}
