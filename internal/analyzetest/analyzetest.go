@@ -4,10 +4,11 @@ package analyzetest
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
-	"time"
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
@@ -19,7 +20,7 @@ import (
 )
 
 // Now is the clock of every test.
-var Now = time.Date(2026, 7, 10, 9, 0, 0, 0, time.UTC)
+var Now = sessiontest.Now
 
 // fixtures is the repository's folder, as seen from a package below analyze.
 const fixtures = "../../fixtures"
@@ -36,22 +37,17 @@ type Input struct {
 // History saves sessions as Pi lays them out.
 func History(t testing.TB, sessions ...*sessiontest.Session) Input {
 	t.Helper()
-	dir := t.TempDir()
-	paths := make([]string, len(sessions))
-	for i, s := range sessions {
-		path, err := s.Save(dir)
-		must(t, err)
-		paths[i] = path
+	texts := make(map[string]string)
+	for _, s := range sessions {
+		texts[s.RelPath()] = string(s.Bytes())
 	}
-	return open(t, paths...)
+	return Files(t, texts)
 }
 
 // Text is one file with the given content.
 func Text(t testing.TB, text string) Input {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "input.jsonl")
-	must(t, os.WriteFile(path, []byte(text), 0o600))
-	return open(t, path)
+	return Files(t, map[string]string{"input.jsonl": text})
 }
 
 // Files is a folder of files with these texts, by path.
@@ -59,10 +55,10 @@ func Files(t testing.TB, texts map[string]string) Input {
 	t.Helper()
 	dir := t.TempDir()
 	var paths []string
-	for name, text := range texts {
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		path := filepath.Join(dir, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		must(t, os.WriteFile(path, []byte(text), 0o600))
+		must(t, os.WriteFile(path, []byte(texts[name]), 0o600))
 		paths = append(paths, path)
 	}
 	return open(t, paths...)

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 
@@ -13,13 +13,12 @@ import (
 const historyDir = "agent/sessions/"
 
 func main() {
+	log.SetFlags(0)
 	if _, err := os.Stat("go.mod"); err != nil {
-		fmt.Fprintln(os.Stderr, "demo: run it from the repository root:", err)
-		os.Exit(2)
+		log.Fatal("demo: run it from the repository root: ", err)
 	}
 	if err := write("fixtures"); err != nil {
-		fmt.Fprintln(os.Stderr, "demo:", err)
-		os.Exit(1)
+		log.Fatal("demo: ", err)
 	}
 }
 

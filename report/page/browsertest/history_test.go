@@ -22,7 +22,7 @@ func (p *tab) wantCosts(selector string, want ...string) {
 
 func TestDay(t *testing.T) {
 	t.Parallel()
-	long, short := st.TwoDays()
+	long, short := twoDays()
 	eachHand(t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
 		if strings.Contains(p.t.Name(), "keyboard") {
 			use("#spend-chart") // whose cursor starts at the last bar
@@ -58,7 +58,7 @@ func TestDay(t *testing.T) {
 
 func TestLegend(t *testing.T) {
 	t.Parallel()
-	long, short := st.TwoDays()
+	long, short := twoDays()
 	eachHand(t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
 		use("#spend .legend a[href*=quince]")
 		p.wantCosts("#behind", "bbbbbbbb short $20.00")
@@ -72,7 +72,7 @@ func TestLegend(t *testing.T) {
 
 func TestWeek(t *testing.T) {
 	t.Parallel()
-	long, short := st.TwoDays()
+	long, short := twoDays()
 	old := st.New("cccccccc-3", "/w", long.Now().AddDate(0, -5, 0))
 	old.Reply(st.Reply{Text: "done", Usage: st.Dollars(1)})
 	p := openTab(t, saveReport(t, historyShell(t, long, short, old)))
@@ -158,7 +158,7 @@ func TestJoinedHistory(t *testing.T) {
 
 func TestPlans(t *testing.T) {
 	t.Parallel()
-	long, _ := st.TwoDays()
+	long, _ := twoDays()
 	sh := historyShell(t, long, st.Talkative("wordy", func(kind string) string { return kind }))
 	printed := sh.ok(t, "whatif")
 	eachHand(t, saveReport(t, sh), func(p *tab, use func(string)) {
@@ -175,4 +175,22 @@ func TestPlans(t *testing.T) {
 			}
 		}
 	})
+}
+
+// twoDays has $3 and then, a day later, $5 in one session, and $20 on that later day in another.
+func twoDays() (long, short *st.Session) {
+	day := time.Date(2026, 7, 4, 12, 0, 0, 0, time.UTC)
+	long, short = st.New("aaaaaaaa-1", "/w/apples", day.AddDate(0, 0, -1)), st.New("bbbbbbbb-2", "/w/beans", day)
+	long.Name("long")
+	short.Name("short")
+	short.Model(st.Model{Provider: "p", ID: "quince", Rates: st.Sonnet.Rates})
+	for _, turn := range []struct {
+		s       *st.Session
+		dollars int
+	}{{long, 3}, {long, 5}, {short, 20}} {
+		turn.s.User("go on")
+		turn.s.Reply(st.Reply{Text: "done", Usage: st.Dollars(turn.dollars)})
+		turn.s.Wait(24 * time.Hour)
+	}
+	return long, short
 }
