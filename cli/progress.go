@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"io"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -12,43 +11,32 @@ import (
 // progressDelay keeps the bar from flickering past on a quick run.
 const progressDelay = 500 * time.Millisecond
 
-// progress shows how much of the input has been read.
-type progress struct {
-	out         io.Writer // nil when there is no terminal to draw on
-	now         func() time.Time
-	start       time.Time
-	done, total int64
-	bar         *progressbar.ProgressBar
-}
-
+// startProgress shows how much of the input has been read, if there is a terminal to draw on.
 func (a *app) startProgress(sessions []*record.Session, skip map[*record.Session]bool) (advance func(int64), done func()) {
-	p := &progress{now: a.env.Now, start: a.env.Now()}
-	if a.env.StderrIsTerminal && a.env.Getenv("TERM") != "dumb" {
-		p.out = a.env.Stderr
+	if !a.env.StderrIsTerminal || a.env.Getenv("TERM") == "dumb" {
+		return func(int64) {}, func() {}
 	}
+	var read, total int64
 	for _, s := range sessions {
 		if !skip[s] {
-			p.total += s.Size
+			total += s.Size
 		}
 	}
-	return p.add, p.close
-}
-
-func (p *progress) add(bytes int64) {
-	p.done += bytes
-	if p.out == nil || p.bar == nil && p.now().Sub(p.start) < progressDelay {
-		return
+	var bar *progressbar.ProgressBar
+	start := a.env.Now()
+	advance = func(bytes int64) {
+		if bar == nil && a.env.Now().Sub(start) >= progressDelay {
+			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(a.env.Stderr), progressbar.OptionSetDescription("reading"),
+				progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
+				progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
+		}
+		if read += bytes; bar != nil {
+			_ = bar.Set64(read) // a bar that cannot be drawn is no reason to stop
+		}
 	}
-	if p.bar == nil {
-		p.bar = progressbar.NewOptions64(p.total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription("reading"),
-			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
-	}
-	_ = p.bar.Set64(p.done) // a bar that cannot be drawn is no reason to stop
-}
-
-func (p *progress) close() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
+	return advance, func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
 	}
 }

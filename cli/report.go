@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"os/exec"
 	"runtime"
-	"time"
 
 	"piscope/internal/safefile"
 	"piscope/internal/store"
@@ -49,7 +47,8 @@ func (c *reportCmd) run(a *app) error {
 	if err := safefile.Check(path, files); err != nil {
 		return err
 	}
-	html, err := untilInterrupted(a.ctx, func() ([]byte, error) {
+	// Masking one huge string cannot be stopped midway.
+	html, err := store.UnlessInterrupted(a.ctx, func() ([]byte, error) {
 		return page.Make(a.ctx, in.Input, query.ReportOptions{WindowSettings: c.settings(), Detail: c.Detail, Masks: c.masks()},
 			page.Commands{Line: in.commandLine, Patterns: in.commandPatterns})
 	})
@@ -68,29 +67,6 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	return openInBrowser(path)
-}
-
-// untilInterrupted abandons work soon after ctx ends, since masking one huge
-// string cannot be stopped midway.
-func untilInterrupted(ctx context.Context, work func() ([]byte, error)) ([]byte, error) {
-	const grace = 100 * time.Millisecond // for a scan to stop and clear its progress bar
-	var result []byte
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		result, err = work()
-	}()
-	select {
-	case <-done:
-		return result, err
-	case <-ctx.Done():
-	}
-	select {
-	case <-done:
-	case <-time.After(grace):
-	}
-	return nil, ctx.Err()
 }
 
 // openInBrowser hands an absolute path to the desktop, and does not wait for it.

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -59,17 +57,5 @@ func TestASecretSplitOverDeltasStaysHidden(t *testing.T) {
 				t.Errorf("%s: --search %s finds %d events, want %d", name, text, got, want)
 			}
 		}
-	}
-}
-
-func TestAnInterruptDoesNotWaitForTheWork(t *testing.T) {
-	ctx, interrupt := context.WithCancel(t.Context())
-	_, err := untilInterrupted(ctx, func() ([]byte, error) {
-		interrupt()
-		<-t.Context().Done()
-		return nil, nil
-	})
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"piscope/internal/temporary"
 )
@@ -18,7 +19,7 @@ func (s *Store) spool(ctx context.Context, name string, open func() (io.ReadClos
 		return "", fmt.Errorf("buffering %s: %w", name, err)
 	}
 	s.spooled = append(s.spooled, tmp.Name())
-	_, err = unlessInterrupted(ctx, func() (int64, error) {
+	_, err = UnlessInterrupted(ctx, func() (int64, error) {
 		in, err := open()
 		if err != nil {
 			return 0, err
@@ -42,21 +43,27 @@ func createSpool() (*os.File, error) {
 	return tmp, err
 }
 
-// unlessInterrupted abandons read when ctx ends: opening or reading a pipe cannot be interrupted.
-func unlessInterrupted[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
+// UnlessInterrupted abandons work soon after ctx ends. It is for what cannot be
+// interrupted, such as opening or reading a pipe.
+func UnlessInterrupted[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
+	const grace = 100 * time.Millisecond // for a scan to stop and clear its progress bar
 	var value T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		value, err = read()
+		value, err = work()
 		done <- err
 	}()
 	select {
 	case err := <-done:
 		return value, err
 	case <-ctx.Done():
-		return none, ctx.Err()
 	}
+	select {
+	case <-done:
+	case <-time.After(grace):
+	}
+	return none, ctx.Err()
 }
 
 // Close removes the store's temporary files.

@@ -70,5 +70,5 @@ func (s *Store) Inputs() []string { return slices.Concat(s.inputs, s.Files()) }
 // Secrets is Settings.Secrets, but stops waiting for a pipe when interrupted.
 func (s *Store) Secrets(ctx context.Context, file string) ([]string, error) {
 	s.inputs = append(s.inputs, s.Abs(file))
-	return unlessInterrupted(ctx, func() ([]string, error) { return s.Settings.Secrets(file) })
+	return UnlessInterrupted(ctx, func() ([]string, error) { return s.Settings.Secrets(file) })
 }
