@@ -26,19 +26,13 @@ func JSON(v any) json.RawMessage {
 
 // Object builds a JSON object from alternating keys and values, in that order.
 func Object(pairs ...any) json.RawMessage {
-	if len(pairs)%2 != 0 {
-		panic("sessiontest: Object needs a value for every key")
-	}
 	out := []byte{'{'}
 	for i := 0; i < len(pairs); i += 2 {
-		key, ok := pairs[i].(string)
-		if !ok {
-			panic(fmt.Sprintf("sessiontest: Object key %v is not a string", pairs[i]))
-		}
+		key, value := pairs[i].(string), pairs[i+1]
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = append(append(append(out, JSON(key)...), ':'), JSON(pairs[i+1])...)
+		out = append(append(append(out, JSON(key)...), ':'), JSON(value)...)
 	}
 	return append(out, '}')
 }
