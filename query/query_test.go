@@ -3,9 +3,11 @@ package query
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
 	"piscope/internal/store"
+	"piscope/report"
 )
 
 // history has a session that cost $1, its sub-agent at $100 and, if asked for, a fork at $10.
@@ -40,10 +43,15 @@ func history(t *testing.T, withFork bool, req store.Request) (in *Input, passes 
 		fork := root.Fork("fork", root.Leaf(), start.Add(time.Hour))
 		save(fork, 10, fork.RelPath())
 	}
+	return open(t, dir, req)
+}
+
+func open(t *testing.T, dir string, req store.Request) (in *Input, passes *int) {
+	t.Helper()
 	passes = new(int)
 	r := &Reader{
 		Store:    store.Open(store.Options{Cwd: dir, Home: dir, Getenv: func(string) string { return "" }, SessionsDirs: []string{dir}}),
-		Redactor: redact.New(), Zone: time.UTC, Now: func() time.Time { return start.AddDate(0, 0, 1) },
+		Redactor: redact.New(), Zone: time.UTC, Now: time.Now,
 		Progress: func([]*record.Session, map[*record.Session]bool) (func(int64), func()) {
 			*passes++
 			return func(int64) {}, func() {}
@@ -105,5 +113,30 @@ func TestAQuestionEndsWithItsContext(t *testing.T) {
 		if err := ask(in); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+// A report adds up the replays of single sessions, each of which numbers its own weeks.
+func TestTheReportsPlanIsWhatifsInEveryWeek(t *testing.T) {
+	dir := t.TempDir()
+	for week := range 3 {
+		s := st.New(fmt.Sprint("week", week), "/home/dev/shop", time.Date(2026, 7, 1+7*week, 9, 0, 0, 0, time.UTC))
+		s.User("go")
+		s.Run(st.Reply{}, st.Step{Tool: "read", Result: st.Result{Text: strings.Repeat("abc ", 10_000*(week+1))}})
+		s.Reply(st.Reply{Text: "done"})
+		if _, err := s.Save(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+	in, _ := open(t, dir, store.Request{})
+	want, err := Whatif(t.Context(), in, whatif.Change{})
+	if err != nil || len(want.Weeks) != 3 || want.Saving <= 0 {
+		t.Fatalf("whatif gives %+v, error %v; want a saving over three weeks", want.Prediction, err)
+	}
+	r := &Report{in: in, ReportOptions: ReportOptions{Say: report.Phrasing(nil)}}
+	h, err := r.History(t.Context(), 1, func(why.SessionResult) {})
+	same := func(a, b whatif.Row) bool { return a.Key == b.Key && math.Abs(float64(a.Saving-b.Saving)) < 1e-9 }
+	if err != nil || !slices.EqualFunc(h.Plans.Weeks, want.Weeks, same) {
+		t.Errorf("got %+v, error %v; want %+v", h.Plans.Weeks, err, want.Weeks)
 	}
 }

@@ -99,12 +99,14 @@ func (r *Report) newWhy() *why.Analysis {
 }
 
 // findings runs the analyses of both kinds of report, and the extra consumers, in one pass.
-func (r *Report) findings(ctx context.Context, attributed *why.Analysis, sessions *spend.Sessions, extra ...work.Consumer) (Findings, error) {
+// scanned is called between that and the results.
+func (r *Report) findings(ctx context.Context, attributed *why.Analysis, sessions *spend.Sessions, scanned func(), extra ...work.Consumer) (Findings, error) {
 	in := r.in
 	stats, tools, mcp := spend.NewStats(), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
 	failed := new(failedCalls)
 	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, tools, failed, mcp}, extra...)...)
+	scanned()
 	if err != nil {
 		return Findings{}, err
 	}
@@ -183,9 +185,7 @@ func (r *Report) History(ctx context.Context, items int, each func(why.SessionRe
 			each(finish(r.Say))
 		}
 	})
-	h.Findings, err = r.findings(ctx, attributed, sessions, byModel, byWorkspace, counted{retros})
-	close(ended)
-	finisher.Wait()
+	h.Findings, err = r.findings(ctx, attributed, sessions, func() { close(ended); finisher.Wait() }, byModel, byWorkspace, counted{retros})
 	if err != nil {
 		return h, err
 	}
@@ -239,7 +239,7 @@ func (r *Report) Session(ctx context.Context, title func(analyze.Item) string, e
 	one.Composition, one.Turns = carry.NewComposition(active, attributed.Attribution(), title), turns.NewReader(conversation)
 	sizes := window.NewContext(active, window.ContextOptions{Counter: tokenize.Chars(), Redactor: in.Redactor})
 	events := timeline.NewEventSource(timeline.EventOptions{Branch: active, Detail: r.Detail, Redactor: in.Redactor, Private: true}, emit)
-	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), one.Composition, sizes, resources, events, one.Turns); err != nil {
+	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), func() {}, one.Composition, sizes, resources, events, one.Turns); err != nil {
 		return one, err
 	}
 	one.Resources = resources.Result()

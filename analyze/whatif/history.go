@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -30,7 +31,8 @@ type History struct {
 	Names       calls.MCPNames
 
 	options  Options
-	borrowed bool // another History feeds the Attribution
+	lender   *History // the one that feeds the Attribution, if not this
+	twin     twin     // of the session that is ending, from a history beside this one
 	calendar analyze.Calendar
 	tapes    []*tape
 	models   analyze.Table[string, model]
@@ -59,11 +61,13 @@ func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
 
 // Beside returns an empty history that draws on h's Attribution. It must get each
 // entry after h does, and the end of each session before. If h is itself beside
-// another, it is to get no more entries, and gives up its buffers.
+// another, it is to get no more entries, and gives up its buffers. The lender reuses
+// the replays of those beside it, so it must start none while they may.
 func (h *History) Beside() *History {
 	other := newHistory(h.options, h.Attribution)
-	other.borrowed = true
-	if h.borrowed {
+	other.lender = cmp.Or(h.lender, h)
+	other.lender.expected = nil // its first trials are those of the twins
+	if h.lender != nil {
 		other.current, h.current = h.current, recording{}
 	}
 	return other
@@ -84,7 +88,7 @@ func (h *History) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	if !h.borrowed {
+	if h.lender == nil {
 		h.Attribution.Add(e)
 	}
 	h.Cache.Add(e)
@@ -95,7 +99,7 @@ func (h *History) Add(e *work.Step) {
 // End closes a session.
 func (h *History) End(s *record.Session) {
 	h.finish(s)
-	if !h.borrowed {
+	if h.lender == nil {
 		h.Attribution.End(s)
 	}
 	h.Cache.End(s)

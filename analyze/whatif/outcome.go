@@ -63,11 +63,15 @@ func addTokens(t *analyze.Tokens, more analyze.Tokens, sign int64) {
 	t.CacheRead, t.CacheWrite = t.CacheRead+sign*more.CacheRead, t.CacheWrite+sign*more.CacheWrite
 }
 
-func (o *outcome) merge(other *outcome) {
+// merge adds other. weeks, if not nil, renumbers the weeks of that.
+func (o *outcome) merge(other *outcome, weeks []int16) {
 	for p, dollars := range other.dollars {
 		o.dollars[p].Add(dollars, 1)
 	}
 	for w, dollars := range other.weeks {
+		if weeks != nil {
+			w = int(weeks[w])
+		}
 		o.week(w).Add(dollars, 1)
 	}
 	for l, tokens := range other.tokens {

@@ -17,6 +17,7 @@ type tape struct {
 	reach      reach
 	// learnt is set if a model's rates come from its records, so that a later session may add to them.
 	learnt bool
+	twin   twin
 }
 
 // A node is one entry, as the context holds it.

@@ -16,9 +16,23 @@ type task struct {
 	outcomes map[string]*outcome
 }
 
+// A twin is what a history of one session alone made of the same tape.
+type twin struct {
+	outcomes map[string]*outcome
+	weeks    []int16 // the number here of each of its weeks
+}
+
 // keep adds a tape to the last task. A search's first trials start as soon as that is full:
 // one core at a time follows the sessions, which leaves the others time to spare.
 func (h *History) keep(t *tape) {
+	if h.lender != nil {
+		h.lender.twin = twin{outcomes: h.outcomes}
+		for _, name := range h.weeks {
+			h.lender.twin.weeks = append(h.lender.twin.weeks, h.lender.weekAt[name])
+		}
+	} else if !t.learnt { // the twin has learnt no rate from other sessions
+		t.twin = h.twin
+	}
 	if len(h.tapes)%tapesPerTask == 0 {
 		h.tasks = append(h.tasks, &task{outcomes: make(map[string]*outcome)})
 	}
@@ -71,7 +85,7 @@ func (h *History) try(changes ...Change) {
 	for i := range trials {
 		sum := new(outcome)
 		for _, task := range h.tasks {
-			sum.merge(task.outcomes[trials[i].key])
+			sum.merge(task.outcomes[trials[i].key], nil)
 		}
 		h.outcomes[trials[i].key] = sum
 	}
@@ -79,6 +93,10 @@ func (h *History) try(changes ...Change) {
 
 func (t *trial) run(tape *tape) {
 	if tape.reach.spares(&t.Change) {
+		return
+	}
+	if known := tape.twin.outcomes[t.key]; known != nil && len(t.Without) == 0 { // which tools are a server's may be known only here
+		t.out.merge(known, tape.twin.weeks)
 		return
 	}
 	before := t.out.gain()

@@ -41,7 +41,8 @@ type bySession struct {
 
 // EachSession asks, before the first entry, for each session's own result with so many items.
 // receive gets a function for it as the session ends. That takes replays, and shares only
-// the Options with later sessions, so it may run on another goroutine.
+// the Options with later sessions, so it may run on another goroutine. All must have
+// returned before w is asked for a result.
 func (w *Analysis) EachSession(items int, receive func(finish func(analyze.Phrasing) SessionResult)) {
 	w.sessions = &bySession{whole: w, options: w.options, receive: receive}
 	w.sessions.options.Items, w.sessions.options.noSubjects = items, true
