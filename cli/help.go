@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
 
-	"piscope/analyze"
 	"piscope/render"
 )
 
@@ -100,7 +100,7 @@ func nearestCommand(word string) string {
 		if shortened || slices.Equal(letters(word), letters(c.name)) {
 			return c.name
 		}
-		if d := analyze.EditDistance(word, c.name); d < least {
+		if d := levenshtein.ComputeDistance(word, c.name); d < least {
 			best, least = c.name, d
 		}
 	}

@@ -68,18 +68,13 @@ func (t *transcript) flush(s *record.Session) {
 
 func (t *transcript) title(s *record.Session) {
 	var facts render.Facts
-	fact := func(label, value string) {
-		if value != "" {
-			facts.Add(label, render.Text(value))
-		}
-	}
-	fact("Session", t.rules.Text(s.ID))
+	facts.AddText("Session", t.rules.Text(s.ID))
 	if !t.metadata {
 		t.name = cmp.Or(s.Name, t.name)
-		fact("Workspace", t.rules.Text(s.Cwd))
+		facts.AddText("Workspace", t.rules.Text(s.Cwd))
 	}
 	if s.Created != 0 {
-		fact("Started", time.UnixMilli(s.Created).In(t.zone).Format("2006-01-02 15:04:05 MST"))
+		facts.AddText("Started", time.UnixMilli(s.Created).In(t.zone).Format("2006-01-02 15:04:05 MST"))
 	}
 	t.m.Add("# ", cmp.Or(t.m.Text(t.rules.Text(t.name)), "Pi session"))
 	t.m.Facts(facts.Items)

@@ -251,7 +251,7 @@ func (t *terminal) beside(b Beside) []string {
 	left = append(left, make([]string, max(len(right)-len(left), 0))...)
 	for i, line := range right {
 		if line != "" {
-			left[i] += Spaces(offset-paintedWidth(left[i])) + line
+			left[i] += Spaces(offset-TextWidth(left[i])) + line
 		}
 	}
 	return left
@@ -260,18 +260,7 @@ func (t *terminal) beside(b Beside) []string {
 func widest(lines []string) int {
 	width := 0
 	for _, line := range lines {
-		width = max(width, paintedWidth(line))
-	}
-	return width
-}
-
-// paintedWidth is TextWidth for text that may hold paint's escape sequences.
-func paintedWidth(s string) int {
-	width := 0
-	for s != "" {
-		text, rest, _ := strings.Cut(s, "\x1b[")
-		width += TextWidth(text)
-		_, s, _ = strings.Cut(rest, "m")
+		width = max(width, TextWidth(line))
 	}
 	return width
 }

@@ -155,7 +155,7 @@ func (g *grid) standIn() map[int][]string {
 	originals := map[int][]string{}
 	for n, row := range g.rows {
 		for i, text := range row {
-			if !printableASCII(text) && twwidth.Width(text) != paintedWidth(text) {
+			if !printableASCII(text) && twwidth.Width(text) != TextWidth(text) {
 				originals[n] = append(originals[n], text)
 				row[i] = standInFor(text)
 			}
@@ -165,7 +165,7 @@ func (g *grid) standIn() map[int][]string {
 }
 
 // standInFor starts with a control character, which cleaned text cannot hold.
-func standInFor(text string) string { return "\x00" + strings.Repeat("x", paintedWidth(text)) }
+func standInFor(text string) string { return "\x00" + strings.Repeat("x", TextWidth(text)) }
 
 func newTableWriter(out *strings.Builder, columns []*column) *tablewriter.Table {
 	align := make([]tw.Align, len(columns))

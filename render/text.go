@@ -74,13 +74,13 @@ func (o Options) safeLines(text string) []string {
 	return lines
 }
 
-// TextWidth is the number of terminal cells that cleaned text fills.
+// TextWidth is the number of terminal cells that cleaned text fills, painted or not.
 func TextWidth(s string) int {
 	if printableASCII(s) {
 		return len(s)
 	}
 	width := 0
-	for g := displaywidth.StringGraphemes(s); g.Next(); {
+	for g := (displaywidth.Options{ControlSequences: true}).StringGraphemes(s); g.Next(); {
 		width += g.Width()
 	}
 	return width

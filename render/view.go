@@ -71,6 +71,13 @@ func (f *Facts) Add(label string, value ...Cell) {
 	f.Items = append(f.Items, Fact{Label: label, Value: value})
 }
 
+// AddText appends a fact in plain text, unless that is empty.
+func (f *Facts) AddText(label, text string) {
+	if text != "" {
+		f.Add(label, Text(text))
+	}
+}
+
 func (f *Facts) empty() bool { return f == nil || len(f.Items) == 0 }
 
 // Table is rows of cells under headed columns. A short row ends in blanks, and

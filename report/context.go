@@ -97,7 +97,7 @@ func contextFacts(r window.ContextResult) *render.Facts {
 		if r.Buffer == nil {
 			compaction = "automatic compaction is off"
 		}
-		f.Add("Health", contextHealth(r.Health))
+		f.Add("Health", healthCells[r.Health])
 		f.Add("Window", render.Text(dotted(render.Tokens(*r.Window).String(), source, compaction)))
 	} else if r.Total > 0 {
 		f.Add("Grid", render.Text("the make-up of the total, not how full the window is"))
@@ -108,17 +108,11 @@ func contextFacts(r window.ContextResult) *render.Facts {
 	return f
 }
 
-func contextHealth(l analyze.Level) render.Cell {
-	switch l {
-	case analyze.OK:
-		return render.Text("ok").Tone(render.Good)
-	case analyze.Info:
-		return render.Text("info · 80% or more is used").Tone(render.Info)
-	case analyze.Warn:
-		return render.Text("warn · 90% or more is used").Tone(render.Warn)
-	default:
-		return render.Text("unknown").Tone(render.Dim)
-	}
+var healthCells = map[analyze.Level]render.Cell{
+	analyze.OK:      render.Text("ok").Tone(render.Good),
+	analyze.Info:    render.Text("info · 80% or more is used").Tone(render.Info),
+	analyze.Warn:    render.Text("warn · 90% or more is used").Tone(render.Warn),
+	analyze.Unknown: render.Text("unknown").Tone(render.Dim),
 }
 
 func contextMessages(list []window.MessageSize) *render.Table {

@@ -37,9 +37,7 @@ func Doctor(r doctor.Result) render.View {
 		if f.Level == analyze.OK {
 			continue
 		}
-		if f.Advice != nil {
-			facts.Add("do", render.Text(*f.Advice))
-		}
+		facts.AddText("do", analyze.OrZero(f.Advice))
 		if f.File != nil {
 			facts.Add("at", render.Place(*f.File, analyze.OrZero(f.Line)))
 		}

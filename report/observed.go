@@ -68,9 +68,7 @@ func observedMCP(f *render.Facts, x analyze.Export) {
 func observedContext(f *render.Facts, c record.ContextSummary) {
 	f.Add("Model", render.Maybe(c.Model, render.Text), render.Text("· thinking"), render.Maybe(c.Thinking, render.Text))
 	f.Add("Messages", maybeCount(c.Messages), render.Text("·"), render.Maybe(c.MessageBytes, render.Bytes).Estimate())
-	if len(c.SelectedTools) > 0 {
-		f.Add("Tools", render.Text(strings.Join(c.SelectedTools, ", ")))
-	}
+	f.AddText("Tools", strings.Join(c.SelectedTools, ", "))
 	f.Add("Tokens", render.Unknown(), render.Text("(the export hides them; read the session file)").Tone(render.Dim))
 }
 

@@ -68,9 +68,7 @@ func retroCoverage(r agents.RetrosResult) *render.Facts {
 		gaps := dotted(some(c.ReadFailures, "skipped file"), some(c.MalformedEntries, "malformed line"))
 		f.Add("Incomplete", render.Text(dotted(gaps, "reports may be missing")).Tone(render.Warn))
 	}
-	if r.EvidenceFile != "" {
-		f.Add("Evidence", render.Text(r.EvidenceFile))
-	}
+	f.AddText("Evidence", r.EvidenceFile)
 	return f
 }
 

@@ -70,9 +70,7 @@ func turnFlags(t turns.Turn) []string {
 
 func showFacts(r turns.Result) *render.Facts {
 	f := new(render.Facts)
-	if session := dotted(r.Name, r.SessionID, r.Workspace); session != "" {
-		f.Add("Session", render.Text(session))
-	}
+	f.AddText("Session", dotted(r.Name, r.SessionID, r.Workspace))
 	var shown analyze.Spend
 	for _, t := range r.All() {
 		shown.Merge(&t.Spend)

@@ -121,9 +121,7 @@ func statsSpend(r spend.StatsResult) *render.Facts {
 	for _, s := range r.Sources {
 		sources = append(sources, sourceName(s.Key)+" "+spendText(s.Spend))
 	}
-	if len(sources) > 0 {
-		f.Add("Sources", render.Text(dotted(sources...)))
-	}
+	f.AddText("Sources", dotted(sources...))
 	if c := r.Cache; c.Read.Count+c.Write.Count > 0 {
 		f.Add("Cache", render.Textf("read %s · written %s", tokenShare(c.Read), tokenShare(c.Write)))
 	}
@@ -145,10 +143,8 @@ func statsActivity(r spend.StatsResult) *render.Facts {
 	listed("Messages", r.Messages.Total, r.Messages.ByRole)
 	listed("Replies", r.Messages.Assistant, r.Stops)
 	e := r.Entries
-	if shape := dotted(some(e.Branches, "side branch"), some(e.Compactions, "compaction"), some(e.Edits, "context edit"),
-		some(e.ModelChanges, "model change")); shape != "" {
-		f.Add("History", render.Text(shape))
-	}
+	f.AddText("History", dotted(some(e.Branches, "side branch"), some(e.Compactions, "compaction"), some(e.Edits, "context edit"),
+		some(e.ModelChanges, "model change")))
 	if c := r.ToolCalls; c.Total+c.ErrorRate.Of > 0 {
 		var unfinished string
 		if c.Unfinished > 0 {

@@ -84,18 +84,14 @@ func addFailures(v *render.View, r calls.ToolsResult, all bool) {
 	}
 	shown := r.Failures
 	if !all {
-		shown = shown[:min(len(shown), screenful)]
+		shown = analyze.First(shown, screenful)
 	}
 	for _, f := range shown {
 		facts := &render.Facts{Heading: dotted(f.Tool, render.Plural(f.Count, "failure")+" in "+render.Plural(f.Sessions, "session"))}
 		facts.Add("Message", render.Text(f.Message))
-		if f.Subject != nil {
-			facts.Add(subjectLabel(f.Tool), render.Text(*f.Subject))
-		}
+		facts.AddText(subjectLabel(f.Tool), analyze.OrZero(f.Subject))
 		facts.Add("At", render.Place(f.File, f.Line))
-		if note := failureNote(f); note != "" {
-			facts.Add("Note", render.Text(note))
-		}
+		facts.AddText("Note", failureNote(f))
 		v.Add(facts)
 	}
 	if len(shown) < *r.FailureCount {

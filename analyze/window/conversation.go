@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"piscope/analyze"
@@ -147,10 +148,7 @@ func previewText(r *redact.Redactor, content []record.Block) string {
 
 // rank keeps the largest blocks, the earlier first among equals.
 func (c *conversation) rank(m *message, content []record.Block, b *record.Block, tokens int64) {
-	at := slices.IndexFunc(c.largest, func(item analyze.Item) bool { return item.Tokens < tokens })
-	if at < 0 {
-		at = len(c.largest)
-	}
+	at := sort.Search(len(c.largest), func(i int) bool { return c.largest[i].Tokens < tokens })
 	if at == analyze.LargestItems || tokens == 0 {
 		return
 	}

@@ -2,6 +2,7 @@ package window
 
 import (
 	"slices"
+	"sort"
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
@@ -133,10 +134,7 @@ func (g *Growth) measure(e *work.Step, size int64) {
 // rank keeps p among the jumps if it is large enough. The earlier wins a tie.
 func (g *Growth) rank(p GrowthPoint) {
 	jumps := g.result.Jumps
-	at := len(jumps)
-	for at > 0 && *jumps[at-1].Change < *p.Change {
-		at--
-	}
+	at := sort.Search(len(jumps), func(i int) bool { return *jumps[i].Change < *p.Change })
 	if *p.Change <= 0 || at == jumpCount {
 		return
 	}
