@@ -11,11 +11,14 @@ import (
 	"piscope/internal/record"
 )
 
+// agentTools are the tools whose results report sub-agents, whatever their details look like.
+var agentTools = []string{"agent_run", "agent_result", "review_run", "subagent", "subagent_wait", "bg_wait"}
+
 // agentDetails reads a tool result that reports sub-agents, and says whether it is one.
 // Most details have no key that namesAgent, and are spared a second parse.
 func (d *Decoder) agentDetails(e *Entry, raw []byte, hasAgentKey bool) bool {
 	e.Pooled = e.HasUsage && drainsPool(e.Tool)
-	known := startsAgents(e.Tool)
+	known := slices.Contains(agentTools, e.Tool)
 	if !known && !hasAgentKey {
 		return false
 	}
@@ -25,7 +28,7 @@ func (d *Decoder) agentDetails(e *Entry, raw []byte, hasAgentKey bool) bool {
 		e.Runs, e.Pooled = []record.AgentRun{pooledAgent(details, billed)}, billed
 	case known || ListsAgents(details):
 		e.Runs = d.agentRuns(e.Tool, details, billed)
-		e.Launch = launchOf(e, raw)
+		e.Launch = launchOf(e, details)
 	default:
 		return false
 	}
@@ -93,8 +96,13 @@ func (d *Decoder) agentEntry(e *Entry) {
 	switch {
 	case e.Subtype == SlashResult:
 		e.Runs = d.slashRuns(d.details)
-	case e.Kind == record.UsageEntry && e.Subtype == "subagent" && e.HasUsage:
-		e.Runs = appendedRun(e)
+	case e.Kind == record.UsageEntry && e.Subtype == "subagent" && e.HasUsage: // an extension adds it with Pi's appendUsage
+		note := gjson.GetBytes(e.Raw, "note").Str
+		e.Model = agentModel(strings.TrimPrefix(e.Model, record.NoProvider))
+		e.BilledModel = e.Model
+		e.Runs = []record.AgentRun{{
+			Origin: record.AppendedUsage, Label: note, Type: note, Model: e.Model, Usage: e.Usage, HasUsage: true, Billed: true, Link: record.ByUsage,
+		}}
 	case e.Kind == "session_init": // oh-my-pi
 		e.AgentType = gjson.GetBytes(e.Raw, "agent").Str
 	}
@@ -118,15 +126,4 @@ func (d *Decoder) slashRuns(raw []byte) []record.AgentRun {
 	return slices.DeleteFunc(runs, func(run record.AgentRun) bool {
 		return run.Usage.Empty() && run.File == "" && run.Status != record.Failed
 	})
-}
-
-// appendedRun reads the usage entry that an extension adds for a sub-agent with
-// Pi's appendUsage.
-func appendedRun(e *Entry) []record.AgentRun {
-	note := gjson.GetBytes(e.Raw, "note").Str
-	e.Model = agentModel(strings.TrimPrefix(e.Model, record.NoProvider))
-	e.BilledModel = e.Model
-	return []record.AgentRun{{
-		Origin: record.AppendedUsage, Label: note, Type: note, Model: e.Model, Usage: e.Usage, HasUsage: true, Billed: true, Link: record.ByUsage,
-	}}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -48,8 +49,7 @@ func (d *Decoder) addExportLine(b *Block, value []byte, line int) bool {
 		return true
 	}
 	d.reset(item)
-	d.skip()
-	if !d.done() {
+	if !d.valid() {
 		return false
 	}
 	x, root := exportLine{d, b, value, line}, gjson.ParseBytes(item)
@@ -103,10 +103,7 @@ func (x exportLine) event(v gjson.Result) {
 	if seq := wholeCount(f["seq"]); seq != nil && event.Time != 0 {
 		event.ID = strconv.FormatInt(*seq, 10) + "@" + strconv.FormatInt(event.Time, 10)
 	}
-	if ms := f["durationMs"]; isFinite(ms) {
-		x.d.reset([]byte(ms.Raw))
-		event.Duration, event.Timed = x.d.duration()
-	}
+	event.Duration, event.Timed = durationOf(f["durationMs"])
 	x.add(record.Entry{Time: event.Time, Event: event})
 }
 
@@ -136,4 +133,72 @@ func smallCount(v gjson.Result) *int {
 		return new(int(*n))
 	}
 	return nil
+}
+
+// bullet reads a Markdown item that is not JSON. Its label tells its section,
+// so no line depends on the one before.
+func (x exportLine) bullet(text string) {
+	label, rest, _ := strings.Cut(text, ": ")
+	f := bulletFigures(text)
+	switch {
+	case label == "events":
+		x.observe(record.Observed{Trace: &record.TraceState{Recorded: wholeCount(f["recorded"]), Dropped: wholeCount(f["dropped"])}})
+	case label == "tools":
+		x.say(record.Summary{Calls: callCount(f["completed"], f["errors"])})
+	case label == "entries":
+		_, count, _ := strings.Cut(rest, "messages: ")
+		x.say(record.Summary{Messages: smallCount(bulletFigure(count))})
+	case label == "assistant usage":
+		x.spend(record.RoundedReplyTotal, f)
+	case label == "tool results":
+		x.say(record.Summary{Roles: withRole(nil, record.ToolResult, f["total"]), FailedResults: smallCount(f["errors"])})
+	case strings.HasPrefix(text, "tools="):
+		x.observe(record.Observed{MCP: &record.MCPInventory{
+			Registered: wholeCount(f["tools"]), Declared: wholeCount(f["declared"]),
+			Callable: wholeCount(f["callable"]), Hidden: wholeCount(f["hidden"]),
+		}})
+	case label == "extension registrations":
+		x.observe(record.Observed{MCP: &record.MCPInventory{Registrations: bulletRegistrations(rest)}})
+	case label == "observed calls":
+		x.say(record.Summary{MCPCalls: callCount(f["calls"], f["errors"]), Observed: record.Observed{MCP: &record.MCPInventory{
+			Calls: wholeCount(f["calls"]), Errors: wholeCount(f["errors"]), MaxConcurrent: wholeCount(f["maxConcurrent"]),
+		}}})
+	}
+}
+
+// bulletFigures reads the key=value words of an item.
+func bulletFigures(text string) map[string]gjson.Result {
+	figures := make(map[string]gjson.Result)
+	for word := range strings.FieldsSeq(text) {
+		if key, value, ok := strings.Cut(word, "="); ok {
+			figures[key] = bulletFigure(value)
+		}
+	}
+	return figures
+}
+
+// bulletFigure reads "5,800" or "$0.02" as a number, and anything else as a string.
+func bulletFigure(text string) gjson.Result {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "$"), ",", "")
+	if gjson.Valid(text) {
+		return gjson.Parse(text)
+	}
+	return gjson.Parse(`""`)
+}
+
+// bulletRegistrations reads a list of servers, each perhaps with its extension in brackets.
+func bulletRegistrations(text string) []record.Registration {
+	text, _, _ = strings.Cut(text, " (session-only")
+	if text == "none" || strings.HasPrefix(text, "unavailable") {
+		return nil
+	}
+	var list []record.Registration
+	for item := range strings.SplitSeq(text, ", ") {
+		server, extension, found := strings.Cut(item, " (")
+		if !found {
+			extension = "?"
+		}
+		list = append(list, record.Registration{Server: server, Extension: strings.TrimSuffix(extension, ")")})
+	}
+	return list
 }

@@ -63,7 +63,10 @@ func (d *Decoder) addLoopEvent(b *Block, value []byte, line int) bool {
 		case "payload":
 			parts = d.piEvent(event)
 		case "origin":
-			event.Origin = originOf(d.raw(), d.bad)
+			if raw := d.raw(); !d.bad {
+				f := fields(gjson.ParseBytes(raw))
+				event.Origin = record.Origin{Workspace: f["workspaceId"].String(), Tab: f["tabId"].String(), Pane: f["paneId"].String()}
+			}
 		case "events":
 			for more := d.array(); more; more = d.element() {
 				group = append(group, d.raw())
@@ -101,14 +104,6 @@ func (p *prober) lookLoop(event []byte) {
 	p.decided = p.session.Cwd != "" || p.values > mostEvents
 }
 
-func originOf(raw []byte, invalid bool) record.Origin {
-	if invalid {
-		return record.Origin{}
-	}
-	f := fields(gjson.ParseBytes(raw))
-	return record.Origin{Workspace: f["workspaceId"].String(), Tab: f["tabId"].String(), Pane: f["paneId"].String()}
-}
-
 // eventParts holds the members of an event that only some types need read.
 type eventParts struct {
 	message, entry, result, model []byte
@@ -124,10 +119,12 @@ func (d *Decoder) piEvent(event *record.Event) (parts eventParts) {
 		case "type":
 			event.Type = d.name()
 		case "message":
-			parts.message, event.Role = d.tagged("role")
+			d.peek()
+			from := d.i
+			event.Role = record.Role(d.tag("role"))
+			parts.message = d.b[from:d.i]
 		case "assistantMessageEvent":
-			_, delta := d.tagged("type")
-			event.Delta = string(delta)
+			event.Delta = d.tag("type")
 		case "entry":
 			parts.entry = d.raw()
 		case "result":
@@ -162,12 +159,10 @@ func (d *Decoder) piEvent(event *record.Event) (parts eventParts) {
 	return parts
 }
 
-// tagged reads an object as written, and one short string in it.
-func (d *Decoder) tagged(key string) (raw []byte, tag record.Role) {
-	d.peek()
-	start := d.i
-	d.only(key, func() { tag = record.Role(d.name()) })
-	return d.b[start:d.i], tag
+// tag reads an object, and gives one short string in it.
+func (d *Decoder) tag(key string) (tag string) {
+	d.only(key, func() { tag = d.name() })
+	return tag
 }
 
 // addEvent appends an event, as the session entry that it stands for if there
@@ -198,7 +193,10 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 		d.resultDetails(&result, []byte(gjson.GetBytes(parts.result, "details").Raw), true)
 		event.IsError = result.CallFailed()
 	case "model_select":
-		selectedModel(e, gjson.ParseBytes(parts.model))
+		model := gjson.ParseBytes(parts.model)
+		if provider, id := model.Get("provider").Str, model.Get("id").Str; provider != "" && id != "" {
+			e.Kind, e.Model, e.Window = record.ModelChange, provider+"/"+id, windowOf(id, model)
+		}
 	case "before_agent_start":
 		if parts.systemPrompt.Units > 0 {
 			e.Snapshot = &record.PromptChange{Content: parts.systemPrompt.String(), Units: parts.systemPrompt.Units}
@@ -215,15 +213,4 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 	e.Kind, e.ID, e.EventID = cmp.Or(e.Kind, record.TraceEvent), "", e.ID
 	e.Time, e.Raw, e.Event = cmp.Or(e.Time, event.Time, e.Started), value, event
 	d.keep(b, line)
-}
-
-func selectedModel(e *Entry, model gjson.Result) {
-	provider, id := model.Get("provider").Str, model.Get("id").Str
-	if provider == "" || id == "" {
-		return
-	}
-	e.Kind, e.Model = record.ModelChange, provider+"/"+id
-	if tokens := model.Get("contextWindow").Num; tokens >= 1 && tokens <= maxTokens {
-		e.Window = &Window{ModelID: id, Tokens: int64(tokens)}
-	}
 }

@@ -21,8 +21,10 @@ func mcpDetails(e *Entry, details []byte) {
 		e.MCP = omp
 	case e.Tool == adapterScript:
 		adapterScriptResult(e, f)
-	case named, isAdapterDirect(e.Tool, f):
-		e.MCP = adapterResult(f)
+	case named, isAdapterDirect(e.Tool, f): // Pi's own results have a server and a tool, as the adapter's do
+		e.MCP = &record.MCPRequest{
+			Server: f["server"].Str, Tool: f["tool"].Str, Mode: f["mode"].Str, Alias: f["canonicalTool"].Str, Error: failureCode(f["error"]),
+		}
 	}
 }
 
@@ -42,4 +44,21 @@ func MCPResult(tool string, details []byte) (*record.MCPRequest, *record.NestedC
 	e := Entry{Entry: record.Entry{Tool: tool}}
 	mcpDetails(&e, details)
 	return e.MCP, e.Nested
+}
+
+// ompRequest reads the details of oh-my-pi's MCP calls: a tool's own, or those of
+// a write to the tool's xd:// address. It is nil for any others.
+func ompRequest(f map[string]gjson.Result) *record.MCPRequest {
+	r := new(record.MCPRequest)
+	if device := f["xdev"]; device.IsObject() {
+		f, r.Mode, r.Alias = fields(device.Get("inner")), record.ProxiedCall, device.Get("tool").Str
+	}
+	r.Server, r.Tool = f["serverName"].Str, f["mcpToolName"].Str
+	if r.Server == "" || r.Tool == "" {
+		return nil
+	}
+	if f["isError"].Type == gjson.True {
+		r.Error = record.ToolFailed
+	}
+	return r
 }

@@ -22,8 +22,8 @@ func adapterArguments(tool string, args []byte) *record.MCPRequest {
 	if tool == record.ProxyTool {
 		return proxyRequest(args)
 	}
-	server := wrappedServer(tool)
-	if server == "" {
+	server, prefixed := strings.CutPrefix(tool, record.MCPPrefix)
+	if !prefixed || server == "" || strings.Contains(server, "__") { // no wrapper has such a name
 		return nil
 	}
 	f := fields(gjson.ParseBytes(args))
@@ -32,14 +32,6 @@ func adapterArguments(tool string, args []byte) *record.MCPRequest {
 		return nil
 	}
 	return &record.MCPRequest{Server: server, Tool: f["tool"].Str, Mode: record.ProxiedCall}
-}
-
-// wrappedServer is the server in a name that could be a wrapper's.
-func wrappedServer(tool string) string {
-	if server, ok := strings.CutPrefix(tool, record.MCPPrefix); ok && !strings.Contains(server, "__") {
-		return server
-	}
-	return ""
 }
 
 // proxyRequest reads the arguments of a call to the proxy tool, which picks its
@@ -54,13 +46,6 @@ func proxyRequest(args []byte) *record.MCPRequest {
 		}
 	}
 	return r
-}
-
-// adapterResult also fits Pi's own MCP results, which have a server and a tool.
-func adapterResult(f map[string]gjson.Result) *record.MCPRequest {
-	return &record.MCPRequest{
-		Server: f["server"].Str, Tool: f["tool"].Str, Mode: f["mode"].Str, Alias: f["canonicalTool"].Str, Error: failureCode(f["error"]),
-	}
 }
 
 func failureCode(failure gjson.Result) string {
@@ -107,8 +92,7 @@ func adapterScriptResult(e *Entry, f map[string]gjson.Result) {
 		default:
 			call.Status, call.Error, call.MCP.Error = record.CallError, code, code
 		}
-		s := scanner{b: []byte(cmp.Or(step["durationMs"].Raw, "null"))}
-		call.Duration, call.Timed = s.duration()
+		call.Duration, call.Timed = durationOf(step["durationMs"])
 		nested.Calls = append(nested.Calls, call)
 	}
 	if len(nested.Calls) > 0 {

@@ -25,13 +25,10 @@ func Runtimes(raw io.Reader, file string) ([]record.Runtime, []record.Problem, e
 	r, err := newTextReader(bufio.NewReaderSize(&limited{text: text, limit: MaxSaved}, peekSize))
 	var runtimes []record.Runtime
 	var problems []record.Problem
-	var s scanner
 	for b, lines := new(Block), 0; err == nil; b.Reset() {
 		err = r.Next(b)
 		b.eachLine(func(value []byte, line int, _ bool) {
-			s.reset(value)
-			s.skip()
-			if !s.done() {
+			if s := (scanner{b: value}); !s.valid() {
 				b.warn(line, record.BrokenLine, "skipped a record that is not valid JSON")
 			} else if runtime := runtimeOf(value, file); runtime.ID == "" {
 				b.warn(line, record.NotAnEntry, "skipped a record with no runtime id")

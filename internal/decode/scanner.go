@@ -211,7 +211,8 @@ func (s *scanner) skip() {
 		s.literal("null")
 	default:
 		digits, whole := s.numeral()
-		if s.measuring && !s.bad && mayRespell(digits, whole) {
+		// JavaScript respells a whole number only if it is -0 or very long.
+		if s.measuring && !s.bad && (!whole || len(digits) > 15 || digits[0] == '-') {
 			s.surplus += len(digits) - len(record.JSNumber(parseFloat(digits)))
 		}
 	}
@@ -249,10 +250,4 @@ func (s *scanner) measure(read func()) record.JSON {
 	s.measuring = false
 	raw := s.b[start:s.i]
 	return record.JSON{Raw: raw, Units: len(raw) - (s.surplus - before)}
-}
-
-// mayRespell reports whether JavaScript may write a number another way. It
-// respells a whole number only if it is -0 or very long.
-func mayRespell(digits []byte, whole bool) bool {
-	return !whole || len(digits) > 15 || digits[0] == '-'
 }

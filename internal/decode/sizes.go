@@ -41,11 +41,6 @@ func (s *scanner) blankText() record.Text {
 	return record.Text{Raw: blankBytes()[2:end:end], Units: units}
 }
 
-func blankObject(units int) record.JSON {
-	end := min(max(units, 2), maxBlanks)
-	return record.JSON{Raw: blankBytes()[:end:end], Units: units}
-}
-
 // TextUnits is the length of a JSON string once decoded, and 0 for any other value.
 func TextUnits(value []byte) int { return (&scanner{b: value}).text().Units }
 

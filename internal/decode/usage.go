@@ -2,6 +2,7 @@ package decode
 
 import (
 	"math"
+	"slices"
 
 	"piscope/internal/record"
 )
@@ -73,4 +74,109 @@ func (d *Decoder) figure(least, most float64) float64 {
 	}
 	d.badUsage = d.badUsage || !null
 	return 0
+}
+
+// namesUsage reports whether key is like "usage" or "totalUsage".
+func namesUsage(key []byte) bool {
+	n := len(key)
+	return n >= len("usage") && string(key[n-4:]) == "sage" && (key[n-5] == 'u' || key[n-5] == 'U')
+}
+
+// uncounted looks for usage in an entry whose spend no rule has read. Where one
+// has, any other usage in the entry is taken for a part of that.
+func (d *Decoder) uncounted(e *Entry, f *entryFields) {
+	understood := e.HasUsage && !e.Usage.Empty() || e.Revision != nil || e.Window != nil || isSupi(e)
+	if understood || e.Kind == headerKind {
+		return
+	}
+	if slices.ContainsFunc(e.Runs, func(run record.AgentRun) bool { return run.HasUsage }) {
+		if e.Runs[0].Origin == record.OhMyPi {
+			if rest := d.ompRemainder(e); rest.Tokens() > 0 {
+				e.Uncounted = new(rest)
+			}
+		}
+		return
+	}
+	place := e.Raw
+	switch {
+	case e.Role == record.ToolResult:
+		place = d.details
+	case e.Kind == record.Message && d.strayUsage:
+		place = f.message
+	case e.Kind == record.Message:
+		place = d.details
+	}
+	bad := d.badUsage // a figure that is in no total earns no warning
+	d.reset(place)
+	if u := d.usageWithin(); !u.Empty() {
+		e.Uncounted = new(u)
+	}
+	d.badUsage = bad
+}
+
+// usageWithin sums the usage in a value. An object's own usage stands for all
+// that is below it, and of several the largest is the total.
+func (d *Decoder) usageWithin() record.Usage {
+	var own, below record.Usage
+	if d.peek() == '[' {
+		for more := d.array(); more; more = d.element() {
+			below.Add(new(d.usageWithin()))
+		}
+		return below
+	}
+	for more := d.object(); more; more = d.member() {
+		key := d.key()
+		switch {
+		case string(key) == "arguments" || string(key) == "parameters": // what a tool takes, not what was spent
+			d.skip()
+		case namesUsage(key):
+			if u := d.looseUsage(); u.Tokens() > own.Tokens() || own.Empty() {
+				own = u
+			}
+		default:
+			below.Add(new(d.usageWithin()))
+		}
+	}
+	if own.Empty() {
+		return below
+	}
+	return own
+}
+
+// looseUsage reads usage in Pi's spelling or a provider's, or a list or table of it.
+// What lacks an input or an output is the usage of something else.
+func (d *Decoder) looseUsage() (u record.Usage) {
+	var total, parts record.Usage
+	if d.peek() == '[' {
+		for more := d.array(); more; more = d.element() {
+			parts.Add(new(d.looseUsage()))
+		}
+		return parts
+	}
+	var hasInput, hasOutput bool
+	for more := d.object(); more; more = d.member() {
+		switch string(d.key()) {
+		case "input", "inputTokens", "input_tokens", "promptTokens", "prompt_tokens":
+			u.Input, hasInput = d.tokens(), true
+		case "output", "outputTokens", "output_tokens", "completionTokens", "completion_tokens":
+			u.Output, hasOutput = d.tokens(), true
+		case "cacheRead", "cacheReadTokens", "cache_read_input_tokens":
+			u.CacheRead = d.tokens()
+		case "cacheWrite", "cacheWriteTokens", "cache_creation_input_tokens":
+			u.CacheWrite = d.tokens()
+		case "cost":
+			u.Cost.Total = d.cost().Total
+		case "total", "totals":
+			total = d.looseUsage()
+		default:
+			parts.Add(new(d.looseUsage()))
+		}
+	}
+	switch {
+	case hasInput && hasOutput:
+		return u
+	case !total.Empty():
+		return total
+	}
+	return parts
 }

@@ -1,6 +1,10 @@
 package record
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
 // ModelID is a provider/model key without its provider. The id may hold slashes too.
 func ModelID(key string) string {
@@ -28,3 +32,84 @@ const (
 	SourceModelsStore = "models store"
 	SourceCatalog     = "catalog"
 )
+
+// Prices are a model's rates, in dollars per million tokens.
+type Prices struct {
+	Input, Output, CacheRead, CacheWrite float64
+	// Tiers replace the rates above for large prompts. They are in no order.
+	Tiers []Tier
+}
+
+// A Tier is the rates of a whole request whose prompt is over Above tokens.
+type Tier struct {
+	Above      float64 `json:"inputTokensAbove"`
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cacheRead"`
+	CacheWrite float64 `json:"cacheWrite"`
+}
+
+// Free reports whether every base rate is 0, as a subscription lists its models.
+func (p *Prices) Free() bool { return max(p.Input, p.Output, p.CacheRead, p.CacheWrite) == 0 }
+
+// Cost prices one request as Pi does: at the highest tier that its prompt passes,
+// with one-hour writes at twice that tier's input rate.
+func (p *Prices) Cost(u *Usage) Cost {
+	rates := Tier{Above: -1, Input: p.Input, Output: p.Output, CacheRead: p.CacheRead, CacheWrite: p.CacheWrite}
+	prompt := float64(u.Prompt())
+	for i := range p.Tiers {
+		if t := &p.Tiers[i]; prompt > t.Above && t.Above > rates.Above {
+			rates = *t
+		}
+	}
+	const million = 1e6
+	long := min(u.CacheWrite1h, u.CacheWrite)
+	c := Cost{
+		Input:      rates.Input * float64(u.Input) / million,
+		Output:     rates.Output * float64(u.Output) / million,
+		CacheRead:  rates.CacheRead * float64(u.CacheRead) / million,
+		CacheWrite: (rates.CacheWrite*float64(u.CacheWrite-long) + 2*rates.Input*float64(long)) / million,
+	}
+	c.Total = c.Input + c.Output + c.CacheRead + c.CacheWrite
+	return c
+}
+
+// Caching is how a model's prompt cache behaves under Pi.
+type Caching struct {
+	// Life is how long an entry lasts by default; 0 if unknown.
+	Life time.Duration
+	// LongLife is the same under PI_CACHE_RETENTION=long; 0 where that does nothing.
+	LongLife time.Duration
+	// LongWrites is whether long writes cost twice the input rate. Pi records them
+	// as cacheWrite1h, except over openai-completions, as at OpenRouter.
+	LongWrites bool
+	// Warms is whether Pi can refresh the cache, and WarmsThinking whether it
+	// also does with thinking on.
+	Warms, WarmsThinking bool
+}
+
+// Lifetime is how long an entry lasts, taking the usual figure where none is known.
+func (c *Caching) Lifetime(long bool) time.Duration {
+	if long {
+		return cmp.Or(c.LongLife, time.Hour)
+	}
+	return cmp.Or(c.Life, 5*time.Minute)
+}
+
+// Warming is a value of Pi's setting cacheWarming.
+type Warming string
+
+// When Pi refreshes the cache: never, during a run, or also between prompts.
+const (
+	WarmOff       Warming = "off"
+	WarmStreaming Warming = "streaming"
+	WarmIdle      Warming = "idle"
+)
+
+// A Policy is Pi's settings for one model in one workspace.
+type Policy struct {
+	// Reserve is the tokens that Pi keeps free, and KeepRecent those that a compaction keeps.
+	Reserve, KeepRecent int64
+	AutoCompact         bool
+	Warming             Warming
+}

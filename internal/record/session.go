@@ -5,7 +5,6 @@
 package record
 
 import (
-	"path"
 	"strings"
 	"time"
 )
@@ -93,13 +92,4 @@ func (s *Session) PiName() string {
 type Position struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
-}
-
-// SlashPath cleans a recorded path and gives it forward slashes, so that paths
-// written on any system can be compared on any other.
-func SlashPath(p string) string {
-	if p == "" {
-		return ""
-	}
-	return path.Clean(strings.ReplaceAll(p, `\`, "/"))
 }

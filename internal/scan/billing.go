@@ -73,15 +73,11 @@ func (b *billing) estimate(e *record.Entry, c *record.Charge) {
 		return
 	}
 	rates := *prices
-	if !oneRequest(e, c) {
+	reply := c.Source == record.FromReplies && e.Role == record.Assistant
+	if oneRequest := reply || c.Source == record.FromSummaries || c.Source == record.FromWarming; !oneRequest {
 		rates.Tiers = nil // a sum does not tell how large each prompt was
 	}
 	c.Estimate = rates.Cost(&c.Usage)
-}
-
-func oneRequest(e *record.Entry, c *record.Charge) bool {
-	reply := c.Source == record.FromReplies && e.Role == record.Assistant
-	return reply || c.Source == record.FromSummaries || c.Source == record.FromWarming
 }
 
 func (b *billing) repeats(key string) bool {

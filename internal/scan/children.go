@@ -54,7 +54,7 @@ func (c *children) index() {
 			listed[s.ID], c.byAge = true, append(c.byAge, s)
 		}
 	}
-	slices.SortStableFunc(c.byAge, byCreation)
+	slices.SortStableFunc(c.byAge, func(x, y *record.Session) int { return cmp.Compare(x.Created, y.Created) })
 	for _, s := range c.byAge {
 		if s.ParentFile != "" {
 			o := c.offshootsOf(FileKey(s.ParentFile))
@@ -64,8 +64,6 @@ func (c *children) index() {
 		}
 	}
 }
-
-func byCreation(x, y *record.Session) int { return cmp.Compare(x.Created, y.Created) }
 
 // begunBy counts the sessions, which are oldest first, that began at or before a time.
 func begunBy(sessions []*record.Session, t int64) int {

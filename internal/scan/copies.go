@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -43,11 +44,6 @@ func newCopies(sessions []*record.Session) *copies {
 		c.echoes = new(echoes)
 	}
 	return c
-}
-
-func (c *copies) begin(s *record.Session) {
-	c.file++
-	c.session = s
 }
 
 // key is 0 for an event that nothing tells from others like it.
@@ -107,4 +103,36 @@ func (c *copies) sameShape(e *record.Entry) bool {
 	// never made up that of a custom entry, which version 1 did not have.
 	madeUp := (first.legacy || this.legacy) && e.Kind != record.Custom
 	return first.idless || this.idless || madeUp
+}
+
+// echoes tells the entries of a trace that a session, or an earlier trace, also
+// has. Events carry neither an entry's id nor its time, so the key is made of
+// what a message says about itself. Traces are read after all sessions.
+type echoes struct {
+	files hashTable[uint32] // the first file to hold each key
+	buf   []byte
+}
+
+// seen remembers e, and reports whether another file had it first.
+func (c *echoes) seen(e *record.Entry, file uint32) bool {
+	at := e.Time
+	switch e.Kind {
+	case record.Message:
+		at = e.Started
+	case record.Compaction: // a stream gives it no time, so its usage must tell
+		at = 0
+	}
+	if e.Kind == record.TraceEvent || at == 0 && e.Usage.Empty() {
+		return false
+	}
+	c.buf = c.buf[:0]
+	for _, n := range [...]uint64{uint64(at), uint64(e.Usage.Prompt()), uint64(e.Usage.Output), math.Float64bits(e.Usage.Cost.Total)} {
+		c.buf = binary.LittleEndian.AppendUint64(c.buf, n)
+	}
+	c.buf = append(append(append(append(c.buf, e.Kind...), e.Role...), e.Subtype...), e.CallKey()...)
+	first, found := c.files.slot(xxh3.Hash(c.buf))
+	if !found {
+		*first = file
+	}
+	return *first != file
 }

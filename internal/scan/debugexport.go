@@ -122,16 +122,6 @@ func (x *exports) follow(v *record.Event) (copied bool) {
 	return copied
 }
 
-// counted is the most of e's usage that one related file has counted.
-func (x *exports) counted(e *decode.Entry) (most record.Usage) {
-	for _, file := range x.related {
-		if u := *file.total(e.Subtype); u.Tokens() > most.Tokens() {
-			most = u
-		}
-	}
-	return most
-}
-
 // covered reports whether another file has all of the export's session so far.
 func (x *exports) covered() bool {
 	return slices.ContainsFunc(x.related, func(f *earlier) bool { return f.whole }) ||
@@ -198,7 +188,12 @@ func (r *reducer) endExport() {
 
 // splitTotal hands on as a copy the part of e that is already counted, and leaves e the rest.
 func (r *reducer) splitTotal(e *decode.Entry) {
-	before := r.exports.counted(e)
+	var before record.Usage // the most that one related file has counted
+	for _, file := range r.exports.related {
+		if u := file.total(e.Subtype); u.Tokens() > before.Tokens() {
+			before = *u
+		}
+	}
 	rest := e.Usage.Minus(&before)
 	switch {
 	case before.Empty():

@@ -1,6 +1,10 @@
 package scan
 
-import "strings"
+import (
+	"strings"
+
+	"piscope/internal/record"
+)
 
 // A Filter chooses entries one by one, after copies are marked, so that reports
 // over disjoint filters add up to the whole.
@@ -32,3 +36,17 @@ func (f *Filter) keeps(t int64, model string) bool {
 	}
 	return f.Covers(t) && (f.Model == "" || f.lastMatch)
 }
+
+// Narrow is a consumer that filters by date for the consumers listed after it, so
+// that one pass can serve two ranges of dates.
+type Narrow struct{ Since, Until int64 }
+
+// Add marks an entry outside the dates as the pipeline would have.
+func (n Narrow) Add(e *record.Entry) {
+	if f := (Filter{Since: n.Since, Until: n.Until}); !f.Covers(e.Time) {
+		e.Filtered, e.Charges, e.Uncounted = true, nil, nil
+	}
+}
+
+// End does nothing.
+func (Narrow) End(*record.Session) {}

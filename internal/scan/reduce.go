@@ -88,7 +88,7 @@ func (r *reducer) begin(s *record.Session) {
 	r.settings.reset(s)
 	r.tree.reset()
 	r.places = places{}
-	r.copies.begin(s)
+	r.copies.file, r.copies.session = r.copies.file+1, s
 	r.replays.begin()
 	if r.exports != nil {
 		r.exports.begin(s)

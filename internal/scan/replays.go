@@ -31,7 +31,7 @@ type replays struct {
 const oneGo = 1000
 
 func (r *replays) begin() {
-	*r = replays{messages: r.messages, buf: r.buf, results: r.results.emptied()}
+	*r = replays{messages: r.messages, buf: r.buf, results: lazySet{last: r.results.last[:0]}}
 }
 
 // seen remembers e, and reports whether it replays an earlier entry.
@@ -130,5 +130,3 @@ func (s *lazySet) has(key uint64) bool {
 	_, found := s.table.get(key)
 	return found
 }
-
-func (s *lazySet) emptied() lazySet { return lazySet{last: s.last[:0]} }

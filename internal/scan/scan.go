@@ -59,7 +59,10 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 }
 
 func (r *reducer) run(ctx context.Context, sessions []*record.Session, workers int, progress func(int64)) ([]record.Problem, error) {
-	src := newSource(sessions)
+	src := &source{sessions: sessions}
+	for _, s := range sessions {
+		src.size += s.Size
+	}
 	defer src.close()
 	p := pipeline{ctx: ctx, source: src, drained: src.done(), reduce: func(b *batch) {
 		r.reduce(b)

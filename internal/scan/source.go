@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"syscall"
 
 	"piscope/internal/decode"
 	"piscope/internal/record"
@@ -29,14 +30,6 @@ type source struct {
 	file     *os.File
 	unread   *io.LimitedReader
 	reader   *decode.Reader
-}
-
-func newSource(sessions []*record.Session) *source {
-	s := &source{sessions: sessions}
-	for _, session := range sessions {
-		s.size += session.Size
-	}
-	return s
 }
 
 func (s *source) done() bool { return len(s.sessions) == 0 }
@@ -94,4 +87,22 @@ func (s *source) close() {
 		_ = s.file.Close() // only read
 	}
 	s.file, s.reader = nil, nil
+}
+
+// Open opens a regular file to read. It refuses a pipe or a device, even one that
+// has just taken a file's place, since no interrupt would end the wait for it.
+func Open(path string) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("not a regular file")
+	}
+	if err != nil {
+		_ = f.Close() // nothing was written
+		return nil, err
+	}
+	return f, nil
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"path"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,4 +39,13 @@ func FoldCase(s string) string {
 	}
 	b.WriteString(s[done:])
 	return b.String()
+}
+
+// SlashPath cleans a recorded path and gives it forward slashes, so that paths
+// written on any system can be compared on any other.
+func SlashPath(p string) string {
+	if p == "" {
+		return ""
+	}
+	return path.Clean(strings.ReplaceAll(p, `\`, "/"))
 }
