@@ -83,7 +83,7 @@ func (c Comparison) perRun(ctx context.Context, sides [2]*Input) (*check.PerRun,
 // user's configuration, but for the prices of cache misses.
 func (in *Input) profile(ctx context.Context, withContexts bool, window int64) (check.ProfileFacts, error) {
 	f := check.ProfileFacts{Peaks: check.Peaks{Models: in.models(window)}, Evidence: new(check.Evidence)}
-	stats, sessions, cache := spend.NewStats(), in.newSessions(), in.newCache()
+	stats, sessions, cache := new(spend.Stats), in.newSessions(), in.newCache()
 	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
 	total, err := in.total(ctx, stats, sessions, cache, tools, mcp, &f.Peaks, f.Evidence)

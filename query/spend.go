@@ -12,7 +12,7 @@ import (
 
 // Stats sums up the input.
 func Stats(ctx context.Context, in *Input) (spend.StatsResult, error) {
-	stats, sessions := spend.NewStats(), in.newSessions()
+	stats, sessions := new(spend.Stats), in.newSessions()
 	total, err := in.total(ctx, stats, sessions)
 	return stats.Result(sessions.Result(total, spend.ByActivity, 1)), err
 }

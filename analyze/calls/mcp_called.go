@@ -48,8 +48,6 @@ func (n *MCPNames) noteCall(tool string, request *record.MCPRequest) {
 	}
 }
 
-func (n *MCPNames) serverOf(ask mcpAsk) string { return n.resolveCall(ask.mcpRoute).Server }
-
 // A serverIndex answers questions about one server without a walk over all tools.
 // Its maps are by ServerKey.
 type serverIndex struct {
@@ -67,7 +65,7 @@ func (n *MCPNames) indexed() *serverIndex {
 	proxiedTools := map[string]bool{} // of unknown server
 	for _, ask := range n.asked.Keys {
 		var keys []string
-		switch known := n.serverOf(ask); {
+		switch known := n.resolveCall(ask.mcpRoute).Server; {
 		case !ask.use:
 		case known != "":
 			keys = []string{ServerKey(known)}
@@ -128,7 +126,7 @@ func (n *MCPNames) Known() []string {
 		note(n.Resolve(name).Server)
 	}
 	for _, ask := range n.asked.Keys {
-		note(n.serverOf(ask))
+		note(n.resolveCall(ask.mcpRoute).Server)
 	}
 	return slices.Sorted(maps.Values(names))
 }

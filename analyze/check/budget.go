@@ -86,7 +86,7 @@ func Judge(b Budgets, f ProfileFacts, problems []record.Problem) []Verdict {
 	noWindow := when(f.Peaks.UnknownWindow != "", "the window of "+f.Peaks.UnknownWindow+" is unknown; give --window")
 	c.atMost("max-context", InRate, b.ContextShare, f.Peaks.Share, cmp.Or(noContext, noWindow))
 	c.atMost("max-prompt-tokens", InTokens, b.PromptTokens, asFloat(analyze.Known(c.Peaks.Prompt)),
-		cmp.Or(seen.onlyTotals, when(f.Peaks.WithoutPrompt > 0 || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"), c.noPrompt))
+		cmp.Or(seen.onlyTotals, when(f.Peaks.WithoutPrompt || f.Peaks.Prompt == 0, "the prompt is not recorded, as before Pi 0.86"), c.noPrompt))
 	rate := c.Tools.Total.ErrorRate
 	unlisted := when(f.Tools.IncompleteNested > 0, "a script made more calls than Pi listed")
 	c.atMost("max-tool-error-rate", InRate, b.ToolErrorRate, rate.Rate,

@@ -19,7 +19,7 @@ import (
 func factsOf(in analyzetest.Input) ProfileFacts {
 	models := analyze.Models{Lookup: analyzetest.Model}
 	f := ProfileFacts{Peaks: Peaks{Models: models}, Evidence: new(Evidence)}
-	stats, sessions, misses, tools := spend.NewStats(), new(spend.Sessions), cache.NewTracker(models), calls.NewTools(redact.New(), false)
+	stats, sessions, misses, tools := new(spend.Stats), new(spend.Sessions), cache.NewTracker(models), calls.NewTools(redact.New(), false)
 	total := in.Scan(stats, sessions, misses, tools, &f.Peaks, f.Evidence)
 	f.Stats, f.Cache, f.Tools = stats.Result(sessions.Result(total, spend.ByActivity, 1)), misses.Result(total, 1), tools.Result(0, 0)
 	f.Agents = sessions.Agents()

@@ -51,45 +51,37 @@ type DiffResult struct {
 // tolerance, as a fraction of its old value, and still be the same.
 func Compare(before, after []Measure, tolerance float64) []Difference {
 	var rows analyze.Table[[2]string, Difference]
+	was, now := map[[2]string]string{}, map[[2]string]string{}
 	for _, m := range after {
-		*rows.At([2]string{m.Part, m.Name}) = Difference{Part: m.Part, Name: m.Name, Unit: m.Unit, Movement: Added, After: m.Value}
+		*rows.At(m.key()) = Difference{Part: m.Part, Name: m.Name, Unit: m.Unit, Movement: Added, After: m.Value}
+		now[m.key()] = m.Text + "\n"
 	}
 	for _, m := range before {
-		d := rows.At([2]string{m.Part, m.Name})
-		d.Before = m.Value
+		d := rows.At(m.key())
+		d.Before, was[m.key()] = m.Value, m.Text+"\n"
 		if d.Movement == Added {
 			d.measure(tolerance)
 		} else {
 			d.Part, d.Name, d.Unit, d.Movement = m.Part, m.Name, m.Unit, Removed
 		}
 	}
+	for key, d := range rows.All {
+		d.compareText(was[key], now[key])
+	}
 	list := rows.Values()
-	compareTexts(list, before, after)
 	order := append(slices.Clone(GoldenParts), WordingPart, "time")
 	slices.SortStableFunc(list, func(a, b Difference) int { return slices.Index(order, a.Part) - slices.Index(order, b.Part) })
 	return list
 }
 
-// compareTexts judges wording by its text, whatever its size and the tolerance.
-func compareTexts(rows []Difference, before, after []Measure) {
-	texts := func(measures []Measure) map[string]string {
-		byName := make(map[string]string)
-		for _, m := range measures {
-			if m.Part == WordingPart {
-				byName[m.Name] = m.Text + "\n"
-			}
-		}
-		return byName
+// compareText judges wording by its text, whatever its size and the tolerance.
+func (d *Difference) compareText(was, now string) {
+	if d.Part != WordingPart || was == now {
+		return
 	}
-	was, now := texts(before), texts(after)
-	for i, d := range rows {
-		if d.Part != WordingPart || was[d.Name] == now[d.Name] {
-			continue
-		}
-		rows[i].Diff = strings.TrimSuffix(strings.TrimPrefix(udiff.Unified("a", "b", was[d.Name], now[d.Name]), "--- a\n+++ b\n"), "\n")
-		if d.Movement == Same {
-			rows[i].Movement = Changed
-		}
+	d.Diff = strings.TrimSuffix(strings.TrimPrefix(udiff.Unified("a", "b", was, now), "--- a\n+++ b\n"), "\n")
+	if d.Movement == Same {
+		d.Movement = Changed
 	}
 }
 

@@ -44,6 +44,8 @@ type Measure struct {
 	Text string
 }
 
+func (m *Measure) key() [2]string { return [2]string{m.Part, m.Name} }
+
 // ProfileFacts is the analyses that a profile is made of.
 type ProfileFacts struct {
 	Stats spend.StatsResult

@@ -84,7 +84,7 @@ func spreads(runs [][]Measure) (means []Measure, byKey map[[2]string]*Spread) {
 			if m.Part == WordingPart { // a text has no mean
 				continue
 			}
-			s := samples.At([2]string{m.Part, m.Name})
+			s := samples.At(m.key())
 			s.Measure, s.listed = m, s.listed+1
 			if m.Value != nil {
 				s.values = append(s.values, *m.Value)

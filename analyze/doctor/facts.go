@@ -1,6 +1,8 @@
 package doctor
 
 import (
+	"cmp"
+
 	"piscope/analyze"
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
@@ -134,6 +136,26 @@ func (d *Examiner) followErrors(e *work.Step) {
 		s.failing++
 		p.Last, s.mayRetry = e.Position(), true
 	}
+}
+
+type uncountedUse struct {
+	analyze.Spend
+	first record.Position
+}
+
+func (d *Examiner) followUncounted(e *work.Step) {
+	if e.Uncounted == nil {
+		return
+	}
+	place := "entries of type " + cmp.Or(e.Subtype, string(e.Kind))
+	if e.Role == record.ToolResult {
+		place = "results of " + e.Tool
+	} else if e.Role != "" {
+		place = cmp.Or(e.Subtype, string(e.Role)) + " messages"
+	}
+	use := d.facts.Uncounted.At(place)
+	use.Add(e.Uncounted)
+	use.first = cmp.Or(use.first, e.Position())
 }
 
 // Call notes where a call went unanswered.

@@ -102,3 +102,16 @@ func (d diagnosis) each(problems []record.Problem, check, advice string) []Findi
 	}
 	return found
 }
+
+// uncounted has a finding for each of the first few sorts of entry, at its first instance.
+func (d diagnosis) uncounted() []Finding {
+	var found []Finding
+	for place, use := range d.Uncounted.All {
+		found = append(found, finding("uncounted", analyze.Info, "No rule covers the usage in %s: %s, in no total.", place, d.say.Plural(use.Tokens.Total, "token")).
+			advise("Totals are too low by this much, unless it repeats spend that is recorded elsewhere.").at(use.first))
+	}
+	if more := len(found) - analyze.MostNamed; more > 0 {
+		found[analyze.MostNamed-1].Message += fmt.Sprintf(" There is some in %s.", d.say.Plural(int64(more), "more place"))
+	}
+	return analyze.First(found, analyze.MostNamed)
+}

@@ -69,9 +69,7 @@ func (f *loopFinder) add(e *work.Step) {
 	default:
 		return
 	}
-	for i := range e.Charges {
-		f.rounds[len(f.rounds)-1].spend.Add(&e.Charges[i].Usage)
-	}
+	f.rounds[len(f.rounds)-1].spend.Merge(new(e.Spend()))
 }
 
 func hollowCall(b record.Block) bool { return b.Kind == record.CallBlock && b.Hollow() }

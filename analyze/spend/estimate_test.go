@@ -41,7 +41,7 @@ func TestEstimateStaysApartFromCost(t *testing.T) {
 		}
 	}
 
-	usage, stats := spend.NewUsage(time.UTC, spend.Model), spend.NewStats()
+	usage, stats := spend.NewUsage(time.UTC, spend.Model), new(spend.Stats)
 	total := analyzetest.Text(t, text).Scan(usage, stats)
 	rows, models := usage.Result(total, 0).Rows, stats.Result(spend.SessionsResult{}).Models
 	if total.Cost != 2 || total.Unpriced != 342700 || len(rows) != 4 || len(models) != 4 {

@@ -74,8 +74,6 @@ func (k *entryKeys) next(e *work.Step) factKey {
 	return key
 }
 
-func (k *entryKeys) end() { *k = entryKeys{} }
-
 // lastingID is the id of e, unless e may date from version 1: each migration
 // makes up new ids. That version had no durations, and spend only on replies.
 func lastingID(e *record.Entry) string {

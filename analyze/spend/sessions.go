@@ -2,6 +2,7 @@ package spend
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,6 +89,7 @@ type Sessions struct {
 	files   []*sessionFile
 	runs    analyze.Table[runKey, reportedRun]
 	current sessionFile
+	models  analyze.SpendBy // of the current session
 }
 
 // A sessionFile is what is kept of one session.
@@ -95,7 +97,7 @@ type sessionFile struct {
 	*record.Session
 	work           SessionWork
 	direct         analyze.Spend // work's spend without that of the runs it reports
-	models         modelShares
+	mainModel      string
 	prompt         firstPrompt
 	listed, forked bool
 	last           int64          // of the entries that the filter keeps
@@ -127,10 +129,13 @@ func (a *Sessions) Add(e *work.Step) {
 		f.setting = *e.Setting
 	}
 	for i := range e.Charges {
-		f.work.Add(&e.Charges[i].Usage)
-		f.models.add(&e.Charges[i])
+		c := &e.Charges[i]
+		f.work.Add(&c.Usage)
+		if c.Model != record.NoModel && c.Model != record.UnknownModel && !c.Usage.Empty() {
+			a.models.AddRequest(c.Model, c)
+		}
 		if len(e.Runs) == 0 {
-			f.direct.Add(&e.Charges[i].Usage)
+			f.direct.Add(&c.Usage)
 		}
 	}
 	if e.Copy || e.Kind != record.Message {
@@ -147,7 +152,13 @@ func (a *Sessions) End(s *record.Session) {
 	f := a.current
 	f.Session, f.written = s, cmp.Or(max(f.written, s.Created), s.Modified)
 	f.listed = f.listed || !s.OutOfScope && !a.Narrowed
-	a.files, a.current = append(a.files, &f), sessionFile{}
+	if spent := a.models.Values(); len(spent) > 0 {
+		// Without estimates, a cent on one model would outweigh a day on a subscription.
+		f.mainModel = slices.MaxFunc(spent, func(x, y analyze.KeyedSpend) int {
+			return cmp.Or(cmp.Compare(x.Cost+x.Estimate.Cost, y.Cost+y.Estimate.Cost), cmp.Compare(x.Tokens.Total, y.Tokens.Total))
+		}).Key
+	}
+	a.files, a.current, a.models = append(a.files, &f), sessionFile{}, analyze.SpendBy{}
 }
 
 // Result sorts the rows and keeps the first limit, or all if that is 0.
@@ -182,7 +193,7 @@ func (g *Agent) row() SessionRow {
 	}
 	if f := g.File; f != nil {
 		row.ShortID, row.File, row.SessionWork = analyze.Known(f.ShortID), f.File, &f.work
-		row.MainModel, row.FirstPrompt = analyze.Known(f.models.main()), analyze.Known(f.prompt.text)
+		row.MainModel, row.FirstPrompt = analyze.Known(f.mainModel), analyze.Known(f.prompt.text)
 		row.Thinking = analyze.Known(cmp.Or(f.setting.Thinking, f.Thinking))
 	}
 	return row
@@ -215,4 +226,31 @@ func alphabetical(x, y *string) int {
 		return cmp.Compare(analyze.OrZero(y), analyze.OrZero(x))
 	}
 	return cmp.Compare(strings.ToLower(*x), strings.ToLower(*y))
+}
+
+// skillBlock is what Pi puts in place of /skill:NAME, before the user's own words.
+var skillBlock = regexp.MustCompile(`(?s)^<skill name="([^"]+)".*?\n</skill>`)
+
+// A firstPrompt is the masked start of a session's first prompt with text. A
+// fork's is the first of its own, since it shares the others with its source.
+type firstPrompt struct {
+	text string
+	own  bool
+}
+
+func (p *firstPrompt) follow(e *work.Step, r *redact.Redactor) {
+	if p.own || !e.StartsTurn() {
+		return
+	}
+	own := !e.Session.Inherited(e.Entry)
+	if !own && p.text != "" {
+		return
+	}
+	text := strings.Join(r.Across(record.Texts(e.Blocks), nil), "\n")
+	if skillBlock.MatchString(text) {
+		text = skillBlock.ReplaceAllString(r.String(text), "/skill:$1")
+	}
+	if text = r.Preview(text, analyze.PreviewLength); text != "" {
+		p.text, p.own = text, own
+	}
 }

@@ -114,8 +114,7 @@ func (f *AgentFilter) Keeps(g *Agent) bool {
 	status := len(f.Statuses) == 0 || slices.Contains(f.Statuses, analyze.OrZero(g.Status))
 	origin := f.Origin == "" || strings.EqualFold(f.Origin, g.Origin)
 	launcher := f.Launcher == "" || strings.EqualFold(f.Launcher, g.Launcher)
-	sameFields := status && origin && launcher
-	return g.Listed && sameFields && f.keepsParent(g)
+	return g.Listed && status && origin && launcher && f.keepsParent(g)
 }
 
 func (f *AgentFilter) keepsParent(g *Agent) bool {

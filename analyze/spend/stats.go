@@ -106,9 +106,6 @@ type Stats struct {
 	export    exportStats
 }
 
-// NewStats returns an empty accumulator.
-func NewStats() *Stats { return new(Stats) }
-
 // Add counts one entry.
 func (a *Stats) Add(e *work.Step) {
 	a.result.Statuses.Add(e.Entry)

@@ -23,7 +23,7 @@ func TestStatsEqualPiFigures(t *testing.T) {
 	pi := analyzetest.PiFigures[figures](t)
 	for file, want := range pi {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			stats, sessions := spend.NewStats(), new(spend.Sessions)
+			stats, sessions := new(spend.Stats), new(spend.Sessions)
 			total := analyzetest.Fixture(t, file).Scan(stats, sessions)
 			r := stats.Result(sessions.Result(total, spend.ByActivity, 1))
 			if got := r.Ledger.Recorded; got.Tokens != want.Tokens || math.Abs(float64(got.Cost-want.Cost)) > 1e-8 {

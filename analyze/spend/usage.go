@@ -193,8 +193,12 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 	}
 	slices.SortFunc(rows, func(x, y UsageRow) int {
 		for k, d := range a.by {
-			if x.Keys[k] != y.Keys[k] {
-				return d.compare(x.Keys[k], y.Keys[k], *group(x.Keys[:k+1]), *group(y.Keys[:k+1]))
+			switch byKey := cmp.Compare(x.Keys[k], y.Keys[k]); {
+			case byKey == 0:
+			case d.IsPeriod():
+				return byKey
+			default:
+				return cmp.Or(analyze.CostlierFirst(*group(x.Keys[:k+1]), *group(y.Keys[:k+1])), byKey)
 			}
 		}
 		return 0
@@ -206,9 +210,35 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 	return r
 }
 
-func (d Dimension) compare(xKey, yKey string, x, y analyze.Spend) int {
-	if d.IsPeriod() {
-		return cmp.Compare(xKey, yKey)
+// An Alarm is what went over a limit. Only a recorded cost can: spend that is
+// unknown, unpriced or estimated never sets it off.
+type Alarm struct {
+	Limit analyze.Dollars `json:"limit"`
+	// ByRow is set when each row has the limit, rather than the total.
+	ByRow bool     `json:"byRow"`
+	Over  []Excess `json:"over"`
+}
+
+// An Excess is a row, or the total, that cost more than the limit.
+type Excess struct {
+	Key  string          `json:"key"`
+	Cost analyze.Dollars `json:"cost"`
+}
+
+// Alarm holds the total, or every row whether or not it is shown, to a limit.
+func (a *Usage) Alarm(total analyze.Total, limit analyze.Dollars, byRow bool) *Alarm {
+	alarm := &Alarm{Limit: limit, ByRow: byRow}
+	compare := func(key string, cost analyze.Dollars) {
+		if (cost - limit).Rounded(analyze.ShownDecimals) > 0 {
+			alarm.Over = append(alarm.Over, Excess{key, cost})
+		}
 	}
-	return cmp.Or(analyze.CostlierFirst(x, y), cmp.Compare(xKey, yKey))
+	if !byRow {
+		compare("total", total.Cost)
+		return alarm
+	}
+	for _, row := range a.Result(total, 0).Rows {
+		compare(row.Key, row.Cost)
+	}
+	return alarm
 }

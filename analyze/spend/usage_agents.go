@@ -24,14 +24,13 @@ func pendingKey(s *record.Session) string { return pending + s.ID + pending + s.
 // addByAgent counts e's charges under the sub-agents that it reports, and the
 // rest under its file.
 func (a *Usage) addByAgent(e *work.Step) {
-	for i := range e.Runs {
-		if run := &e.Runs[i]; run.Child != nil {
-			a.agentTypes[pendingKey(run.Child)] = cmp.Or(run.Type, run.Origin)
-		}
-	}
 	var unbilled []string // the agent of each run that has a delegated charge, in the order of those
 	for i := range e.Runs {
-		if run := &e.Runs[i]; run.Charged() && !run.Billed && !run.Usage.Empty() {
+		run := &e.Runs[i]
+		if run.Child != nil {
+			a.agentTypes[pendingKey(run.Child)] = cmp.Or(run.Type, run.Origin)
+		}
+		if run.Charged() && !run.Billed && !run.Usage.Empty() {
 			unbilled = append(unbilled, cmp.Or(run.Type, run.Origin))
 		}
 	}

@@ -20,16 +20,6 @@ type callReader struct {
 	started map[*record.CallStart]*Call // by events, and not ended
 }
 
-func newCallReader(parts Parts, consumers []Consumer) callReader {
-	r := callReader{keepArgs: parts&Arguments != 0, started: map[*record.CallStart]*Call{}}
-	for _, c := range consumers {
-		if c, ok := c.(CallConsumer); ok {
-			r.consumers = append(r.consumers, c)
-		}
-	}
-	return r
-}
-
 // follow fills in a step's calls.
 func (r *callReader) follow(e *Step) {
 	e.Calls, e.Call = nil, nil

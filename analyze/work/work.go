@@ -30,6 +30,14 @@ type Step struct {
 	Turn Turn
 }
 
+// A Turn is a prompt and all that follows it in the file until the next, on any
+// branch. Copied and filtered prompts start turns too, so that no filter renumbers
+// them. The zero Turn is what precedes the first prompt.
+type Turn struct {
+	Number int // from 1 in each session
+	Line   int // of the prompt
+}
+
 // A Consumer accumulates an analysis. It sees every entry, also copies and
 // filtered ones, which it tells by their record.Marks.
 type Consumer interface {
@@ -83,7 +91,13 @@ type Reader struct {
 // NewReader returns the Reader that feeds the consumers, in the order given.
 func NewReader(consumers ...Consumer) *Reader {
 	parts := Needs(consumers...)
-	return &Reader{consumers: consumers, parts: parts, calls: newCallReader(parts, consumers)}
+	calls := callReader{keepArgs: parts&Arguments != 0, started: map[*record.CallStart]*Call{}}
+	for _, c := range consumers {
+		if c, ok := c.(CallConsumer); ok {
+			calls.consumers = append(calls.consumers, c)
+		}
+	}
+	return &Reader{consumers: consumers, parts: parts, calls: calls}
 }
 
 // Add takes the next entry from the pipeline.
@@ -95,7 +109,9 @@ func (r *Reader) Add(e *record.Entry) {
 	if r.parts&(Prompts|Contexts|Pasts) != 0 {
 		r.branch.arrive(&r.step, r.parts)
 	}
-	r.step.Turn.follow(e)
+	if e.StartsTurn() {
+		r.step.Turn = Turn{r.step.Turn.Number + 1, e.Line}
+	}
 	for _, c := range r.consumers {
 		c.Add(&r.step)
 	}
