@@ -156,7 +156,7 @@ func passphrase(first, rest string) bool {
 // hereDocument examines the first line after <<EOT or three quotes at i.
 func (sc *scanner) hereDocument(a assignment, i int) bool {
 	s := clip(sc.s, i, maxName)
-	if !strings.HasPrefix(s[i:], "<<") && !strings.HasPrefix(s[i:], `"""`) && !strings.HasPrefix(s[i:], "'''") {
+	if !startsWithAny(s[i:], "<<", `"""`, "'''") {
 		return false
 	}
 	end := skip(s, i, func(c byte) bool { return isUpper(c) || oneOf(c, `<-~"'`) })
@@ -176,14 +176,7 @@ func (a assignment) startsSetting(s string) bool {
 // inCode reports whether the name is being declared or is a member, in a
 // language where text would be quoted.
 func (a assignment) inCode(s string) bool {
-	for _, word := range [...]string{"let ", "var ", "const "} {
-		if strings.HasSuffix(s[:a.nameStart], word) {
-			return true
-		}
-	}
-	owner, _, member := strings.Cut(a.name, ".")
-	ownObject := owner == "this" || owner == "self" || owner == "exports"
-	return member && ownObject
+	return endsInAny(s[:a.nameStart], "let ", "var ", "const ") || ownMember(a.name)
 }
 
 // bareSecret tells an unquoted secret at s[start:end] from code and prose.

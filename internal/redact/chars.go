@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func isDigit(c byte) bool   { return c-'0' < 10 }
 func isUpper(c byte) bool   { return c-'A' < 26 }
@@ -18,6 +21,28 @@ func isSpace(c byte) bool   { return isBlank(c) || isNewline(c) }
 func isQuote(c byte) bool   { return c == '"' || c == '\'' || c == '`' }
 
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+func startsWithAny(s string, starts ...string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(s, start) })
+}
+
+func endsInAny(s string, ends ...string) bool {
+	return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(s, end) })
+}
+
+func holdsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// past returns i moved over each of the leads, in turn, that is there.
+func past(s string, i int, leads ...string) int {
+	for _, lead := range leads {
+		if strings.HasPrefix(s[i:], lead) {
+			i += len(lead)
+		}
+	}
+	return i
+}
 
 // at returns s[i], or a newline outside s, so that both ends read as line breaks.
 func at(s string, i int) byte {

@@ -5,11 +5,7 @@ import "strings"
 // piped examines the word at i, after echo, when it is piped to a command that reads a secret.
 func (sc *scanner) piped(i int) {
 	s := clip(sc.s, i, 2*window)
-	for _, lead := range [...]string{"-n ", "'%s' ", `"%s" `, "%s "} {
-		if strings.HasPrefix(s[i:], lead) {
-			i += len(lead)
-		}
-	}
+	i = past(s, i, "-n ", "'%s' ", `"%s" `, "%s ")
 	start, end, quoted := valueAt(s, i)
 	if quoted {
 		end++
@@ -23,11 +19,9 @@ func (sc *scanner) piped(i int) {
 		sc.stated(password, start+user+1, Option)
 		return
 	}
-	for _, sign := range [...]string{"--password-stdin", "--with-token", "sudo -S", "secret put", "secret set", "secret create", "secrets create", "passwd --stdin", "--passphrase-fd"} {
-		if strings.Contains(reader, sign) {
-			sc.stated(password, i, Option)
-			return
-		}
+	if holdsAny(reader, "--password-stdin", "--with-token", "sudo -S", "secret put", "secret set", "secret create", "secrets create", "passwd --stdin", "--passphrase-fd") {
+		sc.stated(password, i, Option)
+		return
 	}
 	for word := range strings.FieldsSeq(reader) {
 		if variableName(word) && sc.hinted(secret, i) {

@@ -73,16 +73,11 @@ func (sc *scanner) declared(m mention) bool {
 // wrapped examines a value at i that is a string handed to a constructor, as in []byte("value").
 func (sc *scanner) wrapped(r role, i int) bool {
 	s := clip(sc.s, i, maxName)
-	if strings.HasPrefix(s[i:], "new ") {
-		i += len("new ")
-	}
+	i = past(s, i, "new ")
 	if i = skip(s, i, func(c byte) bool { return isDotted(c) || oneOf(c, "[]:") }); !oneOf(at(s, i), "({") {
 		return false
 	}
-	i = skipGap(sc.s, i+1)
-	if strings.HasPrefix(sc.s[i:], "default=") {
-		i += len("default=")
-	}
+	i = past(sc.s, skipGap(sc.s, i+1), "default=")
 	return opensString(sc.s, i) && sc.hinted(r, i)
 }
 

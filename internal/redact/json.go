@@ -124,9 +124,11 @@ func (f *frame) advance() {
 	f.key, f.next = "", f.inherited
 }
 
+func inScalar(c byte) bool { return isAlnum(c) || c == '-' || c == '+' || c == '.' }
+
 // scalar reads the number, boolean or null at i and returns its end, or -1.
 func (w *walker) scalar(f *frame, i int) int {
-	end := skip(w.s, i, func(c byte) bool { return isAlnum(c) || c == '-' || c == '+' || c == '.' })
+	end := skip(w.s, i, inScalar)
 	v := w.s[i:end]
 	number := some(v, isDigit) && strings.Trim(v, "0123456789+-.eE") == ""
 	isScalar := number || v == "true" || v == "false" || v == "null"

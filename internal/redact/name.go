@@ -98,7 +98,7 @@ func lastWord(buf *[maxName]byte, name string) (word []byte, rest string) {
 	start := skipBack(name, end, maxName, isLower)
 	if start == end {
 		start = skipBack(name, end, maxName, isUpper)
-	} else if start > 0 && isUpper(name[start-1]) {
+	} else if start > 0 && end-start < maxName && isUpper(name[start-1]) {
 		start--
 	}
 	for i := start; i < end; i++ {
@@ -231,10 +231,8 @@ func descriptive(word string) bool {
 
 // parameterRole is roleOf for the query of a URL, where shorter names hold secrets too.
 func parameterRole(name string) role {
-	for _, n := range [...]string{"sig", "signature", "x-amz-signature", "x-goog-signature", "sessionid", "jsessionid"} {
-		if strings.EqualFold(name, n) {
-			return token
-		}
+	if among(name, "sig signature x-amz-signature x-goog-signature sessionid jsessionid") {
+		return token
 	}
 	if name == "code" {
 		return doubtful

@@ -35,10 +35,7 @@ func (sc *scanner) option(i int) {
 	case name == "-b" && sc.command(i, "curl"), name == "--cookie":
 		sc.cookie(value)
 	case value > end && secretOptions[name] != nil && sc.command(i, secretOptions[name]...) && !sc.command(i, "ssh ", "docker run", "mkdir ", "compose "):
-		if strings.HasPrefix(s[value:], "pass:") {
-			value += len("pass:")
-		}
-		sc.optionValue(password, value)
+		sc.optionValue(password, past(s, value, "pass:"))
 	case name[1] == 'p' && sc.command(i, "mysql", "mariadb", "7z ", "unrar ") && name != "-print" && !strings.HasPrefix(name, "-password"):
 		sc.optionValue(password, i+2)
 	case value > end+2 && isUpper(at(s, value)) && isLower(at(s, value+1)) && !chosen(password, s[value:bareEnd(clip(s, value, window), value)]):
@@ -78,12 +75,7 @@ func (sc *scanner) command(i int, words ...string) bool {
 			break
 		}
 	}
-	for _, word := range words {
-		if strings.Contains(s[start:i], word) {
-			return true
-		}
-	}
-	return false
+	return holdsAny(s[start:i], words...)
 }
 
 func (sc *scanner) optionValue(r role, i int) {

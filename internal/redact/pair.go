@@ -13,10 +13,7 @@ func (sc *scanner) labelled(m mention) bool {
 		path++
 	}
 	label, labelStart := wordBefore(s, path, " \t\"':=>")
-	word, _ := lastWord(&buf, label)
-	switch string(word) {
-	case "name", "key", "variable", "id", "set", "param":
-	default:
+	if !isLabel(label, "name key variable id set param") {
 		return false
 	}
 	if m.quoted && at(s, m.after) == '>' && sc.elementText(m.role, m.after+1) {

@@ -39,9 +39,38 @@ func blank(raw []byte, omitted ...string) []byte {
 	if json.Compact(&compact, bytes.TrimPrefix(raw, []byte("\ufeff"))) != nil {
 		return []byte("null")
 	}
-	b := blanker{in: compact.Bytes(), out: make([]byte, 0, compact.Len()), omitted: omitted}
-	b.value(keepValue)
-	return b.out
+	s, out := compact.String(), make([]byte, 0, compact.Len())
+	// open has the treatment of the document and of each open container, next that of the next value.
+	open, next := []treatment{keepValue}, keepValue
+	for i := 0; i < len(s); {
+		token := tokenAt(s, i)
+		i += len(token)
+		switch c := token[0]; {
+		case c == '{', c == '[':
+			open = append(open, next)
+		case c == '}', c == ']':
+			open = open[:len(open)-1]
+		case c == ',':
+			next = open[len(open)-1]
+		case c == ':':
+		case at(s, i) == ':':
+			next = next.under(jsonEscapes.decode(token[1:len(token)-1]), omitted)
+		case next == maskValue:
+			token = `"` + Mask + `"`
+		case next == omitText && c == '"':
+			token = `"` + Omitted + `"`
+		}
+		out = append(out, token...)
+	}
+	return out
+}
+
+// tokenAt returns the token at i of valid, compact JSON.
+func tokenAt(s string, i int) string {
+	if s[i] == '"' {
+		return s[i : stringEnd(s, i)+1]
+	}
+	return s[i:max(i+1, skip(s, i, inScalar))]
 }
 
 // A treatment is what becomes of the values in a part of a document.
@@ -53,85 +82,13 @@ const (
 	omitText
 )
 
-// A blanker copies valid, compact JSON. Compact has bounded its depth.
-type blanker struct {
-	in, out []byte
-	omitted []string
-}
-
-func (b *blanker) value(t treatment) {
-	if c := b.in[0]; c == '{' || c == '[' {
-		b.container(t)
-		return
-	}
-	switch token := b.scalar(); {
-	case t == maskValue:
-		b.out = append(b.out, `"`+Mask+`"`...)
-	case t == omitText && token[0] == '"':
-		b.out = append(b.out, `"`+Omitted+`"`...)
-	default:
-		b.out = append(b.out, token...)
-	}
-}
-
-func (b *blanker) container(t treatment) {
-	object := b.punctuation() == '{'
-	for b.in[0] != '}' && b.in[0] != ']' {
-		inner := t
-		if object {
-			key := b.scalar()
-			b.out = append(b.out, key...)
-			b.punctuation()
-			if t != maskValue {
-				inner = b.under(key, t)
-			}
-		}
-		b.value(inner)
-		if b.in[0] == ',' {
-			b.punctuation()
-		}
-	}
-	b.punctuation()
-}
-
-// under is the treatment of the value of a quoted key.
-func (b *blanker) under(key []byte, outer treatment) treatment {
-	name := string(key[1 : len(key)-1])
-	if strings.Contains(name, `\`) {
-		_ = json.Unmarshal(key, &name) // the document is valid
-	}
+// under is the treatment of a key's value in an object of treatment t.
+func (t treatment) under(key string, omitted []string) treatment {
 	switch {
-	case HeadersKey(name):
+	case t == maskValue, HeadersKey(key):
 		return maskValue
-	case slices.Contains(b.omitted, name):
+	case slices.Contains(omitted, key):
 		return omitText
 	}
-	return outer
-}
-
-func (b *blanker) punctuation() byte {
-	c := b.in[0]
-	b.in, b.out = b.in[1:], append(b.out, c)
-	return c
-}
-
-// scalar takes a string, number or literal from the input.
-func (b *blanker) scalar() []byte {
-	n := 1
-	if b.in[0] == '"' {
-		for ; b.in[n] != '"'; n++ {
-			if b.in[n] == '\\' {
-				n++
-			}
-		}
-		n++
-	} else {
-		n = bytes.IndexAny(b.in, ",]}")
-		if n < 0 {
-			n = len(b.in)
-		}
-	}
-	token := b.in[:n]
-	b.in = b.in[n:]
-	return token
+	return t
 }

@@ -1,9 +1,7 @@
 package redact
 
 import (
-	"iter"
 	"math/bits"
-	"slices"
 	"strings"
 )
 
@@ -14,7 +12,9 @@ const (
 )
 
 // inRun is true for the bytes of base64, in both its alphabets.
-var inRun = func() (table [256]bool) {
+func inRun(c byte) bool { return runBytes[c] }
+
+var runBytes = func() (table [256]bool) {
 	for c := range table {
 		table[c] = isAlnum(byte(c)) || oneOf(byte(c), "+/_-")
 	}
@@ -30,61 +30,40 @@ var followers = [26]string{
 }
 
 // HoldsRandom reports whether s holds what Masks.Random would mask.
-func HoldsRandom(s string) bool {
-	for range randomStrings(s) {
-		return true
-	}
-	return false
-}
+func HoldsRandom(s string) bool { return len(randomStrings(s)) > 0 }
 
-// randomStrings yields the long strings of s that read as generated, but for
+// randomStrings returns the long strings of s that read as generated, but for
 // those that are plainly hashes or ids.
-func randomStrings(s string) iter.Seq[Match] {
-	return func(yield func(Match) bool) {
-		// Look back from the far end of each window, so that most text is never read.
-		for start := 0; start+shortestRandom <= len(s); {
-			i := start + shortestRandom
-			for i > start && inRun[s[i-1]] {
-				i--
-			}
-			if i > start {
-				start = i
-				continue
-			}
-			end := start + shortestRandom
-			for end < len(s) && inRun[s[end]] {
-				end++
-			}
-			if !randomParts(s, pastEscape(s, start), end, "/_-+", yield) {
-				return
-			}
-			start = end
+func randomStrings(s string) (list []Match) {
+	// Look back from the far end of each window, so that most text is never read.
+	for start := 0; start+shortestRandom <= len(s); {
+		if i := skipBack(s, start+shortestRandom, shortestRandom, inRun); i > start {
+			start = i
+			continue
 		}
+		end := skip(s, start+shortestRandom, inRun)
+		list = appendRandom(list, s, pastEscape(s, start), end, "/_-+")
+		start = end
 	}
+	return list
 }
 
-// randomParts yields s[start:end] if it is random as a whole, and otherwise
+// appendRandom appends s[start:end] if it is random as a whole, and otherwise
 // tries its parts between each of the separators in turn.
-func randomParts(s string, start, end int, separators string, yield func(Match) bool) bool {
+func appendRandom(list []Match, s string, start, end int, separators string) []Match {
 	run := s[start:end]
-	if len(run) < shortestRandom || !mayBeGenerated(run) || publicID(s, start) {
-		return true
-	}
-	if byChance(run) || hexKey(s, start, end) {
-		return yield(withoutWords(s, start, end))
-	}
-	for i := range len(separators) {
-		if separator := separators[i : i+1]; strings.Contains(run, separator) {
-			for part := range strings.SplitSeq(run, separator) {
-				if !randomParts(s, start, start+len(part), separators[i+1:], yield) {
-					return false
-				}
-				start += len(part) + 1
-			}
-			break
+	switch {
+	case len(run) < shortestRandom || !mayBeGenerated(run) || publicID(s, start):
+	case byChance(run) || hexKey(s, start, end):
+		list = append(list, withoutWords(s, start, end))
+	case strings.ContainsAny(run, separators):
+		i := strings.IndexFunc(separators, func(c rune) bool { return strings.ContainsRune(run, c) })
+		for part := range strings.SplitSeq(run, separators[i:i+1]) {
+			list = appendRandom(list, s, start, start+len(part), separators[i+1:])
+			start += len(part) + 1
 		}
 	}
-	return true
+	return list
 }
 
 // mayBeGenerated is a quick test that most paths and names fail: a run needs a
@@ -109,12 +88,9 @@ func mayBeGenerated(run string) bool {
 // publicID reports whether what starts at i is an integrity hash, a provider's
 // id of a call or a reply, or a temporary folder of macOS.
 func publicID(s string, i int) bool {
-	if n := strings.IndexAny(clip(s, i, len("chatcmpl-"))[i:], "-_"); n > 0 {
-		switch s[i : i+n+1] {
-		case "sha1-", "sha256-", "sha384-", "sha512-", "toolu_", "srvtoolu_", "tooluse_", "call_", "fc_", "rs_", "msg_",
-			"resp_", "req_", "chatcmpl-":
-			return true
-		}
+	if startsWithAny(s[i:], "sha1-", "sha256-", "sha384-", "sha512-", "toolu_", "srvtoolu_", "tooluse_", "call_", "fc_", "rs_", "msg_",
+		"resp_", "req_", "chatcmpl-") {
+		return true
 	}
 	const folders = "/var/folders/"
 	inTemp := strings.HasSuffix(s[:max(0, i-len("xx/"))], folders) || strings.HasPrefix(strings.TrimPrefix(s[i:], "/private"), folders)
@@ -165,8 +141,7 @@ func hexKey(s string, start, end int) bool {
 	}
 	filler := bits.OnesCount64(seen) < 8
 	listsFile := strings.HasPrefix(s[end:], "  ") && opensLine(s, start) // as sha256sum prints
-	lead := leadIn(s, start, 40)
-	named := slices.ContainsFunc(hashWords, func(word string) bool { return strings.Contains(lead, word) })
+	named := holdsAny(leadIn(s, start, 40), hashWords...)
 	return !filler && !listsFile && !named
 }
 

@@ -351,3 +351,11 @@ func BenchmarkPreview(b *testing.B) {
 		New().Preview(s, 120)
 	}
 }
+
+func TestKeyWithAWordLongerThanAName(t *testing.T) {
+	key := "A" + strings.Repeat("b", 64)
+	got := string(New().JSON([]byte(`{"password":{"` + key + `":"hunter22"}}`)))
+	if want := `{"password":{"` + key + `":"[REDACTED]"}}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -48,9 +48,7 @@ func Switch(v string) bool {
 
 // describes reports whether a setting of this name says what or where something is.
 func describes(name string) bool {
-	var buf [maxName]byte
-	word, _ := lastWord(&buf, name[max(0, len(name)-maxName):])
-	return slices.Contains([]string{"model", "name", "host", "hostname", "region", "version", "dir", "path", "file", "image"}, string(word))
+	return isLabel(name, "model name host hostname region version dir path file image")
 }
 
 // inURL returns the password of a URL, and the keys in its user, path and query.

@@ -8,10 +8,7 @@ import "strings"
 func chosen(r role, v string) bool {
 	v = clip(v, 0, window)
 	unfit := len(v) < 6 || !all(v, func(c byte) bool { return ' ' < c && c <= '~' && c != '\\' })
-	if unfit || placeholder(v) || location(v) || variableName(v) || digest(v) || strings.Contains(v, Mask) {
-		return false
-	}
-	if code(v) {
+	if unfit || placeholder(v) || location(v) || variableName(v) || digest(v) || strings.Contains(v, Mask) || code(v) {
 		return false
 	}
 	if identifier(v) || len(v) >= 16 && all(v, isHex) && some(v, isLetter) {
@@ -47,17 +44,14 @@ func chosen(r role, v string) bool {
 // code reports whether v is a short number in hex, arithmetic, a member or a call, with names that may hold digits.
 func code(v string) bool {
 	v = strings.TrimPrefix(v, "-")
-	if strings.HasPrefix(v, "0x") && len(v) <= 10 || strings.Trim(v, "0123456789*+e") == "" && len(v) < 16 {
+	if strings.HasPrefix(v, "0x") && len(v) <= 10 || strings.Trim(v, "0123456789*+e") == "" && len(v) < 16 || ownMember(v) {
 		return true
-	}
-	for _, owner := range [...]string{"this.", "self.", "exports."} {
-		if strings.HasPrefix(v, owner) {
-			return true
-		}
 	}
 	name, arguments, call := strings.Cut(v, "(")
 	return call && all(name, isDotted) && (camelName(name) || len(name) >= 12 && arguments != "") && (arguments == "" || strings.Contains(arguments, ".")) || strings.Contains(v, "!=(")
 }
+
+func ownMember(v string) bool { return startsWithAny(v, "this.", "self.", "exports.") }
 
 // camelName reports whether v reads as words around at most one number, as in ParsePKCS8PrivateKey.
 func camelName(v string) bool {
@@ -80,26 +74,16 @@ func camelName(v string) bool {
 // technical reports whether v is the numbered name of an algorithm, an encoding or a type.
 func technical(v string) bool {
 	v = strings.ToLower(v)
-	for _, term := range [...]string{
+	return len(v) <= 24 && holdsAny(v,
 		"sha1", "sha2", "sha3", "sha5", "md5", "aes1", "aes2", "rsa2", "rsa4", "25519", "base3", "base5", "base6", "utf8", "utf1",
 		"int8", "int16", "int32", "int64", "float3", "float6", "oauth", "argon2", "pbkdf2", "pkcs", "x509", "chacha", "poly1305",
 		"secp", "p256", "p384", "p521", "s256", "s384", "s512", "mlkem", "rfc", "iso8", "http2", "win32", "erc20", "erc721", "bytes32",
-	} {
-		if strings.Contains(v, term) && len(v) <= 24 {
-			return true
-		}
-	}
-	return false
+	)
 }
 
 // digest reports whether v is a checksum that says so, as lock files and images have them.
 func digest(v string) bool {
-	for _, p := range [...]string{"sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "SHA256:", "sha512:", "h1:"} {
-		if strings.HasPrefix(v, p) {
-			return true
-		}
-	}
-	return false
+	return startsWithAny(v, "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "SHA256:", "sha512:", "h1:")
 }
 
 // address reports whether v is an e-mail address or a package with its version.

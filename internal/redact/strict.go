@@ -71,7 +71,7 @@ func (st *Strict) Only(allowed Masks, s string, found func(Kind)) string {
 		}
 		if m.Start >= done {
 			b.WriteString(s[done:m.Start])
-			b.WriteString(standIn(m.Kind))
+			b.WriteString(standIns[m.Kind])
 			found(m.Kind)
 		}
 		done = max(done, m.End)
@@ -86,7 +86,7 @@ func (st *Strict) Only(allowed Masks, s string, found func(Kind)) string {
 func (st *Strict) find(s string, allowed Masks) []Match {
 	var list []Match
 	if st.masks.Random && allowed.Random {
-		list = slices.AppendSeq(list, randomStrings(s))
+		list = randomStrings(s)
 	}
 	if st.masks.Personal && allowed.Personal {
 		list = slices.Concat(list, emailAddresses(s), ipAddresses(s), usersInPaths(s), st.knownUsers(s))
@@ -95,17 +95,7 @@ func (st *Strict) find(s string, allowed Masks) []Match {
 	return list
 }
 
-func standIn(kind Kind) string {
-	switch kind {
-	case UserName:
-		return "[user]"
-	case EmailAddress:
-		return "[email]"
-	case IPAddress:
-		return "[IP]"
-	}
-	return Mask
-}
+var standIns = map[Kind]string{RandomString: Mask, UserName: "[user]", EmailAddress: "[email]", IPAddress: "[IP]"}
 
 // pastEscape returns i, or the end of the escape or colour code whose letters
 // and digits start at i and would pass for the start of a word.
@@ -152,8 +142,4 @@ func lowerASCII(s string) string {
 func leadIn(s string, i, n int) string {
 	lead := s[max(0, i-n):i]
 	return lowerASCII(lead[strings.LastIndexByte(lead, '\n')+1:])
-}
-
-func endsInAny(s string, ends ...string) bool {
-	return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(s, end) })
 }

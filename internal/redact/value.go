@@ -50,22 +50,13 @@ func placeholder(v string) bool {
 		"include", "omit", "same-origin", "inherit", "value", "key", "token", "password", "bearer", "[hidden]", "[redacted]":
 		return true
 	}
-	for _, mark := range [...]string{"your-", "your_", "your ", "-here", "_here", "placeholder", "xxxx", "***", "${"} {
-		if strings.Contains(v, mark) {
-			return true
-		}
-	}
-	return strings.HasSuffix(v, "...") || strings.HasSuffix(v, "…")
+	return holdsAny(v, "your-", "your_", "your ", "-here", "_here", "placeholder", "xxxx", "***", "${") || endsInAny(v, "...", "…")
 }
 
 // location reports whether v is a file path or a URL. Base64 can start with a slash too.
 func location(v string) bool {
-	for _, p := range [...]string{"~/", "./", "../", "http://", "https://", "op://", "urn:", "arn:"} {
-		if strings.HasPrefix(v, p) {
-			return true
-		}
-	}
-	if isLetter(at(v, 0)) && at(v, 1) == ':' && at(v, 2) == '\\' {
+	onDrive := isLetter(at(v, 0)) && at(v, 1) == ':' && at(v, 2) == '\\'
+	if onDrive || startsWithAny(v, "~/", "./", "../", "http://", "https://", "op://", "urn:", "arn:") {
 		return true
 	}
 	return at(v, 0) == '/' && strings.Count(v, "/") > 1 && !random(v, 8)
@@ -124,10 +115,8 @@ func expression(v string) bool {
 	if strings.HasPrefix(v, "!0") || strings.HasPrefix(v, "!1") { // minified true and false
 		return !isAlnum(at(v, 2))
 	}
-	for _, operator := range [...]string{"=>", "===", "!==", "||", "??", "});"} {
-		if strings.Contains(v, operator) && !random(v, 12) {
-			return true
-		}
+	if holdsAny(v, "=>", "===", "!==", "||", "??", "});") && !random(v, 12) {
+		return true
 	}
 	v = strings.TrimLeft(v, "&*!@:")
 	end := skip(v, 0, func(c byte) bool { return isWord(c) || oneOf(c, ".?$") })

@@ -122,9 +122,7 @@ func (sc *scanner) prefixed(p *prefix, start int) {
 	case login:
 		sc.lastArgument(body - 1)
 	case nextWord:
-		if strings.HasPrefix(sc.s[body:], "-String ") {
-			body += len("-String ")
-		}
+		body = past(sc.s, body, "-String ")
 		if !opensString(sc.s, body) || !sc.stated(password, body, Option) {
 			sc.hinted(password, body)
 		}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -119,12 +120,9 @@ func resolve(dir string) (string, error) {
 // compares by identity, which holds on file systems that ignore case.
 func within(dir string, roots ...string) bool {
 	for {
-		if info, err := os.Stat(dir); err == nil {
-			for _, root := range roots {
-				if sameFile(info, root) {
-					return true
-				}
-			}
+		info, err := os.Stat(dir)
+		if err == nil && slices.ContainsFunc(roots, func(root string) bool { return sameFile(info, root) }) {
+			return true
 		}
 		parent := filepath.Dir(dir)
 		if parent == dir {
