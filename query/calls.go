@@ -46,23 +46,20 @@ func MCP(ctx context.Context, in *Input, only record.Selector, list bool, limit 
 }
 
 // tidy puts a selector in the form that is stored and shown.
+// It refuses an empty name, as an unset shell variable leaves.
 func tidy(s record.Selector) (record.Selector, error) {
-	tools, toolsOK := selectorNames(s.Tools)
-	servers, serversOK := selectorNames(s.Servers)
-	if !toolsOK || !serversOK {
-		return record.Selector{}, errors.New("--tool and --server need a name, and one is empty")
+	for _, values := range []*[]string{&s.Tools, &s.Servers} {
+		names := []string{}
+		for _, value := range *values {
+			names = append(names, strings.TrimSpace(value))
+		}
+		slices.Sort(names)
+		if *values != nil && (len(names) == 0 || names[0] == "") {
+			return record.Selector{}, errors.New("--tool and --server need a name, and one is empty")
+		}
+		*values = slices.Compact(names)
 	}
-	return record.Selector{Tools: tools, Servers: servers}, nil
-}
-
-// selectorNames sorts a flag's values. It refuses an empty one, as an unset shell variable leaves.
-func selectorNames(values []string) (names []string, ok bool) {
-	names = []string{}
-	for _, value := range values {
-		names = append(names, strings.TrimSpace(value))
-	}
-	slices.Sort(names)
-	return slices.Compact(names), values == nil || len(names) > 0 && names[0] != ""
+	return s, nil
 }
 
 // selection reads the input once to learn its tools and servers, and sets Only. An empty selector leaves that nil.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/check"
 	"piscope/analyze/spend"
@@ -83,14 +84,14 @@ func (c Comparison) perRun(ctx context.Context, sides [2]*Input) (*check.PerRun,
 // user's configuration, but for the prices of cache misses.
 func (in *Input) profile(ctx context.Context, withContexts bool, window int64) (check.ProfileFacts, error) {
 	f := check.ProfileFacts{Peaks: check.Peaks{Models: in.models(window)}, Evidence: new(check.Evidence)}
-	stats, sessions, cache := new(spend.Stats), in.newSessions(), in.newCache()
+	stats, sessions, misses := new(spend.Stats), in.newSessions(), cache.NewTracker(in.models(0))
 	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
-	total, err := in.total(ctx, stats, sessions, cache, tools, mcp, &f.Peaks, f.Evidence)
+	total, err := in.total(ctx, stats, sessions, misses, tools, mcp, &f.Peaks, f.Evidence)
 	if err != nil {
 		return f, err
 	}
-	f.Stats, f.Cache = stats.Result(sessions.Result(total, spend.ByActivity, 1)), cache.Result(total, 1)
+	f.Stats, f.Cache = stats.Result(sessions.Result(total, spend.ByActivity, 1)), misses.Result(total, 1)
 	f.Tools, f.MCP = tools.Result(0, 0), mcp.Result(0)
 	f.Agents = sessions.Agents()
 	f.Wording.Only = in.Only

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/doctor"
 )
 
 // Doctor runs every analysis in one pass, then looks up what no session records.
 func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasing) (doctor.Result, error) {
-	examiner, tools, mcp, cache := &doctor.Examiner{Models: in.models(c.Window)}, calls.NewTools(in.Redactor, false), calls.NewMCP(false), in.newCache()
-	total, err := in.total(ctx, examiner, mcp, cache, tools)
+	examiner, tools, mcp, misses := &doctor.Examiner{Models: in.models(c.Window)}, calls.NewTools(in.Redactor, false), calls.NewMCP(false), cache.NewTracker(in.models(0))
+	total, err := in.total(ctx, examiner, mcp, misses, tools)
 	if err != nil {
 		return doctor.Result{}, err
 	}
 	facts := examiner.Facts()
-	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result(0), cache.Result(total, 0)
+	facts.Total, facts.Tools, facts.MCP, facts.Cache = total, tools.Result(0, 0), mcp.Result(0), misses.Result(total, 0)
 	if err := c.readConfiguration(in, facts.Contexts); err != nil {
 		return doctor.Result{}, err
 	}

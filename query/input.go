@@ -97,15 +97,11 @@ func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 			in.Warn(p)
 		}
 	}
-	return cmp.Or(err, in.vanished(problems))
-}
-
-// vanished is an error if the only file was removed after its header was read.
-func (in *Input) vanished(problems []record.Problem) error {
-	if len(in.Sessions) != 1 || !slices.ContainsFunc(problems, func(p record.Problem) bool { return p.Message == scan.Removed }) {
-		return nil
+	removed := func(p record.Problem) bool { return p.Message == scan.Removed }
+	if err == nil && len(in.Sessions) == 1 && slices.ContainsFunc(problems, removed) { // the only file went after its header was read
+		return fmt.Errorf("%s: %s", in.Sessions[0].File, scan.Removed)
 	}
-	return fmt.Errorf("%s: %s", in.Sessions[0].File, scan.Removed)
+	return err
 }
 
 // TotalsOnly reports whether there are files, and none has messages.
@@ -164,10 +160,8 @@ func (r *Reader) models(window int64) analyze.Models {
 func once[K comparable, V any](lock *sync.Mutex, known *analyze.Table[K, V], key K, lookup func(K) V) V {
 	lock.Lock()
 	defer lock.Unlock()
-	count := len(known.Keys)
-	value := known.At(key)
-	if len(known.Keys) > count {
-		*value = lookup(key)
+	if known.Index[key] == nil {
+		*known.At(key) = lookup(key)
 	}
-	return *value
+	return *known.At(key)
 }

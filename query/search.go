@@ -34,19 +34,18 @@ func Search(ctx context.Context, in *Input, o SearchOptions) (*Found, error) {
 	if err := in.find(ctx, &finder, o.Tools); err != nil {
 		return nil, err
 	}
-	result := finder.Result(o.PerSession, func(s *record.Session, lister *search.Finder) {
+	found.Result = finder.Result(o.PerSession, func(s *record.Session, lister *search.Finder) {
 		found.Err = cmp.Or(found.Err, in.over(s).rescan(ctx, lister))
 	})
 	if o.Limit > 0 {
-		result = result.First(o.Limit)
+		found.Result = found.First(o.Limit)
 	}
 	if o.Keep {
-		result = result.Kept()
+		found.Result = found.Kept()
 	}
-	for i := range result.Sessions {
-		result.Sessions[i].Resume = in.resumeCommand(result.Sessions[i].Source)
+	for i := range found.Sessions {
+		found.Sessions[i].Resume = in.resumeCommand(found.Sessions[i].Source)
 	}
-	found.Result = result
 	return found, nil
 }
 

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"slices"
 
 	"piscope/analyze/branch"
 	"piscope/analyze/turns"
@@ -39,12 +38,11 @@ func Show(ctx context.Context, in *Input, o ShowOptions) (turns.Result, error) {
 	}
 	options := turns.Options{Branch: active, Folds: &o.Folds, Line: chosen.Line, Redactor: in.Redactor}
 	if o.Steps {
-		var numbers []int
+		wanted := make(map[int]bool)
 		for _, t := range chosen.All() {
-			numbers = append(numbers, t.Number)
+			wanted[t.Number] = true
 		}
-		slices.Sort(numbers)
-		options.Steps = func(turn int) bool { _, ok := slices.BinarySearch(numbers, turn); return ok }
+		options.Steps = func(turn int) bool { return wanted[turn] }
 	}
 	reader := turns.NewReader(options)
 	err = in.rescan(ctx, reader)

@@ -72,14 +72,9 @@ func Tree(ctx context.Context, in *Input, g Agents, limit int) (agents.TreeResul
 
 // Cache lists the costliest cache misses.
 func Cache(ctx context.Context, in *Input, limit int) (cache.Result, error) {
-	misses := in.newCache()
+	misses := cache.NewTracker(in.models(0))
 	total, err := in.total(ctx, misses)
 	return misses.Result(total, limit), err
-}
-
-// newCache prices misses from the user's models and the catalog.
-func (in *Input) newCache() *cache.Tracker {
-	return cache.NewTracker(in.models(0))
 }
 
 // RequestFacts emits a row for each request.

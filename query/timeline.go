@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"piscope/analyze"
 	"piscope/analyze/timeline"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -121,9 +122,7 @@ func Traces(ctx context.Context, r *Reader, folders []string, limit int) (result
 			result.Folders = append(result.Folders, r.Store.Shown(dir))
 		}
 	}
-	if limit > 0 {
-		traces = traces[:min(limit, len(traces))]
-	}
+	traces = analyze.First(traces, limit)
 	var readable []*record.Session
 	for _, t := range traces {
 		if t.Err == nil && t.Trace {

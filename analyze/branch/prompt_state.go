@@ -139,10 +139,8 @@ func (l *namedList[T]) pick(names []string) []T {
 	}
 	slices.SortFunc(found, func(a, b namedItem[T]) int { return cmp.Compare(a.order, b.order) })
 	var items []T
-	for i := range found {
-		if i == 0 || found[i].order != found[i-1].order {
-			items = append(items, found[i].item)
-		}
+	for _, f := range slices.CompactFunc(found, func(a, b namedItem[T]) bool { return a.order == b.order }) {
+		items = append(items, f.item)
 	}
 	return items
 }

@@ -159,9 +159,7 @@ func (l *Loss) add(m *Miss, cause Cause, j, n int64) {
 	if cause == CauseIdle && *m.IdleMs <= longCacheLife {
 		l.Within++
 	}
-	share := size{cost + estimate, tokens}
-	if share.compare(l.worst) <= 0 {
-		return
+	if share := (size{cost + estimate, tokens}); share.compare(l.worst) > 0 {
+		l.worst, l.Worst, l.Likely = share, m.Position, m.likely
 	}
-	l.worst, l.Worst, l.Likely = share, m.Position, m.likely
 }

@@ -133,10 +133,9 @@ func (r *Result) Totals() TotalsOnly {
 
 // Result lists the limit costliest misses, or all with 0. Its sums cover all.
 func (c *Tracker) Result(total analyze.Total, limit int) Result {
-	t := total.Tokens
 	r := Result{
 		Total: total, MissCount: int64(len(c.misses)), Warming: c.warming, Misses: c.misses,
-		Shares: analyze.CacheSharesOf(t), Lost: lostIn(c.misses),
+		Shares: analyze.CacheSharesOf(total.Tokens), Lost: lostIn(c.misses),
 	}
 	var losses analyze.Table[Cause, CauseLoss]
 	for i := range c.misses {
@@ -159,7 +158,7 @@ func (c *Tracker) Result(total analyze.Total, limit int) Result {
 	}
 	r.Causes = losses.Values()
 	slices.SortFunc(r.Causes, func(a, b CauseLoss) int {
-		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Cause, b.Cause))
+		return cmp.Or(size{b.Cost, b.Tokens}.compare(size{a.Cost, a.Tokens}), cmp.Compare(a.Cause, b.Cause))
 	})
 	if limit > 0 && limit < len(c.misses) {
 		kept := r.CostliestMisses()[:limit]

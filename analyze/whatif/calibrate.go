@@ -49,11 +49,8 @@ func (s *summary) judge(b *branchState) {
 func ownSummary(t *tape) summarySize {
 	var sum summarySize
 	var n float64
-	for i := range t.nodes {
-		if t.nodes[i].kind != compactionNode {
-			continue
-		}
-		if s := &t.summaries[t.nodes[i].link]; s.size > 0 {
+	for i := range t.summaries {
+		if s := &t.summaries[i]; s.size > 0 { // only a compaction has a size
 			sum.carried, sum.written, n = sum.carried+float64(s.size), sum.written+cmp.Or(float64(s.output), float64(s.size)), n+1
 		}
 	}

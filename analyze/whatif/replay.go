@@ -52,7 +52,7 @@ type branchState struct {
 }
 
 func (r *replay) run() {
-	var forks map[int32]branchState
+	forks := make(map[int32]branchState)
 	for i := range r.nodes {
 		n, at := &r.nodes[i], int32(i)
 		if n.parent != at-1 {
@@ -70,9 +70,6 @@ func (r *replay) run() {
 			r.add(n)
 		}
 		if n.forked {
-			if forks == nil {
-				forks = make(map[int32]branchState)
-			}
 			forks[at] = r.b
 		}
 	}

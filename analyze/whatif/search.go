@@ -66,15 +66,11 @@ func capAxis() axis { return vary(caps, func(c *Change, n int64) { c.CapResults 
 
 // cacheAxis offers a lifetime only if some request had the other, on a model that heeds it.
 func cacheAxis(tapes []*tape) axis {
-	var short, long bool
-	for _, t := range tapes {
-		short, long = short || t.reach.short, long || t.reach.long
-	}
 	var values []Retention
-	if short {
+	if slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.short }) {
 		values = append(values, LongCache)
 	}
-	if long {
+	if slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.long }) {
 		values = append(values, ShortCache)
 	}
 	return vary(values, func(c *Change, r Retention) { c.Cache = r })
@@ -119,6 +115,7 @@ func (h *History) usedModels() (used []*model) {
 			used = append(used, m)
 		}
 	}
+	slices.SortFunc(used, func(a, b *model) int { return cmp.Compare(a.key, b.key) })
 	return used
 }
 
@@ -151,7 +148,7 @@ func (h *History) search() []Change {
 			plan, plans, bar = next, append(plans, next), h.outcome(next).gain()
 		}
 	}
-	slices.SortStableFunc(plans, func(a, b Change) int { return cmp.Compare(h.outcome(b).gain(), h.outcome(a).gain()) })
+	slices.Reverse(plans) // each beat the one before
 	return plans
 }
 

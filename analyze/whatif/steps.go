@@ -3,7 +3,6 @@ package whatif
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"piscope/internal/record"
@@ -37,10 +36,10 @@ const capExtension = `export default (pi) => pi.on("tool_result", (event) => {
 });`
 
 type settingsText struct {
-	Provider   string          `json:"defaultProvider,omitzero"`
-	Model      string          `json:"defaultModel,omitzero"`
-	Warming    record.Warming  `json:"cacheWarming,omitzero"`
-	Compaction *compactionText `json:"compaction,omitzero"`
+	Provider   string         `json:"defaultProvider,omitzero"`
+	Model      string         `json:"defaultModel,omitzero"`
+	Warming    record.Warming `json:"cacheWarming,omitzero"`
+	Compaction compactionText `json:"compaction,omitzero"`
 }
 
 type compactionText struct {
@@ -63,8 +62,8 @@ func (h *History) steps(c Change) []Step {
 	var steps []Step
 	settings := settingsText{Warming: c.Warming, Compaction: h.compactionText(c)}
 	settings.Provider, settings.Model, _ = strings.Cut(c.Model, "/")
-	if settings != (settingsText{}) {
-		steps = append(steps, Step{InSettings, indented(settings)})
+	if text := indented(settings); text != "{}" {
+		steps = append(steps, Step{InSettings, text})
 	}
 	if len(c.Without) > 0 {
 		servers := make(map[string]serverText)
@@ -90,7 +89,7 @@ func (h *History) steps(c Change) []Step {
 
 // compactionText gives each model its own reserve. One for all would be larger than
 // a small model's window, which would then be compacted at every check.
-func (h *History) compactionText(c Change) *compactionText {
+func (h *History) compactionText(c Change) compactionText {
 	text := compactionText{KeepRecent: c.KeepRecent}
 	for _, m := range h.modelsUnder(c) {
 		if c.CompactAt > 0 && m.Window > c.CompactAt {
@@ -101,19 +100,14 @@ func (h *History) compactionText(c Change) *compactionText {
 			text.Enabled = text.Enabled || !h.options.Policy(m.key, "").AutoCompact
 		}
 	}
-	if text.KeepRecent == 0 && text.Overrides == nil {
-		return nil
-	}
-	return &text
+	return text
 }
 
 func (h *History) modelsUnder(c Change) []*model {
 	if c.Model != "" {
 		return []*model{h.model(c.Model)}
 	}
-	models := h.usedModels()
-	slices.SortFunc(models, func(a, b *model) int { return strings.Compare(a.key, b.key) })
-	return models
+	return h.usedModels()
 }
 
 func indented(v any) string {

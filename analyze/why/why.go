@@ -254,15 +254,11 @@ func itemOf(c *carry.Carried, mask *redact.Redactor) analyze.Item {
 
 // Result ranks the sources and items, and words the advice.
 func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
-	r := Result{Total: total, Sources: w.sourceCosts()}
+	r := Result{Total: total, Sources: w.sourceCosts(total)}
 	_, r.RankedBy = shareOf(total, expense{})
 	r.Items, r.UnpricedItems = w.items.result(w.options.Redactor), w.unpriced.result(w.options.Redactor)
 	if total.Cost == 0 {
 		r.Items, r.UnpricedItems = r.UnpricedItems, nil
-	}
-	for i := range r.Sources {
-		s := &r.Sources[i]
-		s.Share, _ = shareOf(total, expense{s.Cost, s.Estimate, float64(s.Tokens)})
 	}
 	losses := w.history.Cache.Result(total, 0).Losses
 	var lost expense
@@ -278,7 +274,7 @@ func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
 	return r
 }
 
-func (w *Analysis) sourceCosts() []SourceCost {
+func (w *Analysis) sourceCosts(total analyze.Total) []SourceCost {
 	var grouped analyze.Table[analyze.Origin, sourceTally] // with MCP tools under their servers
 	for o, tally := range w.sources.All {
 		if o.Kind != analyze.MCPSchema {
@@ -293,7 +289,9 @@ func (w *Analysis) sourceCosts() []SourceCost {
 	}
 	var sources []SourceCost
 	for o, tally := range grouped.All {
-		sources = append(sources, SourceCost{Kind: o.Kind, Name: o.Name, Expense: tally.result(), Subjects: w.heaviest(&tally.subjects)})
+		s := SourceCost{Kind: o.Kind, Name: o.Name, Expense: tally.result(), Subjects: w.heaviest(&tally.subjects)}
+		s.Share, _ = shareOf(total, expense{s.Cost, s.Estimate, float64(s.Tokens)})
+		sources = append(sources, s)
 	}
 	slices.SortStableFunc(sources, func(a, b SourceCost) int { return heavierFirst(a.Expense, b.Expense) })
 	return sources
