@@ -81,7 +81,7 @@ func checksums(files []file) file {
 // demo sessions that their examples read.
 func manual(repo fs.FS) ([]file, error) {
 	var files []file
-	for _, root := range []string{"README.md", "LICENSE", "docs", "fixtures"} {
+	for _, root := range []string{"README.md", "CHANGELOG.md", "LICENSE", "docs", "fixtures"} {
 		err := fs.WalkDir(repo, root, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
