@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 
 func browser(t testing.TB) context.Context {
 	t.Helper()
-	program := st.Program(t, "chromium", "chromium-browser", "google-chrome")
+	program := browserProgram(t)
 	shared.once.Do(func() {
 		options := []chromedp.ExecAllocatorOption{
 			chromedp.ExecPath(program), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
@@ -84,4 +84,9 @@ func takeWindow(t testing.TB) (window context.Context) {
 		}
 	})
 	return window
+}
+
+func browserProgram(t testing.TB) string {
+	t.Helper()
+	return st.Program(t, "chromium", "chromium-browser", "google-chrome")
 }

@@ -86,6 +86,7 @@ func TestFailedTurns(t *testing.T) {
 // TestEveryLine follows each link to a line in the page of each format.
 func TestEveryLine(t *testing.T) {
 	t.Parallel()
+	browserProgram(t) // or only the subtests would skip
 	paths := map[string]string{"talkative": saveReport(t, historyShell(t, st.Talkative("loud", strings.ToUpper)))}
 	for name, file := range reportFixtures {
 		paths[name] = saveReport(t, demoShell(t), file, "--detail")
