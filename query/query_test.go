@@ -122,7 +122,12 @@ func TestTheReportsPlanIsWhatifsInEveryWeek(t *testing.T) {
 	for week := range 3 {
 		s := st.New(fmt.Sprint("week", week), "/home/dev/shop", time.Date(2026, 7, 1+7*week, 9, 0, 0, 0, time.UTC))
 		s.User("go")
-		s.Run(st.Reply{}, st.Step{Tool: "read", Result: st.Result{Text: strings.Repeat("abc ", 10_000*(week+1))}})
+		for range 8 + week {
+			s.Run(st.Reply{}, st.Step{Tool: "read", Result: st.Result{Text: strings.Repeat("abc ", 12_000)}})
+		}
+		for range 60 {
+			s.Run(st.Reply{}, st.Step{Tool: "bash", Result: st.Result{Text: "ok"}})
+		}
 		s.Reply(st.Reply{Text: "done"})
 		if _, err := s.Save(dir); err != nil {
 			t.Fatal(err)

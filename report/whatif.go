@@ -50,7 +50,7 @@ func noPlanVerdict(r *whatif.Result) string {
 		return "Nothing here can be replayed."
 	}
 	return "No plan pays: nothing that was tried saves enough to be worth a change. The search covers the cache's lifetime, " +
-		"warming, compacting at 60k tokens or more, cutting results at 2k or more, and unused MCP servers."
+		"warming, compacting at 60k tokens or more, and unused MCP servers."
 }
 
 var skipWords = map[whatif.Reason]string{

@@ -56,7 +56,7 @@ func leadingAdvice(all []why.Advice) []why.Advice {
 	const most = 3
 	var shown []why.Advice
 	for _, advice := range all {
-		if len(shown) < most && !slices.ContainsFunc(shown, advice.Overlaps) {
+		if len(shown) < most && !slices.ContainsFunc(shown, func(other why.Advice) bool { return other.Rule == advice.Rule }) {
 			shown = append(shown, advice)
 		}
 	}

@@ -8,12 +8,9 @@ import (
 	"piscope/internal/record"
 )
 
-// What the search tries, in tokens, largest first. Below the least of each, the assumption that the
-// agent does the same work no longer deserves belief.
-var (
-	thresholds = []int64{400_000, 250_000, 150_000, 110_000, 80_000, 60_000}
-	caps       = []int64{8000, 4000, 2000}
-)
+// The thresholds that the search tries, in tokens. Below the least, the assumption that the agent does
+// the same work no longer deserves belief. Nor does it after a cut result, so the search cuts none.
+var thresholds = []int64{400_000, 250_000, 150_000, 110_000, 80_000, 60_000}
 
 // A setting must save this much to be worth changing: in dollars, and as a share of
 // the spend that can be replayed.
@@ -61,8 +58,6 @@ func compactAxis(tapes []*tape) axis {
 	reached := slices.DeleteFunc(slices.Clone(thresholds), func(t int64) bool { return float64(t) >= min(largest, highest) })
 	return vary(reached, func(c *Change, t int64) { c.CompactAt = t })
 }
-
-func capAxis() axis { return vary(caps, func(c *Change, n int64) { c.CapResults = n }) }
 
 // cacheAxis offers a lifetime only if some request had the other, on a model that heeds it.
 func cacheAxis(tapes []*tape) axis {
@@ -134,15 +129,15 @@ func (h *History) descend(c Change, axes []axis) Change {
 	return c
 }
 
-// search returns the best plan that may cut results and compact sooner, the best that
-// only compacts sooner, and the best that gives up nothing: those that pay, best first.
+// search returns the best plan that may compact sooner, and the best that gives up nothing:
+// those that pay, best first.
 func (h *History) search() []Change {
 	free, compact := []axis{cacheAxis(h.tapes), h.warmingAxis()}, compactAxis(h.tapes)
 	// An unused server is in every plan or none, as nothing else can make it worth having.
 	plan := h.best(Change{}, Change{Without: h.unusedServers()})
 	var plans []Change
 	var bar float64
-	for _, first := range [][]axis{nil, {compact}, {capAxis(), compact}} {
+	for _, first := range [][]axis{nil, {compact}} {
 		next := h.descend(plan, slices.Concat(first, free))
 		if h.outcome(next).gain() >= bar+h.worthwhile() {
 			plan, plans, bar = next, append(plans, next), h.outcome(next).gain()
@@ -156,8 +151,8 @@ func (h *History) search() []Change {
 // pay. It leaves servers to the caller.
 func (h *History) Singles() []Change {
 	var changes []Change
-	h.try(singles(h.tapes)...) // in one pass over the tapes
-	for _, a := range []axis{compactAxis(h.tapes), capAxis(), cacheAxis(h.tapes), h.warmingAxis()} {
+	h.try(firstTried(h.tapes)...) // in one pass over the tapes
+	for _, a := range []axis{compactAxis(h.tapes), cacheAxis(h.tapes), h.warmingAxis()} {
 		if c := h.best(a(Change{})...); !c.Empty() {
 			changes = append(changes, c)
 		}
@@ -165,10 +160,7 @@ func (h *History) Singles() []Change {
 	return changes
 }
 
-// ExpectSingles says, before the first entry, that Singles will be asked for.
-func (h *History) ExpectSingles() { h.expected = singles }
-
-// ExpectSearch says, before the first entry, that Result will search.
+// ExpectSearch says, before the first entry, that Result will search or that Singles will be asked for.
 func (h *History) ExpectSearch() { h.expected = firstTried }
 
 // firstTried is the changes that a search starts with, unless it finds unused servers.
@@ -176,5 +168,3 @@ func firstTried(tapes []*tape) []Change {
 	warming := vary(warmingModes, func(c *Change, m record.Warming) { c.Warming = m })
 	return slices.Concat(compactAxis(tapes)(Change{}), cacheAxis(tapes)(Change{}), warming(Change{}))
 }
-
-func singles(tapes []*tape) []Change { return append(firstTried(tapes), capAxis()(Change{})...) }

@@ -25,25 +25,25 @@ func wasteful(id string, m st.Model) *run {
 func TestPlansAreReplaysThatPay(t *testing.T) {
 	s := wasteful("s", st.Sonnet).Session
 	r := replay(t, whatif.Change{}, s)
-	if len(r.Plans) != 3 {
-		t.Fatalf("%d plans, want one that cuts, one that compacts and one that gives up nothing", len(r.Plans))
+	if len(r.Plans) != 2 {
+		t.Fatalf("%d plans, want one that compacts and one that gives up nothing", len(r.Plans))
 	}
 	for i, plan := range r.Plans {
 		c := plan.Change
 		if again := replay(t, c, s); plan.Saving <= 0 || again.Saving != plan.Saving {
 			t.Errorf("%v saves %v, and %v when replayed", plan.Args, plan.Saving, again.Saving)
 		}
-		if c.Model != "" || c.CompactAt != 0 && c.CompactAt < 60_000 || c.CapResults != 0 && c.CapResults < 2000 {
+		if c.Model != "" || c.CompactAt != 0 && c.CompactAt < 60_000 || c.CapResults != 0 {
 			t.Errorf("%v is beyond what the search may try", plan.Args)
 		}
 		if i > 0 && plan.Saving > r.Plans[i-1].Saving {
 			t.Errorf("plan %d saves more than the one before it", i+1)
 		}
-		if drops := c.CompactAt+c.CapResults > 0; drops != (plan.BreakEven != nil) {
+		if drops := c.CompactAt > 0; drops != (plan.BreakEven != nil) {
 			t.Errorf("%v has a break-even of %v", plan.Args, plan.BreakEven)
 		}
 	}
-	if free := r.Plans[2].Args; !slices.Equal(free, []string{"--without", "mcp:idle"}) {
+	if free := r.Plans[1].Args; !slices.Equal(free, []string{"--without", "mcp:idle"}) {
 		t.Errorf("the plan that gives up nothing is %v", free)
 	}
 }

@@ -42,8 +42,6 @@ const (
 	RuleOfThumb = "ruleOfThumb"
 )
 
-const ruleOversized = "oversized-result"
-
 // A tipList words the advice.
 type tipList struct {
 	*adviser
@@ -67,12 +65,6 @@ func (a *adviser) result(history *whatif.History, losses []cache.Loss, total ana
 		return cmp.Or(cmp.Compare(b.stake(), a.stake()), cmp.Compare(b.Tokens, a.Tokens))
 	})
 	return c.list
-}
-
-// Overlaps reports whether two tips go after the same kind of waste.
-func (a *Advice) Overlaps(other Advice) bool {
-	large := func(rule string) bool { return rule == ruleCap || rule == ruleOversized }
-	return a.Rule == other.Rule || large(a.Rule) && large(other.Rule)
 }
 
 // stake ranks advice. It adds an estimate to a cost, and so is never shown.
@@ -118,7 +110,7 @@ func (c *tipList) largeResults() {
 		case record.Shell:
 			step = "Say in AGENTS.md to pipe long output through tail or grep, or to send it to a file."
 		}
-		c.advise(ruleOversized, tool, e.expense, e.at(), step, "%s of %s had %s tokens or more. The worst: %s.",
+		c.advise("oversized-result", tool, e.expense, e.at(), step, "%s of %s had %s tokens or more. The worst: %s.",
 			c.say.Plural(int64(e.count), "result"), tool, c.say.Tokens(oversizedTokens), worst(e))
 	}
 	if e := &c.rereads; e.count > 0 {

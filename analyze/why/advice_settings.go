@@ -9,7 +9,6 @@ import (
 // The rules whose tips are settings that the replay found to pay.
 const (
 	ruleCompact  = "compact-sooner"
-	ruleCap      = "cap-results"
 	ruleLifetime = "cache-lifetime"
 	ruleWarming  = "cache-warming"
 )
@@ -24,10 +23,6 @@ func (c *tipList) settings() {
 			c.replayed(ruleCompact, size, &p, nowhere, `Raise each model's "reserveTokens" in settings.json; whatif prints the lines.`,
 				"Compacting at %s tokens would take %s instead of %s.%s",
 				size, c.say.Plural(p.Compactions.Predicted, "compaction"), c.say.Count(p.Compactions.Recorded), c.breakEven(&p))
-		case change.CapResults > 0:
-			size := c.say.Tokens(change.CapResults)
-			c.replayed(ruleCap, size, &p, nowhere, "Cut them with a short extension; whatif prints it.",
-				"%s had over %s tokens, carried in every later request.%s", c.say.Plural(p.CutResults, "tool result"), size, c.breakEven(&p))
 		case change.Cache == whatif.LongCache:
 			c.replayed(ruleLifetime, string(change.Cache), &p, nowhere, "Set PI_CACHE_RETENTION=long in your shell.",
 				"A longer cache would outlast enough of your pauses to save more than it costs.")

@@ -111,12 +111,6 @@ func TestAdvice(t *testing.T) {
 			r.ask(4)
 			return r
 		}, 4 * 500},
-		{"cap-results", func(earns bool) *flatRun {
-			r := plainRun(100)
-			r.call("bash", pick(earns, 9000, 2000), false)
-			r.ask(3)
-			return r
-		}, 3 * (9000 - 4000)}, // a cap of 2k would not save another cent
 		{"repeated-failure", func(earns bool) *flatRun {
 			r := plainRun(100)
 			for i := range 3 {

@@ -140,7 +140,7 @@ func New(o Options) *Analysis {
 	if o.Only != nil {
 		w.selected = newSelected(o)
 	} else {
-		w.history.ExpectSingles()
+		w.history.ExpectSearch()
 	}
 	return w
 }
