@@ -152,7 +152,7 @@ func TestWordingGolden(t *testing.T) {
 	checkRun(t, first, "--golden", golden, "--only", "wording", "--update", "--allow-outside")
 	checkRun(t, first, "--golden", golden, "--only", "spend", "--update", "--allow-outside")
 	text := fileText(t, golden)
-	if strings.Contains(text, "madeUp") || !strings.Contains(text, "Read <path> on <date>.") || !strings.Contains(text, `"version": 2`) {
+	if strings.Contains(text, "madeUp") || !strings.Contains(text, "Read <path> on <date>.") || !strings.Contains(text, `"version": 3`) {
 		t.Errorf("got %s", text)
 	}
 	for _, c := range []struct {
@@ -168,5 +168,26 @@ func TestWordingGolden(t *testing.T) {
 		if out.Status != c.status || !strings.Contains(out.Stdout, c.says) || strings.Contains(out.Stdout, "madeUp") {
 			t.Errorf("%+v: got %+v", c, out)
 		}
+	}
+}
+
+func TestWordingSeesARouteChange(t *testing.T) {
+	golden := filepath.Join(t.TempDir(), "wording.json")
+	run := func(route string, flags ...string) int {
+		return checkRun(t, wordedRun("/app", "Call "+route+" now.", "A regexp.", 1), append(flags, "--golden", golden, "--only", "wording")...).Status
+	}
+	run("/v1/users", "--update", "--allow-outside")
+	if same, changed := run("/v1/users"), run("/v2/admin/delete"); same != 0 || changed != exitCheckFailed {
+		t.Errorf("got %d and %d", same, changed)
+	}
+
+	putFile(t, golden, strings.NewReplacer(`"version": 3`, `"version": 2`, "/v1/users", "<path>").Replace(fileText(t, golden)))
+	checkRun(t, wordedRun("/app", "Other.", "A regexp.", 1), "--golden", golden, "--only", "spend", "--update", "--allow-outside")
+	if status := run("/v1/users"); status != 0 {
+		t.Errorf("version 2 on an unchanged run: got %d", status)
+	}
+	run("/v1/users", "--update", "--allow-outside")
+	if status := run("/v2/admin/delete"); status != exitCheckFailed {
+		t.Errorf("version 2 after an update: got %d", status)
 	}
 }

@@ -141,6 +141,7 @@ func (c *CheckOptions) compare(in *Input, stored record.Golden, facts check.Prof
 		r.Unjudged = &gap
 		return r, nil
 	}
+	facts.Wording.AnyPath = !c.Update && stored.Version <= record.GoldenOfAnyPath
 	measures := in.measures(facts, r.Parts)
 	rows := check.CompareGolden(stored, measures, r.Parts, r.Tolerance)
 	r.Compared = len(rows)

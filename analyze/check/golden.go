@@ -35,8 +35,11 @@ func UpdateGolden(stored record.Golden, measures []Measure, parts []string) reco
 			delete(g.Parts, part)
 		}
 	}
-	if len(g.Wording) > 0 || g.Selection != nil {
+	switch {
+	case len(g.Wording) > 0 && (slices.Contains(parts, WordingPart) || stored.Version == record.GoldenVersion):
 		g.Version = record.GoldenVersion
+	case len(g.Wording) > 0 || g.Selection != nil:
+		g.Version = record.GoldenOfAnyPath
 	}
 	return g
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,8 +25,10 @@ const variantGap = "\n=== in another session ===\n"
 // Wording is the distinct texts of some prompts. Its zero value is ready.
 type Wording struct {
 	// Only leaves out the sections and the other tools. It may be nil.
-	Only  *calls.Selection
-	texts map[promptText]bool
+	Only *calls.Selection
+	// AnyPath takes every absolute path for a machine's, as golden files of version 2 did.
+	AnyPath bool
+	texts   map[promptText]bool
 }
 
 // A promptText is a section, or a tool with its schema.
@@ -52,7 +55,7 @@ func (w *Wording) Add(p branch.Prompt, workspace string) {
 func (w *Wording) Measures(mask *redact.Redactor) []Measure {
 	variants := make(map[string][]string)
 	for t := range w.texts {
-		clean := func(s string) string { return neutral(mask.String(s), t.workspace) }
+		clean := func(s string) string { return neutral(mask.String(s), t.workspace, w.AnyPath) }
 		name := mask.String(t.name)
 		// The second masking sees each value of the schema beside its key.
 		variants[name] = append(variants[name], clean(t.text)+mask.String(parameterText(t.schema, clean)))
@@ -103,10 +106,10 @@ func mapStrings(value any, change func(string) string) any {
 	return value
 }
 
-// machinePath matches an absolute path after its first group. One name after a
+// pathInText matches an absolute path after its first group. One name after a
 // slash is not enough, as /compact is a command. A path goes on past a space if
 // the next word holds a slash, as in C:\Program Files\pi.
-var machinePath = sync.OnceValue(func() *regexp.Regexp {
+var pathInText = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		stops = `\s"'<>()` + "`"
 		name  = `[^/\\` + stops + `]+`
@@ -115,6 +118,44 @@ var machinePath = sync.OnceValue(func() *regexp.Regexp {
 	)
 	return regexp.MustCompile(`(^|[\s"'>(\[=` + "`" + `])` + root + rest + `(?: [\pL\d][\pL\d_-]*[/\\]` + rest + `)*`)
 })
+
+// machinePath matches the absolute paths that say where something is on one machine:
+// by a root that no web route has, by a folder that holds users, checkouts or
+// installed programs, or by a name that only Pi's own files have.
+var machinePath = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		folders = `home|Users|root|tmp|private/(?:tmp|var)|var|usr|opt|nix|snap|mnt|srv|Volumes|Library|Applications|cygdrive|__w|github/(?:home|workspace)`
+		// These are routes too, so only a path to a file counts.
+		routes = `app|builds?|code|data|media|repo|run|src|work|workspaces?`
+		ofPi   = `/(?:node_modules|\.pi|\.agents|pi-coding-agent)(?:/|$)|/(?:AGENTS|CLAUDE|SKILL)\.(?:md|MD)$`
+	)
+	return regexp.MustCompile(`^[^/]|^/(?:` + folders + `)/|^/(?:` + routes + `)/.*\.[a-z]+$|` + ofPi)
+})
+
+// piPlace matches the words after which Pi's prompt says where a file is.
+var piPlace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:<location>|<cwd>\s|working directory: |- (?:Main documentation|Additional docs|Examples): )$`)
+})
+
+// withoutPaths replaces the paths that differ between machines. Any other, such as /v1/users, is wording.
+func withoutPaths(text, workspace string, anyPath bool) string {
+	const lookBack = 32 // bytes, for piPlace
+	beside := path.Dir(record.SlashPath(workspace)) + "/"
+	var out strings.Builder
+	done := 0
+	for _, m := range pathInText().FindAllStringSubmatchIndex(text, -1) {
+		start, found := m[3], text[m[3]:m[1]]
+		near := strings.HasPrefix(found, theWorkspace) || strings.HasPrefix(found, beside)
+		if anyPath || near || machinePath().MatchString(found) || piPlace().MatchString(text[max(start-lookBack, 0):start]) {
+			out.WriteString(text[done:start] + "<path>")
+			done = m[1]
+		}
+	}
+	return out.String() + text[done:]
+}
+
+// theWorkspace stands for the workspace until paths are replaced.
+const theWorkspace = "/the/workspace"
 
 // calendarDate matches a date, with its weekday and time, after its first group.
 // A date that ends a name, as that of a model, is wording.
@@ -131,14 +172,13 @@ var calendarDate = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // neutral takes out of a text what differs between machines and between days.
-func neutral(text, workspace string) string {
+func neutral(text, workspace string, anyPath bool) string {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if len(workspace) > 1 { // it may hold spaces, or be one name such as /app
 		spellings := regexp.QuoteMeta(workspace) + "|" + regexp.QuoteMeta(record.SlashPath(workspace))
 		if whole, err := regexp.Compile(`(^|[^\w./-])(?:` + spellings + `)($|[^\w-])`); err == nil { // not for invalid UTF-8
-			text = whole.ReplaceAllString(text, "${1}/the/workspace${2}")
+			text = whole.ReplaceAllString(text, "${1}"+theWorkspace+"${2}")
 		}
 	}
-	text = machinePath().ReplaceAllString(text, "${1}<path>")
-	return calendarDate().ReplaceAllString(text, "${1}<date>")
+	return calendarDate().ReplaceAllString(withoutPaths(text, workspace, anyPath), "${1}<date>")
 }

@@ -5,7 +5,10 @@ package record
 const (
 	GoldenFormat    = "piscope/golden"
 	GoldenOfFigures = 1
-	GoldenVersion   = 2
+	// GoldenOfAnyPath added the selection, and wording in which every absolute path is <path>.
+	GoldenOfAnyPath = 2
+	// GoldenVersion has wording in which only a machine's paths are.
+	GoldenVersion = 3
 )
 
 // A Golden is a stored snapshot of a run: figures by part and name, null where unknown.
