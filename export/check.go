@@ -56,6 +56,11 @@ func (x *Exporter) compare(ctx context.Context, p *pass) error {
 			return fmt.Errorf("the export of %s has a line that is not JSON", x.sessions[i].File)
 		}
 	}
+	if x.rangeTotal != nil {
+		if err := written.spent(*x.rangeTotal); err != nil {
+			return err
+		}
+	}
 	return p.figures.compare(&written)
 }
 

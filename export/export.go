@@ -36,6 +36,9 @@ type Env struct {
 	Abs      func(path string) string // resolves a path as the user wrote it
 	Literals []string                 // masked wherever they appear
 	Workers  int                      // 0 is one a core
+	// Known and Skip are those of scan.Options, with which other commands read the same input.
+	Known []*record.Session
+	Skip  map[*record.Session]bool
 	// Progress, if set, is called for each reading of the sessions.
 	Progress func([]*record.Session) (add func(bytes int64), done func())
 }
@@ -65,6 +68,9 @@ type Exporter struct {
 	strict   *redact.Strict
 	learned  int
 	problems []record.Problem
+
+	input      []*record.Session // as selected, with relatives
+	rangeTotal *analyze.Total    // what usage gives for a range of input; nil for the whole
 }
 
 // New returns an exporter of the sessions that are in scope. They are linked
@@ -78,7 +84,7 @@ func New(all []*record.Session, env Env) *Exporter {
 	}
 	const mostWorkers = 16 // each holds a few batches in memory
 	env.Workers = min(cmp.Or(env.Workers, runtime.GOMAXPROCS(0)), mostWorkers)
-	return &Exporter{env: env, sessions: scan.Order(sessions), redactor: redact.New(env.Literals...)}
+	return &Exporter{env: env, input: all, sessions: scan.Order(sessions), redactor: redact.New(env.Literals...)}
 }
 
 // Empty reports whether there is no session to write.
@@ -150,10 +156,13 @@ func (x *Exporter) rules() rewrite.Options {
 	}
 }
 
-// scan reads sessions. A file that cannot be read to its end is only a warning,
-// like any other damage.
+// scan reads sessions. Damage is only a warning, but a file that vanishes or shrinks is an error.
 func (x *Exporter) scan(ctx context.Context, sessions []*record.Session, consumers ...scan.Consumer) ([]record.Problem, error) {
-	options := scan.Options{Workers: x.env.Workers}
+	return x.scanWith(ctx, sessions, scan.Options{}, consumers...)
+}
+
+func (x *Exporter) scanWith(ctx context.Context, sessions []*record.Session, options scan.Options, consumers ...scan.Consumer) ([]record.Problem, error) {
+	options.Workers, options.Intact = x.env.Workers, true
 	if x.env.Progress != nil {
 		add, done := x.env.Progress(sessions)
 		defer done()

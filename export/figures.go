@@ -72,6 +72,14 @@ func (f *figures) compare(written *figures) error {
 	return nil
 }
 
+// spent expects the files to hold the spend of a range of the input.
+func (f *figures) spent(want analyze.Total) error {
+	if got := f.totals.Result(); got.Spend != want.Spend || got.Requests != want.Requests {
+		return fmt.Errorf("the range has %d requests and %s, but its export has %d and %s", want.Requests, ledgerWords(want), got.Requests, ledgerWords(got))
+	}
+	return nil
+}
+
 // counted leaves out the usage that no rule covers, which an export need not keep.
 func counted(t analyze.Total) analyze.Total {
 	t.Uncounted, t.FirstUncounted = analyze.Spend{}, record.Position{}

@@ -16,14 +16,17 @@ type Range struct {
 	// First and Last are turns, counted from 1 and inclusive; 0 leaves that end open.
 	First, Last int
 	Times       scan.Filter
+
+	shares shares // found by narrow
 }
 
 func (r *Range) whole() bool { return r.First == 0 && r.Last == 0 && r.Times.Covers(0) }
 
-// ErrEmptyRange is returned when no session has a message in the Range.
+// ErrEmptyRange is returned when no session has a message or spend in the Range.
 var ErrEmptyRange = errors.New("no message is in that range")
 
-// narrow drops the sessions that have no message in the range.
+// narrow drops the sessions that have no message or spend in the range. It is the one
+// pass that reads the input as usage does, so it also settles what the range spent.
 func (x *Exporter) narrow(ctx context.Context) error {
 	r := &x.o.Range
 	if r.whole() {
@@ -35,10 +38,13 @@ func (x *Exporter) narrow(ctx context.Context) error {
 	if i := slices.IndexFunc(x.sessions, func(s *record.Session) bool { return s.Trace }); i >= 0 {
 		return fmt.Errorf("%s: only a session can be cut to a range; timeline --format jsonl filters a trace", x.sessions[i].File)
 	}
+	r.shares = shares{}
+	spent := &rangeSpend{Range: *r, originals: map[entryKey]struct{}{}}
 	c := &cutter{Range: *r}
-	if _, err := x.scan(ctx, x.sessions, c); err != nil {
+	if _, err := x.scanWith(ctx, x.input, scan.Options{Filter: r.Times, Known: x.env.Known, Skip: x.env.Skip}, spent, c); err != nil {
 		return err
 	}
+	x.rangeTotal = new(spent.totals.Result())
 	if len(c.nonEmpty) == 0 {
 		return ErrEmptyRange
 	}
@@ -80,6 +86,11 @@ func (c *cutter) Add(e *record.Entry) {
 	if e.StartsTurn() {
 		c.turn++
 	}
+	out := *e
+	share := c.shares[placeOf(e)]
+	if share != nil {
+		out.Copy, out.Charges = share.Copy, share.charges
+	}
 	var parent link
 	if e.Parent != record.NoEntry {
 		parent = c.links[e.Parent]
@@ -87,16 +98,18 @@ func (c *cutter) Add(e *record.Entry) {
 	past := c.Last > 0 && c.turn > c.Last || c.Times.Until != 0 && e.Time > c.Times.Until
 	within := !past && c.turn >= c.First && c.Times.Covers(e.Time)
 	own := parent
-	own.kept = !e.Repeat && (within && c.standsAlone(e, parent) || !past && isSetting(e))
+	own.kept = !e.Repeat && (within && c.standsAlone(&out, parent) || !past && isSetting(e))
 
-	out := *e
 	if own.kept {
 		own.last, own.called = e.ID, parent.called || e.Role == record.Assistant
 		if within && own.first == "" {
 			own.first = e.ID
 		}
-		c.anything = c.anything || within && e.Kind == record.Message && e.Role != record.System
+		c.anything = c.anything || within && (e.Kind == record.Message && e.Role != record.System || len(out.Charges) > 0)
 		out.Raw = c.relinked(e, parent, own)
+		if share != nil {
+			out.Raw = rewrite.WithShare(out.Raw, share.Share)
+		}
 	} else {
 		out.Repeat, out.Copy, out.Charges = true, true, nil
 	}
@@ -115,8 +128,10 @@ func isSetting(e *record.Entry) bool {
 // A provider refuses a result without its call, so one is kept only for its spend.
 func (c *cutter) standsAlone(e *record.Entry, parent link) bool {
 	switch {
+	case len(e.Charges) > 0:
+		return true
 	case e.Role == record.ToolResult:
-		return parent.called || len(e.Charges) > 0
+		return parent.called
 	case rewrite.Amends(e.Kind) && e.Target != record.NoEntry:
 		return c.links[e.Target].kept
 	}
@@ -132,7 +147,7 @@ func (c *cutter) relinked(e *record.Entry, parent, own link) []byte {
 }
 
 func (c *cutter) End(s *record.Session) {
-	if c.anything {
+	if c.anything && !s.OutOfScope {
 		c.nonEmpty = append(c.nonEmpty, s)
 	}
 	c.turn, c.links, c.anything = 0, c.links[:0], false

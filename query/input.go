@@ -35,6 +35,7 @@ type Reader struct {
 	// Progress is called at the start of each pass.
 	Progress func(sessions []*record.Session, skip map[*record.Session]bool) (advance func(bytes int64), done func())
 
+	intact        bool // see scan.Options.Intact
 	problems      []record.Problem
 	settings      sync.Mutex // guards the two tables, and the Store while one is filled
 	knownModels   analyze.Table[string, record.ModelInfo]
@@ -88,7 +89,7 @@ func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 	const mostWorkers = 256
 	models := in.models(0)
 	options := scan.Options{
-		Filter: in.Filter, Known: in.Known, Skip: in.Skip, Workers: min(in.Workers, mostWorkers), Progress: advance,
+		Filter: in.Filter, Known: in.Known, Skip: in.Skip, Workers: min(in.Workers, mostWorkers), Progress: advance, Intact: in.intact,
 		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
 	}
 	problems, err := scan.Run(ctx, in.Sessions, options, work.NewReader(consumers...))

@@ -66,6 +66,7 @@ type Findings struct {
 
 // NewReport learns what has to be masked.
 func NewReport(ctx context.Context, in *Input, o ReportOptions) (*Report, error) {
+	in.intact = true
 	r := &Report{ReportOptions: o, Single: len(in.Sessions) == 1 && !in.Sessions[0].OutOfScope, in: in}
 	if o.Detail || r.Single { // learning would slow the figures of a whole history many times over
 		if err := in.learnSecrets(ctx, in.Sessions); err != nil {

@@ -49,6 +49,7 @@ func (m *sieve) entry(o members) {
 	default:
 		m.descendant(o)
 	}
+	m.child(o, record.ShareKey, m.share)
 }
 
 func (m *sieve) header(o members) {

@@ -79,6 +79,7 @@ func (d *Decoder) modelKey(provider, model []byte) string {
 // entryFields holds values whose meaning depends on the entry's type, which
 // may come after them.
 type entryFields struct {
+	share               []byte
 	provider, model     []byte
 	customType, kind    string
 	summary             record.Text
@@ -119,6 +120,9 @@ func (d *Decoder) entry(line []byte, e *Entry) bool {
 	if mayHoldUsage {
 		d.uncounted(e, &f)
 	}
+	if f.share != nil {
+		e.Stated = d.share(f.share)
+	}
 	if e.Time == 0 {
 		e.Time = e.Started
 	}
@@ -133,6 +137,10 @@ func (d *Decoder) entryField(e *Entry, f *entryFields) {
 		e.ID = d.id()
 	case "parentId":
 		e.ParentID = d.parentID()
+	case record.ShareKey:
+		skipped := d.skippedUsage // what it holds is accounted for
+		f.share = d.raw()
+		d.skippedUsage = skipped
 	case "timestamp":
 		e.Time = d.time()
 	case "message":
@@ -251,6 +259,8 @@ type Entry struct {
 	Response uint64 // a hash of the provider's id for a reply, or 0
 	// Revision is set on an entry that restates the usage of the reply at Ref.
 	Revision *Revision
+	// Stated is set on an entry whose share of the total an export has written down.
+	Stated *record.Share
 
 	// The rest is said of the whole session.
 

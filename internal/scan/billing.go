@@ -48,6 +48,9 @@ func (b *billing) charge(d *decode.Entry) {
 	if u := b.revisions.add(d); u != nil {
 		b.delegate(record.NoModel, u)
 	}
+	if d.Stated != nil {
+		b.restate(d)
+	}
 	if e.Uncounted != nil && (!e.Counted() || e.ID == "" && b.repeats(string(e.Raw))) { // with no id, only its text tells a copy
 		e.Uncounted = nil
 	}
@@ -56,6 +59,26 @@ func (b *billing) charge(d *decode.Entry) {
 		for i := range e.Charges {
 			b.estimate(e, &e.Charges[i])
 		}
+	}
+}
+
+// restate replaces the charges with those that an export worked out from the whole history.
+func (b *billing) restate(d *decode.Entry) {
+	b.charges = b.charges[:0]
+	if d.HasUsage {
+		b.charges = append(b.charges, recorded(&d.Entry))
+		b.charges[0].Usage = d.Stated.Own
+	}
+	b.charges = append(b.charges, d.Stated.Delegated...)
+	if d.Revision != nil && len(d.Stated.Delegated) > 0 {
+		d.Uncounted = nil
+	}
+	for i := range d.Runs {
+		run := &d.Runs[i]
+		holds := func(c record.Charge) bool {
+			return (c.Source == record.FromDelegated) != run.Billed && c.Usage.Tokens() >= run.Usage.Tokens()
+		}
+		run.Repeat = run.Repeat || run.Charged() && !slices.ContainsFunc(b.charges, holds)
 	}
 }
 

@@ -22,6 +22,7 @@ type reducer struct {
 	billing   billing
 	problems  problems
 	skipped   skipped
+	lost      error // about the first file that vanished or shrank
 	// open holds the calls that events have started and not ended, by id. It outlives
 	// a file, since the next export of a process may have the end.
 	open map[string]*record.CallStart
@@ -72,13 +73,22 @@ func (r *reducer) reduce(b *batch) {
 			r.add(&b.Entries[i], key)
 		}
 	}
-	if errors.Is(b.err, fs.ErrNotExist) {
-		r.problems.add(record.Unreadable, 0, Removed)
-	} else if b.err != nil {
-		r.problems.add(record.Unreadable, 0, "could not be read to its end: "+Cause(b.err))
+	if b.err != nil {
+		r.endsEarly(b)
 	}
 	if b.last {
 		r.end()
+	}
+}
+
+func (r *reducer) endsEarly(b *batch) {
+	message := "could not be read to its end: " + Cause(b.err)
+	if errors.Is(b.err, fs.ErrNotExist) {
+		message = Removed
+	}
+	r.problems.add(record.Unreadable, 0, message)
+	if b.lost && r.lost == nil {
+		r.lost = fmt.Errorf("%s: %s", r.session.File, message)
 	}
 }
 
@@ -116,7 +126,7 @@ func (r *reducer) add(d *decode.Entry, key uint64) {
 		if r.mayRepeatSkipped(e) {
 			r.catchUp()
 		}
-		e.Copy = r.replays.seen(d) || e.Copy
+		e.Copy = r.replays.seen(d) || e.Copy || d.Stated != nil && d.Stated.Copy
 		r.follow(d)
 	}
 	if s.IDless && s.Native() {

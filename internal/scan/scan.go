@@ -32,6 +32,9 @@ type Options struct {
 	Known []*record.Session
 	// Skip is the sessions that end before the filter's dates. Consumers see nothing of them.
 	Skip map[*record.Session]bool
+	// Intact makes it an error that a file has vanished or shrunk since its header was
+	// read. What replaces a file must not be made from part of the input.
+	Intact bool
 	// ListPrices, if set, gives the rates to estimate unpriced usage with, or nil.
 	// It is asked for each such charge, by the reducer.
 	ListPrices func(model string) *record.Prices
@@ -40,7 +43,7 @@ type Options struct {
 }
 
 // Run feeds the entries of sessions, in that order, to the consumers. Damage
-// and unreadable files are problems; the only error is that of ctx.
+// and unreadable files are problems; the errors are those of ctx and Options.Intact.
 func Run(ctx context.Context, sessions []*record.Session, o Options, consumers ...Consumer) ([]record.Problem, error) {
 	workers := o.Workers
 	if workers <= 0 {
@@ -55,7 +58,11 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 		r.skipped = skipped{ctx: ctx, workers: workers, skip: o.Skip, rest: sessions}
 		sessions = slices.DeleteFunc(slices.Clone(sessions), func(s *record.Session) bool { return o.Skip[s] })
 	}
-	return r.run(ctx, sessions, workers, o.Progress)
+	problems, err := r.run(ctx, sessions, workers, o.Progress)
+	if err == nil && o.Intact && r.lost != nil {
+		return nil, r.lost
+	}
+	return problems, err
 }
 
 func (r *reducer) run(ctx context.Context, sessions []*record.Session, workers int, progress func(int64)) ([]record.Problem, error) {

@@ -18,6 +18,7 @@ type batch struct {
 	session   *record.Session
 	last      bool  // of its file
 	err       error // why the file ends early
+	lost      bool  // err is no damage: the file is not what it was when first seen
 	diskBytes int64
 	owner     *worker
 	decoded   bool
@@ -50,18 +51,26 @@ func (s *source) read(b *batch) {
 		}
 		b.diskBytes = before - s.unread.N
 	}
-	b.last, b.err = err != nil, err
+	b.last, b.err, b.lost = err != nil, err, false
 	if !b.last {
 		return
 	}
 	if errors.Is(err, io.EOF) {
 		b.err = nil
-		if s.unread.N > 0 {
-			b.err = errors.New("the file shrank while it was read")
-		}
+	}
+	if s.file == nil {
+		b.lost = true
+	} else if s.unread.N > 0 && (b.err == nil || s.shrank(b.session)) {
+		b.err, b.lost = errors.New("the file shrank while it was read"), true
 	}
 	s.close()
 	s.sessions = s.sessions[1:]
+}
+
+// shrank tells a compressed file that has lost its end from one that never had it.
+func (s *source) shrank(session *record.Session) bool {
+	info, err := s.file.Stat()
+	return err != nil || info.Size() < session.Offset+session.Size
 }
 
 // open reads no further than the size first seen, so a file that keeps growing
