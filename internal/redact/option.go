@@ -34,13 +34,9 @@ func (sc *scanner) option(i int) {
 		sc.userOption(i, i+2)
 	case name == "-b" && sc.command(i, "curl"), name == "--cookie":
 		sc.cookie(value)
-	case value > end && secretOptions[name] != nil && sc.command(i, secretOptions[name]...) && !sc.command(i, "ssh ", "docker run", "mkdir ", "compose "):
-		sc.optionValue(password, past(s, value, "pass:"))
-	case name[1] == 'p' && sc.command(i, "mysql", "mariadb", "7z ", "unrar ") && name != "-print" && !strings.HasPrefix(name, "-password"):
-		sc.optionValue(password, i+2)
 	case value > end+2 && isUpper(at(s, value)) && isLower(at(s, value+1)) && !chosen(password, s[value:bareEnd(clip(s, value, window), value)]):
 		// a description in the second column of help text
-	case name == "--secret" && isLabel(s[value:skip(clip(s, value, maxName), value, isDotted)], "password token key"):
+	case name == "--secret" && (isLabel(s[value:skip(clip(s, value, maxName), value, isDotted)], "password token key") || sc.command(i, "pulumi ", "gcloud ")):
 		// the name of a secret
 	case value > end && len(name) > 4:
 		sc.optionValue(optionRole(name), value)

@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -23,7 +25,7 @@ type scanner struct {
 	spans []span
 
 	// Each family of rules ignores candidates that start in its last match.
-	valueEnd, tokenEnd, headerEnd, keyEnd, nameEnd, dataEnd int
+	valueEnd, tokenEnd, headerEnd, keyEnd, nameEnd, dataEnd, fedEnd int
 	// The rows of the last table, in which no name heads a column.
 	tableStart, tableEnd int
 	// textStart is the end of the last JSON, escape the first escape since (or -1).
@@ -32,9 +34,10 @@ type scanner struct {
 
 // prefilter tells the scan where to stop.
 type prefilter struct {
-	bytes [256]uint8           // 1 for a separator or the start of an escape
-	grams [1 << gramBits]uint8 // 1 + the index of the first prefix with this hash
-	next  [len(prefixes)]uint8 // likewise, the next prefix with the same hash
+	bytes    [256]uint16           // 1 for a separator or the start of an escape
+	grams    [1 << gramBits]uint16 // 1 + the index of the first prefix with this hash
+	next     []uint16              // likewise, the next prefix with the same hash
+	prefixes []prefix
 }
 
 func gramHash(gram uint32) uint32 { return (gram << 8) * 0x9E3779B1 >> (32 - gramBits) }
@@ -44,10 +47,18 @@ var loadPrefilter = sync.OnceValue(func() *prefilter {
 	for _, c := range []byte(":=>-@{[\\%\x1b") {
 		f.bytes[c] = 1
 	}
-	for i := len(prefixes) - 1; i >= 0; i-- {
-		p := prefixes[i].text
+	f.prefixes = slices.Clone(prefixes[:])
+	for _, name := range slices.Sorted(maps.Keys(feedsByName())) {
+		if len(name) < 3 {
+			name += " "
+		}
+		f.prefixes = append(f.prefixes, prefix{text: name, shape: program})
+	}
+	f.next = make([]uint16, len(f.prefixes))
+	for i := len(f.prefixes) - 1; i >= 0; i-- {
+		p := f.prefixes[i].text
 		h := gramHash(uint32(p[0])<<16 | uint32(p[1])<<8 | uint32(p[2]))
-		f.next[i], f.grams[h] = f.grams[h], uint8(i+1)
+		f.next[i], f.grams[h] = f.grams[h], uint16(i+1)
 	}
 	return f
 })
@@ -77,7 +88,7 @@ func (sc *scanner) scan() {
 			break
 		}
 		for k := f.grams[gramHash(gram)]; k != 0 && i >= 2; k = f.next[k-1] {
-			if p := &prefixes[k-1]; strings.HasPrefix(s[i-2:], p.text) {
+			if p := &f.prefixes[k-1]; strings.HasPrefix(s[i-2:], strings.TrimSuffix(p.text, "*")) {
 				sc.prefixed(p, i-2)
 			}
 		}

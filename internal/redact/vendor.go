@@ -18,10 +18,8 @@ const (
 	basic                     // base64 of user:password
 	namePart                  // the rest of a name that may be a secret's
 	identified                // the rest of SQL's IDENTIFIED BY
-	piped                     // a word, and a pipe to a command that reads a secret
+	program                   // the arguments of a command in feeds
 	login                     // arguments, the last of them a password
-	nextWord                  // a password
-	lastWordOf                // at least min arguments, the last of them a password
 	passwordHash              // a salt and a hash
 	botToken                  // the key of a Telegram bot
 	encodedKey                // a PEM block in base64
@@ -42,10 +40,8 @@ var prefixes = [...]prefix{
 	{"eyJ", jwt, 0}, {"login ", netrc, 0}, {"Basic ", basic, 0},
 	{"Bearer ", bearer, 0}, {"bearer ", bearer, 0}, {"BEARER ", bearer, 0}, {"Bearer\t", bearer, 0},
 	{"LS0tLS1CRUdJTi", encodedKey, 0}, {":AA", botToken, 0},
-	{"IDENTIFIED ", identified, 0}, {"identified ", identified, 0}, {"echo ", piped, 0}, {"printf ", piped, 0},
-	{"login(", login, 0}, {"getConnection(", login, 0}, {"-SecureString ", nextWord, 0},
-	{"vault login ", lastWordOf, 1}, {"cargo login ", lastWordOf, 1},
-	{"htpasswd -", lastWordOf, 2}, {"add_user ", lastWordOf, 2}, {"change_password ", lastWordOf, 2}, {"mc alias set ", lastWordOf, 4},
+	{"IDENTIFIED ", identified, 0}, {"identified ", identified, 0},
+	{"login(", login, 0}, {"getConnection(", login, 0},
 	{"$apr1$", passwordHash, 0}, {"$2a$", passwordHash, 0}, {"$2b$", passwordHash, 0}, {"$2y$", passwordHash, 0},
 	{"$5$", passwordHash, 0}, {"$6$", passwordHash, 0}, {"$y$", passwordHash, 0}, {"$argon2", passwordHash, 0}, {"{SHA}", passwordHash, 0},
 
@@ -117,17 +113,10 @@ func (sc *scanner) prefixed(p *prefix, start int) {
 		sc.mention(start)
 	case identified:
 		sc.identified(body)
-	case piped:
-		sc.piped(body)
+	case program:
+		sc.program(strings.TrimSpace(p.text), start)
 	case login:
 		sc.lastArgument(body - 1)
-	case nextWord:
-		body = past(sc.s, body, "-String ")
-		if !opensString(sc.s, body) || !sc.stated(password, body, Option) {
-			sc.hinted(password, body)
-		}
-	case lastWordOf:
-		sc.lastWordOf(body, int(p.min))
 	case passwordHash:
 		sc.passwordHash(start, body)
 	case botToken:
