@@ -113,6 +113,9 @@ func (sc *scanner) assigned(a assignment, i int) {
 	if !secretText(a.role, v) || !quoted && !a.bareSecret(s, start, end) {
 		return
 	}
+	if phrase := s[start:phraseEnd(clip(s, end, window), end)]; !quoted && a.role == password && !a.shell() && a.label(v, phrase) {
+		return
+	}
 	end = extend(s, start, end, quoted)
 	if !quoted && a.colon && a.role == password && a.startsLine(s) {
 		end = phraseEnd(s, end)
@@ -121,6 +124,12 @@ func (sc *scanner) assigned(a assignment, i int) {
 		end = phraseEnd(s, end)
 	}
 	sc.addValue(start, end, kind)
+}
+
+// label reports whether the phrase that starts with the word first is a
+// translation, or the sources of accounts in nsswitch.conf.
+func (a assignment) label(first, phrase string) bool {
+	return translation(phrase) || a.name == "passwd" && among(first, "files compat sss")
 }
 
 // skipDecoration skips a YAML anchor or tag, or a closing HTML tag, before the value at i.

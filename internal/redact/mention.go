@@ -181,11 +181,12 @@ func (sc *scanner) prose(m mention) bool {
 			// Further off, a hash or a numbered word is more likely about something else.
 			adjacent := words == 0 || word == "is" || verb && words == 1
 			telling := random(v, 16) && !all(v, isHex) && !identifier(v) || m.role == password && !all(v, isSlug)
-			if (adjacent || telling) && sc.hinted(m.role, end) {
+			issued := m.role == password && sign && endsLine(sc.s, stop) && holdsAny(s[m.after:end], " for ", "generated", " set", " is ")
+			if (adjacent || telling || issued) && sc.hinted(m.role, end) {
 				return true
 			}
 		}
-		if i = skip(s, end, isDotted); i == end || s[i-1] == '.' || sign && words > 0 {
+		if i = skip(s, end, func(c byte) bool { return isDotted(c) || c == '@' }); i == end || s[i-1] == '.' || sign && words > 0 {
 			return false
 		}
 		words++

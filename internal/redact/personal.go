@@ -4,7 +4,10 @@ import (
 	"iter"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // indexes yields each index of sub in s.
@@ -21,13 +24,11 @@ func indexes(s, sub string) iter.Seq[int] {
 }
 
 func emailAddresses(s string) (list []Match) {
-	const longestLocal = 64
 	for _, sign := range []string{"@", "%40"} {
 		for i := range indexes(s, sign) {
-			start := skipBack(s, i, longestLocal, func(c byte) bool { return isDotted(c) || c == '+' })
-			start = skip(s, pastEscape(s, start), func(c byte) bool { return oneOf(c, ".+-") })
+			start := skip(s, pastEscape(s, localStart(s, i)), func(c byte) bool { return oneOf(c, ".+-") })
 			from := i + len(sign)
-			domain := strings.TrimRight(s[from:skip(clip(s, from, window), from, isDotted)], ".-_")
+			domain := strings.TrimRight(s[from:domainEnd(s, from)], ".-_")
 			if start < i && s[start:i] != "git" && mailDomain(domain) {
 				list = append(list, Match{start, from + len(domain), EmailAddress})
 			}
@@ -36,12 +37,62 @@ func emailAddresses(s string) (list []Match) {
 	return list
 }
 
+// localStart returns the start of the part of an address that ends at i.
+func localStart(s string, i int) int {
+	const longest = 128 // bytes
+	for floor, after := max(0, i-longest), '@'; i > floor; {
+		r, size := utf8.DecodeLastRuneInString(s[:i])
+		if escaped, n := letterAt(s, max(0, i-len(`\u00e9`))); n == len(`\u00e9`) && i >= n {
+			r, size = escaped, n
+		}
+		if r != '+' && !inAddress(r, after) {
+			break
+		}
+		i, after = i-size, r
+	}
+	return i
+}
+
+func domainEnd(s string, i int) int {
+	s = clip(s, i, window)
+	for before := '@'; i < len(s); {
+		r, size := letterAt(s, i)
+		if !inAddress(r, before) {
+			break
+		}
+		i, before = i+size, r
+	}
+	return i
+}
+
+// letterAt decodes the character at i, or the escape of a letter outside ASCII.
+func letterAt(s string, i int) (r rune, size int) {
+	if code, ok := strings.CutPrefix(clip(s, i, len(`\u00e9`))[i:], `\u`); ok {
+		if n, err := strconv.ParseUint(code, 16, 16); err == nil && n >= utf8.RuneSelf && unicode.IsLetter(rune(n)) {
+			return rune(n), len(`\u`) + len(code)
+		}
+	}
+	return utf8.DecodeRuneInString(s[i:])
+}
+
+// inAddress reports whether r belongs to the same address as its neighbour. In
+// scripts that put no blank around an address, it ends with its Latin letters.
+func inAddress(r, neighbour rune) bool {
+	unspaced := func(r rune) bool {
+		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	}
+	if r < utf8.RuneSelf {
+		return isDotted(byte(r))
+	}
+	return (unicode.IsLetter(r) || unicode.IsMark(r)) && (!unspaced(r) || !unicode.Is(unicode.Latin, neighbour))
+}
+
 // mailDomain tells a domain from what follows the @ in a package's version, an
 // image's name or a systemd unit.
 func mailDomain(domain string) bool {
 	labels := strings.Split(strings.TrimPrefix(domain, "v"), ".")
 	top := labels[len(labels)-1]
-	if len(labels) < 2 || len(top) < 2 || !all(top, isLetter) {
+	if len(labels) < 2 || len(top) < 2 || !strings.HasPrefix(top, "xn--") && strings.ContainsAny(top, "0123456789_-") && !strings.Contains(top, `\u`) {
 		return false
 	}
 	version := all(labels[0], isDigit) && isDigit(at(labels[1], 0))

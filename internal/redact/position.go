@@ -39,6 +39,7 @@ func (sc *scanner) dsn(i int) {
 	start := skipBack(s, i, window/2, func(c byte) bool { return c > ' ' && !isQuote(c) && c != '\\' })
 	start = max(start, min(marginEnd(s, lineStart(s, i)), i))
 	text := s[start:i]
+	sc.afterUser(skip(clip(s, i, maxName), i+1, isDotted))
 	if strings.Contains(text, "://") || !strings.ContainsAny(text, ":/") {
 		return
 	}
@@ -53,12 +54,35 @@ func (sc *scanner) dsn(i int) {
 	}
 	driver := strings.HasPrefix(s[i:], "@tcp(") || strings.HasPrefix(s[i:], "@unix(")
 	host := s[i+1 : skip(clip(s, i, maxName), i+1, isDotted)]
-	server := (strings.Contains(host, ".") || oneOf(at(s, i+1+len(host)), ":/")) && !digest(s[i+1:])
+	server := (strings.Contains(host, ".") || oneOf(at(s, i+1+len(host)), ":/")) && !digest(s[i+1:]) && !version(strings.TrimRight(host, "."))
 	user, _ := wordBefore(s, start+sign, "")
 	login := server && !among(user, "mailto npm jsr sip git") && !strings.ContainsAny(v, "/:") && chosen(password, v)
 	if oracle || driver || login {
 		sc.addValue(start+sign+1, i, URLCredential)
 	}
+}
+
+// signIn examines the words at i, after "log in" or its like, for a user and a password.
+func (sc *scanner) signIn(i int) {
+	s := clip(sc.s, i, window)
+	for range 6 {
+		i = skip(s, i, func(c byte) bool { return isBlank(c) || oneOf(c, ":*(") || isQuote(c) })
+		end := skip(s, i, func(c byte) bool { return isDotted(c) || oneOf(c, "@+") })
+		if end == i || sc.afterUser(end) {
+			return
+		}
+		// Without blanks the pair could be a path or a port, so it must follow a word that announces it.
+		if lead, _ := wordBefore(s, i, " :`*"); oneOf(at(s, end), "/:") && among(lead, "with as using credentials creds") && sc.hinted(password, end+1) {
+			return
+		}
+		i = end
+	}
+}
+
+// afterUser examines what follows the user or e-mail address that ends at i for " / password".
+func (sc *scanner) afterUser(i int) bool {
+	i = skip(clip(sc.s, i, 1), i, isQuote)
+	return strings.HasPrefix(sc.s[i:], " / ") && sc.hinted(password, i+len(" / "))
 }
 
 // passwordHash masks the hash whose scheme is s[start:body], as htpasswd and shadow files hold them.

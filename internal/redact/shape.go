@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // chosen reports whether v has the shape of a credential, generated or made up
 // by a person, and not that of a word, a name or a number. It judges the values
@@ -110,4 +113,40 @@ func among(word, list string) bool {
 		}
 	}
 	return false
+}
+
+// version reports whether v is what a manifest asks of a package, which may be
+// named like a secret. A date, which may be a password, has longer numbers or leading zeros.
+func version(v string) bool {
+	if startsWithAny(v, "workspace:", "catalog:", "npm:") || v == "latest" {
+		return true
+	}
+	bare := strings.TrimLeft(v, "^~<>=v ")
+	end := skip(bare, 0, func(c byte) bool { return isDigit(c) || oneOf(c, ".x*") })
+	numbers := strings.Count(bare[:end], ".") + 1
+	for n := range strings.SplitSeq(bare[:end], ".") {
+		if n == "" || len(n) > 3 || len(n) > 1 && n[0] == '0' {
+			return false
+		}
+	}
+	ranged := oneOf(v[0], "^~<>")
+	rest := bare[end:]
+	ends := rest == "" || startsWithAny(rest, "-alpha", "-beta", "-rc", "-next", "-canary", "-dev", "-SNAPSHOT", "(@", " ||", " <", ",<", ", <")
+	return ends && isDigit(bare[0]) && numbers <= 3 && (ranged || numbers == 3 || numbers == 2 && end <= len("0.12"))
+}
+
+// passwordWords is "password" in the languages that interfaces are most often translated to.
+var passwordWords = strings.Split("passwort,kennwort,mot de passe,contraseña,contrasenya,senha,palavra-passe,wachtwoord,hasło,hasła,heslo,"+
+	"geslo,lozinka,jelszó,parola,parolă,parole,şifre,lösenord,passord,adgangskode,salasana,parool,slaptažodis,kata sandi,kata laluan,mật khẩu,"+
+	"пароль,пароля,парола,лозинка,κωδικός,סיסמה,كلمة المرور,كلمة السر,رمز عبور,पासवर्ड,পাসওয়ার্ড,รหัสผ่าน,密码,密碼,パスワード,비밀번호,암호", ",")
+
+// translation reports whether v is the word "password" in another language, or a label that holds it.
+func translation(v string) bool {
+	if some(v, isDigit) {
+		return false
+	}
+	v = strings.ToLower(strings.TrimRight(v, ": *"))
+	return slices.ContainsFunc(passwordWords, func(word string) bool {
+		return v == word || strings.Contains(v, word) && (strings.Contains(v, " ") || !some(v, isLetter))
+	})
 }

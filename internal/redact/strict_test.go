@@ -68,6 +68,8 @@ func TestPersonalMask(t *testing.T) {
 		{"--home-ann-app-- --C--Users-bo-- x/home-dev-app", "--home-[user]-app-- --C--Users-[user]-- x/home-[user]-app"},
 		{`jdoe staff\nJDOE jdoe_old jdoes`, `[user] staff\n[user] [user]_old jdoes`},
 		{`<a.b+c@mail.corp.example>, x\njdoe@corp.example.`, `<[email]>, x\n[email].`},
+		{`josé.núñez@correo.example, иван@почта.рф 田中@例え.jp jos\u00e9@b\u00fccher.example`, "[email], [email] [email] [email]"},
+		{"请联系ann@corp.example获取 «zoë@corp.example»", "请联系[email]获取 «[email]»"},
 		{"192.168.4.20:80 root@203.0.113.9. http://8.8.4.4/ 10.0.0.0/8", "[IP]:80 root@[IP]. http://[IP]/ [IP]/8"},
 		{"[2001:db8::1]:443 fe80::1c2d:3e4f%en0 fd12:0:0:0:0:0:0:1. ::ffff:10.1.2.3", "[[IP]]:443 [IP]%en0 [IP]. ::ffff:[IP]"},
 	} {
@@ -77,6 +79,7 @@ func TestPersonalMask(t *testing.T) {
 	}
 	for _, plain := range []string{
 		"npm run dev", "src/home/index.ts ./home/a GET /users/42 src/Users/List.tsx --home-dir /Users/Shared /home/$USER",
+		`/home/dashboard GET /home/trending <a href="/home/deals"> navigate('/home/tour') /Users/Details/5`,
 		"git@host.example:a/b.git react@18.2.0 pkg@1.0.0-beta.rc icon@2x.png +@app.route @scope/pkg",
 		"127.0.0.1 0.0.0.0 ::1 255.255.255.0 1.2.3 1.2.3.4.5 v1.2.3.4 Version=4.0.0.0 Chrome/120.0.0.0 lib==4.8.0.76 1.2.3.400",
 		"12:30:45 2026:10:11 a4:83:e7:00:11:22 std::vector face::add x[1::2]", madeUp,

@@ -69,12 +69,33 @@ func usersInPaths(s string) (list []Match) {
 			case drive, parent != "users" && atRoot(s, root, separator):
 				end = userEnd(s, start, separator, drive)
 			}
-			if end > start && !slices.Contains([]string{"Shared", "Public", "Default", "All Users", "linuxbrew"}, s[start:end]) {
+			if end > start && !slices.Contains([]string{"Shared", "Public", "Default", "All Users", "linuxbrew"}, s[start:end]) && !webRoute(s, root, start, end) {
 				list = append(list, Match{start, end, UserName})
 			}
 		}
 	}
 	return list
+}
+
+// pageNames are what a site calls its pages, and nobody an account.
+const pageNames = "about account accounts activity analytics billing calendar cart chat checkout contact create dashboard delete details " +
+	"edit explore faq favorites feed help history inbox index list login logout me messages new news notifications orders overview " +
+	"posts pricing privacy products profile register reports search settings signin signup stats timeline welcome"
+
+// webRoute reports whether the path at root, with s[start:end] in the place of a user, is a page of a site.
+func webRoute(s string, root, start, end int) bool {
+	if s[root] != '/' || at(s, root-1) == ':' {
+		return false
+	}
+	name := s[start:end]
+	if among(name, pageNames) || endsInAny(name, ".html", ".php", ".aspx", ".tsx", ".jsx", ".vue") {
+		return true
+	}
+	lead := strings.TrimRight(leadIn(s, root, 24), " \"'`\\{")
+	call, _ := wordBefore(s, root, " ")
+	request := !some(call, isLower) && among(call, "GET POST PUT PATCH DELETE")
+	return request || endsInAny(lead, "href=", " to=", "routerlink=", "route path=", "navigate(", "redirect(", "router.push(", "router.replace(", "route(",
+		"app.get(", "app.post(", "router.get(", "router.post(", "mapping(")
 }
 
 // separatorAt returns the path separator at i, however it is escaped, or "".

@@ -80,7 +80,7 @@ func variableName(v string) bool {
 // or given in a shell, a URL or a header.
 func secretText(r role, v string) bool {
 	v = clip(v, 0, window)
-	if r == plain || placeholder(v) || location(v) || variableName(v) || digest(v) {
+	if r == plain || placeholder(v) || location(v) || variableName(v) || digest(v) || version(v) || translation(v) {
 		return false
 	}
 	switch r {
@@ -91,7 +91,7 @@ func secretText(r role, v string) bool {
 	case password:
 		return !strings.Contains(v, " ") || !strings.Contains(strings.ToLower(v), "password") && some(v, isAlnum)
 	case token:
-		if version := strings.TrimLeft(v, "^~>="); isDigit(at(version, 0)) && strings.Trim(version, "0123456789.") == "" {
+		if number := strings.TrimLeft(v, "^~>="); isDigit(at(number, 0)) && strings.Trim(number, "0123456789.") == "" {
 			return len(v) >= 12 // a count or a version
 		}
 		if strings.Contains(v, " ") {

@@ -20,6 +20,7 @@ const (
 	identified                // the rest of SQL's IDENTIFIED BY
 	program                   // the arguments of a command in feeds
 	login                     // arguments, the last of them a password
+	signIn                    // a user and a password, in a sentence
 	passwordHash              // a salt and a hash
 	botToken                  // the key of a Telegram bot
 	encodedKey                // a PEM block in base64
@@ -42,6 +43,8 @@ var prefixes = [...]prefix{
 	{"LS0tLS1CRUdJTi", encodedKey, 0}, {":AA", botToken, 0},
 	{"IDENTIFIED ", identified, 0}, {"identified ", identified, 0},
 	{"login(", login, 0}, {"getConnection(", login, 0},
+	{"og in ", signIn, 0}, {"ogin ", signIn, 0}, {"ogin:", signIn, 0}, {"ign in ", signIn, 0}, {"gged in ", signIn, 0},
+	{"redentials", signIn, 0}, {"creds", signIn, 0},
 	{"$apr1$", passwordHash, 0}, {"$2a$", passwordHash, 0}, {"$2b$", passwordHash, 0}, {"$2y$", passwordHash, 0},
 	{"$5$", passwordHash, 0}, {"$6$", passwordHash, 0}, {"$y$", passwordHash, 0}, {"$argon2", passwordHash, 0}, {"{SHA}", passwordHash, 0},
 
@@ -117,6 +120,8 @@ func (sc *scanner) prefixed(p *prefix, start int) {
 		sc.program(strings.TrimSpace(p.text), start)
 	case login:
 		sc.lastArgument(body - 1)
+	case signIn:
+		sc.signIn(body)
 	case passwordHash:
 		sc.passwordHash(start, body)
 	case botToken:
