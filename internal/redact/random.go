@@ -2,6 +2,7 @@ package redact
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -42,10 +43,73 @@ func randomStrings(s string) (list []Match) {
 			continue
 		}
 		end := skip(s, start+shortestRandom, inRun)
-		list = appendRandom(list, s, pastEscape(s, start), end, "/_-+")
+		start = pastStamp(s, pastEscape(s, start), end)
+		found := len(list)
+		list = appendRandom(list, s, start, end, "/_-+")
+		if len(list) == found && brokenBase64(s[start:end]) && !holdsPublicID(s, start, end) {
+			list = append(list, withoutWords(s, start, end))
+		}
 		start = end
 	}
 	return list
+}
+
+// pastStamp returns the end of the time that a file's name starts with, as Pi's
+// 2026-07-14T04-52-56-289Z_ does, or start if s[start:end] has none.
+func pastStamp(s string, start, end int) int {
+	const stamp = "2006-01-02T15-04-05-000Z_"
+	i := start + strings.Index(s[start:end], "Z_") + len("Z_")
+	from := i - len(stamp)
+	if from >= start && s[from+len("2006-01-02")] == 'T' && strings.Trim(s[from:i], "0123456789-TZ_") == "" && !HoldsRandom(s[start:from]) {
+		return i
+	}
+	return start
+}
+
+// brokenBase64 reports whether a run is generated though separators cut it into
+// pieces too short to judge. Each pair of neighbours scores three times the log
+// of how much likelier it is in base64 than in the names and paths of source code.
+func brokenBase64(run string) bool {
+	lower, upper, score := 0, 0, 0
+	for i := 1; i < len(run); i++ {
+		a, b := run[i-1], run[i]
+		if isLower(b) {
+			lower++
+		} else if isUpper(b) {
+			upper++
+		}
+		usual := usualPairs(run[i-1:i+1]) > 0
+		switch {
+		case !isAlnum(a) || !isAlnum(b):
+			score -= 2
+		case isDigit(a) != isDigit(b):
+			score += 9
+		case isLower(a) && isUpper(b):
+			score += 2
+		case !usual && isUpper(a) && isLower(b):
+			score += 11
+		case !usual, isDigit(a):
+			score += 3
+		case isLower(a):
+			score -= 6
+		default:
+			score -= 2
+		}
+	}
+	first, _, _ := strings.Cut(run, "_")
+	constant := len(first) >= 3 && len(first) < 8 && !some(first, isLower) && all(first, isAlnum) // DER_OID_c2pnb163v1
+	hex := slices.ContainsFunc(segments(run), func(piece string) bool { return len(piece) > 8 && all(piece[1:], isHex) })
+	return len(run) >= shortestRandom && score >= 15 && min(lower, upper)*7 >= len(run) && !constant && !hex
+}
+
+// holdsPublicID reports whether a publicID starts at any piece of s[start:end].
+func holdsPublicID(s string, start, end int) bool {
+	for i := start; i < end; i = skip(s, i, isAlnum) + 1 {
+		if publicID(s, i) {
+			return true
+		}
+	}
+	return false
 }
 
 // appendRandom appends s[start:end] if it is random as a whole, and otherwise
@@ -86,10 +150,16 @@ func mayBeGenerated(run string) bool {
 }
 
 // publicID reports whether what starts at i is an integrity hash, a provider's
-// id of a call or a reply, or a temporary folder of macOS.
+// id of a call or a reply, an id of GitHub's, a page's nonce, or a temporary folder of macOS.
 func publicID(s string, i int) bool {
 	if startsWithAny(s[i:], "sha1-", "sha256-", "sha384-", "sha512-", "toolu_", "srvtoolu_", "tooluse_", "call_", "fc_", "rs_", "msg_",
 		"resp_", "req_", "chatcmpl-") {
+		return true
+	}
+	if kind := skip(clip(s, i, 6), i, isUpper); kind > i && startsWithAny(s[kind:], "_kwD", "_kgD", "_lAD", "_lAH", "_kwH") {
+		return true
+	}
+	if endsInAny(s[:i], ` nonce="`, ` nonce=\"`) {
 		return true
 	}
 	const folders = "/var/folders/"
@@ -125,7 +195,7 @@ func byChance(run string) bool {
 		return false
 	}
 	percent := 100 * usual / (size - pieces)
-	return percent < 45 || percent < 55 && random(run, shortestRandom)
+	return percent < 45 || percent < 55 && random(run, shortestRandom) || percent < 60 && size >= 24 && all(run, isLower)
 }
 
 // hexKey reports whether s[start:end] is long hexadecimal that neither its
@@ -141,11 +211,22 @@ func hexKey(s string, start, end int) bool {
 	}
 	filler := bits.OnesCount64(seen) < 8
 	listsFile := strings.HasPrefix(s[end:], "  ") && opensLine(s, start) // as sha256sum prints
+	size := strings.TrimLeft(clip(s, end, 24)[end:], " ")
+	sized := at(s, end) == ' ' && isDigit(at(size, 0)) && startsWithAny(strings.TrimLeft(size, "0123456789. "), "KB", "MB", "GB", "kB", "KiB", "MiB")
+	asset := startsWithAny(s[end:], ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".css", ".js", ".woff") // named after its content
 	named := holdsAny(leadIn(s, start, 40), hashWords...)
-	return !filler && !listsFile && !named
+	return !filler && !listsFile && !sized && !asset && !named
 }
 
 var hashWords = []string{"sha1", "sha2", "sha3", "sha5", "sha-", "md5", "hash", "digest", "checksum", "commit", "etag", "objects/", "cache/"}
+
+// HashKey reports whether the member of an object with this key may hold a checksum.
+func HashKey(key string) bool {
+	return isLabel(key, "sha md hash checksum digest etag") && roleOf(key) == plain
+}
+
+// Hexadecimal reports whether s is all hexadecimal digits.
+func Hexadecimal(s string) bool { return all(s, isHex) }
 
 func opensLine(s string, i int) bool { return at(s, i-1) == '\n' || strings.HasSuffix(s[:i], `\n`) }
 

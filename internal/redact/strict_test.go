@@ -17,6 +17,8 @@ func TestRandomMask(t *testing.T) {
 		{"\x1b[32m" + madeUp + "\x1b[0m", "\x1b[32m[REDACTED]\x1b[0m"},
 		{"https://hooks.example/services/" + madeUp + "/send", "https://hooks.example/services/[REDACTED]/send"},
 		{"x Zq8vK2xW/j4Tn7+Bc1Ym9Rk/d3Hs6Pw0Lf5Gz2Vq== y", "x [REDACTED] y"},
+		{"x q7Zx/9Kq2/Vb8N+w4Jt6/Rm1Yc y", "x [REDACTED] y"},
+		{"2026-06-01T09-00-00-000Z_" + madeUp, "2026-06-01T09-00-00-000Z_[REDACTED]"},
 		{"paste " + hex, "paste [REDACTED]"},
 		{"https://api.example/v1/" + hex + hex + "/list", "https://api.example/v1/[REDACTED]/list"},
 	} {
@@ -30,6 +32,8 @@ func TestRandomMask(t *testing.T) {
 		"example.com/mod v1.2.3 h1:" + madeUp + "=", "toolu_01" + madeUp, "/var/folders/k2/x7q9zv4w1jt8kq3n5bc6zx2r0000gn/T/out",
 		"getXMLHttpRequestV2Implementation", "TestParseUTF16LE_WithBOM_Int64", "packages/coding-agent/src/tui/v2/x86_64-pc-windows-msvc",
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", strings.Repeat("x", 40), strings.Repeat("0a", 16),
+		`"id":"PR_kwDOq7Zx9K8AAAABq2Vb8w"`, `<script nonce="` + madeUp + `">`, "/cms/" + hex + ".png", "- " + hex + hex + "  383.4KB",
+		"logs/2026-06-01T09-00-00-000Z_s7c1e9a3f5b2d.jsonl", "DER_OID_SZ_c2pnb163v1",
 		"claude-sonnet-4-5-20250929", "3141592653589793238462643383279502884197169",
 	} {
 		if got := st.String(plain); got != plain || HoldsRandom(plain) {
@@ -52,7 +56,7 @@ func TestRandomMaskTakesNearlyAllGeneratedStrings(t *testing.T) {
 				missed++
 			}
 		}
-		if missed > 20 {
+		if missed > 5 {
 			t.Errorf("%d of 1000 strings over %s came through", missed, alphabet)
 		}
 	}
