@@ -28,6 +28,8 @@ require (
 
 require github.com/klauspost/compress v1.21.0
 
+require mvdan.cc/sh/v3 v3.15.0
+
 require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/clipperhouse/uax29/v2 v2.6.0 // indirect
