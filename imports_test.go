@@ -23,14 +23,15 @@ var mayImport = map[string]string{
 	"cli": shared + "analyze/* query report report/page render export export/rewrite " +
 		"internal/store internal/settings internal/scan internal/decode internal/safefile",
 
-	"report/page": shared + "analyze/* query report render",
+	"report/page": shared + "analyze/* query report render export/rewrite export/withdrawn",
 	"report":      shared + "analyze/* render",
 	"render":      "internal/redact",
 
-	"query": shared + "analyze/* export export/rewrite render internal/store internal/scan internal/decode internal/safefile",
+	"query": shared + "analyze/* export export/rewrite export/withdrawn render internal/store internal/scan internal/decode internal/safefile",
 
-	"export":         shared + "analyze/* export/rewrite render internal/scan internal/safefile",
-	"export/rewrite": "internal/decode internal/record internal/redact",
+	"export":           shared + "analyze/* export/rewrite export/withdrawn render internal/scan internal/safefile",
+	"export/withdrawn": "export/rewrite internal/scan internal/record internal/redact",
+	"export/rewrite":   "internal/decode internal/record internal/redact",
 
 	"analyze/why":      shared + "analyze/whatif analyze/carry analyze/cache analyze/calls analyze/branch",
 	"analyze/whatif":   shared + "analyze/carry analyze/cache analyze/calls analyze/branch",

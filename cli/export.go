@@ -19,7 +19,7 @@ type exportCmd struct {
 	outputFlags
 	maskFlags
 	Output       string       `short:"o" placeholder:"FILE" help:"The file to write, or the directory for several sessions."`
-	Keep         string       `enum:"conversation,metadata" default:"conversation" placeholder:"WHAT" help:"conversation, or metadata for ids, times, models, usage and sizes only."`
+	Keep         string       `enum:"conversation,everything,metadata" default:"conversation" placeholder:"WHAT" help:"conversation; everything to keep abandoned branches, !! commands and edited messages too; or metadata for ids, times, models, usage and sizes only."`
 	As           *export.Kind `enum:"jsonl,markdown" placeholder:"KIND" help:"What FILE holds: jsonl or markdown (default: markdown if FILE ends in .md)."`
 	MaxString    count        `placeholder:"N" help:"Cut strings to N characters, after masking (default: no limit)."`
 	Turns        turnRange    `placeholder:"A-B" group:"Scope:" help:"Only these turns, counted by prompt from 1: 3, 3-5 or 3-."`
@@ -29,7 +29,7 @@ type exportCmd struct {
 }
 
 func (*exportCmd) Help() string {
-	return `Writes a copy without secrets, thinking, images or your home directory, and checks it before it appears. Pattern matching cannot promise to find every secret: read the export before you share it.
+	return `Writes a copy without secrets, random-looking strings, thinking, images, your home directory or the text that you withdrew, and checks it before it appears. Pattern matching cannot promise to find every secret: read the export before you share it.
 
 --as chooses the format of the copy; --format is that of the summary printed here.
 

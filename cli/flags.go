@@ -146,9 +146,9 @@ func (f selectFlags) selector() record.Selector {
 
 // maskFlags belong to the commands that write a file to share.
 type maskFlags struct {
-	Mask []string `enum:"random,personal" placeholder:"WHAT" help:"Also mask random (long random-looking strings) or personal (user names, e-mail and IP addresses). Repeat it or use a comma for both."`
+	Mask []string `enum:"random,known,personal" placeholder:"WHAT" help:"random (the default) masks secrets and long random-looking strings; known only recognised secrets. personal adds user names, e-mail and IP addresses. Repeat it or use a comma."`
 }
 
 func (f maskFlags) masks() redact.Masks {
-	return redact.Masks{Random: slices.Contains(f.Mask, "random"), Personal: slices.Contains(f.Mask, "personal")}
+	return redact.Masks{Random: slices.Contains(f.Mask, "random") || !slices.Contains(f.Mask, "known"), Personal: slices.Contains(f.Mask, "personal")}
 }

@@ -30,7 +30,10 @@ func exposedSession(t *testing.T) string {
 func TestReportTakesStricterMasks(t *testing.T) {
 	file := exposedSession(t)
 	for flags, want := range map[string][2]bool{ // whether the random and the personal parts are left
-		"":                              {true, true},
+		"":                              {false, true},
+		"--mask known":                  {true, true},
+		"--mask known,personal":         {true, false},
+		"--mask personal":               {false, false},
 		"--mask random":                 {false, true},
 		"--mask random,personal":        {false, false},
 		"--mask personal --mask random": {false, false},
@@ -48,8 +51,8 @@ func TestReportTakesStricterMasks(t *testing.T) {
 }
 
 func TestExportReviewGivesPlacesOnly(t *testing.T) {
-	out := demoShell(t).ok(t, "export", exposedSession(t), "--output", filepath.Join(t.TempDir(), "out.jsonl"), "--allow-outside").Stdout
-	for _, want := range []string{"from 7 lines", "--mask random", "line 2\n", "line 10\n", "and 2 more; --json lists 7"} {
+	out := demoShell(t).ok(t, "export", exposedSession(t), "--mask", "known", "--output", filepath.Join(t.TempDir(), "out.jsonl"), "--allow-outside").Stdout
+	for _, want := range []string{"from 7 lines", "Look at them", "line 2\n", "line 10\n", "and 2 more; --json lists 7"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in\n%s", want, out)
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"syscall"
-
 )
 
 // closedPipe reports whether err says that the reader of the output has left.

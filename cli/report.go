@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"runtime"
 
+	"piscope/analyze/exported"
+	"piscope/export/rewrite"
 	"piscope/internal/safefile"
 	"piscope/internal/store"
 	"piscope/query"
@@ -21,6 +23,7 @@ type reportCmd struct {
 	outputFlags
 	Output       string `required:"" short:"o" placeholder:"FILE" help:"The HTML file to write."`
 	Detail       bool   `help:"Include conversation text, masked as in an export."`
+	Keep         string `enum:"conversation,everything" default:"conversation" placeholder:"WHAT" help:"conversation, or everything to keep abandoned branches, !! commands and edited messages too."`
 	Open         bool   `help:"Open the file in a browser."`
 	Force        bool   `help:"Overwrite the file if it exists."`
 	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
@@ -48,9 +51,11 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	// Masking one huge string cannot be stopped midway.
-	html, err := store.UnlessInterrupted(a.ctx, func() ([]byte, error) {
-		return page.Make(a.ctx, in.Input, query.ReportOptions{WindowSettings: c.settings(), Detail: c.Detail, Masks: c.masks()},
+	var withheld []exported.Removal
+	html, err := store.UnlessInterrupted(a.ctx, func() (html []byte, err error) {
+		html, withheld, err = page.Make(a.ctx, in.Input, query.ReportOptions{WindowSettings: c.settings(), Detail: c.Detail, Masks: c.masks(), Keep: rewrite.Keep(c.Keep)},
 			page.Commands{Line: in.commandLine, Patterns: in.commandPatterns})
+		return html, err
 	})
 	if err != nil {
 		return err
@@ -62,7 +67,7 @@ func (c *reportCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result := report.SavedResult{File: c.Output, Bytes: int64(len(html)), Detail: c.Detail}
+	result := report.SavedResult{File: c.Output, Bytes: int64(len(html)), Detail: c.Detail, Withheld: withheld}
 	if err := in.print(c, "report", result, func() render.View { return report.Saved(result) }); err != nil || !c.Open {
 		return err
 	}

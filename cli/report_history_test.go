@@ -24,8 +24,8 @@ func TestSummariesOfAHistoryAgreeWithWhy(t *testing.T) {
 	}
 	var tips, excused int
 	for _, sh := range []shell{demoShell(t), historyShell(t, random...)} {
-		h := reportData(t, sh).History
-		files := make(map[string]string) // by name, as the page shortens home directories
+		h := reportData(t, sh, "--keep", "everything").History // some advice rests on text
+		files := make(map[string]string)                       // by name, as the page shortens home directories
 		for _, row := range runJSON[spend.SessionsResult](t, sh, "sessions", "-A", "--limit", "0").Rows {
 			files[filepath.Base(row.File)] = row.File
 		}

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze/exported"
 	"piscope/export/rewrite"
+	"piscope/export/withdrawn"
 	"piscope/internal/record"
 )
 
@@ -27,11 +28,15 @@ type batch struct {
 	done     chan struct{}
 }
 
-type batchEntry struct{ line, end int } // end is an offset into raw
+type batchEntry struct {
+	line, end int // end is an offset into raw
+	withdrawn withdrawn.Reason
+}
 
 // A batcher cuts the stream of entries into batches. Workers rewrite them in
 // any order, and one writer takes them in the order they were cut.
 type batcher struct {
+	withdrawn     *withdrawn.Set
 	work, ordered chan *batch
 	spare         sync.Pool
 	current       *batch // nil between sessions
@@ -43,12 +48,12 @@ type batcher struct {
 // rewrite writes each session as JSONL.
 func (x *Exporter) rewrite(ctx context.Context, p *pass, rules rewrite.Options) (err error) {
 	ahead := 2 * x.env.Workers
-	b := &batcher{work: make(chan *batch, ahead), ordered: make(chan *batch, ahead)}
+	b := &batcher{withdrawn: p.withdrawn, work: make(chan *batch, ahead), ordered: make(chan *batch, ahead)}
 	var running sync.WaitGroup
 	for range x.env.Workers {
 		running.Go(func() {
 			for next := range b.work {
-				next.rewrite(rules)
+				next.rewrite(rules, p.withdrawn.Quotes(next.session))
 				close(next.done)
 			}
 		})
@@ -101,9 +106,10 @@ func (b *batcher) Add(e *record.Entry) {
 		b.send()
 		b.open(e.Session, false)
 	}
-	c := b.current
+	c, why := b.current, b.withdrawn.Reason(e)
+	e = withdrawn.Hide(e, why)
 	c.raw = append(c.raw, b.renumbered(e)...)
-	c.entries = append(c.entries, batchEntry{e.Line, len(c.raw)})
+	c.entries = append(c.entries, batchEntry{e.Line, len(c.raw), why})
 }
 
 // renumbered is the entry as written, except that a version 1 compaction, which
@@ -123,7 +129,8 @@ func (b *batcher) End(s *record.Session) {
 	b.send()
 }
 
-func (b *batch) rewrite(rules rewrite.Options) {
+func (b *batch) rewrite(rules rewrite.Options, quotes *withdrawn.Quotes) {
+	rules.Unquote = quotes.Remove
 	line := b.session.HeaderLine
 	rules.OnRemove = func(kind string) { b.removals = append(b.removals, removalAt(b.session, line, kind)) }
 	rules.OnSecret = func(value string) { b.secrets = append(b.secrets, value) }
@@ -134,6 +141,9 @@ func (b *batch) rewrite(rules rewrite.Options) {
 	start := 0
 	for _, e := range b.entries {
 		line = e.line
+		if e.withdrawn != "" {
+			rules.OnRemove(string(e.withdrawn))
+		}
 		b.out = rewriter.Entry(b.out, b.raw[start:e.end])
 		start = e.end
 	}

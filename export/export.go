@@ -15,6 +15,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/exported"
 	"piscope/export/rewrite"
+	"piscope/export/withdrawn"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/internal/safefile"
@@ -61,13 +62,15 @@ type Options struct {
 
 // An Exporter serves one call of Write or Learn.
 type Exporter struct {
-	env      Env
-	o        Options
-	sessions []*record.Session // in reading order, without relatives
-	redactor *redact.Redactor  // gains the learned secrets
-	strict   *redact.Strict
-	learned  int
-	problems []record.Problem
+	env       Env
+	o         Options
+	sessions  []*record.Session // in reading order, without relatives
+	redactor  *redact.Redactor  // gains the learned secrets
+	strict    *redact.Strict
+	withdrawn *withdrawn.Set // nil keeps everything
+	runFiles  map[string]bool
+	learned   int
+	problems  []record.Problem
 
 	input      []*record.Session // as selected, with relatives
 	rangeTotal *analyze.Total    // what usage gives for a range of input; nil for the whole
@@ -110,7 +113,7 @@ func (x *Exporter) Write(ctx context.Context, o Options) (exported.Result, error
 			return exported.Result{}, fmt.Errorf("%s: %w", s.File, err)
 		}
 	}
-	if err := x.Survey(ctx, o.Masks); err != nil {
+	if err := x.Survey(ctx, o.Masks, o.Keep); err != nil {
 		return exported.Result{}, err
 	}
 	p, err := x.stage(ctx)

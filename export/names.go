@@ -84,6 +84,9 @@ func (x *Exporter) names() []string {
 			shared--
 		}
 	}
+	if x.o.Keep == rewrite.Metadata {
+		x.aliasAgents(parts)
+	}
 	names, taken := make([]string, len(parts)), map[string]bool{}
 	for i := range parts {
 		// A project's folder is named after its home, which may be on another machine.
@@ -100,6 +103,28 @@ func (x *Exporter) names() []string {
 		taken[strings.ToLower(free)], names[i] = true, filepath.FromSlash(free)
 	}
 	return names
+}
+
+// aliasAgents gives the files and folders of sub-agents the names that metadata has for them.
+func (x *Exporter) aliasAgents(paths [][]string) {
+	stem := func(parts []string) string {
+		stem, _, _ := strings.Cut(strings.Join(parts, "/"), ".jsonl")
+		return stem
+	}
+	agents := map[string]bool{}
+	for i, s := range x.sessions {
+		if s.Subagent || x.runFiles[scan.FileKey(s.File)] {
+			agents[stem(paths[i])] = true
+		}
+	}
+	for _, parts := range paths {
+		from := rewrite.AliasFrom(parts)
+		for k, part := range slices.Backward(parts) {
+			if k >= from || agents[stem(parts[:k+1])] {
+				parts[k] = rewrite.Alias(part)
+			}
+		}
+	}
 }
 
 // name joins parts without the home directory or a secret, and with the

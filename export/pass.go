@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze/exported"
 	"piscope/export/rewrite"
+	"piscope/export/withdrawn"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/internal/safefile"
@@ -14,17 +15,18 @@ import (
 
 // A pass is one reading of the input, and the files made from it.
 type pass struct {
-	out      *safefile.Batch // nil writes nothing
-	names    []string        // by session
-	part     Range           // the first pass learns from all
-	figures  figures
-	removals exported.Removals
-	review   exported.Review
-	surveyed bool // removals has all but the texts already
-	secrets  map[string]struct{}
-	sizes    []int64 // by session
-	problems []record.Problem
-	err      error // the first failure to write
+	out       *safefile.Batch // nil writes nothing
+	names     []string        // by session
+	part      Range           // the first pass learns from all
+	withdrawn *withdrawn.Set  // nil in the first pass too
+	figures   figures
+	removals  exported.Removals
+	review    exported.Review
+	surveyed  bool // removals has all but the texts already
+	secrets   map[string]struct{}
+	sizes     []int64 // by session
+	problems  []record.Problem
+	err       error // the first failure to write
 }
 
 // stage makes the export, not yet committed. A secret may be recognisable only
@@ -34,7 +36,7 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 	rules := x.rules()
 	var out *safefile.Batch
 	// Only the whole conversation as JSONL looks at every string of the input.
-	reusable := x.o.As == JSONL && rules.Keep == rewrite.Conversation && x.o.Range.whole()
+	reusable := x.o.As == JSONL && rules.Keep != rewrite.Metadata && x.o.Range.whole() && !slices.ContainsFunc(x.sessions, x.withdrawn.Holds)
 	rules.Keep = rewrite.Conversation
 	if reusable {
 		out = x.destination()
@@ -56,7 +58,11 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 	if err := x.checkOutput(); err != nil { // a learned secret can change a name
 		return nil, err
 	}
+	if err := x.LearnQuotes(ctx, x.redactor); err != nil {
+		return nil, err
+	}
 	return x.pass(x.destination(), func(p *pass) (err error) {
+		p.withdrawn = x.withdrawn
 		p.part = x.o.Range
 		if x.rules().Keep == rewrite.Metadata { // it drops text unread, so only the first pass saw what was in it
 			p.removals, p.surveyed = first.removals, true
@@ -160,13 +166,18 @@ func (t *transcriber) start(s *record.Session) {
 	t.line = s.HeaderLine
 	rules := t.x.rules()
 	rules.OnRemove = func(kind string) { t.pass.remove(removalAt(s, t.line, kind)) }
+	rules.Unquote = t.pass.withdrawn.Quotes(s).Remove
 	t.transcript = newTranscript(t.pass, s, rules, t.x.o.Zone)
 }
 
 func (t *transcriber) Add(e *record.Entry) {
 	t.start(e.Session)
 	t.line = e.Line
-	t.transcript.add(e)
+	why := t.pass.withdrawn.Reason(e)
+	if why != "" {
+		t.pass.remove(removalAt(e.Session, e.Line, string(why)))
+	}
+	t.transcript.add(e, why)
 }
 
 func (t *transcriber) End(s *record.Session) {

@@ -10,6 +10,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/work"
 	"piscope/export/rewrite"
+	"piscope/export/withdrawn"
 	"piscope/internal/record"
 	"piscope/render"
 )
@@ -28,6 +29,9 @@ type transcript struct {
 	started bool   // the heading is written
 	name    string // as last shown
 	totals  work.Totals
+
+	withheld int64 // messages since the last that was written
+	why      withdrawn.Reason
 }
 
 func newTranscript(w io.Writer, s *record.Session, rules rewrite.Options, zone *time.Location) *transcript {
@@ -37,16 +41,41 @@ func newTranscript(w io.Writer, s *record.Session, rules rewrite.Options, zone *
 	return t
 }
 
-func (t *transcript) add(e *record.Entry) {
+func (t *transcript) add(e *record.Entry, why withdrawn.Reason) {
 	if e.Repeat {
 		return
 	}
 	t.totals.Add(&work.Step{Entry: e})
-	t.entry(e)
+	if why == "" {
+		t.leftOut()
+		t.entry(e)
+	} else {
+		t.withhold(e, why)
+	}
 	t.flush(e.Session)
 }
 
+// withhold counts e towards the notice for a run of withdrawn messages.
+func (t *transcript) withhold(e *record.Entry, why withdrawn.Reason) {
+	if len(e.Blocks) == 0 && e.Kind != record.Message {
+		return
+	}
+	if why != t.why {
+		t.leftOut()
+	}
+	t.why, t.withheld = why, t.withheld+1
+}
+
+// leftOut writes that notice, if one is due.
+func (t *transcript) leftOut() {
+	if t.withheld > 0 {
+		t.heading("## ", "Left out", string(t.why), render.Plural(t.withheld, "message"))
+		t.withheld = 0
+	}
+}
+
 func (t *transcript) end(s *record.Session, closing func(analyze.Spend) string) {
+	t.leftOut()
 	t.m.Add("", "---")
 	t.m.Paragraph(closing(t.totals.Result().Spend))
 	t.flush(s)
@@ -95,6 +124,10 @@ func (t *transcript) entry(e *record.Entry) {
 		t.section("## ", e, "Compaction summary")
 	case record.BranchSummary:
 		t.section("## ", e, "Branch summary")
+	case record.ContextEdit:
+		if len(e.Blocks) > 0 {
+			t.section("## ", e, "Replacement of an earlier message")
+		}
 	case record.CustomMessage:
 		t.section("## ", e, "Extension", e.Subtype)
 	case record.SessionInfo:

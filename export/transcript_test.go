@@ -27,7 +27,7 @@ func playTranscript(w io.Writer, rules rewrite.Options) {
 		{Role: record.ToolResult, Tool: "read", Blocks: []record.Block{{Text: text("```\\nwalrus")}}},
 	} {
 		e.Session, e.Kind = s, record.Message
-		tr.add(&e)
+		tr.add(&e, "")
 	}
 	tr.end(s, func(s analyze.Spend) string { return fmt.Sprintf("$%.2f (%d tokens)", s.Cost, s.Tokens.Total) })
 }

@@ -69,6 +69,9 @@ type Input struct {
 	Scope string
 	// Only is the tools that a question was narrowed to, or nil.
 	Only *calls.Selection
+
+	// shown, if set, stands between the files and every analysis.
+	shown func(scan.Consumer) scan.Consumer
 }
 
 // Open finds the files that req asks for, and reads their headers.
@@ -92,7 +95,11 @@ func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 		Filter: in.Filter, Known: in.Known, Skip: in.Skip, Workers: min(in.Workers, mostWorkers), Progress: advance, Intact: in.intact,
 		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
 	}
-	problems, err := scan.Run(ctx, in.Sessions, options, work.NewReader(consumers...))
+	var reader scan.Consumer = work.NewReader(consumers...)
+	if in.shown != nil {
+		reader = in.shown(reader)
+	}
+	problems, err := scan.Run(ctx, in.Sessions, options, reader)
 	for _, p := range problems {
 		if p.Code != record.Unreadable || !slices.Contains(in.problems, p) { // an earlier pass may have met it
 			in.Warn(p)

@@ -11,6 +11,7 @@ import (
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
+	"piscope/analyze/exported"
 	"piscope/analyze/spend"
 	"piscope/analyze/timeline"
 	"piscope/analyze/turns"
@@ -18,9 +19,12 @@ import (
 	"piscope/analyze/why"
 	"piscope/analyze/window"
 	"piscope/analyze/work"
+	"piscope/export"
 	"piscope/export/rewrite"
+	"piscope/export/withdrawn"
 	"piscope/internal/record"
 	"piscope/internal/redact"
+	"piscope/internal/scan"
 	"piscope/tokenize"
 )
 
@@ -36,6 +40,7 @@ type ReportOptions struct {
 	WindowSettings
 	Detail bool // conversation text, masked as in an export
 	Masks  redact.Masks
+	Keep   rewrite.Keep // Conversation or Everything
 	Say    analyze.Phrasing
 }
 
@@ -46,9 +51,15 @@ type Report struct {
 	Single bool
 	// Scrub is to have the last word on every string.
 	Scrub func(string) string
+	// Withheld counts the entries whose text was left out, and WithheldAt has those of a single session by line.
+	Withheld   exported.Removals
+	WithheldAt map[int]withdrawn.Reason
 
-	in     *Input
-	strict *redact.Strict
+	in        *Input
+	strict    *redact.Strict
+	withdrawn *withdrawn.Set
+	quotes    *withdrawn.Quotes
+	names     *export.Names // nil if they are known already
 }
 
 // Findings are the results that every report has.
@@ -74,13 +85,39 @@ func NewReport(ctx context.Context, in *Input, o ReportOptions) (*Report, error)
 		}
 	}
 	x := in.newExporter(in.Sessions)
-	err := x.Survey(ctx, o.Masks)
-	withoutHomes := rewrite.Scrubber(in.Store.Home, in.Sessions)
-	r.strict, r.Scrub = x.Strict(), func(s string) string { return r.strict.String(withoutHomes(s)) }
-	if r.strict != nil {
-		in.Redactor = in.Redactor.WithPreviews(r.Scrub)
+	var err error
+	if o.Detail || r.Single || o.Masks.Personal {
+		if err = x.Survey(ctx, o.Masks, o.Keep); err == nil {
+			err = x.LearnQuotes(ctx, in.Redactor)
+		}
+	} else {
+		r.names, err = x.Glance(ctx, o.Masks, o.Keep)
 	}
+	r.withdrawn, r.quotes, r.WithheldAt = x.Withdrawn(), x.Withdrawn().AllQuotes(), map[int]withdrawn.Reason{}
+	withoutHomes := rewrite.Scrubber(in.Store.Home, in.Sessions)
+	r.strict, r.Scrub = x.Strict(), func(s string) string { return r.strict.String(withoutHomes(r.quotes.RemovePhrases(s))) }
+	in.Redactor = in.Redactor.WithPreviews(r.Scrub)
 	return r, err
+}
+
+// A withholder passes on each entry without what the user withdrew.
+type withholder struct {
+	scan.Consumer
+	r *Report
+}
+
+func (w withholder) Add(e *record.Entry) {
+	r, why := w.r, w.r.withdrawn.Reason(e)
+	if r.names != nil {
+		r.names.Add(e)
+	}
+	if why != "" && e.Counted() {
+		r.Withheld.Add(exported.RemovalAt{Removal: exported.Removal{Kind: string(why), Count: 1}})
+	}
+	if why != "" && r.Single {
+		r.WithheldAt[e.Line] = why
+	}
+	w.Consumer.Add(withdrawn.Hide(e, why))
 }
 
 // Rules make a session's text fit to share, and cut long strings in the middle.
@@ -90,6 +127,7 @@ func (r *Report) Rules(s *record.Session) *rewrite.Rewriter {
 
 func (r *Report) rewriter(s *record.Session, o rewrite.Options) *rewrite.Rewriter {
 	o.Keep, o.Home, o.Redactor, o.Strict = rewrite.Conversation, r.in.Store.Home, r.in.Redactor, r.strict
+	o.Unquote = r.quotes.Remove
 	return rewrite.New(s, o)
 }
 
@@ -106,8 +144,13 @@ func (r *Report) findings(ctx context.Context, attributed *why.Analysis, session
 	stats, tools, mcp := new(spend.Stats), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(false)
 	mcp.Redactor = in.Redactor
 	failed := new(failedCalls)
+	in.shown = func(next scan.Consumer) scan.Consumer { return withholder{next, r} }
 	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, tools, failed, mcp}, extra...)...)
+	in.shown = nil
 	scanned()
+	if r.names != nil {
+		r.names.Keep()
+	}
 	if err != nil {
 		return Findings{}, err
 	}

@@ -33,7 +33,7 @@ func Export(x exported.Result) render.View {
 	if r := x.StillRandom; r.Lines == 0 {
 		v.Say(render.Plain, "No random-looking string was found in what is left. Ids and hashes do not count.")
 	} else {
-		v.Say(render.Plain, "Random-looking strings are left from "+render.Plural(r.Lines, "line")+" of the input. Look at them, or mask them with --mask random.")
+		v.Say(render.Plain, "Random-looking strings are left from "+render.Plural(r.Lines, "line")+" of the input. Look at them, or mask them by leaving out --mask known.")
 		v.Add(reviewPlaces(r))
 	}
 	v.Say(render.Plain, x.Caution)

@@ -98,13 +98,18 @@ func (r *Removals) Add(at RemovalAt) {
 	*list = append(*list, at)
 }
 
-// Fill writes the removals into x, secrets first.
+// Fill writes the removals into x.
 func (r *Removals) Fill(x *Result) {
-	x.Removed = slices.AppendSeq([]Removal{}, maps.Keys(r.counts))
-	for i, key := range x.Removed {
-		x.Removed[i].Count = r.counts[key]
+	x.Removed, x.Places, x.PlacesOmitted = r.Counts(), slices.Concat(r.secrets, r.others), r.omitted
+}
+
+// Counts lists the removals by kind, secrets first.
+func (r *Removals) Counts() []Removal {
+	list := slices.AppendSeq([]Removal{}, maps.Keys(r.counts))
+	for i, key := range list {
+		list[i].Count = r.counts[key]
 	}
-	slices.SortFunc(x.Removed, func(a, b Removal) int {
+	slices.SortFunc(list, func(a, b Removal) int {
 		switch {
 		case a.Secret == b.Secret:
 			return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Kind, b.Kind))
@@ -113,5 +118,5 @@ func (r *Removals) Fill(x *Result) {
 		}
 		return 1
 	})
-	x.Places, x.PlacesOmitted = slices.Concat(r.secrets, r.others), r.omitted
+	return list
 }

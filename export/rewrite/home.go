@@ -44,15 +44,20 @@ func homesOf(machine, cwd string) []home {
 		}
 	}
 	if cwd == "" {
-		homes = append(homes,
-			home{name: "Users", spellings: append(spellingsOf("C:/Users/"), "/Users/"), anyUser: true},
-			home{name: "home", spellings: spellingsOf("/home/"), anyUser: true})
+		homes = append(homes, anyHomes()...)
 	}
 	return homes
 }
 
+func anyHomes() []home {
+	return []home{
+		{name: "Users", spellings: append(spellingsOf("C:/Users/"), "/Users/"), anyUser: true},
+		{name: "home", spellings: append(spellingsOf("/var/home/"), spellingsOf("/home/")...), anyUser: true},
+	}
+}
+
 // Scrubber returns a function for text that an analysis took from sessions, and
-// has masked and perhaps cut. It turns their home directories into ~, and
+// has masked and perhaps cut. It turns their home directories and anyone else's into ~, and
 // empties the thinking in any JSON that the text quotes.
 func Scrubber(machineHome string, sessions []*record.Session) func(string) string {
 	var homes []home
@@ -64,6 +69,7 @@ func Scrubber(machineHome string, sessions []*record.Session) func(string) strin
 			}
 		}
 	}
+	homes = append(homes, anyHomes()...)
 	return func(s string) string {
 		w := Rewriter{homes: homes}
 		return w.withoutCutHome(w.withoutHomes(w.withoutEmbedded(s)))

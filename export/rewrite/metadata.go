@@ -158,17 +158,24 @@ func (m *sieve) ids(o members, keys string) { m.stringsBy(o, keys, m.id) }
 // names keeps the names of models and servers, which may have spaces.
 func (m *sieve) names(o members, keys string) { m.stringsBy(o, keys, m.name) }
 
-// files keeps the paths that link one session file to another, from below the
-// folder that names their project.
+// files keeps the paths that link one session file to another, only as far
+// as the link needs them.
 func (m *sieve) files(o members, keys string) {
 	const maxPath = 4096
 	m.stringsBy(o, keys, func(s string) string {
-		s = record.SlashPath(s)
-		if strings.Contains(s, "--/") {
-			s = s[strings.LastIndex(s, "--/")+len("--/"):]
+		if m.w.hollowing == "" {
+			s = linkPath(s, m.inData)
 		}
 		return bounded(m.w.Text(s), maxPath)
 	})
+}
+
+// task replaces the name of a sub-agent's task, which is also that of its file.
+func (m *sieve) task(s string) string {
+	if m.w.hollowing != "" {
+		return s
+	}
+	return m.id(Alias(s))
 }
 
 func (m *sieve) idList(o members, key string) {

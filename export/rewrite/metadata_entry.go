@@ -72,11 +72,19 @@ func workspaceAlias(cwd string) string {
 }
 
 func (m *sieve) summary(o members) {
-	m.sized(o, "summary")
+	if m.w.hollowing != "" {
+		m.hollowSummary(o)
+	} else {
+		m.sized(o, "summary")
+	}
 	m.ids(o, "firstKeptEntryId fromId")
 	m.figures(o, "firstKeptEntryIndex tokensBefore fromHook")
 	m.child(o, "usage", m.usage)
-	m.messageAt(o, "systemMessage")
+	if system := o["systemMessage"]; system.IsObject() && m.w.hollowing != "" { // later requests depend on it
+		m.put("systemMessage", system.Raw)
+	} else {
+		m.messageAt(o, "systemMessage")
+	}
 }
 
 func (m *sieve) usage(o members) {
@@ -103,6 +111,9 @@ func (m *sieve) message(o members) {
 	case record.Assistant:
 		m.names(o, "api provider model responseModel")
 		m.ids(o, "stopReason thinkingLevel")
+		if m.w.hollowing != "" { // a copy that keeps its text is told by it
+			m.ids(o, "responseId")
+		}
 		m.child(o, "usage", m.usage)
 	case record.ToolResult:
 		m.ids(o, "toolCallId toolName")

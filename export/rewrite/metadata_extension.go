@@ -95,7 +95,8 @@ func (m *sieve) subagents(o members) {
 	m.child(o, "usage", m.usage)
 	m.children(o, "completions", m.subagents)
 	m.children(o, "results", func(o members) {
-		m.ids(o, "id runId status stopReason")
+		m.stringsBy(o, "id", m.task)
+		m.ids(o, "runId status stopReason")
 		m.stringsBy(o, "agent", func(string) string { return someAgent })
 		m.figures(o, "index exitCode aborted")
 		m.names(o, "model resolvedModel")

@@ -35,6 +35,7 @@ type place struct {
 	label bool // it is under a key that holds an id or a name
 	list  bool // it is a list whose every item counts
 	prose bool // it is a description
+	file  bool // it is the workspace, or a path that links sessions
 	reach reach
 }
 
@@ -51,6 +52,7 @@ func (p place) item() place {
 
 func (p place) member(key string, trace bool) place {
 	in := place{zone: p.zone, level: p.level + 1, label: isLabel(key), prose: key == "description", reach: p.reachUnder(key)}
+	in.file = key == "cwd" || key == "parentSession" || key == "branchedFrom" || key == "sessionFile"
 	switch {
 	case trace && redact.HeadersKey(key):
 		in.zone = headers
@@ -85,7 +87,7 @@ func (p place) member(key string, trace bool) place {
 func (p place) rules(limit int) textRules {
 	switch {
 	case p.label && (p.zone == structure || p.zone == spine):
-		return textRules{id: true, reach: p.reach}
+		return textRules{id: true, key: p.file, reach: p.reach}
 	case p.zone == verbatim, p.zone == schema && !p.prose:
 		return textRules{reach: p.reach}
 	}

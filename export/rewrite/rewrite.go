@@ -17,6 +17,7 @@ type Keep string
 
 // The levels of Keep.
 const (
+	Everything   Keep = "everything" // also what the user withdrew
 	Conversation Keep = "conversation"
 	Metadata     Keep = "metadata"
 )
@@ -30,6 +31,8 @@ type Options struct {
 	Redactor  *redact.Redactor
 	Strict    *redact.Strict // nil masks only secrets
 	Review    bool           // OnRemove is also told of LeftRandom
+	// Unquote, if set, takes what the user withdrew out of a text.
+	Unquote func(string) string
 	// OnRemove, if set, is called once for each thing removed, with a
 	// redact.Kind or a few words such as "thinking".
 	OnRemove func(kind string)
@@ -50,6 +53,7 @@ const (
 	goneDelta     = "delta text"
 	gonePartial   = "partial message"
 	goneHeader    = "header value"
+	goneQuote     = "quote of withdrawn text"
 	goneSummary   = "stored summary"
 )
 
@@ -64,6 +68,8 @@ type Rewriter struct {
 	// gone holds the current line's removals, since a block that turns out to
 	// go whole takes back those of its parts.
 	gone []string
+	// hollowing is why Hollow is at work. Names and links then stay as the other entries have them.
+	hollowing string
 }
 
 // New returns a Rewriter for the entries of s.
@@ -184,8 +190,11 @@ func (w *Rewriter) copy(dst []byte, value string, root place, event string) []by
 // Text applies the rules for strings to s. Metadata holds only ids and names,
 // so there it neither cuts nor takes anything for a blob.
 func (w *Rewriter) Text(s string) string {
+	if w.hollowing != "" { // the line has yet to meet the export's rules
+		return s
+	}
 	if w.o.Keep == Metadata {
-		return w.plainText(s, textRules{id: true, reach: onlyPersonal})
+		return w.plainText(withoutAccount(s), textRules{id: true, reach: onlyPersonal})
 	}
 	return w.plainText(s, textRules{limit: w.o.MaxString})
 }

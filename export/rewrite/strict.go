@@ -49,7 +49,7 @@ func (w *Rewriter) keyRules(p place, key string) textRules {
 	if w.o.Strict != nil && p.ownKeys() && len(key) <= longestName && !strings.ContainsAny(key, `/\@.: `) {
 		return textRules{reach: nothing}
 	}
-	return textRules{}
+	return textRules{key: true}
 }
 
 func (w *Rewriter) stricter(s string, r reach) string {

@@ -13,6 +13,7 @@ type textRules struct {
 	limit int  // characters; 0 cuts nothing
 	label bool // it is not cut if it is short
 	id    bool // it may look like base64
+	key   bool // it names a member or a file, so it quotes nothing
 	reach reach
 }
 
@@ -51,7 +52,7 @@ func (w *Rewriter) clean(s string, masked bool, rules textRules) string {
 	if masked {
 		s = w.o.Redactor.String(s)
 	}
-	out := w.withoutEmbedded(s)
+	out := w.withoutEmbedded(w.withoutQuotes(s, rules))
 	if !rules.id {
 		out = w.withoutBlobs(w.withoutDataURLs(out))
 	}
@@ -68,6 +69,17 @@ func (w *Rewriter) clean(s string, masked bool, rules textRules) string {
 		out = w.o.Redactor.String(short)
 	}
 	return w.review(out, rules.reach)
+}
+
+func (w *Rewriter) withoutQuotes(s string, rules textRules) string {
+	if w.o.Unquote == nil || rules.reach != anything || rules.key {
+		return s
+	}
+	out := w.o.Unquote(s)
+	if out != s {
+		w.note(goneQuote)
+	}
+	return out
 }
 
 // shorten keeps the first limit characters of s, or fewer so as not to split a mask.

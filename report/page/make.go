@@ -12,6 +12,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/agents"
 	"piscope/analyze/carry"
+	"piscope/analyze/exported"
 	"piscope/analyze/spend"
 	"piscope/analyze/turns"
 	"piscope/analyze/why"
@@ -31,12 +32,13 @@ type Commands struct {
 	Patterns func(*record.Session) [3]string
 }
 
-// Make makes a page in memory, so that leaving it half done leaves no file.
-func Make(ctx context.Context, in *query.Input, o query.ReportOptions, commands Commands) ([]byte, error) {
+// Make makes a page in memory, so that leaving it half done leaves no file. It also
+// counts the withdrawn entries whose text the page lacks.
+func Make(ctx context.Context, in *query.Input, o query.ReportOptions, commands Commands) ([]byte, []exported.Removal, error) {
 	o.Say = report.Phrasing(nil)
 	r, err := query.NewReport(ctx, in, o)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	now := in.Now().In(in.Zone)
 	_, offset := now.Zone()
@@ -47,14 +49,16 @@ func Make(ctx context.Context, in *query.Input, o query.ReportOptions, commands 
 		err = d.addHistory(ctx, r, commands)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	withheld := r.Withheld.Counts()
+	d.Withheld = report.Withheld(withheld)
 	warnings := in.Warnings()
 	d.Warnings, d.WarningCount = analyze.First(warnings, query.ReportRows), len(warnings)
 	d.SourceItems = sourceItems(d.Findings.SourceItems)
 	var out bytes.Buffer
 	err = Write(&out, *d, in.Redactor, r.Scrub)
-	return out.Bytes(), err
+	return out.Bytes(), withheld, err
 }
 
 func (d *Data) addHistory(ctx context.Context, r *query.Report, commands Commands) error {
@@ -96,6 +100,7 @@ func (d *Data) addSession(ctx context.Context, in *query.Input, r *query.Report)
 	p.Context, p.Resources, p.Exports = one.Context, one.Resources, analyze.ExportsOf(in.Sessions)
 	if p.Context != nil {
 		p.Turns, p.Grid = Turns(one.Turns), report.ContextGrid(*p.Context)
+		markWithheld(p.Turns, r.WithheldAt)
 		p.ShareText()
 	}
 	d.Findings, d.Title, d.Session = one.Findings, cmp.Or(s.Name, s.ID, filepath.Base(s.File)), p

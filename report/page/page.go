@@ -24,6 +24,8 @@ type Data struct {
 	// Detail says that conversation text was asked for.
 	Detail bool     `json:"detail"`
 	Notes  []string `json:"notes"`
+	// Withheld says what is left out because the user withdrew it, if anything is.
+	Withheld string `json:"withheld,omitzero"`
 	// Warnings is the first of WarningCount.
 	Warnings     []record.Problem `json:"warnings"`
 	WarningCount int              `json:"warningCount"`

@@ -5,6 +5,8 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/turns"
+	"piscope/export/rewrite"
+	"piscope/export/withdrawn"
 	"piscope/internal/record"
 )
 
@@ -74,6 +76,19 @@ func Turns(r *turns.Reader) []Turn {
 		list[i].Turn = t
 	}
 	return list
+}
+
+// markWithheld gives each step that the user withdrew a notice for its text.
+func markWithheld(list []Turn, byLine map[int]withdrawn.Reason) {
+	for _, t := range list {
+		for i := range t.Parts {
+			for s := &t.Parts[i]; s != nil; s = s.Result {
+				if why := byLine[s.Line]; why != "" && s.Kind != turns.Reply && s.Kind != turns.Thinking {
+					s.Subject, s.Text, s.Omitted, s.OmittedLines, s.End = "", rewrite.Notice(string(why)), 0, 0, ""
+				}
+			}
+		}
+	}
 }
 
 func shortStep(s *turns.Step, r *turns.Reader) Step {

@@ -1,0 +1,247 @@
+package withdrawn
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"piscope/export/rewrite"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+	"piscope/internal/scan"
+)
+
+// Lengths in bytes. A piece shorter than shortestPhrase recurs by chance, unless it is
+// no ordinary word. One shorter than keyBytes is only looked for as a whole string.
+const (
+	shortestPhrase = 16
+	keyBytes       = 8
+	shortestWhole  = 4
+)
+
+// An origin is who wrote a withdrawn text, which says where it can recur without being quoted.
+type origin uint8
+
+const (
+	typed   origin = iota // only where the user types it again
+	printed               // also as a line of another tool's output
+	worked                // anywhere in the agent's work, which a new branch does again
+)
+
+type quote struct {
+	index  int // of the first entry that holds it
+	origin origin
+}
+
+// Quotes is the lines and sentences that only withdrawn entries gave to a session.
+// Once learned, it is safe for concurrent use. A nil *Quotes holds none.
+type Quotes struct {
+	pieces  map[string]quote
+	lengths map[uint64][]int // of the pieces that start with these keyBytes, rising
+}
+
+// Quotes gives those of s, or nil.
+func (w *Set) Quotes(s *record.Session) *Quotes {
+	if !w.Holds(s) {
+		return nil
+	}
+	return w.files[keyOf(s)].quotes
+}
+
+// AllQuotes gives those of every session, or nil.
+func (w *Set) AllQuotes() (all *Quotes) {
+	if w == nil {
+		return nil
+	}
+	for _, f := range w.files {
+		if f.quotes == nil {
+			continue
+		}
+		if all == nil {
+			all = newQuotes()
+		}
+		for piece, q := range f.quotes.pieces {
+			all.put(piece, q, len(piece) >= shortestPhrase || redact.Distinctive(piece))
+		}
+	}
+	return all
+}
+
+func newQuotes() *Quotes { return &Quotes{pieces: map[string]quote{}, lengths: map[uint64][]int{}} }
+
+// LearnQuotes has read make two passes: one gathers the withdrawn text, and the other
+// strikes out what the kept conversation has in its own right. r is the masking that
+// a text will have had when it is searched.
+func (w *Set) LearnQuotes(r *redact.Redactor, read func(scan.Consumer) error) error {
+	if err := read(visitor(func(e *record.Entry) { w.gather(e, r) })); err != nil {
+		return err
+	}
+	return read(visitor(func(e *record.Entry) { w.strike(e, r) }))
+}
+
+type visitor func(*record.Entry)
+
+func (v visitor) Add(e *record.Entry) { v(e) }
+func (visitor) End(*record.Session)   {}
+
+func (w *Set) gather(e *record.Entry, r *redact.Redactor) {
+	why, f := w.Reason(e), w.files[keyOf(e.Session)]
+	if why == "" || f == nil {
+		return
+	}
+	if f.quotes == nil {
+		f.quotes = newQuotes()
+	}
+	q := quote{e.Index, worked}
+	switch {
+	case why == Private, why == Edited && e.Role == record.ToolResult:
+		q.origin = printed
+	case why == Edited, e.Role == record.User:
+		q.origin = typed
+	}
+	eachText(e, func(text string) { f.quotes.add(r.String(text), q) })
+	if why == Private && e.Event != nil {
+		f.quotes.add(r.String(gjson.GetBytes(e.Event.Payload, "command").Str), q)
+	}
+}
+
+func eachText(e *record.Entry, use func(string)) {
+	for i := range e.Blocks {
+		if b := &e.Blocks[i]; b.Kind == record.CallBlock {
+			rewrite.Strings(b.Args.Raw, use)
+		} else {
+			use(b.Text.String())
+		}
+	}
+}
+
+func (w *Set) strike(e *record.Entry, r *redact.Redactor) {
+	qs := w.Quotes(e.Session)
+	if qs == nil || e.Repeat || w.Reason(e) != "" {
+		return
+	}
+	byUser := e.Role == record.User || e.Role == record.UserBash || e.Role == record.System || e.Kind == record.ContextEdit
+	visit := func(text string) {
+		var struck []string
+		text = r.String(text)
+		qs.find(text, true, func(start, end int) {
+			q, line := qs.pieces[text[start:end]], lineAround(text, start, end)
+			printedAgain := q.origin == printed && e.Role != record.Extension && e.Kind == record.Message &&
+				(line == text[start:end] || qs.holds(line)) && (e.Role == record.ToolResult || len(line) == len(text))
+			if e.Index < q.index || byUser || printedAgain || q.origin == worked && e.Kind == record.Message {
+				struck = append(struck, text[start:end])
+			}
+		})
+		for _, piece := range struck {
+			delete(qs.pieces, piece)
+		}
+	}
+	if e.Role == record.System {
+		rewrite.Strings(e.Raw, visit)
+	}
+	eachText(e, visit)
+}
+
+func (qs *Quotes) holds(piece string) bool {
+	_, ok := qs.pieces[piece]
+	return ok
+}
+
+// lineAround is the line that holds s[start:end], trimmed, as far as it is near.
+func lineAround(s string, start, end int) string {
+	const reach = 1024
+	from, to := max(start-reach, 0), min(end+reach, len(s))
+	from += strings.LastIndexByte(s[from:start], '\n') + 1
+	if n := strings.IndexByte(s[end:to], '\n'); n >= 0 {
+		to = end + n
+	}
+	return strings.TrimSpace(s[from:to])
+}
+
+// add takes each line of a text, and each sentence.
+func (qs *Quotes) add(text string, q quote) {
+	if whole := strings.TrimSpace(text); len(whole) >= shortestWhole && len(whole) < shortestPhrase {
+		qs.put(whole, q, redact.Distinctive(whole))
+	}
+	for line := range strings.Lines(text) {
+		qs.addPhrase(line, q)
+		for sentence := range strings.SplitSeq(line, ". ") {
+			qs.addPhrase(strings.TrimRight(sentence, ".!? \r\n"), q)
+		}
+	}
+}
+
+func (qs *Quotes) addPhrase(s string, q quote) {
+	s = strings.TrimSpace(s)
+	if (len(s) >= shortestPhrase || redact.Distinctive(s)) && strings.ContainsFunc(strings.ReplaceAll(s, redact.Mask, ""), unicode.IsLetter) {
+		qs.put(s, q, true)
+	}
+}
+
+// put keeps a piece. within says that it is also looked for inside longer strings.
+func (qs *Quotes) put(piece string, q quote, within bool) {
+	if old, ok := qs.pieces[piece]; ok {
+		q = quote{old.index, min(old.origin, q.origin)}
+	}
+	qs.pieces[strings.Clone(piece)] = q
+	if within && len(piece) >= keyBytes {
+		key := keyAt(piece, 0)
+		if i, known := slices.BinarySearch(qs.lengths[key], len(piece)); !known {
+			qs.lengths[key] = slices.Insert(qs.lengths[key], i, len(piece))
+		}
+	}
+}
+
+func keyAt(s string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(s[i : i+keyBytes])) }
+
+// splitsWord reports whether i is inside a word. The letter of an escape is no part of one.
+func splitsWord(s string, i int) bool {
+	alnum := func(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 }
+	return i > 0 && i < len(s) && alnum(s[i-1]) && alnum(s[i]) && (i < 2 || s[i-2] != '\\')
+}
+
+// find tells found of each piece in s, by rising start. whole also takes a short piece that is all of s.
+func (qs *Quotes) find(s string, whole bool, found func(start, end int)) {
+	if trimmed := strings.TrimSpace(s); whole && len(trimmed) < shortestPhrase && qs.holds(trimmed) {
+		start := strings.Index(s, trimmed)
+		found(start, start+len(trimmed))
+	}
+	for i := 0; i+keyBytes <= len(s); i++ {
+		if s[i] == ' ' || splitsWord(s, i) {
+			continue
+		}
+		for _, n := range qs.lengths[keyAt(s, i)] {
+			if i+n <= len(s) && !splitsWord(s, i+n) && qs.holds(s[i:i+n]) {
+				found(i, i+n)
+			}
+		}
+	}
+}
+
+// Remove puts a notice in place of each quotation in a text of the session.
+func (qs *Quotes) Remove(s string) string { return qs.remove(s, true) }
+
+// RemovePhrases is Remove for a string that may be a word of a format rather than a text.
+func (qs *Quotes) RemovePhrases(s string) string { return qs.remove(s, false) }
+
+func (qs *Quotes) remove(s string, whole bool) string {
+	if qs == nil {
+		return s
+	}
+	var b strings.Builder
+	done := 0
+	qs.find(s, whole, func(start, end int) {
+		if start >= done && (done == 0 || strings.Trim(s[done:start], ". \t\r\n") != "") {
+			b.WriteString(s[done:start])
+			b.WriteString(rewrite.Notice("withdrawn text"))
+		}
+		done = max(done, end)
+	})
+	if done == 0 {
+		return s
+	}
+	return b.String() + s[done:]
+}
