@@ -116,6 +116,7 @@ func (x *Exporter) Write(ctx context.Context, o Options) (exported.Result, error
 	if err := x.Survey(ctx, o.Masks, o.Keep); err != nil {
 		return exported.Result{}, err
 	}
+	x.o.Range.withholdSummaries(x.withdrawn)
 	p, err := x.stage(ctx)
 	if err != nil {
 		return exported.Result{}, err

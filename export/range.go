@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"piscope/export/rewrite"
+	"piscope/export/withdrawn"
 	"piscope/internal/record"
 	"piscope/internal/scan"
 )
@@ -17,7 +18,9 @@ type Range struct {
 	First, Last int
 	Times       scan.Filter
 
-	shares shares // found by narrow
+	// Found by narrow:
+	shares    shares
+	summaries map[*record.Session][]int // the indexes of those in the range that follow text outside it
 }
 
 func (r *Range) whole() bool { return r.First == 0 && r.Last == 0 && r.Times.Covers(0) }
@@ -38,9 +41,9 @@ func (x *Exporter) narrow(ctx context.Context) error {
 	if i := slices.IndexFunc(x.sessions, func(s *record.Session) bool { return s.Trace }); i >= 0 {
 		return fmt.Errorf("%s: only a session can be cut to a range; timeline --format jsonl filters a trace", x.sessions[i].File)
 	}
-	r.shares = shares{}
+	r.shares, r.summaries = shares{}, map[*record.Session][]int{}
 	spent := &rangeSpend{Range: *r, originals: map[entryKey]struct{}{}}
-	c := &cutter{Range: *r}
+	c := &cutter{Range: *r, onSummary: func(e *record.Entry) { r.summaries[e.Session] = append(r.summaries[e.Session], e.Index) }}
 	if _, err := x.scanWith(ctx, x.input, scan.Options{Filter: r.Times, Known: x.env.Known, Skip: x.env.Skip}, spent, c); err != nil {
 		return err
 	}
@@ -50,6 +53,15 @@ func (x *Exporter) narrow(ctx context.Context) error {
 	}
 	x.sessions = New(c.nonEmpty, x.env).sessions
 	return nil
+}
+
+// withholdSummaries keeps out the text of those that may quote what the range leaves out.
+func (r *Range) withholdSummaries(w *withdrawn.Set) {
+	for s, indexes := range r.summaries {
+		for _, index := range indexes {
+			w.Withhold(s, index, withdrawn.Earlier)
+		}
+	}
 }
 
 // cut gives the consumers only the entries in the range.
@@ -66,11 +78,13 @@ type cutter struct {
 	Range
 	consumers []scan.Consumer
 	nonEmpty  []*record.Session
+	onSummary func(*record.Entry) // if set, is told of each that follows text outside the range
 
 	// Of the current session:
 	turn     int
 	links    []link // by Index
 	anything bool
+	cutText  bool // some of the conversation so far is outside the range
 }
 
 // A link is what an entry's children need to know of the path down to it.
@@ -113,10 +127,18 @@ func (c *cutter) Add(e *record.Entry) {
 	} else {
 		out.Repeat, out.Copy, out.Charges = true, true, nil
 	}
+	if own.kept && c.cutText && c.onSummary != nil && isSummary(e) {
+		c.onSummary(e)
+	}
+	c.cutText = c.cutText || !within && !own.kept && !e.Repeat && (e.Kind == record.Message || len(e.Blocks) > 0)
 	c.links = append(c.links, own)
 	for _, consumer := range c.consumers {
 		consumer.Add(&out)
 	}
+}
+
+func isSummary(e *record.Entry) bool {
+	return e.Kind == record.Compaction || e.Kind == record.BranchSummary
 }
 
 // isSetting reports whether later requests depend on e, though it is no part of the conversation.
@@ -150,7 +172,7 @@ func (c *cutter) End(s *record.Session) {
 	if c.anything && !s.OutOfScope {
 		c.nonEmpty = append(c.nonEmpty, s)
 	}
-	c.turn, c.links, c.anything = 0, c.links[:0], false
+	c.turn, c.links, c.anything, c.cutText = 0, c.links[:0], false, false
 	for _, consumer := range c.consumers {
 		consumer.End(s)
 	}

@@ -1,10 +1,15 @@
 package export
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"piscope/analyze"
+	"piscope/analyze/exported"
+	"piscope/export/rewrite"
+	"piscope/internal/record"
 	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
 )
@@ -51,5 +56,32 @@ func TestTranscriptShowsAnEditAsADiff(t *testing.T) {
 	const want = "### Call · edit · a.env\n\n```diff\n A=1\n-B=2\n+DB_PASSWORD=[REDACTED]\n```"
 	if _, text := one(s).export(t, Options{As: Markdown}); !strings.Contains(text, want) {
 		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestRangeDropsASummaryOfEarlierTurns(t *testing.T) {
+	s := st.Numbered(1, "first", "second")
+	s.Compact(s.Leaf(), st.Summary{Text: "They spoke of a merger."})
+	in := inputs{"in.jsonl": []byte(strings.Replace(string(s.Bytes()), `"summary":`, `"details":{"readFiles":["merger.txt"]},"summary":`, 1))}
+	counted := exported.Removal{Kind: "summary of earlier turns", Count: 1}
+	for _, kind := range []Kind{JSONL, Markdown} {
+		all, text := in.export(t, Options{As: kind, Range: Range{First: 2}, Keep: rewrite.Everything})
+		if !strings.Contains(text, "merger") {
+			t.Errorf("%s of everything:\n%s", kind, text)
+		}
+		if r, text := in.export(t, Options{As: kind, Range: Range{First: 2}}); strings.Contains(text, "merger") || r.Spend != all.Spend || !slices.Contains(r.Removed, counted) {
+			t.Errorf("%s: got %+v and\n%s", kind, r, text)
+		}
+		if _, text := in.export(t, Options{As: kind, Range: Range{First: 1}}); !strings.Contains(text, "merger") {
+			t.Errorf("%s from the first turn:\n%s", kind, text)
+		}
+	}
+}
+
+func TestCheckRefusesAnExportThatLacksTheRangesSpend(t *testing.T) {
+	want := analyze.Total{}
+	want.Add(&record.Usage{Input: 5, Cost: record.Cost{Total: 0.48}})
+	if err := new(figures).spent(want); err == nil || !strings.Contains(err.Error(), "$0.48") {
+		t.Errorf("got %v", err)
 	}
 }

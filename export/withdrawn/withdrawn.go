@@ -21,6 +21,7 @@ const (
 	Private   Reason = "!! command"
 	Edited    Reason = "edited message"
 	Summary   Reason = "summary of withdrawn text"
+	Earlier   Reason = "summary of earlier turns" // which a range leaves out
 )
 
 // A Set knows the withdrawn entries of the sessions that it was fed as a
@@ -123,6 +124,22 @@ func decide(links []link, leaf int32, trace bool) map[int32]Reason {
 		}
 	}
 	return reasons
+}
+
+// Withhold gives an entry of s a reason, if it has none. It is for after the scan.
+func (w *Set) Withhold(s *record.Session, index int, why Reason) {
+	if w == nil {
+		return
+	}
+	if w.files == nil {
+		w.files = map[fileKey]*file{}
+	}
+	if !w.Holds(s) {
+		w.files[keyOf(s)] = &file{reasons: map[int32]Reason{}}
+	}
+	if reasons := w.files[keyOf(s)].reasons; reasons[int32(index)] == "" {
+		reasons[int32(index)] = why
+	}
 }
 
 // Holds reports whether s withdrew anything.
