@@ -90,6 +90,8 @@ func (p place) rules(limit int) textRules {
 		return textRules{id: true, key: p.file, reach: p.reach}
 	case p.zone == verbatim, p.zone == schema && !p.prose:
 		return textRules{reach: p.reach}
+	case p.reach == unlessHash:
+		return textRules{limit: limit, reach: unlessHash}
 	}
 	return textRules{limit: limit, label: p.label}
 }

@@ -16,12 +16,21 @@ type reach uint8
 const (
 	anything     reach = iota
 	onlyPersonal       // an extension's id, which may also be someone's address
+	unlessHash         // as anything, but hexadecimal here is a checksum
 	nothing            // it holds the session together
 )
+
+// random reports whether random strings in s may be masked.
+func (r reach) random(s string) bool {
+	return r == anything || r == unlessHash && !redact.Hexadecimal(s)
+}
 
 // reachUnder is the reach in the value under key, in the object at p.
 func (p place) reachUnder(key string) reach {
 	if !p.ownKeys() || !isLabel(key) && key != "loaded" && key != "registered" && key != "active" {
+		if redact.HashKey(key) {
+			return unlessHash
+		}
 		return anything
 	}
 	switch key {
@@ -56,12 +65,12 @@ func (w *Rewriter) stricter(s string, r reach) string {
 	if w.o.Strict == nil || r == nothing {
 		return s
 	}
-	return w.o.Strict.Only(redact.Masks{Random: r == anything, Personal: true}, s, func(kind redact.Kind) { w.note(string(kind)) })
+	return w.o.Strict.Only(redact.Masks{Random: r.random(s), Personal: true}, s, func(kind redact.Kind) { w.note(string(kind)) })
 }
 
 // review returns s, which is about to be written.
 func (w *Rewriter) review(s string, r reach) string {
-	if w.o.Review && r == anything && redact.HoldsRandom(s) {
+	if w.o.Review && r.random(s) && redact.HoldsRandom(s) {
 		w.note(LeftRandom)
 	}
 	return s
