@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 func seededBase64(n int) string {
@@ -150,6 +151,15 @@ func BenchmarkRewrite(b *testing.B) {
 func TestRewriteMetadataKeepsIDsWhole(t *testing.T) {
 	w := New(&record.Session{}, Options{Keep: Metadata, MaxString: 2})
 	if got := w.Entry(nil, []byte(`{"type":"model_change","id":"0a1b2c3d"}`)); gjson.GetBytes(got, "id").Str != "0a1b2c3d" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRandomMaskLeavesOnlyHexadecimalUnderAChecksumsKey(t *testing.T) {
+	hex := strings.Repeat("9f3c1a7e5b2d8046", 4)
+	w := New(&record.Session{}, Options{Strict: redact.NewStrict(redact.Masks{Random: true})})
+	got := string(w.Entry(nil, []byte(`{"x":{"sha256":"`+hex+`","other":"`+hex+`","digest":"use `+hex+`"}}`)))
+	if want := `{"x":{"sha256":"` + hex + `","other":"[REDACTED]","digest":"use [REDACTED]"}}` + "\n"; got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // printers are the commands that put text of their own into a pipe or a file.
-const printers = "echo printf yes cat tee"
+const printers = "echo printf yes cat tee sed"
 
 // feedsByName indexes feeds by each alternative of their first word.
 var feedsByName = sync.OnceValue(func() map[string][]*feed {
@@ -88,6 +88,10 @@ func (sc *scanner) place(f *feed, place string, words []shellWord, before, start
 		for _, w := range f.operands(words[before:]) {
 			sc.fedPair(w, '=')
 		}
+	case place == "?":
+		if rest := f.operands(words[before:]); len(rest) == 2 && SecretKey(rest[0].text) && !isLabel(rest[0].text, "credential credentials") {
+			sc.fed(rest[1])
+		}
 	case isDigit(place[0]) && len(place) <= 2:
 		operands, n := f.operands(words[before:]), int(place[0]-'0')
 		if len(operands) < n {
@@ -116,7 +120,7 @@ func (sc *scanner) fedOption(place string, words []shellWord, prose bool) {
 			return
 		case !found, joined && (rest == "" || startsWithAny(w.text, "-print", "-password", "-path", "-prune", "-perm")):
 			continue
-		case joined:
+		case joined, isQuote(at(rest, 0)):
 			w = w.from(len(option))
 		case at(rest, 0) == '=':
 			w = w.from(len(option) + 1)
@@ -169,6 +173,9 @@ func (sc *scanner) pipeline(name string, start int, st stage) {
 	if among(name, "echo printf yes") {
 		text = printed(name, st.words)
 	}
+	if name == "sed" {
+		sc.substituted(st.words)
+	}
 	if len(text) == 0 && st.marker == "" || start < sc.fedEnd {
 		return
 	}
@@ -178,6 +185,9 @@ func (sc *scanner) pipeline(name string, start int, st stage) {
 	const mostStages = 4
 	for range mostStages {
 		if to := sinkOf(reader); to != (sink{}) {
+			if name == "printf" && len(st.words) == 2 { // printf 'NAME=%s' value
+				to.lead, _, _ = strings.Cut(st.words[0].text[:strings.LastIndexByte(st.words[0].text, '%')+1], "%")
+			}
 			for _, w := range text {
 				for _, line := range w.lines() {
 					sc.fedLine(to, line)
@@ -194,6 +204,19 @@ func (sc *scanner) pipeline(name string, start int, st stage) {
 			return
 		}
 		reader, grouped = readStage(s, next), false
+	}
+}
+
+// substituted examines the arguments of sed for a replacement in a file of credentials.
+func (sc *scanner) substituted(words []shellWord) {
+	for _, w := range words {
+		if at(w.text, 0) != 's' || !oneOf(at(w.text, 1), "/|#") {
+			continue
+		}
+		if parts := strings.Split(w.text, w.text[1:2]); len(parts) == 4 {
+			start := w.start + len("s//") + len(parts[1])
+			sc.fedLine(sink{file: SourceOfPath(words[len(words)-1].text)}, shellWord{text: parts[2], start: start})
+		}
 	}
 }
 
@@ -214,6 +237,7 @@ func printed(name string, words []shellWord) []shellWord {
 // A sink is what makes a stage's input secret. The zero value is nothing.
 type sink struct {
 	file  Source // the input is written to this store
+	lead  string // what comes before it on its line there
 	reads string // or read as one of the places "<", "<:" and "<=" of feed.takes
 	named bool   // or given to a command that names a secret, which is only a hint
 }
@@ -254,9 +278,9 @@ func (sc *scanner) fedLine(to sink, line shellWord) {
 	case to.reads != "" && !among(line.text, "y n"), to.named && chosen(secret, line.text): // y and n answer a question
 		sc.fed(line)
 	default:
-		for _, m := range to.file.Find(line.text) {
-			if !reference(line.text[m.Start:m.End]) {
-				sc.add(line.start+m.Start, line.start+m.End, m.Kind)
+		for _, m := range to.file.Find(to.lead + line.text) {
+			if from, end := max(0, m.Start-len(to.lead)), m.End-len(to.lead); from < end && !reference(line.text[from:end]) {
+				sc.add(line.start+from, line.start+end, m.Kind)
 			}
 		}
 	}

@@ -27,7 +27,8 @@ func TestWhatACommandIsFed(t *testing.T) {
 }
 
 func TestWhatIsWrittenToAFileOfCredentials(t *testing.T) {
-	for _, form := range []string{`echo "HOOK=§" >> .env`, "echo HOOK=§ | sudo tee -a .env", "cat > .env <<EOF\nHOOK=§\nEOF\nHOOK=Other2026"} {
+	for _, form := range []string{`echo "HOOK=§" >> .env`, "echo HOOK=§ | sudo tee -a .env",
+		`printf 'HOOK=%s\n' § >> .env`, "sed -i 's/^HOOK=.*/HOOK=§/' .env", "cat > .env <<EOF\nHOOK=§\nEOF\nHOOK=Other2026"} {
 		if got, want := New().String(strings.ReplaceAll(form, "§", "Madeup2026")), strings.ReplaceAll(form, "§", Mask); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

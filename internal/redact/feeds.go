@@ -14,6 +14,7 @@ type feed struct {
 	//	2      the second operand after the command's words
 	//	2$     the last of two operands or more
 	//	=      the value in each operand NAME=VALUE
+	//	?      the last operand, after one that is a secret's name
 	//	word   the word after this one
 	//	<      each line of standard input
 	//	<: <=  on each such line, what follows the first : or =
@@ -37,6 +38,10 @@ var feeds = [...]feed{
 	{"smbpasswd", "-w", ""},
 	{"sshpass", "-p -p+", ""},
 	{"net user", "2", ""},
+	{"su", "<", ""},
+	{"drush upwd|user:password", "2", ""},
+	{"caddy hash-password", "--plaintext -p <", ""},
+	{"pihole", "-p setpassword", ""},
 	{"dscl -passwd", "2$", ""},
 	{"cmdkey", "/pass:+", ""},
 	{"schtasks", "/rp /RP", ""},
@@ -56,7 +61,9 @@ var feeds = [...]feed{
 	{"mysqladmin|mariadb-admin", "password", ""},
 	{"mongo*|cqlsh|cypher-shell|couchbase-cli|influx|smbmap|wsk", "-p", ""},
 	{"sqlcmd|bcp|isql|osql|mosquitto_*|ipmitool", "-P", ""},
-	{"redis-cli|valkey-cli|keydb-cli|redis-benchmark", "-a AUTH auth requirepass masterauth", ""},
+	{"redis-cli|valkey-cli|keydb-cli|redis-benchmark", "-a requirepass masterauth", ""},
+	{"redis-cli|valkey-cli|keydb-cli AUTH|auth", "1$", ""},
+	{"SETUSER|setuser", ">+", ""},
 	{"rabbitmqctl add_user|change_password|authenticate_user", "2", ""},
 	{"mosquitto_passwd -b", "3$", ""},
 	{"neo4j-admin set-initial-password|set-default-password", "1", ""},
@@ -83,6 +90,8 @@ var feeds = [...]feed{
 	{"nuget push", "-k", ""},
 	{"nuget setapikey|setApiKey", "1", "-Source"},
 	{"ngrok add-authtoken|authtoken", "1", ""},
+	{"config|configure set", "?", ""},
+	{"git config", "?", ""},
 	{"twine upload", "-p", ""},
 	{"poetry config http-basic.*", "2", ""},
 	{"poetry config pypi-token.*", "1", ""},
@@ -92,6 +101,7 @@ var feeds = [...]feed{
 	// Stores of secrets
 	{"secret|secrets set|put|create|add|update", "-b --body --value --data-value --from-literal= = <", ""},
 	{"secret|secrets import", "<=", ""},
+	{"secret|secrets bulk", "<", ""},
 	{"doppler secrets set", "2", "-p -c"},
 	{"sst secret|secrets set", "2", "--stage"},
 	{"user-secrets set", "2", "-p"},

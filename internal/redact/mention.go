@@ -144,7 +144,7 @@ func (sc *scanner) spaced(m mention) bool {
 	sets := setter == "ENV" || setter == "ARG" || setter == "set" || among(setter, "setx setenv define")
 	command := sets && (quoted || setter != "define" && startsLine(s, from) && endsLine(s, end))
 	directive := among(m.name, "requirepass masterauth auth_pass rootpw bindpw") && startsLine(s, m.start) && endsLine(s, end)
-	sql := s[i] == '\'' && strings.EqualFold(m.name, "password") && (m.name == "PASSWORD" || among(setter, "with encrypted login"))
+	sql := s[i] == '\'' && strings.EqualFold(m.name, "password") && (m.name == "PASSWORD" || among(setter, "with encrypted login") || sc.command(m.start, "alter role ", "alter user ", "create role ", "create user "))
 	if (command || directive || sql) && sc.stated(m.role, i, Assignment) {
 		return true
 	}

@@ -97,13 +97,15 @@ func (sc *scanner) userOption(flag, i int) {
 	sign := ":"
 	if sc.command(flag, "smbclient", "rpcclient") {
 		sign = "%"
+	} else if sc.command(flag, "lftp ") {
+		sign = ","
 	}
 	user, pass, found := strings.Cut(sc.s[start:end], sign)
 	switch {
 	case !found || strings.HasPrefix(pass, "//"):
 	case pass == "" && random(user, 16): // a key given as the user
 		sc.addValue(start, end-1, Option)
-	case !placeholder(pass) && (sc.command(flag, "curl", "http ", "smbclient") || random(pass, 12)):
+	case !placeholder(pass) && (sc.command(flag, "curl", "http ", "smbclient", "lftp ") || random(pass, 12)):
 		sc.addValue(end-len(pass), extend(sc.s, start, end, quoted), Option)
 	}
 }

@@ -42,7 +42,7 @@ var prefixes = [...]prefix{
 	{"Bearer ", bearer, 0}, {"bearer ", bearer, 0}, {"BEARER ", bearer, 0}, {"Bearer\t", bearer, 0},
 	{"LS0tLS1CRUdJTi", encodedKey, 0}, {":AA", botToken, 0},
 	{"IDENTIFIED ", identified, 0}, {"identified ", identified, 0},
-	{"login(", login, 0}, {"getConnection(", login, 0},
+	{"login(", login, 0}, {"getConnection(", login, 0}, {"changeUserPassword(", login, 0},
 	{"og in ", signIn, 0}, {"ogin ", signIn, 0}, {"ogin:", signIn, 0}, {"ign in ", signIn, 0}, {"gged in ", signIn, 0},
 	{"redentials", signIn, 0}, {"creds", signIn, 0},
 	{"$apr1$", passwordHash, 0}, {"$2a$", passwordHash, 0}, {"$2b$", passwordHash, 0}, {"$2y$", passwordHash, 0},
