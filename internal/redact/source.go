@@ -9,15 +9,16 @@ const Stored Kind = "stored credential"
 type layout uint16
 
 const (
-	dotenv     layout = 1 << iota // NAME=value, and each value is secret unless it is plainly a setting
-	onlyValues                    // the same in any notation, and a line with no name is a value
-	someValues                    // configuration, where a value is secret by its name or shape
-	loneValues                    // among other text, a word that has a line to itself
-	colonRows                     // user:hash, as in htpasswd
-	pgpassRows                    // host:port:database:user:password
-	wordRows                      // a user, then the secret, apart by blanks
-	netrcWords                    // the word after "password"
-	byFile                        // lines say which file they are from, as those of grep and diff do
+	dotenv      layout = 1 << iota // NAME=value, and each value is secret unless it is plainly a setting
+	onlyValues                     // the same in any notation, and a line with no name is a value
+	someValues                     // configuration, where a value is secret by its name or shape
+	loneValues                     // among other text, a word that has a line to itself
+	colonRows                      // user:hash, as in htpasswd
+	pgpassRows                     // host:port:database:user:password
+	wordRows                       // a user, then the secret, apart by blanks
+	netrcWords                     // the word after "password"
+	secretLines                    // those that a search for a secret's name found, which matters once the name is cut off
+	byFile                         // lines say which file they are from, as those of grep and diff do
 )
 
 // A Source says that a call prints credentials, and how they are laid out. The

@@ -20,7 +20,7 @@ var credentialFiles = [...]struct {
 		secrets/* .secrets/* credentials/* .credentials/* credstore/* .tokens/* .keys/* .password-store/*
 		secrets.json secrets.yaml secrets.yml secrets.toml secrets.ini secrets.properties secret.json secrets.tfvars secrets.auto.tfvars
 		secret.yaml secret.yml secrets.dec.yaml .secrets.toml .secrets.yaml .secrets.json vault.yml vault.yaml
-		credentials.json credentials.yaml credentials.yml credentials.toml credentials.csv credentials.ini .credentials .credentials.json
+		credentials.json credentials.yaml credentials.yml credentials.toml credentials.csv accesskeys.csv rootkey.csv passwords.csv credentials.ini .credentials .credentials.json
 		creds.json token.json credentials.tfrc.json application_default_credentials.json accesstokens.json msal_token_cache.json
 		.aws/credentials .cargo/credentials .gem/credentials gem/credentials .git-credentials git/credentials .smbcredentials .smbcreds
 		.composer/auth.json composer/auth.json agent/auth.json .codex/auth.json opencode/auth.json oauth_creds.json .bundle/credentials
@@ -85,7 +85,7 @@ func layoutOfPath(path string) layout {
 	for _, copied := range [...]string{".bak", ".old", ".orig", ".backup", "."} {
 		name = strings.TrimSuffix(name, copied)
 	}
-	if name == "" {
+	if name == "" || name == "process.env" || name == "import.meta.env" {
 		return 0
 	}
 	found := loadFileTable().lookUp(rest, name)
@@ -138,6 +138,8 @@ func namedAsSecret(stem, extension string) bool {
 	switch {
 	case stem == "":
 		stem = extension
+	case extension == "csv":
+		return endsInAny(stem, "_accesskeys", "_credentials", "passwords")
 	case extension == "json", extension == "yaml", extension == "yml":
 		return endsInAny(stem, "-secret", "-secrets", "_secrets", ".secrets", ".secret", "-credentials", "_credentials") && !holdsAny(stem, "external", "sealed")
 	case extension != "" && extension != "txt":

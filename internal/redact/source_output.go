@@ -153,9 +153,11 @@ func notice(line string) bool {
 // spelledOut reports whether the command itself gave the line, and masks what fills its holes.
 func (p *printout) spelledOut(start, end int) bool {
 	for pattern := range strings.Lines(p.echoed) {
-		if holes, ok := fill(strings.TrimSuffix(pattern, "\n"), p.s[:end], start); ok {
+		if holes, ok := fill(strings.TrimSuffix(pattern, "\n"), p.s[:end], start); ok && (len(holes) > 0 || some(pattern, isAlnum)) {
 			for _, h := range holes {
-				if v := p.s[h.Start:h.End]; !absent(v) && (len(v) > 2 || !all(v, isDigit)) {
+				v := p.s[h.Start:h.End]
+				anyLineFits := p.mixed && !some(pattern, isAlnum)
+				if !absent(v) && (len(v) > 2 || !all(v, isDigit)) && (!anyLineFits || keyShaped(v)) {
 					p.add(h.Start, h.End)
 				}
 			}
@@ -395,6 +397,7 @@ func (p *printout) quotedValues(start, end int, quote string) {
 		switch name, _, assigns := strings.Cut(s[from:to], "="); {
 		case at(s, skip(s, i, isBlank)) == ':':
 			p.key = s[from:to]
+			p.number(skip(s, skip(s, i, isBlank)+1, isBlank))
 		case quote == `"` && startsWithAny(s[from:to], `{\"`, `{\n`):
 			p.quotedValues(from, to, `\"`)
 		case assigns && !p.closed && all(name, isWord) && VariableLike(name):
@@ -405,10 +408,22 @@ func (p *printout) quotedValues(start, end int, quote string) {
 	}
 }
 
+// number masks the number at i, in JSON, if it is too long for a port or a count.
+func (p *printout) number(i int) {
+	if end := skip(p.s, i, isDigit); p.closed && end-i > 5 && at(p.s, end) != '.' && !describesValue(p.key) {
+		p.spans = append(p.spans, span{Match{i, end, Stored}, `"`})
+	}
+}
+
 // row reads a line of a table, and reports whether it is one.
 func (p *printout) row(start, end int) bool {
 	s := p.s[:end]
+	title := p.s[:lineEnd(clip(p.s, 0, window), 0)]
+	commas := strings.Contains(title, ",") && len(title) < len(strings.TrimSpace(p.s)) && slices.ContainsFunc(segments(title), SecretKey)
 	cells := p.split(start, end, func(i int) int {
+		if commas && at(s, i) == ',' {
+			return i + 1
+		}
 		bar := at(s, i) == '|' && (i == start || isBlank(s[i-1])) && isSpace(at(s, i+1))
 		if bar || at(s, i) == '\t' || strings.HasPrefix(s[i:], "  ") {
 			return skip(s, i+1, isBlank)
@@ -422,12 +437,14 @@ func (p *printout) row(start, end int) bool {
 	for _, cell := range cells {
 		names = append(names, p.text(cell))
 	}
-	titles := !slices.ContainsFunc(names, func(n string) bool { return !isUpper(n[0]) || !wordLike(strings.TrimRight(n, "12")) || strings.Contains(n, "_") })
-	if titles && (len(names) > 2 && p.heading == nil || slices.ContainsFunc(names, func(n string) bool { return isLabel(n, "value") })) {
+	titles := !slices.ContainsFunc(names, func(n string) bool {
+		return !isUpper(n[0]) || !wordLike(strings.TrimRight(n, "12")) || strings.Contains(n, "_")
+	})
+	if commas && end <= len(title) || titles && (len(names) > 2 && p.heading == nil || slices.ContainsFunc(names, func(n string) bool { return isLabel(n, "value") })) {
 		p.heading = names
 		return true
 	}
-	closed := p.closed
+	closed := p.closed || p.now&onlyValues != 0 && len(cells) == len(p.heading)
 	for i, cell := range cells {
 		name := ""
 		if len(cells) == len(p.heading) {

@@ -9,7 +9,8 @@ import (
 
 // credentialCommands has a command a line: the program, then words that must be
 // among its arguments, in any order. "|" gives a choice, "*" ends a prefix, and
-// "!" marks a word that must be absent. "." stands for no operands at all.
+// "!" marks a word that must be absent. "." stands for no operands at all,
+// and "?" for an argument that is the name of a secret.
 var credentialCommands = [...]struct {
 	layout   layout
 	commands string
@@ -31,7 +32,7 @@ var credentialCommands = [...]struct {
 		dcli password|note|secret|read
 		keepassxc-cli show|generate|diceware
 		pass|gopass|passage show|generate|otp|cat
-		pass|gopass|passage */* !ls !list !insert !rm !mv !cp !edit !find !init !git
+		pass|gopass|passage * !generate !grep !version !sync !ls !list !insert !rm !mv !cp !edit !find !init !git
 		sops -d|--decrypt|decrypt
 		ansible-vault view
 		ansible-vault decrypt --output
@@ -63,7 +64,6 @@ var credentialCommands = [...]struct {
 		az keys|appsettings|connection-string list
 		az credential show|reset|renew
 		gh|glab|fly|flyctl|heroku|turso|wrangler|hf auth token
-		gh|glab auth status -t|--show-token
 		glab variable get|export
 		glab|npm|pnpm|yarn|oc config get token|*authtoken|*_auth|*password|npmauthtoken
 		npm token create
@@ -76,11 +76,14 @@ var credentialCommands = [...]struct {
 		supabase api-keys
 		firebase functions:secrets:access|functions:config:get|login:ci
 		kamal secrets print|fetch|extract
-		terraform|tofu|terragrunt output *password*|*secret*|*token*|*_key|*_pass|*_pw|*credential*
-		pulumi config get *password*|*secret*|*token*|*key
+		terraform|tofu|terragrunt|pulumi output ?
+		pulumi|wp|git|snap|composer|bundle|poetry|pip|conda|gcloud|databricks|juju config|get|--get ? !set !--unset !add !commit !grep !log
+		consul|etcdctl|redis-cli|valkey-cli get|hget ?
+		launchctl getenv ?
+		tmux show-environment|showenv ?
 		rails credentials:show|credentials:fetch|encrypted:show|secrets:show|secret|db:encryption:init
 		dotnet user-secrets list
-		security find-generic-password|find-internet-password -w|-g|-gw|-wa|-ws|-ga|-gs
+		security find-generic-password|find-internet-password -w|-gw|-wa|-ws
 		secret-tool lookup|search
 		keyring get
 		kwallet-query -r|--read-password
@@ -102,7 +105,34 @@ var credentialCommands = [...]struct {
 		pwgen|apg|mkpasswd|diceware|xkcdpass|makepasswd|age-keygen|oathtool
 		htpasswd -n*|-bn*
 		artisan key:generate --show
-		mix phx.gen.secret`},
+		mix phx.gen.secret
+		django-admin generate_secret_key
+		kubectl|oc|k config view --raw *token*|*password*|*key-data*
+		microk8s|k3s|k0s token create|generate
+		influx auth create
+		mc admin accesskey|svcacct create|add
+		stripe listen --print-secret
+		pscale password|service-token create
+		neon|neonctl connection-string
+		cf oauth-token|service-key
+		openstack token issue
+		ibmcloud oauth-tokens|api-key-create
+		databricks get-secret|token
+		oci secret-bundle get
+		scw secret access
+		hcp secrets open
+		teller show|env|export
+		secretspec|fnox get|export
+		esc env open
+		agenix -d
+		ksm secret get|notation
+		keeper get|find-password
+		step crypto rand
+		ykman oath accounts code`},
+	{someValues | loneValues, `
+		gpg|gpg2|age|rage -d|--decrypt
+		terraform|tofu|terragrunt output -raw
+		elasticsearch-create-enrollment-token`},
 	{someValues, `
 		env|printenv|set|export .
 		declare|typeset -p|-x|-px
@@ -112,6 +142,8 @@ var credentialCommands = [...]struct {
 		kubectl|oc|k config view --raw|--flatten
 		kubectl|oc|k create secret -o*|--output
 		helm get values
+		gh|glab auth status -t|--show-token
+		security find-generic-password|find-internet-password -g|-ga|-gs
 		docker|podman inspect !image !network !volume !manifest !buildx
 		docker|podman compose config
 		docker-compose config
@@ -120,15 +152,18 @@ var credentialCommands = [...]struct {
 		aws ssm get-parameter*
 		doctl databases connection|user
 		supabase status
+		cf env
+		eb printenv
+		stripe config --list
+		mise env
+		systemctl show environment
+		pm2 env
+		direnv export
 		rclone config show|dump
 		nmcli -s|--show-secrets
 		wg showconf
 		docker swarm join-token
 		elasticsearch-reset-password|elasticsearch-setup-passwords`},
-	{someValues | loneValues, `
-		gpg|gpg2|age|rage -d|--decrypt
-		terraform|tofu|terragrunt output -raw
-		elasticsearch-create-enrollment-token`},
 }
 
 // A commandRule is a line of credentialCommands, less the program.
@@ -157,7 +192,9 @@ var loadCommandRules = sync.OnceValue(func() map[string][]commandRule {
 // mayFit rules a command line out by a word that it lacks, before it is parsed.
 func (r commandRule) mayFit(line string) bool {
 	for _, choices := range r.words {
-		present := func(c string) bool { return c == "." || c[0] == '!' || strings.Contains(line, strings.Trim(c, "*")) }
+		present := func(c string) bool {
+			return c == "." || c == "?" || c[0] == '!' || strings.Contains(line, strings.Trim(c, "*"))
+		}
 		if !slices.ContainsFunc(choices, present) {
 			return false
 		}
@@ -178,6 +215,9 @@ func (r commandRule) fits(args []string) bool {
 func hasArgument(args []string, word string) bool {
 	if word == "." {
 		return !slices.ContainsFunc(args, func(a string) bool { return !among(a, "-0 -p --null") })
+	}
+	if word == "?" {
+		return slices.ContainsFunc(args, func(a string) bool { return at(a, 0) != '-' && !some(a, isBlank) && SecretKey(a) })
 	}
 	word, absent := strings.CutPrefix(word, "!")
 	text, anyStart := strings.CutPrefix(word, "*")
@@ -217,7 +257,7 @@ func layoutOfProgram(program string, args []string) layout {
 // What programs do with the text that they are given.
 const (
 	searchers    = "grep egrep fgrep zgrep rg ag ack ugrep select-string sls findstr"
-	copiers     = "cat bat batcat head tail less more nl tac sort uniq strings tee column fold type get-content gc diff sdiff comm zcat json_pp json.tool"
+	copiers      = "cat bat batcat head tail less more nl tac sort uniq strings tee column fold type get-content gc diff sdiff comm zcat json_pp json.tool"
 	extractors   = "cut awk gawk sed jq yq gojq dasel tr base64 xxd xargs paste rev perl openssl"
 	shells       = "sh bash zsh dash ash fish pwsh powershell cmd eval su"
 	interpreters = "python python3 node bun deno ruby php"

@@ -10,7 +10,7 @@ import (
 // Bounds on the work that one command can ask for.
 const (
 	longestCommand = 64 << 10 // bytes parsed
-	deepestCommand = 4        // commands within the arguments of commands
+	mostNested     = 200      // commands within the arguments of commands
 )
 
 // SourceOfCommand judges the output of a shell command.
@@ -21,7 +21,7 @@ func SourceOfCommand(command string) Source {
 		sh := shell{variables: map[string]string{}}
 		src = sh.script(strings.NewReplacer("$env:", "$", "$Env:", "$").Replace(command))
 	}
-	if !src.holdsSecrets() {
+	if src.layout &^= secretLines; !src.holdsSecrets() {
 		src = Source{}
 	}
 	if namesFiles {
@@ -34,6 +34,7 @@ func SourceOfCommand(command string) Source {
 func glanceAt(command string) (worthParsing, namesFiles bool) {
 	rules := loadCommandRules()
 	inWord := func(c byte) bool { return isDotted(c) || c == '/' || c == '\\' }
+	cuts := holdsAny(command, "jq ", "yq ", "cut ", "awk ")
 	var tried []string
 	for start, end := 0, 0; start < len(command); start = end + 1 {
 		end = skip(command, start, inWord)
@@ -45,7 +46,7 @@ func glanceAt(command string) (worthParsing, namesFiles bool) {
 			namesFiles = true
 			continue
 		}
-		if worthParsing {
+		if worthParsing || word[0] == '-' || len(word) < 2 && word != "k" {
 			continue
 		}
 		program := programName(word)
@@ -54,8 +55,8 @@ func glanceAt(command string) (worthParsing, namesFiles bool) {
 			lower := strings.ToLower(command)
 			worthParsing = slices.ContainsFunc(own, func(r commandRule) bool { return r.mayFit(lower) })
 		}
-		variable := oneOf(at(command, start-1), "${%:'\"") || strings.HasPrefix(word, "process.env.")
-		worthParsing = worthParsing || variable && secretVariable(word) || layoutOfPath(word) != 0 ||
+		mayName := cuts || oneOf(at(command, start-1), "${%:'\"") || strings.HasPrefix(word, "process.env.")
+		worthParsing = worthParsing || mayName && (secretVariable(word) || secretFile(word)) || layoutOfPath(word) != 0 ||
 			endsInAny(program, "secrets", "urandom", ".aws", ".kube", ".docker") || endsInAny(word, generatingCode...)
 	}
 	return worthParsing, namesFiles
@@ -67,17 +68,24 @@ func secretVariable(name string) bool {
 	case r >= token:
 		return r != token || some(name, isUpper) || strings.Contains(name, "_")
 	case r == likely:
-		return !some(name, isLower) && !describesValue(name) && !among(name, "PASS SSH_AUTH_SOCK")
+		return !some(name, isLower) && !describesValue(name) && name != "PASS"
 	}
-	return false
+	return endsInAny(name, "_PIN", "_DSN", "_SK", "_OTP", "_WEBHOOK", "_WEBHOOK_URL", "_CONNECTION_STRING")
+}
+
+// secretFile reports whether a variable holds the path of a secret, as POSTGRES_PASSWORD_FILE does.
+func secretFile(name string) bool {
+	name, ok := strings.CutSuffix(name, "_FILE")
+	return ok && SecretKey(name)
 }
 
 // A shell follows a script, to learn what reaches its standard output.
 type shell struct {
 	variables map[string]string // a hole for a secret, or else the text assigned
 	folder    string
-	sourced   bool // a store has been loaded into the environment
-	depth     int
+	listed    Source // of the files that were last listed, for xargs
+	sourced   bool   // a store has been loaded into the environment
+	nestings  int    // how many of mostNested are used
 }
 
 // unrelated is the output of a command that prints something else.
@@ -88,14 +96,14 @@ func (src Source) and(next Source) Source {
 	return Source{src.layout | next.layout, src.mixed || next.mixed, src.echoed + next.echoed}
 }
 
-func (src Source) holdsSecrets() bool { return src.layout != 0 || strings.Contains(src.echoed, hole) }
+func (src Source) holdsSecrets() bool {
+	return src.layout&^secretLines != 0 || strings.Contains(src.echoed, hole)
+}
 
 func (sh *shell) script(text string) Source {
-	if sh.depth++; sh.depth > deepestCommand {
-		sh.depth--
+	if sh.nestings++; sh.nestings > mostNested {
 		return unrelated
 	}
-	defer func() { sh.depth-- }()
 	if len(text) <= longestCommand && strings.Count(text, "(") < longestCommand/64 {
 		if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil {
 			return sh.statements(file.Stmts)
@@ -247,6 +255,9 @@ func (sh *shell) variable(name string) string {
 	if value, ok := sh.variables[name]; ok {
 		return value
 	}
+	if secretFile(name) {
+		return "/run/secrets/" + unknownText
+	}
 	if secretVariable(name) || sh.sourced && len(name) > 3 && !some(name, isLower) && !describesValue(name) {
 		return hole
 	}
@@ -254,6 +265,9 @@ func (sh *shell) variable(name string) string {
 }
 
 func (sh *shell) file(path string) Source {
+	if path == "/dev/urandom" {
+		return Source{layout: loneValues}
+	}
 	found := layoutOfPath(path)
 	if found == 0 && sh.folder != "" && !oneOf(at(path, 0), "/~-") {
 		found = layoutOfPath(sh.folder + "/" + path)
@@ -290,8 +304,10 @@ func (sh *shell) run(words []string, input Source) Source {
 		return sh.filter(program, args, input)
 	case program == "git":
 		return sh.git(args)
-	case program == "find" && slices.Contains(args, "-exec") && slices.Contains(args, "cat"):
-		return sh.files(args).and(unrelated)
+	case among(program, "find fd ls"):
+		if sh.listed = sh.files(args); slices.Contains(args, "cat") { // -exec cat
+			return sh.listed.and(unrelated)
+		}
 	case among(program, interpreters):
 		return sh.inline(args, input)
 	case among(program, shells):
@@ -332,11 +348,9 @@ func (sh *shell) within(args []string, input Source) Source {
 }
 
 func (sh *shell) nested(words []string, input Source) Source {
-	if sh.depth >= 2*deepestCommand {
+	if sh.nestings++; sh.nestings > mostNested {
 		return unrelated
 	}
-	sh.depth++
-	defer func() { sh.depth-- }()
 	return sh.run(words, input)
 }
 
@@ -368,120 +382,10 @@ func (sh *shell) echo(program string, args []string) Source {
 		case line == "":
 		case strings.Trim(line, hole+" ") == "":
 			src.layout = onlyValues
-		case strings.Contains(line, hole) && strings.Trim(line, hole+unknownText+" ") == "":
-			src.layout, src.mixed = onlyValues, true
 		default:
 			src.echoed += line + "\n"
 			src.mixed = src.mixed || line == unknownText
 		}
 	}
 	return src
-}
-
-// files returns the source of the operands' text, one file after another.
-func (sh *shell) files(args []string) (src Source) {
-	for _, arg := range args {
-		if arg != "" && arg[0] != '-' && !all(arg, isDigit) {
-			src = src.and(sh.file(arg))
-		}
-	}
-	return src
-}
-
-// filter follows text through a program that prints some or all of it.
-func (sh *shell) filter(program string, args []string, input Source) Source {
-	searches := among(program, searchers)
-	flags, script, operands := filterArguments(program, args)
-	src := input
-	if len(operands) > 0 && !among(program, "tee tr xargs") {
-		src = sh.files(operands)
-	}
-	switch {
-	case slices.Contains(args, "/dev/urandom"):
-		return Source{layout: loneValues}
-	case searches && strings.ContainsAny(flags, "q"), program == "sed" && strings.Contains(flags, "i"):
-		return Source{}
-	case !src.holdsSecrets():
-		return unrelated
-	case searches && strings.ContainsAny(flags, "clL"), printsNames(program, script, args):
-		return unrelated
-	case program == "xargs" && len(operands) > 0 && operands[0] != "echo":
-		return unrelated
-	case among(program, copiers), searches && !strings.Contains(flags, "o"):
-		return src
-	}
-	// What is cut out of a line may have lost its name.
-	switch {
-	case strings.Contains(src.echoed, hole), src.layout&^(someValues|loneValues) != 0 && program != "sed" && program != "tr":
-		src.layout |= onlyValues
-	case slices.ContainsFunc(segments(script), SecretKey):
-		src.layout |= onlyValues
-	default:
-		src.layout |= loneValues
-	}
-	return src
-}
-
-// filterArguments parts a filter's one-letter flags, its pattern or script, and its files.
-func filterArguments(program string, args []string) (flags, script string, operands []string) {
-	wantsScript := among(program, searchers) || among(program, "awk gawk sed jq yq gojq perl")
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case program == "cut" && among(arg, "-d -f -c"), among(arg, "-g --glob --include --exclude --exclude-dir"), arg == "-F" && strings.HasSuffix(program, "awk"):
-			i++
-		case arg == "-e" && wantsScript && !strings.HasSuffix(program, "q") && i+1 < len(args):
-			i++
-			script = args[i]
-		case strings.HasPrefix(arg, "-"):
-			if all(arg[1:], isAlnum) && len(arg) <= len("-rniE") {
-				flags += arg[1:]
-			}
-		case all(arg, isDigit):
-		case wantsScript && script == "":
-			script = arg
-		default:
-			operands = append(operands, arg)
-		}
-	}
-	return flags, script, operands
-}
-
-// printsNames reports whether a filter keeps the names of settings and drops their values.
-func printsNames(program, script string, args []string) bool {
-	switch program {
-	case "cut":
-		line := strings.Join(args, " ") + " "
-		return holdsAny(line, "-f1 ", "-f 1 ")
-	case "awk", "gawk":
-		return strings.Contains(strings.ReplaceAll(script, " ", ""), "print$1}")
-	case "jq", "yq", "gojq":
-		return endsInAny(strings.TrimRight(script, "[] )"), "keys", "keys_unsorted", "length", ".name", ".Name")
-	}
-	return false
-}
-
-func (sh *shell) git(args []string) Source {
-	i := slices.IndexFunc(args, func(a string) bool { return among(a, "show diff cat-file blame grep -p") })
-	if i < 0 || slices.ContainsFunc(args, func(a string) bool { return among(a, "--stat --name-only --name-status add") }) {
-		return unrelated
-	}
-	return sh.files(args[i+1:])
-}
-
-// inline judges an interpreter by the code or the script on its command line.
-func (sh *shell) inline(args []string, input Source) Source {
-	code := strings.Join(args, " ")
-	readsVariable := holdsAny(code, "environ", "getenv", "process.env", "ENV[") &&
-		slices.ContainsFunc(strings.FieldsFunc(code, func(c rune) bool { return c > '~' || !isWord(byte(c)) }), secretVariable)
-	switch {
-	case strings.Contains(code, "json.tool"):
-		return sh.filter("json.tool", args[min(2, len(args)):], input)
-	case holdsAny(code, generatingCode...), readsVariable:
-		return Source{layout: loneValues, mixed: true}
-	case input.layout != 0:
-		return Source{layout: input.layout | loneValues, mixed: true}
-	case len(args) > 0 && programName(args[0]) == "artisan":
-		return sh.nested(args, input)
-	}
-	return unrelated
 }

@@ -11,7 +11,7 @@ const describingWords = "host hosts hostname port addr address domain domains or
 	"id ids uid arn type kind version model provider driver engine adapter dialect scheme protocol format encoding algorithm method " +
 	"path dir directory folder filename home shell term lang language locale tz timezone image tag branch organization " +
 	"time timestamp date at created updated modified expiration expiry expires ttl timeout duration interval size limit count max min " +
-	"title label description category status scope scopes stages prefix cluster sock colors"
+	"title label description category status scope scopes stages prefix cluster sock colors object permissions"
 
 // subjectWords end the name of a setting, as in MAIL_SERVER, or of the password to that thing.
 const subjectWords = "server servers url uri env stage profile login from database db connection file root project org state context " +
@@ -23,7 +23,7 @@ const settingWords = "production prod development dev staging test testing local
 
 // describesValue reports whether a name says that its value is no credential.
 func describesValue(name string) bool {
-	if lower := strings.ToLower(name); endsInAny(lower, "secret_id", "secret-id", "session_id", "sessionid") {
+	if lower := strings.ToLower(name); endsInAny(lower, "secret_id", "secret-id", "secretid") {
 		return false
 	}
 	return !SecretKey(name) && (isLabel(name, describingWords) || among(name, "PWD OLDPWD _ PGHOST PGUSER PGDATABASE LOGNAME"))
@@ -49,13 +49,21 @@ func absent(v string) bool {
 
 // keyShaped reports whether v, with no name to go by, has the shape of a key or a password.
 func keyShaped(v string) bool {
+	if filePath(v) {
+		return false
+	}
 	return chosen(likely, v) || machineMade(v) && !strings.ContainsAny(v, `.()[]{}<>"',;\`) && some(v, isDigit) && !technical(v) && !strings.Contains(v, Mask) &&
 		(!strings.ContainsAny(v, "/:=") || random(v, 8))
 }
 
+// filePath is location, and also takes a path with an id in it, if it starts as no base64 would.
+func filePath(v string) bool {
+	return location(v) || startsWithAny(v, "/home/", "/Users/", "/tmp/", "/var/", "/run/", "/usr/", "/opt/", "/etc/", "/root/", "/nix/", "/private/")
+}
+
 // plainSetting reports whether v is a number, a host, a path or an option, whatever its name.
 func plainSetting(v string) bool {
-	if among(v, settingWords) || location(v) || variableName(v) || address(v) && wordLike(strings.Replace(v, "@", ".", 1)) {
+	if among(v, settingWords) || filePath(v) || variableName(v) || address(v) && wordLike(strings.Replace(v, "@", ".", 1)) {
 		return true
 	}
 	if number := strings.TrimRight(v, "smhdkMGBib%"); len(number) <= 5 && number != "" && strings.Trim(number, "0123456789.-") == "" {
@@ -78,16 +86,17 @@ func (p *printout) value(name string, start, end int) {
 	case absent(v):
 	case strings.Contains(clip(v, 0, maxName), "://") && !some(v, isSpace):
 		p.url(start, end)
-	case describesValue(name), r == plain && isLabel(name, subjectWords) && namesSubject(name, v):
+	case describesValue(name) && (!p.closed || !endsInAny(strings.ToLower(name), "session_id", "sessionid")), r == plain && isLabel(name, subjectWords) && namesSubject(name, v):
 		if colon, host := strings.IndexByte(v, ':'), strings.LastIndexByte(v, '@'); 0 < colon && colon < host && !some(v, isSpace) && !digest(v[host+1:]) {
 			p.add(start+colon+1, start+host)
 		}
 	case r >= token && (p.closed || !p.mixed):
-		setting := location(v) || variableName(v) || r == token && plainSetting(v)
+		setting := filePath(v) || variableName(v) || r == token && plainSetting(v)
 		if !setting && (p.closed || !expression(v) || keyShaped(v)) {
 			p.add(start, end)
 		}
 	case plainSetting(v):
+	case !p.closed && r == plain && identifier(v) && !isLabel(name, "value result"): // an id or a hash among settings
 	case p.closed, keyShaped(v):
 		p.add(start, end)
 	case !p.mixed && (r == likely || among(name, "result bcrypt_hash") || startsWithAny(name, "BUNDLE_") && strings.Contains(name, "__") && strings.Contains(v, ":")):
