@@ -50,6 +50,7 @@ var mayImport = map[string]string{
 	"analyze/calls":    shared + "analyze/branch",
 	"analyze/work":     "analyze analyze/branch internal/record internal/redact",
 	"analyze/exported": shared,
+	"analyze/secrets":  shared,
 	"analyze/branch":   "analyze tokenize internal/record internal/redact",
 	"analyze":          "internal/record internal/redact",
 

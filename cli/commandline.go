@@ -44,6 +44,7 @@ func (in *input) spell(words []string, session *record.Session, flags []string) 
 		flag("--timezone", in.app.Timezone)
 	}
 	words = append(words, flags...)
+	flag("--secrets-file", in.app.SecretsFile)
 	flag("--agent-dir", in.app.AgentDir)
 	for _, dir := range in.app.SessionsDirs {
 		flag("--sessions-dir", dir)

@@ -65,11 +65,6 @@ func (c *retrosCmd) run(a *app) error {
 	if err := c.checkRefs(found); err != nil {
 		return err
 	}
-	if c.Output != "" && found.in != nil {
-		if err := found.in.LearnSecretsOf(a.ctx, found.Records); err != nil {
-			return err
-		}
-	}
 	page := found.Page(int(c.Offset), int(c.Limit))
 	page.EvidenceFile = c.Output
 	show, err := c.prepare(a, found, page)

@@ -200,6 +200,7 @@ func (c *timelineCmd) follow(in *input, o query.TimelineOptions) error {
 			announce = false
 			a.say("following %s; Ctrl-C ends", in.Sessions[0].File)
 		}
+		style.Redactor = a.Redactor // it has learned since
 		for _, row := range rows {
 			if table {
 				_, _ = out.WriteString(report.EventLine(&row, style)) // Flush reports a failure

@@ -32,7 +32,11 @@ func (c *toolsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result, known, err := query.Tools(a.ctx, in.Input, query.ToolsOptions{Only: c.selector(), Errors: c.Errors, Recent: int(c.Recent), Limit: c.limit()})
+	o := query.ToolsOptions{Only: c.selector(), Errors: c.Errors, Recent: int(c.Recent), Limit: c.limit()}
+	if format := c.format(); c.Limit == nil && format != render.FormatJSON && format != render.FormatCSV {
+		o.Failures = report.ScreenFailures
+	}
+	result, known, err := query.Tools(a.ctx, in.Input, o)
 	if err != nil {
 		return err
 	}

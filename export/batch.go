@@ -3,7 +3,6 @@ package export
 import (
 	"bytes"
 	"context"
-	"strings"
 	"sync"
 
 	"piscope/analyze/exported"
@@ -24,7 +23,6 @@ type batch struct {
 
 	out      []byte
 	removals []exported.RemovalAt
-	secrets  []string
 	done     chan struct{}
 }
 
@@ -133,7 +131,6 @@ func (b *batch) rewrite(rules rewrite.Options, quotes *withdrawn.Quotes) {
 	rules.Unquote = quotes.Remove
 	line := b.session.HeaderLine
 	rules.OnRemove = func(kind string) { b.removals = append(b.removals, removalAt(b.session, line, kind)) }
-	rules.OnSecret = func(value string) { b.secrets = append(b.secrets, value) }
 	rewriter := rewrite.New(b.session, rules)
 	if b.first {
 		b.out = rewriter.Header(b.out)
@@ -160,8 +157,5 @@ func (p *pass) take(b *batch) {
 	}
 	for _, r := range b.removals {
 		p.remove(r)
-	}
-	for _, value := range b.secrets {
-		p.secrets[strings.Clone(value)] = struct{}{} // a copy, which holds no long string alive
 	}
 }

@@ -17,42 +17,21 @@ import (
 type pass struct {
 	out       *safefile.Batch // nil writes nothing
 	names     []string        // by session
-	part      Range           // the first pass learns from all
-	withdrawn *withdrawn.Set  // nil in the first pass too
+	part      Range           // whole in a survey
+	withdrawn *withdrawn.Set  // nil in a survey
 	figures   figures
 	removals  exported.Removals
 	review    exported.Review
-	surveyed  bool // removals has all but the texts already
-	secrets   map[string]struct{}
+	surveyed  bool    // removals has all but the texts already
 	sizes     []int64 // by session
 	problems  []record.Problem
 	err       error // the first failure to write
 }
 
 // stage makes the export, not yet committed. A secret may be recognisable only
-// after its first appearance, so the first pass also learns; its output stands
-// if there was nothing to learn.
+// after its first appearance, so it learns them first.
 func (x *Exporter) stage(ctx context.Context) (*pass, error) {
-	rules := x.rules()
-	var out *safefile.Batch
-	// Only the whole conversation as JSONL looks at every string of the input.
-	reusable := x.o.As == JSONL && rules.Keep != rewrite.Metadata && x.o.Range.whole() && !slices.ContainsFunc(x.sessions, x.withdrawn.Holds)
-	rules.Keep = rewrite.Conversation
-	if reusable {
-		out = x.destination()
-	} else {
-		rules.MaxString, rules.Review = 0, false
-	}
-	first, err := x.pass(out, func(p *pass) error { return x.rewrite(ctx, p, rules) })
-	if err != nil {
-		return nil, err
-	}
-	err = x.learn(ctx, first.secrets)
-	if err == nil && reusable && x.learned == 0 {
-		return first, nil
-	}
-	first.abort()
-	if err != nil {
+	if err := x.learn(ctx); err != nil {
 		return nil, err
 	}
 	if err := x.checkOutput(); err != nil { // a learned secret can change a name
@@ -61,11 +40,19 @@ func (x *Exporter) stage(ctx context.Context) (*pass, error) {
 	if err := x.LearnQuotes(ctx, x.redactor); err != nil {
 		return nil, err
 	}
+	var survey *pass
+	if rules := x.rules(); rules.Keep == rewrite.Metadata { // it drops text unread, so only another pass can tell what was in it
+		rules.Keep, rules.MaxString, rules.Review = rewrite.Conversation, 0, false
+		var err error
+		if survey, err = x.pass(nil, func(p *pass) error { return x.rewrite(ctx, p, rules) }); err != nil {
+			return nil, err
+		}
+	}
 	return x.pass(x.destination(), func(p *pass) (err error) {
 		p.withdrawn = x.withdrawn
 		p.part = x.o.Range
-		if x.rules().Keep == rewrite.Metadata { // it drops text unread, so only the first pass saw what was in it
-			p.removals, p.surveyed = first.removals, true
+		if survey != nil {
+			p.removals, p.surveyed = survey.removals, true
 		}
 		if x.o.As == Markdown {
 			p.problems, err = x.scan(ctx, x.sessions, p.part.cut(&p.figures, &transcriber{x: x, pass: p})...)
@@ -85,7 +72,7 @@ func (p *pass) remove(r exported.RemovalAt) {
 
 // pass runs fill, and leaves nothing behind if that fails.
 func (x *Exporter) pass(out *safefile.Batch, fill func(*pass) error) (*pass, error) {
-	p := &pass{out: out, secrets: map[string]struct{}{}, removals: exported.Removals{Locate: x.o.DryRun}}
+	p := &pass{out: out, removals: exported.Removals{Locate: x.o.DryRun}}
 	if out != nil {
 		_, p.names = x.place()
 	}
@@ -142,7 +129,7 @@ func (p *pass) end() {
 func removalAt(s *record.Session, line int, kind string) exported.RemovalAt {
 	secrets := []redact.Kind{
 		redact.PrivateKey, redact.VendorToken, redact.JWT, redact.Header, redact.Cookie,
-		redact.URLCredential, redact.URLParameter, redact.Option, redact.Assignment, redact.Literal, redact.RandomString,
+		redact.URLCredential, redact.URLParameter, redact.Option, redact.Assignment, redact.Literal, redact.Stored, redact.RandomString,
 	}
 	return exported.RemovalAt{
 		Position: record.Position{File: s.File, Line: line},

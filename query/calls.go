@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/internal/record"
 )
@@ -17,6 +18,7 @@ type ToolsOptions struct {
 	Only          record.Selector
 	Errors        bool // group failures by their masked message
 	Recent, Limit int  // how many timed calls of each tool give its durations, and how many rows
+	Failures      int  // how many groups to list, if fewer than Limit
 }
 
 // Tools counts the calls of each tool. known is false if no file tells of calls.
@@ -26,8 +28,12 @@ func Tools(ctx context.Context, in *Input, o ToolsOptions) (r calls.ToolsResult,
 	}
 	tools := calls.NewTools(in.Redactor, o.Errors)
 	tools.Only = in.Only
-	err = in.scan(ctx, tools)
-	return tools.Result(o.Recent, o.Limit), tools.Known(), err
+	if err := in.scan(ctx, tools); err != nil {
+		return r, false, err
+	}
+	r = tools.Result(o.Recent, o.Limit)
+	r.Failures = analyze.First(r.Failures, o.Failures)
+	return r, tools.Known(), in.maskFailures(ctx, quoted{}, r.Failures)
 }
 
 // MCP counts the calls to each server, and with list lists them. known is as for Tools.

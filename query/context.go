@@ -53,6 +53,9 @@ func Context(ctx context.Context, in *Input, o ContextOptions) (r window.Context
 	if command := cmp.Or(o.TokenizerCommand, config.TokenizerCommand); command != "" && o.Counter == nil {
 		o.Counter = tokenize.Command(ctx, command, in.Store.Cwd)
 	}
+	if err := in.learnSecrets(ctx, in.Sessions); err != nil {
+		return r, nil, err
+	}
 	sizes := window.NewContext(active, window.ContextOptions{Counter: cmp.Or(o.Counter, tokenize.Chars()), Redactor: in.Redactor, Messages: o.Messages, Previews: o.Previews})
 	consumers, growth := []work.Consumer{sizes}, window.NewGrowth(active, in.Redactor)
 	if o.Growth {
@@ -81,6 +84,9 @@ type ResourcesOptions struct {
 func Resources(ctx context.Context, in *Input, o ResourcesOptions) (r window.ResourcesResult, err error) {
 	active, err := in.branchAt(ctx, o.At)
 	if err != nil {
+		return r, err
+	}
+	if err := in.learnSecrets(ctx, in.Sessions); err != nil {
 		return r, err
 	}
 	resources := window.NewResources(active)

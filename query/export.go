@@ -33,12 +33,3 @@ func (in *Input) newExporter(sessions []*record.Session) *export.Exporter {
 		Progress: func(sessions []*record.Session) (func(int64), func()) { return in.Progress(sessions, nil) },
 	})
 }
-
-// learnSecrets makes the run mask each secret of sessions wherever it appears,
-// as an export does.
-func (in *Input) learnSecrets(ctx context.Context, sessions []*record.Session) error {
-	x := in.newExporter(sessions)
-	err := x.Learn(ctx)
-	in.Redactor = x.Redactor()
-	return err
-}

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze/search"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 	"piscope/internal/scan"
 	"piscope/render"
 )
@@ -31,27 +32,37 @@ type Found struct {
 // Search finds entries.
 func Search(ctx context.Context, in *Input, o SearchOptions) (*Found, error) {
 	finder, found := search.Finder{Redactor: in.Redactor, Query: o.Query}, new(Found)
-	if err := in.find(ctx, &finder, o.Tools); err != nil {
+	again := search.Rereader{
+		Secrets: func(s *record.Session) *redact.Redactor {
+			taught, err := in.secretsOf(ctx, finder.Redactor, s)
+			found.Err = cmp.Or(found.Err, err)
+			return taught
+		},
+		Run: func(s *record.Session, lister *search.Finder) {
+			found.Err = cmp.Or(found.Err, in.over(s).rescan(ctx, lister))
+		},
+	}
+	if err := cmp.Or(in.find(ctx, &finder, o.Tools, again), found.Err); err != nil {
 		return nil, err
 	}
-	found.Result = finder.Result(o.PerSession, func(s *record.Session, lister *search.Finder) {
-		found.Err = cmp.Or(found.Err, in.over(s).rescan(ctx, lister))
-	})
+	found.Result = finder.Result(o.PerSession, again)
 	if o.Limit > 0 {
 		found.Result = found.First(o.Limit)
 	}
 	if o.Keep {
 		found.Result = found.Kept()
 	}
+	named := quoted{}
 	for i := range found.Sessions {
+		named.add(found.Sessions[i].File, found.Sessions[i].Name)
 		found.Sessions[i].Resume = in.resumeCommand(found.Sessions[i].Source)
 	}
-	return found, nil
+	return found, in.learnQuoted(ctx, named)
 }
 
 // find decodes only the files that may match. It reports damage only in those that
 // do, or a warning would tell which files hold a secret that was searched for.
-func (in *Input) find(ctx context.Context, finder *search.Finder, tools record.Selector) (err error) {
+func (in *Input) find(ctx context.Context, finder *search.Finder, tools record.Selector, again search.Rereader) (err error) {
 	all, sieve := in.Sessions, finder.Sieve()
 	if sieve != nil && len(all) > 1 {
 		if in.Sessions, err = scan.Sift(ctx, all, in.Skip, search.Reach, sieve.Passes); err != nil {
@@ -73,7 +84,10 @@ func (in *Input) find(ctx context.Context, finder *search.Finder, tools record.S
 			return ok
 		}
 	}
-	return in.scan(ctx, finder)
+	if err = in.scan(ctx, finder); err == nil {
+		finder.Verify(again)
+	}
+	return err
 }
 
 // resumeCommand opens a session in Pi, in its own workspace. It is empty for a file that Pi cannot open.

@@ -36,6 +36,9 @@ func Show(ctx context.Context, in *Input, o ShowOptions) (turns.Result, error) {
 	if err != nil {
 		return chosen, err
 	}
+	if err := in.learnSecrets(ctx, in.Sessions); err != nil {
+		return chosen, err
+	}
 	options := turns.Options{Branch: active, Folds: &o.Folds, Line: chosen.Line, Redactor: in.Redactor}
 	if o.Steps {
 		wanted := make(map[int]bool)

@@ -60,7 +60,14 @@ func Sessions(ctx context.Context, in *Input, g Agents, order spend.SessionOrder
 		sessions.Prompts = in.Redactor
 	}
 	total, err := in.total(ctx, sessions)
-	return sessions.Result(total, order, limit), err
+	r, files := sessions.Result(total, order, limit), quoted{}
+	if err != nil || !prompts {
+		return r, err
+	}
+	for i := range r.Rows {
+		files.add(r.Rows[i].File, analyze.OrZero(r.Rows[i].Name)+" "+analyze.OrZero(r.Rows[i].FirstPrompt))
+	}
+	return r, in.learnQuoted(ctx, files)
 }
 
 // Tree puts sessions under what started them.

@@ -5,6 +5,7 @@ import (
 
 	"piscope/analyze/status"
 	"piscope/analyze/work"
+	"piscope/internal/redact"
 )
 
 // Status sums up one session and its sub-agents. It reads all that descends from the
@@ -25,6 +26,8 @@ func Status(ctx context.Context, in *Input) (r status.Result, err error) {
 		totals = new(work.Totals) // without the forks, which may hold the first copy of an entry
 		err = in.rescan(ctx, totals)
 	}
-	r.Total = totals.Result()
+	if r.Total = totals.Result(); err == nil && r.Largest != nil && redact.Suspect(r.Largest.Subject) {
+		err = in.learnSecrets(ctx, named[:1])
+	}
 	return r, err
 }

@@ -16,19 +16,19 @@ import (
 func Retros(ctx context.Context, in *Input, filter agents.RetroFilter) (agents.RetrosResult, error) {
 	// Copies are told by ref within the scope, so relatives elsewhere play no part.
 	in.Sessions = slices.DeleteFunc(in.Sessions, func(s *record.Session) bool { return s.OutOfScope })
+	filter.Redactor = in.Redactor
 	retros := &agents.Retros{Filter: filter}
-	err := in.scan(ctx, retros)
-	in.Warn(retros.Problems()...)
-	return retros.Result(in.Warnings()), err
-}
-
-// LearnSecretsOf makes the Redactor mask each secret of the sessions that hold some retrospectives.
-func (in *Input) LearnSecretsOf(ctx context.Context, records []agents.RetroRecord) error {
-	files := map[string]bool{}
-	for i := range records {
-		files[records[i].SessionFile] = true
+	if err := in.scan(ctx, retros); err != nil {
+		return agents.RetrosResult{}, err
 	}
-	return in.learnSecrets(ctx, slices.DeleteFunc(slices.Clone(in.Sessions), func(s *record.Session) bool { return !files[s.File] }))
+	in.Warn(retros.Problems()...)
+	r, files := retros.Result(in.Warnings()), quoted{}
+	for i := range r.Records {
+		files[r.Records[i].SessionFile] = true
+	}
+	err := in.learnQuoted(ctx, files)
+	filter.Redactor = in.Redactor // a match may lie in what was learned
+	return filter.Select(r.Records, r.Coverage), err
 }
 
 // SavedRetros is Retros for what ReadEvidence found in the file target.
@@ -42,6 +42,7 @@ func SavedRetros(r *Reader, target string, data []byte, filter agents.RetroFilte
 		r.Warn(record.Problem{Code: record.PartialEvidence, File: target, Message: fmt.Sprintf(
 			"holds only %d of the %d reports that were found", len(records), coverage.UniqueReports)})
 	}
+	filter.Redactor = r.Redactor
 	return filter.Select(records, coverage), nil
 }
 
@@ -62,7 +63,22 @@ func ReadEvidence(path string) ([]byte, error) {
 func Events(ctx context.Context, in *Input, q agents.EventQuery) (agents.EventsResult, error) {
 	q.Redactor, q.Covers = in.Redactor, in.Filter.Covers
 	events := &agents.Events{Query: q}
-	err := in.scan(ctx, events)
+	if !q.Search.Empty() { // the count of the matches that are left out must not confirm a guess either
+		events.Query.Limit = 0
+	}
+	if err := in.scan(ctx, events); err != nil {
+		return agents.EventsResult{}, err
+	}
+	r, files := events.Result(in.Redactor), quoted{}
+	for i := range r.Events {
+		files[r.Events[i].File] = true
+	}
+	err := in.learnQuoted(ctx, files)
+	if err == nil && !q.Search.Empty() {
+		q.Redactor = in.Redactor
+		events = &agents.Events{Query: q}
+		err = in.rescan(ctx, events)
+	}
 	return events.Result(in.Redactor), cmp.Or(err, unreadEvents(in.Warnings()))
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/secrets"
 	"piscope/analyze/timeline"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -24,6 +25,9 @@ type TimelineOptions struct {
 
 // prepare makes the passes that find the active branch, and the last event if that is needed.
 func (o TimelineOptions) prepare(ctx context.Context, in *Input) (source timeline.EventOptions, rows timeline.Timeline, err error) {
+	if err := in.learnSecrets(ctx, in.Sessions); err != nil {
+		return source, rows, err
+	}
 	source = timeline.EventOptions{Detail: o.Detail, Redactor: in.Redactor}
 	rows = timeline.Timeline{Filter: o.Filter, Fold: o.Fold, Tail: o.Tail, Limit: o.Limit}
 	rows.Filter.Redactor = in.Redactor
@@ -107,7 +111,7 @@ func Follow(ctx context.Context, in *Input, o TimelineOptions, warn func(record.
 			pending = timeline.Timeline{Filter: pending.Filter, Fold: o.Fold}
 			return found(rows)
 		},
-	}, work.NewReader(timeline.NewEventSource(source, pending.Add)))
+	}, work.NewReader(&liveLearner{Learner: secrets.NewLearner(), redactor: in.Redactor}, timeline.NewEventSource(source, pending.Add)))
 }
 
 // Traces lists the traces in some folders, or with none in the debuggers' own.

@@ -26,7 +26,8 @@ func Why(ctx context.Context, in *Input, only record.Selector, items int, say an
 	if err != nil {
 		return r, err
 	}
-	return analysis.Result(total, say), nil
+	r = analysis.Result(total, say)
+	return r, in.maskWhy(ctx, &r)
 }
 
 // Whatif replays the input under a change, or with none searches for those that pay.

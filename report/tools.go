@@ -75,16 +75,18 @@ func toolsNote(r calls.ToolsResult) render.Note {
 	return render.Note{Text: strings.Join(says, " "), Tone: render.Dim}
 }
 
+// ScreenFailures is how many kinds of failure are shown unless all are asked for.
+const ScreenFailures = 10
+
 // addFailures makes no table, which would leave little room for the message.
 func addFailures(v *render.View, r calls.ToolsResult, all bool) {
-	const screenful = 10
 	if r.Total.Calls > 0 && r.Total.Errors == 0 {
 		v.Say(render.Plain, "No call failed.")
 		return
 	}
 	shown := r.Failures
 	if !all {
-		shown = analyze.First(shown, screenful)
+		shown = analyze.First(shown, ScreenFailures)
 	}
 	for _, f := range shown {
 		facts := &render.Facts{Heading: dotted(f.Tool, render.Plural(f.Count, "failure")+" in "+render.Plural(f.Sessions, "session"))}

@@ -9,6 +9,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/work"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 // RetroCaveat goes with every list of retrospectives.
@@ -81,6 +82,7 @@ type RetroFilter struct {
 	Source, Status, Search string
 	Covers                 func(timestamp int64) bool
 	Refs                   []string
+	Redactor               *redact.Redactor // masks what Search looks in
 }
 
 func (f RetroFilter) admits(source string, timestamp int64) bool {
@@ -95,7 +97,7 @@ func (f RetroFilter) keeps(r *RetroRecord) bool {
 		return false
 	}
 	return f.Search == "" || slices.ContainsFunc([]*string{r.Text, r.Label, r.TaskID, r.FailureReason}, func(s *string) bool {
-		return strings.Contains(foldedWords(analyze.OrZero(s)), foldedWords(f.Search))
+		return strings.Contains(foldedWords(f.Redactor.String(analyze.OrZero(s))), foldedWords(f.Search))
 	})
 }
 

@@ -29,6 +29,26 @@ type Failure struct {
 	// Alike is set if the calls demonstrably met one fault. It is not for calls with
 	// neither text nor subject, an abort, or a search whose exit status is its answer.
 	Alike bool `json:"alike"`
+
+	lines []string // of the latest call, as in failureText
+}
+
+// Suspect reports whether the failure could show a secret that only the rest of its session gives away.
+func (f *Failure) Suspect() bool {
+	subject := analyze.OrZero(f.Subject)
+	return redact.SuspectCall(f.Tool, subject) || redact.Suspect(subject) || slices.ContainsFunc(f.lines, redact.Suspect)
+}
+
+// Mask words the message again for a Redactor that knows more. Masking the message
+// would not do, since normalising changes a secret too.
+func (f *Failure) Mask(r *redact.Redactor) {
+	if len(f.lines) > 0 {
+		masked := make([]string, len(f.lines))
+		for i, line := range f.lines {
+			masked[i] = r.String(line)
+		}
+		f.Message = failureMessage(masked)
+	}
 }
 
 const (
@@ -86,7 +106,7 @@ func (f *failureGroups) add(tool string, c *work.Call) {
 		return
 	}
 	if g.Count == 0 || c.Time >= g.latest {
-		g.Position, g.latest = c.Position(), c.Time
+		g.Position, g.latest, g.lines = c.Position(), c.Time, failure.lines
 		if hash != g.shown {
 			g.Subject, g.shown = analyze.Known(f.mask.Preview(subject, subjectRunes)), hash
 		}

@@ -23,6 +23,7 @@ type failureText struct {
 	// message is the part that gives the cause, on one short line, masked, and with the values
 	// that differ between runs replaced. It is never empty.
 	message string
+	lines   []string // that the message is made of, masked but not normalised
 	// namesFault is set if the message names a fault, whatever command met it.
 	namesFault bool
 	aborted    bool
@@ -54,13 +55,22 @@ func readFailure(r *redact.Redactor, text string) failureText {
 		failure.namesFault = !failure.aborted && !isFailureNoise(strings.ToLower(lines[0]))
 	}
 	for i, line := range lines {
-		lines[i] = normaliseFailure(r.Preview(line, failureLineRunes))
+		lines[i] = r.Preview(line, failureLineRunes)
 	}
-	failure.message = cmp.Or(strings.Join(lines, " · "), "(no message)")
-	if runes := []rune(failure.message); len(runes) > failureKeyRunes {
-		failure.message = string(runes[:failureKeyRunes-1]) + "…"
-	}
+	failure.lines, failure.message = lines, failureMessage(lines)
 	return failure
+}
+
+func failureMessage(lines []string) string {
+	normal := make([]string, len(lines))
+	for i, line := range lines {
+		normal[i] = normaliseFailure(line)
+	}
+	message := cmp.Or(strings.Join(normal, " · "), "(no message)")
+	if runes := []rune(message); len(runes) > failureKeyRunes {
+		return string(runes[:failureKeyRunes-1]) + "…"
+	}
+	return message
 }
 
 const exitPrefix = "Command exited with code "

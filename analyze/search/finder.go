@@ -40,11 +40,14 @@ type Finder struct {
 	count    int
 	time     int64        // of the current session's latest match
 	lines    map[int]bool // of its matches
+	doubted  bool         // one of them may lie in a secret that only the rest of the session gives away
 	sessions []Session
 
 	// When a session is read again, wanted has the lines that remain to be listed.
 	wanted map[int]bool
 	listed []Match
+	// unlearned is the Redactor of the first pass, if this one knows more.
+	unlearned *redact.Redactor
 }
 
 // Needs asks for the arguments if a match in them counts only once the outcome is known.
@@ -130,6 +133,7 @@ func (f *Finder) keep(e *work.Step, line int, time int64, h *hit, failed bool) {
 		f.lines = make(map[int]bool)
 	}
 	f.lines[line], f.time = true, max(f.time, time)
+	f.doubted = f.doubted || f.doubts(e, h)
 	f.count++
 }
 
@@ -138,10 +142,10 @@ func (f *Finder) End(s *record.Session) {
 	if len(f.lines) > 0 {
 		f.sessions = append(f.sessions, Session{
 			ID: s.ID, Name: s.Name, File: s.File, Workspace: s.Cwd, Time: f.time, MatchCount: len(f.lines),
-			Source: s, lines: slices.Sorted(maps.Keys(f.lines)),
+			Source: s, lines: slices.Sorted(maps.Keys(f.lines)), doubted: f.doubted,
 		})
 	}
-	f.time, f.lines = 0, nil
+	f.time, f.lines, f.doubted = 0, nil, false
 }
 
 // Matched reports whether a file has a match.

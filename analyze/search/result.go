@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 // Result is what a search found: session by session, the one with the latest match
@@ -37,8 +38,10 @@ type Session struct {
 
 	Source *record.Session `json:"-"`
 	// Matches reads the session again for those that are listed.
-	Matches func() []Match `json:"-"`
-	lines   []int          // of those
+	Matches  func() []Match `json:"-"`
+	lines    []int          // of those
+	doubted  bool
+	redactor *redact.Redactor // knows its secrets; nil until they are learned
 }
 
 // The kinds of text that are searched and never sent to a model.
@@ -63,8 +66,8 @@ type Match struct {
 }
 
 // Result lists the first matches of each session: perSession of them, or all if that is 0.
-// reread runs a finder over one session, and is called only when its matches are asked for.
-func (f *Finder) Result(perSession int, reread func(*record.Session, *Finder)) Result {
+// A session is read again only when its matches are asked for.
+func (f *Finder) Result(perSession int, again Rereader) Result {
 	sessions := slices.Clone(f.sessions)
 	slices.Reverse(sessions) // of two that end together, the later file
 	slices.SortStableFunc(sessions, func(a, b Session) int { return cmp.Compare(b.Time, a.Time) })
@@ -73,14 +76,7 @@ func (f *Finder) Result(perSession int, reread func(*record.Session, *Finder)) R
 		if perSession > 0 {
 			s.lines = s.lines[:min(len(s.lines), perSession)]
 		}
-		s.Matches = func() []Match {
-			lister := Finder{Query: f.Query, Redactor: f.Redactor, wanted: make(map[int]bool)}
-			for _, line := range s.lines {
-				lister.wanted[line] = true
-			}
-			reread(s.Source, &lister)
-			return lister.listed
-		}
+		s.Matches = func() []Match { return f.list(s, again) }
 	}
 	return Result{MatchCount: f.count, SessionCount: len(sessions), Sessions: sessions}.First(f.count)
 }

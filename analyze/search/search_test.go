@@ -14,6 +14,7 @@ import (
 	"piscope/analyze/work"
 	"piscope/internal/analyzetest"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
 )
@@ -55,11 +56,11 @@ func run(t *testing.T, q Query, perSession int, sessions ...*st.Session) Result 
 	t.Helper()
 	f := Finder{Query: q}
 	analyzetest.History(t, sessions...).Scan(&f)
-	return f.Result(perSession, func(s *record.Session, lister *Finder) {
+	return f.Result(perSession, Rereader{Secrets: func(*record.Session) *redact.Redactor { return nil }, Run: func(s *record.Session, lister *Finder) {
 		if _, err := scan.Run(t.Context(), []*record.Session{s}, scan.Options{}, work.NewReader(lister)); err != nil {
 			t.Fatal(err)
 		}
-	})
+	}})
 }
 
 func regex(t *testing.T, expression string) *Pattern {

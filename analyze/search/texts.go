@@ -25,12 +25,12 @@ type hit struct {
 
 // in masks text before it looks, so that a secret is never found.
 func (f *Finder) in(o analyze.Origin, text string) *hit {
-	text = f.Redactor.String(text)
-	start, end, ok := f.Text.find(text)
-	if !ok {
+	masked := f.Redactor.String(text)
+	start, end, ok := f.Text.find(masked)
+	if !ok || f.unlearned != nil && !strings.Contains(f.unlearned.String(text), masked[start:end]) {
 		return nil
 	}
-	return &hit{Origin: o, text: text, start: start, end: end}
+	return &hit{Origin: o, text: masked, start: start, end: end}
 }
 
 // wants reports whether the query takes a kind of text. The request may be nil.
@@ -76,7 +76,7 @@ func (f *Finder) inBlocks(e *work.Step, origin analyze.Origin) (h *hit) {
 			h = f.inCall(b.Tool, b.MCP, b.Args.Raw, b.Text.String)
 		case f.wants(origin.Of(b), e.MCP) && f.Text.mayHold(b.Text.Raw):
 			if f.common() && f.inPlainSight(b.Text.Raw) {
-				return new(hit)
+				return &hit{Origin: origin}
 			}
 			if texts == nil {
 				texts = f.Redactor.Across(record.Said(e.Blocks), nil)
@@ -94,14 +94,14 @@ func (f *Finder) inCall(tool string, request *record.MCPRequest, args []byte, su
 		return nil
 	}
 	if f.common() && f.inPlainValue(gjson.ParseBytes(args), 1) {
-		return new(hit)
+		return &hit{Origin: origin, subject: subject()}
 	}
 	text := values(f.Redactor.JSON(args))
 	if f.Text == nil { // the subject is shown beside the excerpt
 		text = strings.TrimPrefix(text, subject()+"\n")
 	}
 	start, end, ok := f.Text.find(text)
-	if !ok {
+	if !ok || f.unlearned != nil && f.Text != nil && !strings.Contains(values(f.unlearned.JSON(args)), text[start:end]) {
 		return nil
 	}
 	return &hit{Origin: origin, subject: subject(), text: text, start: start, end: end}

@@ -96,10 +96,13 @@ func (e *evidence) at() record.Position {
 	return record.Position{File: e.worst.Session.File, Line: e.worst.Line}
 }
 
+// worstLabel starts the only part of any evidence that quotes a session.
+const worstLabel = "The worst: "
+
 func (c *tipList) largeResults() {
 	worst := func(e *evidence) string {
 		item := itemOf(&e.worst, c.options.Redactor)
-		return fmt.Sprintf("%s, %s tokens in %s", cmp.Or(c.options.Redactor.Preview(item.Subject, 50), "the one on line "+strconv.Itoa(item.Line)),
+		return worstLabel + fmt.Sprintf("%s, %s tokens in %s", cmp.Or(c.options.Redactor.Preview(item.Subject, 50), "the one on line "+strconv.Itoa(item.Line)),
 			c.say.Tokens(item.Tokens), c.say.Plural(int64(e.worst.Requests), "request"))
 	}
 	for tool, e := range c.oversized.All {
@@ -110,12 +113,12 @@ func (c *tipList) largeResults() {
 		case record.Shell:
 			step = "Say in AGENTS.md to pipe long output through tail or grep, or to send it to a file."
 		}
-		c.advise("oversized-result", tool, e.expense, e.at(), step, "%s of %s had %s tokens or more. The worst: %s.",
+		c.advise("oversized-result", tool, e.expense, e.at(), step, "%s of %s had %s tokens or more. %s.",
 			c.say.Plural(int64(e.count), "result"), tool, c.say.Tokens(oversizedTokens), worst(e))
 	}
 	if e := &c.rereads; e.count > 0 {
 		c.advise("reread", "read", e.expense, e.at(), "Say in AGENTS.md not to read a file again unless it has changed.",
-			"%s returned what was still in the context. The worst: %s.", c.say.Plural(int64(e.count), "read"), worst(e))
+			"%s returned what was still in the context. %s.", c.say.Plural(int64(e.count), "read"), worst(e))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
@@ -32,6 +33,24 @@ type Result struct {
 	// Selected is nil without a selection. With one, Sources and the items are only
 	// the selected tools', there is no Advice, and the rest is still of the whole.
 	Selected *Selected `json:"selection"`
+}
+
+// Quotes visits each path and command in r, with the file that it is from. Failures are left out.
+func (r *Result) Quotes(visit func(file, text string)) {
+	for _, source := range r.Sources {
+		for _, s := range source.Subjects {
+			visit(s.file, s.Subject)
+		}
+	}
+	for _, item := range slices.Concat(r.Items, r.UnpricedItems) {
+		visit(item.File, item.Subject)
+	}
+	for i := range r.Advice {
+		if a := &r.Advice[i]; a.File != nil {
+			_, worst, _ := strings.Cut(a.Evidence, worstLabel)
+			visit(*a.File, worst)
+		}
+	}
 }
 
 // An Expense is what something cost, and how many tokens were sent for it in all.
@@ -86,6 +105,8 @@ type SourceCost struct {
 type SubjectCost struct {
 	Subject string `json:"subject" null:"zero"`
 	Expense
+
+	file string // of one session that has it
 }
 
 // A CostlyItem is one piece of content and what carrying it cost.
@@ -124,8 +145,13 @@ type Analysis struct {
 
 type sourceTally struct {
 	expense
-	subjects analyze.Table[string, expense]
+	subjects analyze.Table[string, subjectTally]
 	items    ranking
+}
+
+type subjectTally struct {
+	expense
+	file string
 }
 
 func newAnalysis(o Options) *Analysis {
@@ -201,7 +227,9 @@ func (w *Analysis) carried(c *carry.Carried) {
 		source.items.offer(c)
 	}
 	if c.Subject != "" && !w.options.noSubjects {
-		source.subjects.At(analyze.RelativeTo(c.Session.Cwd, c.Subject)).add(c, 1)
+		subject := source.subjects.At(analyze.RelativeTo(c.Session.Cwd, c.Subject))
+		subject.add(c, 1)
+		subject.file = c.Session.File
 	}
 	switch {
 	case c.Direct || c.Kind == analyze.Unattributed:
@@ -297,10 +325,10 @@ func (w *Analysis) sourceCosts(total analyze.Total) []SourceCost {
 	return sources
 }
 
-func (w *Analysis) heaviest(subjects *analyze.Table[string, expense]) []SubjectCost {
+func (w *Analysis) heaviest(subjects *analyze.Table[string, subjectTally]) []SubjectCost {
 	var list []SubjectCost
 	for subject, b := range subjects.All {
-		list = append(list, SubjectCost{subject, b.result()})
+		list = append(list, SubjectCost{subject, b.result(), b.file})
 	}
 	slices.SortStableFunc(list, func(a, b SubjectCost) int { return heavierFirst(a.Expense, b.Expense) })
 	list = slices.Clone(analyze.First(list, analyze.LargestItems))

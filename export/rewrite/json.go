@@ -92,15 +92,6 @@ func (c *copier) secretsFrom(start int) []redact.Secret {
 	return taken
 }
 
-// discard passes a value that is left out whole. Its secrets may recur elsewhere.
-func (c *copier) discard() {
-	start := c.i
-	c.skip()
-	for _, secret := range c.secretsFrom(start) {
-		c.w.learn(c.in[secret.Start:secret.End])
-	}
-}
-
 func (c *copier) write(s string) { c.out = append(c.out, s...) }
 
 func (c *copier) separate() { c.out = separated(c.out) }
@@ -117,7 +108,7 @@ func (c *copier) value(p place) {
 	tooDeep := p.zone == payload && p.depth > maxPayloadDepth
 	switch b := c.peek(); {
 	case tooDeep && (b == '{' || b == '['):
-		c.discard()
+		c.skip()
 		c.w.note(goneDeep)
 		c.write(`"[nested data removed]"`)
 	case b == '{':
@@ -125,7 +116,7 @@ func (c *copier) value(p place) {
 	case b == '[':
 		c.array(p)
 	case p.zone == headers:
-		c.discard()
+		c.skip()
 		c.w.note(goneHeader)
 		c.write(`"` + redact.Mask + `"`)
 	case b == '"':
@@ -170,7 +161,7 @@ func (c *copier) array(p place) {
 	item, over := p.item(), 0
 	for n := 0; c.peek() != ']'; n++ {
 		if n >= maxPayloadWidth && p.bounded() && !p.list {
-			c.discard()
+			c.skip()
 			over++
 			continue
 		}
@@ -196,7 +187,7 @@ func (c *copier) object(p place) {
 		key := unquote(c.in[start:c.i])
 		inner := p.member(key, c.event != "")
 		if n >= maxPayloadWidth && p.bounded() && inner.zone != spine && !inner.label {
-			c.discard()
+			c.skip()
 			over++
 			continue
 		}
@@ -249,7 +240,7 @@ func (c *copier) member(p, inner place, key string) (kept bool) {
 		c.value(inner)
 		return true
 	case kind == goneThinking:
-		c.discard()
+		c.skip()
 		c.w.note(kind)
 	default:
 		c.skip()

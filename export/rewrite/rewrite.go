@@ -36,8 +36,6 @@ type Options struct {
 	// OnRemove, if set, is called once for each thing removed, with a
 	// redact.Kind or a few words such as "thinking".
 	OnRemove func(kind string)
-	// OnSecret, if set, is called with each secret found, decoded.
-	OnSecret func(value string)
 }
 
 // What is removed besides secrets, as OnRemove is told.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -86,15 +85,6 @@ func TestRewriteHomes(t *testing.T) {
 		if got := New(&record.Session{Cwd: tc[0]}, Options{Home: "/srv/me/"}).Text(tc[1]); got != tc[2] {
 			t.Errorf("in %s: got %s, want %s", tc[0], got, tc[2])
 		}
-	}
-}
-
-func TestRewriteReportsDecodedSecrets(t *testing.T) {
-	var found []string
-	w := New(&record.Session{}, Options{OnSecret: func(v string) { found = append(found, v) }})
-	w.Entry(nil, []byte(`{"password":"a\u00e9b12345","content":[{"type":"thinking","thinking":"DB_PASSWORD=`+`zq81kfw7"}]}`))
-	if !slices.Contains(found, "aéb12345") || !slices.Contains(found, "zq81kfw7") {
-		t.Errorf("found %q", found)
 	}
 }
 

@@ -10,10 +10,7 @@ import (
 
 // Across masks the secrets that are split over the texts of one message.
 func (w *Rewriter) Across(texts []string) []string {
-	return w.o.Redactor.Across(texts, func(kind redact.Kind, value string) {
-		w.removed(string(kind))
-		w.learn(value)
-	})
+	return w.o.Redactor.Across(texts, func(kind redact.Kind, _ string) { w.removed(string(kind)) })
 }
 
 // withoutSplitSecrets applies Across to each list of text blocks in a line.

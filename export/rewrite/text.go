@@ -23,27 +23,8 @@ func (w *Rewriter) mask(s string, start, end int, secrets []redact.Secret) strin
 	for _, secret := range secrets {
 		e.replace(secret.Start-start, secret.End-start, secret.Replacement)
 		w.note(string(secret.Kind))
-		w.learn(s[secret.Start:secret.End])
 	}
 	return e.result()
-}
-
-// learn reports a secret, in each spelling that it may have elsewhere.
-func (w *Rewriter) learn(found string) {
-	if w.o.OnSecret == nil {
-		return
-	}
-	spellings := redact.Spellings(strings.Clone(found))
-	for _, value := range spellings {
-		w.o.OnSecret(value)
-	}
-	// A value masked whole, such as "Bearer …", can hold one that recurs alone.
-	value := spellings[len(spellings)-1]
-	for _, m := range w.o.Redactor.Find(value) {
-		if m.End-m.Start < len(value) {
-			w.o.OnSecret(value[m.Start:m.End])
-		}
-	}
 }
 
 // clean applies the remaining rules to text that has been searched for secrets.

@@ -16,8 +16,7 @@ func eventType(line string) string {
 }
 
 // eventMember deals with the members of an event that hold text which was split
-// or cut before it could be masked. Fragments of secrets in them are not
-// reported, since they would match ordinary text.
+// or cut before it could be masked.
 func (c *copier) eventMember(p place, key string) (handled, kept bool) {
 	if p.zone != structure {
 		return false, false

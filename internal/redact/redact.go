@@ -53,6 +53,7 @@ type span struct {
 type Redactor struct {
 	previews func(string) string // see WithPreviews
 	literals *literalSet
+	placed   *placedSet
 }
 
 // New returns a Redactor that applies the default policy and also masks the
@@ -99,7 +100,10 @@ func (r *Redactor) find(s string, depth int) []span {
 	sc := scanner{r: r, s: s, depth: depth}
 	sc.scan()
 	if r != nil && r.literals != nil {
-		sc.spans = r.literals.find(sc.spans, s)
+		sc.spans = r.literals.findCut(r.literals.find(sc.spans, s), s)
+	}
+	if r != nil && r.placed != nil {
+		sc.spans = r.placed.find(sc.spans, s)
 	}
 	return merge(sc.spans)
 }

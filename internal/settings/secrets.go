@@ -51,6 +51,9 @@ func (s *Settings) Secrets(file string) ([]string, error) {
 			secrets = append(append(secrets, line), inVariable(v.name, value)...)
 		}
 	}
+	if len(secrets) == 0 { // as a command that failed to fill it leaves
+		return nil, fmt.Errorf("%s: holds no secret, so it would mask nothing", file)
+	}
 	return secrets, nil
 }
 

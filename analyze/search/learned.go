@@ -1,0 +1,76 @@
+package search
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"piscope/analyze/work"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// A Rereader reads one session again.
+type Rereader struct {
+	// Secrets returns a Redactor that also knows the session's secrets, or the Finder's own if it has none.
+	Secrets func(*record.Session) *redact.Redactor
+	Run     func(*record.Session, *Finder)
+}
+
+// doubts reports whether a match may lie in a secret that its own text does not give away.
+func (f *Finder) doubts(e *work.Step, h *hit) bool {
+	switch {
+	case f.Edited != nil && redact.Suspect(h.subject):
+		return true
+	case f.Text == nil, f.common() && len(f.Text.folded) < redact.ShortestLiteral: // too short to be a guess
+		return false
+	case e.Role == record.UserBash, e.Nested != nil, h.Name != "" && redact.SuspectCall(h.Name, h.subject):
+		return true
+	case redact.Distinctive(h.text[h.start:h.end]):
+		return true
+	case f.common():
+		return redact.Distinctive(wordAround(h.text, h.start, h.end))
+	}
+	inWord := func(r rune) bool { return !unicode.IsSpace(r) }
+	from, to := len(strings.TrimRightFunc(h.text[:h.start], inWord)), len(h.text)-len(strings.TrimLeftFunc(h.text[h.end:], inWord))
+	return redact.Suspect(h.text[from:to])
+}
+
+// Verify drops the matches that lie in secrets. Call it once the pass is over. It learns only
+// from the sessions in which a match is in doubt.
+func (f *Finder) Verify(again Rereader) {
+	for i := range f.sessions {
+		s := &f.sessions[i]
+		if !s.doubted {
+			continue
+		}
+		if s.redactor = again.Secrets(s.Source); s.redactor == f.Redactor {
+			continue
+		}
+		left := f.list(s, again)
+		f.count -= s.MatchCount - len(left)
+		s.MatchCount, s.Time, s.lines = len(left), 0, nil
+		for _, m := range left {
+			s.Time, s.lines = max(s.Time, m.Time), append(s.lines, m.Line)
+		}
+		slices.Sort(s.lines)
+	}
+	f.sessions = slices.DeleteFunc(f.sessions, func(s Session) bool { return s.MatchCount == 0 })
+}
+
+// list reads a session's matches with its secrets masked. It takes no match that only the new
+// masks make, or an expression for a guess or a mask would tell if the guess is right.
+func (f *Finder) list(s *Session, again Rereader) []Match {
+	lister := Finder{Query: f.Query, Redactor: s.redactor, wanted: make(map[int]bool)}
+	if lister.Redactor == nil {
+		lister.Redactor = again.Secrets(s.Source)
+	}
+	if lister.Redactor != f.Redactor {
+		lister.unlearned = f.Redactor
+	}
+	for _, line := range s.lines {
+		lister.wanted[line] = true
+	}
+	again.Run(s.Source, &lister)
+	return lister.listed
+}

@@ -1,0 +1,81 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"piscope/analyze/calls"
+	"piscope/analyze/secrets"
+	"piscope/analyze/why"
+	"piscope/analyze/work"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// Learning a session's secrets takes several times as long as reading it. So a question about
+// one session learns first, and one about a history learns afterwards, from the sessions
+// that its result quotes. The renderer then masks what was learned, even where a preview cut it short.
+
+// secretsOf returns a Redactor that also knows the secrets of sessions, or base itself if they have none.
+func (in *Input) secretsOf(ctx context.Context, base *redact.Redactor, sessions ...*record.Session) (*redact.Redactor, error) {
+	if len(sessions) == 0 {
+		return base, nil
+	}
+	learner := secrets.NewLearner()
+	err := in.over(sessions...).rescan(ctx, learner)
+	taught, _ := learner.Teach(base)
+	return taught, err
+}
+
+// learnSecrets makes the run mask each secret of sessions wherever it appears.
+func (in *Input) learnSecrets(ctx context.Context, sessions []*record.Session) (err error) {
+	in.Redactor, err = in.secretsOf(ctx, in.Redactor, sessions...)
+	return err
+}
+
+// quoted is a set of files whose text a result shows.
+type quoted map[string]bool
+
+// add notes a file if the text could hold one of its secrets.
+func (q quoted) add(file, text string) { q[file] = q[file] || redact.Suspect(text) }
+
+func (in *Input) learnQuoted(ctx context.Context, files quoted) error {
+	return in.learnSecrets(ctx, slices.DeleteFunc(slices.Clone(in.Sessions), func(s *record.Session) bool { return !files[s.File] }))
+}
+
+// maskFailures learns from the files and from those of the failures, and words the failures again.
+func (in *Input) maskFailures(ctx context.Context, files quoted, failures []calls.Failure) error {
+	for i := range failures {
+		files[failures[i].File] = files[failures[i].File] || failures[i].Suspect()
+	}
+	err := in.learnQuoted(ctx, files)
+	for i := range failures {
+		failures[i].Mask(in.Redactor)
+	}
+	return err
+}
+
+// maskWhy learns from the sessions that a result of Why quotes.
+func (in *Input) maskWhy(ctx context.Context, r *why.Result) error {
+	files := quoted{}
+	r.Quotes(files.add)
+	if r.Selected == nil {
+		return in.learnQuoted(ctx, files)
+	}
+	return in.maskFailures(ctx, files, r.Selected.Failures)
+}
+
+// A liveLearner keeps a Redactor up to date with a session that is still being written.
+type liveLearner struct {
+	*secrets.Learner
+	redactor *redact.Redactor // changed in place, since the pass's other consumers hold it
+	count    int
+}
+
+func (l *liveLearner) Add(e *work.Step) {
+	l.Learner.Add(e)
+	if count := l.Count(); count > l.count {
+		taught, _ := l.Teach(l.redactor)
+		*l.redactor, l.count = *taught, count
+	}
+}
