@@ -58,6 +58,8 @@ func withdrawingSession(t *testing.T, path, id string) string {
 	l.reply("m", `{"type":"text","text":"You said: \"The zq merger closes on Friday\", so I wait."}`)
 	l.add("context_edit", `"targetId":"00000010","replacement":{"content":"Something closes soon."}`)
 	l.add("custom", `"customType":"notes","data":{"last":"Then draft the zq resignation letter"}`)
+	l.add("session_info", `"name":"Then draft the zq resignation letter…"`)
+	l.add("custom", `"customType":"notes","data":"draft the zq resignation letter. Run"`)
 	l.reply("m", `{"type":"text","text":"Done."}`)
 	return l.save(t, path, id)
 }
@@ -120,6 +122,21 @@ func TestWithdrawnTextStaysOffPages(t *testing.T) {
 		if !strings.Contains(readAll(t, saveReport(t, sh, append(args, "--keep", "everything")...)), "zq-letter") {
 			t.Errorf("%v: --keep everything lacks the abandoned call's path", args)
 		}
+	}
+}
+
+func TestWorkDoneAgainIsNoQuotation(t *testing.T) {
+	const code = "return price * quantity + shipping;"
+	var l handLog
+	l.message(`"role":"user","content":"go"`)
+	l.message(`"role":"toolResult","toolCallId":"a","toolName":"read","content":[{"type":"text","text":"` + code + `"}]`)
+	l.add("context_edit", `"targetId":"00000002","replacement":{"content":"pruned"}`)
+	l.message(`"role":"toolResult","toolCallId":"b","toolName":"edit","content":[],"details":{"diff":"- 12   ` + code + `"}`)
+	dir := t.TempDir()
+	out := filepath.Join(dir, "out.jsonl")
+	demoShell(t).ok(t, "export", l.save(t, filepath.Join(dir, "s.jsonl"), "one"), "--output", out, "--allow-outside")
+	if text := readAll(t, out); strings.Count(text, code) != 1 || !strings.Contains(text, "- 12   "+code) {
+		t.Errorf("the line should be in the diff alone:\n%s", text)
 	}
 }
 

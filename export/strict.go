@@ -57,13 +57,21 @@ func (x *Exporter) Glance(ctx context.Context, masks redact.Masks, keep rewrite.
 		})
 	}
 	workers.Wait()
-	_, err := x.scan(ctx, slices.DeleteFunc(tangled, func(s *record.Session) bool { return s == nil }), x.withdrawn)
-	return &v.Names, err
+	tangled = slices.DeleteFunc(tangled, func(s *record.Session) bool { return s == nil })
+	if _, err := x.scan(ctx, tangled, x.withdrawn); err != nil {
+		return nil, err
+	}
+	// Of all that could quote a prompt, such a file shows only a session's name.
+	return &v.Names, x.learnQuotes(ctx, x.redactor, slices.DeleteFunc(tangled, func(s *record.Session) bool { return s.Name == "" }))
 }
 
 // LearnQuotes finds the withdrawn text that other entries may quote. r masks every secret that is known.
 func (x *Exporter) LearnQuotes(ctx context.Context, r *redact.Redactor) error {
-	sessions := slices.DeleteFunc(slices.Clone(x.sessions), func(s *record.Session) bool { return !x.withdrawn.Holds(s) })
+	return x.learnQuotes(ctx, r, slices.Clone(x.sessions))
+}
+
+func (x *Exporter) learnQuotes(ctx context.Context, r *redact.Redactor, sessions []*record.Session) error {
+	sessions = slices.DeleteFunc(sessions, func(s *record.Session) bool { return !x.withdrawn.Holds(s) })
 	if len(sessions) == 0 {
 		return nil
 	}

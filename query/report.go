@@ -93,7 +93,7 @@ func NewReport(ctx context.Context, in *Input, o ReportOptions) (*Report, error)
 	} else {
 		r.names, err = x.Glance(ctx, o.Masks, o.Keep)
 	}
-	r.withdrawn, r.quotes, r.WithheldAt = x.Withdrawn(), x.Withdrawn().AllQuotes(), map[int]withdrawn.Reason{}
+	r.withdrawn, r.quotes, r.WithheldAt = x.Withdrawn(), x.Withdrawn().AllQuotes(!r.Single), map[int]withdrawn.Reason{}
 	withoutHomes := rewrite.Scrubber(in.Store.Home, in.Sessions)
 	r.strict, r.Scrub = x.Strict(), func(s string) string { return r.strict.String(withoutHomes(r.quotes.RemovePhrases(s))) }
 	in.Redactor = in.Redactor.WithPreviews(r.Scrub)

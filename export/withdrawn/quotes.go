@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -17,6 +18,7 @@ import (
 // Lengths in bytes. A piece shorter than shortestPhrase recurs by chance, unless it is
 // no ordinary word. One shorter than keyBytes is only looked for as a whole string.
 const (
+	shortestRun    = 32 // of words from the middle of a sentence
 	shortestPhrase = 16
 	keyBytes       = 8
 	shortestWhole  = 4
@@ -51,8 +53,9 @@ func (w *Set) Quotes(s *record.Session) *Quotes {
 	return w.files[keyOf(s)].quotes
 }
 
-// AllQuotes gives those of every session, or nil.
-func (w *Set) AllQuotes() (all *Quotes) {
+// AllQuotes gives those of every session, or nil. Of several it leaves out the agent's own
+// work, whose paths and commands other sessions have too.
+func (w *Set) AllQuotes(several bool) (all *Quotes) {
 	if w == nil {
 		return nil
 	}
@@ -64,7 +67,9 @@ func (w *Set) AllQuotes() (all *Quotes) {
 			all = newQuotes()
 		}
 		for piece, q := range f.quotes.pieces {
-			all.put(piece, q, len(piece) >= shortestPhrase || redact.Distinctive(piece))
+			if q.origin != worked || !several {
+				all.put(piece, q, len(piece) >= shortestPhrase || redact.Distinctive(piece))
+			}
 		}
 	}
 	return all
@@ -120,29 +125,55 @@ func eachText(e *record.Entry, use func(string)) {
 
 func (w *Set) strike(e *record.Entry, r *redact.Redactor) {
 	qs := w.Quotes(e.Session)
-	if qs == nil || e.Repeat || w.Reason(e) != "" {
+	if qs == nil || e.Repeat {
+		return
+	}
+	// A file shows these names whatever was withdrawn.
+	for _, name := range []string{e.Session.Cwd, e.Session.File, e.Model, e.Tool} {
+		qs.strike(name, func(quote, int, int) bool { return true })
+	}
+	if w.Reason(e) != "" {
 		return
 	}
 	byUser := e.Role == record.User || e.Role == record.UserBash || e.Role == record.System || e.Kind == record.ContextEdit
+	byAgent := e.Role == record.Assistant || e.Role == record.ToolResult
 	visit := func(text string) {
-		var struck []string
 		text = r.String(text)
-		qs.find(text, true, func(start, end int) {
-			q, line := qs.pieces[text[start:end]], lineAround(text, start, end)
-			printedAgain := q.origin == printed && e.Role != record.Extension && e.Kind == record.Message &&
-				(line == text[start:end] || qs.holds(line)) && (e.Role == record.ToolResult || len(line) == len(text))
-			if e.Index < q.index || byUser || printedAgain || q.origin == worked && e.Kind == record.Message {
-				struck = append(struck, text[start:end])
+		qs.strike(text, func(q quote, start, end int) bool {
+			if e.Index < q.index || byUser || byAgent && q.origin == worked {
+				return true
 			}
+			if !byAgent || q.origin != printed {
+				return false
+			}
+			if e.Role == record.Assistant { // it runs the same command
+				return end-start == len(text)
+			}
+			line := strings.TrimLeft(lineAround(text, start, end), margin)
+			return line == strings.TrimLeft(text[start:end], margin) || qs.holds(line)
 		})
-		for _, piece := range struck {
-			delete(qs.pieces, piece)
-		}
 	}
-	if e.Role == record.System {
+	if e.Role == record.System || e.Role == record.ToolResult { // with the prompt, or the details
 		rewrite.Strings(e.Raw, visit)
+	} else {
+		eachText(e, visit)
 	}
-	eachText(e, visit)
+}
+
+// margin is what a listing or a diff puts before a line.
+const margin = "0123456789+-:| \t"
+
+// strike forgets the pieces in text that own says it has in its own right.
+func (qs *Quotes) strike(text string, own func(q quote, start, end int) bool) {
+	var struck []string
+	qs.find(text, true, func(start, end int) {
+		if piece := text[start:end]; own(qs.pieces[piece], start, end) {
+			struck = append(struck, piece)
+		}
+	})
+	for _, piece := range struck {
+		delete(qs.pieces, piece)
+	}
 }
 
 func (qs *Quotes) holds(piece string) bool {
@@ -161,16 +192,30 @@ func lineAround(s string, start, end int) string {
 	return strings.TrimSpace(s[from:to])
 }
 
-// add takes each line of a text, and each sentence.
+// add takes each line of a text and each sentence, and any run of words that the user typed.
 func (qs *Quotes) add(text string, q quote) {
 	if whole := strings.TrimSpace(text); len(whole) >= shortestWhole && len(whole) < shortestPhrase {
 		qs.put(whole, q, redact.Distinctive(whole))
 	}
 	for line := range strings.Lines(text) {
 		qs.addPhrase(line, q)
+		if q.origin == typed {
+			qs.addRuns(strings.TrimSpace(line), q)
+		}
 		for sentence := range strings.SplitSeq(line, ". ") {
 			qs.addPhrase(strings.TrimRight(sentence, ".!? \r\n"), q)
 		}
+	}
+}
+
+// addRuns takes the shortest run from each word on. They overlap, so they cover a longer one.
+func (qs *Quotes) addRuns(line string, q quote) {
+	for ; len(line) > shortestRun; _, line, _ = strings.Cut(line, " ") {
+		end := shortestRun
+		for splitsWord(line, end) || end < len(line) && !utf8.RuneStart(line[end]) {
+			end++
+		}
+		qs.addPhrase(line[:end], q)
 	}
 }
 
