@@ -71,7 +71,7 @@ func TestGoldenRefusals(t *testing.T) {
 	for says, args := range map[string][]string{
 		"write it with --update": {"--golden", filepath.Join(dir, "missing")},
 		"not a piscope golden":   {"--golden", notes, "--update"},
-		"newer piscope":          {"--golden", putFile(t, filepath.Join(dir, "new"), `{"format":"piscope/golden","version":3}`)},
+		"newer piscope":          {"--golden", putFile(t, filepath.Join(dir, "new"), `{"format":"piscope/golden","version":4}`)},
 		"cut:2: ":                {"--golden", putFile(t, filepath.Join(dir, "cut"), "{\"format\":\"piscope/golden\",\n<<<<")},
 		"nothing to check":       nil,
 		"expected a share":       {"--max-tool-error-rate", "10"},
