@@ -60,8 +60,13 @@ install:
 	CGO_ENABLED=0 go install -trimpath .
 
 # Writes the release archives to dist/. VERSION=v1.2.3 overrides the name from git.
+# Without GoReleaser 2, it installs that with micromamba.
+VERSION ?= $(shell git describe --tags --match='v[0-9]*' --always --dirty)
+dist: export PATH := $(PATH):$(CURDIR)/bin/goreleaser/bin
 dist:
-	go run ./tools/dist -version "$(VERSION)"
+	mkdir -p bin
+	command -v goreleaser || micromamba create --yes --quiet --prefix "$(CURDIR)/bin/goreleaser" --channel conda-forge 'goreleaser=2'
+	VERSION="$(VERSION)" goreleaser release --snapshot --clean
 
 $(GOLANGCI):
 	CGO_ENABLED=0 GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

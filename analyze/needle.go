@@ -2,8 +2,9 @@ package analyze
 
 import (
 	"bytes"
-	"encoding/json"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Needle is the text of --search. It is found whatever its case. Look for it
@@ -16,14 +17,8 @@ type Needle struct {
 // NewNeedle ignores white space around the text.
 func NewNeedle(text string) Needle {
 	plain := strings.ToLower(strings.TrimSpace(text))
-	if plain == "" {
-		return Needle{}
-	}
-	var quoted bytes.Buffer
-	enc := json.NewEncoder(&quoted)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(plain) // a string always encodes
-	return Needle{plain, quoted.Bytes()[1 : quoted.Len()-len("\"\n")]}
+	quoted, _ := jsontext.AppendQuote(nil, plain) // which has replaced any invalid UTF-8
+	return Needle{plain, quoted[1 : len(quoted)-1]}
 }
 
 // Empty reports whether there is nothing to look for.

@@ -168,7 +168,7 @@ func (p *jsonPolicy) object(enc *jsontext.Encoder, structs ...reflect.Value) err
 	return enc.WriteToken(jsontext.EndObject)
 }
 
-// Tuple, as the first field of a struct, has that written as an array of the others.
+// Tuple is embedded first in a struct to have that written as an array of the others.
 type Tuple struct{}
 
 func (Tuple) isTuple() {}

@@ -121,8 +121,8 @@ func (in Input) Branch(at string) *branch.Branch {
 
 // Model is what is known of a model when the user has configured none.
 func Model(key string) record.ModelInfo {
-	info, _ := catalog.Lookup(key) // an unknown model has the zero value
-	return info
+	m, _ := catalog.Find(key) // an unknown model has the zero value
+	return m.Info(key)
 }
 
 // Policy is Pi's settings when the user has changed none.

@@ -26,7 +26,7 @@ func TestCachingOfBuiltInModels(t *testing.T) {
 		"google/gemini-2.5-pro":                         {},
 		"nvidia/openai/gpt-oss-20b":                     {},
 	} {
-		if info, ok := Lookup(key); !ok || info.Caching != want {
+		if info, ok := lookup(key); !ok || info.Caching != want {
 			t.Errorf("%s: found %v with %+v, want %+v", key, ok, info.Caching, want)
 		}
 	}

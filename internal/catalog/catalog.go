@@ -50,12 +50,6 @@ func Find(key string) (Model, bool) {
 	return parseRow(row)
 }
 
-// Lookup returns what Pi's catalogs say of the model "provider/model".
-func Lookup(key string) (record.ModelInfo, bool) {
-	m, ok := Find(key)
-	return m.Info(key), ok
-}
-
 // DefaultAPI is the API of a model that a user defines without one: that of the
 // model it replaces, else openai-completions if the provider has that, else
 // another of the provider's. It is empty for a provider that is not built in.

@@ -21,7 +21,7 @@ func TestEveryRowIsFound(t *testing.T) {
 		if got, _ := search(table, key); got != row {
 			t.Errorf("%s: row %q, want %q", key, got, row)
 		}
-		if info, ok := Lookup(key); !ok || info.Window <= 0 {
+		if info, ok := lookup(key); !ok || info.Window <= 0 {
 			t.Errorf("%s: %+v, %v", key, info, ok)
 		}
 		previous, rows = key, rows+1
@@ -32,7 +32,7 @@ func TestEveryRowIsFound(t *testing.T) {
 }
 
 func TestRetiredModel(t *testing.T) {
-	info, _ := Lookup("anthropic/claude-3-opus-20240229")
+	info, _ := lookup("anthropic/claude-3-opus-20240229")
 	want := record.Prices{Input: 15, Output: 75, CacheRead: 1.5, CacheWrite: 18.75}
 	if info.Window != 200000 || info.WindowSource != "catalog" || info.Prices == nil || !reflect.DeepEqual(*info.Prices, want) {
 		t.Errorf("got %+v, prices %+v", info, info.Prices)
@@ -41,7 +41,7 @@ func TestRetiredModel(t *testing.T) {
 
 func TestUnknown(t *testing.T) {
 	for _, key := range []string{"", "# provider/model", "anthropic/", "anthropic/claude-3", "~", "a\nb"} {
-		if info, ok := Lookup(key); ok {
+		if info, ok := lookup(key); ok {
 			t.Errorf("%q: found %+v", key, info)
 		}
 	}
@@ -52,6 +52,11 @@ func TestUnknown(t *testing.T) {
 
 func BenchmarkLookup(b *testing.B) {
 	for b.Loop() {
-		Lookup("anthropic/claude-3-opus-20240229")
+		lookup("anthropic/claude-3-opus-20240229")
 	}
+}
+
+func lookup(key string) (record.ModelInfo, bool) {
+	m, ok := Find(key)
+	return m.Info(key), ok
 }

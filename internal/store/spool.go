@@ -60,7 +60,7 @@ func UnlessInterrupted[T any](ctx context.Context, work func() (T, error)) (none
 	case <-ctx.Done():
 	}
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // the interruption is the error to report
 	case <-time.After(grace):
 	}
 	return none, ctx.Err()

@@ -1,3 +1,5 @@
+// Licences writes, to the file that it is given, the notices that have to go with a
+// release. Run it from the root of the repository, as `make dist` does.
 package main
 
 import (
@@ -7,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 )
@@ -22,13 +25,23 @@ var (
 // A component is third-party code in the binary.
 type component struct{ name, dir string }
 
-// thirdPartyLicences is the text that has to go with the binary for t.
-func thirdPartyLicences(ctx context.Context, t target) ([]byte, error) {
-	components, err := linked(ctx, t)
+func main() {
+	text, err := thirdPartyLicences(context.Background())
+	if err == nil {
+		err = os.WriteFile(os.Args[1], text, 0o600)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "licences:", err)
+		os.Exit(1)
+	}
+}
+
+func thirdPartyLicences(ctx context.Context) ([]byte, error) {
+	components, err := linked(ctx)
 	if err != nil {
 		return nil, err
 	}
-	text := fmt.Appendf(nil, "piscope for %s/%s includes the following code and data.\n", t.os, t.arch)
+	text := []byte("piscope includes the following code and data, some of it only on some systems.\n")
 	add := func(name, terms string) {
 		rule := strings.Repeat("=", 80)
 		text = fmt.Appendf(text, "\n%s\n%s\n%s\n\n%s\n", rule, name, rule, strings.TrimSpace(terms))
@@ -45,19 +58,27 @@ func thirdPartyLicences(ctx context.Context, t target) ([]byte, error) {
 	return text, nil
 }
 
-// linked lists Go itself and the modules that t's binary imports. go.mod would
-// add those of the tests and of other systems.
-func linked(ctx context.Context, t target) ([]component, error) {
-	const format = `{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}{{"\t"}}{{.Dir}}{{end}}{{end}}`
-	listed, err := output(ctx, t.env(), "go", "list", "-deps", "-f", format, ".")
+// linked lists Go itself and the modules that the binary imports. go.mod would add those of the tests.
+func linked(ctx context.Context) ([]component, error) {
+	run := func(system string, args ...string) (string, error) {
+		cmd := exec.CommandContext(ctx, "go", args...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system), os.Stderr
+		out, err := cmd.Output()
+		return string(out), err
+	}
+	var listed string
+	for _, system := range []string{"linux", "darwin", "windows"} {
+		modules, err := run(system, "list", "-deps", "-f", `{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}{{"\t"}}{{.Dir}}{{end}}{{end}}`, ".")
+		if err != nil {
+			return nil, err
+		}
+		listed += modules
+	}
+	toolchain, err := run("", "env", "GOVERSION", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
-	toolchain, err := output(ctx, nil, "go", "env", "GOVERSION", "GOROOT")
-	if err != nil {
-		return nil, err
-	}
-	version, root, _ := strings.Cut(toolchain, "\n")
+	version, root, _ := strings.Cut(strings.TrimSpace(toolchain), "\n")
 	components := []component{{"The Go runtime and standard library " + version, root}}
 	for _, line := range slices.Compact(slices.Sorted(strings.SplitSeq(listed, "\n"))) {
 		if name, dir, ok := strings.Cut(line, "\t"); ok {
