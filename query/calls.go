@@ -45,8 +45,8 @@ func MCP(ctx context.Context, in *Input, only record.Selector, list bool, limit 
 	if err != nil {
 		return r, false, err
 	}
-	mcp := calls.NewMCP(list)
-	mcp.Redactor, mcp.Only = in.Redactor, in.Only
+	mcp := calls.NewMCP(in.Redactor, list)
+	mcp.Only = in.Only
 	err = in.scan(ctx, mcp)
 	return mcp.Result(limit), mcp.Known(), err
 }

@@ -85,8 +85,7 @@ func (c Comparison) perRun(ctx context.Context, sides [2]*Input) (*check.PerRun,
 func (in *Input) profile(ctx context.Context, withContexts bool, window int64) (check.ProfileFacts, error) {
 	f := check.ProfileFacts{Peaks: check.Peaks{Models: in.models(window)}, Evidence: new(check.Evidence)}
 	stats, sessions, misses := new(spend.Stats), in.newSessions(), cache.NewTracker(in.models(0))
-	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
-	mcp.Redactor = in.Redactor
+	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(in.Redactor, false)
 	total, err := in.total(ctx, stats, sessions, misses, tools, mcp, &f.Peaks, f.Evidence)
 	if err != nil {
 		return f, err
@@ -148,8 +147,8 @@ func (in *Input) selectedFacts(ctx context.Context) (*check.Selected, error) {
 		return nil, nil
 	}
 	s := &check.Selected{Only: in.Only}
-	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(false)
-	tools.Only, mcp.Only, mcp.Redactor = in.Only, in.Only, in.Redactor
+	tools, mcp := calls.NewTools(in.Redactor, false), calls.NewMCP(in.Redactor, false)
+	tools.Only, mcp.Only = in.Only, in.Only
 	err := in.rescan(ctx, tools, mcp, s)
 	s.Tools, s.MCP = tools.Result(0, 0), mcp.Result(0)
 	return s, err

@@ -12,7 +12,7 @@ import (
 
 // Doctor runs every analysis in one pass, then looks up what no session records.
 func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasing) (doctor.Result, error) {
-	examiner, tools, mcp, misses := &doctor.Examiner{Models: in.models(c.Window)}, calls.NewTools(in.Redactor, false), calls.NewMCP(false), cache.NewTracker(in.models(0))
+	examiner, tools, mcp, misses := &doctor.Examiner{Models: in.models(c.Window)}, calls.NewTools(in.Redactor, false), calls.NewMCP(in.Redactor, false), cache.NewTracker(in.models(0))
 	total, err := in.total(ctx, examiner, mcp, misses, tools)
 	if err != nil {
 		return doctor.Result{}, err

@@ -141,8 +141,7 @@ func (r *Report) newWhy() *why.Analysis {
 // scanned is called between that and the results.
 func (r *Report) findings(ctx context.Context, attributed *why.Analysis, sessions *spend.Sessions, scanned func(), extra ...work.Consumer) (Findings, error) {
 	in := r.in
-	stats, tools, mcp := new(spend.Stats), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(false)
-	mcp.Redactor = in.Redactor
+	stats, tools, mcp := new(spend.Stats), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(in.Redactor, false)
 	failed := new(failedCalls)
 	in.shown = func(next scan.Consumer) scan.Consumer { return withholder{next, r} }
 	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, tools, failed, mcp}, extra...)...)

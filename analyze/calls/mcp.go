@@ -60,8 +60,8 @@ type mcpDeclaration struct {
 }
 
 // NewMCP returns the analysis. With listCalls its result lists single calls.
-func NewMCP(listCalls bool) *MCP {
-	return &MCP{listCalls: listCalls, loaded: map[string]bool{}, sent: map[string]bool{}, batches: map[int]int{}}
+func NewMCP(r *redact.Redactor, listCalls bool) *MCP {
+	return &MCP{Redactor: r, listCalls: listCalls, loaded: map[string]bool{}, sent: map[string]bool{}, batches: map[int]int{}}
 }
 
 // Needs asks for the prompt.

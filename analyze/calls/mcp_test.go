@@ -73,7 +73,7 @@ func TestMCPConcurrencyNeedsProof(t *testing.T) {
 // mcpOf is the result for one session, and the figures of its servers.
 func mcpOf(t *testing.T, s *st.Session) (r calls.MCPResult, servers []mcpFigures) {
 	t.Helper()
-	mcp := calls.NewMCP(false)
+	mcp := calls.NewMCP(nil, false)
 	mcp.Redactor = redact.New()
 	analyzetest.History(t, s).Scan(mcp)
 	r = mcp.Result(0)

@@ -35,7 +35,7 @@ func TestSelectedCalls(t *testing.T) {
 	} {
 		only := calls.NewSelection(record.Selector{Tools: c.tools, Servers: c.servers})
 		in.Scan(only)
-		tools, mcp := calls.NewTools(nil, false), calls.NewMCP(false)
+		tools, mcp := calls.NewTools(nil, false), calls.NewMCP(nil, false)
 		tools.Only, mcp.Only = only, only
 		in.Scan(tools, mcp)
 		r, got := tools.Result(0, 0), map[string]int64{}
