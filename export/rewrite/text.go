@@ -53,7 +53,7 @@ func (w *Rewriter) clean(s string, masked bool, rules textRules) string {
 }
 
 func (w *Rewriter) withoutQuotes(s string, rules textRules) string {
-	if w.o.Unquote == nil || rules.reach != anything || rules.key {
+	if w.o.Unquote == nil || !rules.reach.random(s) || rules.key {
 		return s
 	}
 	out := w.o.Unquote(s)

@@ -110,10 +110,7 @@ func (sc *scanner) assigned(a assignment, i int) {
 	if a.role == token && a.shell() && some(v, isLetter) {
 		a.role = secret
 	}
-	if !secretText(a.role, v) || !quoted && !a.bareSecret(s, start, end) {
-		return
-	}
-	if phrase := s[start:phraseEnd(clip(s, end, window), end)]; !quoted && a.role == password && !a.shell() && a.label(v, phrase) {
+	if !secretText(a.role, v) || !quoted && (!a.bareSecret(s, start, end) || a.label(s, start, end)) {
 		return
 	}
 	end = extend(s, start, end, quoted)
@@ -126,10 +123,13 @@ func (sc *scanner) assigned(a assignment, i int) {
 	sc.addValue(start, end, kind)
 }
 
-// label reports whether the phrase that starts with the word first is a
+// label reports whether the phrase that starts with the word s[start:end] is a
 // translation, or the sources of accounts in nsswitch.conf.
-func (a assignment) label(first, phrase string) bool {
-	return translation(phrase) || a.name == "passwd" && among(first, "files compat sss")
+func (a assignment) label(s string, start, end int) bool {
+	if a.role != password || a.shell() {
+		return false
+	}
+	return translation(s[start:phraseEnd(clip(s, end, window), end)]) || a.name == "passwd" && among(s[start:end], "files compat sss")
 }
 
 // skipDecoration skips a YAML anchor or tag, or a closing HTML tag, before the value at i.

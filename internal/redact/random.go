@@ -98,7 +98,7 @@ func brokenBase64(run string) bool {
 	}
 	first, _, _ := strings.Cut(run, "_")
 	constant := len(first) >= 3 && len(first) < 8 && !some(first, isLower) && all(first, isAlnum) // DER_OID_c2pnb163v1
-	hex := slices.ContainsFunc(segments(run), func(piece string) bool { return len(piece) > 8 && all(piece[1:], isHex) })
+	hex := slices.ContainsFunc(segments(run), func(piece string) bool { return len(piece) >= 8 && all(piece[1:], isHex) })
 	return len(run) >= shortestRandom && score >= 15 && min(lower, upper)*7 >= len(run) && !constant && !hex && !strings.HasPrefix(run, "0x")
 }
 

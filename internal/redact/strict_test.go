@@ -33,7 +33,7 @@ func TestRandomMask(t *testing.T) {
 		"getXMLHttpRequestV2Implementation", "TestParseUTF16LE_WithBOM_Int64", "packages/coding-agent/src/tui/v2/x86_64-pc-windows-msvc",
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", strings.Repeat("x", 40), strings.Repeat("0a", 16),
 		`"id":"PR_kwDOq7Zx9K8AAAABq2Vb8w"`, `<script nonce="` + madeUp + `">`, "/cms/" + hex + ".png", "- " + hex + hex + "  383.4KB",
-		"logs/2026-06-01T09-00-00-000Z_s7c1e9a3f5b2d.jsonl", "DER_OID_SZ_c2pnb163v1",
+		"logs/2026-06-01T09-00-00-000Z_s7c1e9a3f5b2d.jsonl", "DER_OID_SZ_c2pnb163v1", "CrashMetrics-7B203F1C-2A8D45.pma",
 		"claude-sonnet-4-5-20250929", "3141592653589793238462643383279502884197169",
 	} {
 		if got := st.String(plain); got != plain || HoldsRandom(plain) {

@@ -88,9 +88,10 @@ func readWord(s string, i int) (shellWord, int) {
 		if c <= ' ' || isQuote(c) && !apostrophe || operator || c == '\\' && (isSpace(next) || isEscape(s, end)) {
 			break
 		}
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			depth--
 		}
 	}
