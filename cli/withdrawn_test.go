@@ -140,6 +140,25 @@ func TestWorkDoneAgainIsNoQuotation(t *testing.T) {
 	}
 }
 
+func TestWithdrawnTextStaysOutOfALoopTrace(t *testing.T) {
+	const said = `{"role":"user","content":"The zq merger closes on Friday."}`
+	const event = `{"id":"%d","timestamp":178290000000%[1]d,"category":"message","type":%[2]q,"summary":"","payload":{"type":%[2]q,%[3]s}}`
+	sh, dir := demoShell(t), t.TempDir()
+	file := putFile(t, filepath.Join(dir, "trace.json"), "[\n"+fmt.Sprintf(event, 1, "message_end", `"message":`+said)+",\n"+
+		fmt.Sprintf(event, 2, "turn_end", `"context":{"contextEntries":[{"sourceEntry":{"type":"message","id":"a","message":`+said+`}},`+
+			`{"sourceEntry":{"type":"message","id":"b","message":{"role":"bashExecution","command":"cat zq x","output":"my zq salary is too low","excludeFromContext":true}}},`+
+			`{"sourceEntry":{"type":"context_edit","id":"c","targetId":"a","replacement":null}}]}`)+"\n]")
+	files := []string{filepath.Join(dir, "out.jsonl"), filepath.Join(dir, "out.md")}
+	for _, out := range files {
+		sh.ok(t, "export", file, "--output", out, "--allow-outside")
+	}
+	for _, out := range append(files, saveReport(t, sh, file, "--detail")) {
+		if text := readAll(t, out); strings.Contains(text, "zq ") || !strings.Contains(text, "left out: withdrawn text") {
+			t.Errorf("%s holds withdrawn text, or no notice", out)
+		}
+	}
+}
+
 func TestMetadataNamesNoTaskPathOrAccount(t *testing.T) {
 	sh, dir, out := demoShell(t), t.TempDir(), filepath.Join(t.TempDir(), "out")
 	folder := filepath.Join(dir, "2026-07-01T09-00-00-000Z_parent")

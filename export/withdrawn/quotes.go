@@ -7,8 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
-
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -28,9 +26,10 @@ const (
 type origin uint8
 
 const (
-	typed   origin = iota // only where the user types it again
-	printed               // also as a line of another tool's output
-	worked                // anywhere in the agent's work, which a new branch does again
+	embedded origin = iota // nowhere, since the event that first gave it to the trace is not known
+	typed                  // only where the user types it again
+	printed                // also as a line of another tool's output
+	worked                 // anywhere in the agent's work, which a new branch does again
 )
 
 type quote struct {
@@ -94,11 +93,15 @@ func (visitor) End(*record.Session)   {}
 
 func (w *Set) gather(e *record.Entry, r *redact.Redactor) {
 	why, f := w.Reason(e), w.files[keyOf(e.Session)]
-	if why == "" || f == nil {
+	if f == nil {
 		return
 	}
 	if f.quotes == nil {
 		f.quotes = newQuotes()
+	}
+	eachEmbedded(e, func(text string) { f.quotes.add(r.String(text), quote{e.Index, embedded}) })
+	if why == "" {
+		return
 	}
 	q := quote{e.Index, worked}
 	switch {
@@ -108,9 +111,6 @@ func (w *Set) gather(e *record.Entry, r *redact.Redactor) {
 		q.origin = typed
 	}
 	eachText(e, func(text string) { f.quotes.add(r.String(text), q) })
-	if why == Private && e.Event != nil {
-		f.quotes.add(r.String(gjson.GetBytes(e.Event.Payload, "command").Str), q)
-	}
 }
 
 func eachText(e *record.Entry, use func(string)) {
@@ -140,6 +140,9 @@ func (w *Set) strike(e *record.Entry, r *redact.Redactor) {
 	visit := func(text string) {
 		text = r.String(text)
 		qs.strike(text, func(q quote, start, end int) bool {
+			if q.origin == embedded {
+				return false
+			}
 			if e.Index < q.index || byUser || byAgent && q.origin == worked {
 				return true
 			}

@@ -6,8 +6,6 @@ package withdrawn
 import (
 	"bytes"
 
-	"github.com/tidwall/gjson"
-
 	"piscope/export/rewrite"
 	"piscope/internal/record"
 )
@@ -27,9 +25,10 @@ const (
 // A Set knows the withdrawn entries of the sessions that it was fed as a
 // scan.Consumer. A nil *Set withholds nothing.
 type Set struct {
-	files map[fileKey]*file
-	links []link // of the current session, by Index
-	leaf  int32
+	files  map[fileKey]*file
+	links  []link // of the current session, by Index
+	leaf   int32
+	embeds bool // an event of the current trace carries withdrawn text
 }
 
 // A fileKey tells a session from others, and is the same for each copy of its Session.
@@ -67,11 +66,13 @@ func (w *Set) Add(e *record.Entry) {
 		w.leaf = int32(len(w.links))
 	}
 	w.links = append(w.links, l)
+	if !w.embeds {
+		eachEmbedded(e, func(text string) { w.embeds = w.embeds || text != "" })
+	}
 }
 
 func isPrivate(e *record.Entry) bool {
-	return e.Role == record.UserBash && e.Omit ||
-		e.Event != nil && e.Event.Type == "user_bash" && gjson.GetBytes(e.Event.Payload, "excludeFromContext").Bool()
+	return e.Role == record.UserBash && e.Omit
 }
 
 func isSetting(e *record.Entry) bool {
@@ -84,13 +85,13 @@ func isSetting(e *record.Entry) bool {
 
 // End decides what the session withdrew, going by the branch that Pi would resume.
 func (w *Set) End(s *record.Session) {
-	if reasons := decide(w.links, w.leaf, s.Trace); len(reasons) > 0 {
+	if reasons := decide(w.links, w.leaf, s.Trace); len(reasons) > 0 || w.embeds {
 		if w.files == nil {
 			w.files = map[fileKey]*file{}
 		}
 		w.files[keyOf(s)] = &file{reasons: reasons}
 	}
-	w.links, w.leaf = w.links[:0], 0
+	w.links, w.leaf, w.embeds = w.links[:0], 0, false
 }
 
 func decide(links []link, leaf int32, trace bool) map[int32]Reason {
