@@ -15,10 +15,15 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
+// storedWord is a secret by its source alone, and too ordinary to be masked anywhere else.
+const storedWord = "marigolden"
+
 // A planter makes up secrets and remembers them.
 type planter struct {
 	rng     *rand.Rand
 	planted []string
+	// echoed are secrets that text repeats bare, and that only the end of the session gives away.
+	echoed [2]string
 }
 
 func (p *planter) secret(shape string) string {
@@ -36,7 +41,7 @@ func (p *planter) name() string { return p.secret("gh" + "p_%s") }
 
 // text has a secret of each shape, after padding that moves them across any cut.
 func (p *planter) text() string {
-	text := strings.Repeat("word ", p.rng.IntN(24))
+	text := strings.Repeat("word ", p.rng.IntN(24)) + p.echoed[0] + " " + p.echoed[1] + "\n"
 	for _, shape := range []string{
 		"gh" + "p_%s", "DB_PASSWORD=%s", "Authorization: Bearer %s", "redis://u:%s@cache", "deploy --token %s", `{"api_key":"%s"}`,
 		"/cb?access_token=%s", "-----BEGIN PRIVATE" + " KEY-----\n%s\n-----END PRIVATE KEY-----",
@@ -48,6 +53,7 @@ func (p *planter) text() string {
 
 // session has a secret in every field that holds text, and a terminal escape.
 func (p *planter) session(literal string) *st.Session {
+	p.echoed = [2]string{p.secret("%s"), p.secret("%s")}
 	s := st.New("planted", "/work/"+p.name(), testNow.Add(-time.Hour))
 	s.Name(p.name() + " \x1b[31m " + literal)
 	s.Model(st.Model{Provider: "p", ID: p.name(), Rates: st.Sonnet.Rates})
@@ -65,6 +71,13 @@ func (p *planter) session(literal string) *st.Session {
 			st.Step{Tool: "mcp__a__b", Args: st.Object("query", p.text()), Result: st.Result{Details: st.Object("server", p.name(), "tool", p.name())}},
 			st.Step{Tool: "agent_run", Result: st.Result{Details: st.Object("tasks", []any{st.Object("taskId", p.name(), "status", "failed", "failureCode", p.name())})}})
 	}
+	env := "PORT=3000\nSHOP_THING=" + p.echoed[1]
+	s.Run(st.Reply{Text: "DB_PASSWORD=" + p.echoed[0]},
+		st.Step{Tool: "bash", Args: st.Object("command", "./connect "+p.echoed[0]), Result: st.Result{Text: "error: refused " + p.echoed[1], IsError: true}},
+		st.Step{Tool: "read", Args: st.Object("path", ".env"), Result: st.Result{Text: env, Details: st.Object("truncation", st.Object("content", env))}},
+		st.Step{Tool: "write", Args: st.Object("path", ".env", "content", p.secret("OTHER_THING=%s"))},
+		st.Step{Tool: "bash", Args: st.Object("command", "cat config/master.key"), Result: st.Result{Text: storedWord, IsError: true}})
+	s.Bash(st.Bash{Command: "cat .env", Output: p.secret("THIRD_THING=%s")})
 	s.System(st.System{Sections: []st.Section{{Name: p.name(), Text: p.text()}}})
 	s.Bash(st.Bash{Command: p.text(), Output: p.text()})
 	s.CustomMessage(p.name(), p.text())
@@ -117,7 +130,7 @@ func TestNoCommandShowsAPlantedSecret(t *testing.T) {
 	putFile(t, filepath.Join(dir, "literals"), literal+"\r\n")
 	putFile(t, filepath.Join(dir, "session.jsonl"), string(s.Bytes()))
 	putFile(t, filepath.Join(dir, "trace.json"), string(s.LoopTrace()))
-	fragments := map[string]bool{}
+	fragments := map[string]bool{storedWord: true}
 	for _, secret := range p.planted {
 		fragments[secret[:10]], fragments[secret[26:]] = true, true
 	}
@@ -129,7 +142,7 @@ func TestNoCommandShowsAPlantedSecret(t *testing.T) {
 	before := map[string][][]string{
 		"facts": {{"requests"}, {"calls"}, {"sessions"}}, "diff": {{"session.jsonl"}}, "check": {{"--golden", "out", "--update"}},
 		"export": {{"--output", "out"}, {"--output", "out", "--max-string", "70"}}, "report": {{"--output", "out"}},
-		"timeline": {nil, {"--event", "3"}, {"--event", "6"}}, "traces": {}, "completion": {},
+		"timeline": {nil, {"--event", "3"}, {"--event", "6"}}, "search": {{"word"}, {"--failed"}, {"THING"}}, "traces": {}, "completion": {},
 	}
 	for _, node := range parser.Model.Children {
 		starts, special := before[node.Name]
@@ -173,9 +186,38 @@ func checkNoLeak(t *testing.T, args []string, output string, fragments map[strin
 
 func TestSecretsFileMustBeUsable(t *testing.T) {
 	short := putFile(t, filepath.Join(t.TempDir(), "short"), "long enough\nab\n")
-	for file, want := range map[string]string{"missing": "no such file", short: "short:2: "} {
+	empty := putFile(t, filepath.Join(t.TempDir(), "empty"), "\n")
+	for file, want := range map[string]string{"missing": "no such file", empty: "holds no secret", short: "short:2: "} {
 		if out := demoShell(t).run(t, "stats", "--secrets-file", file); out.Status != exitError || !strings.Contains(out.Stderr, want) {
 			t.Errorf("%s: got %+v", file, out)
 		}
+	}
+}
+
+func TestSearchConfirmsNoGuess(t *testing.T) {
+	t.Parallel()
+	const value = "Fq7xT2mZp9LwK4vRb81"
+	s, sh := sessionSaying("I used "+value+" today"), historyShell(t)
+	s.Run(st.Reply{Text: "DB_PASSWORD=" + value},
+		st.Step{Tool: "bash", Args: st.Object("command", "cat config/master.key"), Result: st.Result{Text: storedWord}})
+	file := putFile(t, filepath.Join(t.TempDir(), "session.jsonl"), string(s.Bytes()))
+	for _, query := range [][]string{{value}, {value[:5]}, {"used " + value[:2]}, {"--regex", `used (\[R|Fq7)`}, {storedWord[:6]}} {
+		if out := sh.run(t, slices.Concat([]string{"search", "--json"}, query, []string{file})...); !strings.Contains(out.Stdout, `"matchCount": 0`) {
+			t.Errorf("%v: got %+v", query, out)
+		}
+	}
+	if out := sh.run(t, "search", "I used", file); !strings.Contains(out.Stdout, "I used [REDACTED] today") {
+		t.Errorf("got %+v", out)
+	}
+}
+
+func TestSuggestedCommandsKeepTheSecretsFile(t *testing.T) {
+	t.Parallel()
+	sh := historyShell(t)
+	sh.Cwd = t.TempDir()
+	putFile(t, filepath.Join(sh.Cwd, "list"), "long enough\n")
+	putFile(t, filepath.Join(sh.Cwd, "session.jsonl"), string(sessionSaying("hello").Bytes()))
+	if out := sh.run(t, "search", "hello", "session.jsonl", "--secrets-file", "list"); !strings.Contains(out.Stdout, "--secrets-file list") {
+		t.Errorf("got %+v", out)
 	}
 }

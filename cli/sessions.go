@@ -34,7 +34,13 @@ func (c *sessionsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result, err := query.Sessions(a.ctx, in.Input, c.agents(in), c.Sort, c.Detail, c.limit())
+	prompts := 0
+	if c.Detail && c.Limit == nil && c.format() == render.FormatTable {
+		prompts = report.ScreenSessions
+	} else if c.Detail {
+		prompts = -1
+	}
+	result, err := query.Sessions(a.ctx, in.Input, c.agents(in), c.Sort, prompts, c.limit())
 	if err != nil {
 		return err
 	}

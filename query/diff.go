@@ -162,5 +162,8 @@ func (in *Input) selectForParts(ctx context.Context, selector record.Selector, p
 			return fmt.Errorf("--only %s is of the whole run; with --tool or --server the parts are %s", part, strings.Join(check.SelectedParts, ", "))
 		}
 	}
+	if err == nil && slices.Contains(parts, check.WordingPart) { // the only part that quotes a session
+		return in.learnSecrets(ctx, in.Sessions)
+	}
 	return err
 }

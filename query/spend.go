@@ -53,18 +53,22 @@ func (g Agents) newSessions(in *Input) *spend.Sessions {
 	return sessions
 }
 
-// Sessions lists sessions. With prompts, one that has no name shows its first prompt.
-func Sessions(ctx context.Context, in *Input, g Agents, order spend.SessionOrder, prompts bool, limit int) (spend.SessionsResult, error) {
+// Sessions lists sessions. The first prompts of them, or all if that is negative, show their first prompt.
+func Sessions(ctx context.Context, in *Input, g Agents, order spend.SessionOrder, prompts, limit int) (spend.SessionsResult, error) {
 	sessions := g.newSessions(in)
-	if prompts {
+	if prompts != 0 {
 		sessions.Prompts = in.Redactor
 	}
 	total, err := in.total(ctx, sessions)
 	r, files := sessions.Result(total, order, limit), quoted{}
-	if err != nil || !prompts {
+	if err != nil || prompts == 0 {
 		return r, err
 	}
 	for i := range r.Rows {
+		if prompts > 0 && i >= prompts {
+			r.Rows[i].FirstPrompt = nil
+			continue
+		}
 		files.add(r.Rows[i].File, analyze.OrZero(r.Rows[i].Name)+" "+analyze.OrZero(r.Rows[i].FirstPrompt))
 	}
 	return r, in.learnQuoted(ctx, files)

@@ -14,7 +14,7 @@ import (
 // Sessions lays out a list of sessions. detail says that first prompts were asked for.
 func Sessions(r spend.SessionsResult, order spend.SessionOrder, detail bool) render.View {
 	t := sessionTable(r.Rows)
-	t.Top, t.More, t.Empty = screenful, showAll, "No sessions match."
+	t.Top, t.More, t.Empty = ScreenSessions, showAll, "No sessions match."
 	for i, c := range t.Columns {
 		if strings.EqualFold(c.Name, string(order)) { // what the rows are sorted by stays
 			t.Columns[i].Drop = 0
@@ -117,3 +117,6 @@ var statusTones = map[record.Status]render.Tone{record.Failed: render.Bad, recor
 func statusCell(status record.Status) render.Cell {
 	return render.Text(string(status)).Tone(statusTones[status])
 }
+
+// ScreenSessions is how many sessions a table shows unless all are asked for.
+const ScreenSessions = screenful
