@@ -65,6 +65,9 @@ func (c *CheckOptions) selectRun(ctx context.Context, in *Input, stored record.G
 	if err := in.selectForParts(ctx, c.Tools, c.Only); err != nil {
 		return stored, err
 	}
+	if err := in.learnForParts(ctx, c.parts(stored)); err != nil {
+		return stored, err
+	}
 	var selector *record.Selector
 	if in.Only != nil {
 		selector = &in.Only.Selector

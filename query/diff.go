@@ -27,6 +27,11 @@ type Comparison struct {
 // Diff compares the figures of an earlier and a later run.
 func Diff(ctx context.Context, sides [2]*Input, c Comparison) (r check.DiffResult, err error) {
 	var measures [2][]check.Measure
+	for _, in := range sides { // both first, so that they are masked alike
+		if err := in.learnForParts(ctx, c.Only); err != nil {
+			return r, err
+		}
+	}
 	for i, in := range sides {
 		if err := in.selectForParts(ctx, c.Tools, c.Only); err != nil {
 			return r, err
@@ -162,8 +167,13 @@ func (in *Input) selectForParts(ctx context.Context, selector record.Selector, p
 			return fmt.Errorf("--only %s is of the whole run; with --tool or --server the parts are %s", part, strings.Join(check.SelectedParts, ", "))
 		}
 	}
-	if err == nil && slices.Contains(parts, check.WordingPart) { // the only part that quotes a session
-		return in.learnSecrets(ctx, in.Sessions)
-	}
 	return err
+}
+
+// learnForParts learns the input's secrets if the wording is compared: no other part quotes a session.
+func (in *Input) learnForParts(ctx context.Context, parts []string) error {
+	if !slices.Contains(parts, check.WordingPart) {
+		return nil
+	}
+	return in.learnSecrets(ctx, in.Sessions)
 }
