@@ -340,7 +340,7 @@ func (sh *shell) within(args []string, input Source) Source {
 				return src
 			}
 		}
-		if among(arg, "ls stat file wc") {
+		if among(arg, "ls stat file wc") || sh.nestings > mostNested {
 			break
 		}
 	}
