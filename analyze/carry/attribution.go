@@ -13,6 +13,7 @@ import (
 // The names under Unattributed.
 const (
 	unrecordedPrompt = "prompt and tools, not recorded"
+	lostStart        = "prompt, tools and conversation cut off"
 	unexplainedSize  = "growth that no entry explains"
 	unsplitCost      = "cost with no breakdown"
 	untracedContext  = "context rearranged too often to trace"
@@ -66,6 +67,8 @@ type Attribution struct {
 	prompts map[*branch.PromptVersion]*carriedPrompt // nil is the lack of one
 	placed  *carriedPrompt                           // the one that the context has
 	reads   map[uint64]*piece
+	// cutOff is set from an entry whose parent is missing until the next request.
+	cutOff bool
 	// subjects holds paths and commands, after an empty one. Each may be unmasked, but is
 	// never cut without being masked first. callSubjects finds one by its call's Number.
 	subjects     []string
@@ -83,7 +86,7 @@ func NewAttribution(r *redact.Redactor, receivers ...func(*Carried)) *Attributio
 func (a *Attribution) reset() {
 	a.path.reset()
 	a.context = sizedContext{prompt: a.context.prompt, messages: a.context.messages, scale: 1}
-	a.sources = a.sources[:0]
+	a.sources, a.cutOff = a.sources[:0], false
 	clear(a.index)
 	clear(a.reads)
 	a.subjects, a.callSubjects = append(a.subjects[:0], ""), append(a.callSubjects[:0], 0)
@@ -126,6 +129,7 @@ func (a *Attribution) Add(e *work.Step) {
 		}
 		a.callSubjects = append(a.callSubjects, subject)
 	}
+	a.cutOff = a.cutOff || e.Orphan
 	a.path.stable = min(a.path.stable, e.Context.Unchanged())
 	if e.Prompt != nil {
 		a.cutPrompt(e)
@@ -193,7 +197,9 @@ func (a *Attribution) addPieces(e *work.Step, from analyze.Origin, subject int32
 		fileText := e.Call != nil && e.Call.Action == record.Read && b.Kind == record.TextBlock && !e.CallFailed()
 		if fileText && subject != 0 { // a metadata export has no path
 			a.FileRead = a.subjects[subject]
-			a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, xxh3.HashString(a.FileRead)))
+			if !b.Evicted {
+				a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, xxh3.HashString(a.FileRead)))
+			}
 		}
 	}
 }
@@ -225,15 +231,20 @@ func (a *Attribution) send(e *work.Step) {
 	first := c.model == ""
 	a.Unexplained, a.Offered = 0, a.placed.servers
 	if rest := c.measure(&a.growth, tokens, e.Model, version != nil); rest > 0 {
-		if first && version == nil {
+		switch {
+		case a.cutOff:
+			a.Unexplained = rest
+			c.messages.push(a.unexplained(lostStart, e.Line, rest))
+		case first && version == nil:
 			p := a.unexplained(unrecordedPrompt, e.Line, rest)
 			a.placed.pieces = append(a.placed.pieces, p)
 			c.prompt.push(p)
-		} else {
+		default:
 			a.Unexplained = rest
 			c.messages.push(a.unexplained(unexplainedSize, e.Line, rest))
 		}
 	}
+	a.cutOff = false
 	c.settle(&a.growth, tokens)
 	a.Prompt = c.prompt.size() * c.scale
 }

@@ -3,6 +3,8 @@ package decode
 import (
 	"bytes"
 	"cmp"
+	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -77,6 +79,34 @@ func (d *Decoder) gajaePatch(e *Entry, target string, message gjson.Result) {
 		e.Revision = &Revision{Total: replaced.Usage}
 	}
 }
+
+// gajaeEvicted gives back their sizes to the texts that gajae-code moved out of the file
+// at a compaction. It lists each by its path, such as message.content.2.arguments.input.
+func gajaeEvicted(e *Entry, evicted []byte) {
+	const mostChars = 1 << 28 // as in the longest line that is read
+	gjson.GetBytes(evicted, "payloads").ForEach(func(path, payload gjson.Result) bool {
+		within, _ := strings.CutPrefix(path.Str, "message.content.")
+		index, _, _ := strings.Cut(within, ".")
+		i, err := strconv.Atoi(index)
+		chars := payload.Get("originalChars").Int()
+		if err != nil || i < 0 || i >= len(e.Blocks) || chars <= 0 || chars > mostChars {
+			return true
+		}
+		b := &e.Blocks[i]
+		b.Evicted = true
+		if b.Kind != record.CallBlock {
+			b.Text.Units = int(chars)
+			return true
+		}
+		b.Args.Units += max(int(chars)-len(evictionNotice), 0)
+		if string(b.Text.Raw) == evictionNotice {
+			b.Text = record.Text{}
+		}
+		return true
+	})
+}
+
+const evictionNotice = "[Compacted history content evicted to durable cold storage]"
 
 // changedModel reads Pi's two fields, or the one "provider/id" of oh-my-pi and gajae-code.
 func (d *Decoder) changedModel(f *entryFields) string {

@@ -79,7 +79,7 @@ func (d *Decoder) modelKey(provider, model []byte) string {
 // entryFields holds values whose meaning depends on the entry's type, which
 // may come after them.
 type entryFields struct {
-	share               []byte
+	share, evicted      []byte
 	provider, model     []byte
 	customType, kind    string
 	summary             record.Text
@@ -116,6 +116,9 @@ func (d *Decoder) entry(line []byte, e *Entry) bool {
 	d.lastID = e.ID
 	mayHoldUsage := d.skippedUsage || d.strayUsage || f.usage != nil || !e.Kind.Known()
 	d.interpret(e, &f)
+	if f.evicted != nil {
+		gajaeEvicted(e, f.evicted)
+	}
 	d.agentEntry(e)
 	if mayHoldUsage {
 		d.uncounted(e, &f)
@@ -177,6 +180,8 @@ func (d *Decoder) entryField(e *Entry, f *entryFields) {
 		d.details = d.raw()
 	case "data":
 		f.data = d.raw()
+	case "evictedContent":
+		f.evicted = d.raw()
 	case "systemMessage":
 		f.system = d.raw()
 	case "replacement":

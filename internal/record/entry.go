@@ -239,6 +239,9 @@ const (
 type Block struct {
 	Kind   BlockKind
 	Action Action // of a call
+	// Evicted is set when text was moved out of the file after it was sent. A notice
+	// stands in its place, and Units is the size that it had.
+	Evicted bool
 	// Text is, for a call, its subject: the path, command or query among its arguments.
 	Text Text
 
@@ -248,8 +251,11 @@ type Block struct {
 }
 
 // Hollow reports whether the file holds no more of the block than its size. That is
-// so of any image, and of what a metadata export removed, which is read as blanks.
+// so of any image, of evicted text, and of what a metadata export removed, which is read as blanks.
 func (b *Block) Hollow() bool {
+	if b.Evicted {
+		return true
+	}
 	if b.Kind == CallBlock {
 		return bytes.HasPrefix(b.Args.Raw, []byte("{} "))
 	}

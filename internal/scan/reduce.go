@@ -52,6 +52,7 @@ func (r *reducer) reduce(b *batch) {
 		switch p.Code {
 		case record.BrokenLine, record.CutLine, record.LineTooLong, record.TooDeep:
 			r.session.BrokenLines++
+			r.tree.damaged = append(r.tree.damaged, p.Line)
 		}
 		if p.Code != record.NotAnEntry || p.Line > r.session.HeaderLine {
 			r.problems.add(p.Code, p.Line, p.Message)

@@ -182,6 +182,35 @@ func TestDamagedTrees(t *testing.T) {
 	}
 }
 
+func TestADamagedLineDoesNotCutTheContext(t *testing.T) {
+	entry := func(id, parent string) string {
+		return fmt.Sprintf(`{"type":"label","id":%q,"parentId":%q,"timestamp":"2026-03-01T09:00:00.000Z"}`+"\n", id, parent)
+	}
+	const fragment = `{"type":"label","id":"lost","par`
+	for name, c := range map[string]struct {
+		lines string
+		want  parents
+	}{
+		"on its own line":     {entry("a", "") + fragment + "\n" + entry("b", "lost"), parents{-1, 0}},
+		"on the child's line": {entry("a", "") + fragment + entry("b", "lost"), parents{-1, 0}},
+		"with no damage":      {entry("a", "") + entry("b", "lost"), parents{-1, -1}},
+		"damage further up":   {entry("a", "") + fragment + "\n" + entry("b", "a") + entry("c", "gone"), parents{-1, 0, -1}},
+		"damage further down": {entry("a", "") + entry("b", "gone") + fragment + "\n" + entry("c", "b"), parents{-1, -1, 1}},
+		"a jump after damage": {entry("a", "") + entry("b", "a") + fragment + "\n" + entry("c", "a"), parents{-1, 0, 0}},
+		"a root after damage": {entry("a", "") + fragment + "\n" + entry("b", ""), parents{-1, -1}},
+	} {
+		var got parents
+		if _, err := Run(t.Context(), save(t, string(session("s").Bytes())+c.lines), Options{}, &got); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%s: got parents %v and error %v, want %v", name, got, err, c.want)
+		}
+	}
+}
+
+type parents []int32
+
+func (p *parents) Add(e *record.Entry) { *p = append(*p, e.Parent) }
+func (*parents) End(*record.Session)   {}
+
 func TestOrder(t *testing.T) {
 	at := func(name string, created int64, parent string) *record.Session {
 		return &record.Session{File: name, Path: "/moved/" + name, ID: "id", Created: created, ParentFile: parent}

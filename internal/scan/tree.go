@@ -22,8 +22,10 @@ type tree struct {
 	previousID string
 	stored     int32 // of a trace: the last event that stands for an entry
 	orphans    []orphan
-	pastLeaf   bool
-	batch      []uint64
+	// damaged holds the lines that could not be read whole, in order, from that of previous on.
+	damaged  []int
+	pastLeaf bool
+	batch    []uint64
 }
 
 // An orphan is an entry whose parent had not been seen yet. Only through one of
@@ -38,7 +40,7 @@ func (t *tree) reset() {
 	t.indexes.reset()
 	t.jumps, t.leaves, t.orphans = make(map[int32]int32), make(map[int32]bool), t.orphans[:0]
 	t.previous, t.previousID, t.pastLeaf = record.NoEntry, "", false
-	t.stored = record.NoEntry
+	t.stored, t.damaged = record.NoEntry, nil
 }
 
 func (t *tree) prefetch(entries []decode.Entry) {
@@ -65,7 +67,7 @@ func (t *tree) add(e *decode.Entry, found *problems) {
 		e.Target = t.find(e.Ref)
 	}
 	if e.ID != "" { // version 1 and traces are one chain in file order
-		t.link(e)
+		t.link(e, found)
 		slot, repeated := t.indexes.slot(xxh3.HashString(e.ID))
 		if repeated {
 			found.add(record.RepeatedID, e.Line, "the entry has the id of an earlier, different entry; counted both")
@@ -73,6 +75,9 @@ func (t *tree) add(e *decode.Entry, found *problems) {
 		*slot, t.pastLeaf = index, t.pastLeaf || e.ID == e.Session.Leaf
 	}
 	t.previous = index
+	for len(t.damaged) > 0 && t.damaged[0] < e.Line {
+		t.damaged = t.damaged[1:]
+	}
 	if !e.Aside {
 		t.previousID = e.ID
 	}
@@ -95,11 +100,17 @@ func (t *tree) addEvent(e *decode.Entry) {
 	name(e.EventID, t.stored)
 }
 
-func (t *tree) link(e *decode.Entry) {
+func (t *tree) link(e *decode.Entry, found *problems) {
 	if e.ParentID == t.previousID {
 		return
 	}
 	e.Parent = t.find(e.ParentID)
+	if e.Parent == record.NoEntry && e.ParentID != "" && t.previous != record.NoEntry && len(t.damaged) > 0 && t.damaged[0] <= e.Line {
+		// Only a Pi that still held the lost entry could name it, so its requests went on with the whole context.
+		e.Parent = t.previous
+		found.add(record.MissingParent, e.Line, "the entry's parent is on a damaged line; read on across the gap, but Pi would resume without what came before it")
+		return
+	}
 	e.Jump, e.Orphan = e.Parent != t.previous, e.Parent == record.NoEntry && e.ParentID != ""
 	t.jumps[int32(e.Index)] = e.Parent
 	if e.Orphan {
