@@ -46,11 +46,24 @@ func Context(r window.ContextResult, o ContextOptions) render.View {
 	}
 	explains := o.All || !brief
 	if explains && !r.PromptRecorded {
-		v.Say(render.Dim, "This session does not record its prompt or tools, as Pi has since 0.86. "+
-			"What a reply measured of them is in "+key.label(record.CategoryUnattributed, "Unattributed")+".")
+		v.Say(render.Dim, unrecordedPromptNote(r, key.label(record.CategoryUnattributed, "Unattributed")))
 	}
 	v.Add(contextFooter(r, o))
 	return v
+}
+
+// unrecordedPromptNote must not pass all that is unattributed off as the prompt: in a
+// long session most of it is what the estimate of the messages misses.
+func unrecordedPromptNote(r window.ContextResult, unattributed string) string {
+	const lack = "This session does not record its prompt or tools; Pi stores them from 0.86 on. "
+	switch {
+	case r.Estimated:
+		return lack + "The total leaves them out."
+	case r.Unattributed == 0:
+		return lack + "The estimate of the messages leaves no room for them, so it is too high."
+	}
+	return lack + unattributed + " is those, and whatever the estimate of the messages misses, which can be most of it. " +
+		"`piscope why` sizes both by the provider's counts."
 }
 
 func contextFooter(r window.ContextResult, o ContextOptions) render.Note {

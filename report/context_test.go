@@ -99,3 +99,15 @@ func TestGrowthChartKeepsPeaksAndCompactions(t *testing.T) {
 		}
 	}
 }
+
+func TestContextSaysWhereAnUnrecordedPromptIs(t *testing.T) {
+	for want, r := range map[string]window.ContextResult{
+		"The total leaves them out":                    {Estimated: true},
+		"whatever the estimate of the messages misses": {Unattributed: 45_000},
+		"so it is too high":                            {},
+	} {
+		if got := strings.Join(strings.Fields(contextAt60(t, r)), " "); !strings.Contains(got, want) {
+			t.Errorf("no %q in %q", want, got)
+		}
+	}
+}

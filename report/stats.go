@@ -115,7 +115,7 @@ func sourceName(key string) string {
 func statsSpend(r spend.StatsResult) *render.Facts {
 	f := new(render.Facts)
 	if r.FailedRequests > 0 {
-		f.Add("Failed", render.Textf("%s with no tokens, not counted among the %s", render.Plural(r.FailedRequests, "attempt"), render.Plural(r.Requests, "request")))
+		f.Add("Failed", render.Textf("%s (error or abort) with no tokens, not among the %s", render.Plural(r.FailedRequests, "attempt"), render.Plural(r.Requests, "request")))
 	}
 	var sources []string
 	for _, s := range r.Sources {

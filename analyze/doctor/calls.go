@@ -45,15 +45,25 @@ func (d diagnosis) toolErrors() []Finding {
 }
 
 func (d diagnosis) unanswered() []Finding {
-	switch total := d.Tools.Total; {
+	total, u := d.Tools.Total, d.Unanswered
+	neverRun := ""
+	if u.NeverRun > 0 {
+		neverRun = fmt.Sprintf(" Pi never ran %s, as the reply failed or was aborted.", d.say.Plural(u.NeverRun, "call"))
+	}
+	switch {
 	case total.Calls == 0:
 		return nil
 	case total.Unfinished == 0:
 		return []Finding{finding("unanswered", analyze.OK, "Every tool call has a result.")}
-	default:
-		return []Finding{finding("unanswered", analyze.Info, "No result for %s: the run was interrupted, or is still going.", d.say.Plural(total.Unfinished, "tool call")).
-			advise("Check whether the work was left half done.").at(d.Unanswered).see(d.say.Command("tools", nil))}
+	case total.Unfinished == u.NeverRun:
+		return []Finding{finding("unanswered", analyze.OK, "Every tool call that ran has a result.%s", neverRun)}
 	}
+	why := "the run was interrupted, or is still going"
+	if u.Damaged {
+		why = "a damaged line held it, or " + why
+	}
+	return []Finding{finding("unanswered", analyze.Info, "No result for %s: %s.%s", d.say.Plural(total.Unfinished-u.NeverRun, "tool call"), why, neverRun).
+		advise("Check whether the work was left half done.").at(u.Last).see(d.say.Command("tools", nil))}
 }
 
 func (d diagnosis) mcp() []Finding {

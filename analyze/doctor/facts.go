@@ -17,7 +17,7 @@ type Facts struct {
 	Contexts   []ContextUse // one for each session with an entry in scope
 	Provider   ProviderErrors
 	Statuses   analyze.Statuses // of loop traces
-	Unanswered record.Position  // the latest call that has no result
+	Unanswered UnansweredCalls
 	Loops      []Loop
 	// Compared counts the requests among which a loop could be told, and Textless the others that made calls.
 	Compared, Textless int64
@@ -52,6 +52,15 @@ func (c ContextUse) level() analyze.Level {
 }
 
 func (c ContextUse) share() float64 { return float64(c.Tokens) / float64(c.Window) }
+
+// UnansweredCalls tells apart the calls that have no result.
+type UnansweredCalls struct {
+	// NeverRun counts those of failed or aborted replies, which Pi does not run.
+	NeverRun int64
+	// Last is the latest of the others. Damaged is set if the file of any of them has lost a line.
+	Last    record.Position
+	Damaged bool
+}
 
 // ProviderErrors counts the replies that ended in an error.
 type ProviderErrors struct {
@@ -160,8 +169,12 @@ func (d *Examiner) followUncounted(e *work.Step) {
 
 // Call notes where a call went unanswered.
 func (d *Examiner) Call(c *work.Call) {
-	if c.Status == record.CallUnfinished {
-		d.facts.Unanswered = c.Position()
+	switch u := &d.facts.Unanswered; {
+	case c.Status != record.CallUnfinished:
+	case c.Batch != nil && c.Batch.Failed:
+		u.NeverRun++
+	default:
+		u.Last, u.Damaged = c.Position(), u.Damaged || c.Session.BrokenLines > 0
 	}
 }
 

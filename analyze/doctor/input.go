@@ -50,6 +50,8 @@ func damageAdvice(code string) (analyze.Level, string) {
 	switch code {
 	case record.CutLine:
 		return analyze.Info, "Normal while Pi is writing. Otherwise that one entry is lost."
+	case record.BrokenLine:
+		return analyze.Warn, "Figures lack whatever on the line was not recovered, and Pi skips all of it. Restore a backup if there is one; --json lists the warnings."
 	case record.RepeatedEntry:
 		return analyze.Info, "Nothing to do: a repeated entry counts once."
 	case record.UnknownFormat:

@@ -97,6 +97,9 @@ func TestLevels(t *testing.T) {
 	rewind := func(s *st.Session) { s.BranchTo(""); s.User("Anew.") }
 	local := func(s *st.Session) { s.Model(st.Model{Provider: "local", ID: "tiny"}); s.Reply(st.Reply{Text: "ok"}) }
 	ask := func(s *st.Session) { s.Reply(st.Reply{Calls: []st.Call{s.Call("bash", nil)}}) }
+	abort := func(s *st.Session) {
+		s.Reply(st.Reply{Stop: "aborted", Calls: []st.Call{s.Call("bash", nil), s.Call("read", nil)}})
+	}
 	for _, c := range []struct {
 		check string
 		steps steps
@@ -122,6 +125,8 @@ func TestLevels(t *testing.T) {
 		{"mcp-errors", steps{toolCalls("mcp__db__get", 1, 5)}, analyze.Warn, ""},
 		{"mcp-errors", steps{toolCalls("mcp__db__get", 1, 1)}, analyze.Warn, ""},
 		{"mcp-unresolved", steps{toolCalls("mcp__lost", 0, 1)}, analyze.Warn, "mcp__lost"},
+		{"unanswered", steps{abort}, analyze.OK, "never ran 2 calls"},
+		{"unanswered", steps{abort, prompt, ask}, analyze.Info, "No result for 1 tool call: the run"},
 		{"unanswered", steps{ask}, analyze.Info, "1 tool call"},
 		{"unanswered", steps{toolCalls("bash", 0, 1)}, analyze.OK, ""},
 		{"provider", steps{fill(9)}, analyze.OK, ""},
