@@ -4,6 +4,7 @@ import "testing"
 
 func TestNeutral(t *testing.T) {
 	for text, want := range map[string]string{
+		"See /home/ann/dashboard":                           "See <path>",
 		"<cwd>\n/app\n</cwd>":                               "<cwd>\n<path>\n</cwd>",
 		`path="/app/AGENTS.md"`:                             `path="<path>"`,
 		"See /Users/some one/pi/docs, or ~/notes.":          "See <path>, or <path>.",
@@ -16,7 +17,7 @@ func TestNeutral(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
-	const kept = "Run /compact and/or /apply on src/app, /v1/users, /app-2/users/{id} or /etc/hosts with gpt-4o-2024-08-06, as https://example.com/app/a says."
+	const kept = "Run /compact and/or /apply on src/app, /v1/users, /home/dashboard, GET /home/summary, /app-2/users/{id} or /etc/hosts with gpt-4o-2024-08-06, as https://example.com/app/a says."
 	if got := neutral(kept, "/app", false); got != kept {
 		t.Errorf("got %q", got)
 	}

@@ -146,7 +146,7 @@ func withoutPaths(text, workspace string, anyPath bool) string {
 	for _, m := range pathInText().FindAllStringSubmatchIndex(text, -1) {
 		start, found := m[3], text[m[3]:m[1]]
 		near := strings.HasPrefix(found, theWorkspace) || strings.HasPrefix(found, beside)
-		if anyPath || near || machinePath().MatchString(found) || piPlace().MatchString(text[max(start-lookBack, 0):start]) {
+		if anyPath || near || machinePath().MatchString(found) && !redact.Route(text, start) || piPlace().MatchString(text[max(start-lookBack, 0):start]) {
 			out.WriteString(text[done:start] + "<path>")
 			done = m[1]
 		}

@@ -12,7 +12,7 @@ const printers = "echo printf yes cat tee sed"
 // feedsByName indexes feeds by each alternative of their first word.
 var feedsByName = sync.OnceValue(func() map[string][]*feed {
 	byName := map[string][]*feed{}
-	for name := range strings.FieldsSeq(printers) {
+	for name := range strings.FieldsSeq(printers + " send") {
 		byName[name] = nil
 	}
 	for i := range feeds {
@@ -27,7 +27,8 @@ var feedsByName = sync.OnceValue(func() map[string][]*feed {
 // matches reports whether word is one of the alternatives in a word of feed.command.
 func matches(word, alternatives string) bool {
 	for name := range strings.SplitSeq(alternatives, "|") {
-		if stem, open := strings.CutSuffix(name, "*"); word == name || open && strings.HasPrefix(word, stem) {
+		stem, open := strings.CutSuffix(name, "*")
+		if word == name || open && strings.HasPrefix(word, stem) || name[0] == '*' && strings.HasSuffix(word, name[1:]) {
 			return true
 		}
 	}
@@ -57,6 +58,13 @@ func (f *feed) arguments(words []shellWord) (rest []shellWord, before int, ok bo
 func (sc *scanner) program(name string, start int) {
 	s := sc.s
 	end := start + len(strings.TrimSuffix(name, "*"))
+	switch name {
+	case "send":
+		sc.answer(start, past(s, end, "line"))
+		return
+	case "net":
+		sc.share(end)
+	}
 	if strings.HasSuffix(name, "*") {
 		end = skip(clip(s, end, maxName), end, isSlug)
 	}
@@ -92,6 +100,17 @@ func (sc *scanner) place(f *feed, place string, words []shellWord, before, start
 		if rest := f.operands(words[before:]); len(rest) == 2 && SecretKey(rest[0].text) && !isLabel(rest[0].text, "credential credentials") {
 			sc.fed(rest[1])
 		}
+	case place == ":":
+		if rest := f.operands(words[before:]); len(rest) == 1 && !strings.Contains(rest[0].text, "://") {
+			sc.fedPair(rest[0], ':')
+		}
+	case place == "/":
+		if rest := f.operands(words[before:]); len(rest) > 0 && isLetter(at(rest[0].text, 0)) && !inSentence(sc.s, start) {
+			rest[0].text, _, _ = strings.Cut(rest[0].text, "@")
+			if slash := strings.IndexByte(rest[0].text, '/'); slash > 0 {
+				sc.fed(rest[0].from(slash + 1))
+			}
+		}
 	case isDigit(place[0]) && len(place) <= 2:
 		operands, n := f.operands(words[before:]), int(place[0]-'0')
 		if len(operands) < n {
@@ -112,7 +131,7 @@ func (sc *scanner) place(f *feed, place string, words []shellWord, before, start
 }
 
 func (sc *scanner) fedOption(place string, words []shellWord, prose bool) {
-	option := strings.TrimRight(place, "+=")
+	option := strings.TrimRight(place, "+=?")
 	for i, w := range words {
 		rest, found := strings.CutPrefix(w.text, option)
 		switch joined := strings.HasSuffix(place, "+"); {
@@ -133,7 +152,7 @@ func (sc *scanner) fedOption(place string, words []shellWord, prose bool) {
 			sc.fedPair(w, '=')
 			continue
 		}
-		if option[0] == '-' || w.quoted || !prose || chosen(password, w.text) {
+		if sure := option[0] == '-' || w.quoted || !prose; sure && !strings.HasSuffix(place, "?") || !sure && chosen(password, w.text) || chosen(secret, w.text) {
 			sc.fed(w.from(past(w.text, 0, "pass:")))
 		}
 		if len(option) == len("-p") { // a second one belongs to a command that this one runs
@@ -184,7 +203,11 @@ func (sc *scanner) pipeline(name string, start int, st stage) {
 	reader.words = slices.Insert(slices.Clone(st.words), 0, shellWord{text: name})
 	const mostStages = 4
 	for range mostStages {
-		if to := sinkOf(reader); to != (sink{}) {
+		to, next := sinkOf(reader), reader.pipe(s, grouped)
+		if to.codes && next >= 0 && sinkOf(readStage(s, next)) != (sink{}) { // what reads it next knows more
+			to = sink{}
+		}
+		if to != (sink{}) {
 			if name == "printf" && len(st.words) == 2 { // printf 'NAME=%s' value
 				to.lead, _, _ = strings.Cut(st.words[0].text[:strings.LastIndexByte(st.words[0].text, '%')+1], "%")
 			}
@@ -199,7 +222,6 @@ func (sc *scanner) pipeline(name string, start int, st stage) {
 			}
 			return
 		}
-		next := reader.pipe(s, grouped)
 		if next < 0 {
 			return
 		}
@@ -239,6 +261,7 @@ type sink struct {
 	file  Source // the input is written to this store
 	lead  string // what comes before it on its line there
 	reads string // or read as one of the places "<", "<:" and "<=" of feed.takes
+	codes bool   // or encoded or decoded, as is done for a header or a manifest
 	named bool   // or given to a command that names a secret, which is only a hint
 }
 
@@ -246,7 +269,7 @@ func sinkOf(st stage) (to sink) {
 	if len(st.words) == 0 || among(st.words[0].text, "grep egrep rg") {
 		return to
 	}
-	to.file = SourceOfPath(st.output)
+	to.file, to.codes = SourceOfPath(st.output), st.words[0].text == "base64"
 	tee, prints := false, among(st.words[0].text, "echo printf")
 	for i, w := range st.words {
 		name := w.text
@@ -277,6 +300,10 @@ func (sc *scanner) fedLine(to sink, line shellWord) {
 		sc.fedPair(line, to.reads[1])
 	case to.reads != "" && !among(line.text, "y n"), to.named && chosen(secret, line.text): // y and n answer a question
 		sc.fed(line)
+	case to.codes && to.file.None():
+		if start := encodedPassword(line.text); start >= 0 {
+			sc.fed(line.from(start))
+		}
 	default:
 		for _, m := range to.file.Find(to.lead + line.text) {
 			if from, end := max(0, m.Start-len(to.lead)), m.End-len(to.lead); from < end && !reference(line.text[from:end]) {

@@ -27,10 +27,24 @@ func TestWhatACommandIsFed(t *testing.T) {
 }
 
 func TestWhatIsWrittenToAFileOfCredentials(t *testing.T) {
-	for _, form := range []string{`echo "HOOK=§" >> .env`, "echo HOOK=§ | sudo tee -a .env",
+	for _, form := range []string{"echo § > .vault_pass", `echo "HOOK=§" >> .env`, "echo HOOK=§ | sudo tee -a .env",
 		`printf 'HOOK=%s\n' § >> .env`, "sed -i 's/^HOOK=.*/HOOK=§/' .env", "cat > .env <<EOF\nHOOK=§\nEOF\nHOOK=Other2026"} {
 		if got, want := New().String(strings.ReplaceAll(form, "§", "Madeup2026")), strings.ReplaceAll(form, "§", Mask); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestWhatOnlyLooksLikeAPassword(t *testing.T) {
+	for _, form := range []string{"anytool -u ann -p §", "qpdf --encrypt § § 256 -- a.pdf b.pdf", "echo -n '§' | base64", "printf ann:§ | base64 -w0"} {
+		if got, want := New().String(strings.ReplaceAll(form, "§", "Madeup2026")), strings.ReplaceAll(form, "§", Mask); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestALearnedSecretCutToTwoCharacters(t *testing.T) {
+	if got := New("Madeup2026").String("use Ma… or AlMa…"); got != "use "+Mask+"… or AlMa…" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -3,18 +3,21 @@ package redact
 // A feed says where a command takes a secret.
 type feed struct {
 	// command is the words that name it, in order; others may come between. A bar
-	// separates alternatives, and a star stands for the rest of a word. The first
+	// separates alternatives, and a star stands for the rest of a word, at either end. The first
 	// word need not be the program: many programs have a "login" or a "secret set".
 	command string
 	// takes lists the places:
 	//
 	//	-x     the value of an option
 	//	-x+    a value joined to its option, as in -pVALUE
+	//	-x?    the value of an option, if it looks like a password
 	//	-x=    the value in an option's NAME=VALUE
 	//	2      the second operand after the command's words
 	//	2$     the last of two operands or more
 	//	=      the value in each operand NAME=VALUE
 	//	?      the last operand, after one that is a secret's name
+	//	:      the last operand, less any "user:"
+	//	/      the password in a first operand user/password@place
 	//	word   the word after this one
 	//	<      each line of standard input
 	//	<: <=  on each such line, what follows the first : or =
@@ -38,7 +41,10 @@ var feeds = [...]feed{
 	{"smbpasswd", "-w", ""},
 	{"sshpass", "-p -p+", ""},
 	{"net user", "2", ""},
-	{"su", "<", ""},
+	{"su|argon2", "<", ""},
+	{"-u|-U|--user|--username", "-p?", ""},
+	{"rdesktop|evil-winrm", "-p", ""},
+	{"ejabberdctl|prosodyctl register|change_password", "3", ""},
 	{"drush upwd|user:password", "2", ""},
 	{"caddy hash-password", "--plaintext -p <", ""},
 	{"pihole", "-p setpassword", ""},
@@ -69,6 +75,9 @@ var feeds = [...]feed{
 	{"neo4j-admin set-initial-password|set-default-password", "1", ""},
 	{"elasticsearch-users", "-p", ""},
 	{"elasticsearch-keystore|kibana-keystore add", "<", ""},
+	{"sqlplus|sqlldr|expdp|impdp", "/", ""},
+	{"db2 connect|attach", "using", ""},
+	{"consul|etcdctl put", "?", ""},
 	{"mc alias set", "4", "--api"},
 	{"mc admin user add", "3", ""},
 
@@ -82,6 +91,8 @@ var feeds = [...]feed{
 	// Logins
 	{"login", "-p <", ""},
 	{"vault|bao|cargo login", "1", "-method -address -path"},
+	{"cf auth|create-user", "2", ""},
+	{"bundle config *.com|*.io|*.org|*.net|*.dev", ":", ""},
 	{"bw login", "2", ""},
 	{"bw unlock", "1", ""},
 	{"op signin", "<", ""},
@@ -110,6 +121,8 @@ var feeds = [...]feed{
 	{"kubeseal --raw", "<", ""},
 	{"vercel env add|update", "--value <", ""},
 	{"heroku|dokku config:set|config:add", "=", ""},
+	{"eb setenv", "=", ""},
+	{"travis encrypt", "=", ""},
 	{"netlify env:set", "2", ""},
 	{"railway variables", "--set=", ""},
 	{"glab variable set|update", "2 -v --value <", "-v -s -R"},
@@ -142,6 +155,7 @@ var feeds = [...]feed{
 	{"ssh-keygen", "-N -P", ""},
 	{"zip|unzip|zipcloak", "-P", ""},
 	{"7z|7za|7zz|rar|unrar", "-p+ -hp+", ""},
+	{"qpdf --encrypt", "1 2", ""},
 	{"pdftk", "user_pw owner_pw input_pw", ""},
 	{"rclone obscure", "1 <", ""},
 }

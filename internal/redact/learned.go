@@ -70,7 +70,7 @@ func (set *placedSet) find(spans []span, s string) []span {
 // findCut appends the starts of values that an ellipsis cut short, as in a preview
 // that was made before they were learned.
 func (l *literalSet) findCut(spans []span, s string) []span {
-	const shortest, farthest = 3, 512 // bytes
+	const shortest, farthest = 2, 512 // bytes
 	for end, floor := 0, 0; ; end, floor = end+len("…"), end+len("…") {
 		next := strings.Index(s[end:], "…")
 		if next < 0 {

@@ -17,6 +17,7 @@ const (
 	pgpassRows                     // host:port:database:user:password
 	wordRows                       // a user, then the secret, apart by blanks
 	netrcWords                     // the word after "password"
+	queryRows                      // cells that a query for a secret's column returned
 	secretLines                    // those that a search for a secret's name found, which matters once the name is cut off
 	byFile                         // lines say which file they are from, as those of grep and diff do
 )

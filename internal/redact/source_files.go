@@ -19,6 +19,7 @@ var credentialFiles = [...]struct {
 		.vault-token .vault_pass .vault-pass .vault_password .vault-password .vault_pass.txt vault_pass.txt .vaultpass
 		secrets/* .secrets/* credentials/* .credentials/* credstore/* .tokens/* .keys/* .password-store/*
 		secrets.json secrets.yaml secrets.yml secrets.toml secrets.ini secrets.properties secret.json secrets.tfvars secrets.auto.tfvars
+		secrets.xml secrets.plist secrets.xcconfig secrets.config apikeys.xml api_keys.xml apikeys.plist keys.plist openvpn/auth.txt
 		secret.yaml secret.yml secrets.dec.yaml .secrets.toml .secrets.yaml .secrets.json vault.yml vault.yaml
 		credentials.json credentials.yaml credentials.yml credentials.toml credentials.csv accesskeys.csv rootkey.csv passwords.csv credentials.ini .credentials .credentials.json
 		creds.json token.json credentials.tfrc.json application_default_credentials.json accesstokens.json msal_token_cache.json
@@ -36,6 +37,7 @@ var credentialFiles = [...]struct {
 		.sentryclirc .doppler.yaml .snowsql/config connections.toml .my.cnf .mylogin.cnf debian.cnf .pg_service.conf .mongorc.js .odbc.ini
 		.msmtprc .fetchmailrc .muttrc .authinfo.json wpa_supplicant.conf wg0.conf system-connections/* ipsec.secrets
 		service-account.json service_account.json serviceaccount.json serviceaccountkey.json client_secret.json client_secrets.json
+		sitemanager.xml recentservers.xml credentials.xml tomcat-users.xml settings-security.xml connectionstrings.config
 		local.settings.json wp-config.php .envrc .envrc.local environ etc/environment`},
 	{someValues | colonRows, `.htpasswd htpasswd *.htpasswd .htdigest etc/shadow etc/gshadow rsyncd.secrets mosquitto/passwd`},
 	{pgpassRows, `.pgpass pgpass pgpass.conf`},

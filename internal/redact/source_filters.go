@@ -28,6 +28,8 @@ func (sh *shell) filter(program string, args []string, input Source) Source {
 		return Source{}
 	case strings.HasSuffix(program, "q") && among(program, extractors) && selectsSecret(script):
 		return Source{layout: onlyValues, mixed: input.mixed && input.holdsSecrets()}
+	case program == "base64" && !src.holdsSecrets() && encodedPassword(strings.TrimSpace(src.echoed)) >= 0:
+		return Source{layout: onlyValues}
 	case program == "xargs" && slices.Contains(args, "cat"):
 		return sh.listed.and(unrelated)
 	case src.layout&secretLines != 0 && among(program, "cut awk sed") && !printsNames(program, script, args):
@@ -110,10 +112,34 @@ func (sh *shell) git(args []string) Source {
 	return sh.files(args[i+1:])
 }
 
+// printsFile reports whether a program that moves or unpacks files is told to print one.
+func printsFile(program string, args []string) bool {
+	switch program {
+	case "gsutil", "gcloud", "rclone", "mc", "hdfs":
+		return slices.Contains(args, "cat") || slices.Contains(args, "-cat")
+	case "aws":
+		return slices.Contains(args, "cp") && slices.Index(args, "-") > slices.Index(args, "cp")+1
+	case "unzip":
+		return slices.Contains(args, "-p")
+	case "tar":
+		return slices.ContainsFunc(args, func(a string) bool {
+			return a == "--to-stdout" || all(a, isSlug) && len(a) <= len("-xzvOf") && strings.Contains(a, "O")
+		})
+	}
+	return false
+}
+
+// queriesSecret reports whether text holds a SELECT of a column with a secret's name.
+func queriesSecret(text string) bool {
+	_, rest, _ := strings.Cut(strings.ToLower(clip(text, 0, lookahead)), "select ")
+	columns, _, ok := strings.Cut(rest, "from ")
+	return ok && slices.ContainsFunc(strings.Split(columns, ","), func(c string) bool { return SecretKey(strings.TrimSpace(c)) })
+}
+
 // inline judges an interpreter by the code or the script on its command line.
 func (sh *shell) inline(args []string, input Source) Source {
 	code := strings.Join(args, " ")
-	readsVariable := holdsAny(code, "environ", "getenv", "process.env", "ENV[") &&
+	readsVariable := holdsAny(code, "environ", "getenv", "process.env", "ENV[", "env(") &&
 		slices.ContainsFunc(strings.FieldsFunc(code, func(c rune) bool { return c > '~' || !isWord(byte(c)) }), secretVariable)
 	switch {
 	case strings.Contains(code, "json.tool"):

@@ -100,6 +100,9 @@ func (p *printout) line(start, end int) {
 	if start == end || p.spelledOut(start, end) {
 		return
 	}
+	if p.now&queryRows != 0 {
+		p.cells(start, end)
+	}
 	start = p.pastNumber(start, end)
 	line := p.s[start:end]
 	if strings.Contains(line, "= Secret Path =") { // Vault's title for the next line
@@ -131,6 +134,8 @@ func (p *printout) line(start, end int) {
 		p.unnamed(start, end)
 	case oneOf(line[0], `{["`) && (holdsAny(line, `":`, `':`, `["`) || p.key != "" && line[0] == '"'):
 		p.quotedValues(start, end, line[max(0, strings.IndexAny(line, `"'`)):][:1])
+	case line[0] == '<' && holdsAny(line, "</", `="`):
+		p.markup(start, end)
 	case p.pair(start, end):
 	case p.row(start, end):
 	default:
@@ -157,7 +162,9 @@ func (p *printout) spelledOut(start, end int) bool {
 			for _, h := range holes {
 				v := p.s[h.Start:h.End]
 				anyLineFits := p.mixed && !some(pattern, isAlnum)
-				if !absent(v) && (len(v) > 2 || !all(v, isDigit)) && (!anyLineFits || keyShaped(v)) {
+				if strings.Contains(clip(v, 0, maxName), "://") && !some(v, isBlank) {
+					p.url(h.Start, h.End)
+				} else if !absent(v) && (len(v) > 2 || !all(v, isDigit)) && (!anyLineFits || keyShaped(v)) {
 					p.add(h.Start, h.End)
 				}
 			}
@@ -404,6 +411,48 @@ func (p *printout) quotedValues(start, end int, quote string) {
 			p.value(name, from+len(name)+1, to)
 		default:
 			p.value(p.key, from, to)
+		}
+	}
+}
+
+// markup reads a line of XML. A name or key, be it an attribute or an element, names the next value.
+func (p *printout) markup(start, end int) {
+	s, tag := p.s[:end], ""
+	for i := start; i < end; i++ {
+		switch {
+		case s[i] == '<':
+			tag = s[i+1 : skip(s, i+1, isDotted)]
+		case s[i] == '=' && at(s, i+1) == '"':
+			name, from := s[skipBack(s, i, maxName, isDotted):i], i+len(`="`)
+			i = skip(s, from, func(c byte) bool { return c != '"' })
+			switch {
+			case among(name, "name key"):
+				p.key = s[from:i]
+			case name == "value":
+				p.value(p.key, from, i)
+			case SecretKey(name):
+				p.value(name, from, i)
+			}
+		case s[i] == '>' && tag != "":
+			to := skip(s, i+1, func(c byte) bool { return c != '<' })
+			switch {
+			case tag == "key" && wordLike(s[i+1:to]):
+				p.key = s[i+1 : to]
+			case among(tag, "string value entry item"):
+				p.value(p.key, i+1, to)
+			default:
+				p.value(tag, i+1, to)
+			}
+			i = to - 1
+		}
+	}
+}
+
+// cells masks those of a query's row that look like a password. Such a row may have no heading.
+func (p *printout) cells(start, end int) {
+	for _, cell := range p.split(start, end, func(i int) int { return past(p.s[:end], i, "|", "│", "\t", ",") }) {
+		if v := p.text(cell); keyShaped(v) && !identifier(v) && !address(v) && !plainSetting(v) {
+			p.add(cell.Start, cell.End)
 		}
 	}
 }

@@ -43,6 +43,8 @@ var credentialCommands = [...]struct {
 		doppler configure get token
 		doppler tokens create
 		infisical secrets|export !set !delete !folders
+		nomad var get
+		curl */v1/secret/*|*/v1/kv/* !*/metadata*
 		chamber read|export|env
 		credstash get|getall
 		berglas access
@@ -61,6 +63,7 @@ var credentialCommands = [...]struct {
 		gcloud print-access-token|print-identity-token|print-refresh-token|get-key-string|reset-windows-password|generate-login-token|get-auth-string
 		az keyvault secret show|set|download
 		az get-access-token|create-for-rbac|show-connection-string|list-keys|list-publishing-credentials
+		az --expose-token
 		az keys|appsettings|connection-string list
 		az credential show|reset|renew
 		gh|glab|fly|flyctl|heroku|turso|wrangler|hf auth token
@@ -80,6 +83,7 @@ var credentialCommands = [...]struct {
 		pulumi|wp|git|snap|composer|bundle|poetry|pip|conda|gcloud|databricks|juju config|get|--get ? !set !--unset !add !commit !grep !log
 		consul|etcdctl|redis-cli|valkey-cli get|hget ?
 		launchctl getenv ?
+		defaults read ?
 		tmux show-environment|showenv ?
 		rails credentials:show|credentials:fetch|encrypted:show|secrets:show|secret|db:encryption:init
 		dotnet user-secrets list
@@ -129,7 +133,11 @@ var credentialCommands = [...]struct {
 		keeper get|find-password
 		step crypto rand
 		ykman oath accounts code`},
+	{dotenv, `
+		curl|wget */.env|*/.env.*
+		vercel env pull /dev/stdout`},
 	{someValues | loneValues, `
+		rails runner|r *credentials*|*secret*
 		gpg|gpg2|age|rage -d|--decrypt
 		terraform|tofu|terragrunt output -raw
 		elasticsearch-create-enrollment-token`},
@@ -161,6 +169,7 @@ var credentialCommands = [...]struct {
 		direnv export
 		rclone config show|dump
 		nmcli -s|--show-secrets
+		netsh key=clear*
 		wg showconf
 		docker swarm join-token
 		elasticsearch-reset-password|elasticsearch-setup-passwords`},
@@ -259,6 +268,7 @@ const (
 	searchers    = "grep egrep fgrep zgrep rg ag ack ugrep select-string sls findstr"
 	copiers      = "cat bat batcat head tail less more nl tac sort uniq strings tee column fold type get-content gc diff sdiff comm zcat json_pp json.tool"
 	extractors   = "cut awk gawk sed jq yq gojq dasel tr base64 xxd xargs paste rev perl openssl"
+	databases    = "sqlite3 psql mysql mariadb duckdb sqlcmd"
 	shells       = "sh bash zsh dash ash fish pwsh powershell cmd eval su"
 	interpreters = "python python3 node bun deno ruby php"
 	// These print nothing when they succeed.

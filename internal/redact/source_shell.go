@@ -57,6 +57,7 @@ func glanceAt(command string) (worthParsing, namesFiles bool) {
 		}
 		mayName := cuts || oneOf(at(command, start-1), "${%:'\"") || strings.HasPrefix(word, "process.env.")
 		worthParsing = worthParsing || mayName && (secretVariable(word) || secretFile(word)) || layoutOfPath(word) != 0 ||
+			program == "base64" || among(program, databases) && queriesSecret(command[end:]) ||
 			endsInAny(program, "secrets", "urandom", ".aws", ".kube", ".docker") || endsInAny(word, generatingCode...)
 	}
 	return worthParsing, namesFiles
@@ -69,6 +70,9 @@ func secretVariable(name string) bool {
 		return r != token || some(name, isUpper) || strings.Contains(name, "_")
 	case r == likely:
 		return !some(name, isLower) && !describesValue(name) && name != "PASS"
+	}
+	if endsInAny(name, "_URL", "_URI") && holdsAny(name, "DATABASE", "DB_", "POSTGRES", "MYSQL", "MONGO", "REDIS", "AMQP", "BROKER", "SMTP") {
+		return true
 	}
 	return endsInAny(name, "_PIN", "_DSN", "_SK", "_OTP", "_WEBHOOK", "_WEBHOOK_URL", "_CONNECTION_STRING")
 }
@@ -302,6 +306,10 @@ func (sh *shell) run(words []string, input Source) Source {
 		return Source{}
 	case among(program, searchers), among(program, copiers), among(program, extractors):
 		return sh.filter(program, args, input)
+	case printsFile(program, args):
+		return sh.files(args)
+	case among(program, databases) && queriesSecret(strings.Join(args, " ")):
+		return Source{layout: queryRows}
 	case program == "git":
 		return sh.git(args)
 	case among(program, "find fd ls"):
@@ -355,7 +363,7 @@ func (sh *shell) nested(words []string, input Source) Source {
 }
 
 func knownProgram(name string) bool {
-	lists := []string{searchers, copiers, extractors, shells, interpreters, wrappers, launchers, "echo printf ssh find"}
+	lists := []string{searchers, copiers, extractors, shells, interpreters, wrappers, launchers, databases, "echo printf ssh find"}
 	return loadCommandRules()[name] != nil || slices.ContainsFunc(lists, func(list string) bool { return among(name, list) })
 }
 

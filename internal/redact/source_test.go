@@ -60,6 +60,22 @@ func TestSourceOfPath(t *testing.T) {
 }
 
 var storedCommands = [][2]string{
+	{"echo -n Madeup2026 | base64", "«TWFkZXVwMjAyNg==»"},
+	{"echo TWFkZXVwMjAyNg== | base64 -d", "«Madeup2026»"},
+	{"echo hello | base64", "aGVsbG8K"},
+	{"echo $REDIS_URL", "redis://«Madeup2026»@cache:6379"},
+	{`echo "using $DATABASE_URL"`, "using postgres://app:«plum»@db/shop"},
+	{"echo $DATABASE_URL", "file:./dev.db"},
+	{"cat res/values/secrets.xml", "<?xml version=\"1.0\"?>\n<resources>\n<string name=\"maps\">«plum»</string>\n<string name=\"host\">db</string>"},
+	{"cat Secrets.plist", "<key>Maps</key>\n<string>«plum»</string>\n<key>Region</key><string>west</string>"},
+	{"cat NuGet.Config", "<add key=\"Username\" value=\"ann\" />\n<add key=\"ClearTextPassword\" value=\"«plum»\" />"},
+	{"unzip -p backup.zip app/.env", "THING=«plum»"},
+	{"unzip -l backup.zip app/.env", "THING=plum"},
+	{"aws s3 cp s3://shop/prod.env -", "THING=«plum»"},
+	{"curl $VAULT_ADDR/v1/secret/data/shop", `{"data":{"thing":"«plum»"}}`},
+	{"sqlite3 shop.db 'select id, name, password from users'", "1|ann|«Madeup2026»"},
+	{"sqlite3 shop.db 'select id, name from users'", "1|Madeup2026"},
+	{"terraform output", `network = "vpc-0a1b2c3d"`},
 	{"cat .env", "THING=«plum»"},
 	{"cd app && sudo -u web head -n 5 .env 2>/dev/null || echo none", "THING=«plum»"},
 	{"ssh -i key web 'docker exec app cat /srv/.env'", "THING=«plum»"},

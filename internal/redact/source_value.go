@@ -11,7 +11,8 @@ const describingWords = "host hosts hostname port addr address domain domains or
 	"id ids uid arn type kind version model provider driver engine adapter dialect scheme protocol format encoding algorithm method " +
 	"path dir directory folder filename home shell term lang language locale tz timezone image tag branch organization " +
 	"time timestamp date at created updated modified expiration expiry expires ttl timeout duration interval size limit count max min " +
-	"title label description category status scope scopes stages prefix cluster sock colors object permissions"
+	"title label description category status scope scopes stages prefix cluster sock colors object permissions " +
+	"color font theme currency country features flags"
 
 // subjectWords end the name of a setting, as in MAIL_SERVER, or of the password to that thing.
 const subjectWords = "server servers url uri env stage profile login from database db connection file root project org state context " +
@@ -44,7 +45,7 @@ func absent(v string) bool {
 		return reference(v) && (!some(v, isLower) || oneOf(at(v, 1), "{("))
 	}
 	lower := strings.ToLower(clip(v, 0, window))
-	return v[0] == '<' && reference(v) || lower == "not set" || startsWithAny(lower, "{{", "your_", "your-", "op://", "enc[", "!secret ", "[use 'op ")
+	return v[0] == '<' && reference(v) || lower == "not set" || startsWithAny(lower, "{{", "your_", "your-", "op://", "file:", "enc[", "!secret ", "[use 'op ")
 }
 
 // keyShaped reports whether v, with no name to go by, has the shape of a key or a password.
@@ -54,6 +55,12 @@ func keyShaped(v string) bool {
 	}
 	return chosen(likely, v) || machineMade(v) && !strings.ContainsAny(v, `.()[]{}<>"',;\`) && some(v, isDigit) && !technical(v) && !strings.Contains(v, Mask) &&
 		(!strings.ContainsAny(v, "/:=") || random(v, 8))
+}
+
+// resourceID reports whether v is a cloud's name for a thing, as vpc-0a1b2c3d is.
+func resourceID(v string) bool {
+	kind, id, _ := strings.Cut(v, "-")
+	return among(kind, "vpc subnet sg i ami vol snap igw nat rtb eni eipalloc lt fs") && all(id, isHex)
 }
 
 // filePath is location, and also takes a path with an id in it, if it starts as no base64 would.
@@ -96,7 +103,7 @@ func (p *printout) value(name string, start, end int) {
 			p.add(start, end)
 		}
 	case plainSetting(v):
-	case !p.closed && r == plain && identifier(v) && !isLabel(name, "value result"): // an id or a hash among settings
+	case !p.closed && r == plain && (identifier(v) || resourceID(v)) && !isLabel(name, "value result"): // an id or a hash among settings
 	case p.closed, keyShaped(v):
 		p.add(start, end)
 	case !p.mixed && (r == likely || among(name, "result bcrypt_hash") || startsWithAny(name, "BUNDLE_") && strings.Contains(name, "__") && strings.Contains(v, ":")):

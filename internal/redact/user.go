@@ -98,6 +98,12 @@ func webRoute(s string, root, start, end int) bool {
 		"app.get(", "app.post(", "router.get(", "router.post(", "mapping(")
 }
 
+// Route reports whether the path at s[start:] starts as a home directory does, but is a page of a site.
+func Route(s string, start int) bool {
+	name := past(s, start, "/home/", "/Users/")
+	return name > start && webRoute(s, start, name, userEnd(s, name, "/", false))
+}
+
 // separatorAt returns the path separator at i, however it is escaped, or "".
 func separatorAt(s string, i int) string {
 	end := skip(clip(s, i, window), i, func(c byte) bool { return c == '\\' })
