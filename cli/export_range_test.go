@@ -28,7 +28,8 @@ func exportOf(t *testing.T, s *st.Session, out string, flags ...string) (shell, 
 func TestExportOfTurns(t *testing.T) {
 	for _, out := range []string{"out.jsonl", "out.md"} {
 		_, text := exportOf(t, st.Numbered(1, "first DB_PASSWORD="+shapeless, "second "+shapeless, "third", "fourth"), out, "--turns", "2-3")
-		for word, want := range map[string]bool{"first": false, "second": true, "third": true, "fourth": false, shapeless: false} {
+		for word, want := range map[string]bool{"first": false, "second": true, "third": true, "fourth": false, shapeless: false,
+			"whole session": false, "Spend of this part": out == "out.md"} {
 			if strings.Contains(text, word) != want {
 				t.Errorf("%s: holds %q is not %v:\n%s", out, word, want, text)
 			}

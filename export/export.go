@@ -57,7 +57,7 @@ type Options struct {
 
 	// A transcript gives its times in Zone, and ends with what Closing says of its spend.
 	Zone    *time.Location
-	Closing func(analyze.Spend) string
+	Closing func(spend analyze.Spend, part bool) string
 }
 
 // An Exporter serves one call of Write or Learn.

@@ -47,7 +47,7 @@ func (in inputs) export(t *testing.T, o Options) (exported.Result, string) {
 	dir := t.TempDir()
 	o.Output, o.Files = filepath.Join(dir, "out"), safefile.Options{Cwd: dir}
 	o.As, o.Keep = cmp.Or(o.As, JSONL), cmp.Or(o.Keep, rewrite.Conversation)
-	o.Zone, o.Closing = time.UTC, func(analyze.Spend) string { return "" }
+	o.Zone, o.Closing = time.UTC, func(analyze.Spend, bool) string { return "" }
 	r, err := New(in.save(t), Env{Home: "/home/dev", Abs: filepath.Clean, Workers: 4}).Write(t.Context(), o)
 	must(t, err)
 	text, err := os.ReadFile(*r.Files[0].Output)

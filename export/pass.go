@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"piscope/analyze"
 	"piscope/analyze/exported"
 	"piscope/export/rewrite"
 	"piscope/export/withdrawn"
@@ -169,7 +170,7 @@ func (t *transcriber) Add(e *record.Entry) {
 
 func (t *transcriber) End(s *record.Session) {
 	t.start(s)
-	t.transcript.end(s, t.x.o.Closing)
+	t.transcript.end(s, func(spend analyze.Spend) string { return t.x.o.Closing(spend, !t.x.o.Range.whole()) })
 	t.transcript = nil
 	t.pass.end()
 }

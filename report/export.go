@@ -105,12 +105,18 @@ func exportPlaces(places []exported.RemovalAt) *render.Table {
 	return t
 }
 
-// TranscriptClosing is the last paragraph of a session's transcript.
-func TranscriptClosing(s analyze.Spend) string {
+// TranscriptClosing is the last paragraph of the transcript of a session, or of a part of one.
+func TranscriptClosing(s analyze.Spend, part bool) string {
+	if s.Empty() && part {
+		return "This part of the session records no spend."
+	}
 	if s.Empty() {
 		return "The session records no spend."
 	}
 	line := "Spend of the whole session: " + spendText(s)
+	if part {
+		line = "Spend of this part of the session: " + spendText(s)
+	}
 	if s.Cost > 0 && s.Unpriced > 0 {
 		line += "; " + render.Tokens(s.Unpriced).String() + " of those tokens have no price"
 	}
