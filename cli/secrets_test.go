@@ -55,7 +55,7 @@ func (p *planter) text() string {
 func (p *planter) session(literal string) *st.Session {
 	p.echoed = [2]string{p.secret("%s"), p.secret("%s")}
 	s := st.New("planted", "/work/"+p.name(), testNow.Add(-time.Hour))
-	s.Name(p.name() + " \x1b[31m " + literal)
+	s.Name(p.echoed[1] + " " + p.name() + " \x1b[31m " + literal)
 	s.Model(st.Model{Provider: "p", ID: p.name(), Rates: st.Sonnet.Rates})
 	s.System(st.System{Content: p.text(), Tools: []st.Tool{{Name: p.name(), Description: p.text()}}, Sections: []st.Section{
 		st.Tagged("project_context", `<project_instructions path="`+p.name()+"\">\n"+p.text()+"\n</project_instructions>"),
@@ -219,5 +219,23 @@ func TestSuggestedCommandsKeepTheSecretsFile(t *testing.T) {
 	putFile(t, filepath.Join(sh.Cwd, "session.jsonl"), string(sessionSaying("hello").Bytes()))
 	if out := sh.run(t, "search", "hello", "session.jsonl", "--secrets-file", "list"); !strings.Contains(out.Stdout, "--secrets-file list") {
 		t.Errorf("got %+v", out)
+	}
+}
+
+func TestAHistoryMasksASecretInASessionsName(t *testing.T) {
+	t.Parallel()
+	const value = "HarborMaple42"
+	s, sh := st.New("named", "/work", testNow.Add(-time.Hour)), historyShell(t)
+	s.Name("try " + value)
+	s.Run(st.Reply{Text: "DB_PASSWORD=" + value})
+	sh.Cwd = t.TempDir()
+	putFile(t, filepath.Join(sh.Cwd, "a.jsonl"), string(s.Bytes()))
+	putFile(t, filepath.Join(sh.Cwd, "b.jsonl"), string(sessionSaying("hello").Bytes()))
+	for _, args := range []string{"sessions", "sessions --json", "tree", "usage --by session --json", "report -o page.html"} {
+		out := sh.run(t, append(strings.Fields(args), "a.jsonl", "b.jsonl")...)
+		page, _ := os.ReadFile(filepath.Join(sh.Cwd, "page.html")) // only the last writes it
+		if text := out.Stdout + string(page); out.Status != 0 || strings.Contains(text, value) || !strings.Contains(text, "try [REDACTED]") {
+			t.Errorf("%s: got %+v", args, out)
+		}
 	}
 }

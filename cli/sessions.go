@@ -34,13 +34,11 @@ func (c *sessionsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	prompts := 0
-	if c.Detail && c.Limit == nil && c.format() == render.FormatTable {
-		prompts = report.ScreenSessions
-	} else if c.Detail {
-		prompts = -1
+	shown := 0
+	if c.Limit == nil && c.format() == render.FormatTable {
+		shown = report.ScreenSessions
 	}
-	result, err := query.Sessions(a.ctx, in.Input, c.agents(in), c.Sort, prompts, c.limit())
+	result, err := query.Sessions(a.ctx, in.Input, c.agents(in), c.Sort, c.Detail, shown, c.limit())
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,9 @@ func Overview(ctx context.Context, in *Input, period analyze.Period, now time.Ti
 	if period.Holds(now.UnixMilli()) {
 		result.Projection = trend.Projection()
 	}
+	if err == nil {
+		err = in.learnQuoted(ctx, quoted{}.addRows(result.Latest...))
+	}
 	return result, err
 }
 
@@ -38,6 +41,13 @@ func Split(ctx context.Context, in *Input, before, after analyze.Period, limit i
 	_, err := in.total(ctx, split)
 	result := split.Result(limit, target)
 	result.HistoryStart = analyze.Known(in.historyStart())
+	if err == nil {
+		files := quoted{}
+		for i := range result.Sessions {
+			files.addName(result.Sessions[i].File, result.Sessions[i].Name)
+		}
+		err = in.learnQuoted(ctx, files)
+	}
 	return result, err
 }
 

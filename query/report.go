@@ -235,6 +235,11 @@ func (r *Report) History(ctx context.Context, items int, each func(why.SessionRe
 	total := h.Stats.Total
 	h.Sessions, h.Tree, h.Plans = sessions.Result(total, spend.ByActivity, 0), agents.Tree(sessions, total, 0), attributed.Plans(total)
 	h.ByModel, h.ByWorkspace = byModel.Result(total, 0), byWorkspace.Result(total, 0)
+	if !r.Detail {
+		if err := in.learnNamed(ctx); err != nil {
+			return h, err
+		}
+	}
 	h.Retros = retros.Result(in.Warnings()).Page(0, ReportRows)
 	rules := r.Rules(new(record.Session))
 	for i := range h.Retros.Records {

@@ -54,7 +54,7 @@ func Search(ctx context.Context, in *Input, o SearchOptions) (*Found, error) {
 	}
 	named := quoted{}
 	for i := range found.Sessions {
-		named.add(found.Sessions[i].File, found.Sessions[i].Name)
+		named.addName(found.Sessions[i].File, found.Sessions[i].Name)
 		found.Sessions[i].Resume = in.resumeCommand(found.Sessions[i].Source)
 	}
 	return found, in.learnQuoted(ctx, named)

@@ -1,11 +1,15 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
+	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/analyze/secrets"
+	"piscope/analyze/spend"
 	"piscope/analyze/why"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -38,6 +42,30 @@ type quoted map[string]bool
 
 // add notes a file if the text could hold one of its secrets.
 func (q quoted) add(file, text string) { q[file] = q[file] || redact.Suspect(text) }
+
+// addName notes a file if its session's name could. The tag that ends a sub-agent's name is no secret.
+func (q quoted) addName(file, name string) {
+	kind, _ := record.SplitAgentName(name)
+	q.add(file, strings.TrimSuffix(cmp.Or(kind, name), "…")) // an extension may cut every name
+}
+
+// addRows notes the files of rows by their names and first prompts.
+func (q quoted) addRows(rows ...spend.SessionRow) quoted {
+	for i := range rows {
+		q.addName(rows[i].File, analyze.OrZero(rows[i].Name))
+		q.add(rows[i].File, analyze.OrZero(rows[i].FirstPrompt))
+	}
+	return q
+}
+
+// learnNamed is for a result that names every session. It follows the pass, which finds the names.
+func (in *Input) learnNamed(ctx context.Context) error {
+	files := quoted{}
+	for _, s := range in.Sessions {
+		files.addName(s.File, s.Name)
+	}
+	return in.learnQuoted(ctx, files)
+}
 
 func (in *Input) learnQuoted(ctx context.Context, files quoted) error {
 	return in.learnSecrets(ctx, slices.DeleteFunc(slices.Clone(in.Sessions), func(s *record.Session) bool { return !files[s.File] }))

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"piscope/analyze"
@@ -14,7 +15,11 @@ import (
 func Stats(ctx context.Context, in *Input) (spend.StatsResult, error) {
 	stats, sessions := new(spend.Stats), in.newSessions()
 	total, err := in.total(ctx, stats, sessions)
-	return stats.Result(sessions.Result(total, spend.ByActivity, 1)), err
+	r := stats.Result(sessions.Result(total, spend.ByActivity, 1))
+	if err != nil || r.Session == nil {
+		return r, err
+	}
+	return r, in.learnQuoted(ctx, quoted{}.addRows(*r.Session))
 }
 
 // UsageOptions group spend, and may set a limit on it.
@@ -32,6 +37,9 @@ func Usage(ctx context.Context, in *Input, o UsageOptions) (spend.UsageResult, e
 	result := usage.Result(total, o.Limit)
 	if o.MaxCost != nil {
 		result.Alarm = usage.Alarm(total, *o.MaxCost, o.EachRow)
+	}
+	if err == nil && slices.Contains(o.By, spend.Session) {
+		err = in.learnNamed(ctx)
 	}
 	return result, err
 }
@@ -53,31 +61,27 @@ func (g Agents) newSessions(in *Input) *spend.Sessions {
 	return sessions
 }
 
-// Sessions lists sessions. The first prompts of them, or all if that is negative, show their first prompt.
-func Sessions(ctx context.Context, in *Input, g Agents, order spend.SessionOrder, prompts, limit int) (spend.SessionsResult, error) {
+// Sessions lists sessions, with their first prompts if asked. Only the first shown rows are fit to print; 0 is all.
+func Sessions(ctx context.Context, in *Input, g Agents, order spend.SessionOrder, prompts bool, shown, limit int) (spend.SessionsResult, error) {
 	sessions := g.newSessions(in)
-	if prompts != 0 {
+	if prompts {
 		sessions.Prompts = in.Redactor
 	}
 	total, err := in.total(ctx, sessions)
-	r, files := sessions.Result(total, order, limit), quoted{}
-	if err != nil || prompts == 0 {
+	r := sessions.Result(total, order, limit)
+	if err != nil {
 		return r, err
 	}
-	for i := range r.Rows {
-		if prompts > 0 && i >= prompts {
-			r.Rows[i].FirstPrompt = nil
-			continue
-		}
-		files.add(r.Rows[i].File, analyze.OrZero(r.Rows[i].Name)+" "+analyze.OrZero(r.Rows[i].FirstPrompt))
-	}
-	return r, in.learnQuoted(ctx, files)
+	return r, in.learnQuoted(ctx, quoted{}.addRows(analyze.First(r.Rows, shown)...))
 }
 
 // Tree puts sessions under what started them.
 func Tree(ctx context.Context, in *Input, g Agents, limit int) (agents.TreeResult, error) {
 	sessions := g.newSessions(in)
 	total, err := in.total(ctx, sessions)
+	if err == nil {
+		err = in.learnNamed(ctx)
+	}
 	return agents.Tree(sessions, total, limit), err
 }
 
