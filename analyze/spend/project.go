@@ -26,7 +26,7 @@ func ProjectOf(workspace string) string {
 }
 
 // Folders gives workspaces and projects the keys to group them by. All spellings
-// of a Windows folder get the first one met. The zero value is ready to use.
+// of a Windows or macOS folder get the first one met. The zero value is ready to use.
 type Folders struct {
 	spellings map[string]string // by spelling, and by PathKey
 	projects  map[string]string // by workspace
@@ -34,7 +34,7 @@ type Folders struct {
 
 // Workspace is the key of a workspace, or empty if that is.
 func (f *Folders) Workspace(dir string) string {
-	if !record.IsWindowsPath(dir) {
+	if !record.HasSpellings(dir) {
 		return dir
 	}
 	if f.spellings == nil {

@@ -42,7 +42,12 @@ func (s *Settings) Trusted(dir string) bool {
 }
 
 // trustKey is equal for the spellings of a directory, and empty for the root.
-func trustKey(dir string) string { return strings.TrimSuffix(record.PathKey(dir), "/") }
+func trustKey(dir string) string {
+	if !record.IsWindowsPath(dir) { // another spelling is not the folder that was trusted
+		return strings.TrimSuffix(record.SlashPath(dir), "/")
+	}
+	return strings.TrimSuffix(record.PathKey(dir), "/")
+}
 
 // readTrust reads the decisions by trustKey. Of several for one directory, Pi takes the first.
 func (s *Settings) readTrust() (decisions map[string]bool, broken bool) {

@@ -10,24 +10,26 @@ import (
 	"piscope/internal/scan"
 )
 
-// canonical spells a directory so that equal directories compare equal, and a
-// directory is a prefix of those below it.
-func canonical(dir string) string {
-	if record.IsWindowsPath(dir) { // not resolved: a network share would be contacted
-		dir = strings.ToLower(dir)
-	} else if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
+// resolved is a directory without its symlinks, if it is on this machine.
+func resolved(dir string) string {
+	if record.IsWindowsPath(dir) { // a network share would be contacted
+		return dir
 	}
-	return strings.TrimSuffix(record.SlashPath(dir), "/") + "/"
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		return target
+	}
+	return dir
 }
 
 // within returns a test of whether a directory is the workspace or below it.
 func within(workspace string) func(dir string) bool {
-	root := canonical(workspace)
+	root := resolved(workspace)
 	inside := make(map[string]bool)
 	return func(dir string) bool {
 		if _, known := inside[dir]; !known {
-			inside[dir] = dir != "" && strings.HasPrefix(canonical(dir), root)
+			target := resolved(dir)
+			prefix := func(p string) string { return strings.TrimSuffix(record.PathKeyOn(target, p), "/") + "/" }
+			inside[dir] = dir != "" && strings.HasPrefix(prefix(target), prefix(root))
 		}
 		return inside[dir]
 	}
