@@ -83,7 +83,7 @@ func (c *searchCmd) run(a *app) error {
 	return cmp.Or(result.Err, err)
 }
 
-// open takes the first word for a target if TEXT is not needed and the word leads to session files.
+// open takes the first word for a target if TEXT is not needed and the word leads to session files or is a session's id.
 func (c *searchCmd) open(a *app) (*input, error) {
 	needsText := !c.Failed && c.Edited == "" || c.Regex
 	if needsText && c.Text == "" {
@@ -91,7 +91,9 @@ func (c *searchCmd) open(a *app) (*input, error) {
 	}
 	info, err := os.Stat(a.Store.Abs(c.Text))
 	isPath := err == nil && (info.IsDir() || strings.Contains(c.Text, ".jsonl"))
-	if !needsText && c.Text != "" && (isPath || c.Text == "-") {
+	if !needsText && !isPath && a.Store.IsID(a.ctx, c.Text) {
+		c.Text, c.Targets = "", slices.Insert(c.Targets, 0, c.Text)
+	} else if !needsText && c.Text != "" && (isPath || c.Text == "-") {
 		known := len(a.Store.Problems)
 		if sel, err := a.Store.Select(a.ctx, store.Request{Targets: []string{c.Text}, Stdin: strings.NewReader("")}); err != nil || len(sel.Sessions) > 0 {
 			c.Text, c.Targets = "", slices.Insert(c.Targets, 0, c.Text)

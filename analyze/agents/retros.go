@@ -102,7 +102,7 @@ func (f RetroFilter) keeps(r *RetroRecord) bool {
 }
 
 // foldedWords lets a phrase match in any case and across a line break.
-func foldedWords(s string) string { return strings.Join(strings.Fields(strings.ToLower(s)), " ") }
+func foldedWords(s string) string { return strings.Join(strings.Fields(record.Folded(s).Text), " ") }
 
 // Select returns every matching record. Of read, it keeps what concerns the input.
 func (f RetroFilter) Select(records []RetroRecord, read RetroCoverage) RetrosResult {

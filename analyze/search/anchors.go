@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"piscope/internal/record"
 	"piscope/internal/redact"
 )
 
@@ -16,12 +17,13 @@ const (
 	mostAnchors = 8
 )
 
-// anchorOf returns the longest part of text that JSON spells as it is, unless with \u
+// anchorOf returns the longest part of text, folded, that JSON spells as it is, unless with \u
 // escapes, and that no mask can have put there. It is a list of one, or nil.
 func anchorOf(text string) []string {
 	breaks := func(r rune) bool { return r < ' ' || r == utf8.RuneError || strings.ContainsRune(`"\/[]`, r) }
 	best, mask := "", redact.Mask
-	for part := range strings.FieldsFuncSeq(text, breaks) {
+	for part := range strings.FieldsFuncSeq(record.Folded(text).Text, breaks) {
+		part = strings.TrimLeftFunc(part, isMark) // the text may hold it inside a letter
 		if len(part) > len(best) && !strings.Contains(mask, strings.ToUpper(part)) {
 			best = part
 		}

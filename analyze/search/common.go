@@ -26,7 +26,7 @@ func (f *Finder) common() bool {
 func (f *Finder) inPlainSight(raw []byte) bool {
 	const around, tries = 64, 3 // bytes on each side, and matches
 	for range tries {
-		at := f.Text.Sieve.index(raw)
+		at := f.Text.Sieve.index(raw, false)
 		if at < 0 {
 			return false
 		}
@@ -38,7 +38,8 @@ func (f *Finder) inPlainSight(raw []byte) bool {
 			to = len(raw)
 		}
 		near := record.Text{Raw: raw[from:to]}.String()
-		if start, end, ok := f.Text.find(near); ok && !redact.Distinctive(wordAround(near, start, end)) && f.Redactor.Find(near) == nil {
+		seen := record.Seen(near).Text
+		if start, end, ok := f.Text.find(seen); ok && !redact.Distinctive(wordAround(seen, start, end)) && f.Redactor.Find(near) == nil {
 			return true
 		}
 		raw = raw[to:]

@@ -26,7 +26,7 @@ func (f *Finder) doubts(e *work.Step, h *hit) bool {
 		return false
 	case e.Role == record.UserBash, e.Nested != nil, h.Name != "" && redact.SuspectCall(h.Name, h.subject):
 		return true
-	case redact.Distinctive(h.text[h.start:h.end]):
+	case redact.Distinctive(h.text[h.start:h.end]), strings.Contains(h.text[h.start:h.end], "\x1b"):
 		return true
 	case f.common():
 		return redact.Distinctive(wordAround(h.text, h.start, h.end))

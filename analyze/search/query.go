@@ -11,10 +11,12 @@ import (
 	"regexp/syntax"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"piscope/internal/record"
 )
 
-// A Pattern is the text to find, without regard to case. A nil Pattern matches
+// A Pattern is the text to find, without regard to case, Unicode form or colour codes. A nil Pattern matches
 // any text, at its start.
 type Pattern struct {
 	folded string
@@ -25,11 +27,12 @@ type Pattern struct {
 
 // Literal returns the pattern of plain text.
 func Literal(text string) *Pattern {
-	return &Pattern{folded: record.FoldCase(text), Sieve: newSieve(anchorOf(text))}
+	return &Pattern{folded: record.Folded(text).Text, Sieve: newSieve(anchorOf(text))}
 }
 
 // Regex returns the pattern of an expression in RE2's syntax, in which ^ and $ are the ends of a line.
 func Regex(expression string) (*Pattern, error) {
+	expression = norm.NFC.String(expression)
 	parsed, err := syntax.Parse(expression, syntax.Perl|syntax.FoldCase)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, fmt.Errorf("%s: %s", bad.Code, bad.Expr)
@@ -47,11 +50,17 @@ func (p *Pattern) find(text string) (start, end int, ok bool) {
 	case p == nil:
 		return 0, 0, true
 	case p.regex == nil:
-		start = strings.Index(record.FoldCase(text), p.folded)
-		return start, start + len(p.folded), start >= 0
-	}
-	if at := p.regex.FindStringIndex(text); at != nil {
-		return at[0], at[1], true
+		folded := record.Folded(text)
+		if at := strings.Index(folded.Text, p.folded); at >= 0 {
+			start, end = folded.Recorded(at, at+len(p.folded))
+			return start, end, true
+		}
+	default:
+		seen := record.Seen(text)
+		if at := p.regex.FindStringIndex(seen.Text); at != nil {
+			start, end = seen.Recorded(at[0], at[1])
+			return start, end, true
+		}
 	}
 	return 0, 0, false
 }
@@ -60,7 +69,7 @@ func (p *Pattern) mayHold(raw []byte) bool { return len(raw) > 0 && (p == nil ||
 
 // A Path is a file or a folder that was edited: a whole path, or any run of the names in one.
 type Path struct {
-	within string // between slashes, in lower case
+	within string // between slashes, folded
 	rooted bool
 	// Sieve tells a session file that cannot have edited it.
 	Sieve *Sieve
@@ -68,7 +77,7 @@ type Path struct {
 
 // NewPath returns the Path of p, which is taken as whole if it is absolute.
 func NewPath(p string) *Path {
-	p = record.FoldCase(record.SlashPath(p))
+	p = record.Folded(record.SlashPath(p)).Text
 	names := strings.Trim(p, "/")
 	return &Path{
 		within: strings.TrimSuffix("/"+names, "/") + "/", rooted: isAbsolute(p),
@@ -81,7 +90,7 @@ func (p *Path) covers(workspace, file string) bool {
 	if !isAbsolute(file) && workspace != "" {
 		file = workspace + "/" + file
 	}
-	file = "/" + strings.Trim(record.FoldCase(record.SlashPath(file)), "/") + "/"
+	file = "/" + strings.Trim(record.Folded(record.SlashPath(file)).Text, "/") + "/"
 	return strings.HasPrefix(file, p.within) || !p.rooted && strings.Contains(file, p.within)
 }
 

@@ -2,23 +2,22 @@ package search
 
 import (
 	"encoding/binary"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // Reach is the most bytes that a Sieve looks at together, so pieces of a file must overlap by that.
-const Reach = longestAnchor * utf8.UTFMax
+const Reach = longestAnchor * utf8.UTFMax + escapeSize
 
-// A Sieve stops JSON that cannot hold any of some words once it is decoded. It
+// firstLead is the least byte that starts a character beyond ASCII.
+const firstLead = 0xc0
+
+// A Sieve stops JSON that cannot hold any of some words once it is decoded and folded. It
 // may pass JSON that does not. A nil Sieve passes everything.
 type Sieve struct {
 	words []word
-	// units are the words' characters in UTF-16, in every case. An escape of one may hide a word.
-	units []uint16
+	spellings
 }
 
 // A word is bytes in any case: a byte fits its place if, with the free bits set, it is the wanted one.
@@ -35,11 +34,12 @@ func newSieve(anchors []string) *Sieve {
 	s := new(Sieve)
 	for _, anchor := range anchors {
 		w := word{want: []byte(anchor), free: make([]byte, len(anchor))}
+		s.add(anchor)
 		for at, r := range anchor {
-			s.units = utf16.AppendRune(s.units, r)
+			s.plain += string(r)
 			for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-				s.units = utf16.AppendRune(s.units, other)
 				if spelled := string(other); len(spelled) == utf8.RuneLen(r) {
+					s.plain += spelled
 					for i := range len(spelled) {
 						w.free[at+i] |= spelled[i] ^ anchor[at+i]
 					}
@@ -69,23 +69,23 @@ func rarest(b []byte, skip int) int {
 }
 
 // Passes reports whether raw may hold one of the words.
-func (s *Sieve) Passes(raw []byte) bool { return s == nil || s.index(raw) >= 0 }
+func (s *Sieve) Passes(raw []byte) bool { return s == nil || s.index(raw, true) >= 0 }
 
-// index is where raw may hold one of the words, or -1.
-func (s *Sieve) index(raw []byte) int {
+// index is where raw holds the bytes of one of the words or, with anyhow, may spell one in another way; or -1.
+func (s *Sieve) index(raw []byte, anyhow bool) int {
 	for i := range s.words {
-		if at := s.indexOf(raw, &s.words[i]); at >= 0 {
+		if at := s.indexOf(raw, &s.words[i], anyhow); at >= 0 {
 			return at
 		}
 	}
 	return -1
 }
 
-func (s *Sieve) indexOf(raw []byte, w *word) int {
+func (s *Sieve) indexOf(raw []byte, w *word, anyhow bool) int {
 	for at := 0; at < len(raw); {
 		at = w.skip(raw, at)
 		for end := min(at+8, len(raw)); at < end; at++ {
-			if w.starts(raw[at:]) || raw[at] == '\\' && s.hides(raw[at:]) {
+			if c := raw[at]; w.starts(raw[at:]) || anyhow && (c == '\\' || c >= firstLead) && s.hides(raw, at, w) {
 				return at
 			}
 		}
@@ -93,7 +93,7 @@ func (s *Sieve) indexOf(raw []byte, w *word) int {
 	return -1
 }
 
-// skip passes over raw from at, eight bytes at a time, while neither the word nor a \u can start there.
+// skip passes over raw from at, eight bytes at a time, while they are ASCII and neither the word nor a \u can start there.
 func (w *word) skip(raw []byte, at int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	count := len(raw) - at - len(w.want) - 8
@@ -107,7 +107,7 @@ func (w *word) skip(raw []byte, at int) int {
 		// Each has a zero byte where its pair is found.
 		pair := (load(first, i) | free1 ^ want1) | (load(second, i) | free2 ^ want2)
 		escape := (load(here, i) ^ '\\'*ones) | (load(here, i+1) ^ 'u'*ones)
-		if ((pair-ones)&^pair|(escape-ones)&^escape)&highs != 0 {
+		if ((pair-ones)&^pair|(escape-ones)&^escape|load(here, i))&highs != 0 {
 			break
 		}
 	}
@@ -126,13 +126,4 @@ func (w *word) starts(b []byte) bool {
 		}
 	}
 	return true
-}
-
-// hides reports whether b starts with the escape of a character of some word.
-func (s *Sieve) hides(b []byte) bool {
-	if len(b) < len(`\u0000`) || b[1] != 'u' {
-		return false
-	}
-	unit, err := strconv.ParseUint(string(b[2:6]), 16, 16)
-	return err == nil && slices.Contains(s.units, uint16(unit))
 }

@@ -143,6 +143,8 @@ func (f *Finder) inNested(e *work.Step) (h *hit, failed bool) {
 // excerpt is the match on one line, with what room is left given to its surroundings.
 func (h *hit) excerpt() (line, found string) {
 	const lead, length = 40, 140 // bytes, about two lines of a terminal
+	before, match := record.Seen(h.text[:h.start]).Text, record.Seen(h.text[h.start:h.end]).Text
+	h = &hit{text: before + match + record.Seen(h.text[h.end:]).Text, start: len(before), end: len(before) + len(match)}
 	from := max(h.start-lead, 0)
 	to := min(from+length, len(h.text))
 	end := min(h.end, to)

@@ -65,6 +65,17 @@ func (s *Store) lookUp(ctx context.Context, targets []string) ([]*record.Session
 	return found, nil
 }
 
+// IsID reports whether a word that could also be text is the id of a session in the history, or
+// enough of its start to be no chance: "404" and "dead" start some id in any large history.
+func (s *Store) IsID(ctx context.Context, word string) bool {
+	const shortest = 8 // as ids are shown
+	if len(word) < shortest || strings.Contains(word, " ") {
+		return false
+	}
+	history, err := s.quietHistory(ctx)
+	return err == nil && len(matchID(history, word)) > 0
+}
+
 // quietHistory is the history for picking sessions out of. Trouble with its
 // other files has no bearing on those.
 func (s *Store) quietHistory(ctx context.Context) ([]*record.Session, error) {
