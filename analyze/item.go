@@ -3,6 +3,7 @@ package analyze
 import (
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"piscope/internal/record"
 	"piscope/internal/redact"
@@ -73,7 +74,30 @@ func BlocksUnits(blocks []record.Block) int {
 
 // SubjectLabel is a call's path or command, masked, then cut to fit a row.
 func SubjectLabel(r *redact.Redactor, workspace, subject string) string {
-	return r.Preview(RelativeTo(workspace, subject), SubjectLength)
+	return CutSubject(r, RelativeTo(workspace, subject), SubjectLength)
+}
+
+// CutSubject is Redactor.Preview, except that a path loses its middle and keeps its file's name.
+func CutSubject(r *redact.Redactor, subject string, runes int) string {
+	const longestPath = 4096
+	name := subject[max(strings.LastIndexAny(subject, `/\`), 0):]
+	if len(subject) <= runes || len(subject) > longestPath || name == subject || !isPath(subject) {
+		return r.Preview(subject, runes)
+	}
+	whole := []rune(r.Preview(subject, 0))
+	if len(whole) <= runes {
+		return string(whole)
+	}
+	end := min(max(utf8.RuneCountInString(name), runes/2), runes-1)
+	return string(whole[:runes-1-end]) + "…" + string(whole[len(whole)-end:])
+}
+
+// isPath is OnlyPath's test, but allows spaces in a whole path that has no option after it.
+func isPath(subject string) bool {
+	if whole := subject[0] == '/' || subject[0] == '~' || record.IsWindowsPath(subject); whole && !strings.Contains(subject, " -") {
+		subject = strings.ReplaceAll(subject, " ", "")
+	}
+	return OnlyPath(subject) != ""
 }
 
 // OnlyPath returns a subject that is a file's path, and nothing for one that

@@ -36,6 +36,9 @@ func newNameCutter(texts []string) *nameCutter {
 // cut shortens text, which is wider than width.
 func (c *nameCutter) cut(text string, width int) string {
 	end := fitting(text, width-1)
+	if short, ok := cutInPath(text, end, width); ok {
+		return short
+	}
 	for _, at := range longName.FindAllStringIndex(text, -1) {
 		if at[0] >= end || at[1] <= end {
 			continue

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -105,12 +106,40 @@ const (
 	quotedCommand = " `piscope "
 )
 
-// CutTo shortens cleaned text to width cells, ending it with an ellipsis.
+// CutTo shortens cleaned text to width cells, ending it with an ellipsis. A path that the
+// cut would fall in loses folders instead, and keeps its file's name.
 func CutTo(s string, width int) string {
 	if fitting(s, width) == len(s) {
 		return s
 	}
-	return strings.TrimRight(s[:fitting(s, width-1)], " ") + ellipsis
+	end := fitting(s, width-1)
+	if short, ok := cutInPath(s, end, width); ok {
+		return short
+	}
+	return strings.TrimRight(s[:end], " ") + ellipsis
+}
+
+// fileName is the last part of a path. Without an extension it could as well be a model's.
+var fileName = regexp.MustCompile(`[/\\][^/\\]*\.[A-Za-z]\w*[:\d)"',-]*$`)
+
+// cutInPath reports false unless the word that holds s[at] is a path whose file's name fits.
+func cutInPath(s string, at, width int) (string, bool) {
+	from := strings.LastIndexByte(s[:at], ' ') + 1
+	to, _ := wordEnd(s, at)
+	name, after := fileName.FindString(s[from:to]), ""
+	if to < len(s) {
+		after = ellipsis
+	}
+	room := width - TextWidth(s[:from]+ellipsis+name+after)
+	if name == "" || room < 0 || strings.Contains(s[from:to], "://") {
+		return "", false
+	}
+	folders := s[from : to-len(name)]
+	if TextWidth(folders) <= room+1 { // only what follows the path is too much
+		return s[:to] + after, true
+	}
+	kept := folders[:fitting(folders, room)]
+	return s[:from] + kept[:strings.LastIndexAny(kept, `/\`)+1] + ellipsis + name + after, true
 }
 
 func cutStart(s string, width int) string {

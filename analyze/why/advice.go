@@ -102,7 +102,7 @@ const worstLabel = "The worst: "
 func (c *tipList) largeResults() {
 	worst := func(e *evidence) string {
 		item := itemOf(&e.worst, c.options.Redactor)
-		return worstLabel + fmt.Sprintf("%s, %s tokens in %s", cmp.Or(c.options.Redactor.Preview(item.Subject, 50), "the one on line "+strconv.Itoa(item.Line)),
+		return worstLabel + fmt.Sprintf("%s, %s tokens in %s", cmp.Or(analyze.CutSubject(c.options.Redactor, item.Subject, 50), "the one on line "+strconv.Itoa(item.Line)),
 			c.say.Tokens(item.Tokens), c.say.Plural(int64(e.worst.Requests), "request"))
 	}
 	for tool, e := range c.oversized.All {

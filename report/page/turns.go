@@ -103,7 +103,7 @@ func shortStep(s *turns.Step, r *turns.Reader) Step {
 	}
 	for _, label := range []*string{&short.Name, &short.Subject} {
 		if len(*label) > longestLabel {
-			*label = r.Redactor.Preview(*label, longestLabel)
+			*label = analyze.CutSubject(r.Redactor, *label, longestLabel)
 		}
 	}
 	if o := s.Result; o != nil {
