@@ -27,7 +27,7 @@ type Failure struct {
 	Subject  *string `json:"subject"`
 	Subjects int     `json:"subjectCount"`
 	// Alike is set if the calls demonstrably met one fault. It is not for calls with
-	// neither text nor subject, an abort, or a search whose exit status is its answer.
+	// neither text nor subject, an abort, failed tests that are not named, or a search whose exit status is its answer.
 	Alike bool `json:"alike"`
 
 	lines []string // of the latest call, as in failureText
@@ -71,6 +71,7 @@ type failureGroups struct {
 type failureKey struct {
 	tool, message string
 	alike         bool
+	tests         uint64
 	// Both are 0 where the message is enough.
 	subject uint64
 	exit    int
@@ -96,9 +97,9 @@ func (f *failureGroups) add(tool string, c *work.Call) {
 	failure, subject := f.read(c), c.Subject()
 	hash := subjectHash(subject)
 	answer := exitIsAnswer(failure, subject)
-	key := failureKey{tool: tool, message: failure.message, alike: true}
+	key := failureKey{tool: tool, message: failure.message, alike: true, tests: failure.tests}
 	if answer || !failure.namesFault {
-		key.subject, key.exit, key.alike = hash, failure.exit, hash != 0 && !answer && !failure.aborted
+		key.subject, key.exit, key.alike = hash, failure.exit, hash != 0 && !answer && !failure.aborted && !failure.unnamedTests
 	}
 	g := f.group(key)
 	if g == nil {
@@ -108,7 +109,7 @@ func (f *failureGroups) add(tool string, c *work.Call) {
 	if g.Count == 0 || c.Time >= g.latest {
 		g.Position, g.latest, g.lines = c.Position(), c.Time, failure.lines
 		if hash != g.shown {
-			g.Subject, g.shown = analyze.Known(f.mask.Preview(subject, subjectRunes)), hash
+			g.Subject, g.shown = analyze.Known(analyze.CutSubject(f.mask, subject, subjectRunes)), hash
 		}
 	}
 	if hash != 0 && !f.subjects[groupSubject{g, hash}] {

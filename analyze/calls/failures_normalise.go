@@ -84,4 +84,9 @@ var (
 )
 
 // withoutEscapes drops a terminal's colour and cursor sequences.
-func withoutEscapes(s string) string { return escape().ReplaceAllLiteralString(s, "") }
+func withoutEscapes(s string) string {
+	if !strings.Contains(s, "\x1b") {
+		return s
+	}
+	return escape().ReplaceAllLiteralString(s, "")
+}

@@ -26,8 +26,11 @@ type failureText struct {
 	lines   []string // that the message is made of, masked but not normalised
 	// namesFault is set if the message names a fault, whatever command met it.
 	namesFault bool
-	aborted    bool
-	exit       int // the command's status; 0 if it has none
+	// tests is a hash of the failed tests that the text names, or 0. With unnamedTests, it only counts them.
+	tests        uint64
+	unnamedTests bool
+	aborted      bool
+	exit         int // the command's status; 0 if it has none
 }
 
 func readFailure(r *redact.Redactor, text string) failureText {
@@ -40,7 +43,7 @@ func readFailure(r *redact.Redactor, text string) failureText {
 	case strings.HasPrefix(last, exitPrefix):
 		failure.exit, _ = strconv.Atoi(last[len(exitPrefix):]) // 0 if it is no number
 		lines, failure.namesFault = causeLines(maskedTail(r, text[:cut]))
-		if len(lines) == 0 {
+		if lines = failure.addTests(text[:cut], lines); len(lines) == 0 {
 			failure.message = r.Preview(last, failureKeyRunes) // the number is all that it says
 			return failure
 		}
@@ -50,6 +53,7 @@ func readFailure(r *redact.Redactor, text string) failureText {
 		lines = slices.Insert(lines, 0, last)
 	case hasAnyPrefix(text, "Script failed", "Traceback "):
 		lines, failure.namesFault = causeLines(maskedTail(r, text))
+		lines = failure.addTests(text, lines)
 	default:
 		lines = []string{openingLines(text)}
 		failure.namesFault = !failure.aborted && !isFailureNoise(strings.ToLower(lines[0]))
@@ -64,7 +68,11 @@ func readFailure(r *redact.Redactor, text string) failureText {
 func failureMessage(lines []string) string {
 	normal := make([]string, len(lines))
 	for i, line := range lines {
-		normal[i] = normaliseFailure(line)
+		if namesTest(line) { // its name is the point
+			normal[i] = strings.TrimSpace(runDetail().ReplaceAllString(line, ""))
+		} else {
+			normal[i] = normaliseFailure(line)
+		}
 	}
 	message := cmp.Or(strings.Join(normal, " · "), "(no message)")
 	if runes := []rune(message); len(runes) > failureKeyRunes {
