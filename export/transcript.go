@@ -129,7 +129,11 @@ func (t *transcript) entry(e *record.Entry) {
 			t.section("## ", e, "Replacement of an earlier message")
 		}
 	case record.CustomMessage:
-		t.section("## ", e, "Extension", e.Subtype)
+		if e.Role == record.User {
+			t.message(e)
+		} else {
+			t.section("## ", e, "Extension", e.Subtype)
+		}
 	case record.SessionInfo:
 		if name := e.Name.String(); !t.metadata && name != t.name {
 			t.name = name
@@ -180,7 +184,7 @@ func (t *transcript) section(level string, e *record.Entry, title string, names 
 		if text == "" || t.metadata {
 			t.block(&e.Blocks[i], code)
 		} else {
-			t.m.Prose(render.Prose{Text: t.rules.Text(text), Code: code})
+			t.m.Prose(render.Prose{Text: t.rules.Text(e.Typed(text)), Code: code})
 		}
 	}
 }

@@ -17,8 +17,12 @@ func SkillUses(e *work.Step, skill record.SectionPart) (uses int) {
 		// Few blocks get past the tests of Raw, which need no decoding.
 		text := &e.Blocks[i].Text
 		called := e.Blocks[i].Kind == record.CallBlock && name != "" && bytes.Contains(text.Raw, []byte(name))
-		invoked := e.Role == record.User && i == 0 && bytes.Contains(text.Raw, []byte("skill name="))
-		if called && namesFile(text.String(), e.Session.Cwd, skill.Path) || invoked && strings.HasPrefix(text.String(), `<skill name="`+skill.Name+`"`) {
+		invoked := e.Role == record.User && i == 0 && (e.Subtype == record.SkillPrompt || bytes.Contains(text.Raw, []byte("skill name=")))
+		if invoked {
+			typed, _ := e.Skill(text.String())
+			invoked = typed == skill.Name
+		}
+		if called && namesFile(text.String(), e.Session.Cwd, skill.Path) || invoked {
 			uses++
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // Reach is the most bytes that a Sieve looks at together, so pieces of a file must overlap by that.
-const Reach = longestAnchor * utf8.UTFMax + escapeSize
+const Reach = longestAnchor*utf8.UTFMax + escapeSize
 
 // firstLead is the least byte that starts a character beyond ASCII.
 const firstLead = 0xc0

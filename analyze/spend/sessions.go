@@ -2,7 +2,6 @@ package spend
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -228,9 +227,6 @@ func alphabetical(x, y *string) int {
 	return cmp.Compare(strings.ToLower(*x), strings.ToLower(*y))
 }
 
-// skillBlock is what Pi puts in place of /skill:NAME, before the user's own words.
-var skillBlock = regexp.MustCompile(`(?s)^<skill name="([^"]+)".*?\n</skill>`)
-
 // A firstPrompt is the masked start of a session's first prompt with text. A
 // fork's is the first of its own, since it shares the others with its source.
 type firstPrompt struct {
@@ -246,10 +242,7 @@ func (p *firstPrompt) follow(e *work.Step, r *redact.Redactor) {
 	if !own && p.text != "" {
 		return
 	}
-	text := strings.Join(r.Across(record.Texts(e.Blocks), nil), "\n")
-	if skillBlock.MatchString(text) {
-		text = skillBlock.ReplaceAllString(r.String(text), "/skill:$1")
-	}
+	text := e.Typed(strings.Join(r.Across(record.Texts(e.Blocks), nil), "\n"))
 	if text = r.Preview(text, analyze.PreviewLength); text != "" {
 		p.text, p.own = text, own
 	}

@@ -169,7 +169,7 @@ func (s *EventSource) content(e *work.Step) string {
 		case !s.options.Detail, len(b.Text.Raw) == 0:
 		case b.Kind == record.TextBlock:
 			r := s.options.Redactor
-			return ": " + r.Preview(r.Across(record.Texts(e.Blocks), nil)[i], analyze.PreviewLength)
+			return ": " + r.Preview(e.Typed(r.Across(record.Texts(e.Blocks), nil)[i]), analyze.PreviewLength)
 		case b.Kind == record.CommandBlock:
 			return s.preview(b.Text)
 		}

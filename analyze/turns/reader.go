@@ -119,7 +119,7 @@ func (r *Reader) skip(e *work.Step, answered *asked) {
 func (r *Reader) begin(e *work.Step) {
 	t := &Turn{Number: e.Turn.Number, Abandoned: r.Branch != nil && r.Branch.Depth(e.Entry) == 0, Inherited: e.Session.Inherited(e.Entry)}
 	if r.Folds != nil && !e.Filtered {
-		t.Prompt = r.Redactor.Preview(r.masked(r.joined(e.Blocks)), analyze.PreviewLength)
+		t.Prompt = r.Redactor.Preview(r.masked(e.Typed(r.joined(e.Blocks))), analyze.PreviewLength)
 	}
 	r.turns = append(r.turns, t)
 }

@@ -19,7 +19,12 @@ func (r *Reader) steps(e *work.Step) []*Step {
 	folds := r.foldsAt(e)
 	switch {
 	case e.Role == record.User:
-		s.Kind, s.Content = Prompt, r.content(e.Blocks, folds.Prose)
+		text := r.joined(e.Blocks)
+		if folds != (Folds{}) { // a skill's own text is folded away
+			text = e.Typed(text)
+		}
+		s.Kind, s.Content = Prompt, sizeOf(e.Blocks)
+		s.Text = r.text(text, folds.Prose)
 	case e.Role == record.Assistant:
 		s.Kind, s.Name, s.Context = Reply, e.Model, e.ContextSize()
 		if s.Context > 0 {

@@ -38,7 +38,7 @@ func messageOf(e *work.Step, depth int) (message, bool) {
 	case record.BranchSummary:
 		m.role = "branchSummary"
 	case record.CustomMessage:
-		m.role = string(record.Extension)
+		m.role = cmp.Or(m.role, string(record.Extension))
 	}
 	return m, ok
 }

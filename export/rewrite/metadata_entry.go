@@ -35,7 +35,7 @@ func (m *sieve) entry(o members) {
 		m.figures(o, "replacement")
 		m.child(o, "replacement", m.content)
 	case record.CustomMessage:
-		m.ids(o, "customType")
+		m.ids(o, "customType attribution")
 		m.figures(o, "display")
 		m.content(o)
 		m.slashResult(o)
@@ -125,7 +125,7 @@ func (m *sieve) message(o members) {
 		m.sized(o, "command output")
 		m.figures(o, "exitCode cancelled truncated excludeFromContext")
 	case record.Extension, "hookMessage":
-		m.ids(o, "customType")
+		m.ids(o, "customType attribution")
 		m.figures(o, "display")
 		m.slashResult(o)
 	}

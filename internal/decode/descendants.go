@@ -56,6 +56,13 @@ func (d *Decoder) descendant(e *Entry, f *entryFields) {
 	}
 }
 
+// ompSkill makes a prompt of the message in which oh-my-pi stores a /skill: command that the user typed.
+func ompSkill(e *Entry, attribution string) {
+	if e.Subtype == record.SkillPrompt && gjson.GetBytes(e.Raw, attribution).Str == "user" {
+		e.Role = record.User
+	}
+}
+
 // rename leaves an oh-my-pi title that precedes the header to Probe.
 func (d *Decoder) rename(e *Entry, title gjson.Result) {
 	e.Aside = e.ID == ""

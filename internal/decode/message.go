@@ -35,6 +35,8 @@ func (d *Decoder) message(e *Entry) {
 		e.Blocks = d.store(record.Block{Kind: record.CommandBlock, Text: f.command}, record.Block{Text: f.output})
 	case "hookMessage": // its name before version 3
 		e.Role = record.Extension
+	case record.Extension:
+		ompSkill(e, "message.attribution")
 	}
 	// Pi bills no other role, whatever an extension stores on it.
 	d.strayUsage = e.HasUsage

@@ -234,6 +234,7 @@ func (d *Decoder) interpret(e *Entry, f *entryFields) {
 		e.Usage, e.HasUsage = d.usage()
 	case record.CustomMessage:
 		e.Subtype = f.customType
+		ompSkill(e, "attribution")
 		d.reset(f.content)
 		e.Blocks = d.blocks()
 	case record.Custom:
