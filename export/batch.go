@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"sync"
 
@@ -40,6 +41,7 @@ type batcher struct {
 	current       *batch // nil between sessions
 	line          int    // of the previous entry, where entries share lines
 	raw           []byte // of that entry too
+	lastID        string // of the latest entry that has one
 	repeats       []int  // the indexes of the session's entries that were left out
 }
 
@@ -106,13 +108,17 @@ func (b *batcher) Add(e *record.Entry) {
 	}
 	c, why := b.current, b.withdrawn.Reason(e)
 	e = withdrawn.Hide(e, why)
-	c.raw = append(c.raw, b.renumbered(e)...)
+	c.raw = append(c.raw, b.relinked(e)...)
+	b.lastID = cmp.Or(e.ID, b.lastID)
 	c.entries = append(c.entries, batchEntry{e.Line, len(c.raw), why})
 }
 
-// renumbered is the entry as written, except that a version 1 compaction, which
-// names its first kept entry by position, allows for the repeats left out.
-func (b *batcher) renumbered(e *record.Entry) []byte {
+// relinked is the entry as written, except that it allows for the lines left out: a damaged one that
+// held its parent, or repeats, since a version 1 compaction names its first kept entry by position.
+func (b *batcher) relinked(e *record.Entry) []byte {
+	if e.Rejoined {
+		return rewrite.WithParent(e.Raw, b.lastID)
+	}
 	if e.Kind == record.Compaction && len(b.repeats) > 0 {
 		return rewrite.WithoutRepeats(e.Raw, b.repeats)
 	}
@@ -123,7 +129,7 @@ func (b *batcher) End(s *record.Session) {
 	if b.current == nil {
 		b.open(s, true)
 	}
-	b.current.last, b.raw, b.repeats = true, nil, nil
+	b.current.last, b.raw, b.repeats, b.lastID = true, nil, nil, ""
 	b.send()
 }
 

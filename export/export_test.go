@@ -167,6 +167,18 @@ func TestKeepsAVersion1CompactionOnItsEntry(t *testing.T) {
 	}
 }
 
+func TestKeepsTheConversationWholeAcrossADamagedLine(t *testing.T) {
+	data := strings.Join([]string{
+		`{"type":"session","version":3,"id":"s1","timestamp":"2026-01-01T00:00:00.000Z","cwd":"/srv/app"}`,
+		`{"type":"message","id":"0000000a","parentId":null,"timestamp":"2026-01-01T00:00:01.000Z","message":{"role":"user","content":"hi"}}`,
+		`{"type":"message","id":"0000000b","parentId":"0000000a","time`,
+		`{"type":"message","id":"0000000c","parentId":"0000000b","timestamp":"2026-01-01T00:00:03.000Z","message":{"role":"user","content":"on"}}`,
+	}, "\n")
+	if _, text := (inputs{"in.jsonl": []byte(data + "\n")}).export(t, Options{Keep: rewrite.Conversation}); !strings.Contains(text, `"id":"0000000c","parentId":"0000000a"`) {
+		t.Errorf("wrote %s", text)
+	}
+}
+
 func TestTranscriptCallsAFailedMCPCallAnError(t *testing.T) {
 	// The adapter reports the failure in its details, and isError stays false.
 	data := append(sessiontest.Numbered(1, "hello").Bytes(), `{"type":"message","id":"0a0b0c0d","parentId":null,"timestamp":"2026-06-01T10:00:00.000Z",`+

@@ -120,7 +120,7 @@ func (c *cutter) Add(e *record.Entry) {
 			own.first = e.ID
 		}
 		c.anything = c.anything || within && (e.Kind == record.Message && e.Role != record.System || len(out.Charges) > 0)
-		out.Raw = c.relinked(e, parent, own)
+		out.Raw, out.Rejoined = c.relinked(e, parent, own), false
 		if share != nil {
 			out.Raw = rewrite.WithShare(out.Raw, share.Share)
 		}

@@ -155,6 +155,8 @@ type Marks struct {
 	// that adds a leaf to the tree. Orphan is set, with Jump, when the parent that
 	// the entry names is missing: the context starts afresh there.
 	Jump, NewBranch, Orphan bool
+	// Rejoined is set when that parent was on a damaged line, and the entry before stands in for it.
+	Rejoined bool
 	// PastLeaf is set after the entry that an export recorded as its leaf.
 	PastLeaf bool
 	// Setting is that of the entry's branch once the entry is applied, and Before

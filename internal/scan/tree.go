@@ -107,7 +107,7 @@ func (t *tree) link(e *decode.Entry, found *problems) {
 	e.Parent = t.find(e.ParentID)
 	if e.Parent == record.NoEntry && e.ParentID != "" && t.previous != record.NoEntry && len(t.damaged) > 0 && t.damaged[0] <= e.Line {
 		// Only a Pi that still held the lost entry could name it, so its requests went on with the whole context.
-		e.Parent = t.previous
+		e.Parent, e.Rejoined = t.previous, true
 		found.add(record.MissingParent, e.Line, "the entry's parent is on a damaged line; read on across the gap, but Pi would resume without what came before it")
 		return
 	}
