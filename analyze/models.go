@@ -10,8 +10,12 @@ type Models struct {
 	GivenWindow int64
 }
 
+// WindowFromRequests is the source of a window that is known only to hold what was sent.
+const WindowFromRequests = "requests"
+
 // Window is the context window in force, in tokens or 0, and where it came from:
 // the user, else the session's own record, else the model, else the one behind it.
+// Listed windows change between releases, so one gives way to requests clearly beyond it.
 func (m Models) Window(s *record.Session, in *record.Setting) (tokens int64, source string) {
 	if m.GivenWindow > 0 {
 		return m.GivenWindow, "--window"
@@ -23,6 +27,10 @@ func (m Models) Window(s *record.Session, in *record.Setting) (tokens int64, sou
 	if info.Window == 0 {
 		info = m.Lookup(in.Behind)
 	}
+	listed := info.Window > 0 && info.WindowSource != record.SourceModelsFile
+	if sent := s.Sent[in.Model]; listed && sent > info.Window+info.Window/20 {
+		return sent, WindowFromRequests
+	}
 	return info.Window, info.WindowSource
 }
 
@@ -31,20 +39,23 @@ func (m Models) Window(s *record.Session, in *record.Setting) (tokens int64, sou
 const (
 	listedWindowSlack = 1.2
 	chosenWindowSlack = 5
+	// A sum of calls would have read from the cache what the first of them sent.
+	unreadSlack = 2
 )
 
 // Plausible reports whether a reply's usage can be that of one request. Some provider
 // extensions sum the usage of several calls, or count cached tokens in the input too.
 func (m Models) Plausible(e *record.Entry) bool {
 	u := &e.Usage
-	inputCouldHoldReads := u.CacheRead > 0 && u.CacheWrite == 0 && u.Input >= u.CacheRead
-	if inputCouldHoldReads && u.Reported == u.Input+u.Output {
+	if u.CountsReadsTwice() {
 		return false
 	}
 	window, source := m.Window(e.Session, e.Setting)
 	slack := listedWindowSlack
 	if m.GivenWindow > 0 || source == record.SourceModelsFile {
 		slack = chosenWindowSlack
+	} else if u.CacheRead == 0 {
+		slack = unreadSlack
 	}
 	return window == 0 || float64(u.Prompt()) <= slack*float64(window)
 }

@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze/branch"
 	"piscope/analyze/calls"
+	"piscope/analyze/carry"
 	"piscope/analyze/window"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -56,7 +57,10 @@ func Context(ctx context.Context, in *Input, o ContextOptions) (r window.Context
 	if err := in.learnSecrets(ctx, in.Sessions); err != nil {
 		return r, nil, err
 	}
-	sizes := window.NewContext(active, window.ContextOptions{Counter: cmp.Or(o.Counter, tokenize.Chars()), Redactor: in.Redactor, Messages: o.Messages, Previews: o.Previews})
+	sizes, err := in.newContext(ctx, active, window.ContextOptions{Counter: cmp.Or(o.Counter, tokenize.Chars()), Messages: o.Messages, Previews: o.Previews})
+	if err != nil {
+		return r, nil, err
+	}
 	consumers, growth := []work.Consumer{sizes}, window.NewGrowth(active, in.Redactor)
 	if o.Growth {
 		consumers = append(consumers, growth)
@@ -71,6 +75,21 @@ func Context(ctx context.Context, in *Input, o ContextOptions) (r window.Context
 		r.Growth = growth.Result()
 	}
 	return r, config.Categories, ctx.Err() // an interrupted tokenizer would look like a failed one
+}
+
+// newContext follows the first pass over a session. Only one that was pruned takes another pass, to find what left.
+func (in *Input) newContext(ctx context.Context, b *branch.Branch, o window.ContextOptions) (*window.Context, error) {
+	o.Redactor = in.Redactor
+	if b.Pruned {
+		p := carry.NewPruning(b, carry.NewAttribution(in.Redactor))
+		if err := in.rescan(ctx, p); err != nil {
+			return nil, err
+		}
+		if p.Tokens > 0 {
+			o.Gone, o.Pruned = p.Gone, &window.Pruned{Results: len(p.Gone), Tokens: int64(p.Tokens), Line: p.Line}
+		}
+	}
+	return window.NewContext(b, o), nil
 }
 
 // ResourcesOptions choose an entry, and at most one thing to add to the list.
@@ -119,7 +138,7 @@ func Resources(ctx context.Context, in *Input, o ResourcesOptions) (r window.Res
 // branchAt makes the first pass over one session. at names an entry, or is empty for the last.
 func (in *Input) branchAt(ctx context.Context, at string) (*branch.Branch, error) {
 	tree := &branch.Tree{At: at}
-	if err := in.scan(ctx, work.Entries(tree)); err != nil {
+	if err := in.scan(ctx, work.Tree(tree)); err != nil {
 		return nil, err
 	}
 	if at != "" {
@@ -140,7 +159,7 @@ func (in *Input) branchAt(ctx context.Context, at string) (*branch.Branch, error
 // warnings from its second.
 func (in *Input) activeBranch(ctx context.Context) (*branch.Branch, error) {
 	tree := new(branch.Tree)
-	if err := in.rescan(ctx, work.Entries(tree)); err != nil {
+	if err := in.rescan(ctx, work.Tree(tree)); err != nil {
 		return nil, err
 	}
 	return tree.Branch()

@@ -120,9 +120,10 @@ func (in *Input) addFinalContext(ctx context.Context, f *check.ProfileFacts, s *
 	if err != nil {
 		return err
 	}
-	sizes := window.NewContext(branch, window.ContextOptions{
-		Counter: check.PathFree{Counter: tokenize.Chars(), Workspace: s.Cwd}, Redactor: in.Redactor,
-	})
+	sizes, err := one.newContext(ctx, branch, window.ContextOptions{Counter: check.PathFree{Counter: tokenize.Chars(), Workspace: s.Cwd}})
+	if err != nil {
+		return err
+	}
 	if err := one.rescan(ctx, sizes); err != nil {
 		return err
 	}

@@ -285,7 +285,10 @@ func (r *Report) Session(ctx context.Context, title func(analyze.Item) string, e
 	}
 	attributed, resources := r.newWhy(), window.NewResources(active)
 	one.Composition, one.Turns = carry.NewComposition(active, attributed.Attribution(), title), turns.NewReader(conversation)
-	sizes := window.NewContext(active, window.ContextOptions{Counter: tokenize.Chars(), Redactor: in.Redactor})
+	sizes, err := in.newContext(ctx, active, window.ContextOptions{Counter: tokenize.Chars()})
+	if err != nil {
+		return one, err
+	}
 	events := timeline.NewEventSource(timeline.EventOptions{Branch: active, Detail: r.Detail, Redactor: in.Redactor, Private: true}, emit)
 	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), func() {}, one.Composition, sizes, resources, events, one.Turns); err != nil {
 		return one, err

@@ -44,6 +44,10 @@ func Context(r window.ContextResult, o ContextOptions) render.View {
 	if r.TokenizerFailure != nil {
 		v.Say(render.Warn, "The tokenizer failed: "+*r.TokenizerFailure)
 	}
+	if p := r.Pruned; p != nil {
+		v.Say(render.Plain, fmt.Sprintf("%s tokens of tool results are left out here: from line %d on, requests measured less than the file holds. "+
+			"Most likely an extension prunes them; which ones is an estimate.", render.Tokens(p.Tokens).Estimate(), p.Line))
+	}
 	explains := o.All || !brief
 	if explains && !r.PromptRecorded {
 		v.Say(render.Dim, unrecordedPromptNote(r, key.label(record.CategoryUnattributed, "Unattributed")))
@@ -106,6 +110,9 @@ func contextFacts(r window.ContextResult) *render.Facts {
 		var source, compaction string
 		if r.WindowSource != nil {
 			source = "from " + *r.WindowSource
+		}
+		if analyze.OrZero(r.WindowSource) == analyze.WindowFromRequests {
+			source = "or more: the session sent that much, which is more than the model is listed with"
 		}
 		if r.Buffer == nil {
 			compaction = "automatic compaction is off"

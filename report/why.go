@@ -28,6 +28,9 @@ func Why(r why.Result, all bool) render.View {
 	if r.CacheLoss.Cost+r.CacheLoss.Estimate != 0 {
 		v.Say(render.Plain, fmt.Sprintf("%s of that was lost to cache misses; `piscope cache` lists them.", expenseCost(r.CacheLoss, r)))
 	}
+	if r.Pruned > 0 {
+		v.Say(render.Plain, fmt.Sprintf("The context shrank with no entry to say why, most likely by an extension's pruning of %s. Each counts only while it was sent.", render.Plural(r.Pruned, "result")))
+	}
 	v.Add(whyItems("Costliest items", r.Items, all))
 	if all || len(r.Items) == 0 {
 		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, all))

@@ -21,6 +21,8 @@ type Tree struct {
 	// entry that starts on or before that line. Empty is the leaf that the
 	// file records, else its last entry.
 	At string
+	// Pruned is set by the feeder if any request lacks what no entry took away.
+	Pruned bool
 
 	path     Path
 	prompts  Prompts
@@ -83,6 +85,8 @@ type Branch struct {
 	// Unplaced is set if a stream does not tell which messages a compaction kept or
 	// an edit changed.
 	Unplaced bool
+	// Pruned is that of the Tree.
+	Pruned bool
 
 	path   *Path
 	depths []int32 // by Index: the position on the path counted from 1, or 0
@@ -91,7 +95,7 @@ type Branch struct {
 // Branch follows the parents of the chosen leaf.
 func (t *Tree) Branch() (*Branch, error) {
 	p := &t.path
-	b := &Branch{Setting: &t.start, Unplaced: t.unplaced, path: p, depths: make([]int32, p.steps.Len)}
+	b := &Branch{Setting: &t.start, Unplaced: t.unplaced, Pruned: t.Pruned, path: p, depths: make([]int32, p.steps.Len)}
 	matches := t.exact
 	if len(matches) == 0 {
 		matches = t.prefixed

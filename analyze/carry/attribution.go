@@ -43,6 +43,8 @@ type Carried struct {
 	Cost, Estimate analyze.Dollars
 	// Reread marks a read result that was the same as one still in the context.
 	Reread bool
+	// Pruned marks a result that was most likely left out of later requests.
+	Pruned bool
 	// Direct marks the cost of a request itself, such as its output.
 	Direct bool
 }
@@ -107,8 +109,8 @@ func (a *Attribution) keepSubject(e *work.Step, text string) int32 {
 	return int32(len(a.subjects) - 1)
 }
 
-// Needs asks for calls, the prompt and the context.
-func (*Attribution) Needs() work.Parts { return work.Calls | work.Prompts | work.Contexts }
+// Needs asks for calls, the prompt, the context and what was pruned from it.
+func (*Attribution) Needs() work.Parts { return work.Calls | work.Prompts | work.Contexts | work.Pasts }
 
 // Add follows one entry.
 func (a *Attribution) Add(e *work.Step) {
@@ -131,6 +133,9 @@ func (a *Attribution) Add(e *work.Step) {
 	}
 	a.cutOff = a.cutOff || e.Orphan
 	a.path.stable = min(a.path.stable, e.Context.Unchanged())
+	if e.Jump {
+		a.followJump(e.Context)
+	}
 	if e.Prompt != nil {
 		a.cutPrompt(e)
 	}
@@ -206,7 +211,7 @@ func (a *Attribution) addPieces(e *work.Step, from analyze.Origin, subject int32
 
 func (a *Attribution) noteRead(e *work.Step, p *piece, content uint64) {
 	a.place(e.Context, a.path.model)
-	if earlier := a.reads[content]; earlier != nil && earlier.inContext {
+	if earlier := a.reads[content]; earlier != nil && earlier.inContext && !earlier.pruned {
 		p.reread = true
 	} else {
 		a.reads[content] = p
@@ -227,6 +232,9 @@ func (a *Attribution) send(e *work.Step) {
 	c, tokens, version := &a.context, float64(e.Usage.Prompt()), e.InForce
 	a.placePrompt(a.prompts[version])
 	a.place(e.Context, e.Model)
+	if e.Pruned > 0 {
+		a.prune(e)
+	}
 	c.growth(&a.growth)
 	first := c.model == ""
 	a.Unexplained, a.Offered = 0, a.placed.servers
@@ -271,7 +279,7 @@ func (a *Attribution) End(s *record.Session) {
 			from := &a.sources[p.source]
 			a.emit(Carried{
 				Session: s, Line: int(p.line), Kind: from.Kind, Name: from.Name, Subject: a.subjects[p.subject],
-				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Reread: p.reread,
+				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Reread: p.reread, Pruned: p.pruned,
 				Cost: analyze.Dollars(max(p.dollars[Recorded], 0)), Estimate: analyze.Dollars(max(p.dollars[Estimated], 0)),
 			})
 		}

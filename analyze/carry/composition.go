@@ -127,6 +127,9 @@ func (c *Composition) listAdded(p *ContextPoint, from int32, s *record.Session) 
 	}
 	var added []addition
 	for piece, tokens := range a.inContext {
+		if piece.pruned {
+			continue
+		}
 		if piece.line > from || piece.line == from && a.sources[piece.source].Kind != analyze.Unattributed {
 			added = append(added, addition{piece, int64(math.Round(tokens))})
 		}

@@ -22,6 +22,8 @@ type Measures struct {
 	Offered             []string
 	// FileRead is the path of the file that the entry is the text of, or empty.
 	FileRead string
+	// Cuts is what has been pruned so far, on any branch.
+	Cuts []Cut
 }
 
 // PromptParts yields the tokens of each part of the latest request's prompt.
@@ -71,7 +73,7 @@ func (a *Attribution) Largest(s *record.Session, context *branch.Path, model str
 		for i := range span.count {
 			p := a.path.pieces.At(span.first + i)
 			tokens := cmp.Or(math.Round(float64(p.measured)), math.Ceil(float64(p.estimate)))
-			if tokens > most && p.estimate > 0 && a.sources[p.source].audience.Includes(model) {
+			if tokens > most && p.estimate > 0 && !p.pruned && a.sources[p.source].audience.Includes(model) {
 				largest, most = p, tokens
 			}
 		}

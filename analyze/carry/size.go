@@ -1,18 +1,12 @@
 package carry
 
-import "piscope/internal/record"
-
-// The bounds within which a request's growth is believed to be that of the
-// entries added, as multiples of their chars/4 estimate. Dense text such as
-// base64 or Chinese comes close to the upper one.
-const (
-	leastGrowth = 0.25
-	mostGrowth  = 8
-	// framing is the tokens that a provider may add around a few short messages.
-	framing = 200
-	// usualGrowth stands in for a session's own ratio until it has one.
-	usualGrowth = 1.3
+import (
+	"piscope/analyze/work"
+	"piscope/internal/record"
 )
+
+// usualGrowth stands in for a session's own ratio of tokens to chars/4 until it has one.
+const usualGrowth = 1.3
 
 // A sizedContext is the context of the next request, sized by the provider's counts.
 type sizedContext struct {
@@ -58,7 +52,7 @@ func (c *sizedContext) measure(g *growth, tokens float64, model string, promptKn
 	grown := tokens - held
 	sameCounter := model == c.model || held == 0
 	c.model = model
-	plausible := grown >= leastGrowth*g.estimate && grown <= mostGrowth*g.estimate+g.output+framing
+	plausible := grown >= work.LeastGrowth*g.estimate && grown <= work.MostGrowth*g.estimate+g.output+work.Framing
 	// With no prompt on record, the first request's growth includes the prompt.
 	onlyEntries := held > 0 || promptKnown
 	believed := sameCounter && plausible && onlyEntries
@@ -88,7 +82,7 @@ func (c *sizedContext) usual() float64 {
 // output if that leaves the others a believable share; the rest goes by estimate.
 func (g *growth) share(tokens float64) {
 	others := g.estimate - g.replyEstimate
-	anchored := g.output > 0 && others > 0 && tokens-g.output >= leastGrowth*others
+	anchored := g.output > 0 && others > 0 && tokens-g.output >= work.LeastGrowth*others
 	for _, p := range g.pieces {
 		switch {
 		case anchored && p.output > 0:

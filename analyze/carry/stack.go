@@ -18,6 +18,8 @@ type piece struct {
 	// left the context. Both are 0 until sized.
 	measured, size           float32
 	sized, inContext, reread bool
+	// pruned is set while most of it is left out of requests.
+	pruned bool
 }
 
 // A stack is pieces in the order in which a request sends them.
@@ -79,7 +81,9 @@ func (s *stack) truncate(n int, scale float64) {
 		p.size = float32(size * scale)
 		p.dollars.Add(top.dollars, size)
 		p.tokens += float32(size * top.tokens)
-		p.requests += top.requests
+		if size > 0 {
+			p.requests += top.requests
+		}
 		if i > 0 {
 			below := &s.slots[i-1]
 			below.dollars.Add(top.dollars, 1)

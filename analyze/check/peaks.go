@@ -18,6 +18,8 @@ type Peaks struct {
 	// Context is the largest size that a reply measured. Prompt is chars/4 of the
 	// prompt and the tool schemas.
 	Context, Prompt int64
+	// Estimate is chars/4 of the largest context whose reply counted only its output.
+	Estimate int64
 	// Share is the most of its window that a reply measured. It leaves out
 	// UnknownWindow, a model whose window is unknown.
 	Share         *float64
@@ -28,8 +30,8 @@ type Peaks struct {
 	sizes analyze.Table[record.Setting, int64] // of the current session
 }
 
-// Needs asks for the prompt.
-func (*Peaks) Needs() work.Parts { return work.Prompts }
+// Needs asks for the prompt, and what estimates a context.
+func (*Peaks) Needs() work.Parts { return work.Prompts | work.Pasts }
 
 // Add follows one entry.
 func (a *Peaks) Add(e *work.Step) {
@@ -38,7 +40,12 @@ func (a *Peaks) Add(e *work.Step) {
 	}
 	e.Cursor.MoveTo(e.InForce)
 	a.Prompt, a.WithoutPrompt = max(a.Prompt, e.Cursor.Estimate()), a.WithoutPrompt || e.InForce == nil
-	if size := cmp.Or(e.ContextSize(), e.Usage.Tokens()); size > 0 {
+	if e.ContextSize()+e.Usage.Prompt() == 0 {
+		if e.Unmeasured() && e.Usage.Output > 0 {
+			a.Estimate = max(a.Estimate, e.ContextEstimate())
+		}
+	} else {
+		size := cmp.Or(e.ContextSize(), e.Usage.Tokens())
 		peak := a.sizes.At(*e.Setting)
 		a.Context, *peak = max(a.Context, size), max(*peak, size)
 	}

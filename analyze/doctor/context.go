@@ -34,6 +34,10 @@ func (d diagnosis) context() []Finding {
 
 func (d diagnosis) fullestContext(use ContextUse, counts LevelCounts) Finding {
 	size := fmt.Sprintf("%s full (%s of %s tokens)", d.say.Percent(use.share()), d.say.Tokens(use.Tokens), d.say.Tokens(use.Window))
+	if use.Estimated {
+		size = fmt.Sprintf("about %s full (an estimated %s of %s tokens, as the server reports no prompt tokens)",
+			d.say.Percent(use.share()), d.say.Tokens(use.Tokens), d.say.Tokens(use.Window))
+	}
 	f := finding("context", use.level(), "The context was %s at the last reply.", size)
 	if len(d.Contexts) > 1 {
 		f.Message = fmt.Sprintf("%s ended at 90%% of the window or more, %s at 80%% or more and %s below. The fullest was %s.",
@@ -53,6 +57,9 @@ func (d diagnosis) unknownContext(use ContextUse, sessions int64) Finding {
 		why = "no reply has measured it since a " + use.Outdated
 	case use.Tokens == 0:
 		why = "no reply has measured it"
+	case use.WindowSource == analyze.WindowFromRequests:
+		why = fmt.Sprintf("%s took %s tokens, more than its listed window", use.Model, d.say.Tokens(use.Window))
+		advice = "Pass --window N, or set contextWindow in models.json."
 	default:
 		why = fmt.Sprintf("the window of %s is not known", cmp.Or(use.Model, "the model"))
 		advice = "Pass --window N, or set contextWindow in models.json."

@@ -37,18 +37,21 @@ type ContextUse struct {
 	Session *record.Session
 	Line    int   // of the reply, or of what outdated it
 	Tokens  int64 // 0 if unknown
+	// Estimated is set if the reply reports no prompt tokens, so that Tokens is chars/4.
+	Estimated bool
 	// Outdated names what has changed the context since that reply, if anything.
 	Outdated string
 	record.Setting
 	// Window is 0 if unknown.
-	Window int64
+	Window       int64
+	WindowSource string
 }
 
 func (c ContextUse) level() analyze.Level {
 	if c.Tokens == 0 || c.Window <= 0 {
 		return analyze.Unknown
 	}
-	return window.Health(c.Tokens, c.Window)
+	return window.Health(c.Tokens, c.Window, c.WindowSource)
 }
 
 func (c ContextUse) share() float64 { return float64(c.Tokens) / float64(c.Window) }
@@ -88,8 +91,8 @@ type sessionState struct {
 	mayRetry bool
 }
 
-// Needs asks for the arguments, by which a loop is told.
-func (*Examiner) Needs() work.Parts { return work.Arguments }
+// Needs asks for the arguments, by which a loop is told, and what estimates a context.
+func (*Examiner) Needs() work.Parts { return work.Arguments | work.Prompts | work.Pasts }
 
 // Add follows one entry.
 func (d *Examiner) Add(e *work.Step) {
@@ -111,7 +114,9 @@ func (c *ContextUse) follow(e *work.Step) {
 	c.Setting = *e.Setting
 	switch size := e.ContextSize(); {
 	case size > 0:
-		c.Tokens, c.Line, c.Outdated = size, e.Line, ""
+		c.Tokens, c.Line, c.Outdated, c.Estimated = size, e.Line, "", false
+	case e.Unmeasured() && e.Usage.Output > 0:
+		c.Tokens, c.Line, c.Outdated, c.Estimated = e.ContextEstimate(), e.Line, "", true
 	case e.Kind == record.Compaction:
 		c.Tokens, c.Line, c.Outdated = 0, e.Line, "compaction"
 	case e.Clears:
@@ -188,7 +193,7 @@ func (d *Examiner) End(session *record.Session) {
 	if s.inScope {
 		use := s.use
 		use.Session = session
-		use.Window, _ = d.Models.Window(session, &use.Setting)
+		use.Window, use.WindowSource = d.Models.Window(session, &use.Setting)
 		d.facts.Contexts = append(d.facts.Contexts, use)
 	}
 	*s = sessionState{}

@@ -271,6 +271,7 @@ func (h *History) finish(s *record.Session) {
 				n.size += size
 			}
 		}
+		t.notePrunings(h.Attribution.Cuts)
 		for _, used := range r.setups.All {
 			t.learnt = t.learnt || used.rates != used.ListPrices
 			used.window, _ = h.options.Models.Window(s, &record.Setting{Model: used.key})
@@ -280,6 +281,20 @@ func (h *History) finish(s *record.Session) {
 		h.keep(t)
 	}
 	*r = recording{tape: tape{nodes: r.nodes[:0], requests: r.requests[:0], summaries: r.summaries[:0]}}
+}
+
+func (t *tape) notePrunings(cuts []carry.Cut) {
+	for _, cut := range cuts {
+		size := float64(t.nodes[cut.Entry].size)
+		if cut.Unsent || size <= 0 {
+			continue
+		}
+		if t.prunings == nil {
+			t.prunings = make(map[int32][]pruning)
+		}
+		t.nodes[cut.By].pruned = true
+		t.prunings[cut.By] = append(t.prunings[cut.By], pruning{cut.Entry, min(cut.Tokens/size, 1)})
+	}
 }
 
 func count(condition bool) int64 {

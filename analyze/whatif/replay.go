@@ -140,6 +140,10 @@ func (r *replay) reply(n *node, at int32) {
 	if b.midRun {
 		r.check(n, n.parent)
 	}
+	if n.pruned {
+		gone := r.pruned(at, b.cut)
+		b.messages, b.sent = positive(b.messages-gone), positive(b.sent-gone)
+	}
 	prompt := r.request(n, q)
 	r.add(n)
 	if q.usable {
@@ -151,6 +155,17 @@ func (r *replay) reply(n *node, at int32) {
 	if q.endsRun && q.usable && !recordedNext {
 		r.pending.stopped = r.check(n, at)
 	}
+}
+
+// pruned is the tokens that the request at a node was the first to lack, of a context that starts at from.
+func (r *replay) pruned(at, from int32) (tokens float64) {
+	for _, p := range r.prunings[at] {
+		if p.node >= from {
+			w, _ := r.own(&r.nodes[p.node])
+			tokens += p.share * w.size
+		}
+	}
+	return tokens
 }
 
 // alters reports whether the change moves a request's threshold or its context.

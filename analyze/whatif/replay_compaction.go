@@ -76,6 +76,9 @@ func (r *replay) compact(leaf, cut int32, summary float64) (brief float64) {
 		if at >= cut && (n.kind != editNode || n.link >= cut) {
 			w, _ := r.weigh(n, cut)
 			b.messages, b.estimate = b.messages+w.size, b.estimate+w.estimate
+			if n.pruned {
+				b.messages -= r.pruned(at, cut)
+			}
 		} else {
 			w, _ := r.weigh(n, b.cut)
 			brief += w.brief

@@ -12,6 +12,8 @@ type tape struct {
 	nodes     []node // by Index
 	requests  []request
 	summaries []summary
+	// prunings is what each request that is marked pruned was the first to lack, by its node.
+	prunings map[int32][]pruning
 	// newSummary is what a compaction that the replay adds is taken to write.
 	newSummary summarySize
 	reach      reach
@@ -37,6 +39,14 @@ type node struct {
 	forked, counted bool
 	// cutPoint is set where Pi may start what a compaction keeps.
 	cutPoint bool
+	// pruned is set on a request that lacks results, with no entry to say so.
+	pruned bool
+}
+
+// A pruning is the share of a result that left the context.
+type pruning struct {
+	node  int32
+	share float64
 }
 
 type nodeKind uint8

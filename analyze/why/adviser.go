@@ -110,7 +110,9 @@ func (a *adviser) noteRequest(e *work.Step) {
 	a.replies.merge(paid)
 	var size int64
 	if paid.cost+paid.estimate == 0 { // where there is a price, the replay says whether compacting sooner pays
-		size, _ = a.options.Models.Window(e.Session, e.Setting)
+		if window, source := a.options.Models.Window(e.Session, e.Setting); source != analyze.WindowFromRequests {
+			size = window
+		}
 	}
 	tokens, window := float64(u.Prompt()), float64(size)
 	if window == 0 || tokens < crowdedShare*window || !a.options.Models.Plausible(e.Entry) {

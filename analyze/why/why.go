@@ -28,8 +28,10 @@ type Result struct {
 	Items         []CostlyItem `json:"items"`
 	UnpricedItems []CostlyItem `json:"unpricedItems"`
 	// CacheLoss is the part of the total that paid again for what a cache could have held.
-	CacheLoss Expense  `json:"cacheLoss"`
-	Advice    []Advice `json:"advice"`
+	CacheLoss Expense `json:"cacheLoss"`
+	// Pruned counts the results that were sent, and then most likely left out of later requests with no entry to say so.
+	Pruned int      `json:"prunedResults"`
+	Advice []Advice `json:"advice"`
 	// Selected is nil without a selection. With one, Sources and the items are only
 	// the selected tools', there is no Advice, and the rest is still of the whole.
 	Selected *Selected `json:"selection"`
@@ -141,6 +143,7 @@ type Analysis struct {
 	unpriced ranking
 	// perSource is how many items each source keeps.
 	perSource int
+	pruned    int
 }
 
 type sourceTally struct {
@@ -222,6 +225,9 @@ func (w *Analysis) carried(c *carry.Carried) {
 	}
 	source := w.sources.At(analyze.Origin{Kind: c.Kind, Name: c.Name})
 	source.add(c, 1)
+	if c.Pruned {
+		w.pruned++
+	}
 	if w.perSource > 0 {
 		source.items.size = w.perSource
 		source.items.offer(c)
@@ -282,7 +288,7 @@ func itemOf(c *carry.Carried, mask *redact.Redactor) analyze.Item {
 
 // Result ranks the sources and items, and words the advice.
 func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
-	r := Result{Total: total, Sources: w.sourceCosts(total)}
+	r := Result{Total: total, Sources: w.sourceCosts(total), Pruned: w.pruned}
 	_, r.RankedBy = shareOf(total, expense{})
 	r.Items, r.UnpricedItems = w.items.result(w.options.Redactor), w.unpriced.result(w.options.Redactor)
 	if total.Cost == 0 {

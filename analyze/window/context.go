@@ -17,6 +17,9 @@ type ContextOptions struct {
 	Counter            tokenize.Counter
 	Redactor           *redact.Redactor
 	Messages, Previews bool
+	// Pruned may be nil. Gone has the Index of each of its results.
+	Pruned *Pruned
+	Gone   map[int32]bool
 }
 
 // Context rebuilds what the model saw at the leaf of a Branch, in a second pass
@@ -33,6 +36,8 @@ type Context struct {
 	// Pi's estimates: of the messages after that reply, and of all but the system's.
 	since, all int64
 	anyUsage   bool
+	// outputOnly is set if a reply counted its output and not its prompt.
+	outputOnly bool
 }
 
 // An editedMessage waits for both its halves: what it is, and its new content.
@@ -73,12 +78,14 @@ func (c *Context) Add(e *work.Step) {
 	if e.Role == record.System && e.Prompt != nil && depth > c.branch.Measured {
 		c.since += int64(tokenize.FromUnits(e.Prompt.Units))
 	}
-	c.anyUsage = c.anyUsage || e.Role == record.Assistant && e.HasUsage
+	c.anyUsage = c.anyUsage || e.ContextSize() > 0
+	c.outputOnly = c.outputOnly || e.Unmeasured() && e.Usage.Output > 0
 	m, ok := messageOf(e, depth)
 	if !ok {
 		return
 	}
 	m.subject = e.Call.Subject()
+	m.sent = m.sent && !c.messages.Gone[int32(e.Index)]
 	m.edited = c.branch.Edited(e.Entry)
 	if m.edited {
 		c.edits.At(int32(e.Index)).message = m
@@ -128,7 +135,7 @@ func (c *Context) End(s *record.Session) {
 // piTokens follows Pi's getContextUsage.
 func (c *Context) piTokens(p branch.Prompt) *int64 {
 	switch b := c.branch; {
-	case b.Measured < b.Compaction:
+	case b.Measured < b.Compaction, b.Measured == 0 && c.outputOnly:
 		return nil
 	case b.Measured > b.Changed:
 		return new(c.measured + c.since)
@@ -141,10 +148,10 @@ func (c *Context) Result(limits ContextLimits) ContextResult {
 	p := c.branch.Prompt.Prompt()
 	r := ContextResult{
 		File: c.session.File, Entry: analyze.Known(c.leaf.ID), Line: analyze.Known(c.leaf.Line), Model: analyze.Known(c.branch.Setting.Model),
-		PiTokens: c.piTokens(p), PromptRecorded: p.Recorded, OnDemand: p.OnDemand(),
+		PiTokens: c.piTokens(p), PromptRecorded: p.Recorded, OnDemand: p.OnDemand(), Pruned: c.messages.Pruned,
 	}
 	sizes := c.sizePrompt(&r, p, limits.Categories)
-	sizes[record.CategoryMessages] = c.messages.finish(&r)
+	sizes[record.CategoryMessages] = c.messages.finish(&r, c.room(&r, sizes))
 	r.Tokenizer, r.TokenizerFailure = c.counter.Name(), analyze.Known(c.counter.Failure())
 
 	var estimate int64
@@ -169,6 +176,18 @@ func (c *Context) Result(limits ContextLimits) ContextResult {
 	return r
 }
 
+// room is the tokens that the measured size leaves for messages beside the prompt, or 0 if that is unknown.
+func (c *Context) room(r *ContextResult, prompt map[string]int64) int64 {
+	if r.PiTokens == nil || c.branch.Measured <= c.branch.Changed {
+		return 0
+	}
+	room := *r.PiTokens
+	for _, tokens := range prompt {
+		room -= tokens
+	}
+	return max(room, 0)
+}
+
 func (r *ContextResult) setLimits(limits ContextLimits) {
 	if limits.AutoCompact {
 		r.Buffer = new(min(limits.Reserve, cmp.Or(limits.Window, limits.Reserve)))
@@ -180,18 +199,20 @@ func (r *ContextResult) setLimits(limits ContextLimits) {
 	r.Window, r.WindowSource = &limits.Window, &limits.WindowSource
 	r.Used = new(float64(r.Total) / float64(limits.Window))
 	r.Free = new(max(limits.Window-r.Total-analyze.OrZero(r.Buffer), 0))
-	r.Health = Health(r.Total, limits.Window)
+	r.Health = Health(r.Total, limits.Window, limits.WindowSource)
 }
 
-// Health rates how full a window is.
-func Health(tokens, window int64) analyze.Level {
+// Health rates how full a window is. One that is known only from what was sent may be any larger.
+func Health(tokens, window int64, source string) analyze.Level {
 	switch {
-	case tokens*10 >= window*9:
-		return analyze.Warn
-	case tokens*10 >= window*8:
+	case tokens*10 < window*8:
+		return analyze.OK
+	case source == analyze.WindowFromRequests:
+		return analyze.Unknown
+	case tokens*10 < window*9:
 		return analyze.Info
 	}
-	return analyze.OK
+	return analyze.Warn
 }
 
 // sizePrompt lists the parts of the prompt in r, and returns tokens by category.

@@ -15,10 +15,12 @@ type ContextResult struct {
 
 	// PiTokens is Pi's own figure, which it does not know right after a compaction.
 	PiTokens *int64 `json:"piTokens"`
-	// Total is the larger of that and the sum of the categories. Estimated says
-	// that no reply had measured the context.
+	// Total is the larger of that and the sum of the categories, in which messages
+	// are scaled down to fit a measured size. Estimated says that there is none.
 	Total     int64 `json:"total"`
 	Estimated bool  `json:"estimated"`
+	// Pruned is nil unless the measured sizes show that results are no longer sent.
+	Pruned *Pruned `json:"pruned"`
 
 	Window       *int64        `json:"window"`
 	WindowSource *string       `json:"windowSource"`
@@ -51,6 +53,15 @@ type ContextResult struct {
 	// Messages and Growth are empty unless they were asked for.
 	Messages []MessageSize `json:"messages"`
 	Growth   *GrowthResult `json:"growth"`
+}
+
+// Pruned is an estimate of what has left the context with no entry to say so. It is in no size or list.
+type Pruned struct {
+	// Results counts those of which most has left. Tokens includes parts of others.
+	Results int   `json:"results"`
+	Tokens  int64 `json:"tokens"`
+	// Line is that of the first reply to measure the loss.
+	Line int `json:"line"`
 }
 
 // CategorySize is the size of one category of content.

@@ -165,11 +165,30 @@ func (c *conversation) rank(m *message, content []record.Block, b *record.Block,
 	}), analyze.LargestItems)
 }
 
-// finish lists the parts in r and returns the size of the whole.
-func (c *conversation) finish(r *ContextResult) int64 {
+// fit scales every size so that the whole is so many tokens.
+func (c *conversation) fit(tokens int64) {
+	by := float64(tokens) / float64(c.tokens+c.imageTokens)
+	scaled := func(n int64) int64 { return int64(math.Round(float64(n) * by)) }
+	c.imageTokens = scaled(c.imageTokens)
+	c.tokens = tokens - c.imageTokens
+	for i := range c.largest {
+		c.largest[i].Tokens = scaled(c.largest[i].Tokens)
+	}
+	for i := range c.list {
+		c.list[i].Tokens = scaled(c.list[i].Tokens)
+	}
+}
+
+// finish lists the parts in r and returns the size of the whole. An estimate that
+// is clearly more than the room, if that is not 0, is scaled down to it.
+func (c *conversation) finish(r *ContextResult, room int64) int64 {
 	c.flush()
 	if c.Counter.Cost() == tokenize.ByLength {
 		c.tokens = int64(tokenize.FromUnits(c.units))
+	}
+	const tolerance = 1.04
+	if all := c.tokens + c.imageTokens; room > 0 && float64(all) > tolerance*float64(room) {
+		c.fit(room)
 	}
 	var whole, before float64
 	for o, weight := range c.weights.All {

@@ -12,6 +12,8 @@ type Past struct {
 	Request, Measure Size
 	// Since Request, something that it sent has been Edited, or the user has Asked again.
 	Edited, Asked bool
+
+	baseline baseline
 }
 
 var noPast = Past{Request: Size{Index: record.NoEntry}, Measure: Size{Index: record.NoEntry}}
@@ -44,12 +46,13 @@ type branchReader struct {
 	path    branch.Path
 	pasts   record.Pages[Past]  // the first is that of a root
 	pastOf  record.Trail[int32] // positions in pasts, for each entry's children
-	unsent  map[int32]bool      // replies that no request holds, so that an edit of one changes nothing
+	volumes record.Trail[volume]
+	unsent  map[int32]bool // replies that no request holds, so that an edit of one changes nothing
 }
 
 // arrive fills in the parts of a step.
 func (r *branchReader) arrive(e *Step, parts Parts) {
-	e.InForce, e.Cursor, e.Context, e.Past = nil, &r.cursor, nil, &noPast
+	e.InForce, e.Cursor, e.Context, e.Past, e.Pruned = nil, &r.cursor, nil, &noPast, 0
 	if e.Repeat {
 		return
 	}
@@ -80,9 +83,16 @@ func (r *branchReader) followPast(e *Step) {
 		return r.pasts.At(at)
 	}
 	index, line := int32(e.Index), int32(e.Line)
+	before := r.volumes.At(e.Parent)
+	e.volume = before.with(e.Entry)
+	r.volumes.Set(e.Entry, e.volume)
+	if e.Prompt != nil {
+		next().baseline.setting = nil
+	}
 	switch {
 	case e.SentContext():
 		p := next()
+		p.baseline = p.compare(e, before, e.volume.text-before.text)
 		p.Request, p.Edited, p.Asked = Size{Tokens: e.Usage.Prompt(), Index: index, Line: line}, false, false
 	case e.Role == record.User:
 		next().Asked = true
@@ -118,5 +128,6 @@ func (r *branchReader) end() {
 	r.prompts.Reset()
 	r.path.Reset()
 	r.pastOf.Reset()
+	r.volumes.Reset()
 	r.pasts.Len, r.cursor, r.unsent = 0, branch.PromptCursor{}, nil
 }

@@ -26,6 +26,11 @@ type Step struct {
 	Context *branch.Path
 	// Past needs the part Pasts.
 	Past *Past
+	// Pruned is about how many tokens a request lacks, of the one before it and what was
+	// added since, when no entry, change of model or dropped thinking accounts for that.
+	// Some extensions prune results so. It needs the part Pasts.
+	Pruned int64
+	volume volume
 	// Turn is the one that the entry is in.
 	Turn Turn
 }

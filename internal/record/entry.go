@@ -206,9 +206,9 @@ func (e *Entry) CallFailed() bool {
 }
 
 // ContextSize is the size that Pi takes a reply to have measured, its output
-// included. It is 0 for a reply that failed, and for any other entry.
+// included. It is 0 for a reply that failed or counts only its output, and for any other entry.
 func (e *Entry) ContextSize() int64 {
-	if e.Role != Assistant || e.Failed() {
+	if e.Role != Assistant || e.Failed() || e.Usage.Prompt() == 0 && e.Usage.Reported <= e.Usage.Output {
 		return 0
 	}
 	return cmp.Or(e.Usage.Reported, e.Usage.Tokens())

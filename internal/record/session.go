@@ -66,6 +66,8 @@ type Session struct {
 	OutOfScope bool
 	// Windows is the context windows that the file has recorded so far, by model id.
 	Windows map[string]int64
+	// Sent is, by model, the largest context so far of a request that built on the one before it.
+	Sent map[string]int64
 	// Title is the name that the start of the file gives, if any.
 	Title string
 	// Name is the latest name read so far, and so is final once the file ends.

@@ -14,6 +14,7 @@ const Removed = "the file was removed before it could be read"
 
 // The reducer is the serial end of the pipeline.
 type reducer struct {
+	previous  record.Usage // of the session's latest request
 	consumers []Consumer
 	filter    Filter
 	copies    *copies
@@ -95,7 +96,8 @@ func (r *reducer) endsEarly(b *batch) {
 
 func (r *reducer) begin(s *record.Session) {
 	r.session, r.lines, r.index = s, s.LinesBefore, 0
-	s.Name, s.BrokenLines, s.Windows = s.Title, 0, nil
+	s.Name, s.BrokenLines, s.Windows, s.Sent = s.Title, 0, nil, nil
+	r.previous = record.Usage{}
 	r.settings.reset(s)
 	r.tree.reset()
 	r.places = places{}
@@ -137,6 +139,7 @@ func (r *reducer) add(d *decode.Entry, key uint64) {
 		r.exports.learn(e)
 	}
 	r.settings.add(e)
+	r.followSize(e)
 	e.Filtered = s.OutOfScope || !r.filter.keeps(e.Time, r.settings.filterKey(e))
 	r.billing.charge(d)
 	for _, c := range r.consumers {
@@ -168,6 +171,25 @@ func (r *reducer) follow(e *decode.Entry) {
 		e.Began = r.open[v.CallID]
 		delete(r.open, v.CallID)
 	}
+}
+
+// followSize notes a request that is the one before it and a little more, and read that one
+// from the cache, or nothing. Usage that is the sum of several calls does not run so.
+func (r *reducer) followSize(e *record.Entry) {
+	u, s := &e.Usage, r.session
+	if e.Repeat || e.ContextSize() == 0 {
+		return
+	}
+	before, now := r.previous.Prompt(), u.Prompt()
+	readIt := u.CacheRead >= before-before/20 && u.CacheRead <= r.previous.Tokens() && now <= before+before/4
+	readNothing := u.CacheRead == 0 && now <= before+before/10
+	if now > before && (readIt || readNothing) && u.Tokens() > s.Sent[e.Setting.Model] {
+		if s.Sent == nil {
+			s.Sent = make(map[string]int64)
+		}
+		s.Sent[e.Setting.Model] = u.Tokens()
+	}
+	r.previous = *u
 }
 
 func (r *reducer) end() {

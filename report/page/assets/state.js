@@ -112,8 +112,9 @@ function stateContextTab({ context }) {
   return [
     h('div', { class: 'tiles' },
       tile('Tokens in context', mark + fmt.count(context.total), context.estimated ? 'estimated: no reply measured it' : context.total === context.piTokens && 'as Pi counts it'),
-      tile('Window', context.window == null ? 'Not recorded' : fmt.count(context.window), context.model),
+      tile('Window', context.window == null ? 'Not recorded' : fmt.count(context.window) + (context.windowSource === 'requests' ? ' or more' : ''), context.model),
       context.used != null && tile('Used', mark + fmt.percent(context.used), context.free != null && `${mark}${fmt.tokens(context.free)} tokens free${context.buffer ? ' before compaction' : ''}`)),
+    context.pruned && muted(`~${fmt.tokens(context.pruned.tokens)} tokens of tool results are left out here: from line ${context.pruned.line} on, requests measured less than the file holds. Most likely an extension prunes them; which ones is an estimate.`),
     stateColumns(
       stateSizes('Message parts', 'Part', context.messageParts, { name: stateItemName }),
       stateSizes('Largest items', 'Item', context.largest, { name: stateItemName, extra: [stateLineColumn], note: stateSizesNote(context.largest ?? []) })),
