@@ -23,13 +23,14 @@ type datedFile struct {
 var entryHead = regexp.MustCompile(`(?m)^\{"type":"message","id":"([^"]+)","parentId":[^,]+,"timestamp":"[^"]+"`)
 
 // appendedAnew is the messages of s under new ids, in a new session that names no parent.
+// They are written a millisecond apart.
 func appendedAnew(s *st.Session, id string, at time.Time) string {
 	text, parent := string(st.New(id, "/home/dev/app", at).Bytes()), "null"
 	for line := range strings.Lines(string(s.Bytes())) {
 		if head := entryHead.FindStringSubmatch(line); head != nil {
 			own := fmt.Sprintf("%q", id+head[1])
-			text += fmt.Sprintf(`{"type":"message","id":%s,"parentId":%s,"timestamp":%q%s`, own, parent, at.Format(time.RFC3339), line[len(head[0]):])
-			parent = own
+			text += fmt.Sprintf(`{"type":"message","id":%s,"parentId":%s,"timestamp":%q%s`, own, parent, at.Format(time.RFC3339Nano), line[len(head[0]):])
+			parent, at = own, at.Add(time.Millisecond)
 		}
 	}
 	return text
@@ -55,7 +56,7 @@ func datedHistory(seed uint64) (files []datedFile) {
 			files, gone = append(files, datedFile{fork.RelPath(), string(fork.Bytes()), fork.Now()}), rng.IntN(2) == 0
 		case 1:
 			at := s.Now().Add(day()).Truncate(time.Second)
-			files = append(files, datedFile{"a" + id + ".jsonl", appendedAnew(s, "a"+id, at), at})
+			files = append(files, datedFile{"a" + id + ".jsonl", appendedAnew(s, "a"+id, at), at.Add(time.Second)})
 		case 2:
 			s.Wait(day())
 			s.User("word")
@@ -73,6 +74,12 @@ func datedHistory(seed uint64) (files []datedFile) {
 			files = append(files, datedFile{s.RelPath(), string(s.Bytes()), s.Now()})
 		}
 	}
+	// One is appended anew as a period begins, which falls before any of its entries.
+	s := st.New(fmt.Sprint("cut", seed), "/home/dev/app", testNow.AddDate(0, 0, -12))
+	s.User("word")
+	s.Run(st.Reply{}, st.Step{Tool: "fetch", Result: st.Result{Text: "word", Usage: st.Dollars(3)}})
+	at := testNow.AddDate(0, 0, -8).Add(-time.Duration(seed+2) % 4 * time.Millisecond)
+	files = append(files, datedFile{s.RelPath(), string(s.Bytes()), s.Now()}, datedFile{"cut.jsonl", appendedAnew(s, "cut", at), at.Add(time.Second)})
 	return files
 }
 

@@ -35,14 +35,19 @@ func (r *reducer) catchUp() {
 	r.replays.messages = inner.replays.messages
 }
 
-// mayRepeatSkipped reports whether e is in the period, and yet may say again what a skipped file said.
+// mayRepeatSkipped reports whether e may say again what a skipped file said, and so change what the period holds.
 func (r *reducer) mayRepeatSkipped(e *record.Entry) bool {
 	since := r.filter.Since
-	if len(r.skipped.skip) == 0 || e.Copy || e.Time < since {
+	if len(r.skipped.skip) == 0 || e.Copy {
 		return false
 	}
 	if e.Started != 0 && e.Started < min(since, e.Session.Created) {
-		return true
+		// A replay from before the period matters too, as it makes copies of the results and usage that follow it.
+		// What a plain fork took over long before does not, and is too common to read everything for.
+		return e.Time >= min(since-lead, e.Session.Created)
+	}
+	if e.Time < since {
+		return false
 	}
 	for i := range e.Runs {
 		if run := &e.Runs[i]; run.Key != "" && run.HasUsage && !run.First && !r.billing.seen[run.Key] {
