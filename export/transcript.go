@@ -103,7 +103,7 @@ func (t *transcript) title(s *record.Session) {
 		facts.AddText("Workspace", t.rules.Text(s.Cwd))
 	}
 	if s.Created != 0 {
-		facts.AddText("Started", time.UnixMilli(s.Created).In(t.zone).Format("2006-01-02 15:04:05 MST"))
+		facts.AddText("Started", time.UnixMilli(s.Began()).In(t.zone).Format("2006-01-02 15:04:05 MST"))
 	}
 	t.m.Add("# ", cmp.Or(t.m.Text(t.rules.Text(t.name)), "Pi session"))
 	t.m.Facts(facts.Items)

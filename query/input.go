@@ -93,7 +93,10 @@ func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 	models := in.models(0)
 	options := scan.Options{
 		Filter: in.Filter, Known: in.Known, Skip: in.Skip, Workers: min(in.Workers, mostWorkers), Progress: advance, Intact: in.intact,
-		ListPrices: func(model string) *record.Prices { return models.Lookup(model).ListPrices },
+		ListPrices: func(model string) *record.Prices {
+			info := models.Lookup(model)
+			return cmp.Or(info.ListPrices, info.MakersPrices)
+		},
 	}
 	var reader scan.Consumer = work.NewReader(consumers...)
 	if in.shown != nil {

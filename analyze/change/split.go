@@ -119,7 +119,7 @@ func (a *Split) Result(limit int, target func(*record.Session) string) Result {
 		if w[0].spend.Empty() && w[1].spend.Empty() {
 			continue
 		}
-		row := SessionMove{ID: s.ID, Target: target(s), Name: s.Name, File: s.File, Project: folders.Project(s.Cwd)}
+		row := SessionMove{ID: s.ID, Target: target(s), Name: s.Name, File: s.File, Project: folders.Project(s)}
 		row.add(w)
 		r.Sessions = append(r.Sessions, row)
 		project := projects.At(row.Project)

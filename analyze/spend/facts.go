@@ -143,7 +143,7 @@ func (f *SessionFacts) End(s *record.Session) {
 	if c := &f.one.current; c.listed || !s.OutOfScope && !f.Narrowed {
 		f.Emit(&SessionFact{
 			Key: cmp.Or(analyze.OrZero(sessionFactKey(s)), f.first.child("session").sum().String()),
-			ID:  analyze.Known(s.ID), Format: s.Format.String(), Started: analyze.Known(s.Created), LastActivity: analyze.Known(c.last),
+			ID:  analyze.Known(s.ID), Format: s.Format.String(), Started: analyze.Known(s.Began()), LastActivity: analyze.Known(lastActivity(s, c.last)),
 			Model: analyze.Known(c.setting.Model), Messages: c.work.Messages, Errors: c.work.Errors, FlatSpend: flatSpend(c.work.Spend),
 			FactPlace: factPlace(s),
 		})

@@ -21,10 +21,10 @@ type SessionRow struct {
 	FirstPrompt *string `json:"firstPrompt"`
 	File        string  `json:"file"`
 	Workspace   *string `json:"workspace"`
-	// Started is the header's time, and LastActivity that of the latest entry.
+	// Started is the header's time, or in an export the first entry's. LastActivity is the latest entry's, and never earlier.
 	Started      *int64 `json:"started"`
 	LastActivity *int64 `json:"lastActivity"`
-	// MainModel is the model that spent most, with unpriced tokens at their estimate.
+	// MainModel is the model that spent most, with unpriced tokens at their estimate. One with no price at all is weighed by its tokens.
 	MainModel *string `json:"mainModel"`
 	// Model and Thinking are those in force on the active branch.
 	Model    *string `json:"model"`
@@ -151,14 +151,30 @@ func (a *Sessions) End(s *record.Session) {
 	f := a.current
 	f.Session, f.written = s, cmp.Or(max(f.written, s.Created), s.Modified)
 	f.listed = f.listed || !s.OutOfScope && !a.Narrowed
-	if spent := a.models.Values(); len(spent) > 0 {
-		// Without estimates, a cent on one model would outweigh a day on a subscription.
-		f.mainModel = slices.MaxFunc(spent, func(x, y analyze.KeyedSpend) int {
-			return cmp.Or(cmp.Compare(x.Cost+x.Estimate.Cost, y.Cost+y.Estimate.Cost), cmp.Compare(x.Tokens.Total, y.Tokens.Total))
-		}).Key
-	}
+	f.mainModel = mainModel(a.models.Values())
 	a.files, a.current, a.models = append(a.files, &f), sessionFile{}, analyze.SpendBy{}
 }
+
+// mainModel is the key of the model that spent most, or empty. Without estimates, a cent on one
+// model would outweigh a day on a subscription. Where even that is lacking, only tokens compare.
+func mainModel(spent []analyze.KeyedSpend) string {
+	if len(spent) == 0 {
+		return ""
+	}
+	worth := func(m analyze.KeyedSpend) analyze.Dollars { return m.Cost + m.Estimate.Cost }
+	most := slices.MaxFunc(spent, func(x, y analyze.KeyedSpend) int {
+		return cmp.Or(cmp.Compare(worth(x), worth(y)), cmp.Compare(x.Tokens.Total, y.Tokens.Total))
+	})
+	for _, m := range spent {
+		if worth(m) == 0 && m.Tokens.Total > most.Tokens.Total {
+			most = m
+		}
+	}
+	return most.Key
+}
+
+// lastActivity takes the time of a session's latest entry. A fork that added none was last active when it was made.
+func lastActivity(s *record.Session, latest int64) int64 { return max(latest, s.Began()) }
 
 // Result sorts the rows and keeps the first limit, or all if that is 0.
 func (a *Sessions) Result(total analyze.Total, order SessionOrder, limit int) SessionsResult {

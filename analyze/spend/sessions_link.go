@@ -120,7 +120,7 @@ func (a *Sessions) Agents() []*Agent {
 func (a *Sessions) sessionAgent(f *sessionFile) *Agent {
 	g := &Agent{
 		Standing: a.Clock.standing(f.end, f.written), File: f, ID: f.ID, ShortID: f.ShortID, SessionID: f.ID,
-		Name: f.Name, Cwd: f.Cwd, Model: cmp.Or(f.setting.Model, f.Model), Started: f.Created, Last: cmp.Or(f.last, f.Created),
+		Name: f.Name, Cwd: f.Cwd, Model: cmp.Or(f.setting.Model, f.Model), Started: f.Began(), Last: lastActivity(f.Session, f.last),
 		Listed: f.listed, Relation: RelationRoot,
 	}
 	if f.listed {

@@ -141,7 +141,7 @@ func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {
 	case Workspace:
 		return a.folders.Workspace(e.Session.Cwd)
 	case Project:
-		return a.folders.Project(e.Session.Cwd)
+		return a.folders.Project(e.Session)
 	case Commit:
 		return a.commits.key
 	case Hour:

@@ -12,7 +12,7 @@ var (
 	// sessionStem matches the name that Pi gives a file, and so the folder of its sub-agents.
 	sessionStem = regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d-]+Z_`)
 	// generated matches the names that say nothing of the work: fixed words, ids and aliases.
-	generated = regexp.MustCompile(`^(session|forks|run-\d+|__advisor|x[0-9a-f]{16}|[0-9a-f-]{8,}|\d*)$`)
+	generated = regexp.MustCompile(`^(session|forks|tasks|run-\d+|__advisor|x[0-9a-f]{16}|[0-9a-f-]{8,}|\d*)$`)
 	// awsAccount matches an ARN, such as a Bedrock model's name, up to the end of its account number.
 	awsAccount = regexp.MustCompile(`(arn:aws[\w-]*:[\w-]+:[\w-]*:)\d{12}\b`)
 )

@@ -99,7 +99,11 @@ func (m *sieve) subagents(o members) {
 		m.ids(o, "runId status stopReason")
 		m.stringsBy(o, "agent", func(string) string { return someAgent })
 		m.figures(o, "index exitCode aborted")
-		m.names(o, "model resolvedModel")
+		if model := decode.AnsweringModel(o["messages"]); model != "" { // the replies that tell it are dropped
+			m.putString("model", m.name(model))
+		} else {
+			m.names(o, "model resolvedModel")
+		}
 		m.files(o, "sessionFile")
 		m.child(o, "usage", m.usage)
 		// A run's own sub-agents are recorded only among its messages.
@@ -142,6 +146,8 @@ func (m *sieve) extensionData(entry members) {
 				m.child(o, "model", func(o members) { m.names(o, "id") })
 			})
 		})
+	case "context-prune-stats":
+		m.child(entry, "data", func(o members) { m.figures(o, "totalInputTokens totalOutputTokens totalCost") })
 	case "supi-status":
 		m.child(entry, "data", func(o members) {
 			m.child(o, "tools", func(o members) {

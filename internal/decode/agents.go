@@ -21,8 +21,12 @@ func (d *Decoder) agentRuns(tool string, details gjson.Result, billed bool) []re
 		return d.supiTasks(record.AgentRun{Origin: record.SupiReview, First: true, Billed: billed}, details, "results")
 	}
 	runs := d.subagents(details, billed)
+	own := len(runs)
 	for _, completion := range details.Get("completions").Array() {
 		runs = append(runs, d.subagents(completion, billed)...)
+	}
+	for i := range runs {
+		runs[i].Background = runs[i].Background || i >= own || strings.HasSuffix(tool, "_wait")
 	}
 	return runs
 }
@@ -59,15 +63,17 @@ func (d *Decoder) supiTasks(like record.AgentRun, details gjson.Result, list str
 func (d *Decoder) subagents(details gjson.Result, billed bool) []record.AgentRun {
 	var runs []record.AgentRun
 	results, launch := details.Get("results"), launchID(details)
-	id, alone := cmp.Or(details.Get("runId").Str, details.Get("asyncId").Str), results.Get("#").Int() == 1
+	async := details.Get("asyncId").Str
+	id, alone := cmp.Or(details.Get("runId").Str, async), results.Get("#").Int() == 1
 	for i, result := range objects(results) {
 		run := d.withUsage(record.AgentRun{
 			Origin: record.ExampleSubagent, Label: result.Get("agent").Str, Model: agentModel(result.Get("model").Str), Billed: billed,
 			ID: cmp.Or(result.Get("runId").Str, id), File: result.Get("sessionFile").Str,
+			Task: taskStart(result.Get("task").Str), Background: async != "",
 		}, result)
 		run.Status, run.Reason = exitStatus(result)
 		run.Type, run.Launch = run.Label, cmp.Or(launch, run.ID)
-		run.Calls, run.CallsListed = agentCalls(result)
+		d.agentMessages(&run, result.Get("messages"), result.Get("usage.turns"))
 		if run.ID != "" || run.File != "" {
 			// A resumed run keeps its file and spends again, so the spend is part of the key.
 			where := cmp.Or(run.File, fmt.Sprint(run.ID, "/", cmp.Or(result.Get("index").Int(), int64(i))))
@@ -174,15 +180,30 @@ func launchID(details gjson.Result) string {
 	return cmp.Or(details.Get("batchId").Str, details.Get("asyncId").Str, details.Get("runId").Str)
 }
 
-// agentCalls reads the calls among a run's messages, and whether they are all that it made.
-func agentCalls(result gjson.Result) (calls []record.AgentCall, listed bool) {
+// taskStart is enough of a task to tell it from others.
+func taskStart(task string) string {
+	const enough = 200
+	task = strings.TrimSpace(task)
+	return strings.Clone(task[:min(len(task), enough)])
+}
+
+// agentMessages reads from a run's messages its calls, whether they are all that
+// it made, and the model that answered: of several, the one with the most tokens.
+func (d *Decoder) agentMessages(run *record.AgentRun, messages, turns gjson.Result) {
+	var calls []record.AgentCall
+	tokens := make(map[string]int64)
 	var replies int64
 	var scriptCut bool
 	byID := make(map[string]int)
-	for _, message := range objects(result.Get("messages")) {
+	for _, message := range objects(messages) {
 		switch record.Role(message.Get("role").Str) {
 		case record.Assistant:
 			replies++
+			if model, spent := d.answeredBy(message); spent > 0 {
+				if tokens[model] += spent; !run.Answered || tokens[model] > tokens[run.Model] {
+					run.Model, run.Answered = model, true
+				}
+			}
 			for _, block := range objects(message.Get("content")) {
 				if block.Get("type").Str == "toolCall" {
 					byID[block.Get("id").Str] = len(calls)
@@ -209,9 +230,25 @@ func agentCalls(result gjson.Result) (calls []record.AgentCall, listed bool) {
 			}
 		}
 	}
-	turns := result.Get("usage.turns")
-	neverReplied := turns.Raw == "0" && result.Get("messages").IsArray()
-	return calls, neverReplied || replies > 0 && replies >= turns.Int() && !scriptCut
+	neverReplied := turns.Raw == "0" && messages.IsArray()
+	run.Calls, run.CallsListed = calls, neverReplied || replies > 0 && replies >= turns.Int() && !scriptCut
+}
+
+// AnsweringModel is the provider/model that a run's messages show to have answered, or empty.
+func AnsweringModel(messages gjson.Result) string {
+	var run record.AgentRun
+	new(Decoder).agentMessages(&run, messages, gjson.Result{})
+	return run.Model
+}
+
+// answeredBy gives a reply's model and tokens, which are 0 if it names no model.
+func (d *Decoder) answeredBy(reply gjson.Result) (model string, tokens int64) {
+	f := fields(reply)
+	id, u := cmp.Or(f["responseModel"].Str, f["model"].Str), d.usageOf(f["usage"])
+	if id == "" || u == nil {
+		return "", 0
+	}
+	return d.modelKey([]byte(f["provider"].Str), []byte(id)), u.Tokens()
 }
 
 func agentCall(v gjson.Result) record.AgentCall {

@@ -118,7 +118,7 @@ func (d *Decoder) slashRuns(raw []byte) []record.AgentRun {
 	runs, request := d.subagents(details.Get("result.details"), false), details.Get("requestId").Str
 	for i := range runs {
 		run := &runs[i]
-		run.Origin = record.PiSubagents
+		run.Origin, run.Background = record.PiSubagents, true
 		if run.Key == "" && request != "" {
 			run.Key = fmt.Sprint(request, "/", i, "\x00", run.Usage.Tokens(), run.Usage.Output)
 		}

@@ -20,6 +20,18 @@ func (d *Decoder) extensionData(e *Entry, data []byte) {
 	case "context-usage":
 		snapshot := gjson.GetBytes(data, "snapshot")
 		e.Window = windowOf(snapshot.Get("model.id").Str, snapshot)
+	case "context-prune-stats":
+		stats := fields(gjson.ParseBytes(data))
+		figure := func(key string, most float64) float64 {
+			if n := stats[key].Num; n > 0 && n <= most && record.Plausible(min(n, 1)) {
+				return n
+			}
+			return 0
+		}
+		e.PrunerTotal = &record.Usage{
+			Input: int64(figure("totalInputTokens", maxTokens)), Output: int64(figure("totalOutputTokens", maxTokens)),
+			Cost: record.Cost{Total: figure("totalCost", record.MaxDollars)},
+		}
 	case "supi-debug-event":
 		d.supiEvent(e, data)
 	case "supi-status":

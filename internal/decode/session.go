@@ -265,6 +265,8 @@ type Entry struct {
 	Response uint64 // a hash of the provider's id for a reply, or 0
 	// Revision is set on an entry that restates the usage of the reply at Ref.
 	Revision *Revision
+	// PrunerTotal is all that pi-context-prune's summariser has spent on this branch so far.
+	PrunerTotal *record.Usage
 	// Stated is set on an entry whose share of the total an export has written down.
 	Stated *record.Share
 

@@ -10,6 +10,7 @@ const (
 	// ExampleSubagent is the example extension that ships with Pi.
 	ExampleSubagent    = "subagent-example"
 	TintinwebSubagents = "tintinweb-subagents"
+	GotgenesSubagents  = "gotgenes-subagents"
 	OhMyPi             = "oh-my-pi"
 	// AppendedUsage is any extension that reports a sub-agent in a usage entry.
 	AppendedUsage = "append-usage"
@@ -61,6 +62,8 @@ type AgentRun struct {
 	Key string
 	// First is set if the result is known to be that of the call that started the run.
 	First bool
+	// Background is set if the run may have begun before the turn that reports it.
+	Background bool
 	// ID is the package's own name for the run, which need not be unique.
 	ID, Label, Model string
 	Type             string // the kind of agent, as its package names it
@@ -71,6 +74,10 @@ type AgentRun struct {
 	File             string // its own session file, as recorded
 	Usage            Usage
 	HasUsage         bool
+	// Answered is set when Model is read from the run's replies, and is not just what was asked for.
+	Answered bool
+	// Task is the start of what it was told to do. It is not masked, and serves only to know its file.
+	Task string
 	// Billed is set when the usage on the tool result itself includes Usage.
 	Billed bool
 	// Calls is the tool calls that the result lists for the run. Unless

@@ -23,7 +23,10 @@ type ModelInfo struct {
 	// ListPrices are the rates to estimate and replay with: Prices, or the maker's
 	// for a model that its provider lists at 0. It is nil if there are none.
 	ListPrices *Prices
-	Caching    Caching
+	// MakersPrices is set for a model that nothing defines, as behind a proxy, if a maker has
+	// one of its id. What the proxy charges is unknown, so they serve only for an estimate.
+	MakersPrices *Prices
+	Caching      Caching
 }
 
 // Where a model's window can come from.

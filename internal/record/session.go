@@ -62,6 +62,8 @@ type Session struct {
 	// of the file Spawner. AgentType is its kind of agent, if the file tells.
 	Subagent                   bool
 	Spawner, Origin, AgentType string
+	// Project is the folder that Cwd is a worktree of, or else Cwd.
+	Project string
 	// OutOfScope marks a relative that is read only to tell copies.
 	OutOfScope bool
 	// Windows is the context windows that the file has recorded so far, by model id.
@@ -82,6 +84,15 @@ type Session struct {
 // Inherited reports whether e was copied into s when s was forked.
 func (s *Session) Inherited(e *Entry) bool {
 	return s.ParentFile != "" && e.Time != 0 && e.Time < s.Created
+}
+
+// Began is when the session started. That is the header's time, except that
+// Pi's export writes a new header above the old entries.
+func (s *Session) Began() int64 {
+	if s.ParentFile == "" && s.FirstEntry != 0 {
+		return min(s.Created, s.FirstEntry)
+	}
+	return s.Created
 }
 
 // PiName is the name that Pi gives the session's file, by which forks refer to it.

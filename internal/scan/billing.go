@@ -19,13 +19,16 @@ type billing struct {
 	seen      map[string]bool // keys of runs and refs of retrospectives
 	charges   []record.Charge // reused for every entry
 	revisions revisions
+	pruner    pruner
 	// listPrices is nil when nothing is to be estimated.
 	listPrices func(model string) *record.Prices
 }
 
 func newBilling(sessions []*record.Session) billing {
 	return billing{
-		children:  children{sessions: sessions, files: NewFileIndex(sessions)},
+		children: children{
+			sessions: sessions, files: NewFileIndex(sessions), inPlace: make(map[*record.Session]bool), moved: make(map[string]*record.Session),
+		},
 		revisions: newRevisions(sessions), seen: make(map[string]bool),
 	}
 }
@@ -35,6 +38,9 @@ func (b *billing) charge(d *decode.Entry) {
 	b.charges = b.charges[:0]
 	if e.HasUsage {
 		b.charges = append(b.charges, recorded(e))
+	}
+	if e.Role == record.User {
+		b.children.turnBegan = e.Time
 	}
 	if len(e.Runs) > 0 {
 		b.chargeRuns(e)
@@ -48,6 +54,7 @@ func (b *billing) charge(d *decode.Entry) {
 	if u := b.revisions.add(d); u != nil {
 		b.delegate(record.NoModel, u)
 	}
+	b.pruner.add(d)
 	if d.Stated != nil {
 		b.restate(d)
 	}
@@ -156,6 +163,7 @@ func completeModels(e *record.Entry) {
 		id := strings.TrimPrefix(run.Model, record.NoProvider)
 		same := func(other string) bool { return id != "" && record.ModelID(other) == id && other != run.Model }
 		switch {
+		case run.Answered && id == run.Model:
 		case same(e.Setting.Model):
 			run.Model = e.Setting.Model
 		case same(e.Setting.Behind):

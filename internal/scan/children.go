@@ -26,6 +26,11 @@ type children struct {
 	sums      *sums
 	// claimed counts the requests of a child, by session id, that a parent's entries have repeated.
 	claimed map[string]int
+	// inPlace holds the children that were where their parents said, and moved the others, by that place.
+	inPlace map[*record.Session]bool
+	moved   map[string]*record.Session
+	// turnBegan is the time of the latest prompt.
+	turnBegan int64
 }
 
 // offshoots are the sessions that name one parent, oldest first.
@@ -98,6 +103,7 @@ func (c *children) link(e *record.Entry) {
 			c.linkByUsage(e)
 		}
 	}
+	c.linkMoved(e)
 }
 
 // inFolder looks in the folder named after e's file, then in those of the
@@ -130,6 +136,11 @@ func (c *children) inFolder(e *record.Entry, name string) *record.Session {
 func (c *children) named(e *record.Entry) []*offshoots {
 	c.forget(e.Session.FirstEntry - lead)
 	found := []*offshoots{c.offshootsOf(FileKey(e.Session.Path))}
+	for _, alias := range [...]string{e.Session.PiName(), e.Session.ID} { // it was renamed, or is named by its id
+		if o := c.offshoots[alias]; o != nil && o != found[0] {
+			found = append(found, o)
+		}
+	}
 	if e.Session.Inherited(e) { // the session that ran them is gone
 		found = append(found, c.offshootsOf(FileKey(e.Session.ParentFile)))
 	}

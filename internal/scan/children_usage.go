@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strings"
 
 	"piscope/internal/record"
 )
@@ -30,8 +31,7 @@ func (c *children) linkByUsage(e *record.Entry) {
 	whole := e.Runs[0]
 	e.Runs = make([]record.AgentRun, len(found))
 	for i, s := range found {
-		run, before := whole, c.claimed[s.ID]
-		requests := c.survey(s).unclaimed(before, e.Time)
+		run, requests := whole, c.claim(s, e.Time)
 		if i < len(found)-1 { // the last takes what is left
 			run.Usage = record.Usage{}
 			for k := range requests {
@@ -39,13 +39,20 @@ func (c *children) linkByUsage(e *record.Entry) {
 			}
 			whole.Usage = whole.Usage.Minus(&run.Usage)
 		}
-		c.claimed[s.ID] += len(requests) // so that one file never stands for two sub-agents that spent the same
-		if c.sums != nil && before == 0 && !c.allClaimed(s) {
-			c.sums.partial = append(c.sums.partial, s)
-		}
 		run.Child = s
 		e.Runs[i] = run
 	}
+}
+
+// claim takes the requests of s up to a time, so that one file never stands for two sub-agents that spent the same.
+func (c *children) claim(s *record.Session, until int64) []request {
+	before := c.claimed[s.ID]
+	requests := c.survey(s).unclaimed(before, until)
+	c.claimed[s.ID] += len(requests)
+	if c.sums != nil && before == 0 && !c.allClaimed(s) {
+		c.sums.partial = append(c.sums.partial, s)
+	}
+	return requests
 }
 
 // withUsage finds the latest session whose requests up to e, less those already
@@ -121,6 +128,7 @@ func (c *children) mayHaveSpent(want tokens, from, to int64) []*record.Session {
 // its own, as the parent that asks usually comes first.
 type survey struct {
 	name     string // the first
+	prompt   string // the start of the first
 	requests []request
 }
 
@@ -180,6 +188,10 @@ func (v *survey) Add(e *record.Entry) {
 	}
 	if e.Kind == record.SessionInfo && v.name == "" {
 		v.name = e.Name.String()
+	}
+	if e.Role == record.User && v.prompt == "" {
+		text := strings.Join(record.Texts(e.Blocks), "\n")
+		v.prompt = strings.Clone(text[:min(len(text), promptKept)])
 	}
 	if e.Usage.Empty() {
 		return

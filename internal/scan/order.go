@@ -31,7 +31,7 @@ func Order(sessions []*record.Session) []*record.Session {
 	delete(byID, "")
 	for _, s := range sessions {
 		placeChild(s, byPath)
-		s.Parent = cmp.Or(files.Find(ParentFile(s)), byID[s.ParentFile])
+		s.Parent = cmp.Or(files.Find(ParentFile(s)), byID[s.ParentFile], byPath[s.Spawner])
 		if s.Origin == record.OhMyPi { // its folder outranks a header that a fork copied
 			s.Parent = cmp.Or(byPath[s.Spawner], s.Parent)
 		}
@@ -50,6 +50,7 @@ func Order(sessions []*record.Session) []*record.Session {
 		}
 		slices.Reverse(ordered[first:])
 	}
+	placeProjects(ordered)
 	return ordered
 }
 
@@ -149,7 +150,7 @@ var sessionStem = regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d-]+Z_`)
 
 // placeChild notes what a file's place says of the session that started it.
 // pi-subagents keeps the children of P.jsonl at P/<run>/run-<n>/session.jsonl or
-// in P/forks, and oh-my-pi at P/<id>.jsonl, with theirs below them in turn.
+// in P/forks, gotgenes' pi-subagents in P/tasks, and oh-my-pi at P/<id>.jsonl, with theirs below them in turn.
 func placeChild(s *record.Session, byPath map[string]*record.Session) {
 	dir, name := splitOriginal(s.Path)
 	dir = path.Clean(dir)
@@ -158,6 +159,9 @@ func placeChild(s *record.Session, byPath map[string]*record.Session) {
 		s.Spawner, s.Origin = path.Dir(path.Dir(dir))+".jsonl", record.PiSubagents
 	case path.Base(dir) == "forks" && FileKey(s.ParentFile) == FileKey(path.Dir(dir)+".jsonl"):
 		s.Spawner, s.Origin = path.Dir(dir)+".jsonl", record.PiSubagents
+	case path.Base(dir) == "tasks" && byPath[dir+".jsonl"] == nil && !s.Trace &&
+		(byPath[path.Dir(dir)+".jsonl"] != nil || sessionStem.MatchString(path.Base(path.Dir(dir)))):
+		s.Spawner, s.Origin = path.Dir(dir)+".jsonl", record.GotgenesSubagents
 	case s.Trace || sessionStem.MatchString(name):
 	case byPath[dir+".jsonl"] != nil || belowSession(dir) != "":
 		s.Spawner, s.Origin = dir+".jsonl", record.OhMyPi

@@ -76,6 +76,9 @@ func (s *Settings) Model(key string) record.ModelInfo {
 	if defined && spec.Cost == nil && override.Cost == nil { // Pi lists such a model at 0
 		info.ListPrices = catalog.ListPrices(key, new(record.Prices))
 	}
+	if !defined && m.Window == 0 && info.Prices == nil {
+		info.MakersPrices = catalog.ListPrices(key, new(record.Prices))
+	}
 	return info
 }
 
