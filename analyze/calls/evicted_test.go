@@ -21,7 +21,7 @@ func TestEvictedFailuresAreNotAlike(t *testing.T) {
 	const reply, result = `"message":{"role":"assistant"`, `"message":{"role":"toolResult"`
 	tools := calls.NewTools(nil, true)
 	analyzetest.Text(t, strings.NewReplacer(reply, evicted("arguments.command")+reply, result, evicted("text")+result).Replace(string(s.Bytes()))).Scan(tools)
-	if got := tools.Result(0, 0).Failures; len(got) != 1 || got[0].Count != 3 || got[0].Alike || got[0].Subject != nil {
+	if got := tools.Result(0, 0).Failures; len(got) != 1 || got[0].Count != 3 || got[0].Alike || got[0].Subject != nil || got[0].Message != "(no longer in the file)" {
 		t.Errorf("got %+v, want 3 failures with no subject that are not alike", got)
 	}
 }

@@ -151,6 +151,9 @@ func subjectHash(subject string) uint64 {
 
 // read spares masking a text again: most failures recur word for word.
 func (f *failureGroups) read(c *work.Call) failureText {
+	if c.Result != nil && slices.ContainsFunc(c.Result.Blocks, func(b record.Block) bool { return b.Evicted }) {
+		return failureText{message: "(no longer in the file)"} // its notice is the same for any fault
+	}
 	if c.Result == nil || c.MCP != nil || len(c.Result.Blocks) != 1 {
 		text := c.ErrorText()
 		failure := readFailure(f.mask, text)

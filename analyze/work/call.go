@@ -92,9 +92,6 @@ func (c *Call) ErrorText() string {
 	if c.Result == nil {
 		return analyze.OrZero(c.Listed).Error
 	}
-	if slices.ContainsFunc(c.Result.Blocks, func(b record.Block) bool { return b.Evicted }) {
-		return "" // the notice is the same for any fault
-	}
 	parts := slices.DeleteFunc(record.Texts(c.Result.Blocks), func(text string) bool { return text == "" })
 	return cmp.Or(strings.Join(parts, "\n"), analyze.OrZero(c.MCP).Error)
 }
