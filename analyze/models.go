@@ -47,7 +47,7 @@ const (
 // extensions sum the usage of several calls, or count cached tokens in the input too.
 func (m Models) Plausible(e *record.Entry) bool {
 	u := &e.Usage
-	if u.CountsReadsTwice() {
+	if u.InputHoldsCache {
 		return false
 	}
 	window, source := m.Window(e.Session, e.Setting)

@@ -16,7 +16,12 @@ func Cache(r cache.Result) render.View {
 		v.Say(render.Plain, "No request was recorded.")
 		return v
 	}
-	v.Add(cacheFacts(&r), lossTable(&r))
+	v.Add(cacheFacts(&r))
+	for _, u := range r.Unused {
+		v.Say(render.Warn, fmt.Sprintf("%s has a price for cache reads, yet %s paid in full for %s tokens that had just been sent. A cache would have saved about %s. %s",
+			u.Model, render.Plural(u.Requests, "request"), render.Tokens(u.Tokens), dollars(u.Saving), u.Step))
+	}
+	v.Add(lossTable(&r))
 	addLossNotes(&v, &r)
 	v.Add(misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
 	return v
@@ -57,14 +62,18 @@ func cacheFacts(r *cache.Result) *render.Facts {
 
 // noLossWords says why a miss is no loss, in a table and in a sentence.
 var noLossWords = map[cache.NoLoss]struct{ brief, full string }{
-	cache.NoCache:     {"no cache to lose", "the model reports no cache, so it had none to lose"},
-	cache.OtherBranch: {"nothing lost on its own branch", "Pi's rule compared requests on different branches"},
-	cache.BadUsage:    {"usage cannot be right", "the recorded usage cannot be one request's"},
+	cache.NoCache:      {"no cache to lose", "the model reports no cache, so it had none to lose"},
+	cache.OtherBranch:  {"nothing lost on its own branch", "Pi's rule compared requests on different branches"},
+	cache.BadUsage:     {"usage cannot be right", "the recorded usage cannot be one request's"},
+	cache.CountedTwice: {"cached tokens counted twice", "the provider counts the cached tokens in the input too"},
+	cache.TooSmall:     {"too small to cache", "the request before was too small to be cached"},
 }
 
 // addLossFacts leads from Pi's figures to what was really lost.
 func addLossFacts(f *render.Facts, r *cache.Result) {
+	repriced := r.LostCost - r.MissedCost
 	for _, n := range r.NotLost {
+		repriced += n.Cost
 		f.Add("Left out", render.Textf("%s tokens ·", render.Tokens(n.Tokens)), lossCost(n.Cost, n.Tokens, n.CostGaps),
 			render.Textf("in %s: %s", render.Plural(n.Count, "miss"), noLossWords[n.Reason].full))
 	}
@@ -73,6 +82,9 @@ func addLossFacts(f *render.Facts, r *cache.Result) {
 		return
 	}
 	f.Add("Lost", lossCost(r.LostCost, r.LostTokens, r.LostGaps).Tone(render.Strong), render.Textf("· %s tokens paid for again", render.Tokens(r.LostTokens)))
+	if max(repriced, -repriced) > r.LostCost/1000 {
+		f.Add("Rates", render.Text("the loss is at the rates that each request paid; Pi's rule takes listed ones"))
+	}
 	if n := r.LostGaps.UnpricedMissed; n > 0 {
 		f.Add("Unpriced", render.Textf("%s missed tokens are not in the loss", render.Tokens(n)).Tone(render.Warn))
 	}

@@ -23,18 +23,23 @@ type Tracker struct {
 	charged map[string]float64 // what each model last charged to read a token
 	misses  []Miss
 	warming analyze.Spend
+	unused  []Unused // of the sessions that have ended
 
 	// Of the current file:
 	doubtful   map[int32]bool // the replies whose usage cannot be right
 	previous   request
-	justMissed bool            // the latest entry was a miss
-	caching    map[string]bool // the models that have reported a cache
+	justMissed bool // the latest entry was a miss
+	settled    int  // the misses of earlier files
+	uses       analyze.Table[string, modelUse]
 }
 
 // A request is what a later request is compared with. The zero value is none.
 type request struct {
-	tokens   int64
-	time     int64
+	// tokens is its prompt as Pi sums it, sent its true size, and held the part that it read or wrote.
+	tokens, sent, held int64
+	time, ended        int64
+	// doubled is set if its input holds the cached tokens.
+	doubled  bool
 	model    string
 	cached   bool // it, or a request before it, used the cache
 	long     bool // the latest write was of a one-hour cache
@@ -45,7 +50,7 @@ type request struct {
 
 // NewTracker returns a Tracker that asks models for windows, prices and cache lifetimes.
 func NewTracker(models analyze.Models) *Tracker {
-	return &Tracker{models: models, charged: make(map[string]float64), caching: make(map[string]bool), doubtful: make(map[int32]bool)}
+	return &Tracker{models: models, charged: make(map[string]float64), doubtful: make(map[int32]bool)}
 }
 
 // MissOf is the miss that e was, or nil. It must follow Add(e), and is valid until the next Add.
@@ -95,9 +100,10 @@ func (c *Tracker) Add(e *work.Step) {
 
 // End forgets the file: a miss never spans two sessions.
 func (c *Tracker) End(*record.Session) {
+	c.settle()
+	c.settled, c.unused = len(c.misses), c.withUnused(c.unused)
 	clear(c.doubtful)
-	clear(c.caching)
-	c.previous = request{}
+	c.previous, c.uses = request{}, analyze.Table[string, modelUse]{}
 }
 
 func (r *request) renew(e *work.Step, time int64) {
@@ -106,7 +112,8 @@ func (r *request) renew(e *work.Step, time int64) {
 		r.long = u.CacheWrite1h > 0
 	}
 	r.tokens, r.time, r.model = u.Prompt(), time, e.BilledModel
-	r.cached = r.cached || u.CacheRead+u.CacheWrite > 0
+	r.sent, r.held, r.ended, r.doubled = u.Sent(), u.CacheRead+u.CacheWrite, max(time, e.Time), u.InputHoldsCache
+	r.cached = r.cached || r.held > 0
 }
 
 func (c *Tracker) reply(e *work.Step) {
@@ -116,18 +123,30 @@ func (c *Tracker) reply(e *work.Step) {
 	if !c.models.Plausible(e.Entry) {
 		c.doubtful[now.index] = true
 	}
-	if u.CacheRead+u.CacheWrite > 0 {
-		c.caching[now.model] = true
+	use := c.use(e)
+	use.note(e)
+	switch {
+	case c.doubtful[now.index] && !now.doubled:
+	case use.caches():
+		use.notePause(&c.previous, &now, u.CacheRead)
+	default:
+		use.noteUncached(e, &c.previous, &now)
 	}
 	if missed := min(c.previous.tokens, now.tokens) - u.CacheRead; missed > missFloor && now.cached && e.Counted() {
 		m := Miss{Position: e.Position(), Time: analyze.Known(now.time), Model: now.model, MissedTokens: missed}
 		m.Cost, m.CostBasis = c.price(e, missed)
-		m.explain(&c.previous, &now, e)
+		m.explain(&c.previous, &now, e, use)
 		c.judge(&m, e, &now)
+		if m.NoLoss == "" && len(m.Causes) == 1 && m.Causes[0] == CauseIdle && *m.IdleMs <= max(longCacheLife, use.Caching.LongLife.Milliseconds()) {
+			use.expiries++
+		}
 		c.misses, c.justMissed = append(c.misses, m), true
 	}
-	if rate := e.Rates().CacheRead; rate > 0 {
-		c.charged[e.BilledModel] = rate
+	if rates := e.Rates(); rates.CacheRead > 0 {
+		c.charged[e.BilledModel] = rates.CacheRead
+		if rates.Input > 0 {
+			use.paid = rates
+		}
 	}
 	c.previous = now
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // explain names what differs between the request that missed and the one before.
-func (m *Miss) explain(before, now *request, e *work.Step) {
+func (m *Miss) explain(before, now *request, e *work.Step, use *modelUse) {
 	blame := func(cause Cause, applies bool) {
 		if applies {
 			m.Causes = append(m.Causes, cause)
@@ -19,10 +19,12 @@ func (m *Miss) explain(before, now *request, e *work.Step) {
 	if before.time != 0 && now.time != 0 {
 		m.IdleMs = new(max(0, now.time-before.time))
 	}
-	life := int64(shortCacheLife)
+	life := use.Caching.Lifetime(false).Milliseconds()
 	if before.long {
-		life = longCacheLife
+		life = max(life, longCacheLife)
 	}
+	// A cache that has expired cannot give most of the conversation.
+	alive := e.Usage.CacheRead > max(use.opening, before.sent/2)
 	m.Models = switched(before.model, now.model)
 	m.Thinking = switched(before.thinking, now.thinking)
 	// A prompt that is recorded for the first time may have been the same before.
@@ -30,7 +32,7 @@ func (m *Miss) explain(before, now *request, e *work.Step) {
 		d := branch.DiffPrompts(e.Cursor.Compare(before.prompt, now.prompt))
 		m.Sections, m.Tools = ifChanged(d.Sections), ifChanged(d.Tools)
 	}
-	blame(CauseIdle, analyze.OrZero(m.IdleMs) > life)
+	blame(CauseIdle, analyze.OrZero(m.IdleMs) > life && !alive)
 	blame(CauseModel, m.Models != nil)
 	blame(CauseThinking, m.Thinking != nil)
 	blame(CausePrompt, m.promptChangedItself())

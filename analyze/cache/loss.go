@@ -13,11 +13,16 @@ import (
 // request of a prompt. It is a Miss's Pattern and a Loss's Cause, and never in Causes.
 const CauseNewPrompt Cause = "newPrompt"
 
+// steadyPromptSince is when Pi 0.58 took the start-up time out of the system prompt: 14 March 2026, in ms.
+const steadyPromptSince = 1_773_446_400_000
+
 // What probably lies behind CauseNewPrompt. Pi records none of them.
 const (
 	likelyRestart = "The likely cause is restarts: Pi before 0.58 put its start-up time in the system prompt, " +
-		"so each restart lost the cache. On a later Pi, suspect an extension that changes the prompt."
-	likelyExtension = "The likely cause is an extension that changes the system prompt at each prompt, which Pi does not record."
+		"so each restart lost the cache."
+	likelyChange = "The likely cause is a change to the system prompt or tools, which this session does not record: " +
+		"by an extension, or by a restart or /reload."
+	likelyExtension = "The likely cause is an extension that changes the system prompt as a prompt starts, which Pi does not record."
 	likelyProvider  = "The likely cause is the provider, which caches on its own and promises no hit, " +
 		"or a change to the system prompt that Pi did not record."
 )
@@ -42,8 +47,18 @@ type Loss struct {
 	worst size
 }
 
-// BlamesProvider reports whether the likely cause is out of the user's hands.
-func (l *Loss) BlamesProvider() bool { return l.Likely == likelyProvider }
+// Remedy is the step that answers Likely, or empty.
+func (l *Loss) Remedy() string {
+	switch l.Likely {
+	case likelyRestart:
+		return "Update Pi, if you have not since."
+	case likelyProvider:
+		return "If it goes on, try the model through another provider."
+	case likelyChange, likelyExtension:
+		return "Check whether an extension changes the system prompt: see if the misses stop under `pi --no-extensions`."
+	}
+	return ""
+}
 
 // Lost is Pi's figures without the misses that lost nothing.
 type Lost struct {
@@ -69,51 +84,61 @@ func (s size) compare(t size) int {
 
 // judge works out how much of a miss was really lost.
 func (c *Tracker) judge(m *Miss, e *work.Step, now *request) {
-	read, lost := e.Usage.CacheRead, m.MissedTokens
-	before := e.Past.Request
-	jumped := before.Index != c.previous.index
+	read, before := e.Usage.CacheRead, e.Past.Request
+	lost, jumped := min(c.previous.sent, now.sent)-read, before.Index != c.previous.index
+	m.rest = CountedTwice
 	if jumped {
-		lost = min(lost, before.Current()-read)
+		lost, m.rest = min(lost, before.Current()-read), OtherBranch
 	}
 	switch {
-	case c.doubtful[now.index] || c.doubtful[before.Index] && !jumped:
+	case c.doubtful[now.index] && !now.doubled || c.doubtful[before.Index] && !jumped && !c.previous.doubled:
 		m.NoLoss = BadUsage
 	case !c.hasCache(m, e):
 		m.NoLoss = NoCache
-	case lost <= missFloor, c.doubtful[before.Index]:
-		m.NoLoss = OtherBranch
+	case lost <= missFloor, c.doubtful[before.Index] && jumped:
+		m.NoLoss = m.rest
+	case c.previous.held == 0 && c.previous.sent < leastCached && e.Usage.CacheWrite > 0:
+		m.NoLoss = TooSmall
 	}
 	if m.NoLoss != "" {
 		m.LostCost = new(analyze.Dollars)
 		return
 	}
 	m.LostTokens, m.Estimate = lost, c.estimate(e, lost)
-	m.LostCost, _ = c.price(e, lost)
+	m.LostCost = c.loss(e, lost, m.CostBasis)
 	// The tools come before the system prompt, and may outlast a change to it.
-	readLittle := read <= max(missFloor, now.tokens/10)
-	if m.Causes[0] == CauseUnknown && e.Past.Asked && readLittle {
-		m.Pattern, m.likely = CauseNewPrompt, likelyCause(now.prompt != nil, e.Usage.CacheWrite > 0)
+	if e.Past.Asked && read <= max(missFloor, now.sent/10) {
+		m.likely = likelyCause(now, e.Usage.CacheWrite > 0)
+	}
+	m.findPattern()
+}
+
+func (m *Miss) findPattern() {
+	if m.Causes[0] == CauseUnknown && m.likely != "" {
+		m.Pattern = CauseNewPrompt
 	}
 }
 
 // likelyCause words what lies behind CauseNewPrompt. A Pi that records its prompt has no time in it.
-func likelyCause(promptRecorded, wroteCache bool) string {
+func likelyCause(now *request, wroteCache bool) string {
 	switch {
 	case !wroteCache:
 		return likelyProvider
-	case promptRecorded:
+	case now.prompt != nil:
 		return likelyExtension
+	case now.time != 0 && now.time < steadyPromptSince:
+		return likelyRestart
 	}
-	return likelyRestart
+	return likelyChange
 }
 
 // hasCache reports whether the model that missed caches at all. One that does not report
 // writes shows nothing in its first reply, so there a listed price for reads is the evidence.
 func (c *Tracker) hasCache(m *Miss, e *work.Step) bool {
-	if c.caching[m.Model] {
+	info := c.use(e)
+	if info.caches() {
 		return true
 	}
-	info := c.models.Lookup(e.Model)
 	prices := cmp.Or(info.ListPrices, info.Prices)
 	return m.Models != nil && prices != nil && prices.CacheRead > 0
 }
@@ -160,6 +185,9 @@ func (l *Loss) add(m *Miss, cause Cause, j, n int64) {
 		l.Within++
 	}
 	if share := (size{cost + estimate, tokens}); share.compare(l.worst) > 0 {
-		l.worst, l.Worst, l.Likely = share, m.Position, m.likely
+		l.worst, l.Worst = share, m.Position
+		if cause == CauseNewPrompt {
+			l.Likely = m.likely
+		}
 	}
 }

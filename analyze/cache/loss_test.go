@@ -44,7 +44,7 @@ func TestLossLeavesOutWhatIsNone(t *testing.T) {
 			u := st.Sonnet.Price(9000, 10, 8000, 0)
 			u.TotalTokens = new(9010)
 			s.Reply(st.Reply{Text: "ok", Usage: u})
-		}, 2000, 0, "badUsage 1 2000"},
+		}, 2000, 0, "countedTwice 1 2000"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, _ := cachedSession(st.Sonnet)
@@ -113,20 +113,25 @@ func TestRewrittenSectionsAreNoSecondCause(t *testing.T) {
 
 func TestFullMissAtNewPrompt(t *testing.T) {
 	for name, c := range map[string]struct {
-		recorded, asked    bool
-		pause              time.Duration
-		input, read, write int
-		cause              cache.Cause
-		likely             string
+		recorded, asked, old bool
+		pause                time.Duration
+		input, read, write   int
+		cause                cache.Cause
+		likely               string
 	}{
-		"no recorded prompt": {asked: true, write: 20000, cause: cache.CauseNewPrompt, likely: "is restarts"},
+		"after Pi 0.58":      {asked: true, write: 20000, cause: cache.CauseNewPrompt, likely: "is a change"},
+		"no recorded prompt": {old: true, asked: true, write: 20000, cause: cache.CauseNewPrompt, likely: "is restarts"},
 		"a recorded prompt":  {recorded: true, asked: true, read: 2000, write: 18000, cause: cache.CauseNewPrompt, likely: "is an extension"},
 		"nothing written":    {asked: true, input: 20000, cause: cache.CauseNewPrompt, likely: "is the provider"},
 		"over a tenth read":  {asked: true, read: 2001, write: 17999, cause: cache.CauseUnknown},
 		"within a run":       {write: 20000, cause: cache.CauseUnknown},
 		"after a pause":      {asked: true, pause: 6 * time.Minute, write: 20000, cause: cache.CauseIdle},
 	} {
-		s := st.New("s", "/home/dev/app", analyzetest.Now.Add(-time.Hour))
+		start := time.Date(2026, time.March, 14, 1, 0, 0, 0, time.UTC)
+		if c.old {
+			start = start.AddDate(0, 0, -1)
+		}
+		s := st.New("s", "/home/dev/app", start)
 		s.Model(st.Sonnet)
 		if c.recorded {
 			s.System(st.System{Sections: []st.Section{{Name: "rules", Text: "a"}}})

@@ -18,12 +18,16 @@ const (
 	OtherBranch NoLoss = "otherBranch"
 	// BadUsage has, or is compared with, usage that cannot be one request's.
 	BadUsage NoLoss = "badUsage"
+	// CountedTwice read all that was sent before, and its input holds the same tokens again.
+	CountedTwice NoLoss = "countedTwice"
+	// TooSmall follows a request that was below the model's smallest cacheable size.
+	TooSmall NoLoss = "tooSmall"
 )
 
 // NotLost is the part of Pi's figures that one reason takes out of the loss.
 type NotLost struct {
 	Reason NoLoss `json:"reason"`
-	// Count includes misses on another branch that lost only a part of Pi's figure.
+	// Count includes misses that lost only a part of Pi's figure.
 	Count  int64           `json:"count"`
 	Tokens int64           `json:"missedTokens"`
 	Cost   analyze.Dollars `json:"missedCost"`
@@ -38,12 +42,12 @@ func notLostIn(misses []Miss) []NotLost {
 		if tokens == 0 {
 			continue
 		}
-		reason := cmp.Or(m.NoLoss, OtherBranch)
+		reason := cmp.Or(m.NoLoss, m.rest)
 		n := reasons.At(reason)
 		n.Reason = reason
 		n.Count++
 		n.Tokens += tokens
-		n.Cost += analyze.OrZero(m.Cost) - analyze.OrZero(m.LostCost)
+		n.Cost += analyze.OrZero(m.Cost) * analyze.Dollars(float64(tokens)/float64(m.MissedTokens))
 		n.note(m.CostBasis, tokens)
 	}
 	list := reasons.Values()

@@ -70,7 +70,8 @@ type Miss struct {
 	Sections *branch.NameChanges `json:"sections"`
 	Tools    *branch.NameChanges `json:"tools"`
 
-	likely string // as a Loss has it
+	likely string // as a Loss has it, should no cause be found
+	rest   NoLoss // why the missed tokens beyond LostTokens are no loss
 }
 
 // A CauseLoss is the loss put down to one cause. A miss is split evenly among
@@ -111,6 +112,7 @@ type Result struct {
 	CostGaps
 	Causes []CauseLoss `json:"causes"` // of Pi's figures, costliest first
 	Lost
+	Unused  []Unused      `json:"unusedCaches"` // largest saving first
 	Warming analyze.Spend `json:"warming"`
 	Misses  []Miss        `json:"misses"` // in file order
 	// AfterSections counts the misses that followed a change to the prompt, whatever made it.
@@ -133,9 +135,10 @@ func (r *Result) Totals() TotalsOnly {
 
 // Result lists the limit costliest misses, or all with 0. Its sums cover all.
 func (c *Tracker) Result(total analyze.Total, limit int) Result {
+	c.settle()
 	r := Result{
 		Total: total, MissCount: int64(len(c.misses)), Warming: c.warming, Misses: c.misses,
-		Shares: analyze.CacheSharesOf(total.Tokens), Lost: lostIn(c.misses),
+		Shares: analyze.CacheSharesOf(total.Tokens), Lost: lostIn(c.misses), Unused: c.withUnused(slices.Clone(c.unused)),
 	}
 	var losses analyze.Table[Cause, CauseLoss]
 	for i := range c.misses {

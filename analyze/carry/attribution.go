@@ -229,7 +229,7 @@ func (a *Attribution) newPiece(from source, line int, estimate float64) *piece {
 
 // send sizes the context of the request that e answers.
 func (a *Attribution) send(e *work.Step) {
-	c, tokens, version := &a.context, float64(e.Usage.Prompt()), e.InForce
+	c, tokens, version := &a.context, float64(e.Usage.Sent()), e.InForce
 	a.placePrompt(a.prompts[version])
 	a.place(e.Context, e.Model)
 	if e.Pruned > 0 {

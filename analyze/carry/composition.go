@@ -89,7 +89,7 @@ func (*Composition) Needs() work.Parts { return work.Pasts }
 // Add takes a sample if e is a request and one is due. A sample walks the whole
 // context, so a long session gets no more than a chart can draw.
 func (c *Composition) Add(e *work.Step) {
-	depth, tokens, before := c.branch.Depth(e.Entry), e.Usage.Prompt(), e.Past.Request
+	depth, tokens, before := c.branch.Depth(e.Entry), e.Usage.Sent(), e.Past.Request
 	if !e.SentContext() || e.Repeat {
 		return
 	}

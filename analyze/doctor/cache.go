@@ -2,14 +2,40 @@ package doctor
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
 )
 
-// cache warns when what was really lost is surely a fifth of the spend, and worth a look.
+// cache has a finding for the models that never cached, in place of an all-clear, and one for the misses.
 func (d diagnosis) cache() []Finding {
-	const leastLoss analyze.Dollars = 0.10
+	misses := d.cacheMisses()
+	if len(d.Cache.Unused) == 0 {
+		return misses
+	}
+	var saving analyze.Dollars
+	var models []string
+	for _, u := range d.Cache.Unused {
+		saving, models = saving+u.Saving, append(models, u.Model)
+	}
+	f := finding("cache", analyze.Info, "%s went whole sessions without the cache, despite a price for reads. It would have saved about %s of %s spent.",
+		strings.Join(models, ", "), d.say.Cost(saving), d.say.Cost(d.Total.Cost))
+	if d.largeLoss(saving) {
+		f.Level = analyze.Warn
+	}
+	misses = slices.DeleteFunc(misses, func(f Finding) bool { return f.Level == analyze.OK })
+	return append([]Finding{f.advise(d.Cache.Unused[0].Step)}, misses...)
+}
+
+// largeLoss reports whether a loss is a fifth of the spend, and worth a look.
+func (d diagnosis) largeLoss(loss analyze.Dollars) bool {
+	const least analyze.Dollars = 0.10
+	return loss >= least && loss*5 >= d.Total.Cost
+}
+
+func (d diagnosis) cacheMisses() []Finding {
 	c := &d.Cache
 	switch {
 	case c.MissCount == 0 && d.Total.Tokens.CacheRead+d.Total.Tokens.CacheWrite == 0:
@@ -26,7 +52,7 @@ func (d diagnosis) cache() []Finding {
 	if more := c.MissCount - c.LostCount; more > 0 {
 		f.Message += fmt.Sprintf(" Pi's rule counts %s more, with no loss to show.", d.say.Count(more))
 	}
-	if c.LostGaps.AtMostMissed == 0 && c.LostCost >= leastLoss && c.LostCost*5 >= d.Total.Cost {
+	if c.LostGaps.AtMostMissed == 0 && d.largeLoss(c.LostCost) {
 		f.Level = analyze.Warn
 	}
 	return []Finding{f.see(d.say.Command("cache", nil))}

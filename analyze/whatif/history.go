@@ -30,6 +30,10 @@ type History struct {
 	Cache       *cache.Tracker
 	Names       calls.MCPNames
 
+	// retention is the one in the latest session that shows any, and marksLong whether usage told of a long one.
+	retention Retention
+	marksLong bool
+
 	options  Options
 	lender   *History // the one that feeds the Attribution, if not this
 	twin     twin     // of the session that is ending, from a history beside this one

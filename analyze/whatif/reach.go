@@ -41,7 +41,7 @@ func (r *replay) measureReach() {
 			x.request, x.threshold = max(x.request, q.prompt()), max(x.threshold, q.setup.threshold)
 		}
 		x.partial = x.partial || !q.replayable
-		if q.replayable && q.setup.Caching.LongLife > 0 {
+		if q.replayable && q.setup.heedsRetention() {
 			x.short, x.long = x.short || !q.long, x.long || q.long
 		}
 		if q.followedAtOnce() {

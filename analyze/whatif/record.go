@@ -157,6 +157,7 @@ func (h *History) recordRequest(e *work.Step, week int16) (left []record.Charge)
 	if !h.Cache.Doubts(e) {
 		q.paid, left = h.take(e, q.setup.model, replies, week)
 	}
+	q.setup.billed = e.BilledModel
 	q.setup.reportsCache = q.setup.reportsCache || u.CacheRead+u.CacheWrite > 0
 	q.setup.writesCache = q.setup.writesCache || u.CacheWrite > 0
 	if miss := h.Cache.MissOf(e); miss != nil {
@@ -276,6 +277,7 @@ func (h *History) finish(s *record.Session) {
 			t.learnt = t.learnt || used.rates != used.ListPrices
 			used.window, _ = h.options.Models.Window(s, &record.Setting{Model: used.key})
 		}
+		h.learnLifetimes(t)
 		r.calibrate(t)
 		r.reads.count(t, &h.rereads)
 		h.keep(t)

@@ -73,6 +73,9 @@ func (r *replay) warmerFor(q *request) warmer {
 	if w.model.Caching.LongLife == 0 && (r.Cache != "" || w.model != q.setup.model) {
 		w.long = q.long && w.model == q.setup.model
 	}
+	if w.model == q.setup.model && q.setup.lifetime.Unasked {
+		w.long = q.long
+	}
 	if r.Warming != "" {
 		w.mode = r.Warming
 	}
@@ -147,7 +150,7 @@ func (r *replay) settleRefreshes() {
 		return
 	}
 	n, was := r.refreshesAfter(p), p.recordedWarmer("")
-	r.wasKept, r.kept = was.survives(q.pause, q.refreshes), p.warmer.survives(q.pause, n)
+	r.wasKept, r.kept = was.survives(q, q.refreshes), p.warmer.survives(q, n)
 	unchanged := n == q.refreshes && (n == 0 || p.warmer.model == was.model && p.tokens == q.prompt())
 	if unchanged || !q.replayable {
 		return

@@ -192,7 +192,7 @@ func (h *History) notes(c Change, by *outcome) (notes []string) {
 	}
 	note(func(m *model) bool { return c.Cache != "" && m.Caching.LongLife == 0 }, "The cache's lifetime is not Pi's to set for %s, so --cache does nothing there.")
 	note(func(m *model) bool { return c.Cache != "" && m.Caching.LongLife > 0 && !m.Caching.LongWrites },
-		"Sessions do not record the cache's lifetime for %s; the replay takes it to have been short.")
+		"Sessions do not record the cache's lifetime for %s; the replay takes it to have been short unless hits after long pauses show otherwise.")
 	note(func(m *model) bool { return c.Warming != "" && !m.Caching.Warms }, "Pi does not warm the cache of %s, so --warming does nothing there.")
 	note(func(m *model) bool { return c.CompactAt > 0 && m.Window > 0 && m.Window <= c.CompactAt }, "The window of %s is within the threshold, so --compact-at does nothing there.")
 	note(func(m *model) bool { return c.CompactAt > 0 && m.Window == 0 }, "The window of %s is not known: set its reserveTokens to the window less the threshold.")

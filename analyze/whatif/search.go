@@ -60,12 +60,13 @@ func compactAxis(tapes []*tape) axis {
 }
 
 // cacheAxis offers a lifetime only if some request had the other, on a model that heeds it.
-func cacheAxis(tapes []*tape) axis {
+// It leaves out the one that the user has now.
+func cacheAxis(tapes []*tape, now Retention) axis {
 	var values []Retention
-	if slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.short }) {
+	if now != LongCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.short }) {
 		values = append(values, LongCache)
 	}
-	if slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.long }) {
+	if now != ShortCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.long }) {
 		values = append(values, ShortCache)
 	}
 	return vary(values, func(c *Change, r Retention) { c.Cache = r })
@@ -132,7 +133,7 @@ func (h *History) descend(c Change, axes []axis) Change {
 // search returns the best plan that may compact sooner, and the best that gives up nothing:
 // those that pay, best first.
 func (h *History) search() []Change {
-	free, compact := []axis{cacheAxis(h.tapes), h.warmingAxis()}, compactAxis(h.tapes)
+	free, compact := []axis{cacheAxis(h.tapes, h.retention), h.warmingAxis()}, compactAxis(h.tapes)
 	// An unused server is in every plan or none, as nothing else can make it worth having.
 	plan := h.best(Change{}, Change{Without: h.unusedServers()})
 	var plans []Change
@@ -152,7 +153,7 @@ func (h *History) search() []Change {
 func (h *History) Singles() []Change {
 	var changes []Change
 	h.try(firstTried(h.tapes)...) // in one pass over the tapes
-	for _, a := range []axis{compactAxis(h.tapes), cacheAxis(h.tapes), h.warmingAxis()} {
+	for _, a := range []axis{compactAxis(h.tapes), cacheAxis(h.tapes, h.retention), h.warmingAxis()} {
 		if c := h.best(a(Change{})...); !c.Empty() {
 			changes = append(changes, c)
 		}
@@ -166,5 +167,5 @@ func (h *History) ExpectSearch() { h.expected = firstTried }
 // firstTried is the changes that a search starts with, unless it finds unused servers.
 func firstTried(tapes []*tape) []Change {
 	warming := vary(warmingModes, func(c *Change, m record.Warming) { c.Warming = m })
-	return slices.Concat(compactAxis(tapes)(Change{}), cacheAxis(tapes)(Change{}), warming(Change{}))
+	return slices.Concat(compactAxis(tapes)(Change{}), cacheAxis(tapes, "")(Change{}), warming(Change{}))
 }

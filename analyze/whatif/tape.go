@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"piscope/analyze/cache"
 	"piscope/analyze/carry"
 	"piscope/internal/record"
 )
@@ -128,6 +129,9 @@ type setup struct {
 	threshold float64
 	// reportsCache and writesCache say what its usage has shown.
 	reportsCache, writesCache bool
+	// billed is Pi's key for the model that answered, and lifetime what the session shows of its cache.
+	billed   string
+	lifetime cache.Lifetime
 	// passed is the largest context that Pi left alone, and fired the least that it
 	// compacted by itself, or 0.
 	passed, fired float64

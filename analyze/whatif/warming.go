@@ -44,12 +44,13 @@ func (w warmer) delay() int64 {
 	return max(min(w.life()*9/10, w.life()-margin), 0)
 }
 
-// survives reports whether the cache outlasts a pause with so many refreshes.
-func (w warmer) survives(pause int64, refreshes int16) bool {
+// survives reports whether the cache outlasts the pause after q with so many refreshes.
+func (w warmer) survives(q *request, refreshes int16) bool {
+	pause := q.pause
 	if refreshes > 0 {
 		pause -= int64(refreshes) * w.delay()
 	}
-	return pause <= w.life()
+	return pause <= w.life() || pause <= q.setup.lifetime.Outlasted && w.model == q.setup.model && (w.long || !q.long)
 }
 
 // refreshes is how many Pi sends in a pause after q, whose prompt has so many tokens.

@@ -51,13 +51,14 @@ type tipList struct {
 	list    []Advice
 }
 
-func (a *adviser) result(history *whatif.History, losses []cache.Loss, total analyze.Total, say analyze.Phrasing) []Advice {
+func (a *adviser) result(history *whatif.History, cached *cache.Result, total analyze.Total, say analyze.Phrasing) []Advice {
 	c := tipList{adviser: a, history: history, total: total, say: say}
 	c.settings()
 	c.unusedServers()
 	c.unusedTools()
 	c.largeResults()
-	c.cacheLosses(losses)
+	c.unusedCaches(cached.Unused)
+	c.cacheLosses(cached.Losses)
 	c.crowdedContext()
 	c.repeatedFailures()
 	c.memoryFiles()

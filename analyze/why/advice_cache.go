@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,14 @@ var cacheTips = map[cache.Cause]struct{ when, step string }{
 	cache.CauseTools:     {"after a change of tools", "Have the tools that a session needs active from its start. `piscope resources --changes` shows which came later."},
 	cache.CauseEdit:      {"after a context edit", "Have the extension that edits the context do so less often, or only near its end."},
 	cache.CauseBranch:    {"after a jump to another branch", "Go back with /tree soon after a wrong turn, while the earlier prefix is still cached."},
-	cache.CauseNewPrompt: {"at the start of a new prompt, with no pause", "Update Pi, and check whether an extension changes the system prompt at each prompt."},
+	cache.CauseNewPrompt: {"at the start of a new prompt, with no long pause", ""},
+}
+
+func (c *tipList) unusedCaches(unused []cache.Unused) {
+	for _, u := range unused {
+		c.advise("cache-unused", u.Model, expense{cost: u.Saving, sent: float64(u.Tokens)}, u.First, u.Step,
+			"%s has a price for cache reads, yet %s paid in full for what had just been sent.", u.Model, c.say.Plural(u.Requests, "request"))
+	}
 }
 
 func (c *tipList) cacheLosses(losses []cache.Loss) {
@@ -28,10 +36,7 @@ func (c *tipList) cacheLosses(losses []cache.Loss) {
 		if !known || loss.Cause == cache.CauseIdle && settingPays {
 			continue
 		}
-		if loss.BlamesProvider() {
-			tip.step = "If it goes on, try the model through another provider."
-		}
-		c.advise("cache-loss", string(loss.Cause), lossExpense(loss), loss.Worst, tip.step,
+		c.advise("cache-loss", string(loss.Cause), lossExpense(loss), loss.Worst, cmp.Or(loss.Remedy(), tip.step),
 			"%s came %s", c.say.Plural(loss.Count, "cache miss"), strings.TrimSpace(tip.when+". "+loss.Likely))
 	}
 }

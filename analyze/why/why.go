@@ -294,16 +294,16 @@ func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
 	if total.Cost == 0 {
 		r.Items, r.UnpricedItems = r.UnpricedItems, nil
 	}
-	losses := w.history.Cache.Result(total, 0).Losses
+	cached := w.history.Cache.Result(total, 0)
 	var lost expense
-	for _, loss := range losses {
+	for _, loss := range cached.Losses {
 		lost.merge(lossExpense(loss))
 	}
 	r.CacheLoss = lost.result()
 	if w.selected != nil {
 		r.Selected = w.selected.result(total)
 	} else {
-		r.Advice = w.adviser.result(w.history, losses, total, say)
+		r.Advice = w.adviser.result(w.history, &cached, total, say)
 	}
 	return r
 }

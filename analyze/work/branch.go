@@ -93,7 +93,7 @@ func (r *branchReader) followPast(e *Step) {
 	case e.SentContext():
 		p := next()
 		p.baseline = p.compare(e, before, e.volume.text-before.text)
-		p.Request, p.Edited, p.Asked = Size{Tokens: e.Usage.Prompt(), Index: index, Line: line}, false, false
+		p.Request, p.Edited, p.Asked = Size{Tokens: e.Usage.Sent(), Index: index, Line: line}, false, false
 	case e.Role == record.User:
 		next().Asked = true
 	case e.Kind == record.Compaction:

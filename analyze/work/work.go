@@ -91,6 +91,7 @@ type Reader struct {
 	step      Step
 	calls     callReader
 	branch    branchReader
+	overlap   overlapReader
 }
 
 // NewReader returns the Reader that feeds the consumers, in the order given.
@@ -108,6 +109,9 @@ func NewReader(consumers ...Consumer) *Reader {
 // Add takes the next entry from the pipeline.
 func (r *Reader) Add(e *record.Entry) {
 	r.step.Entry = e
+	if r.step.SentContext() {
+		r.overlap.mark(&r.step)
+	}
 	if r.parts&(Calls|Arguments) != 0 {
 		r.calls.follow(&r.step)
 	}
@@ -131,7 +135,7 @@ func (r *Reader) End(s *record.Session) {
 		c.End(s)
 	}
 	r.branch.end()
-	r.step.Turn = Turn{}
+	r.step.Turn, r.overlap = Turn{}, overlapReader{}
 }
 
 // An EntryConsumer takes bare entries, as those in the packages below this one do.

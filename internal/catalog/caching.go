@@ -66,6 +66,9 @@ func (c CacheSpec) caching(key string) record.Caching {
 	if marked {
 		r.Life = cmp.Or(r.Life, 5*time.Minute)
 	}
+	if c.API == responsesAPI && isSet(c.Compat.ExplicitMode) {
+		r.Life = cmp.Or(r.Life, 30*time.Minute) // the default is what the long retention asks for
+	}
 	if !c.asksForLong(key) {
 		return r
 	}

@@ -211,6 +211,9 @@ func (e *Entry) ContextSize() int64 {
 	if e.Role != Assistant || e.Failed() || e.Usage.Prompt() == 0 && e.Usage.Reported <= e.Usage.Output {
 		return 0
 	}
+	if e.Usage.InputHoldsCache {
+		return e.Usage.Sent() + e.Usage.Output
+	}
 	return cmp.Or(e.Usage.Reported, e.Usage.Tokens())
 }
 

@@ -2,7 +2,7 @@ package record
 
 import "math"
 
-// Usage is what one request consumed. The four counts do not overlap.
+// Usage is what one request consumed. The four counts should not overlap.
 type Usage struct {
 	Input, Output, CacheRead, CacheWrite int64
 	// CacheWrite1h is the part of CacheWrite that is kept for an hour.
@@ -11,6 +11,9 @@ type Usage struct {
 	// but leaves it out of its totals.
 	Reported int64
 	Cost     Cost
+	// InputHoldsCache is set for a reply whose provider counted the cached tokens in Input too.
+	// Totals keep them twice, as Pi does.
+	InputHoldsCache bool
 }
 
 // Cost is in dollars at list prices. Total is authoritative: the parts may be
@@ -35,7 +38,15 @@ func Plausible(dollars float64) bool {
 // Tokens is the sum of the four counts.
 func (u *Usage) Tokens() int64 { return u.Prompt() + u.Output }
 
-// Prompt is the size of the request.
+// Sent is the size of the request: Prompt, with no token counted twice.
+func (u *Usage) Sent() int64 {
+	if u.InputHoldsCache {
+		return u.Input
+	}
+	return u.Prompt()
+}
+
+// Prompt is the sum of the counts other than output.
 func (u *Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
 
 // CountsReadsTwice reports whether Input holds the cached tokens too, as some provider extensions have it.

@@ -8,7 +8,8 @@ const cacheCauseTitle = (cause) => cacheCauseTitles.get(cause) ?? cause[0].toUpp
 
 const cacheNoLossReasons = new Map([
   ['noCache', 'the model reports no cache, so it had none to lose'], ['otherBranch', 'Pi’s rule compared requests on different branches'],
-  ['badUsage', 'the recorded usage cannot be one request’s'],
+  ['badUsage', 'the recorded usage cannot be one request’s'], ['countedTwice', 'the provider counts the cached tokens in the input too'],
+  ['tooSmall', 'the request before was too small to be cached'],
 ]);
 
 // cacheLoss is unknown with no price, and a bound where a read price is missing.
@@ -40,8 +41,11 @@ function cacheSection() {
   if (readShare.of === 0 && cache.missCount === 0) return null;
   const shares = muted(`Of ${fmt.tokens(readShare.of)} prompt tokens, ${fmt.percent(readShare.rate)} were read from the cache and ${fmt.percent(writeShare.rate)} written to it.`,
     hasSpend(cache.warming) && ` Keeping it warm cost ${fmt.spend(cache.warming)}.`);
-  if (cache.missCount === 0) return section('cache', 'Cache', shares, card(null, h('p', null, 'No cache miss was found.')));
-  return section('cache', 'Cache', shares, cache.lostCount > 0 && cacheCauses(cache), cacheLeftOut(cache),
+  const unused = cache.unusedCaches?.length > 0 && card('Cache not used', ...cache.unusedCaches.map((u) => h('p', null,
+    `${u.model} has a price for cache reads, yet ${fmt.plural(u.requests, 'request')} paid in full for ${fmt.tokens(u.repeatedTokens)} tokens that had just been sent. `,
+    `A cache would have saved about ${fmt.cost(u.estimatedSaving)}. ${u.step}`)));
+  if (cache.missCount === 0) return section('cache', 'Cache', shares, unused || card(null, h('p', null, 'No cache miss was found.')));
+  return section('cache', 'Cache', shares, unused, cache.lostCount > 0 && cacheCauses(cache), cacheLeftOut(cache),
     drawer('cause', 'cache', (key) => cacheCauseDetail(cache, key)),
     card('Dearest misses', cacheMisses(cache.misses, 5), partialNote(cache.misses.length, cache.missCount, 'misses')));
 }
