@@ -85,7 +85,11 @@ func (s size) compare(t size) int {
 // judge works out how much of a miss was really lost.
 func (c *Tracker) judge(m *Miss, e *work.Step, now *request) {
 	read, before := e.Usage.CacheRead, e.Past.Request
-	lost, jumped := min(c.previous.sent, now.sent)-read, before.Index != c.previous.index
+	sent := c.previous.sent
+	if input := c.previous.tokens - c.previous.held; now.doubled && input >= c.previous.held {
+		sent = input // it may take a second reply to show that the input holds the cache
+	}
+	lost, jumped := min(sent, now.sent)-read, before.Index != c.previous.index
 	m.rest = CountedTwice
 	if jumped {
 		lost, m.rest = min(lost, before.Current()-read), OtherBranch

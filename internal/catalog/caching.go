@@ -78,11 +78,17 @@ func (c CacheSpec) caching(key string) record.Caching {
 		usual, r.LongWrites = time.Hour, true
 	case c.API == responsesAPI && isSet(c.Compat.ExplicitMode):
 		usual = 30 * time.Minute
-	case c.API == responsesAPI, c.API == completionsAPI:
+	case (c.API == responsesAPI || c.API == completionsAPI) && servedByOpenAI(key):
 		usual = 24 * time.Hour
 	}
 	r.LongLife = cmp.Or(seconds(c.PromptCache.Long), usual)
 	return r
+}
+
+// servedByOpenAI reports whether the model is one of OpenAI's closed ones. Pi asks every
+// compatible provider for 24 hours, but no other is known to heed that.
+func servedByOpenAI(key string) bool {
+	return (strings.HasPrefix(key, "openai/") || strings.Contains(key, "gpt-")) && !strings.Contains(key, "gpt-oss")
 }
 
 // cachingClaude matches the Bedrock models that Pi sends cache points to.
