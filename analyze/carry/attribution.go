@@ -17,6 +17,7 @@ const (
 	unexplainedSize  = "growth that no entry explains"
 	unsplitCost      = "cost with no breakdown"
 	untracedContext  = "context rearranged too often to trace"
+	countedTwice     = "cached tokens counted again as input"
 )
 
 // A source is what kind of content a piece is.

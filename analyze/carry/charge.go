@@ -53,6 +53,13 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 		}
 		parts, split := work.Apportion(cost.Total, u, *cost)
 		read, paid := parts.CacheRead, parts.Input+parts.CacheWrite
+		if cached := u.CacheRead + u.CacheWrite; e.Usage.InputHoldsCache && cached > 0 && u.Input >= cached {
+			twice := parts.Input * float64(cached) / float64(u.Input)
+			direct(analyze.Unattributed, countedTwice, twice, cached)
+			once := *u
+			once.Input -= cached
+			u, paid = &once, paid-twice
+		}
 		if a.Untraced {
 			direct(analyze.Unattributed, untracedContext, read+paid, u.Prompt())
 		} else if u.Prompt() > 0 {

@@ -128,7 +128,7 @@ func (s *stack) rescale(scale float64) {
 // charge spreads one request's cost over the context: what was read from the
 // cache is its prefix, and the rest was paid for in full.
 func (c *sizedContext) charge(u *record.Usage, in Lane, readDollars, paidDollars float64) {
-	read, paid := float64(u.CacheRead), float64(u.Sent()-u.CacheRead)
+	read, paid := float64(u.CacheRead), float64(u.Input+u.CacheWrite)
 	if read == 0 || paid == 0 {
 		rate := (readDollars + paidDollars) / (read + paid) * c.scale
 		c.prompt.send(in, rate, c.scale)
