@@ -78,7 +78,7 @@ func (p *Past) compare(e *Step, sent volume, own int32) baseline {
 	was, u := &p.baseline, &e.Usage
 	next := baseline{setting: e.Setting, model: e.BilledModel, text: sent.text, pruning: was.pruning}
 	next.thinking = narrow(u.Output - int64(own))
-	if u.CountsReadsTwice() {
+	if u.InputHoldsCache {
 		next.setting = nil
 	}
 	if was.setting == nil || next.setting == nil || p.Edited || p.Request.Current() == 0 ||

@@ -49,11 +49,6 @@ func (u *Usage) Sent() int64 {
 // Prompt is the sum of the counts other than output.
 func (u *Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
 
-// CountsReadsTwice reports whether Input holds the cached tokens too, as some provider extensions have it.
-func (u *Usage) CountsReadsTwice() bool {
-	return u.CacheRead > 0 && u.CacheWrite == 0 && u.Input >= u.CacheRead && u.Reported == u.Input+u.Output
-}
-
 // Priced reports whether the call has a usable cost. Zero is a model with no
 // price, and a negative cost is a router's placeholder, not a refund.
 func (u *Usage) Priced() bool { return u.Cost.Total > 0 }
