@@ -30,11 +30,13 @@ func diffOf(changes []record.Change) string {
 		}
 		const context = 3
 		diff, err := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), context)
-		if err != nil || e.All { // a diff cannot say "everywhere"
+		if err != nil {
 			return ""
 		}
 		for _, hunk := range diff.Hunks {
-			if out.Len() > 0 {
+			if e.All {
+				out.WriteString("@@ every occurrence\n")
+			} else if out.Len() > 0 {
 				out.WriteString("@@\n")
 			}
 			for _, line := range hunk.Lines {

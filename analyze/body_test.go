@@ -19,7 +19,7 @@ func TestBody(t *testing.T) {
 		{record.Input{Content: "x\ny", Whole: true}, "x\ny", false},
 		{record.Input{Command: "make\nls", Whole: true}, "make\nls", false},
 		// These would leave something out.
-		{edit(record.Change{Old: "x", New: "y", All: true}), "", false},
+		{edit(record.Change{Old: "x", New: "y", All: true}), "@@ every occurrence\n-x\n+y", true},
 		{record.Input{Command: "make"}, "", false},
 	} {
 		if got, isDiff := Body(c.in); got != c.want || isDiff != c.isDiff {

@@ -222,7 +222,8 @@ func TestEveryFileOfAPatchIsEdited(t *testing.T) {
 	s.User("go")
 	s.Run(st.Reply{}, st.Step{Tool: "apply_patch", Args: st.Object("input", "*** Update File: a.go\n+// see c.go\n*** Add File: lib/b.go\n+x")})
 	s.Run(st.Reply{}, st.Step{Tool: "edit", Args: st.Object("file_path", "@a.go", "old_string", "x", "new_string", "y")})
-	for path, want := range map[string][]int{"/home/dev/shop/a.go": {3, 5}, "lib": {3}, "c.go": nil} {
+	s.Run(st.Reply{}, st.Step{Tool: "edit", Args: st.Object("path", "d.go", "input", "§d.go\n≔1ab\nx\n§e.go\n≔2cd\ny")})
+	for path, want := range map[string][]int{"/home/dev/shop/a.go": {3, 5}, "e.go": {7}, "lib": {3}, "c.go": nil} {
 		if got := lines(t, Query{Edited: NewPath(path)}, s); !slices.Equal(got, want) {
 			t.Errorf("%s: lines %v, want %v", path, got, want)
 		}

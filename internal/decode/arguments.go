@@ -182,7 +182,8 @@ var patchHeadings = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
 		regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+)|^\*\*\* Edit File: *(.+?)(?: all)?\r?$`), // Codex's, and oh-my-pi's "sloppy"
 		regexp.MustCompile(`(?m)^(?:\[|¶+)(.+)#[[:xdigit:]]{4}\]?\r?$|^MV +(.+)`),                                              // oh-my-pi's "hashline"
-		regexp.MustCompile(`(?m)^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*\n@@`),                                     // a unified diff
+		regexp.MustCompile(`(?m)^§+(.+)`),                                                  // its earlier form, which gajae-code has
+		regexp.MustCompile(`(?m)^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*\n@@`), // a unified diff
 	}
 })
 
