@@ -199,11 +199,7 @@ func (d *Decoder) agentMessages(run *record.AgentRun, messages, turns gjson.Resu
 		switch record.Role(message.Get("role").Str) {
 		case record.Assistant:
 			replies++
-			if model, spent := d.answeredBy(message); spent > 0 {
-				if tokens[model] += spent; !run.Answered || tokens[model] > tokens[run.Model] {
-					run.Model, run.Answered = model, true
-				}
-			}
+			d.noteAnswer(run, message, tokens)
 			for _, block := range objects(message.Get("content")) {
 				if block.Get("type").Str == "toolCall" {
 					byID[block.Get("id").Str] = len(calls)
@@ -241,14 +237,17 @@ func AnsweringModel(messages gjson.Result) string {
 	return run.Model
 }
 
-// answeredBy gives a reply's model and tokens, which are 0 if it names no model.
-func (d *Decoder) answeredBy(reply gjson.Result) (model string, tokens int64) {
+// noteAnswer adds a reply to the tokens of its model, and makes that the run's if it now has the most.
+func (d *Decoder) noteAnswer(run *record.AgentRun, reply gjson.Result, tokens map[string]int64) {
 	f := fields(reply)
 	id, u := cmp.Or(f["responseModel"].Str, f["model"].Str), d.usageOf(f["usage"])
-	if id == "" || u == nil {
-		return "", 0
+	if id == "" || u == nil || u.Tokens() == 0 {
+		return
 	}
-	return d.modelKey([]byte(f["provider"].Str), []byte(id)), u.Tokens()
+	model := d.modelKey([]byte(f["provider"].Str), []byte(id))
+	if tokens[model] += u.Tokens(); !run.Answered || tokens[model] > tokens[run.Model] {
+		run.Model, run.Answered = model, true
+	}
 }
 
 func agentCall(v gjson.Result) record.AgentCall {

@@ -180,3 +180,13 @@ func TestUsersListPrices(t *testing.T) {
 		}
 	}
 }
+
+func TestAProxysModelHasItsMakersPricesOnlyForEstimates(t *testing.T) {
+	s := configured(t, nil)
+	if m := s.Model("my-proxy/claude-3-opus-20240229"); m.MakersPrices == nil || m.MakersPrices.Input != 15 || m.ListPrices != nil || m.Window != 0 {
+		t.Errorf("got %+v", m)
+	}
+	if m := s.Model("my-proxy/homemade"); m.MakersPrices != nil {
+		t.Errorf("a model that no maker has costs %+v", m.MakersPrices)
+	}
+}
