@@ -37,7 +37,7 @@ func (m *Miss) explain(before, now *request, e *work.Step, use *modelUse) {
 	blame(CauseThinking, m.Thinking != nil)
 	blame(CausePrompt, m.promptChangedItself())
 	blame(CauseTools, m.Tools != nil)
-	blame(CauseEdit, e.Past.Edited)
+	blame(CauseEdit, e.Past.Edited || e.Pruned > 0)
 	blame(CauseBranch, e.Past.Request.Index != before.index)
 	blame(CauseUnknown, len(m.Causes) == 0)
 }

@@ -53,6 +53,11 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 		}
 		parts, split := work.Apportion(cost.Total, u, *cost)
 		read, paid := parts.CacheRead, parts.Input+parts.CacheWrite
+		if beside := u.Prompt() - e.Usage.Prompt(); beside > 0 { // spent, but not in the context
+			share := float64(beside) / float64(u.Prompt())
+			direct(analyze.OtherCalls, "orchestration", share*(read+paid), beside)
+			u, read, paid = &e.Usage, read*(1-share), paid*(1-share)
+		}
 		if cached := u.CacheRead + u.CacheWrite; e.Usage.InputHoldsCache && cached > 0 && u.Input >= cached {
 			twice := parts.Input * float64(cached) / float64(u.Input)
 			direct(analyze.Unattributed, countedTwice, twice, cached)
@@ -65,7 +70,7 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 		} else if u.Prompt() > 0 {
 			a.context.charge(u, in, read, paid)
 		}
-		direct(analyze.FreshOutput, "", parts.Output, u.Output)
+		direct(analyze.FreshOutput, "", parts.Output, c.Usage.Output)
 		if !split {
 			direct(analyze.Unattributed, unsplitCost, cost.Total, 0)
 		}

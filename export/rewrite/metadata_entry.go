@@ -89,6 +89,7 @@ func (m *sieve) summary(o members) {
 
 func (m *sieve) usage(o members) {
 	m.figures(o, "input output cacheRead cacheWrite cacheWrite1h reasoning totalTokens turns cost")
+	m.figuresIn(o, "orchestration", "input output cacheRead cacheWrite")
 	m.child(o, "cttl", func(o members) { m.figures(o, "ephemeral5m ephemeral1h") })
 	m.child(o, "cost", func(o members) { m.figures(o, "input output cacheRead cacheWrite total") })
 }

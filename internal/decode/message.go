@@ -59,6 +59,7 @@ func (d *Decoder) usualFields(e *Entry, f *messageFields) bool {
 		}
 		if d.next(`,"usage":`) {
 			e.Usage, e.HasUsage = d.usage()
+			e.Orchestration = d.orchestration
 		}
 		if d.next(`,"stopReason":`) {
 			e.Stop = d.name()
@@ -99,6 +100,7 @@ func (d *Decoder) messageField(e *Entry, f *messageFields) {
 		f.responseModel = d.bytes()
 	case "usage":
 		e.Usage, e.HasUsage = d.usage()
+		e.Orchestration = d.orchestration
 	case "responseId":
 		if id := d.bytes(); len(id) > 0 {
 			e.Response = xxh3.Hash(id)

@@ -24,6 +24,8 @@ type Decoder struct {
 	generation int            // of the sub-agent whose messages are being read
 	badUsage   bool           // of the current entry
 	strayUsage bool           // its message has usage, in a role that Pi does not bill
+	// orchestration is that of the latest usage, or nil.
+	orchestration *record.Usage
 }
 
 // name reads a string from a small set, such as a role, without allocating.
@@ -263,6 +265,8 @@ type Entry struct {
 	Aside bool
 
 	Response uint64 // a hash of the provider's id for a reply, or 0
+	// Orchestration is tokens that oh-my-pi's provider spent on a reply outside its context, or nil. Usage has their cost.
+	Orchestration *record.Usage
 	// Revision is set on an entry that restates the usage of the reply at Ref.
 	Revision *Revision
 	// PrunerTotal is all that pi-context-prune's summariser has spent on this branch so far.

@@ -12,15 +12,15 @@ const maxTokens = 1e12
 
 // The keys of usage and of its cost, in Pi's order.
 var (
-	usageKeys = []string{`"input":`, `"output":`, `"cacheRead":`, `"cacheWrite":`, `"totalTokens":`, `"cost":`, `"cacheWrite1h":`, `"cttl":`}
+	usageKeys = []string{`"input":`, `"output":`, `"cacheRead":`, `"cacheWrite":`, `"totalTokens":`, `"cost":`, `"cacheWrite1h":`, `"cttl":`, `"orchestration":`}
 	costKeys  = []string{`"input":`, `"output":`, `"cacheRead":`, `"cacheWrite":`, `"total":`}
 )
 
 // usage reads a usage object. A figure that cannot be right is left out, and
-// sets badUsage.
+// sets badUsage. It sets orchestration too.
 func (d *Decoder) usage() (u record.Usage, present bool) {
-	const cost, longWrites, ompLongWrites = 5, 6, 7 // places in usageKeys
-	present = d.peek() == '{'
+	const cost, longWrites, ompLongWrites, orchestration = 5, 6, 7, 8 // places in usageKeys
+	present, d.orchestration = d.peek() == '{', nil
 	counts := [...]*int64{&u.Input, &u.Output, &u.CacheRead, &u.CacheWrite, &u.Reported, longWrites: &u.CacheWrite1h}
 	for at, more := -1, d.object(); more; more = d.member() {
 		switch at = d.keyAmong(usageKeys, at+1); at {
@@ -30,11 +30,30 @@ func (d *Decoder) usage() (u record.Usage, present bool) {
 			u.Cost = d.cost()
 		case ompLongWrites:
 			d.only("ephemeral1h", func() { u.CacheWrite1h = d.tokens() })
+		case orchestration:
+			d.orchestration = d.counts()
 		default:
 			*counts[at] = d.tokens()
 		}
 	}
+	if o := d.orchestration; o != nil && u.Reported > u.Tokens() {
+		u.Reported = max(u.Reported-o.Tokens(), u.Tokens())
+	}
 	return u, present
+}
+
+// counts reads an object of the four counts, any of which may be missing.
+func (d *Decoder) counts() *record.Usage {
+	u := new(record.Usage)
+	counts := [...]*int64{&u.Input, &u.Output, &u.CacheRead, &u.CacheWrite}
+	for more := d.object(); more; more = d.member() {
+		if at := d.keyAmong(usageKeys[:len(counts)], 0); at >= 0 {
+			*counts[at] = d.tokens()
+		} else {
+			d.skip()
+		}
+	}
+	return u
 }
 
 // cost reads Pi's cost object, or the plain total that some extensions write.

@@ -38,6 +38,9 @@ func (b *billing) charge(d *decode.Entry) {
 	b.charges = b.charges[:0]
 	if e.HasUsage {
 		b.charges = append(b.charges, recorded(e))
+		if d.Orchestration != nil {
+			b.charges[0].Usage.Add(d.Orchestration)
+		}
 	}
 	if e.Role == record.User {
 		b.children.turnBegan = e.Time
