@@ -255,6 +255,7 @@ func (a *Attribution) send(e *work.Step) {
 	}
 	a.cutOff = false
 	c.settle(&a.growth, tokens)
+	c.latest, c.earlier = int32(e.Line), c.latest
 	a.Prompt = c.prompt.size() * c.scale
 }
 

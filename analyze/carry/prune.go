@@ -47,7 +47,7 @@ func (a *Attribution) prune(e *work.Step) {
 		case kind == analyze.Unattributed:
 			unexplained = append(unexplained, i)
 		case kind != analyze.ToolOutput && kind != analyze.Image:
-		case p.sized && p.requests == 1 && math.Abs(float64(p.size)-left) <= near*left:
+		case p.sized && p.line > c.earlier && math.Abs(float64(p.size)-left) <= near*left:
 			once = append(once, i)
 		default:
 			results = append(results, i)

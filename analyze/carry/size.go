@@ -15,6 +15,8 @@ type sizedContext struct {
 	// another model's tokenizer, changes it rather than every size.
 	scale float64
 	model string
+	// The lines of the latest reply to a request, and of the one before it.
+	latest, earlier int32
 	// The sums so far of growth that was believed, and of its estimate.
 	grown, estimated float64
 }
