@@ -95,3 +95,12 @@ func TestASessionNeverEndsBeforeItStarts(t *testing.T) {
 		}
 	}
 }
+
+func TestOrchestrationIsInTheLedger(t *testing.T) {
+	const reply = `{"type":"message","id":"a","timestamp":"2026-07-01T09:00:00Z","message":{"role":"assistant",` +
+		`"usage":{"input":100,"totalTokens":600,"orchestration":{"input":500}}}}` + "\n"
+	got := analyzetest.Text(t, string(st.New("s", "/app", morning).Bytes())+reply+reply).Scan()
+	if l := got.Ledger; got.Tokens.Total != 600 || l.Recorded.Tokens.Total != 1200 || l.Copies.Tokens.Total != 600 {
+		t.Errorf("%d tokens, by the ledger %+v", got.Tokens.Total, l)
+	}
+}

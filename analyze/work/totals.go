@@ -22,11 +22,12 @@ type unpricedUse struct {
 // Add counts one entry.
 func (t *Totals) Add(e *Step) {
 	if e.HasUsage && !e.Filtered {
-		t.total.Ledger.Recorded.Add(&e.Usage)
+		recorded := e.Recorded()
+		t.total.Ledger.Recorded.Add(&recorded)
 		if e.Copy {
-			t.total.Ledger.Copies.Add(&e.Usage)
+			t.total.Ledger.Copies.Add(&recorded)
 		} else if len(e.Runs) > 0 || e.Pooled { // the first charge is what no sub-agent's own record has
-			t.total.Ledger.Copies.Add(new(e.Usage.Minus(&e.Charges[0].Usage)))
+			t.total.Ledger.Copies.Add(new(recorded.Minus(&e.Charges[0].Usage)))
 		}
 	}
 	if e.Uncounted != nil {

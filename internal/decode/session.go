@@ -265,8 +265,6 @@ type Entry struct {
 	Aside bool
 
 	Response uint64 // a hash of the provider's id for a reply, or 0
-	// Orchestration is tokens that oh-my-pi's provider spent on a reply outside its context, or nil. Usage has their cost.
-	Orchestration *record.Usage
 	// Revision is set on an entry that restates the usage of the reply at Ref.
 	Revision *Revision
 	// PrunerTotal is all that pi-context-prune's summariser has spent on this branch so far.

@@ -94,6 +94,8 @@ type Entry struct {
 	Error              Text // why a reply failed
 	Usage              Usage
 	HasUsage           bool
+	// Orchestration is tokens that oh-my-pi's provider spent on a reply outside its context, or nil. Usage has their cost.
+	Orchestration *Usage
 	// Uncounted is usage in a place that no rule covers. The pipeline leaves it
 	// only on an entry that is Counted.
 	Uncounted *Usage
@@ -215,6 +217,15 @@ func (e *Entry) ContextSize() int64 {
 		return e.Usage.Sent() + e.Usage.Output
 	}
 	return cmp.Or(e.Usage.Reported, e.Usage.Tokens())
+}
+
+// Recorded is all that the entry itself records as spent.
+func (e *Entry) Recorded() Usage {
+	u := e.Usage
+	if e.Orchestration != nil {
+		u.Add(e.Orchestration)
+	}
+	return u
 }
 
 // Latency is how long a reply took in ms, if the file tells.

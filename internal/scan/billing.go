@@ -38,9 +38,6 @@ func (b *billing) charge(d *decode.Entry) {
 	b.charges = b.charges[:0]
 	if e.HasUsage {
 		b.charges = append(b.charges, recorded(e))
-		if d.Orchestration != nil {
-			b.charges[0].Usage.Add(d.Orchestration)
-		}
 	}
 	if e.Role == record.User {
 		b.children.turnBegan = e.Time
@@ -195,7 +192,7 @@ func billedAgain(e *record.Entry) record.Usage {
 
 // recorded is the spend that Pi's own total has for e.
 func recorded(e *record.Entry) record.Charge {
-	c := record.Charge{Model: e.BilledModel, Usage: e.Usage}
+	c := record.Charge{Model: e.BilledModel, Usage: e.Recorded()}
 	switch {
 	case e.Role == record.Assistant, e.Subtype == record.ReplyTotal, e.Subtype == record.RoundedReplyTotal:
 		c.Source = record.FromReplies
