@@ -36,9 +36,14 @@ type Prediction struct {
 	Predicted analyze.Spend `json:"predicted"`
 	// Saving is recorded less predicted cost, and negative when the change costs more.
 	Saving analyze.Dollars `json:"saving"`
+	// CautiousSaving is what is left of it if the agent pays to get back the context that
+	// the change drops. It is never above Saving.
+	CautiousSaving analyze.Dollars `json:"cautiousSaving"`
 	// Estimate is the same for tokens with no recorded price, at list prices. It is nil
 	// when there are none that a price is known for.
 	Estimate *Shift `json:"estimate"`
+	// CautiousEstimate is the CautiousSaving of those tokens, and nil when Estimate is.
+	CautiousEstimate *analyze.Dollars `json:"cautiousEstimatedSaving"`
 	// Parts says where the difference comes from. Weeks are by their Monday, oldest first.
 	Parts []Row `json:"parts"`
 	Weeks []Row `json:"weeks"`
@@ -144,6 +149,8 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 		Compactions: Counts{was.compactions, was.compactions + by.compactions}, Refreshes: Counts{was.refreshes, was.refreshes + by.refreshes},
 		Steps: h.steps(c), Notes: h.notes(c, by),
 	}
+	saved := h.cautiousSaving(c)
+	p.CautiousSaving = analyze.Dollars(saved[carry.Recorded])
 	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Recorded], Cost: -p.Saving})
 	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Estimated], Unpriced: by.tokens[carry.Estimated].Total})
 	estimated := was.tokens[carry.Estimated].Total > 0
@@ -156,6 +163,7 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 	}
 	if estimated {
 		p.Estimate = new(shift(float64(total.Estimate.Cost), by.sum(carry.Estimated)))
+		p.CautiousEstimate = new(analyze.Dollars(saved[carry.Estimated]))
 	}
 	for part, name := range partNames {
 		p.Parts = append(p.Parts, row(name, was.dollars[part], by.dollars[part]))
