@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -20,10 +21,27 @@ type whatifCmd struct {
 	UseModel   *string           `placeholder:"PROVIDER/ID" group:"Change:" help:"Send every request to this model."`
 	Cache      *whatif.Retention `enum:"short,long" placeholder:"LIFE" group:"Change:" help:"Keep the prompt cache for a short or a long time."`
 	Warming    *record.Warming   `enum:"off,streaming,idle" placeholder:"MODE" group:"Change:" help:"Refresh the cache: off, streaming or idle."`
-	CompactAt  windowSize        `placeholder:"N" group:"Change:" help:"Compact once the context passes N tokens, as in 60k."`
+	CompactAt  []threshold       `placeholder:"[MODEL=]N" sep:"none" group:"Change:" help:"Compact once the context passes N tokens, as in 150k. Repeat it with PROVIDER/ID=N for single models."`
 	KeepRecent windowSize        `placeholder:"N" group:"Change:" help:"Keep the latest N tokens through a compaction."`
 	CapResults windowSize        `placeholder:"N" group:"Change:" help:"Cut each tool result at N tokens."`
 	Without    []string          `placeholder:"mcp:NAME" sep:"none" group:"Change:" help:"Leave out an MCP server. May be repeated."`
+}
+
+// A threshold is a context size for one model, or for all if that is "".
+type threshold struct {
+	model  string
+	tokens windowSize
+}
+
+// UnmarshalText parses N or PROVIDER/ID=N.
+func (t *threshold) UnmarshalText(text []byte) error {
+	if at := bytes.LastIndexByte(text, '='); at >= 0 {
+		if !bytes.ContainsRune(text[:at], '/') {
+			return fmt.Errorf("expected N or PROVIDER/ID=N, not %q", text)
+		}
+		t.model, text = string(text[:at]), text[at+1:]
+	}
+	return t.tokens.UnmarshalText(text)
 }
 
 func (*whatifCmd) Help() string {
@@ -55,7 +73,15 @@ func (c *whatifCmd) run(a *app) error {
 func (c *whatifCmd) change(a *app) (whatif.Change, error) {
 	change := whatif.Change{
 		Model: analyze.OrZero(c.UseModel), Cache: analyze.OrZero(c.Cache), Warming: analyze.OrZero(c.Warming),
-		CompactAt: int64(c.CompactAt), KeepRecent: int64(c.KeepRecent), CapResults: int64(c.CapResults),
+		KeepRecent: int64(c.KeepRecent), CapResults: int64(c.CapResults),
+	}
+	change.CompactModelAt = make(map[string]int64)
+	for _, t := range c.CompactAt {
+		if t.model == "" {
+			change.CompactAt = int64(t.tokens)
+		} else {
+			change.CompactModelAt[t.model] = int64(t.tokens)
+		}
 	}
 	for _, value := range c.Without {
 		server, ok := strings.CutPrefix(value, whatif.ServerPrefix)

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -123,6 +124,9 @@ func changeWords(c whatif.Change) string {
 		}
 	}
 	add(c.CompactAt > 0, "compact at %s", render.Tokens(c.CompactAt))
+	for _, model := range slices.Sorted(maps.Keys(c.CompactModelAt)) {
+		words = append(words, fmt.Sprintf("compact %s at %s", model, render.Tokens(c.CompactModelAt[model])))
+	}
 	add(c.CapResults > 0, "cut results at %s", render.Tokens(c.CapResults))
 	add(c.Cache != "", "%s cache", c.Cache)
 	add(c.Warming != "", "warming %s", c.Warming)

@@ -1,6 +1,8 @@
 package whatif
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +28,8 @@ type Change struct {
 	Warming record.Warming
 	// These are in tokens.
 	CompactAt, KeepRecent, CapResults int64
+	// CompactModelAt gives some models, by provider/id, a threshold in place of CompactAt.
+	CompactModelAt map[string]int64
 	// Without names MCP servers.
 	Without []string
 }
@@ -42,6 +46,9 @@ func (c Change) Args() []string {
 	flag("--cache", string(c.Cache))
 	flag("--warming", string(c.Warming))
 	flag("--compact-at", tokensArg(c.CompactAt))
+	for _, model := range slices.Sorted(maps.Keys(c.CompactModelAt)) {
+		flag("--compact-at", model+"="+tokensArg(c.CompactModelAt[model]))
+	}
 	flag("--keep-recent", tokensArg(c.KeepRecent))
 	flag("--cap-results", tokensArg(c.CapResults))
 	for _, server := range c.Without {
@@ -49,6 +56,17 @@ func (c Change) Args() []string {
 	}
 	return args
 }
+
+// Threshold is the context above which a model is to be compacted, or 0 if that is as recorded.
+func (c *Change) Threshold(model string) int64 {
+	if tokens, own := c.CompactModelAt[model]; own {
+		return tokens
+	}
+	return c.CompactAt
+}
+
+// Compacts reports whether any model is given a threshold.
+func (c *Change) Compacts() bool { return c.CompactAt > 0 || len(c.CompactModelAt) > 0 }
 
 // Empty reports whether nothing is changed.
 func (c Change) Empty() bool { return len(c.Args()) == 0 }

@@ -19,6 +19,7 @@ type reach struct {
 	// short and long are the cache lifetimes of those requests, on a model that lets Pi choose one.
 	short, long bool
 	partial     bool // some request cannot be replayed
+	models      []*model
 	// warming lists the modes under which Pi would have sent other refreshes.
 	warming []record.Warming
 }
@@ -34,6 +35,9 @@ func (r *replay) measureReach() {
 	}
 	for i := range r.requests {
 		q := &r.requests[i]
+		if !slices.Contains(x.models, q.setup.model) {
+			x.models = append(x.models, q.setup.model)
+		}
 		if x.context > q.setup.threshold {
 			x.context = math.Inf(1)
 		}
@@ -59,7 +63,7 @@ func (r *replay) measureReach() {
 // spares reports whether the change is sure to leave the session as recorded.
 func (r *reach) spares(c *Change) bool {
 	return c.Model == "" && c.KeepRecent == 0 && len(c.Without) == 0 &&
-		(c.CompactAt == 0 || r.context <= float64(c.CompactAt)) &&
+		!slices.ContainsFunc(r.models, func(m *model) bool { at := c.Threshold(m.key); return at > 0 && r.context > float64(at) }) &&
 		(c.CapResults == 0 || int64(r.text) <= 4*c.CapResults) &&
 		(c.Cache == "" || !r.partial && (c.Cache == LongCache && !r.short || c.Cache == ShortCache && !r.long)) &&
 		!slices.Contains(r.warming, c.Warming)

@@ -186,9 +186,9 @@ func (r *replay) threshold(s *setup) float64 {
 	if r.target != nil && r.target != s.model {
 		window = r.target.Window
 	}
-	switch {
-	case r.CompactAt > 0 && (window == 0 || r.CompactAt < window):
-		return float64(r.CompactAt)
+	switch at := r.Threshold(r.modelFor(s).key); {
+	case at > 0 && (window == 0 || at < window):
+		return float64(at)
 	case window != s.window:
 		return s.limit(window)
 	}

@@ -59,7 +59,7 @@ func (r *replay) request(n *node, q *request) float64 {
 // an error of a few tokens could move a compaction, and swamp a small saving.
 func (r *replay) doubt(q *request) float64 {
 	const sizingError = 0.25
-	if r.CompactAt > 0 || q.declared == nil {
+	if q.declared == nil || r.Threshold(r.modelFor(q.setup).key) > 0 {
 		return 0
 	}
 	return sizingError * r.removed[q.declared]

@@ -178,9 +178,9 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 		if len(h.tapes) > 1 && by.best != nil {
 			p.TopSession = &SessionShare{by.best.File, by.bestSaving / gain}
 		}
-		if by.perReread > 0 && (c.CompactAt > 0 || c.KeepRecent > 0 || by.cuts > 0 || by.compactions > 0) {
+		if by.perReread > 0 && (c.Compacts() || c.KeepRecent > 0 || by.cuts > 0 || by.compactions > 0) {
 			p.BreakEven = new(whole((gain - by.detours) / by.perReread))
-			p.Doubtful = c.CompactAt+c.KeepRecent > 0 && analyze.OrZero(h.rereads.PerCompaction) > *p.BreakEven
+			p.Doubtful = (c.Compacts() || c.KeepRecent > 0) && analyze.OrZero(h.rereads.PerCompaction) > *p.BreakEven
 		}
 	}
 	return p
@@ -202,8 +202,8 @@ func (h *History) notes(c Change, by *outcome) (notes []string) {
 	note(func(m *model) bool { return c.Cache != "" && m.Caching.LongLife > 0 && !m.Caching.LongWrites },
 		"Sessions do not record the cache's lifetime for %s; the replay takes it to have been short unless hits after long pauses show otherwise.")
 	note(func(m *model) bool { return c.Warming != "" && !m.Caching.Warms }, "Pi does not warm the cache of %s, so --warming does nothing there.")
-	note(func(m *model) bool { return c.CompactAt > 0 && m.Window > 0 && m.Window <= c.CompactAt }, "The window of %s is within the threshold, so --compact-at does nothing there.")
-	note(func(m *model) bool { return c.CompactAt > 0 && m.Window == 0 }, "The window of %s is not known: set its reserveTokens to the window less the threshold.")
+	note(func(m *model) bool { return m.Window > 0 && m.Window <= c.Threshold(m.key) }, "The window of %s is within the threshold, so --compact-at does nothing there.")
+	note(func(m *model) bool { return c.Threshold(m.key) > 0 && m.Window == 0 }, "The window of %s is not known: set its reserveTokens to the window less the threshold.")
 	note(func(*model) bool { return c.Model != "" }, "Token counts are the recorded ones: %s may count the same text differently, and do the work differently.")
 	if c.Model != "" {
 		notes = append(notes, "If settings.json has enabledModels, Pi starts with this model only when that list holds it.")

@@ -92,11 +92,11 @@ func (h *History) steps(c Change) []Step {
 func (h *History) compactionText(c Change) compactionText {
 	text := compactionText{KeepRecent: c.KeepRecent}
 	for _, m := range h.modelsUnder(c) {
-		if c.CompactAt > 0 && m.Window > c.CompactAt {
+		if at := c.Threshold(m.key); at > 0 && m.Window > at {
 			if text.Overrides == nil {
 				text.Overrides = make(map[string]reserveText)
 			}
-			text.Overrides[m.key] = reserveText{m.Window - c.CompactAt}
+			text.Overrides[m.key] = reserveText{m.Window - at}
 			text.Enabled = text.Enabled || !h.options.Policy(m.key, "").AutoCompact
 		}
 	}
