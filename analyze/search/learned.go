@@ -37,25 +37,30 @@ func (f *Finder) doubts(e *work.Step, h *hit) bool {
 }
 
 // Verify drops the matches that lie in secrets. Call it once the pass is over. It learns only
-// from the sessions in which a match is in doubt.
+// from the sessions in which a match is in doubt, and stops once an ordinary word has proved common.
 func (f *Finder) Verify(again Rereader) {
-	for i := range f.sessions {
+	ordinary, sure := f.common() && !redact.Distinctive(f.Text.folded), 0
+	for i := 0; i < len(f.sessions) && (!ordinary || sure < commonAfter); i++ {
 		s := &f.sessions[i]
-		if !s.doubted {
-			continue
+		if s.doubted {
+			f.verify(s, again)
 		}
-		if s.redactor = again.Secrets(s.Source); s.redactor == f.Redactor {
-			continue
-		}
-		left := f.list(s, again)
-		f.count -= s.MatchCount - len(left)
-		s.MatchCount, s.Time, s.lines = len(left), 0, nil
-		for _, m := range left {
-			s.Time, s.lines = max(s.Time, m.Time), append(s.lines, m.Line)
-		}
-		slices.Sort(s.lines)
+		sure += s.MatchCount
 	}
 	f.sessions = slices.DeleteFunc(f.sessions, func(s Session) bool { return s.MatchCount == 0 })
+}
+
+func (f *Finder) verify(s *Session, again Rereader) {
+	if s.redactor = again.Secrets(s.Source); s.redactor == f.Redactor {
+		return
+	}
+	left := f.list(s, again)
+	f.count -= s.MatchCount - len(left)
+	s.MatchCount, s.Time, s.lines = len(left), 0, nil
+	for _, m := range left {
+		s.Time, s.lines = max(s.Time, m.Time), append(s.lines, m.Line)
+	}
+	slices.Sort(s.lines)
 }
 
 // list reads a session's matches with its secrets masked. It takes no match that only the new

@@ -229,3 +229,22 @@ func TestEveryFileOfAPatchIsEdited(t *testing.T) {
 		}
 	}
 }
+
+func TestLearningStopsOnceAnOrdinaryWordIsCommon(t *testing.T) {
+	for word, want := range map[string]int{"error": 2, "Zq7xT2mKp9Lw": 4} {
+		var sessions []*st.Session
+		for i := range 4 {
+			s := st.New(fmt.Sprint("s", i), "/home/dev/shop", analyzetest.Now.Add(time.Duration(i-9)*time.Hour))
+			for range commonAfter / 2 {
+				s.Bash(st.Bash{Command: "make", Output: "an " + word + " here"}) // always in doubt
+			}
+			sessions = append(sessions, s)
+		}
+		f, learned := Finder{Query: Query{Text: Literal(word)}}, 0
+		analyzetest.History(t, sessions...).Scan(&f)
+		f.Verify(Rereader{Secrets: func(*record.Session) *redact.Redactor { learned++; return nil }})
+		if learned != want {
+			t.Errorf("%s: learned from %d sessions, want %d", word, learned, want)
+		}
+	}
+}
