@@ -51,7 +51,7 @@ type History struct {
 
 	tasks    []*task
 	running  sync.WaitGroup
-	outcomes map[string]*outcome // by the key of a Change
+	outcomes map[trialKey]*outcome
 	// expected gives the changes that are likely to be tried on some tapes. It may be nil.
 	expected func([]*tape) []Change
 }
@@ -80,7 +80,7 @@ func (h *History) Beside() *History {
 func newHistory(o Options, a *carry.Attribution) *History {
 	return &History{
 		Attribution: a, Cache: cache.NewTracker(o.Models),
-		options: o, calendar: analyze.Calendar{Zone: o.Zone}, weekAt: make(map[string]int16), outcomes: make(map[string]*outcome),
+		options: o, calendar: analyze.Calendar{Zone: o.Zone}, weekAt: make(map[string]int16), outcomes: make(map[trialKey]*outcome),
 	}
 }
 

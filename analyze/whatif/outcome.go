@@ -37,9 +37,10 @@ type outcome struct {
 	tokens  [len(carry.Amounts{})]analyze.Tokens
 
 	compactions, refreshes, cuts int64
-	// detours is the cost of one more request after each drop of context, and
-	// perReread that of each token which such a request brings back.
-	detours, perReread float64
+	// drops is the cuts and the added compactions, and fetched the tokens that the
+	// cautious agent got back after them.
+	drops   int64
+	fetched float64
 	// best is the session whose spend fell most, by bestSaving.
 	best       *record.Session
 	bestSaving float64
@@ -78,7 +79,7 @@ func (o *outcome) merge(other *outcome, weeks []int16) {
 		addTokens(&o.tokens[l], tokens, 1)
 	}
 	o.compactions, o.refreshes, o.cuts = o.compactions+other.compactions, o.refreshes+other.refreshes, o.cuts+other.cuts
-	o.detours, o.perReread = o.detours+other.detours, o.perReread+other.perReread
+	o.drops, o.fetched = o.drops+other.drops, o.fetched+other.fetched
 	if other.bestSaving > o.bestSaving {
 		o.best, o.bestSaving = other.best, other.bestSaving
 	}

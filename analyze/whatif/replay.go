@@ -17,16 +17,26 @@ type replay struct {
 	// compaction ended them.
 	pending pendingRequest
 	work    int
+	// unmatched is the recorded automatic compactions, the next one included, that no
+	// compaction of the replay stands for yet.
+	unmatched int
 }
 
 // A trial is a change made ready to run, and what it has come to so far.
 type trial struct {
 	Change
-	key    string
-	target *model
+	key     trialKey
+	caution caution
+	target  *model
 	// removed is the tokens that leave each prompt.
 	removed map[*declared]float64
 	out     outcome
+}
+
+// A trialKey names one replay of a change.
+type trialKey struct {
+	change  string
+	caution caution
 }
 
 // A branchState is the context at a node.
@@ -46,13 +56,14 @@ type branchState struct {
 	// deciding is set once the context or the threshold differs from the record's.
 	// From then on Pi's own compactions are decided again.
 	deciding bool
-	// drops is how many compactions and cuts of the replay's own the context has
-	// had, and fresh how many since the latest request.
-	drops, fresh int32
+	// In the cautious replay, what the agent is yet to fetch and what it has read again.
+	owed    fetch
+	rereads *reread
 }
 
 func (r *replay) run() {
 	forks := make(map[int32]branchState)
+	r.expectSummary(0)
 	for i := range r.nodes {
 		n, at := &r.nodes[i], int32(i)
 		if n.parent != at-1 {
@@ -63,9 +74,11 @@ func (r *replay) run() {
 			r.reply(n, at)
 		case compactionNode:
 			r.recordedCompaction(n, at)
+			r.expectSummary(n.link + 1)
 		case branchSummaryNode:
 			r.reprice(n, &r.summaries[n.link], 0)
 			r.add(n)
+			r.expectSummary(n.link + 1)
 		default:
 			r.add(n)
 		}
@@ -94,10 +107,10 @@ func (r *replay) own(n *node) (w weight, cut bool) {
 	return w, cut
 }
 
-// units is a node's characters, after any cut.
+// units is a node's characters, after any cut. The cautious agent fetches half of what was cut.
 func (r *replay) units(n *node) (units int64, cut bool) {
 	if over := int64(n.text) - 4*r.CapResults; r.CapResults > 0 && over > 0 {
-		return int64(n.units) - over, true
+		return int64(n.units) - over + over/2*count(r.caution.on), true
 	}
 	return int64(n.units), false
 }
@@ -121,7 +134,8 @@ func (r *replay) add(n *node) {
 	w, cut := r.weigh(n, b.cut)
 	b.messages, b.tail, b.estimate = positive(b.messages+w.size), b.tail+w.estimate, b.estimate+w.estimate
 	if cut {
-		b.deciding, b.fresh = true, b.fresh+1
+		b.deciding = true
+		r.drop(fetch{tokens: float64(n.size) - w.size, requests: 1}) // as much as is still left out
 		r.out.cuts += count(n.counted)
 	}
 }
@@ -203,16 +217,16 @@ func (r *replay) pricing(s *setup, like *paid) (*record.Prices, float64) {
 	return s.rates, like.factor
 }
 
-// rebook puts a changed request in place of its record, and returns its cost before any factor.
-func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usage) record.Cost {
-	rates, factor := r.pricing(s, p)
-	recorded, cost := p.usage(), rates.Cost(changed)
-	if r.modelFor(s) != s.model || *changed != recorded {
-		e := entry{lane: p.lane, week: n.week, to: to}
-		r.out.book(e, &recorded, s.rates.Cost(&recorded), -p.factor)
-		r.out.book(e, changed, cost, factor)
+// rebook puts a changed request in place of its record.
+func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usage) {
+	recorded := p.usage()
+	if r.modelFor(s) == s.model && *changed == recorded {
+		return
 	}
-	return cost
+	rates, factor := r.pricing(s, p)
+	e := entry{lane: p.lane, week: n.week, to: to}
+	r.out.book(e, &recorded, s.rates.Cost(&recorded), -p.factor)
+	r.out.book(e, changed, rates.Cost(changed), factor)
 }
 
 // positive is max(x, 0), without the built-in's slow care for NaN.

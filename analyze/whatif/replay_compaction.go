@@ -24,7 +24,7 @@ func (r *replay) check(by *node, leaf int32) bool {
 		return false
 	}
 	brief := r.compact(leaf, cut, r.newSummary.carried)
-	b.drops, b.fresh = 0, 1
+	r.compacted(leaf)
 	if like := &r.requests[by.link].paid; like.replayable {
 		u := record.Usage{Input: whole(brief + summaryInstructions), Output: whole(r.newSummary.written)}
 		rates, factor := r.pricing(b.setup, like)
@@ -41,10 +41,13 @@ func (r *replay) findCut(leaf int32) int32 {
 	if r.b.estimate < keep || r.work > free+perNode*len(r.nodes) {
 		return record.NoEntry
 	}
-	cut, kept := int32(record.NoEntry), 0.0
+	cut, kept, again := int32(record.NoEntry), 0.0, r.b.rereads
 	for at := leaf; at >= r.b.cut; at = r.nodes[at].parent {
 		r.work++
 		n := &r.nodes[at]
+		for ; again != nil && again.after >= at; again = again.earlier {
+			kept += float64(r.caution.reread)
+		}
 		if kept >= keep && cut != record.NoEntry {
 			if n.units > 0 {
 				return cut
@@ -69,7 +72,8 @@ func (r *replay) findCut(leaf int32) int32 {
 // the summary was written from.
 func (r *replay) compact(leaf, cut int32, summary float64) (brief float64) {
 	b := &r.b
-	brief, b.messages, b.estimate = b.summary, summary, 0
+	again, brief := r.splitRereads(cut)
+	brief, b.messages, b.estimate = brief+b.summary, summary+again, again
 	for at := leaf; at >= b.cut; at = r.nodes[at].parent {
 		r.work++
 		n := &r.nodes[at]
@@ -113,7 +117,11 @@ func (r *replay) recordedCompaction(n *node, at int32) {
 		return
 	default:
 		brief := r.compact(at, max(s.cut, b.cut), float64(s.size))
-		b.drops, b.fresh = 0, 0
+		if s.automatic && b.deciding {
+			r.compacted(at)
+		} else if s.automatic {
+			r.unmatched--
+		}
 		r.reprice(n, s, float64(float32(brief)-s.brief))
 	}
 	r.pending.stopped = r.pending.stopped || !b.midRun && r.pending.request != nil && r.pending.refreshes == 0

@@ -1,7 +1,6 @@
 package whatif
 
 import (
-	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -41,14 +40,18 @@ func (r *replay) request(n *node, q *request) float64 {
 	}
 	tokens := q.prompt() + (system - float64(q.system)) + (messages - recorded)
 	w := r.warmerFor(q)
-	sameSize := tokens == q.prompt() && reused == q.reused && b.drops+b.fresh == 0
+	sameSize := tokens == q.prompt() && reused == q.reused
 	sameCache := w.model == q.setup.model && r.target == nil && w.long == q.long && r.kept == r.wasKept
 	if q.replayable && (!sameSize || !sameCache) {
-		u := r.split(q, w, tokens, r.read(q, system, float64(reused)))
-		cost := r.rebook(n, replies, q.setup, &q.paid, &u)
-		r.weighRereads(q, &u, &cost)
+		u := r.split(q, w, tokens, r.read(q, w, system, float64(reused)))
+		r.rebook(n, replies, q.setup, &q.paid, &u)
 	}
-	b.drops, b.fresh = b.drops+b.fresh, 0
+	if b.owed.requests > 0 {
+		if q.replayable {
+			r.bookFetches(n, q, w, tokens)
+		}
+		b.owed = fetch{}
+	}
 	p := &r.pending // filled in place: copying a literal stalls on its small fields
 	p.request, p.node, p.tokens, p.warmer, p.stopped = q, n, tokens, w, false
 	return tokens
@@ -85,13 +88,15 @@ func (r *replay) warmerFor(q *request) warmer {
 // read is the tokens that a request reads from the cache, when it has so many of
 // prompt and tools, and of messages that were sent before. It reads the shares of
 // them that the record did, unless the change decides whether the cache is there.
-func (r *replay) read(q *request, system, reused float64) float64 {
+func (r *replay) read(q *request, w warmer, system, reused float64) float64 {
 	recorded := float64(q.read)
-	newCache := !q.setup.reportsCache && r.modelFor(q.setup) != q.setup.model
+	newCache := !q.setup.reportsCache && w.model != q.setup.model
+	// A hit after a long pause was luck with one cache, and says nothing of another.
+	otherCache := r.pending.request != nil && (w.model != q.setup.model || q.long && !w.long)
 	sameModelNow := q.switched && r.target != nil
 	revived := r.kept && (!r.wasKept && !q.switched && q.setup.reportsCache || sameModelNow) && !q.lostAnyway
 	switch {
-	case r.wasKept && !r.kept:
+	case !r.kept && (r.wasKept || otherCache):
 		return 0
 	case revived, newCache && r.kept:
 		return system + reused
@@ -180,28 +185,4 @@ func (r *replay) refreshesAfter(p *pendingRequest) int16 {
 		return min(n, p.refreshes)
 	}
 	return n
-}
-
-// weighRereads adds what the request would cost more if the agent read something
-// again after each drop: one more request, and then each token from there on.
-func (r *replay) weighRereads(q *request, u *record.Usage, cost *record.Cost) {
-	b := &r.b
-	if b.drops+b.fresh == 0 {
-		return
-	}
-	rates, factor := r.pricing(q.setup, &q.paid)
-	paid := work.RatesOf(u, cost)
-	held := paid.CacheRead
-	if u.CacheRead <= int64(q.system)*2 {
-		held = (cost.Total - cost.Output) / float64(max(u.Prompt(), 1))
-	}
-	r.out.perReread += factor * (float64(b.drops)*held + float64(b.fresh)*paid.Uncached)
-	if b.fresh > 0 {
-		const callTokens = 100
-		detour := record.Usage{CacheRead: u.Prompt(), Output: callTokens}
-		if !q.setup.reportsCache {
-			detour.Input, detour.CacheRead = detour.CacheRead, 0
-		}
-		r.out.detours += factor * rates.Cost(&detour).Total
-	}
 }

@@ -53,9 +53,9 @@ type Prediction struct {
 	Compactions Counts `json:"compactions"`
 	Refreshes   Counts `json:"refreshes"`
 	CutResults  int64  `json:"cutResults"`
-	// BreakEven is the tokens that the agent can read again, in one more request after
-	// each new compaction or cut, before the saving is gone. It is nil unless the change
-	// drops context and saves.
+	// BreakEven is the tokens that the agent can read again after each added compaction
+	// or cut, with requests in proportion, before the saving is gone. It is nil unless
+	// the change drops context and saves.
 	BreakEven *int64 `json:"breakEvenTokens"`
 	// Doubtful is set when the agent read more than that again after its recorded compactions.
 	Doubtful bool `json:"doubtful"`
@@ -174,14 +174,11 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 		}
 	}
 	slices.SortFunc(p.Weeks, func(a, b Row) int { return strings.Compare(a.Key, b.Key) })
-	if gain := by.gain(); gain > 0 {
-		if len(h.tapes) > 1 && by.best != nil {
-			p.TopSession = &SessionShare{by.best.File, by.bestSaving / gain}
-		}
-		if by.perReread > 0 && (c.Compacts() || c.KeepRecent > 0 || by.cuts > 0 || by.compactions > 0) {
-			p.BreakEven = new(whole((gain - by.detours) / by.perReread))
-			p.Doubtful = (c.Compacts() || c.KeepRecent > 0) && analyze.OrZero(h.rereads.PerCompaction) > *p.BreakEven
-		}
+	if gain := by.gain(); gain > 0 && len(h.tapes) > 1 && by.best != nil {
+		p.TopSession = &SessionShare{by.best.File, by.bestSaving / gain}
+	}
+	if p.BreakEven = h.breakEven(c); p.BreakEven != nil {
+		p.Doubtful = (c.Compacts() || c.KeepRecent > 0) && analyze.OrZero(h.rereads.PerCompaction) > *p.BreakEven
 	}
 	return p
 }

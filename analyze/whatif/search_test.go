@@ -92,15 +92,6 @@ func TestAThresholdBecomesAReserveForEachModel(t *testing.T) {
 	}
 }
 
-func TestBreakEvenOfACut(t *testing.T) {
-	r := replay(t, whatif.Change{CapResults: 2000}, start("s", st.Sonnet).ask(100).read(10_000, 0).ask(100, 100).Session)
-	// The 8,000 tokens that were cut, less the price of a request of 12,205 tokens and a call of 100 to fetch them.
-	want := 8000 - (12_205*0.3+100*15)/(3.75+0.3)
-	if r.BreakEven == nil || math.Abs(float64(*r.BreakEven)-want) > 0.05*want {
-		t.Errorf("a break-even of %v tokens, want about %.0f", analyze.OrZero(r.BreakEven), want)
-	}
-}
-
 func TestRereadsAfterARecordedCompaction(t *testing.T) {
 	r := start("s", st.Sonnet).ask(100).read(3000, 0).ask(100)
 	r.Compact("", st.Summary{Text: fill(200), NoUsage: true})

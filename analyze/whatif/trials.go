@@ -13,12 +13,12 @@ const tapesPerTask = 64
 // A task is some tapes, and what each change that has been tried makes of them.
 type task struct {
 	tapes    []*tape
-	outcomes map[string]*outcome
+	outcomes map[trialKey]*outcome
 }
 
 // A twin is what a history of one session alone made of the same tape.
 type twin struct {
-	outcomes map[string]*outcome
+	outcomes map[trialKey]*outcome
 	weeks    []int16 // the number here of each of its weeks
 }
 
@@ -34,20 +34,20 @@ func (h *History) keep(t *tape) {
 		t.twin = h.twin
 	}
 	if len(h.tapes)%tapesPerTask == 0 {
-		h.tasks = append(h.tasks, &task{outcomes: make(map[string]*outcome)})
+		h.tasks = append(h.tasks, &task{outcomes: make(map[trialKey]*outcome)})
 	}
 	last := h.tasks[len(h.tasks)-1]
 	h.tapes, last.tapes = append(h.tapes, t), append(last.tapes, t)
 	unsettled := func(t *tape) bool { return t.learnt }
 	if len(last.tapes) == tapesPerTask && h.expected != nil && !slices.ContainsFunc(last.tapes, unsettled) {
-		trials := h.trialsOf(h.expected(last.tapes))
+		trials := h.trialsOf(caution{}, h.expected(last.tapes))
 		h.running.Go(func() { last.run(trials) })
 	}
 }
 
-func (h *History) trialsOf(changes []Change) (trials []trial) {
+func (h *History) trialsOf(with caution, changes []Change) (trials []trial) {
 	for _, c := range changes {
-		t := trial{Change: c, key: c.key(), removed: h.removedBy(c.Without)}
+		t := trial{Change: c, key: trialKey{c.key(), with}, caution: with, removed: h.removedBy(c.Without)}
 		if c.Model != "" {
 			t.target = h.model(c.Model)
 		}
@@ -72,8 +72,10 @@ func (t *task) run(trials []trial) {
 }
 
 // try replays each change over every tape, and remembers the outcomes.
-func (h *History) try(changes ...Change) {
-	trials := h.trialsOf(slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return h.outcomes[c.key()] != nil }))
+func (h *History) try(changes ...Change) { h.tryWith(caution{}, changes) }
+
+func (h *History) tryWith(with caution, changes []Change) {
+	trials := h.trialsOf(with, slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return h.outcomes[trialKey{c.key(), with}] != nil }))
 	if len(trials) == 0 {
 		return
 	}
@@ -109,7 +111,7 @@ func (t *trial) run(tape *tape) {
 
 func (h *History) outcome(c Change) *outcome {
 	h.try(c)
-	return h.outcomes[c.key()]
+	return h.outcomes[trialKey{change: c.key()}]
 }
 
 // removedBy is the tokens that leave each prompt with these servers.
