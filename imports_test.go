@@ -37,7 +37,7 @@ var mayImport = map[string]string{
 	"analyze/whatif":   shared + "analyze/carry analyze/cache analyze/calls analyze/branch",
 	"analyze/check":    shared + "analyze/spend analyze/window analyze/cache analyze/calls analyze/branch",
 	"analyze/doctor":   shared + "analyze/spend analyze/window analyze/cache analyze/calls analyze/branch",
-	"analyze/change":   shared + "analyze/spend analyze/cache analyze/calls",
+	"analyze/change":   shared + "analyze/whatif analyze/spend analyze/cache analyze/calls",
 	"analyze/agents":   shared + "analyze/spend",
 	"analyze/spend":    shared + "analyze/calls analyze/branch",
 	"analyze/window":   shared + "analyze/calls analyze/branch",

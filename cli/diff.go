@@ -102,7 +102,21 @@ func (c *diffCmd) runSplit(a *app) error {
 	if err != nil {
 		return err
 	}
-	return in.print(c, "diff", result, func() render.View { return report.Split(result, a.Zone) })
+	in.flags.Since, in.flags.Until = spellPeriod(before, a.Zone)
+	replay := func(args []string) string { return in.commandLine("whatif", nil, args...) }
+	return in.print(c, "diff", result, func() render.View { return report.Split(result, replay, a.Zone) })
+}
+
+// spellPeriod is the --since and --until that select exactly p.
+func spellPeriod(p analyze.Period, zone *time.Location) (since, until string) {
+	spell := func(ms, edge int64) string {
+		t := time.UnixMilli(ms).In(zone)
+		if analyze.StartOfDay(analyze.DateOf(time.UnixMilli(edge).In(zone)), zone).UnixMilli() == edge {
+			return t.Format(time.DateOnly)
+		}
+		return t.Format(time.RFC3339Nano)
+	}
+	return spell(p.Since, p.Since), spell(p.Until, p.Until+1)
 }
 
 // periods are the two sides of --split. The later runs to --until or now, and the

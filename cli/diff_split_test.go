@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze/change"
 	"piscope/analyze/spend"
+	"piscope/analyze/whatif"
 	st "piscope/internal/sessiontest"
 )
 
@@ -65,6 +66,41 @@ func TestSplitSaysWhatIsAmiss(t *testing.T) {
 		if text := strings.Join(strings.Fields(out.Stdout+out.Stderr), " "); !strings.Contains(text, want) {
 			t.Errorf("%s: want %q in %s", args, want, text)
 		}
+	}
+}
+
+// Each of twelve days writes 100,000 tokens and gets 75,000: $1.50 on Sonnet until July 4, then $0.50 on Haiku.
+func TestSplitSetsThePredictionBesideWhatFollowed(t *testing.T) {
+	var sessions []*st.Session
+	for i := range 12 {
+		s, model := st.New(fmt.Sprint("day", i), "/work", testNow.AddDate(0, 0, -i).Add(-time.Hour)), pick(i < 6, st.Haiku, st.Sonnet)
+		s.Model(model)
+		s.User("Go.")
+		s.Reply(st.Reply{Usage: model.Price(0, 75_000, 0, 100_000)})
+		sessions = append(sessions, s)
+	}
+	sh := historyShell(t, sessions...)
+	for args, want := range map[string]struct {
+		saving  float64
+		outcome change.Outcome
+	}{
+		"--split 6d":                            {6, change.AsPredicted},
+		"--split 2026-07-05 --since 2026-07-02": {3, change.Untested},
+	} {
+		words := strings.Fields("diff " + args)
+		p := runJSON[change.Result](t, sh, words...).Prediction
+		if p == nil || !sameCost(p.Saving, want.saving) || !sameCost(p.PerPrompt.Saving, 1) || !sameCost(p.PerPrompt.Observed, 1) || p.Outcome != want.outcome {
+			t.Fatalf("%s: %+v, want %+v", args, p, want)
+		}
+		_, rest, _ := strings.Cut(sh.ok(t, words...).Stdout, "piscope whatif")
+		line, _, _ := strings.Cut(rest, "\n")
+		repeat, _ := splitCommandLine("whatif" + line)
+		if r := runJSON[whatif.Result](t, sh, repeat...); !sameCost(r.Saving, want.saving) {
+			t.Errorf("%s saves $%v, want %v", repeat, r.Saving, want.saving)
+		}
+	}
+	if p := runJSON[change.Result](t, sh, "diff", "--split", "2d").Prediction; p != nil {
+		t.Errorf("predicted %+v with no change", p)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/change"
 	"piscope/analyze/spend"
+	"piscope/analyze/whatif"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 	"piscope/internal/scan"
@@ -34,21 +35,41 @@ func Overview(ctx context.Context, in *Input, period analyze.Period, now time.Ti
 	return result, err
 }
 
-// Split says why spend changed between two periods. target names a session for a command line.
+// Split says why spend changed between two periods, and what a change of settings between them
+// was predicted to save. target names a session for a command line.
 func Split(ctx context.Context, in *Input, before, after analyze.Period, limit int, target func(*record.Session) string) (change.Result, error) {
 	in.Filter.Since, in.Filter.Until = before.Since, after.Until
 	split := change.NewSplit(before, after, in.models(0))
 	_, err := in.total(ctx, split)
 	result := split.Result(limit, target)
 	result.HistoryStart = analyze.Known(in.historyStart())
-	if err == nil {
-		files := quoted{}
-		for i := range result.Sessions {
-			files.addName(result.Sessions[i].File, result.Sessions[i].Name)
-		}
-		err = in.learnQuoted(ctx, files)
+	if err != nil {
+		return result, err
 	}
-	return result, err
+	if observed := split.Observed(&result); !observed.Empty() {
+		prediction, err := in.predictUntil(ctx, before.Until, observed)
+		if err != nil {
+			return result, err
+		}
+		result.Compare(&prediction)
+	}
+	files := quoted{}
+	for i := range result.Sessions {
+		files.addName(result.Sessions[i].File, result.Sessions[i].Name)
+	}
+	return result, in.learnQuoted(ctx, files)
+}
+
+// predictUntil replays the input up to a time, in a further pass.
+func (in *Input) predictUntil(ctx context.Context, until int64, c whatif.Change) (whatif.Prediction, error) {
+	defer func(whole int64) { in.Filter.Until = whole }(in.Filter.Until)
+	in.Filter.Until = until
+	history := whatif.NewHistory(in.replayOptions())
+	var totals work.Totals
+	if err := in.rescan(ctx, history, &totals); err != nil {
+		return whatif.Prediction{}, err
+	}
+	return history.Predict(totals.Result(), c), nil
 }
 
 // previousPeriod is as long as the part of p that has passed. If p starts at midnight

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"piscope/analyze"
@@ -11,8 +13,9 @@ import (
 	"piscope/render"
 )
 
-// Split lays out the time before a split against the time after it.
-func Split(r change.Result, zone *time.Location) render.View {
+// Split lays out the time before a split against the time after it. replay spells the whatif
+// command for the earlier period.
+func Split(r change.Result, replay func(args []string) string, zone *time.Location) render.View {
 	v := render.View{Title: "Diff", CSV: effectsCSV(r.Change)}
 	v.Add(sidesTable(r))
 	for _, text := range splitCaveats(r, zone) {
@@ -23,6 +26,9 @@ func Split(r change.Result, zone *time.Location) render.View {
 			v.Add(effectsTable(r))
 		}
 		v.Add(verdictFacts(r))
+	}
+	if r.Prediction != nil {
+		v.Add(forecastFacts(r, replay))
 	}
 	if len(r.Sessions) > 0 {
 		addMovers(&v, r)
@@ -150,6 +156,8 @@ func moreOrLess(before, after analyze.Dollars) string {
 	return render.FormatPercent(float64(size/before)) + word
 }
 
+const workDiffers = "The work differs too, so this does not prove the cause, nor that answers were as good."
+
 func verdictFacts(r change.Result) *render.Facts {
 	f := &render.Facts{Heading: "Did a change pay?"}
 	f.Add("Verdict", verdictCell(r))
@@ -168,8 +176,8 @@ func verdictFacts(r change.Result) *render.Facts {
 	}
 	if len(r.Changed) == 0 {
 		f.Add("Settings", render.Text("No clear change shows in models, thinking, caching, compaction, tool results or MCP servers."))
-	} else if r.Verdict == change.Cheaper || r.Verdict == change.Dearer {
-		f.Add("Caution", render.Text("The work differs too, so this does not prove the cause, nor that answers were as good.").Tone(render.Dim))
+	} else if r.Prediction == nil && (r.Verdict == change.Cheaper || r.Verdict == change.Dearer) {
+		f.Add("Caution", render.Text(workDiffers).Tone(render.Dim))
 	}
 	return f
 }
@@ -193,6 +201,50 @@ func verdictCell(r change.Result) render.Cell {
 		return render.Text(moved + ", which is within the spread between sessions. It may be chance.")
 	}
 	return render.Text(moved + ", which is beyond the spread between sessions.").Tone(render.Strong)
+}
+
+var outcomeWords = map[change.Outcome]string{
+	change.AsPredicted: "What followed fits the prediction.",
+	change.Better:      "A prompt cost less than predicted, by more than the spread between sessions.",
+	change.Worse:       "A prompt cost more than predicted, by more than the spread between sessions.",
+	change.Unclear:     "Cannot tell: what followed fits the prediction, and fits no change as well.",
+}
+
+func forecastFacts(r change.Result, replay func([]string) string) *render.Facts {
+	p, cost := r.Prediction, *r.Before.CostPerPrompt
+	f := &render.Facts{Heading: "Predicted, and what followed"}
+	f.AddText("Replayed", strings.Join(p.Args, " "))
+	var left []string
+	for _, s := range r.Changed {
+		if label, _ := settingWords(s); !s.Replayed {
+			left = append(left, label)
+		}
+	}
+	f.AddText("Left out", strings.Join(slices.Compact(left), " · "))
+	predicted, whole := lessOrMore(p.PerPrompt.Saving, cost), lessOrMore(p.Saving, 0)
+	if cautious := lessOrMore(p.CautiousSaving, 0); cautious != whole {
+		predicted, whole = lessOrMore(p.PerPrompt.CautiousSaving, cost)+" to "+predicted, cautious+" to "+whole
+	}
+	f.Add("Predicted", render.Textf("A prompt: %s · over the %s before: %s", predicted, render.Plural(r.Before.Prompts, "prompt"), whole))
+	f.Add("Followed", render.Textf("A prompt: %s · over the %s after", lessOrMore(p.PerPrompt.Observed, cost), render.Plural(r.After.Prompts, "prompt")))
+	f.AddText("Outcome", cmp.Or(outcomeWords[p.Outcome], fmt.Sprintf("Too few prompts to tell: it takes %d sessions with a prompt on each side.", change.FewestSessions)))
+	f.Add("Caution", render.Text(workDiffers).Tone(render.Dim))
+	f.Add("Repeat", render.Command(replay(p.Args)).Tone(render.Dim))
+	return f
+}
+
+// lessOrMore words a saving, as in "$0.12 (8.0%) less". The share is of cost, unless that is 0.
+func lessOrMore(saving, cost analyze.Dollars) string {
+	word := " less"
+	if saving.Rounded(analyze.ShownDecimals) == 0 {
+		return "no change"
+	} else if saving < 0 {
+		word, saving = " more", -saving
+	}
+	if cost == 0 {
+		return dollars(saving).String() + word
+	}
+	return fmt.Sprintf("%s (%s)%s", dollars(saving), render.FormatPercent(float64(saving/cost)), word)
 }
 
 func settingWords(s change.Setting) (label, text string) {

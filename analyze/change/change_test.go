@@ -77,10 +77,16 @@ func (h habit) files(side int, into map[string]string) {
 
 func compare(t *testing.T, files map[string]string) change.Result {
 	t.Helper()
+	_, r := splitOf(t, files)
+	return r
+}
+
+func splitOf(t *testing.T, files map[string]string) (*change.Split, change.Result) {
+	t.Helper()
 	at, week := splitAt.UnixMilli(), (7 * 24 * time.Hour).Milliseconds()
 	split := change.NewSplit(analyze.Period{Since: at - week, Until: at - 1}, analyze.Period{Since: at, Until: at + week - 1}, analyze.Models{Lookup: analyzetest.Model})
 	analyzetest.Files(t, files).Scan(split)
-	return split.Result(0, func(s *record.Session) string { return s.ID })
+	return split, split.Result(0, func(s *record.Session) string { return s.ID })
 }
 
 func compareHabits(t *testing.T, before, after habit) change.Result {

@@ -19,6 +19,8 @@ type Result struct {
 	Margin *analyze.Dollars `json:"margin"`
 	// Changed lists the settings whose signs differ between the periods.
 	Changed []Setting `json:"changed"`
+	// Prediction is null unless whatif can replay some of Changed.
+	Prediction *Forecast `json:"prediction"`
 	// Projects and Sessions have the largest change first.
 	Projects []ProjectMove `json:"projects"`
 	Sessions []SessionMove `json:"sessions"`
@@ -92,6 +94,8 @@ type Setting struct {
 	Of     string  `json:"of" null:"zero"`
 	Before float64 `json:"before"`
 	After  float64 `json:"after"`
+	// Replayed is set if the Prediction accounts for it.
+	Replayed bool `json:"replayed"`
 }
 
 // A SettingName says what a Setting measures.

@@ -16,8 +16,9 @@ type signs struct {
 	withLevel            int64 // replies that record a thinking level
 	written, writtenLong int64
 	refreshes            int64
-	compactedAt          []int64
-	longestResult        int64
+	warmedIdle           bool                            // a refresh came after the agent had stopped
+	contexts             analyze.Table[string, contexts] // by model
+	longestResults       [3]int64                        // characters, longest first
 	// mcpTools has a row for each session that declared any tool.
 	mcpTools analyze.Table[*record.Session, []string]
 }
@@ -25,7 +26,8 @@ type signs struct {
 // add notes a counted entry. context is the size of the request before it.
 func (t *signs) add(e *work.Step, context int64) {
 	if e.Kind == record.Compaction && context > 0 {
-		t.compactedAt = append(t.compactedAt, context)
+		c := t.contexts.At(e.Setting.Model)
+		c.compacted = append(c.compacted, context)
 	}
 	if e.Role == record.ToolResult {
 		var size int64
@@ -34,7 +36,9 @@ func (t *signs) add(e *work.Step, context int64) {
 				size += int64(b.Text.Units)
 			}
 		}
-		t.longestResult = max(t.longestResult, size)
+		for i, longer := range t.longestResults {
+			t.longestResults[i], size = max(longer, size), min(longer, size)
+		}
 	}
 	if e.Prompt == nil {
 		return
@@ -61,6 +65,8 @@ func (t *signs) servers(names *calls.MCPNames) (sessions analyze.Tally) {
 }
 
 func (t *signs) addReply(e *work.Step, u *record.Usage) {
+	c := t.contexts.At(e.Setting.Model)
+	c.sent = append(c.sent, u.Prompt())
 	t.written += u.CacheWrite
 	t.writtenLong += min(u.CacheWrite1h, u.CacheWrite)
 	if level := e.Setting.Thinking; level != "" {
@@ -70,12 +76,28 @@ func (t *signs) addReply(e *work.Step, u *record.Usage) {
 }
 
 func (t *signs) medianCompaction() float64 {
-	if len(t.compactedAt) == 0 {
+	var sizes []int64
+	for _, c := range t.contexts.All {
+		sizes = append(sizes, c.compacted...)
+	}
+	return median(sizes)
+}
+
+// median sorts the sizes, and is 0 with none.
+func median(sizes []int64) float64 {
+	n := len(sizes)
+	if n == 0 {
 		return 0
 	}
-	slices.Sort(t.compactedAt)
-	n := len(t.compactedAt)
-	return float64(t.compactedAt[(n-1)/2]+t.compactedAt[n/2]) / 2
+	slices.Sort(sizes)
+	return float64(sizes[(n-1)/2]+sizes[n/2]) / 2
+}
+
+// thresholdDrift is the ratio by which contexts may differ under one threshold of compaction.
+const thresholdDrift = 1.25
+
+func byRatio(ratio float64) func(x, y float64) bool {
+	return func(x, y float64) bool { return max(x, y) > ratio*min(x, y) }
 }
 
 // changedSettings lists the signs that differ by more than a drift.
@@ -85,13 +107,10 @@ func changedSettings(before, after *period, names *calls.MCPNames) (changed []Se
 	}
 	note := func(name SettingName, of string, differs func(x, y float64) bool, sign func(*period) float64) {
 		if x, y := sign(before), sign(after); differs(x, y) { // never with NaN
-			changed = append(changed, Setting{name, of, *measure(x), *measure(y)})
+			changed = append(changed, Setting{Name: name, Of: of, Before: *measure(x), After: *measure(y)})
 		}
 	}
 	byPoints := func(x, y float64) bool { return math.Abs(x-y) >= 0.2 }
-	byRatio := func(ratio float64) func(x, y float64) bool {
-		return func(x, y float64) bool { return max(x, y) > ratio*min(x, y) }
-	}
 	for _, model := range union(before.models.Keys, after.models.Keys) {
 		note(Model, model, byPoints, func(p *period) float64 {
 			return float64(analyze.OrZero(p.models.Index[model]).Requests) / float64(p.replies)
@@ -102,18 +121,18 @@ func changedSettings(before, after *period, names *calls.MCPNames) (changed []Se
 	}
 	note(LongCache, "", byPoints, func(p *period) float64 { return per(float64(p.signs.writtenLong), float64(p.signs.written)) })
 	note(Warming, "", byRatio(2), func(p *period) float64 { return per(float64(p.signs.refreshes), float64(p.prompts)) })
-	note(CompactAt, "", byRatio(1.25), func(p *period) float64 { return p.signs.medianCompaction() })
+	note(CompactAt, "", byRatio(thresholdDrift), func(p *period) float64 { return p.signs.medianCompaction() })
 	note(ResultSize, "", byRatio(2), func(p *period) float64 {
-		if p.signs.longestResult == 0 {
+		if p.signs.longestResults[0] == 0 {
 			return math.NaN()
 		}
-		return float64(p.signs.longestResult)
+		return float64(p.signs.longestResults[0])
 	})
 	if len(before.signs.mcpTools.Keys) > 0 && len(after.signs.mcpTools.Keys) > 0 {
 		was, is := before.signs.servers(names), after.signs.servers(names)
 		for _, server := range union(was.Keys, is.Keys) {
 			if x, y := was.Of(server), is.Of(server); x == 0 || y == 0 {
-				changed = append(changed, Setting{Server, server, float64(x), float64(y)})
+				changed = append(changed, Setting{Name: Server, Of: server, Before: float64(x), After: float64(y)})
 			}
 		}
 	}

@@ -20,6 +20,7 @@ type Split struct {
 	names    calls.MCPNames
 	periods  [2]period
 	sessions analyze.Table[*record.Session, [2]activity]
+	stopped  bool // the agent is waiting for a prompt
 }
 
 // A period is the sums of one side.
@@ -57,6 +58,9 @@ func (a *Split) Needs() work.Parts { return work.Pasts | a.cache.Needs() }
 func (a *Split) Add(e *work.Step) {
 	a.cache.Add(e)
 	a.names.Add(e)
+	if e.SentContext() || e.StartsTurn() {
+		a.stopped = e.SentContext() && e.Stop != record.StopToolUse
+	}
 	for i := range a.periods {
 		if e.Counted() && a.periods[i].Holds(e.Time) {
 			a.count(e, &a.periods[i], &a.sessions.At(e.Session)[i])
@@ -97,6 +101,7 @@ func (a *Split) count(e *work.Step, p *period, session *activity) {
 		case r.Source == record.FromWarming:
 			p.refreshes += u.Dollars()
 			p.signs.refreshes++
+			p.signs.warmedIdle = p.signs.warmedIdle || a.stopped
 		case r.Source == record.FromSummaries:
 			p.summaries += u.Dollars()
 		}
