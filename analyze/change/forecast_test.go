@@ -134,3 +134,19 @@ func TestOutcomes(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerWithTwoUnderscoresInItsNameIsSeenToGo(t *testing.T) {
+	declaring := func(tools ...st.Tool) func(*st.Session) {
+		return func(s *st.Session) {
+			s.System(st.System{Content: "Help.", Tools: tools})
+			s.Reply(st.Reply{Text: "Done."})
+		}
+	}
+	got := observedIn(t, map[string]string{
+		"a.jsonl": worked(-1, declaring(st.Tool{Name: "mcp__team__wiki__find"}, st.Tool{Name: "mcp__team__wiki__get"})),
+		"b.jsonl": worked(1, declaring(st.Tool{Name: "read"})),
+	})
+	if got != "--without mcp:team__wiki" {
+		t.Errorf("took it as %q", got)
+	}
+}

@@ -55,7 +55,7 @@ func (t *signs) servers(names *calls.MCPNames) (sessions analyze.Tally) {
 	for _, tools := range t.mcpTools.All {
 		var servers []string
 		for _, tool := range *tools {
-			if server := names.Resolve(tool).Server; server != "" && !slices.Contains(servers, server) {
+			if server := names.LikelyServer(tool); server != "" && !slices.Contains(servers, server) {
 				servers = append(servers, server)
 				sessions.Add(server)
 			}
