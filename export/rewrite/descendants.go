@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/tidwall/gjson"
 
@@ -27,6 +28,23 @@ func (m *sieve) descendant(o members) {
 		m.child(o, "childUsage", m.usage)
 		m.child(o, "aggregateUsage", m.usage)
 	}
+}
+
+// evicted keeps the sizes of what gajae-code moved out of the file. A path may name an
+// argument, so a serial number replaces what follows its block.
+func (m *sieve) evicted(o members) {
+	m.key("payloads")
+	m.braces(func() {
+		serial := 0
+		o["payloads"].ForEach(func(path, payload gjson.Result) bool {
+			if block, ok := decode.EvictedBlock(path.Str); ok {
+				m.key(fmt.Sprintf("message.content.%d.%d", block, serial))
+				m.object(payload, func(o members) { m.figures(o, "originalChars") })
+				serial++
+			}
+			return true
+		})
+	})
 }
 
 // withoutPin drops oh-my-pi's credential pin, whose hash links sessions to an

@@ -20,6 +20,7 @@ func (m *sieve) entry(o members) {
 		m.header(o)
 	case record.Message:
 		m.messageAt(o, "message")
+		m.child(o, "evictedContent", m.evicted)
 	case record.ModelChange:
 		m.names(o, "provider model modelId")
 	case record.ThinkingChange:

@@ -29,6 +29,8 @@ func (m *sieve) details(result members) {
 			m.ids(o, "agentId status")
 			m.putString("subagentType", someAgent)
 		})
+	case tool == decode.DescendantToolSearch:
+		m.child(result, "details", func(o members) { m.idList(o, "activated_tools") })
 	case tool == "tool_search":
 		m.child(result, "details", func(o members) { m.idList(o, "loaded") })
 	case record.IsMCP(tool), tool == record.ProxyTool, strings.Contains(tool, "_mcp_resource"):

@@ -25,6 +25,9 @@ const (
 	OpenClawReset    record.Kind = "reset"
 )
 
+// DescendantToolSearch is the tool with which a model of oh-my-pi or gajae-code adds to its tools.
+const DescendantToolSearch = "search_tool_bm25"
+
 // bookkeeping is the kind of a reply that no model wrote.
 const bookkeeping record.Kind = "bookkeeping"
 
@@ -92,11 +95,9 @@ func (d *Decoder) gajaePatch(e *Entry, target string, message gjson.Result) {
 func gajaeEvicted(e *Entry, evicted []byte) {
 	const mostChars = 1 << 28 // as in the longest line that is read
 	gjson.GetBytes(evicted, "payloads").ForEach(func(path, payload gjson.Result) bool {
-		within, _ := strings.CutPrefix(path.Str, "message.content.")
-		index, _, _ := strings.Cut(within, ".")
-		i, err := strconv.Atoi(index)
+		i, ok := EvictedBlock(path.Str)
 		chars := payload.Get("originalChars").Int()
-		if err != nil || i < 0 || i >= len(e.Blocks) || chars <= 0 || chars > mostChars {
+		if !ok || i >= len(e.Blocks) || chars <= 0 || chars > mostChars {
 			return true
 		}
 		b := &e.Blocks[i]
@@ -111,6 +112,13 @@ func gajaeEvicted(e *Entry, evicted []byte) {
 		}
 		return true
 	})
+}
+
+// EvictedBlock is the index of the block that the path of an evicted text leads into.
+func EvictedBlock(path string) (int, bool) {
+	index, _, _ := strings.Cut(strings.TrimPrefix(path, "message.content."), ".")
+	i, err := strconv.Atoi(index)
+	return i, err == nil && i >= 0
 }
 
 const evictionNotice = "[Compacted history content evicted to durable cold storage]"

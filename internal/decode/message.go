@@ -237,6 +237,8 @@ func (d *Decoder) resultDetails(e *Entry, details []byte, hasAgentKey bool) {
 	case d.agentDetails(e, details, hasAgentKey):
 	case e.Tool == record.ToolSearch:
 		e.Loaded = stringList(gjson.GetBytes(details, "loaded"))
+	case e.Tool == DescendantToolSearch:
+		e.Activated = stringList(gjson.GetBytes(details, "activated_tools"))
 	default:
 		mcpDetails(e, details)
 	}

@@ -107,6 +107,8 @@ type Entry struct {
 	Nested       *NestedCalls
 	MCP          *MCPRequest
 	Loaded       []string // the tools that a search declared
+	// Activated is the tools that a search added in a descendant of Pi, which has no system message to say so.
+	Activated []string
 
 	// Of what reports sub-agents:
 
