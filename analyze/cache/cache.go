@@ -46,6 +46,8 @@ type request struct {
 	thinking string
 	index    int32
 	prompt   *branch.PromptVersion
+	// activated is the tools that results have added since.
+	activated []string
 }
 
 // NewTracker returns a Tracker that asks models for windows, prices and cache lifetimes.
@@ -85,6 +87,8 @@ func (c *Tracker) Add(e *work.Step) {
 	switch {
 	case e.Kind == record.Compaction || e.Kind == record.BranchSummary || e.Clears:
 		c.previous = request{}
+	case len(e.Activated) > 0:
+		c.previous.activated = append(c.previous.activated, e.Activated...)
 	case e.Usage.Prompt() == 0:
 	case e.Role == record.Assistant:
 		c.reply(e)
@@ -119,7 +123,7 @@ func (r *request) renew(e *work.Step, time int64) {
 func (c *Tracker) reply(e *work.Step) {
 	u, now := &e.Usage, c.previous
 	now.renew(e, cmp.Or(e.Started, e.Time))
-	now.thinking, now.index, now.prompt = e.Setting.Thinking, int32(e.Index), e.InForce
+	now.thinking, now.index, now.prompt, now.activated = e.Setting.Thinking, int32(e.Index), e.InForce, nil
 	if !c.models.Plausible(e.Entry) {
 		c.doubtful[now.index] = true
 	}

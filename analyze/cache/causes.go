@@ -9,7 +9,8 @@ import (
 	"piscope/internal/record"
 )
 
-// explain names what differs between the request that missed and the one before.
+// explain names what differs between the request that missed and the one before,
+// and blames those differences that can lose this model's cache.
 func (m *Miss) explain(before, now *request, e *work.Step, use *modelUse) {
 	blame := func(cause Cause, applies bool) {
 		if applies {
@@ -32,11 +33,16 @@ func (m *Miss) explain(before, now *request, e *work.Step, use *modelUse) {
 		d := branch.DiffPrompts(e.Cursor.Compare(before.prompt, now.prompt))
 		m.Sections, m.Tools = ifChanged(d.Sections), ifChanged(d.Tools)
 	}
+	keeps := use.Caching.Keeps
+	toolsLose := m.Tools != nil && !keeps.Tools && (!keeps.AddedTools || len(m.Tools.Changed)+len(m.Tools.Removed) > 0)
+	if m.Tools == nil && len(before.activated) > 0 { // a descendant sends the whole list anew
+		m.Tools, toolsLose = &branch.NameChanges{Added: before.activated}, true
+	}
 	blame(CauseIdle, analyze.OrZero(m.IdleMs) > life && !alive)
 	blame(CauseModel, m.Models != nil)
-	blame(CauseThinking, m.Thinking != nil)
-	blame(CausePrompt, m.promptChangedItself())
-	blame(CauseTools, m.Tools != nil)
+	blame(CauseThinking, m.Thinking != nil && (!keeps.Thinking || m.Thinking.From == "off" || m.Thinking.To == "off"))
+	blame(CausePrompt, !keeps.Prompt && m.promptChangedItself())
+	blame(CauseTools, toolsLose)
 	blame(CauseEdit, e.Past.Edited || e.Pruned > 0)
 	blame(CauseBranch, e.Past.Request.Index != before.index)
 	blame(CauseUnknown, len(m.Causes) == 0)

@@ -31,6 +31,13 @@ type Compat struct {
 	ExplicitMode     *bool  `json:"supportsExplicitPromptCacheMode,omitzero"`
 	AdaptiveThinking *bool  `json:"forceAdaptiveThinking,omitzero"`
 	ControlFormat    string `json:"cacheControlFormat,omitzero"`
+	// The changes that Pi can send within the conversation, which leaves its start cached.
+	MidPrompt       *bool `json:"supportsMidConvoSystemMessages,omitzero"`
+	MidThinking     *bool `json:"supportsMidConvoEffort,omitzero"`
+	MidTools        *bool `json:"supportsMidConvoToolChanges,omitzero"`
+	MidAdditions    *bool `json:"supportsMidConvoToolAdditions,omitzero"`
+	AdditionalTools *bool `json:"supportsAdditionalTools,omitzero"`
+	ToolSearch      *bool `json:"supportsToolSearch,omitzero"`
 }
 
 // Pi's names of the APIs whose requests depend on the retention.
@@ -52,13 +59,19 @@ func (c CacheSpec) Over(base CacheSpec) CacheSpec {
 			ExplicitMode:     cmp.Or(c.Compat.ExplicitMode, base.Compat.ExplicitMode),
 			AdaptiveThinking: cmp.Or(c.Compat.AdaptiveThinking, base.Compat.AdaptiveThinking),
 			ControlFormat:    cmp.Or(c.Compat.ControlFormat, base.Compat.ControlFormat),
+			MidPrompt:        cmp.Or(c.Compat.MidPrompt, base.Compat.MidPrompt),
+			MidThinking:      cmp.Or(c.Compat.MidThinking, base.Compat.MidThinking),
+			MidTools:         cmp.Or(c.Compat.MidTools, base.Compat.MidTools),
+			MidAdditions:     cmp.Or(c.Compat.MidAdditions, base.Compat.MidAdditions),
+			AdditionalTools:  cmp.Or(c.Compat.AdditionalTools, base.Compat.AdditionalTools),
+			ToolSearch:       cmp.Or(c.Compat.ToolSearch, base.Compat.ToolSearch),
 		},
 	}
 }
 
 // caching applies Pi's rules to the model "provider/model".
 func (c CacheSpec) caching(key string) record.Caching {
-	r := record.Caching{Life: seconds(c.PromptCache.Short)}
+	r := record.Caching{Life: seconds(c.PromptCache.Short), Keeps: c.Compat.keeps()}
 	r.Warms = r.Life > 0
 	// A refresh would get another thinking budget, which is part of the cache's key.
 	r.WarmsThinking = r.Warms && (c.API != anthropicAPI || isSet(c.Compat.AdaptiveThinking))
@@ -83,6 +96,14 @@ func (c CacheSpec) caching(key string) record.Caching {
 	}
 	r.LongLife = cmp.Or(seconds(c.PromptCache.Long), usual)
 	return r
+}
+
+// keeps follows Pi, which declares tools in system messages and so needs those for any change of tools.
+func (c Compat) keeps() record.Keeps {
+	k := record.Keeps{Prompt: isSet(c.MidPrompt), Thinking: isSet(c.MidThinking)}
+	k.Tools = k.Prompt && (isSet(c.MidTools) || isSet(c.AdditionalTools))
+	k.AddedTools = k.Tools || k.Prompt && (isSet(c.MidAdditions) || isSet(c.ToolSearch))
+	return k
 }
 
 // servedByOpenAI reports whether the model is one of OpenAI's closed ones. Pi asks every

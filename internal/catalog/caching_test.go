@@ -13,6 +13,7 @@ func TestCachingOfBuiltInModels(t *testing.T) {
 	warmed.Warms = true
 	adaptive := warmed
 	adaptive.WarmsThinking = true
+	adaptive.Keeps = record.Keeps{Prompt: true, Thinking: true, Tools: true, AddedTools: true}
 	for key, want := range map[string]record.Caching{
 		"anthropic/claude-opus-5-5":                     adaptive,
 		"anthropic/claude-opus-4-5":                     warmed,
@@ -20,8 +21,8 @@ func TestCachingOfBuiltInModels(t *testing.T) {
 		"openrouter/anthropic/claude-opus-4.5":          claude,
 		"amazon-bedrock/us.anthropic.claude-sonnet-4-6": claude,
 		"amazon-bedrock/amazon.nova-lite-v1:0":          {},
-		"openai/gpt-5.4":                                {LongLife: 24 * time.Hour},
-		"openai/gpt-5.6-sol":                            {Life: 30 * time.Minute, LongLife: 30 * time.Minute},
+		"openai/gpt-5.4":                                {LongLife: 24 * time.Hour, Keeps: record.Keeps{Prompt: true}},
+		"openai/gpt-5.6-sol":                            {Life: 30 * time.Minute, LongLife: 30 * time.Minute, Keeps: record.Keeps{Prompt: true, Tools: true, AddedTools: true}},
 		"zai/glm-5.2":                                   {},
 		"openai-codex/gpt-5.4":                          {},
 		"google/gemini-2.5-pro":                         {},

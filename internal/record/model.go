@@ -89,6 +89,16 @@ type Caching struct {
 	// Warms is whether Pi can refresh the cache, and WarmsThinking whether it
 	// also does with thinking on.
 	Warms, WarmsThinking bool
+	Keeps                Keeps
+}
+
+// Keeps is the changes that a model's cache outlasts.
+type Keeps struct {
+	Prompt bool
+	// Thinking is a change between two levels other than off.
+	Thinking bool
+	// Tools is any change of tools, and AddedTools one that only adds some.
+	Tools, AddedTools bool
 }
 
 // Lifetime is how long an entry lasts, taking the usual figure where none is known.

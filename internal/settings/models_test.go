@@ -143,7 +143,7 @@ func TestUsersCaching(t *testing.T) {
 		want                 record.Caching
 	}{
 		{"lifetimes added", "openai/gpt-5.4", `"openai":{"modelOverrides":{"gpt-5.4":{"promptCache":{"short":600,"long":7200}}}}`,
-			record.Caching{Life: 10 * time.Minute, LongLife: 2 * time.Hour, Warms: true, WarmsThinking: true}},
+			record.Caching{Life: 10 * time.Minute, LongLife: 2 * time.Hour, Warms: true, WarmsThinking: true, Keeps: record.Keeps{Prompt: true}}},
 		{"provider refuses long", "anthropic/claude-opus-4-5", `"anthropic":{"compat":{"supportsLongCacheRetention":false}}`,
 			record.Caching{Life: usual, Warms: true}},
 		{"provider's API", "proxy/m", `"proxy":{"api":"anthropic-messages","models":[{"id":"m"}]}`,
