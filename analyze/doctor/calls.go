@@ -100,7 +100,7 @@ func (d diagnosis) provider() []Finding {
 	summary := fmt.Sprintf("%s ended in an error, with %s", d.share(analyze.RateOf(p.Errors, p.Replies), "reply"), d.say.Plural(p.Retried, "retry"))
 	if p.Unrecovered == 0 {
 		return []Finding{finding("provider", analyze.Info, "%s. A later reply succeeded each time.", summary).
-			advise("If this recurs, check the provider's status and your rate limits.").at(p.Last)}
+			advise(adviceOnError(p.LastMessage)).at(p.Last)}
 	}
 	return []Finding{finding("provider", analyze.Warn, "%s. No reply succeeded after %s.", summary, d.say.Plural(p.Unrecovered, "error")).
 		advise("Read errorMessage on this line, fix the cause and resume the session.").at(p.LastUnrecovered)}

@@ -73,6 +73,8 @@ type ProviderErrors struct {
 	// Unrecovered errors have no successful reply after them in their session.
 	Unrecovered           int64
 	Last, LastUnrecovered record.Position
+	// LastMessage is that of Last, unmasked. It chooses the advice and is never shown.
+	LastMessage string
 }
 
 // Examiner gathers the facts about health that no other analysis has.
@@ -148,7 +150,7 @@ func (d *Examiner) followErrors(e *work.Step) {
 	if e.Stop == record.StopError {
 		p.Errors++
 		s.failing++
-		p.Last, s.mayRetry = e.Position(), true
+		p.Last, p.LastMessage, s.mayRetry = e.Position(), e.Error.String(), true
 	}
 }
 
