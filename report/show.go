@@ -83,19 +83,26 @@ func showFacts(r turns.Result) *render.Facts {
 	if r.Unpriced > 0 && r.KnownCost() != nil {
 		f.Add("Unpriced", render.Textf("%s tokens have no price and are not in the cost", render.Tokens(r.Unpriced)).Tone(render.Warn))
 	}
+	if e := r.Estimate; e.Tokens > 0 {
+		f.Add("Estimate", render.Textf("%s at list prices for %s unpriced tokens; not in the cost", estimateCell(e), render.Tokens(e.Tokens)))
+	}
 	return f
 }
 
 func turnTable(list []turns.Turn, stopped bool) *render.Table {
-	const stoppedColumn = 9 // after Errors
+	const estimateAt, stoppedColumn = 4, 9 // after Cost, and after Errors
+	estimated := slices.ContainsFunc(list, func(t turns.Turn) bool { return t.Estimate.Tokens > 0 })
 	t := &render.Table{Empty: "There is no turn to show.", Columns: []render.Column{
 		{Name: "Turn"}, {Name: "Line"}, {Name: "Time", Drop: 3, Brief: render.BriefTime("15:04")}, {Name: "Cost"},
 		{Key: "tokens", Only: render.CSVOnly}, {Key: "unpricedTokens", Only: render.CSVOnly},
 		{Name: "Requests", Short: "Req."}, {Name: "Calls", Drop: 2}, {Name: "Errors"}, {Name: "Context", Drop: 1}, {Name: "Growth"},
-		{Name: "Prompt", Fit: render.CutEnd, Least: 24, Max: 80},
+		{Name: "Prompt", Fit: render.CutEnd, Least: 24, Max: 80}, {Key: "estimatedCost", Only: render.CSVOnly},
 	}}
 	if stopped {
 		t.Columns = slices.Insert(t.Columns, stoppedColumn, render.Column{Name: "Stopped", Only: render.ScreenOnly})
+	}
+	if estimated {
+		t.Columns = slices.Insert(t.Columns, estimateAt, render.Column{Name: "Estimate", Only: render.ScreenOnly})
 	}
 	for _, turn := range list {
 		prompt := render.Text(turn.Prompt)
@@ -104,9 +111,12 @@ func turnTable(list []turns.Turn, stopped bool) *render.Table {
 		}
 		row := []render.Cell{render.Int(turn.Number), render.Int(turn.Line), render.Time(turn.Time), spendCost(turn.Spend),
 			render.Count(turn.Tokens.Total), render.Count(turn.Unpriced), render.Count(turn.Requests), render.Count(turn.Calls), render.Count(turn.Errors),
-			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt}
+			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt, estimateCell(turn.Estimate)}
 		if stopped {
 			row = slices.Insert(row, stoppedColumn, render.Count(turn.FailedRequests+turn.StoppedReplies))
+		}
+		if estimated {
+			row = slices.Insert(row, estimateAt, estimateCell(turn.Estimate))
 		}
 		t.Add(row...)
 	}
@@ -129,7 +139,11 @@ func turnHeading(t turns.Turn) []render.Cell {
 	if t.Time != 0 {
 		head = append(head, render.Time(t.Time))
 	}
-	head = append(head, spendCost(t.Spend).Tone(render.Strong), render.Text(some(t.Requests, "request")), render.Text(some(t.Calls, "call")),
+	head = append(head, spendCost(t.Spend).Tone(render.Strong))
+	if t.Estimate.Tokens > 0 {
+		head = append(head, render.Textf("%s at list prices", estimateCell(t.Estimate)))
+	}
+	head = append(head, render.Text(some(t.Requests, "request")), render.Text(some(t.Calls, "call")),
 		render.Text(some(t.Errors, "failed call")).Tone(render.Bad), render.Text(some(t.FailedRequests, "failed request")).Tone(render.Bad),
 		render.Text(some(t.StoppedReplies, "stopped reply")).Tone(render.Bad))
 	if t.Growth != nil {

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"slices"
 
 	"piscope/analyze"
@@ -12,7 +13,7 @@ type Choice struct {
 	First, Last int
 	// Failed keeps the turns in which a call or a request failed.
 	Failed bool
-	// ByCost puts the costliest first.
+	// ByCost puts the costliest first, estimates included.
 	ByCost bool
 	Limit  int // 0 is none
 	// Around is how many steps to keep on each side of a place; 0 is all.
@@ -62,7 +63,9 @@ func (r *Reader) choose(c Choice, line int) (turns []Turn) {
 		}
 	}
 	if c.ByCost {
-		slices.SortStableFunc(turns, func(a, b Turn) int { return analyze.CostlierFirst(a.Spend, b.Spend) })
+		slices.SortStableFunc(turns, func(a, b Turn) int {
+			return cmp.Or(cmp.Compare(b.Cost+b.Estimate.Cost, a.Cost+a.Estimate.Cost), analyze.CostlierFirst(a.Spend, b.Spend))
+		})
 	}
 	return analyze.First(turns, c.Limit)
 }

@@ -131,7 +131,10 @@ func (r *Reader) count(e *work.Step, answered *asked) {
 		t = answered.turn
 		t.Unfinished--
 	}
-	t.merge(&Share{e.Spend(), e.RequestCounts()})
+	t.merge(&Share{Spend: e.Spend(), RequestCounts: e.RequestCounts()})
+	for i := range e.Charges {
+		t.Estimate.Add(&e.Charges[i])
+	}
 	if e.Counted() && e.Failed() && !e.FailedRequest() {
 		t.StoppedReplies++
 	}

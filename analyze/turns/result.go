@@ -35,10 +35,13 @@ type Result struct {
 type Share struct {
 	analyze.Spend
 	analyze.RequestCounts
+	Estimate analyze.Estimate `json:"estimate"`
 }
 
 func (s *Share) merge(o *Share) {
 	s.Merge(&o.Spend)
+	s.Estimate.Cost += o.Estimate.Cost
+	s.Estimate.Tokens += o.Estimate.Tokens
 	s.Requests += o.Requests
 	s.FailedRequests += o.FailedRequests
 }

@@ -167,3 +167,17 @@ func TestBudgetKeepsBothEndsOfEveryText(t *testing.T) {
 		}
 	}
 }
+
+func TestUnpricedTurnsHaveAnEstimate(t *testing.T) {
+	free := st.Model{Provider: "anthropic", ID: "claude-haiku-4-5"} // lists at $1 a million input tokens
+	s := st.New("s", "/home/dev/app", analyzetest.Now)
+	s.Model(free)
+	for _, input := range []int{10000, 30000} {
+		s.User("go")
+		s.Reply(st.Reply{Text: "ok", Usage: free.Price(input, 0, 0, 0)})
+	}
+	r := read(t, s, turns.Options{}, turns.Choice{})
+	if r.Cost != 0 || r.Estimate.Tokens != 40000 || math.Abs(float64(r.Turns[1].Estimate.Cost)-0.03) > 1e-9 {
+		t.Errorf("cost %v, estimate %+v, of turn 2 %+v", r.Cost, r.Estimate, r.Turns[1].Estimate)
+	}
+}
