@@ -49,7 +49,7 @@ func Context(r window.ContextResult, o ContextOptions) render.View {
 			"Most likely an extension prunes them; which ones is an estimate.", render.Tokens(p.Tokens).Estimate(), p.Line))
 	}
 	explains := o.All || !brief
-	if explains && !r.PromptRecorded {
+	if (explains || o.Messages) && !r.PromptRecorded {
 		v.Say(render.Dim, unrecordedPromptNote(r, key.label(record.CategoryUnattributed, "Unattributed")))
 	}
 	v.Add(contextFooter(r, o))
@@ -67,7 +67,7 @@ func unrecordedPromptNote(r window.ContextResult, unattributed string) string {
 		return lack + "The estimate of the messages leaves no room for them, so it is too high."
 	}
 	return lack + unattributed + " is those, and whatever the estimate of the messages misses, which can be most of it. " +
-		"`piscope why` sizes both by the provider's counts."
+		"Messages are sized here from their text alone. `piscope why` scales them to the provider's counts, so the same item is often larger there."
 }
 
 func contextFooter(r window.ContextResult, o ContextOptions) render.Note {
