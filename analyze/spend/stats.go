@@ -103,6 +103,7 @@ type Stats struct {
 
 	// Of the current session:
 	idleSince int64 // when the agent last finished something; 0 once a prompt follows
+	working   bool  // that was a step of a run, and not its end
 	export    exportStats
 }
 
@@ -124,9 +125,13 @@ func (a *Stats) Add(e *work.Step) {
 	case e.StartsTurn():
 		a.idleSince = 0
 	case e.Role == record.Assistant, e.Role == record.ToolResult, e.Kind == record.Compaction:
-		a.idleSince = e.Time
+		a.idleSince, a.working = e.Time, e.Role == record.ToolResult || len(e.Calls) > 0
 	}
 }
+
+// longestSummary is in ms. A compaction records only its end, so one that ends later than
+// this after the agent's work is taken to have waited for the user.
+const longestSummary = 10 * 60 * 1000
 
 func (a *Stats) countEntry(e *work.Step) {
 	r := &a.result
@@ -140,6 +145,9 @@ func (a *Stats) countEntry(e *work.Step) {
 	}
 	if e.Kind == record.ModelChange && e.Before.Model != "" && e.Before.Model != e.Model {
 		r.Entries.ModelChanges++
+	}
+	if e.Kind == record.Compaction && !a.working && e.Time-a.idleSince > longestSummary {
+		a.countWait(e)
 	}
 	if e.Kind != record.Message {
 		return
