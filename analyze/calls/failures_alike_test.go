@@ -32,6 +32,8 @@ func TestWhichFailuresAreAlike(t *testing.T) {
 	}{
 		"one fault":                   {[][2]string{{"py a", "py: not found" + exit1}, {"py a", "py: not found" + exit1}, {"py b", "py: not found" + exit1}}, []string{"3 2 true py b"}},
 		"silent commands":             {[][2]string{{"./a.sh 1", exit1}, {"./b.sh 1", exit1}, {"./a.sh  1", exit1}}, []string{"2 1 true ./a.sh 1", "1 1 true ./b.sh 1"}},
+		"two modules":                 {[][2]string{{"x", "Error: Cannot find module 'a'" + exit1}, {"y", "Error: Cannot find module 'b'" + exit1}, {"z", "Error: Cannot find module 'a'" + exit1}}, []string{"2 2 true z", "1 1 true y"}},
+		"two Python modules":          {[][2]string{{"x", "ImportError: No module named 'a'" + exit1}, {"y", "ImportError: No module named 'b'" + exit1}}, []string{"1 1 true x", "1 1 true y"}},
 		"two statuses":                {[][2]string{{"make", "done" + exit1}, {"make", "done" + exit2}}, []string{"1 1 true make", "1 1 true make"}},
 		"output with no error":        {[][2]string{{"a", "x/y" + exit1}, {"b", "y/z" + exit1}}, []string{"1 1 true a", "1 1 true b"}},
 		"searches":                    {[][2]string{{"grep a f", exit1}, {"grep b f", exit1}, {"grep a f", exit1}}, []string{"2 1 false grep a f", "1 1 false grep b f"}},

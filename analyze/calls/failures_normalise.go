@@ -31,13 +31,25 @@ func normaliseFailure(line string) string {
 		line = line[1:]
 		singleQuote := mark == "'" && n == 0 // after a word, ' is an apostrophe
 		if mark == `"` || mark == "`" || singleQuote {
-			if _, rest, closed := strings.Cut(line, mark); closed {
-				out.WriteString("…" + mark)
+			if value, rest, closed := strings.Cut(line, mark); closed {
+				if !namesFault(out.String(), value) {
+					value = "…"
+				}
+				out.WriteString(value + mark)
 				line = rest
 			}
 		}
 	}
 	return out.String()
+}
+
+// namesFault reports whether a quoted value is the name of a module or symbol, going by
+// the word before its quote. Another name is then another fault, with another fix.
+func namesFault(before, value string) bool {
+	const nouns = " module named package crate import resolve name property attribute member method function variable symbol reading keyerror "
+	before = strings.TrimRight(before, " :\"'`")
+	noun := strings.ToLower(before[strings.LastIndexAny(before, " (")+1:])
+	return noun != "" && strings.Contains(nouns, " "+noun+" ") && !strings.Contains(value, " ")
 }
 
 func normaliseWord(word string) string {
