@@ -33,9 +33,6 @@ func Why(ctx context.Context, in *Input, only record.Selector, items int, say an
 // Whatif replays the input under a change, or with none searches for those that pay.
 func Whatif(ctx context.Context, in *Input, change whatif.Change) (r whatif.Result, err error) {
 	history := whatif.NewHistory(in.replayOptions())
-	if change.Empty() {
-		history.ExpectSearch()
-	}
 	total, err := in.total(ctx, history)
 	if err != nil {
 		return r, err

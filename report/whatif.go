@@ -1,10 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"piscope/analyze"
@@ -22,36 +19,29 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 		v.Say(render.Plain, "No spend was recorded.")
 		return v
 	case !r.Searched:
-		v.Add(predictionFacts(&r, &r.Prediction, strings.Join(r.Args, " ")), partsTable(&r), weeksTable(&r))
+		v.Add(replayFacts(&r), partsTable(&r), weeksTable(&r))
 		addAdvice(&v, &r.Prediction)
 	case len(r.Plans) == 0:
 		v.Say(render.Plain, noPlanVerdict(&r))
+		addAdvice(&v, &r.Prediction)
 	default:
-		v.Add(plansTable(&r))
-		best := &r.Plans[0]
-		v.Add(predictionFacts(&r, best, "Plan 1"), partsTable(&r), weeksTable(&r))
-		addAdvice(&v, best)
-		for i := 1; i < len(r.Plans); i++ {
-			v.Add(lesserPlan(&r, i, command)...)
-		}
+		addPlans(&v, &r, command)
 	}
 	closing := ledger(analyze.Total{Spend: r.Recorded, Ledger: r.Ledger})
 	for _, skipped := range r.NotReplayed {
 		closing.Add("Not replayed", render.Text(skippedText(skipped)))
 	}
-	v.Add(closing, render.Note{Text: "Predictions assume that the agent does the same work. Your settings were not changed.", Tone: render.Dim})
+	v.Add(closing, render.Note{Text: assumptions(&r) + " Your settings were not changed.", Tone: render.Dim})
 	return v
 }
 
-func noPlanVerdict(r *whatif.Result) string {
-	switch {
-	case len(r.Plans) > 0:
-		return ""
-	case !slices.ContainsFunc(r.Parts, func(p whatif.Row) bool { return p.Recorded > 0 || analyze.OrZero(p.Estimate).Recorded > 0 }):
-		return "Nothing here can be replayed."
+// assumptions says what the figures rest on.
+func assumptions(r *whatif.Result) string {
+	if p := &r.Prediction; p.CutResults == 0 && !p.Change.Compacts() && p.Change.KeepRecent == 0 && !effectOf(r, p).ranges() {
+		return "Predictions assume that the agent does the same work."
 	}
-	return "No plan pays: nothing that was tried saves enough to be worth a change. The search covers the cache's lifetime, " +
-		"warming, compacting at 60k tokens or more, and unused MCP servers."
+	return "The higher saving assumes that the agent does the same work, and the lower that it pays to get back what was dropped. " +
+		"Summaries can lose instructions, and no replay measures the quality of the work."
 }
 
 var skipWords = map[whatif.Reason]string{
@@ -73,8 +63,75 @@ func shown(r *whatif.Result, recorded whatif.Shift, estimate *whatif.Shift) (s w
 
 func estimated(d analyze.Dollars) render.Cell { return dollars(d).Estimate() }
 
-func costShift(r *whatif.Result, p *whatif.Prediction) whatif.Shift {
-	return whatif.Shift{Recorded: r.Recorded.Cost, Predicted: p.Predicted.Cost, Saving: p.Saving}
+// A saving is a shift, and what is left of it by the cautious replay.
+type saving struct {
+	whatif.Shift
+	cautious analyze.Dollars
+	money    func(analyze.Dollars) render.Cell
+}
+
+// An effect is the savings on tokens with a recorded price and on the rest.
+type effect whatif.Effect
+
+// effectOf is a prediction's effect on the whole input.
+func effectOf(r *whatif.Result, p *whatif.Prediction) effect {
+	return effect{
+		Shift: whatif.Shift{Recorded: r.Recorded.Cost, Predicted: p.Predicted.Cost, Saving: p.Saving}, CautiousSaving: p.CautiousSaving,
+		Estimate: p.Estimate, CautiousEstimate: p.CautiousEstimate, AddedCompactions: p.Compactions.Predicted - p.Compactions.Recorded,
+	}
+}
+
+func (e effect) priced() saving { return saving{e.Shift, e.CautiousSaving, dollars} }
+
+func (e effect) unpriced() saving {
+	return saving{analyze.OrZero(e.Estimate), analyze.OrZero(e.CautiousEstimate), estimated}
+}
+
+// leading is the one saving to show in a table. The two are never added.
+func (e effect) leading() saving {
+	if e.Estimate != nil && (e.Saving == 0 || e.Estimate.Saving > max(e.Saving, 0)) {
+		return e.unpriced()
+	}
+	return e.priced()
+}
+
+func (e effect) ranges() bool { return e.priced().ranges() || e.unpriced().ranges() }
+
+func (s saving) ranges() bool { return dollars(s.cautious).String() != dollars(s.Saving).String() }
+
+func (s saving) amount() string {
+	if !s.ranges() {
+		return s.money(s.Saving).String()
+	}
+	return fmt.Sprintf("%s to %s", s.money(s.cautious), s.money(s.Saving))
+}
+
+func (s saving) share() string {
+	low, high := savingShare(whatif.Shift{Recorded: s.Recorded, Saving: s.cautious}).String(), savingShare(s.Shift).String()
+	if low == high {
+		return high
+	}
+	return low + " to " + high
+}
+
+// String sets the prediction beside the record, with the range of the difference.
+func (s saving) String() string {
+	s.money = dollars
+	high, low := s.Saving.Rounded(analyze.ShownDecimals), s.cautious.Rounded(analyze.ShownDecimals)
+	loss := saving{whatif.Shift{Recorded: s.Recorded, Saving: -s.cautious}, -s.Saving, dollars}
+	verdict := "no change"
+	switch {
+	case high > 0 && low < 0:
+		verdict = fmt.Sprintf("saves up to %s (%s), or costs %s more", dollars(s.Saving), savingShare(s.Shift), dollars(-s.cautious))
+	case high > 0:
+		verdict = fmt.Sprintf("saves %s (%s)", s.amount(), s.share())
+	case low < 0:
+		verdict = fmt.Sprintf("costs %s more (%s)", loss.amount(), loss.share())
+	}
+	if s.ranges() {
+		return fmt.Sprintf("%s recorded · %s", dollars(s.Recorded), verdict)
+	}
+	return fmt.Sprintf("%s → %s · %s", dollars(s.Recorded), dollars(s.Predicted), verdict)
 }
 
 func savingShare(s whatif.Shift) render.Cell {
@@ -84,76 +141,13 @@ func savingShare(s whatif.Shift) render.Cell {
 	return render.Percent(float64(s.Saving / s.Recorded))
 }
 
-func shiftText(s whatif.Shift) string {
-	verdict := "no change"
-	switch {
-	case s.Saving.Rounded(analyze.ShownDecimals) > 0:
-		verdict = fmt.Sprintf("saves %s (%s)", dollars(s.Saving), savingShare(s))
-	case s.Saving.Rounded(analyze.ShownDecimals) < 0:
-		s.Saving = -s.Saving
-		verdict = fmt.Sprintf("costs %s more (%s)", dollars(s.Saving), savingShare(s))
-	}
-	return fmt.Sprintf("%s → %s · %s", dollars(s.Recorded), dollars(s.Predicted), verdict)
-}
-
-func plansTable(r *whatif.Result) *render.Table {
-	t := &render.Table{Columns: []render.Column{
-		{Name: "#"}, {Name: "Plan", Fit: render.Wrap, Least: 22}, {Name: "Saves"}, {Name: "Share"}, {Name: "Gives up", Fit: render.Wrap, Least: 20},
-	}}
-	for i := range r.Plans {
-		p := &r.Plans[i]
-		saves, share := planSaving(r, p)
-		t.Add(render.Int(i+1), render.Text(changeWords(p.Change)), saves.Tone(render.Good), share, render.Text(cmp.Or(givenUp(p), "nothing")))
-	}
-	return t
-}
-
-func planSaving(r *whatif.Result, p *whatif.Prediction) (amount, share render.Cell) {
-	s, money := shown(r, costShift(r, p), p.Estimate)
-	if s.Saving == 0 && p.Estimate != nil { // it saves only on the unpriced tokens
-		s, money = *p.Estimate, estimated
-	}
-	return money(s.Saving), savingShare(s)
-}
-
-func changeWords(c whatif.Change) string {
-	var words []string
-	add := func(applies bool, format string, value any) {
-		if applies {
-			words = append(words, fmt.Sprintf(format, value))
-		}
-	}
-	add(c.CompactAt > 0, "compact at %s", render.Tokens(c.CompactAt))
-	for _, model := range slices.Sorted(maps.Keys(c.CompactModelAt)) {
-		words = append(words, fmt.Sprintf("compact %s at %s", model, render.Tokens(c.CompactModelAt[model])))
-	}
-	add(c.CapResults > 0, "cut results at %s", render.Tokens(c.CapResults))
-	add(c.Cache != "", "%s cache", c.Cache)
-	add(c.Warming != "", "warming %s", c.Warming)
-	add(len(c.Without) > 0, "without %s", strings.Join(c.Without, " and "))
-	return strings.Join(words, ", ")
-}
-
-func givenUp(p *whatif.Prediction) string {
-	var lost []string
-	if more := p.Compactions.Predicted - p.Compactions.Recorded; more > 0 {
-		lost = append(lost, render.Plural(more, "more compaction"))
-	} else if p.Change.CompactAt > 0 && p.BreakEven != nil {
-		lost = append(lost, "earlier compactions")
-	}
-	if p.CutResults > 0 {
-		lost = append(lost, render.Plural(p.CutResults, "result")+" cut")
-	}
-	return strings.Join(lost, ", ")
-}
-
 func predictionFacts(r *whatif.Result, p *whatif.Prediction, heading string) *render.Facts {
 	f := &render.Facts{Heading: heading}
 	if r.Recorded.KnownCost() != nil {
-		f.Add("Cost", render.Text(shiftText(costShift(r, p))).Tone(render.Strong))
+		f.Add("Cost", render.Text(effectOf(r, p).priced().String()).Tone(render.Strong))
 	}
 	if p.Estimate != nil {
-		f.Add("Estimate", render.Text(shiftText(*p.Estimate)+" · unpriced tokens, at list prices"))
+		f.Add("Estimate", render.Text(effectOf(r, p).unpriced().String()+" · unpriced tokens, at list prices"))
 	}
 	f.Add("Tokens", render.Textf("%s → %s", render.Tokens(r.Recorded.Tokens.Total), render.Tokens(p.Predicted.Tokens.Total)))
 	counts := func(label string, c whatif.Counts) {
@@ -166,6 +160,13 @@ func predictionFacts(r *whatif.Result, p *whatif.Prediction, heading string) *re
 	if p.CutResults > 0 {
 		f.Add("Results cut", render.Count(p.CutResults))
 	}
+	return f
+}
+
+// replayFacts are those of a change that the user gave.
+func replayFacts(r *whatif.Result) *render.Facts {
+	p := &r.Prediction
+	f := predictionFacts(r, p, strings.Join(r.Args, " "))
 	if p.BreakEven != nil {
 		f.Add("Break-even", render.Text(breakEvenText(p)))
 		f.Add("So far", render.Text(rereadsText(r.Rereads)))
@@ -234,7 +235,7 @@ func weeksTable(r *whatif.Result) *render.Table {
 }
 
 func whatifCSV(r whatif.Result) *render.Table {
-	t := &render.Table{Columns: render.Keys("change recorded predicted saving estimatedSaving compactions cutResults breakEvenTokens")}
+	t := &render.Table{Columns: render.Keys("change recorded predicted saving estimatedSaving compactions cutResults breakEvenTokens cautiousSaving")}
 	rows := r.Plans
 	if !r.Searched {
 		rows = []whatif.Prediction{r.Prediction}
@@ -242,7 +243,7 @@ func whatifCSV(r whatif.Result) *render.Table {
 	for _, p := range rows {
 		estimate := render.Maybe(p.Estimate, func(s whatif.Shift) render.Cell { return dollars(s.Saving) })
 		t.Add(render.Text(strings.Join(p.Args, " ")), spendCost(r.Recorded), spendCost(p.Predicted), dollars(p.Saving), estimate,
-			render.Count(p.Compactions.Predicted), render.Count(p.CutResults), render.Maybe(p.BreakEven, render.Tokens))
+			render.Count(p.Compactions.Predicted), render.Count(p.CutResults), render.Maybe(p.BreakEven, render.Tokens), dollars(p.CautiousSaving))
 	}
 	return t
 }

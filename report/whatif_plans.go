@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,18 +17,23 @@ type Plans struct {
 	// Verdict says why List is empty.
 	Verdict     string   `json:"verdict"`
 	NotReplayed []string `json:"notReplayed"`
+	// Notes are those of the search when it found no plan.
+	Notes       []string `json:"notes"`
+	Assumptions string   `json:"assumptions"`
+	// Period follows each saving, if that leaves out older work.
+	Period string `json:"period"`
 }
 
 // A Plan is one set of changes, with all of its figures and steps.
 type Plan struct {
-	Title    string `json:"title"`
-	Saves    string `json:"saves"`
-	Share    string `json:"share"`
-	GivesUp  string `json:"givesUp"`
-	Doubtful bool   `json:"doubtful"`
-	// The first row of each of Tables is its head.
+	Title   string `json:"title"`
+	Saves   string `json:"saves"`
+	Share   string `json:"share"`
+	GivesUp string `json:"givesUp"`
+	// The first row of each of Tables, and of Curve, is its head.
 	Facts      []Labelled           `json:"facts"`
 	Tables     [][][]string         `json:"tables"`
+	Curve      [][]string           `json:"curve"`
 	Notes      []string             `json:"notes"`
 	TopSession *whatif.SessionShare `json:"topSession"`
 	Steps      []Labelled           `json:"steps"`
@@ -44,16 +48,22 @@ type Labelled struct {
 
 // WhatifPlans words the result of a search. command is as for Whatif.
 func WhatifPlans(r whatif.Result, command func(string, *record.Session, ...string) string) Plans {
-	plans := Plans{Verdict: noPlanVerdict(&r)}
+	plans := Plans{Verdict: noPlanVerdict(&r), Assumptions: assumptions(&r), Period: periodWords(&r)}
+	if len(r.Plans) == 0 {
+		plans.Notes = r.Notes
+	}
 	for _, skipped := range r.NotReplayed {
 		plans.NotReplayed = append(plans.NotReplayed, skippedText(skipped))
 	}
 	for i := range r.Plans {
 		p := &r.Plans[i]
-		saves, share := planSaving(&r, p)
+		if i == 0 {
+			p = &r.Prediction // with the notes of the search
+		}
+		saves := planEffect(&r, p).leading()
 		plan := Plan{
-			Title: changeWords(p.Change), Saves: saves.String(), Share: share.String(), GivesUp: cmp.Or(givenUp(p), "nothing"),
-			Doubtful: p.Doubtful, Notes: p.Notes, TopSession: p.TopSession, Command: command("whatif", nil, p.Args...),
+			Title: changeWords(p.Change), Saves: saves.amount(), Share: saves.share(), GivesUp: givenUp(&r, p),
+			Notes: p.Notes, TopSession: p.TopSession, Command: command("whatif", nil, p.Args...),
 		}
 		for _, fact := range predictionFacts(&r, p, "").Items {
 			plan.Facts = append(plan.Facts, Labelled{Label: fact.Label, Text: fact.Value[0].String()})
@@ -64,6 +74,9 @@ func WhatifPlans(r whatif.Result, command func(string, *record.Session, ...strin
 			if t != nil {
 				plan.Tables = append(plan.Tables, tableText(t))
 			}
+		}
+		if i == 0 && len(r.Curve) > 1 {
+			plan.Curve = tableText(curveTable(&r))
 		}
 		for _, step := range p.Steps {
 			prose := stepProse(step)
@@ -101,7 +114,7 @@ func addAdvice(v *render.View, p *whatif.Prediction) {
 	for _, note := range p.Notes {
 		v.Say(render.Warn, note)
 	}
-	if p.Saving+analyze.OrZero(p.Estimate).Saving <= 0 {
+	if p.Recent == nil && p.Saving+analyze.OrZero(p.Estimate).Saving <= 0 {
 		return
 	}
 	for _, step := range p.Steps {
@@ -126,9 +139,6 @@ func stepProse(step whatif.Step) render.Prose {
 func lesserPlan(r *whatif.Result, i int, command func(string, *record.Session, ...string) string) []render.Block {
 	p := &r.Plans[i]
 	f := &render.Facts{Heading: fmt.Sprintf("Plan %d", i+1)}
-	if p.BreakEven != nil {
-		f.Add("Break-even", render.Text(breakEvenText(p)))
-	}
 	blocks := []render.Block{f}
 	var shared []string
 	for _, step := range p.Steps {

@@ -32,6 +32,9 @@ type Change struct {
 	CompactModelAt map[string]int64
 	// Without names MCP servers.
 	Without []string
+
+	// since, in ms, keeps a trial to the tapes that reach it, and its shares to the requests from then on.
+	since int64
 }
 
 // Args is the change as the flags of the whatif command.
@@ -71,7 +74,9 @@ func (c *Change) Compacts() bool { return c.CompactAt > 0 || len(c.CompactModelA
 // Empty reports whether nothing is changed.
 func (c Change) Empty() bool { return len(c.Args()) == 0 }
 
-func (c Change) key() string { return strings.Join(c.Args(), "\x00") }
+func (c Change) key() string {
+	return strings.Join(append(c.Args(), strconv.FormatInt(c.since, 10)), "\x00")
+}
 
 func tokensArg(n int64) string {
 	switch {

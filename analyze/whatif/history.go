@@ -2,7 +2,6 @@ package whatif
 
 import (
 	"cmp"
-	"sync"
 	"time"
 
 	"piscope/analyze"
@@ -36,7 +35,6 @@ type History struct {
 
 	options  Options
 	lender   *History // the one that feeds the Attribution, if not this
-	twin     twin     // of the session that is ending, from a history beside this one
 	calendar analyze.Calendar
 	tapes    []*tape
 	models   analyze.Table[string, model]
@@ -50,10 +48,10 @@ type History struct {
 	current  recording
 
 	tasks    []*task
-	running  sync.WaitGroup
 	outcomes map[trialKey]*outcome
-	// expected gives the changes that are likely to be tried on some tapes. It may be nil.
-	expected func([]*tape) []Change
+	// newest is when the latest counted request was sent, in ms.
+	newest int64
+	period *period
 }
 
 // NewHistory returns an empty history. The receivers get what each request carried.
@@ -65,12 +63,10 @@ func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
 
 // Beside returns an empty history that draws on h's Attribution. It must get each
 // entry after h does, and the end of each session before. If h is itself beside
-// another, it is to get no more entries, and gives up its buffers. The lender reuses
-// the replays of those beside it, so it must start none while they may.
+// another, it is to get no more entries, and gives up its buffers.
 func (h *History) Beside() *History {
 	other := newHistory(h.options, h.Attribution)
 	other.lender = cmp.Or(h.lender, h)
-	other.lender.expected = nil // its first trials are those of the twins
 	if h.lender != nil {
 		other.current, h.current = h.current, recording{}
 	}

@@ -41,6 +41,7 @@ type outcome struct {
 	// cautious agent got back after them.
 	drops   int64
 	fetched float64
+	shares  []share
 	// best is the session whose spend fell most, by bestSaving.
 	best       *record.Session
 	bestSaving float64
@@ -64,15 +65,11 @@ func addTokens(t *analyze.Tokens, more analyze.Tokens, sign int64) {
 	t.CacheRead, t.CacheWrite = t.CacheRead+sign*more.CacheRead, t.CacheWrite+sign*more.CacheWrite
 }
 
-// merge adds other. weeks, if not nil, renumbers the weeks of that.
-func (o *outcome) merge(other *outcome, weeks []int16) {
+func (o *outcome) merge(other *outcome) {
 	for p, dollars := range other.dollars {
 		o.dollars[p].Add(dollars, 1)
 	}
 	for w, dollars := range other.weeks {
-		if weeks != nil {
-			w = int(weeks[w])
-		}
 		o.week(w).Add(dollars, 1)
 	}
 	for l, tokens := range other.tokens {
@@ -80,6 +77,9 @@ func (o *outcome) merge(other *outcome, weeks []int16) {
 	}
 	o.compactions, o.refreshes, o.cuts = o.compactions+other.compactions, o.refreshes+other.refreshes, o.cuts+other.cuts
 	o.drops, o.fetched = o.drops+other.drops, o.fetched+other.fetched
+	for _, s := range other.shares {
+		o.addShare(s)
+	}
 	if other.bestSaving > o.bestSaving {
 		o.best, o.bestSaving = other.best, other.bestSaving
 	}

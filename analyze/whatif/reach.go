@@ -13,9 +13,9 @@ type reach struct {
 	// context is the largest that Pi compared with its threshold. It is infinite if
 	// the session was compacted, or should have been.
 	context float64
-	// request and threshold are the largest among the requests that can be replayed.
-	request, threshold float64
-	text               int32 // the characters of the longest result
+	// earliest and latest are when the requests that can be replayed were sent, in ms.
+	earliest, latest int64
+	text             int32 // the characters of the longest result
 	// short and long are the cache lifetimes of those requests, on a model that lets Pi choose one.
 	short, long bool
 	partial     bool // some request cannot be replayed
@@ -27,6 +27,7 @@ type reach struct {
 // measureReach follows the unchanged replay, which notes the largest context.
 func (r *replay) measureReach() {
 	x := &r.reach
+	x.earliest = math.MaxInt64
 	for i := range r.nodes {
 		x.text = max(x.text, r.nodes[i].text)
 		if r.nodes[i].kind == compactionNode {
@@ -41,8 +42,8 @@ func (r *replay) measureReach() {
 		if x.context > q.setup.threshold {
 			x.context = math.Inf(1)
 		}
-		if q.replayable {
-			x.request, x.threshold = max(x.request, q.prompt()), max(x.threshold, q.setup.threshold)
+		if q.replayable && q.started != 0 {
+			x.earliest, x.latest = min(x.earliest, q.started), max(x.latest, q.started)
 		}
 		x.partial = x.partial || !q.replayable
 		if q.replayable && q.setup.heedsRetention() {

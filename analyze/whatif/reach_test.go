@@ -13,7 +13,7 @@ import (
 )
 
 // randomHistory has sessions of many lengths, more than fill a task.
-func randomHistory(t *testing.T, prepare func(*History)) (*History, analyze.Total) {
+func randomHistory(t *testing.T) *History {
 	t.Helper()
 	var sessions []*st.Session
 	for seed := range tapesPerTask + 20 {
@@ -21,12 +21,12 @@ func randomHistory(t *testing.T, prepare func(*History)) (*History, analyze.Tota
 		sessions = append(sessions, s)
 	}
 	h := NewHistory(Options{Models: analyze.Models{Lookup: analyzetest.Model}, Policy: analyzetest.Policy, Zone: time.UTC, Redactor: redact.New()})
-	prepare(h)
-	return h, analyzetest.History(t, sessions...).Scan(h)
+	analyzetest.History(t, sessions...).Scan(h)
+	return h
 }
 
 func TestASparedSessionWouldReplayAsRecorded(t *testing.T) {
-	h, _ := randomHistory(t, func(*History) {})
+	h := randomHistory(t)
 	for _, c := range []Change{
 		{CompactAt: 1500}, {CompactAt: 3000, CapResults: 250}, {CapResults: 200}, {Cache: ShortCache},
 		{Warming: record.WarmOff}, {Warming: record.WarmIdle}, {Warming: record.WarmStreaming, CompactAt: 60_000},
@@ -44,22 +44,6 @@ func TestASparedSessionWouldReplayAsRecorded(t *testing.T) {
 		}
 		if spared == 0 {
 			t.Errorf("%v spares no session, so nothing was checked", c.Args())
-		}
-	}
-}
-
-func TestTrialsStartedEarlyGiveTheSameResult(t *testing.T) {
-	late, total := randomHistory(t, func(*History) {})
-	early, _ := randomHistory(t, func(h *History) {
-		h.expected = func([]*tape) []Change { return []Change{{CapResults: 50}} }
-	})
-	if early.running.Wait(); len(early.tasks[0].outcomes) == 0 {
-		t.Fatal("no trial started during the scan")
-	}
-	for _, c := range []Change{{CapResults: 50}, {CapResults: 100}} {
-		want, got := late.Predict(total, c), early.Predict(total, c)
-		if got.Saving != want.Saving || got.Predicted != want.Predicted || got.Saving == 0 {
-			t.Errorf("%v saves %v, and %v when tried after the scan", c.Args(), got.Saving, want.Saving)
 		}
 	}
 }

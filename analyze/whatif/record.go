@@ -168,6 +168,9 @@ func (h *History) recordRequest(e *work.Step, week int16) (left []record.Charge)
 		r.nodes[e.Parent].size += float32(sent.Unexplained)
 	}
 	started := cmp.Or(e.Started, e.Time)
+	if q.started = started; e.Counted() {
+		h.newest = max(h.newest, started)
+	}
 	if before := r.closePause(started); before != nil {
 		before.last = false
 		q.long = q.long || u.CacheWrite == 0 && before.long && before.setup == q.setup
@@ -274,7 +277,6 @@ func (h *History) finish(s *record.Session) {
 		}
 		t.notePrunings(h.Attribution.Cuts)
 		for _, used := range r.setups.All {
-			t.learnt = t.learnt || used.rates != used.ListPrices
 			used.window, _ = h.options.Models.Window(s, &record.Setting{Model: used.key})
 		}
 		h.learnLifetimes(t)

@@ -20,6 +20,8 @@ type replay struct {
 	// unmatched is the recorded automatic compactions, the next one included, that no
 	// compaction of the replay stands for yet.
 	unmatched int
+	// opened is the model whose share is open, and the totals when it was opened.
+	opened share
 }
 
 // A trial is a change made ready to run, and what it has come to so far.
@@ -148,6 +150,7 @@ func (r *replay) reply(n *node, at int32) {
 			q.setup.passed = max(q.setup.passed, b.measured+b.tail*float64(count(b.midRun)))
 		}
 	} else {
+		r.turnTo(q)
 		b.deciding = b.deciding || r.alters(q)
 	}
 	b.setup = q.setup

@@ -3,6 +3,7 @@ package whatif
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,8 +23,10 @@ type Result struct {
 	// best of Plans, or of no change if none pays.
 	Searched bool `json:"searched"`
 	Prediction
-	// Plans are best first.
+	// Plans start with the one to take.
 	Plans []Prediction `json:"plans"`
+	// Curve is each threshold, highest first, on the models that the first plan compacts.
+	Curve []Point `json:"curve"`
 	// NotReplayed is the spend that every prediction has as recorded, by reason.
 	NotReplayed []analyze.KeyedSpend `json:"notReplayed"`
 	Rereads     Rereads              `json:"recordedRereads"`
@@ -59,11 +62,38 @@ type Prediction struct {
 	BreakEven *int64 `json:"breakEvenTokens"`
 	// Doubtful is set when the agent read more than that again after its recorded compactions.
 	Doubtful bool `json:"doubtful"`
+	// Recent is what a plan does in the 30 days that it was chosen on. It is nil if those hold
+	// all of the work, or the change is no plan.
+	Recent *Effect `json:"recent"`
 	// Notes say where the change does nothing, or what the replay cannot know.
 	Notes []string `json:"notes"`
 	Steps []Step   `json:"steps"`
 
 	Change Change `json:"-"`
+}
+
+// An Effect is what a change does to the recent spend that can be replayed. Its fields
+// mean what those of a Prediction do.
+type Effect struct {
+	Shift
+	CautiousSaving   analyze.Dollars  `json:"cautiousSaving"`
+	Estimate         *Shift           `json:"estimate"`
+	CautiousEstimate *analyze.Dollars `json:"cautiousEstimatedSaving"`
+	AddedCompactions int64            `json:"addedCompactions"`
+}
+
+func (h *History) recentEffect(c Change) Effect {
+	spend := h.recent().spend
+	plain, cautious := h.recentSaving(c, nil)
+	e := Effect{
+		Shift:          shift(spend[carry.Recorded], -plain.saved[carry.Recorded]),
+		CautiousSaving: analyze.Dollars(cautious[carry.Recorded]), AddedCompactions: plain.compactions,
+	}
+	if spend[carry.Estimated] > 0 {
+		e.Estimate = new(shift(spend[carry.Estimated], -plain.saved[carry.Estimated]))
+		e.CautiousEstimate = new(analyze.Dollars(cautious[carry.Estimated]))
+	}
+	return e
 }
 
 // A Shift is an amount as recorded and as predicted.
@@ -129,15 +159,26 @@ func (h *History) skipReason(e *work.Step, c *record.Charge) Reason {
 // Result replays a change, or searches if it is empty. Its model must have ListPrices.
 func (h *History) Result(total analyze.Total, c Change) Result {
 	r := Result{Recorded: total.Spend, Ledger: total.Ledger, Searched: c.Empty(), NotReplayed: h.skipped.CostliestFirst(), Rereads: h.rereads}
-	if r.Searched {
-		for _, plan := range h.search() {
-			r.Plans = append(r.Plans, h.Predict(total, plan))
+	if !r.Searched {
+		r.Prediction = h.Predict(total, c)
+		return r
+	}
+	chosen, unknown := h.chooseThresholds()
+	for _, plan := range h.search(chosen) {
+		p := h.Predict(total, plan)
+		if h.recent().since != 0 {
+			p.Recent = new(h.recentEffect(plan))
 		}
+		r.Plans = append(r.Plans, p)
 	}
 	if len(r.Plans) > 0 {
-		c = r.Plans[0].Change
+		r.Prediction, r.Curve = r.Plans[0], h.curve(r.Plans[0].Change)
+	} else {
+		r.Prediction = h.Predict(total, c)
 	}
-	r.Prediction = h.Predict(total, c)
+	for _, model := range unknown {
+		r.Notes = append(slices.Clip(r.Notes), unknownWindowNote(model))
+	}
 	return r
 }
 
@@ -204,6 +245,11 @@ func (h *History) notes(c Change, by *outcome) (notes []string) {
 	note(func(*model) bool { return c.Model != "" }, "Token counts are the recorded ones: %s may count the same text differently, and do the work differently.")
 	if c.Model != "" {
 		notes = append(notes, "If settings.json has enabledModels, Pi starts with this model only when that list holds it.")
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.CompactModelAt)) {
+		if !slices.ContainsFunc(h.modelsUnder(c), func(m *model) bool { return m.key == key }) {
+			notes = append(notes, fmt.Sprintf("No replayed request goes to %s, so its threshold does nothing.", key))
+		}
 	}
 	if c.CapResults > 0 && by.cuts == 0 {
 		notes = append(notes, "No result is larger than the cap.")

@@ -4,30 +4,37 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
+	"piscope/analyze/calls"
+	"piscope/analyze/carry"
 	"piscope/internal/record"
 )
 
-// The thresholds that the search tries, in tokens. Below the least, the assumption that the agent does
-// the same work no longer deserves belief. Nor does it after a cut result, so the search cuts none.
-var thresholds = []int64{400_000, 250_000, 150_000, 110_000, 80_000, 60_000}
-
 // A setting must save this much to be worth changing: in dollars, and as a share of
-// the spend that can be replayed.
+// the recent spend that can be replayed.
 const (
 	leastSaving = 0.01
 	leastShare  = 0.002
 )
 
-func (h *History) worthwhile() float64 { return max(leastSaving, leastShare*-h.recorded.gain()) }
+func (h *History) worthwhile() float64 {
+	spend := h.recent().spend
+	return max(leastSaving, leastShare*(spend[carry.Recorded]+spend[carry.Estimated]))
+}
+
+// beats reports whether a change saves a worthwhile amount more than another.
+func (h *History) beats(c, other Change) bool {
+	return h.merit(c, nil) >= h.merit(other, nil)+h.worthwhile()
+}
 
 // best is the change that saves most. A later one must beat an earlier one by a
 // worthwhile amount, so list those that give up less first.
 func (h *History) best(changes ...Change) Change {
-	h.try(changes...)
+	h.tryRecent(changes...)
 	best := changes[0]
 	for _, c := range changes[1:] {
-		if h.outcome(c).gain() >= h.outcome(best).gain()+h.worthwhile() {
+		if h.beats(c, best) {
 			best = c
 		}
 	}
@@ -50,36 +57,35 @@ func vary[T any](values []T, set func(*Change, T)) axis {
 	}
 }
 
-func compactAxis(tapes []*tape) axis {
-	var largest, highest float64
-	for _, t := range tapes {
-		largest, highest = max(largest, t.reach.request), max(highest, t.reach.threshold)
-	}
-	reached := slices.DeleteFunc(slices.Clone(thresholds), func(t int64) bool { return float64(t) >= min(largest, highest) })
-	return vary(reached, func(c *Change, t int64) { c.CompactAt = t })
-}
-
-// cacheAxis offers a lifetime only if some request had the other, on a model that heeds it.
-// It leaves out the one that the user has now.
-func cacheAxis(tapes []*tape, now Retention) axis {
+// cacheAxis offers a lifetime only if some recent request had the other, and the long one only
+// if it pays where it is known to work. It leaves out the one that the user has now.
+func (h *History) cacheAxis() axis {
 	var values []Retention
-	if now != LongCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.short }) {
+	tapes := h.recent().tapes
+	if h.retention != LongCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.short }) &&
+		h.merit(Change{Cache: LongCache}, (*model).keepsLongCache) >= h.worthwhile() {
 		values = append(values, LongCache)
 	}
-	if now != ShortCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.long }) {
+	if h.retention != ShortCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.long }) {
 		values = append(values, ShortCache)
 	}
 	return vary(values, func(c *Change, r Retention) { c.Cache = r })
+}
+
+// keepsLongCache reports whether the provider is known to honour the long lifetime: it
+// charges for it, or is OpenAI. A gateway in front of OpenAI may drop the request for it.
+func (m *model) keepsLongCache() bool {
+	return m.Caching.LongWrites || m.Caching.LongLife > m.Caching.Life && strings.HasPrefix(m.key, "openai/")
 }
 
 // warmingAxis offers the modes that beat today's. Sessions from before it was set
 // would otherwise show a saving that the user already has.
 func (h *History) warmingAxis() axis {
 	var modes []record.Warming
-	if slices.ContainsFunc(h.usedModels(), func(m *model) bool { return m.Caching.Warms }) {
-		today := h.outcome(Change{Warming: h.options.Policy("", "").Warming}).gain()
+	if slices.ContainsFunc(h.recent().models, func(u *modelUse) bool { return u.Caching.Warms }) {
+		today := Change{Warming: h.options.Policy("", "").Warming}
 		for _, mode := range warmingModes {
-			if h.outcome(Change{Warming: mode}).gain() >= today+h.worthwhile() {
+			if h.beats(Change{Warming: mode}, today) {
 				modes = append(modes, mode)
 			}
 		}
@@ -130,42 +136,52 @@ func (h *History) descend(c Change, axes []axis) Change {
 	return c
 }
 
-// search returns the best plan that may compact sooner, and the best that gives up nothing:
-// those that pay, best first.
-func (h *History) search() []Change {
-	free, compact := []axis{cacheAxis(h.tapes, h.retention), h.warmingAxis()}, compactAxis(h.tapes)
-	// An unused server is in every plan or none, as nothing else can make it worth having.
-	plan := h.best(Change{}, Change{Without: h.unusedServers()})
-	var plans []Change
-	var bar float64
-	for _, first := range [][]axis{nil, {compact}} {
-		next := h.descend(plan, slices.Concat(first, free))
-		if h.outcome(next).gain() >= bar+h.worthwhile() {
-			plan, plans, bar = next, append(plans, next), h.outcome(next).gain()
+// stillDeclared keeps the servers whose tools a recent request carried.
+func (h *History) stillDeclared(servers []string) []string {
+	if len(servers) == 0 {
+		return nil
+	}
+	p, tools, keys := h.recent(), make(map[string]bool), make(map[string]bool)
+	var last *declared
+	for _, t := range p.tapes {
+		for i := range t.requests {
+			if q := &t.requests[i]; q.declared != nil && q.declared != last && q.started >= p.since {
+				last = q.declared
+				for _, tool := range last.tools {
+					tools[tool.name] = true
+				}
+			}
 		}
 	}
-	slices.Reverse(plans) // each beat the one before
+	for tool := range tools {
+		maps.Copy(keys, serverKeys(h.Names.ServersOf(tool)))
+	}
+	return slices.DeleteFunc(servers, func(server string) bool { return !keys[calls.ServerKey(server)] })
+}
+
+// search returns the plans that pay, the one to take first: one that compacts sooner, and one
+// that gives up nothing. None cuts results, since an agent that fetches the rest can spend more.
+func (h *History) search(chosen map[string]int64) (plans []Change) {
+	axes := []axis{h.cacheAxis(), h.warmingAxis()}
+	// An unused server is in every plan or none, as nothing else can make it worth having.
+	free := h.descend(h.best(Change{}, Change{Without: h.stillDeclared(h.unusedServers())}), axes)
+	if len(chosen) > 0 {
+		sooner := free
+		sooner.CompactModelAt = chosen
+		if sooner = h.descend(sooner, axes); h.beats(sooner, free) {
+			plans = append(plans, sooner)
+		}
+	}
+	if h.beats(free, Change{}) {
+		plans = append(plans, free)
+	}
 	return plans
 }
 
-// Singles is the best value of each setting when it alone is changed, for those that
+// Singles is the value to take of each setting when it alone is changed, for those that
 // pay. It leaves servers to the caller.
 func (h *History) Singles() []Change {
-	var changes []Change
-	h.try(firstTried(h.tapes)...) // in one pass over the tapes
-	for _, a := range []axis{compactAxis(h.tapes), cacheAxis(h.tapes, h.retention), h.warmingAxis()} {
-		if c := h.best(a(Change{})...); !c.Empty() {
-			changes = append(changes, c)
-		}
-	}
-	return changes
-}
-
-// ExpectSearch says, before the first entry, that Result will search or that Singles will be asked for.
-func (h *History) ExpectSearch() { h.expected = firstTried }
-
-// firstTried is the changes that a search starts with, unless it finds unused servers.
-func firstTried(tapes []*tape) []Change {
-	warming := vary(warmingModes, func(c *Change, m record.Warming) { c.Warming = m })
-	return slices.Concat(compactAxis(tapes)(Change{}), cacheAxis(tapes, "")(Change{}), warming(Change{}))
+	chosen, _ := h.chooseThresholds()
+	changes := []Change{h.best(Change{}, Change{CompactModelAt: chosen}), h.best(h.cacheAxis()(Change{})...), h.best(h.warmingAxis()(Change{})...)}
+	return slices.DeleteFunc(changes, Change.Empty)
 }

@@ -33,13 +33,13 @@ func TestPlansAreReplaysThatPay(t *testing.T) {
 		if again := replay(t, c, s); plan.Saving <= 0 || again.Saving != plan.Saving {
 			t.Errorf("%v saves %v, and %v when replayed", plan.Args, plan.Saving, again.Saving)
 		}
-		if c.Model != "" || c.CompactAt != 0 && c.CompactAt < 60_000 || c.CapResults != 0 {
+		if c.Model != "" || c.CompactAt != 0 || c.CapResults != 0 {
 			t.Errorf("%v is beyond what the search may try", plan.Args)
 		}
 		if i > 0 && plan.Saving > r.Plans[i-1].Saving {
 			t.Errorf("plan %d saves more than the one before it", i+1)
 		}
-		if drops := c.CompactAt > 0; drops != (plan.BreakEven != nil) {
+		if drops := c.Compacts(); drops != (plan.BreakEven != nil) {
 			t.Errorf("%v has a break-even of %v", plan.Args, plan.BreakEven)
 		}
 	}

@@ -18,9 +18,6 @@ type tape struct {
 	// newSummary is what a compaction that the replay adds is taken to write.
 	newSummary summarySize
 	reach      reach
-	// learnt is set if a model's rates come from its records, so that a later session may add to them.
-	learnt bool
-	twin   twin
 }
 
 // A node is one entry, as the context holds it.
@@ -84,6 +81,7 @@ type request struct {
 	paid
 	setup    *setup
 	declared *declared
+	started  int64 // in ms, or 0
 	// pause is the ms until the next request of the file, or until its last entry.
 	// busy is how much of that the run was still going.
 	pause, busy int64

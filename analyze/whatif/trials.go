@@ -3,6 +3,7 @@ package whatif
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"piscope/analyze/calls"
 )
@@ -16,33 +17,13 @@ type task struct {
 	outcomes map[trialKey]*outcome
 }
 
-// A twin is what a history of one session alone made of the same tape.
-type twin struct {
-	outcomes map[trialKey]*outcome
-	weeks    []int16 // the number here of each of its weeks
-}
-
-// keep adds a tape to the last task. A search's first trials start as soon as that is full:
-// one core at a time follows the sessions, which leaves the others time to spare.
+// keep adds a tape to the last task.
 func (h *History) keep(t *tape) {
-	if h.lender != nil {
-		h.lender.twin = twin{outcomes: h.outcomes}
-		for _, name := range h.weeks {
-			h.lender.twin.weeks = append(h.lender.twin.weeks, h.lender.weekAt[name])
-		}
-	} else if !t.learnt { // the twin has learnt no rate from other sessions
-		t.twin = h.twin
-	}
 	if len(h.tapes)%tapesPerTask == 0 {
 		h.tasks = append(h.tasks, &task{outcomes: make(map[trialKey]*outcome)})
 	}
 	last := h.tasks[len(h.tasks)-1]
 	h.tapes, last.tapes = append(h.tapes, t), append(last.tapes, t)
-	unsettled := func(t *tape) bool { return t.learnt }
-	if len(last.tapes) == tapesPerTask && h.expected != nil && !slices.ContainsFunc(last.tapes, unsettled) {
-		trials := h.trialsOf(caution{}, h.expected(last.tapes))
-		h.running.Go(func() { last.run(trials) })
-	}
 }
 
 func (h *History) trialsOf(with caution, changes []Change) (trials []trial) {
@@ -79,31 +60,28 @@ func (h *History) tryWith(with caution, changes []Change) {
 	if len(trials) == 0 {
 		return
 	}
-	h.running.Wait()
+	var running sync.WaitGroup
 	for _, task := range h.tasks {
-		h.running.Go(func() { task.run(trials) })
+		running.Go(func() { task.run(trials) })
 	}
-	h.running.Wait()
+	running.Wait()
 	for i := range trials {
 		sum := new(outcome)
 		for _, task := range h.tasks {
-			sum.merge(task.outcomes[trials[i].key], nil)
+			sum.merge(task.outcomes[trials[i].key])
 		}
 		h.outcomes[trials[i].key] = sum
 	}
 }
 
 func (t *trial) run(tape *tape) {
-	if tape.reach.spares(&t.Change) {
-		return
-	}
-	if known := tape.twin.outcomes[t.key]; known != nil && len(t.Without) == 0 { // which tools are a server's may be known only here
-		t.out.merge(known, tape.twin.weeks)
+	if tape.reach.latest < t.since || tape.reach.spares(&t.Change) {
 		return
 	}
 	before := t.out.gain()
 	r := replay{tape: tape, trial: t}
 	r.run()
+	r.closeShare(nil)
 	if saved := t.out.gain() - before; saved > t.out.bestSaving {
 		t.out.best, t.out.bestSaving = tape.session, saved
 	}

@@ -1,6 +1,9 @@
 package why
 
 import (
+	"maps"
+	"slices"
+
 	"piscope/analyze"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
@@ -18,8 +21,8 @@ func (c *tipList) settings() {
 	for _, change := range c.history.Singles() {
 		p := c.history.Predict(c.total, change)
 		switch {
-		case change.CompactAt > 0:
-			size := c.say.Tokens(change.CompactAt)
+		case change.Compacts():
+			size := c.say.Tokens(slices.Max(slices.Collect(maps.Values(change.CompactModelAt))))
 			c.replayed(ruleCompact, size, &p, nowhere, `Raise each model's "reserveTokens" in settings.json; whatif prints the lines.`,
 				"Compacting at %s tokens would take %s instead of %s.%s",
 				size, c.say.Plural(p.Compactions.Predicted, "compaction"), c.say.Count(p.Compactions.Recorded), c.breakEven(&p))

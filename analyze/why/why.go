@@ -168,8 +168,6 @@ func New(o Options) *Analysis {
 	w.history.Attribution.PathsOnly = o.PathsOnly
 	if o.Only != nil {
 		w.selected = newSelected(o)
-	} else {
-		w.history.ExpectSearch()
 	}
 	return w
 }
