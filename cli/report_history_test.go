@@ -66,6 +66,8 @@ func summaryLines(s *page.Summary, words []string) (lines []string) {
 
 // whyLines leaves out the titles of items and the evidence of tips, which can name a command.
 func whyLines(r why.Result) (lines []string) {
+	// What is unused is known only at the end of the history, so a summary does not say.
+	r.Advice = slices.DeleteFunc(r.Advice, func(a why.Advice) bool { return strings.HasPrefix(a.Rule, "unused-") })
 	money := func(d analyze.Dollars) string { return render.FormatCost(float64(d)) }
 	cost := func(b why.Expense) string { return money(pick(r.RankedBy == "estimate", b.Estimate, b.Cost)) }
 	for _, s := range r.Sources {

@@ -70,6 +70,7 @@ type Input struct {
 	// Only is the tools that a question was narrowed to, or nil.
 	Only *calls.Selection
 
+	wholeHistory bool // every file of the history is read
 	// shown, if set, stands between the files and every analysis.
 	shown func(scan.Consumer) scan.Consumer
 }
@@ -77,7 +78,8 @@ type Input struct {
 // Open finds the files that req asks for, and reads their headers.
 func (r *Reader) Open(ctx context.Context, req store.Request, filter scan.Filter) (*Input, error) {
 	selection, err := r.Store.Select(ctx, req)
-	return &Input{Reader: r, Selection: selection, Filter: filter}, err
+	whole := err == nil && len(req.Targets) == 0 && selection.Workspace == "" && !selection.Newest && len(selection.Skip) == 0
+	return &Input{Reader: r, Selection: selection, Filter: filter, wholeHistory: whole}, err
 }
 
 // over is an input of those sessions alone, with no filter.

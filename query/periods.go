@@ -64,7 +64,7 @@ func Split(ctx context.Context, in *Input, before, after analyze.Period, limit i
 func (in *Input) predictUntil(ctx context.Context, until int64, c whatif.Change) (whatif.Prediction, error) {
 	defer func(whole int64) { in.Filter.Until = whole }(in.Filter.Until)
 	in.Filter.Until = until
-	history := whatif.NewHistory(in.replayOptions())
+	history := whatif.NewHistory(in.replayOptions(ctx))
 	var totals work.Totals
 	if err := in.rescan(ctx, history, &totals); err != nil {
 		return whatif.Prediction{}, err

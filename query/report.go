@@ -131,8 +131,8 @@ func (r *Report) rewriter(s *record.Session, o rewrite.Options) *rewrite.Rewrite
 	return rewrite.New(s, o)
 }
 
-func (r *Report) newWhy() *why.Analysis {
-	analysis := why.New(why.Options{Options: r.in.replayOptions(), Items: WhyItems, PathsOnly: !r.Detail})
+func (r *Report) newWhy(ctx context.Context) *why.Analysis {
+	analysis := why.New(why.Options{Options: r.in.replayOptions(ctx), Items: WhyItems, PathsOnly: !r.Detail})
 	analysis.KeepSourceItems(itemsPerSource)
 	return analysis
 }
@@ -217,7 +217,7 @@ func (r *Report) History(ctx context.Context, items int, each func(why.SessionRe
 	if r.Detail {
 		sessions.Prompts = in.Redactor
 	}
-	attributed := r.newWhy()
+	attributed := r.newWhy(ctx)
 	// The pass has one goroutine for all its analyses, so each session's replays get another.
 	const mostWaiting = 64
 	ended := make(chan func(analyze.Phrasing) why.SessionResult, mostWaiting)
@@ -283,7 +283,7 @@ func (r *Report) Session(ctx context.Context, title func(analyze.Item) string, e
 	if r.Detail {
 		conversation.Sharing = r.rewriter(s, rewrite.Options{})
 	}
-	attributed, resources := r.newWhy(), window.NewResources(active)
+	attributed, resources := r.newWhy(ctx), window.NewResources(active)
 	one.Composition, one.Turns = carry.NewComposition(active, attributed.Attribution(), title), turns.NewReader(conversation)
 	sizes, err := in.newContext(ctx, active, window.ContextOptions{Counter: tokenize.Chars()})
 	if err != nil {

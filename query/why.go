@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
@@ -21,7 +22,7 @@ func Why(ctx context.Context, in *Input, only record.Selector, items int, say an
 	if err := in.selectTools(ctx, only); err != nil {
 		return r, err
 	}
-	analysis := why.New(why.Options{Options: in.replayOptions(), Items: items, Only: in.Only})
+	analysis := why.New(why.Options{Options: in.replayOptions(ctx), Items: items, Only: in.Only})
 	total, err := in.total(ctx, analysis)
 	if err != nil {
 		return r, err
@@ -32,7 +33,7 @@ func Why(ctx context.Context, in *Input, only record.Selector, items int, say an
 
 // Whatif replays the input under a change, or with none searches for those that pay.
 func Whatif(ctx context.Context, in *Input, change whatif.Change) (r whatif.Result, err error) {
-	history := whatif.NewHistory(in.replayOptions())
+	history := whatif.NewHistory(in.replayOptions(ctx))
 	total, err := in.total(ctx, history)
 	if err != nil {
 		return r, err
@@ -52,9 +53,10 @@ func Whatif(ctx context.Context, in *Input, change whatif.Change) (r whatif.Resu
 	return history.Result(total, change), nil
 }
 
-func (in *Input) replayOptions() whatif.Options {
+func (in *Input) replayOptions(ctx context.Context) whatif.Options {
 	return whatif.Options{
 		Models: in.models(0), Zone: in.Zone, Redactor: in.Redactor,
+		Elsewhere: sync.OnceValue(func() *whatif.Called { return in.calledElsewhere(ctx) }),
 		Policy: func(model, workspace string) record.Policy {
 			return once(&in.settings, &in.knownPolicies, [2]string{model, workspace}, func([2]string) record.Policy { return in.Store.Policy(model, workspace, false) })
 		},

@@ -163,12 +163,14 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 		f.Heading = "What to change"
 	}
 	stake := render.Tokens(advice.Tokens).Estimate().String() + " tokens"
-	if saving := cmp.Or(advice.Saving, advice.UnpricedSaving); saving != nil {
-		stake = dollars(*saving).Estimate().String()
+	if advice.Saving != nil {
+		stake = tipSaving(advice.CautiousSaving, *advice.Saving)
+	} else if advice.UnpricedSaving != nil {
+		stake = tipSaving(advice.CautiousUnpricedSaving, *advice.UnpricedSaving)
 	}
 	f.Add(fmt.Sprintf("%-8s", stake), render.Text(advice.Evidence))
 	if advice.Saving != nil && advice.UnpricedSaving != nil {
-		f.Add("", render.Textf("Also %s of unpriced tokens, at list prices.", dollars(*advice.UnpricedSaving).Estimate()))
+		f.Add("", render.Textf("Also %s of unpriced tokens, at list prices.", tipSaving(advice.CautiousUnpricedSaving, *advice.UnpricedSaving)))
 	}
 	f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
 	if advice.Command != nil {
@@ -180,6 +182,14 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 		f.Add("", render.Place(*advice.File, analyze.OrZero(advice.Line)))
 	}
 	return f
+}
+
+// tipSaving is a range from the cautious figure, if there is one and it differs.
+func tipSaving(cautious *analyze.Dollars, saving analyze.Dollars) string {
+	if cautious == nil || dollars(*cautious).String() == dollars(saving).String() {
+		return dollars(saving).Estimate().String()
+	}
+	return dollars(*cautious).Estimate().String() + "–" + dollars(saving).String()
 }
 
 func whyCSV(r why.Result) *render.Table {

@@ -52,8 +52,6 @@ func (l *Loss) Remedy() string {
 	switch l.Likely {
 	case likelyRestart:
 		return "Update Pi, if you have not since."
-	case likelyProvider:
-		return "If it goes on, try the model through another provider."
 	case likelyChange, likelyExtension:
 		return "Check whether an extension changes the system prompt: see if the misses stop under `pi --no-extensions`."
 	}

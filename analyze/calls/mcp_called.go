@@ -35,6 +35,11 @@ func (n *MCPNames) noteCalls(e *work.Step) {
 			n.noteCall(e.Nested.Calls[i].Tool, e.Nested.Calls[i].MCP)
 		}
 	}
+	for i := range e.Runs {
+		for _, call := range e.Runs[i].Calls {
+			n.noteCall(call.Tool, call.MCP)
+		}
+	}
 	if e.Event != nil && e.Event.Type == record.CallStarted && record.IsMCP(e.Event.Tool) {
 		n.noteCall(e.Event.Tool, nil)
 	}

@@ -1,8 +1,6 @@
 package carry
 
 import (
-	"github.com/zeebo/xxh3"
-
 	"piscope/analyze"
 	"piscope/analyze/branch"
 	"piscope/analyze/work"
@@ -42,8 +40,6 @@ type Carried struct {
 	Requests     int
 	// Estimate is for those of its tokens that have no recorded price, at list prices.
 	Cost, Estimate analyze.Dollars
-	// Reread marks a read result that was the same as one still in the context.
-	Reread bool
 	// Pruned marks a result that was most likely left out of later requests.
 	Pruned bool
 	// Direct marks the cost of a request itself, such as its output.
@@ -69,7 +65,6 @@ type Attribution struct {
 	index   map[source]int32
 	prompts map[*branch.PromptVersion]*carriedPrompt // nil is the lack of one
 	placed  *carriedPrompt                           // the one that the context has
-	reads   map[uint64]*piece
 	// cutOff is set from an entry whose parent is missing until the next request.
 	cutOff bool
 	// subjects holds paths and commands, after an empty one. Each may be unmasked, but is
@@ -81,7 +76,7 @@ type Attribution struct {
 
 // NewAttribution returns an accumulator that feeds the receivers.
 func NewAttribution(r *redact.Redactor, receivers ...func(*Carried)) *Attribution {
-	a := &Attribution{redactor: r, receivers: receivers, index: make(map[source]int32), reads: make(map[uint64]*piece)}
+	a := &Attribution{redactor: r, receivers: receivers, index: make(map[source]int32)}
 	a.reset()
 	return a
 }
@@ -91,7 +86,6 @@ func (a *Attribution) reset() {
 	a.context = sizedContext{prompt: a.context.prompt, messages: a.context.messages, scale: 1}
 	a.sources, a.cutOff = a.sources[:0], false
 	clear(a.index)
-	clear(a.reads)
 	a.subjects, a.callSubjects = append(a.subjects[:0], ""), append(a.callSubjects[:0], 0)
 	a.placed, a.Measures = new(carriedPrompt), Measures{}
 	a.prompts = map[*branch.PromptVersion]*carriedPrompt{nil: a.placed}
@@ -203,19 +197,7 @@ func (a *Attribution) addPieces(e *work.Step, from analyze.Origin, subject int32
 		fileText := e.Call != nil && e.Call.Action == record.Read && b.Kind == record.TextBlock && !e.CallFailed()
 		if fileText && subject != 0 { // a metadata export has no path
 			a.FileRead = a.subjects[subject]
-			if !b.Evicted {
-				a.noteRead(e, p, xxh3.HashSeed(b.Text.Raw, xxh3.HashString(a.FileRead)))
-			}
 		}
-	}
-}
-
-func (a *Attribution) noteRead(e *work.Step, p *piece, content uint64) {
-	a.place(e.Context, a.path.model)
-	if earlier := a.reads[content]; earlier != nil && earlier.inContext && !earlier.pruned {
-		p.reread = true
-	} else {
-		a.reads[content] = p
 	}
 }
 
@@ -281,7 +263,7 @@ func (a *Attribution) End(s *record.Session) {
 			from := &a.sources[p.source]
 			a.emit(Carried{
 				Session: s, Line: int(p.line), Kind: from.Kind, Name: from.Name, Subject: a.subjects[p.subject],
-				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Reread: p.reread, Pruned: p.pruned,
+				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Pruned: p.pruned,
 				Cost: analyze.Dollars(max(p.dollars[Recorded], 0)), Estimate: analyze.Dollars(max(p.dollars[Estimated], 0)),
 			})
 		}

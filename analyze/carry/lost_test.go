@@ -48,8 +48,8 @@ func TestEvictedTextKeepsItsCost(t *testing.T) {
 		if c.Kind != analyze.ToolOutput {
 			continue
 		}
-		if results++; math.Abs(c.Tokens-10_000) > 1 || c.Reread {
-			t.Errorf("line %d: %.0f tokens, reread %v; want 10000, and no claim that it was the same text", c.Line, c.Tokens, c.Reread)
+		if results++; math.Abs(c.Tokens-10_000) > 1 {
+			t.Errorf("line %d: %.0f tokens; want 10000", c.Line, c.Tokens)
 		}
 	}
 	if results != 2 {

@@ -16,8 +16,8 @@ type piece struct {
 	estimate, output float32
 	// measured is the size it was first given, and size what it had when it last
 	// left the context. Both are 0 until sized.
-	measured, size           float32
-	sized, inContext, reread bool
+	measured, size   float32
+	sized, inContext bool
 	// pruned is set while most of it is left out of requests.
 	pruned bool
 }

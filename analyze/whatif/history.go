@@ -6,7 +6,6 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
-	"piscope/analyze/calls"
 	"piscope/analyze/carry"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -20,6 +19,9 @@ type Options struct {
 	Policy   func(model, workspace string) record.Policy
 	Zone     *time.Location
 	Redactor *redact.Redactor
+	// Elsewhere gives what the rest of the user's history called, or nil if that is unknown.
+	// Without it, the input is taken to be the whole.
+	Elsewhere func() *Called
 }
 
 // A History is a consumer that records sessions, to replay them once all are read.
@@ -27,7 +29,7 @@ type History struct {
 	// The analyses that it draws on, and feeds. Its user may read them.
 	Attribution *carry.Attribution
 	Cache       *cache.Tracker
-	Names       calls.MCPNames
+	Called
 
 	// retention is the one in the latest session that shows any, and marksLong whether usage told of a long one.
 	retention Retention
@@ -93,6 +95,9 @@ func (h *History) Add(e *work.Step) {
 	}
 	h.Cache.Add(e)
 	h.Names.Add(e)
+	if h.lender == nil {
+		h.Uses.Add(e)
+	}
 	h.record(e)
 }
 
@@ -103,6 +108,7 @@ func (h *History) End(s *record.Session) {
 		h.Attribution.End(s)
 	}
 	h.Cache.End(s)
+	h.Uses.End(s)
 }
 
 func (h *History) model(key string) *model {

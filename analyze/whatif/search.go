@@ -93,8 +93,7 @@ func (h *History) warmingAxis() axis {
 	return vary(modes, func(c *Change, m record.Warming) { c.Warming = m })
 }
 
-// unusedServers lists the MCP servers that declared tools and that nothing called,
-// not even in an entry that a filter leaves out.
+// unusedServers lists the MCP servers that declared tools and that nothing may have called.
 func (h *History) unusedServers() []string {
 	seen, unused := make(map[string]bool), make(map[string]bool)
 	for _, d := range h.prompts {
@@ -103,7 +102,7 @@ func (h *History) unusedServers() []string {
 				continue
 			}
 			seen[tool.name] = true
-			if server := h.Names.LikelyServer(tool.name); server != "" && !h.Names.Called(server) {
+			if server := h.Names.LikelyServer(tool.name); h.ServerUnused(server) {
 				unused[server] = true
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
@@ -31,9 +30,13 @@ type Advice struct {
 	// such tokens at list prices, and nil without any.
 	Saving         *analyze.Dollars `json:"estimatedSaving"`
 	UnpricedSaving *analyze.Dollars `json:"unpricedSaving"`
-	Tokens         int64            `json:"estimatedTokens"`
-	File           *string          `json:"file"`
-	Line           *int             `json:"line"`
+	// CautiousSaving and CautiousUnpricedSaving are what is left of those if the agent pays to
+	// get back the context that the change drops. They are nil for a rule of thumb.
+	CautiousSaving         *analyze.Dollars `json:"cautiousSaving"`
+	CautiousUnpricedSaving *analyze.Dollars `json:"cautiousUnpricedSaving"`
+	Tokens                 int64            `json:"estimatedTokens"`
+	File                   *string          `json:"file"`
+	Line                   *int             `json:"line"`
 }
 
 // The bases of a saving.
@@ -56,21 +59,18 @@ func (a *adviser) result(history *whatif.History, cached *cache.Result, total an
 	c.settings()
 	c.unusedServers()
 	c.unusedTools()
-	c.largeResults()
 	c.unusedCaches(cached.Unused)
 	c.cacheLosses(cached.Losses)
-	c.crowdedContext()
 	c.repeatedFailures()
-	c.memoryFiles()
 	slices.SortStableFunc(c.list, func(a, b Advice) int {
 		return cmp.Or(cmp.Compare(b.stake(), a.stake()), cmp.Compare(b.Tokens, a.Tokens))
 	})
 	return c.list
 }
 
-// stake ranks advice. It adds an estimate to a cost, and so is never shown.
+// stake ranks advice, by the cautious figures where there are any. It adds an estimate to a cost, and so is never shown.
 func (a *Advice) stake() analyze.Dollars {
-	return analyze.OrZero(a.Saving) + analyze.OrZero(a.UnpricedSaving)
+	return analyze.OrZero(cmp.Or(a.CautiousSaving, a.Saving)) + analyze.OrZero(cmp.Or(a.CautiousUnpricedSaving, a.UnpricedSaving))
 }
 
 // advise adds a rule of thumb.
@@ -82,54 +82,6 @@ func (c *tipList) advise(rule, subject string, stake expense, at record.Position
 	})
 }
 
-// replayed adds a tip whose saving is that of a prediction.
-func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record.Position, step, format string, args ...any) {
-	stake := expense{p.Saving, analyze.OrZero(p.Estimate).Saving, float64(c.total.Tokens.Total - p.Predicted.Tokens.Total)}
-	c.advise(rule, subject, stake, at, step, format, args...)
-	tip := &c.list[len(c.list)-1]
-	tip.Basis, tip.Whatif = Replayed, p.Args
-	if c.say.Command != nil {
-		tip.Command = new(c.say.Command("whatif", nil, p.Args...))
-	}
-}
-
-func (e *evidence) at() record.Position {
-	return record.Position{File: e.worst.Session.File, Line: e.worst.Line}
-}
-
-// worstLabel starts the only part of any evidence that quotes a session.
-const worstLabel = "The worst: "
-
-func (c *tipList) largeResults() {
-	worst := func(e *evidence) string {
-		item := itemOf(&e.worst, c.options.Redactor)
-		return worstLabel + fmt.Sprintf("%s, %s tokens in %s", cmp.Or(analyze.CutSubject(c.options.Redactor, item.Subject, 50), "the one on line "+strconv.Itoa(item.Line)),
-			c.say.Tokens(item.Tokens), c.say.Plural(int64(e.worst.Requests), "request"))
-	}
-	for tool, e := range c.oversized.All {
-		step := "Ask for less in each call, or call it from a codemode script that returns only what matters."
-		switch record.ActionOf(tool) {
-		case record.Read:
-			step = "Say in AGENTS.md to search large files first, and to read them with offset and limit."
-		case record.Shell:
-			step = "Say in AGENTS.md to pipe long output through tail or grep, or to send it to a file."
-		}
-		c.advise("oversized-result", tool, e.expense, e.at(), step, "%s of %s had %s tokens or more. %s.",
-			c.say.Plural(int64(e.count), "result"), tool, c.say.Tokens(oversizedTokens), worst(e))
-	}
-	if e := &c.rereads; e.count > 0 {
-		c.advise("reread", "read", e.expense, e.at(), "Say in AGENTS.md not to read a file again unless it has changed.",
-			"%s returned what was still in the context. %s.", c.say.Plural(int64(e.count), "read"), worst(e))
-	}
-}
-
-func (c *tipList) crowdedContext() {
-	if e := &c.crowded; e.count > 0 {
-		c.advise("near-limit", "", e.expense, e.at(), `Run /compact between tasks, or raise "compaction.reserveTokens" in settings.json so that Pi compacts sooner.`,
-			"%s ran with the window at least 80%% full, up to %d in a row.", c.say.Plural(int64(e.count), "request"), e.requests)
-	}
-}
-
 func (c *tipList) repeatedFailures() {
 	const most = 3
 	alike := slices.DeleteFunc(c.failures.Result(0, 0).Failures, func(f calls.Failure) bool { return !f.Alike || f.Count < manyFailures })
@@ -138,16 +90,5 @@ func (c *tipList) repeatedFailures() {
 		c.advise("repeated-failure", f.Tool, c.replies.times(min(share, 1)), f.Position,
 			"Fix the cause, or say in AGENTS.md what works instead. `piscope tools --errors` shows the message.",
 			"%s failed in the same way %s.", f.Tool, c.say.Plural(f.Count, "time"))
-	}
-}
-
-func (c *tipList) memoryFiles() {
-	for o, e := range c.standing.All {
-		share, _ := shareOf(c.total, e.expense)
-		if o.Kind == analyze.MemoryFile && e.worst.Tokens >= memoryTokens && share >= memoryShare {
-			c.advise("large-memory-file", o.Name, e.times(0.5), e.at(),
-				"Move what is seldom needed into a skill, which is read only on demand. The saving is for halving it.",
-				"%s is %s tokens in every request, and %s of the total.", o.Name, c.say.Tokens(int64(math.Round(e.worst.Tokens))), c.say.Percent(share))
-		}
 	}
 }

@@ -2,52 +2,78 @@ package why
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
 )
 
-// The rules whose tips are settings that the replay found to pay.
-const (
-	ruleCompact  = "compact-sooner"
-	ruleLifetime = "cache-lifetime"
-	ruleWarming  = "cache-warming"
-)
-
+// settings gives a tip for each setting that the replay found to pay.
 func (c *tipList) settings() {
 	var nowhere record.Position
 	for _, change := range c.history.Singles() {
 		p := c.history.Predict(c.total, change)
 		switch {
 		case change.Compacts():
-			size := c.say.Tokens(slices.Max(slices.Collect(maps.Values(change.CompactModelAt))))
-			c.replayed(ruleCompact, size, &p, nowhere, `Raise each model's "reserveTokens" in settings.json; whatif prints the lines.`,
-				"Compacting at %s tokens would take %s instead of %s.%s",
-				size, c.say.Plural(p.Compactions.Predicted, "compaction"), c.say.Count(p.Compactions.Recorded), c.breakEven(&p))
+			sizes := c.thresholds(&change)
+			c.replayed("compact-sooner", sizes, &p, nowhere,
+				"Compacting at %s tokens would take %s instead of %s. Summaries can lose instructions, and no replay measures quality.",
+				sizes, c.say.Plural(p.Compactions.Predicted, "compaction"), c.say.Count(p.Compactions.Recorded))
 		case change.Cache == whatif.LongCache:
-			c.replayed(ruleLifetime, string(change.Cache), &p, nowhere, "Set PI_CACHE_RETENTION=long in your shell.",
-				"A longer cache would outlast enough of your pauses to save more than it costs.")
+			c.replayed("cache-lifetime", string(change.Cache), &p, nowhere, "A longer cache would outlast enough of your pauses to save more than it costs.")
 		case change.Cache == whatif.ShortCache:
-			c.replayed(ruleLifetime, string(change.Cache), &p, nowhere, "Unset PI_CACHE_RETENTION in your shell.",
-				"Writing to the one-hour cache cost more than the misses that it spared.")
+			c.replayed("cache-lifetime", string(change.Cache), &p, nowhere, "Writing to the one-hour cache cost more than the misses that it spared.")
 		default:
-			c.replayed(ruleWarming, string(change.Warming), &p, nowhere, `Set "cacheWarming": "`+string(change.Warming)+`" in the global settings.json.`,
+			c.replayed("cache-warming", string(change.Warming), &p, nowhere,
 				"Pi would refresh the cache %s instead of %s.", c.say.Plural(p.Refreshes.Predicted, "time"), c.say.Count(p.Refreshes.Recorded))
 		}
 	}
 }
 
-func (c *tipList) breakEven(p *whatif.Prediction) string {
-	switch tokens := analyze.OrZero(p.BreakEven); {
-	case p.BreakEven == nil:
-		return ""
-	case p.Doubtful:
-		return " It may not pay: " + c.say.Tokens(tokens) + " tokens read again each time would use it up, and the agent has read more."
-	case tokens == 0:
-		return " It pays only if the agent seldom asks again for what was dropped."
-	default:
-		return " It pays unless the agent then reads " + c.say.Tokens(tokens) + " tokens again each time."
+// thresholds words the one threshold, or the range of the models'.
+func (c *tipList) thresholds(change *whatif.Change) string {
+	sizes := slices.Sorted(maps.Values(change.CompactModelAt))
+	if len(sizes) == 0 {
+		return c.say.Tokens(change.CompactAt)
 	}
+	return strings.Join(slices.Compact([]string{c.say.Tokens(sizes[0]), c.say.Tokens(sizes[len(sizes)-1])}), " to ")
+}
+
+// replayed adds a tip whose saving and step are those of a prediction, if it pays by the
+// cautious figure and is not applied already.
+func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record.Position, format string, args ...any) {
+	if p.CautiousSaving+analyze.OrZero(p.CautiousEstimate) <= 0 || len(p.Steps) == 0 {
+		return
+	}
+	stake := expense{p.Saving, analyze.OrZero(p.Estimate).Saving, float64(c.total.Tokens.Total - p.Predicted.Tokens.Total)}
+	c.advise(rule, subject, stake, at, stepOf(p), format, args...)
+	tip := &c.list[len(c.list)-1]
+	tip.Basis, tip.Whatif = Replayed, p.Args
+	if tip.Saving != nil {
+		tip.CautiousSaving = new(p.CautiousSaving)
+	}
+	if tip.UnpricedSaving != nil {
+		tip.CautiousUnpricedSaving = p.CautiousEstimate
+	}
+	if c.say.Command != nil {
+		tip.Command = new(c.say.Command("whatif", nil, p.Args...))
+	}
+}
+
+var indent = regexp.MustCompile(`\n *`)
+
+// stepOf puts a prediction's steps on one line.
+func stepOf(p *whatif.Prediction) string {
+	var steps []string
+	for _, step := range p.Steps {
+		verb := "Merge into " + step.Where
+		if step.Where == whatif.InShell {
+			verb = "In your shell's profile"
+		}
+		steps = append(steps, verb+": "+indent.ReplaceAllString(step.Text, " "))
+	}
+	return strings.Join(steps, " ")
 }

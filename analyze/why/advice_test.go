@@ -1,6 +1,7 @@
 package why_test
 
 import (
+	"encoding/json"
 	"math"
 	"strings"
 	"testing"
@@ -10,7 +11,6 @@ import (
 	"piscope/analyze/whatif"
 	"piscope/analyze/why"
 	"piscope/internal/analyzetest"
-	"piscope/internal/record"
 	"piscope/internal/redact"
 	st "piscope/internal/sessiontest"
 	"piscope/report"
@@ -60,11 +60,6 @@ func withSection(name, text string) *flatRun {
 func plainRun(tokens int) *flatRun { return withSection("rules", fill(tokens)) }
 
 func TestAdvice(t *testing.T) {
-	const skill = "  <skill><name>s</name><location>pppppppp</location>...</skill>." // 63 characters and a full stop
-	skill63 := float64(len(skill)-1) / 4
-	memory := func(tokens int) string {
-		return "....<project_instructions path=\"A.md\">\n" + fill(tokens) + "\n</project_instructions>."
-	}
 	for _, c := range []struct {
 		rule string
 		// build makes the session that earns the advice, or the nearest that does not.
@@ -72,7 +67,7 @@ func TestAdvice(t *testing.T) {
 		millionths float64
 	}{
 		{"unused-tool", func(earns bool) *flatRun {
-			r := withTool("grep")
+			r := withTool("todo")
 			r.ask(pick(earns, 20, 19))
 			return r
 		}, 20 * 100},
@@ -82,54 +77,13 @@ func TestAdvice(t *testing.T) {
 			r.call(pick(earns, "read", "mcp__a__b"), 1, false)
 			return r
 		}, 31 * 100},
-		{"unused-mcp-tool", func(earns bool) *flatRun {
-			r := withTool("mcp__a__b")
-			r.ask(30)
-			r.call(pick(earns, "mcp__a__c", "mcp__a__b"), 1, false)
-			return r
-		}, 31 * 100},
-		{"unused-skill", func(earns bool) *flatRun {
-			r := withSection("skills", skill)
-			r.ask(20)
-			r.User(pick(earns, "Go on.", `<skill name="s">`))
-			return r
-		}, 20 * skill63},
-		{"oversized-result", func(earns bool) *flatRun {
-			r := plainRun(100)
-			r.call("bash", pick(earns, 9000, 7900), false)
-			r.ask(3)
-			return r
-		}, 3 * (9000 - 2000)},
-		{"reread", func(earns bool) *flatRun {
-			r := plainRun(100)
-			r.call("read", 500, false)
-			if !earns { // the first result has left the context
-				r.Edit(r.Leaf(), "")
-				r.size -= 500
-			}
-			r.call("read", 500, false)
-			r.ask(4)
-			return r
-		}, 4 * 500},
 		{"repeated-failure", func(earns bool) *flatRun {
 			r := plainRun(100)
-			for i := range 3 {
+			for i := range 4 {
 				r.call("bash", 5, earns || i > 0)
 			}
 			return r
-		}, 2 * (100 + 110 + 120) / 3},
-		{"large-memory-file", func(earns bool) *flatRun {
-			r := withSection("project_context", memory(pick(earns, 1200, 900)))
-			r.ask(2)
-			return r
-		}, 2 * 1200 / 2},
-		{"cache-loss", func(earns bool) *flatRun {
-			r := plainRun(5000)
-			r.Reply(st.Reply{Usage: st.Haiku.Price(0, 0, 0, 5000)})
-			r.Wait(pick(earns, time.Hour, time.Second)) // a miss with no known cause earns none
-			r.Reply(st.Reply{Usage: st.Haiku.Price(0, 0, 0, 5000)})
-			return r
-		}, 5000 * (1.25 - 0.1)},
+		}, 3 * (100 + 110 + 120 + 130) / 4},
 	} {
 		for _, earns := range []bool{true, false} {
 			var saving float64
@@ -141,26 +95,6 @@ func TestAdvice(t *testing.T) {
 			if want := pick(earns, c.millionths, 0); math.Abs(saving-want) > 0.01 {
 				t.Errorf("%s: a saving of %.2f millionths, want %.2f", c.rule, saving, want)
 			}
-		}
-	}
-}
-
-func TestACrowdedWindowIsNamedWhereNoPriceAllowsAReplay(t *testing.T) {
-	for requests, want := range map[int]int64{10: 10 * 60_000, 9: 0} { // the tokens above half of the window
-		s := st.New("s", "/work", analyzetest.Now)
-		s.Model(st.Model{Provider: "local", ID: "free"})
-		for range requests {
-			s.Reply(st.Reply{Usage: st.Model{}.Price(160_000, 0, 0, 0)})
-		}
-		options := replayOptions
-		options.Models.Lookup = func(string) record.ModelInfo { return record.ModelInfo{Window: 200_000} }
-		analysis := why.New(why.Options{Options: options})
-		var got int64
-		for _, tip := range analysis.Result(analyzetest.History(t, s).Scan(analysis), report.Phrasing(nil)).Advice {
-			got += pick(tip.Rule == "near-limit" && tip.Saving == nil, tip.Tokens, 0)
-		}
-		if got != want {
-			t.Errorf("%d requests: %d tokens at stake, want %d", requests, got, want)
 		}
 	}
 }
@@ -188,12 +122,46 @@ func TestTheLongCacheIsAdvisedOnlyWhereItPays(t *testing.T) {
 	}
 }
 
-func TestAnExtensionsToolIsNotForDefaultTools(t *testing.T) {
-	for tool, want := range map[string]string{"grep": `"-grep" to "defaultTools"`, "todo": "--exclude-tools todo"} {
-		r := withTool(tool)
-		r.ask(20)
-		if tips := adviceFor(t, r.Session); len(tips) != 1 || !strings.Contains(tips[0].Step, want) {
-			t.Errorf("%s: %+v, want a step with %s", tool, tips, want)
+func TestWhatIsPartOfOrdinaryWorkEarnsNoTip(t *testing.T) {
+	r := withTool("grep") // never called
+	r.call("read", 20_000, false)
+	r.call("read", 20_000, false)
+	for range 20 {
+		r.call("edit", 5, true)
+	}
+	for _, tip := range adviceFor(t, r.Session) {
+		if tip.Rule != "cache-unused" { // the flat model has no cache
+			t.Errorf("got %+v", tip)
+		}
+	}
+}
+
+func TestWhatASubAgentMayHaveCalledIsNotUnused(t *testing.T) {
+	calling := func(tool string) string {
+		return `,"messages":[{"role":"assistant","content":[{"type":"toolCall","id":"z","name":"` + tool + `","arguments":{}}]}]`
+	}
+	for _, tool := range []string{"mcp__db__q", "todo"} {
+		for messages, want := range map[string]int{calling("read"): 1, calling(tool): 0, "": 0} {
+			r := withTool(tool)
+			r.ask(30)
+			details := `{"results":[{"agent":"a","exitCode":0,"usage":{"input":1,"output":1,"turns":1}` + messages + `}]}`
+			r.Run(st.Reply{Usage: flatModel.Price(r.size, 0, 0, 0)}, st.Step{Tool: "subagent", Args: st.Object(), Result: st.Result{Text: "x", Details: json.RawMessage(details)}})
+			if tips := adviceFor(t, r.Session); len(tips) != want {
+				t.Errorf("%s with the run %s: %+v, want %d tips", tool, details, tips, want)
+			}
+		}
+	}
+}
+
+func TestASubAgentCannotHaveCalledWhatCameLater(t *testing.T) {
+	for start, want := range map[time.Duration]int{-24 * time.Hour: 1, 24 * time.Hour: 0} {
+		r, parent := withTool("mcp__db__q"), st.New("parent", "/other", analyzetest.Now.Add(start))
+		r.ask(30)
+		parent.System(st.System{Tools: []st.Tool{{Name: "subagent"}}})
+		details := json.RawMessage(`{"results":[{"agent":"a","exitCode":0,"usage":{"input":1,"output":1,"turns":3}}]}`)
+		parent.Run(st.Reply{Usage: flatModel.Price(10, 0, 0, 0)}, st.Step{Tool: "subagent", Args: st.Object(), Result: st.Result{Details: details}})
+		if tips := adviceFor(t, r.Session, parent); len(tips) != want {
+			t.Errorf("a sub-agent with unknown calls at %v: %+v, want %d tips", start, tips, want)
 		}
 	}
 }
@@ -209,8 +177,8 @@ var replayOptions = whatif.Options{
 	Models: analyze.Models{Lookup: analyzetest.Model}, Policy: analyzetest.Policy, Zone: time.UTC, Redactor: redact.New(),
 }
 
-func adviceFor(t *testing.T, s *st.Session) []why.Advice {
+func adviceFor(t *testing.T, sessions ...*st.Session) []why.Advice {
 	t.Helper()
 	analysis := why.New(why.Options{Options: replayOptions})
-	return analysis.Result(analyzetest.History(t, s).Scan(analysis), report.Phrasing(nil)).Advice
+	return analysis.Result(analyzetest.History(t, sessions...).Scan(analysis), report.Phrasing(nil)).Advice
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
@@ -46,12 +45,6 @@ func (r *Result) Quotes(visit func(file, text string)) {
 	}
 	for _, item := range slices.Concat(r.Items, r.UnpricedItems) {
 		visit(item.File, item.Subject)
-	}
-	for i := range r.Advice {
-		if a := &r.Advice[i]; a.File != nil {
-			_, worst, _ := strings.Cut(a.Evidence, worstLabel)
-			visit(*a.File, worst)
-		}
 	}
 }
 
@@ -189,9 +182,7 @@ func (w *Analysis) Add(e *work.Step) {
 
 // Call counts one call.
 func (w *Analysis) Call(c *work.Call) {
-	if c.Status == record.CallError {
-		w.adviser.failures.Call(c)
-	}
+	w.adviser.call(c)
 	if w.sessions != nil {
 		w.sessions.analysis.Call(c)
 	}
@@ -207,7 +198,6 @@ func (w *Analysis) End(s *record.Session) {
 		defer w.sessions.handOver(s)
 	}
 	w.history.End(s)
-	w.adviser.end()
 	if w.selected != nil {
 		w.selected.owners.End(s)
 	}

@@ -62,6 +62,8 @@ type TipRow struct {
 	Saving, UnpricedSaving float64
 	Tokens                 int64
 	Line                   int
+	// Cautious is the lower end of Saving, or without one of UnpricedSaving.
+	Cautious float64
 }
 
 // A SessionLink is what a history's page needs to open one of its sessions.
@@ -118,6 +120,7 @@ func Summarize(r *why.SessionResult, words *Words) *Summary {
 		s.Tips = append(s.Tips, TipRow{
 			Evidence: word(tip.Evidence), Step: word(tip.Step), Whatif: word(strings.Join(tip.Whatif, " ")),
 			Saving: shownCost(analyze.OrZero(tip.Saving)), UnpricedSaving: shownCost(analyze.OrZero(tip.UnpricedSaving)), Tokens: tip.Tokens, Line: analyze.OrZero(tip.Line),
+			Cautious: shownCost(analyze.OrZero(cmp.Or(tip.CautiousSaving, tip.CautiousUnpricedSaving))),
 		})
 	}
 	return s
@@ -138,7 +141,7 @@ func (s *Summary) Renumber(from, to *Words) {
 }
 
 // Bytes is about the size of the summary in a page, without its texts.
-func (s *Summary) Bytes() int { return 50 + 24*len(s.Sources) + 26*len(s.Items) + 34*len(s.Tips) }
+func (s *Summary) Bytes() int { return 50 + 24*len(s.Sources) + 26*len(s.Items) + 40*len(s.Tips) }
 
 func shownCost(d analyze.Dollars) float64 {
 	if math.Abs(float64(d)) >= 1 {

@@ -169,9 +169,10 @@ function whySection() {
 
 function whyAdvice(advice) {
   if (advice.length === 0) return null;
+  const range = (low, high) => [...new Set([fmt.cost(low ?? high), fmt.cost(high)])].join('–');
   const saving = (a) => {
-    if (a.estimatedSaving != null) return fmt.cost(a.estimatedSaving);
-    return a.unpricedSaving == null ? `${fmt.tokens(a.estimatedTokens)} tokens` : `${fmt.cost(a.unpricedSaving)} at list prices`;
+    if (a.estimatedSaving != null) return range(a.cautiousSaving, a.estimatedSaving);
+    return a.unpricedSaving == null ? `${fmt.tokens(a.estimatedTokens)} tokens` : `${range(a.cautiousUnpricedSaving, a.unpricedSaving)} at list prices`;
   };
   const basis = (a) => (a.basis === 'replay' ? ` to save, by whatif ${a.whatif.join(' ')}` : ' to save, by a rule of thumb');
   const cards = advice.map((a, i) => h('li', { class: 'card' },

@@ -36,9 +36,10 @@ function historyFindings({ file, summary }) {
   return {
     sources: (summary?.sources ?? []).map(([title, cost, tokens, share]) => ({ title: words[title], cost, tokens, share })),
     items: (summary?.items ?? []).map(([title, cost, tokens, requests, line]) => ({ title: words[title], cost, tokens, requests, file, line })),
-    advice: (summary?.tips ?? []).map(([evidence, step, args, saving, unpriced, estimatedTokens, line]) => ({
+    advice: (summary?.tips ?? []).map(([evidence, step, args, saving, unpriced, estimatedTokens, line, cautious]) => ({
       evidence: words[evidence], step: words[step], basis: args ? 'replay' : 'ruleOfThumb', whatif: [words[args]],
       estimatedSaving: saving || null, unpricedSaving: unpriced || null, estimatedTokens, file: line ? file : null, line,
+      cautiousSaving: cautious || null, cautiousUnpricedSaving: cautious || null,
     })),
   };
 }
