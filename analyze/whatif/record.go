@@ -24,7 +24,10 @@ type recording struct {
 	reads   readLog
 	// started is when the latest request was sent, and latest the time of the last entry.
 	started, latest int64
-	counted         bool
+	// counted is set once an entry counts, and measured once a request has a size.
+	counted, measured bool
+	// assumedPrompt is the tokens taken to be prompt and tools where nothing measures them.
+	assumedPrompt float32
 	// warmedIdle and warmedBusy say in which phases Pi refreshed the cache.
 	warmedIdle, warmedBusy bool
 }
@@ -160,13 +163,14 @@ func (h *History) recordRequest(e *work.Step, week int16) (left []record.Charge)
 	q.setup.billed = e.BilledModel
 	q.setup.reportsCache = q.setup.reportsCache || u.CacheRead+u.CacheWrite > 0
 	q.setup.writesCache = q.setup.writesCache || u.CacheWrite > 0
+	if cached := cmp.Or(u.CacheRead, u.CacheWrite); cached > 0 {
+		q.setup.leastCached = min(cmp.Or(q.setup.leastCached, cached), cached)
+	}
 	if miss := h.Cache.MissOf(e); miss != nil {
 		q.switched = slices.Contains(miss.Causes, cache.CauseModel)
 		q.lostAnyway = slices.ContainsFunc(miss.Causes, func(c cache.Cause) bool { return c != cache.CauseIdle && c != cache.CauseModel })
 	}
-	if e.Parent != record.NoEntry {
-		r.nodes[e.Parent].size += float32(sent.Unexplained)
-	}
+	r.placeUnexplained(e, &q, float32(sent.Unexplained))
 	started := cmp.Or(e.Started, e.Time)
 	if q.started = started; e.Counted() {
 		h.newest = max(h.newest, started)
@@ -181,6 +185,24 @@ func (h *History) recordRequest(e *work.Step, week int16) (left []record.Charge)
 	}
 	r.requests, r.started = append(r.requests, q), started
 	return left
+}
+
+// placeUnexplained adds the growth that no entry accounts for to the entry before a request.
+// In a file that has lost its start and records no prompt, some of that is the prompt and
+// tools, which no compaction removes.
+func (r *recording) placeUnexplained(e *work.Step, q *request, tokens float32) {
+	const largePrompt = 20_000 // real sessions have 2,000 to 12,000
+	if e.InForce == nil && q.system == 0 {
+		if !r.measured {
+			r.assumedPrompt = min(tokens, largePrompt)
+			tokens -= r.assumedPrompt
+		}
+		q.system = min(r.assumedPrompt, float32(q.prompt()))
+	}
+	r.measured = r.measured || e.Usage.Sent() > 0
+	if e.Parent != record.NoEntry {
+		r.nodes[e.Parent].size += tokens
+	}
 }
 
 func isCall(b record.Block) bool { return b.Kind == record.CallBlock }

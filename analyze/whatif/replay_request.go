@@ -116,7 +116,10 @@ func (r *replay) read(q *request, w warmer, system, reused float64) float64 {
 // split divides a request's tokens as its provider bills them.
 func (r *replay) split(q *request, w warmer, tokens, read float64) record.Usage {
 	writes, fixed := q.setup.writesCache, int64(q.input)
-	if w.model != q.setup.model {
+	smallest := w.model.Caching.SmallestPrompt()
+	if w.model == q.setup.model {
+		smallest = min(smallest, q.setup.leastCached) // the record knows better
+	} else {
 		rates := w.model.rates
 		writes = rates.CacheWrite > 0
 		if rates.CacheRead == 0 { // it has no cache
@@ -127,9 +130,11 @@ func (r *replay) split(q *request, w warmer, tokens, read float64) record.Usage 
 		}
 	}
 	u := record.Usage{Output: int64(q.output)}
-	u.CacheRead = min(whole(read), whole(tokens))
+	if whole(read) >= smallest {
+		u.CacheRead = min(whole(read), whole(tokens))
+	}
 	u.Input = whole(tokens) - u.CacheRead
-	if writes && u.Input > fixed {
+	if writes && u.Input > fixed && u.Prompt() >= smallest {
 		u.Input, u.CacheWrite = fixed, u.Input-fixed
 	}
 	sameLifetime := w.long == q.long && w.model == q.setup.model

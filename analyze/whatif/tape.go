@@ -127,6 +127,8 @@ type setup struct {
 	threshold float64
 	// reportsCache and writesCache say what its usage has shown.
 	reportsCache, writesCache bool
+	// leastCached is the fewest tokens that it was seen to cache, or 0.
+	leastCached int64
 	// billed is Pi's key for the model that answered, and lifetime what the session shows of its cache.
 	billed   string
 	lifetime cache.Lifetime

@@ -69,12 +69,18 @@ func (c CacheSpec) Over(base CacheSpec) CacheSpec {
 	}
 }
 
+// cachesFrom4096 are the models that are known to cache no prompt below 4,096 tokens.
+var cachesFrom4096 = []string{"claude-opus-4-5", "claude-opus-4-6", "claude-haiku-4-5"}
+
 // caching applies Pi's rules to the model "provider/model".
 func (c CacheSpec) caching(key string) record.Caching {
 	r := record.Caching{Life: seconds(c.PromptCache.Short), Keeps: c.Compat.keeps()}
 	r.Warms = r.Life > 0
 	// A refresh would get another thinking budget, which is part of the cache's key.
 	r.WarmsThinking = r.Warms && (c.API != anthropicAPI || isSet(c.Compat.AdaptiveThinking))
+	if id := strings.ReplaceAll(key, ".", "-"); slices.ContainsFunc(cachesFrom4096, func(name string) bool { return strings.Contains(id, name) }) {
+		r.Smallest = 4096
+	}
 	marked := c.marksCache(key)
 	if marked {
 		r.Life = cmp.Or(r.Life, 5*time.Minute)

@@ -14,11 +14,15 @@ func TestCachingOfBuiltInModels(t *testing.T) {
 	adaptive := warmed
 	adaptive.WarmsThinking = true
 	adaptive.Keeps = record.Keeps{Prompt: true, Thinking: true, Tools: true, AddedTools: true}
+	from4096 := func(c record.Caching) record.Caching {
+		c.Smallest = 4096
+		return c
+	}
 	for key, want := range map[string]record.Caching{
 		"anthropic/claude-opus-5-5":                     adaptive,
-		"anthropic/claude-opus-4-5":                     warmed,
+		"anthropic/claude-opus-4-5":                     from4096(warmed),
 		"anthropic/claude-3-opus-20240229":              claude,
-		"openrouter/anthropic/claude-opus-4.5":          claude,
+		"openrouter/anthropic/claude-opus-4.5":          from4096(claude),
 		"amazon-bedrock/us.anthropic.claude-sonnet-4-6": claude,
 		"amazon-bedrock/amazon.nova-lite-v1:0":          {},
 		"openai/gpt-5.4":                                {LongLife: 24 * time.Hour, Keeps: record.Keeps{Prompt: true}},

@@ -89,7 +89,9 @@ type Caching struct {
 	// Warms is whether Pi can refresh the cache, and WarmsThinking whether it
 	// also does with thinking on.
 	Warms, WarmsThinking bool
-	Keeps                Keeps
+	// Smallest is the tokens below which a prompt is not cached; 0 where it is the usual 1,024.
+	Smallest int64
+	Keeps    Keeps
 }
 
 // Keeps is the changes that a model's cache outlasts.
@@ -100,6 +102,9 @@ type Keeps struct {
 	// Tools is any change of tools, and AddedTools one that only adds some.
 	Tools, AddedTools bool
 }
+
+// SmallestPrompt is the tokens of the smallest prompt that is cached.
+func (c *Caching) SmallestPrompt() int64 { return cmp.Or(c.Smallest, 1024) }
 
 // Lifetime is how long an entry lasts, taking the usual figure where none is known.
 func (c *Caching) Lifetime(long bool) time.Duration {

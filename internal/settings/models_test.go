@@ -145,7 +145,7 @@ func TestUsersCaching(t *testing.T) {
 		{"lifetimes added", "openai/gpt-5.4", `"openai":{"modelOverrides":{"gpt-5.4":{"promptCache":{"short":600,"long":7200}}}}`,
 			record.Caching{Life: 10 * time.Minute, LongLife: 2 * time.Hour, Warms: true, WarmsThinking: true, Keeps: record.Keeps{Prompt: true}}},
 		{"provider refuses long", "anthropic/claude-opus-4-5", `"anthropic":{"compat":{"supportsLongCacheRetention":false}}`,
-			record.Caching{Life: usual, Warms: true}},
+			record.Caching{Life: usual, Warms: true, Smallest: 4096}},
 		{"provider's API", "proxy/m", `"proxy":{"api":"anthropic-messages","models":[{"id":"m"}]}`,
 			record.Caching{Life: usual, LongLife: time.Hour, LongWrites: true}},
 		{"model's API", "proxy/m", `"proxy":{"api":"anthropic-messages","models":[{"id":"m","api":"google-generative-ai"}]}`, record.Caching{}},
