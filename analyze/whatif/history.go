@@ -115,7 +115,7 @@ func (h *History) model(key string) *model {
 	m := h.models.At(key)
 	if m.key == "" {
 		m.key, m.ModelInfo = key, h.options.Models.Lookup(key)
-		m.rates = m.ListPrices
+		m.rates, m.firstRefresh = m.ListPrices, min(warmer{model: m}.delay(), warmer{model: m, long: true}.delay())
 	}
 	return m
 }

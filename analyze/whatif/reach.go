@@ -49,7 +49,7 @@ func (r *replay) measureReach() {
 		if q.replayable && q.setup.heedsRetention() {
 			x.short, x.long = x.short || !q.long, x.long || q.long
 		}
-		if q.followedAtOnce() {
+		if q.followedAtOnce(q.setup.model) {
 			continue
 		}
 		for _, mode := range warmingModes {

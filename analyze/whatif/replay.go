@@ -22,6 +22,11 @@ type replay struct {
 	unmatched int
 	// opened is the model whose share is open, and the totals when it was opened.
 	opened share
+	// latest is the threshold last asked for, which every request asks for again.
+	latest struct {
+		setup     *setup
+		threshold float64
+	}
 }
 
 // A trial is a change made ready to run, and what it has come to so far.
@@ -199,6 +204,13 @@ func (r *replay) modelFor(s *setup) *model {
 
 // threshold is the context above which Pi compacts. No setting puts it beyond the window.
 func (r *replay) threshold(s *setup) float64 {
+	if s != r.latest.setup {
+		r.latest.setup, r.latest.threshold = s, r.findThreshold(s)
+	}
+	return r.latest.threshold
+}
+
+func (r *replay) findThreshold(s *setup) float64 {
 	window := s.window
 	if r.target != nil && r.target != s.model {
 		window = r.target.Window
@@ -222,14 +234,20 @@ func (r *replay) pricing(s *setup, like *paid) (*record.Prices, float64) {
 
 // rebook puts a changed request in place of its record.
 func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usage) {
-	recorded := p.usage()
-	if r.modelFor(s) == s.model && *changed == recorded {
+	u := p.usage() // and then the difference
+	sameTokens := changed.Input == u.Input && changed.Output == u.Output && changed.CacheRead == u.CacheRead && changed.CacheWrite == u.CacheWrite
+	if sameTokens && changed.CacheWrite1h == u.CacheWrite1h && r.modelFor(s) == s.model {
 		return
 	}
 	rates, factor := r.pricing(s, p)
-	e := entry{lane: p.lane, week: n.week, to: to}
-	r.out.book(e, &recorded, s.rates.Cost(&recorded), -p.factor)
-	r.out.book(e, changed, rates.Cost(changed), factor)
+	was, now := s.rates.Cost(&u), rates.Cost(changed)
+	u.Input, u.Output = changed.Input-u.Input, changed.Output-u.Output
+	u.CacheRead, u.CacheWrite = changed.CacheRead-u.CacheRead, changed.CacheWrite-u.CacheWrite
+	more := func(now, was float64) float64 { return now*factor - was*p.factor }
+	r.out.book(entry{lane: p.lane, week: n.week, to: to}, &u, record.Cost{
+		Input: more(now.Input+now.CacheWrite, was.Input+was.CacheWrite), Output: more(now.Output, was.Output),
+		CacheRead: more(now.CacheRead, was.CacheRead), Total: more(now.Total, was.Total),
+	}, 1)
 }
 
 // positive is max(x, 0), without the built-in's slow care for NaN.

@@ -155,7 +155,7 @@ func (r *replay) settleRefreshes() {
 		return
 	}
 	q := p.request
-	if q.followedAtOnce() {
+	if q.followedAtOnce(q.setup.model) && q.followedAtOnce(p.warmer.model) {
 		r.wasKept, r.kept = true, true
 		return
 	}

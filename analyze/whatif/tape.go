@@ -143,6 +143,8 @@ type model struct {
 	record.ModelInfo
 	// rates is nil if neither the catalog nor its own records give them.
 	rates *record.Prices
+	// firstRefresh is the ms before which no lifetime has its cache refreshed.
+	firstRefresh int64
 	// used is set once it has a replayable request.
 	used bool
 }

@@ -29,10 +29,9 @@ func (q *request) recordedWarmer(mode record.Warming) warmer {
 	return warmer{q.setup.model, q.long, mode}
 }
 
-// followedAtOnce reports whether the next request came before any cache expires or is refreshed.
-func (q *request) followedAtOnce() bool {
-	const brief = 5000 // ms
-	return q.pause < brief && q.refreshes == 0 && !q.last
+// followedAtOnce reports whether the next request came before the cache of m could expire or be refreshed.
+func (q *request) followedAtOnce(m *model) bool {
+	return q.pause <= m.firstRefresh && q.refreshes == 0 && !q.last
 }
 
 // life is how long an unused cache lasts, in ms.
