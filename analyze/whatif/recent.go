@@ -116,13 +116,14 @@ func (o *outcome) shareOf(passes func(*model) bool) (sum share) {
 	return sum
 }
 
-// turnTo makes what follows the share of a request's model, or nobody's if it is too old.
+// turnTo makes what follows the share of a request's model, or nobody's if it is too old. A model
+// with no threshold owes its smaller context to the one before it, whose share stays open.
 func (r *replay) turnTo(q *request) {
 	m := q.setup.model
 	if q.started < r.since {
 		m = nil
 	}
-	if m != r.opened.model {
+	if m != r.opened.model && (m == nil || r.opened.model == nil || !r.Compacts() || r.Threshold(m.key) > 0) {
 		r.closeShare(m)
 	}
 }

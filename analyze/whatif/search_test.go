@@ -114,3 +114,16 @@ func TestAPlanIsDoubtfulWhenTheAgentRereadsMoreThanItSaves(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLongCacheIsOfferedOnlyWhereItIsKnownToWork(t *testing.T) {
+	rates := st.Rates{Input: 1.25, Output: 10, CacheRead: 0.125}
+	for m, want := range map[st.Model]bool{
+		{Provider: "openai", ID: "gpt-5", API: "openai-responses", Rates: rates}:              true,
+		{Provider: "openrouter", ID: "openai/gpt-5", API: "openai-completions", Rates: rates}: false,
+	} {
+		s := start("s", m).ask(40_000, 100).pause(40 * time.Minute).ask(100).pause(40 * time.Minute).ask(100).Session
+		if got := replay(t, whatif.Change{}, s); got.Change.Cache == whatif.LongCache != want {
+			t.Errorf("at %s the plan is %v", m.Provider, got.Args)
+		}
+	}
+}

@@ -36,6 +36,19 @@ func compactingAt(tokens int64, models []*modelUse) Change {
 // best saving, if that pays. unknown names the models that would have one if their window were known.
 func (h *History) chooseThresholds() (chosen map[string]int64, unknown []string) {
 	models := h.recent().models
+	chosen, unknown = h.chooseAmong(models)
+	// Models that share a session share its compactions, so those that get a threshold are tried again without the rest.
+	chosen, _ = h.chooseAmong(among(models, chosen))
+	return chosen, unknown
+}
+
+// among is the models that have a threshold.
+func among(models []*modelUse, chosen map[string]int64) []*modelUse {
+	return slices.DeleteFunc(slices.Clone(models), func(u *modelUse) bool { return chosen[u.key] == 0 })
+}
+
+// chooseAmong gets every model's figure from one trial of each threshold.
+func (h *History) chooseAmong(models []*modelUse) (chosen map[string]int64, unknown []string) {
 	// Work from before today's settings must not show a saving that the user already has.
 	today := Change{CompactModelAt: make(map[string]int64)}
 	for _, u := range models {
@@ -87,7 +100,7 @@ type Point struct {
 
 // curve tries every threshold on the models that a plan compacts.
 func (h *History) curve(plan Change) (points []Point) {
-	models := slices.DeleteFunc(slices.Clone(h.recent().models), func(u *modelUse) bool { return plan.Threshold(u.key) == 0 })
+	models := among(h.recent().models, plan.CompactModelAt)
 	var trials []Change
 	for _, tokens := range thresholds {
 		if c := compactingAt(tokens, models); c.Compacts() {
