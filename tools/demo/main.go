@@ -29,6 +29,7 @@ func generate() map[string][]byte {
 	parent, child, childPath := rateLimits()
 	files := map[string][]byte{
 		"session.jsonl":        show.Bytes(),
+		"long.jsonl":           queryPort().Bytes(),
 		"brief.jsonl":          brief().Bytes(),
 		historyDir + childPath: child.Bytes(),
 		"odd/damaged.jsonl":    damaged(),
