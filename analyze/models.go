@@ -27,7 +27,7 @@ func (m Models) Window(s *record.Session, in *record.Setting) (tokens int64, sou
 	if info.Window == 0 {
 		info = m.Lookup(in.Behind)
 	}
-	listed := info.Window > 0 && info.WindowSource != record.SourceModelsFile
+	listed := info.Window > 0 && !info.WindowChosen()
 	if sent := s.Sent[in.Model]; listed && sent > info.Window+info.Window/20 {
 		return sent, WindowFromRequests
 	}
@@ -52,10 +52,17 @@ func (m Models) Plausible(e *record.Entry) bool {
 	}
 	window, source := m.Window(e.Session, e.Setting)
 	slack := listedWindowSlack
-	if m.GivenWindow > 0 || source == record.SourceModelsFile {
-		slack = chosenWindowSlack
-	} else if u.CacheRead == 0 {
+	if u.CacheRead == 0 {
 		slack = unreadSlack
 	}
-	return window == 0 || float64(u.Prompt()) <= slack*float64(window)
+	most := slack * float64(window)
+	if m.GivenWindow > 0 {
+		most = chosenWindowSlack * float64(window)
+	} else if source == record.SourceModelsFile {
+		// Sessions from before the user lowered a window had the listed one.
+		if info := m.Lookup(e.Setting.Model); info.Window == 0 || info.WindowChosen() {
+			most = max(chosenWindowSlack*float64(window), slack*float64(info.ListedWindow))
+		}
+	}
+	return window == 0 || float64(u.Prompt()) <= most
 }

@@ -22,6 +22,7 @@ func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasi
 	if err := c.readConfiguration(in, facts.Contexts); err != nil {
 		return doctor.Result{}, err
 	}
+	facts.Thresholds = c.thresholds(in, facts.Contexts)
 	facts.Problems, facts.Exports = in.Warnings(), analyze.ExportsOf(in.Sessions)
 	return doctor.Diagnose(facts, say), nil
 }
@@ -42,4 +43,22 @@ func (c WindowSettings) readConfiguration(in *Input, contexts []doctor.ContextUs
 		}
 	}
 	return nil
+}
+
+// thresholds is what is in force today for the models that the sessions ended with, and for those that have settings of their own.
+func (c WindowSettings) thresholds(in *Input, contexts []doctor.ContextUse) (all []doctor.Threshold) {
+	seen := make(map[[2]string]bool)
+	add := func(model, workspace string) {
+		if key := [2]string{model, workspace}; !seen[key] {
+			seen[key] = true
+			all = append(all, doctor.Threshold{Model: model, Window: in.Store.Model(model).Window, Policy: in.Store.Policy(model, workspace, c.TrustProject)})
+		}
+	}
+	for _, use := range contexts {
+		add(use.Model, use.Session.Cwd)
+	}
+	for _, model := range in.Store.TunedModels() {
+		add(model, "")
+	}
+	return all
 }

@@ -39,6 +39,7 @@ type Reader struct {
 	problems      []record.Problem
 	settings      sync.Mutex // guards the two tables, and the Store while one is filled
 	knownModels   analyze.Table[string, record.ModelInfo]
+	knownConfigs  analyze.Table[string, record.Config]    // by workspace
 	knownPolicies analyze.Table[[2]string, record.Policy] // by model and workspace
 }
 

@@ -57,6 +57,9 @@ func (in *Input) replayOptions(ctx context.Context) whatif.Options {
 	return whatif.Options{
 		Models: in.models(0), Zone: in.Zone, Redactor: in.Redactor,
 		Elsewhere: sync.OnceValue(func() *whatif.Called { return in.calledElsewhere(ctx) }),
+		Config: func(workspace string) record.Config {
+			return once(&in.settings, &in.knownConfigs, workspace, in.Store.Config)
+		},
 		Policy: func(model, workspace string) record.Policy {
 			return once(&in.settings, &in.knownPolicies, [2]string{model, workspace}, func([2]string) record.Policy { return in.Store.Policy(model, workspace, false) })
 		},

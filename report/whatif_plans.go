@@ -122,19 +122,6 @@ func addAdvice(v *render.View, p *whatif.Prediction) {
 	}
 }
 
-func stepProse(step whatif.Step) render.Prose {
-	heading := "Merge into " + step.Where + " in Pi's agent directory"
-	switch step.Where {
-	case whatif.InShell:
-		heading = "In your shell's profile"
-	case whatif.InMCP:
-		heading = "Add to each server's entry in mcp.json, Pi's or the project's (- may be _ here)"
-	case whatif.InExtension:
-		heading = "Save as " + step.Where + " in Pi's agent directory"
-	}
-	return render.Prose{Heading: heading, Text: step.Text, Code: true}
-}
-
 // lesserPlan is a plan after the first, with only the text that the first lacks.
 func lesserPlan(r *whatif.Result, i int, command func(string, *record.Session, ...string) string) []render.Block {
 	p := &r.Plans[i]

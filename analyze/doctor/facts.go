@@ -28,6 +28,8 @@ type Facts struct {
 	Cache    cache.Result
 	Exports  []analyze.Export
 	Problems []record.Problem
+	// Thresholds are today's, and may repeat.
+	Thresholds []Threshold
 	// Uncounted is the usage that no rule covers, by the sort of entry that holds it.
 	Uncounted analyze.Table[string, uncountedUse]
 }

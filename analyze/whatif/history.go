@@ -16,7 +16,9 @@ import (
 type Options struct {
 	Models analyze.Models
 	// Policy gives Pi's settings for a model in a workspace.
-	Policy   func(model, workspace string) record.Policy
+	Policy func(model, workspace string) record.Policy
+	// Config gives what Pi's files say in a workspace, or with "" everywhere. It may be nil.
+	Config   func(workspace string) record.Config
 	Zone     *time.Location
 	Redactor *redact.Redactor
 	// Elsewhere gives what the rest of the user's history called, or nil if that is unknown.

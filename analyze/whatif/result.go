@@ -188,8 +188,9 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 	p := Prediction{
 		Change: c, Args: c.Args(), Predicted: total.Spend, Saving: analyze.Dollars(-by.sum(carry.Recorded)), CutResults: by.cuts,
 		Compactions: Counts{was.compactions, was.compactions + by.compactions}, Refreshes: Counts{was.refreshes, was.refreshes + by.refreshes},
-		Steps: h.steps(c), Notes: h.notes(c, by),
 	}
+	p.Steps, p.Notes = h.steps(c)
+	p.Notes = append(h.notes(c, by), p.Notes...)
 	saved := h.cautiousSaving(c)
 	p.CautiousSaving = analyze.Dollars(saved[carry.Recorded])
 	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Recorded], Cost: -p.Saving})
@@ -243,9 +244,6 @@ func (h *History) notes(c Change, by *outcome) (notes []string) {
 	note(func(m *model) bool { return m.Window > 0 && m.Window <= c.Threshold(m.key) }, "The window of %s is within the threshold, so --compact-at does nothing there.")
 	note(func(m *model) bool { return c.Threshold(m.key) > 0 && m.Window == 0 }, "The window of %s is not known: set its reserveTokens to the window less the threshold.")
 	note(func(*model) bool { return c.Model != "" }, "Token counts are the recorded ones: %s may count the same text differently, and do the work differently.")
-	if c.Model != "" {
-		notes = append(notes, "If settings.json has enabledModels, Pi starts with this model only when that list holds it.")
-	}
 	for _, key := range slices.Sorted(maps.Keys(c.CompactModelAt)) {
 		if !slices.ContainsFunc(h.modelsUnder(c), func(m *model) bool { return m.key == key }) {
 			notes = append(notes, fmt.Sprintf("No replayed request goes to %s, so its threshold does nothing.", key))

@@ -107,7 +107,13 @@ func (h *History) unusedServers() []string {
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(unused))
+	var servers []string
+	for _, server := range slices.Sorted(maps.Keys(unused)) {
+		if !h.ServerOff(server) {
+			servers = append(servers, h.ServerName(server))
+		}
+	}
+	return servers
 }
 
 func (h *History) usedModels() (used []*model) {

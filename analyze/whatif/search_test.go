@@ -87,7 +87,7 @@ func TestWeeksAddUpToTheSaving(t *testing.T) {
 func TestAThresholdBecomesAReserveForEachModel(t *testing.T) {
 	r := replay(t, whatif.Change{CompactAt: 60_000}, wasteful("a", st.Sonnet).Session, start("b", st.Haiku).ask(100).Session)
 	const want = `{"compaction":{"modelOverrides":{"anthropic/claude-haiku-4-5":{"reserveTokens":140000},"anthropic/claude-sonnet-4-6":{"reserveTokens":940000}}}}`
-	if len(r.Steps) != 1 || r.Steps[0].Where != whatif.InSettings || strings.Join(strings.Fields(r.Steps[0].Text), "") != want {
+	if len(r.Steps) != 2 || r.Steps[0].Where != whatif.InSettings || strings.Join(strings.Fields(r.Steps[0].Text), "") != want {
 		t.Errorf("steps: %+v", r.Steps)
 	}
 }

@@ -1,8 +1,12 @@
 package whatif
 
 import (
+	"cmp"
+	_ "embed"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"piscope/internal/record"
@@ -13,104 +17,221 @@ type Step struct {
 	// Where is "shell", or a file of Pi's agent directory. JSON is to be merged into
 	// what the file has.
 	Where string `json:"where"`
-	Text  string `json:"text"`
+	// File is the path to change in place of that file, if it is elsewhere.
+	File string `json:"file,omitzero"`
+	// Note is a few words on what the step needs or does.
+	Note string `json:"note,omitzero"`
+	Text string `json:"text"`
 }
 
 // The places that a Step goes.
 const (
 	InShell     = "shell"
 	InSettings  = "settings.json"
+	InModels    = "models.json"
 	InMCP       = "mcp.json"
 	InExtension = "extensions/cap-results.ts"
 )
 
-// capExtension cuts results, since Pi has no setting for it. It keeps both ends, where
-// exit codes and hints are, and leaves alone what goes to a script and not to the model.
-const capExtension = `export default (pi) => pi.on("tool_result", (event) => {
-  const half = %d, isText = (part) => part.type === "text";
-  const text = event.content.filter(isText).map((p) => p.text).join("\n");
-  if (event.parentToolCallId || text.length <= 2 * half) return;
-  const cut = text.slice(0, half) + "\n[middle cut]\n" + text.slice(-half);
-  const rest = event.content.filter((part) => !isText(part));
-  return { content: [{ type: "text", text: cut }, ...rest] };
-});`
+// capExtension cuts results, since Pi has no setting for it. pi/ lints and tests it.
+//
+//go:embed cap-results.ts
+var capExtension string
 
-type settingsText struct {
-	Provider   string         `json:"defaultProvider,omitzero"`
-	Model      string         `json:"defaultModel,omitzero"`
-	Warming    record.Warming `json:"cacheWarming,omitzero"`
-	Compaction compactionText `json:"compaction,omitzero"`
-}
+// An object is JSON to be merged into a file.
+type object map[string]any
 
-type compactionText struct {
-	Enabled    bool                   `json:"enabled,omitzero"`
-	KeepRecent int64                  `json:"keepRecentTokens,omitzero"`
-	Overrides  map[string]reserveText `json:"modelOverrides,omitzero"`
-}
-
-type reserveText struct {
-	Reserve int64 `json:"reserveTokens"`
-}
-
-type serverText struct {
-	Enabled *bool `json:"enabled,omitzero"`
-	// Disabled is for a server that an extension connects to, which ignores Enabled.
-	Disabled bool `json:"disabled,omitzero"`
-}
-
-func (h *History) steps(c Change) []Step {
-	var steps []Step
-	settings := settingsText{Warming: c.Warming, Compaction: h.compactionText(c)}
-	settings.Provider, settings.Model, _ = strings.Cut(c.Model, "/")
-	if text := indented(settings); text != "{}" {
-		steps = append(steps, Step{InSettings, text})
-	}
-	if len(c.Without) > 0 {
-		servers := make(map[string]serverText)
-		for _, name := range c.Without {
-			servers[name] = serverText{Enabled: new(false)}
-			if h.Names.Proxied(name) {
-				servers[name] = serverText{Disabled: true}
-			}
+func (o object) set(value any, path ...string) {
+	for _, key := range path[:len(path)-1] {
+		inner, ok := o[key].(object)
+		if !ok {
+			inner = object{}
+			o[key] = inner
 		}
-		steps = append(steps, Step{InMCP, indented(map[string]map[string]serverText{"mcpServers": servers})})
+		o = inner
 	}
+	o[path[len(path)-1]] = value
+}
+
+func jsonText(v any) string {
+	text, _ := json.MarshalIndent(v, "", "  ") // of strings, numbers and objects
+	return string(text)
+}
+
+// A stepWriter words a change against the settings in force.
+type stepWriter struct {
+	h        *History
+	global   map[string]string
+	projects []record.Config
+	settings object
+	steps    []Step
+	notes    []string
+}
+
+// steps is what remains to be done for a change, and notes on what would undo it.
+func (h *History) steps(c Change) (steps []Step, notes []string) {
+	if c.Empty() {
+		return nil, nil
+	}
+	w := stepWriter{h: h, global: h.config("").Settings, settings: object{}}
+	for _, workspace := range h.workspaces() {
+		if config := h.config(workspace); workspace != "" && len(config.Settings) > 0 {
+			w.projects = append(w.projects, config)
+		}
+	}
+	w.model(c.Model)
+	w.keepRecent(c)
+	pins := w.thresholds(c)
+	if c.Warming != "" && h.options.Policy("", "").Warming != c.Warming { // Pi reads it from no project
+		w.settings.set(c.Warming, "cacheWarming")
+	}
+	var needs string
+	if c.Compacts() || c.Warming != "" {
+		needs = "Pi 0.86 or later"
+	}
+	w.merge(Step{Where: InSettings, Note: needs}, w.settings)
+	w.merge(Step{Where: InModels, Note: "holds the window as it is"}, pins)
+	w.servers(c.Without)
 	switch c.Cache {
 	case LongCache:
-		steps = append(steps, Step{InShell, "export PI_CACHE_RETENTION=long"})
+		w.steps = append(w.steps, Step{Where: InShell, Text: "export PI_CACHE_RETENTION=long"})
 	case ShortCache:
-		steps = append(steps, Step{InShell, "unset PI_CACHE_RETENTION"})
+		w.steps = append(w.steps, Step{Where: InShell, Text: "unset PI_CACHE_RETENTION"})
 	}
 	if c.CapResults > 0 {
-		steps = append(steps, Step{InExtension, fmt.Sprintf(capExtension, 2*c.CapResults)})
+		text := strings.Replace(capExtension, "limit = 16000", fmt.Sprint("limit = ", 4*c.CapResults), 1)
+		w.steps = append(w.steps, Step{Where: InExtension, Text: strings.TrimSpace(text)})
+		w.note("The extension leaves errors and skills whole, which the replay cuts too.")
 	}
-	return steps
+	if len(w.steps) == 0 && len(w.notes) == 0 && (!c.Compacts() || w.compacted(c)) {
+		w.note("Your settings have this already.")
+	}
+	return w.steps, w.notes
 }
 
-// compactionText gives each model its own reserve. One for all would be larger than
-// a small model's window, which would then be compacted at every check.
-func (h *History) compactionText(c Change) compactionText {
-	text := compactionText{KeepRecent: c.KeepRecent}
-	for _, m := range h.modelsUnder(c) {
-		if at := c.Threshold(m.key); at > 0 && m.Window > at {
-			if text.Overrides == nil {
-				text.Overrides = make(map[string]reserveText)
-			}
-			text.Overrides[m.key] = reserveText{m.Window - at}
-			text.Enabled = text.Enabled || !h.options.Policy(m.key, "").AutoCompact
+func (w *stepWriter) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(w.notes, note) {
+		w.notes = append(w.notes, note)
+	}
+}
+
+func (w *stepWriter) merge(step Step, o object) {
+	if len(o) > 0 {
+		step.Text = jsonText(o)
+		w.steps = append(w.steps, step)
+	}
+}
+
+// set adds a global setting, unless the file has it.
+func (w *stepWriter) set(value any, path ...string) {
+	key := strings.Join(path, ".")
+	if w.global[key] != jsonText(value) {
+		w.settings.set(value, path...)
+	}
+	w.checkProjects(key, value)
+}
+
+// checkProjects notes each project that gives a setting another value.
+func (w *stepWriter) checkProjects(key string, value any) {
+	for _, project := range w.projects {
+		if own, ok := project.Settings[key]; ok && own != jsonText(value) {
+			w.note("%s overrides this in its project: remove its %s.", project.SettingsFile, key)
 		}
 	}
-	return text
 }
 
-func (h *History) modelsUnder(c Change) []*model {
-	if c.Model != "" {
-		return []*model{h.model(c.Model)}
+func (w *stepWriter) model(key string) {
+	provider, id, ok := strings.Cut(key, "/")
+	if !ok {
+		return
 	}
-	return h.usedModels()
+	w.set(provider, "defaultProvider")
+	w.set(id, "defaultModel")
+	for _, config := range append(slices.Clone(w.projects), w.h.config("")) {
+		if list := config.Settings["enabledModels"]; strings.Contains(list, `"`) && !strings.Contains(list, id+`"`) {
+			w.note("Pi starts with %s only if enabledModels in %s matches it.", key, config.SettingsFile)
+		}
+	}
 }
 
-func indented(v any) string {
-	text, _ := json.MarshalIndent(v, "", "  ") // of strings, numbers and maps with string keys
-	return string(text)
+func (w *stepWriter) keepRecent(c Change) {
+	if c.KeepRecent == 0 {
+		return
+	}
+	w.set(c.KeepRecent, "compaction", "keepRecentTokens")
+	for _, m := range w.h.modelsUnder(c) { // a model's own value beats the general one
+		path := []string{"compaction", "modelOverrides", m.key, "keepRecentTokens"}
+		if key := strings.Join(path, "."); w.global[key] != "" {
+			w.set(c.KeepRecent, path...)
+		} else {
+			w.checkProjects(key, c.KeepRecent)
+		}
+	}
+}
+
+// thresholds gives each model its own reserve: one for all would be larger than a small model's window.
+// A reserve counts back from the window, which a release of Pi can change, so it returns the
+// text for models.json that holds each window still. Lowering the window would take one file, but Pi
+// fits each reply into what is left of it: 12,000 tokens near the threshold, thinking included.
+func (w *stepWriter) thresholds(c Change) object {
+	pins := object{}
+	for _, m := range w.h.modelsUnder(c) {
+		at := c.Threshold(m.key)
+		if at == 0 || m.Window <= at {
+			continue
+		}
+		w.set(m.Window-at, "compaction", "modelOverrides", m.key, "reserveTokens")
+		if provider, id, _ := strings.Cut(m.key, "/"); m.WindowSource != record.SourceModelsFile {
+			pins.set(m.Window, "providers", provider, "modelOverrides", id, "contextWindow")
+		}
+		policy := w.h.options.Policy(m.key, "")
+		if !policy.AutoCompact {
+			w.settings.set(true, "compaction", "enabled")
+			w.note("Automatic compaction is off in your settings. This turns it on for every model.")
+		}
+		w.checkProjects("compaction.enabled", true)
+		if policy.KeepRecent = cmp.Or(c.KeepRecent, policy.KeepRecent); at < policy.LeastThreshold() {
+			w.note("At %s Pi would compact over and over, since each compaction keeps %s tokens.", tokensArg(at), cmp.Or(tokensArg(policy.KeepRecent), "0"))
+		}
+	}
+	return pins
+}
+
+// compacted reports whether a threshold of c applies to any model.
+func (w *stepWriter) compacted(c Change) bool {
+	return slices.ContainsFunc(w.h.modelsUnder(c), func(m *model) bool { return c.Threshold(m.key) > 0 && m.Window > c.Threshold(m.key) })
+}
+
+// servers turns each off in every file that has it on.
+func (w *stepWriter) servers(names []string) {
+	files, unfound := make(map[string]object), object{}
+	for _, name := range names {
+		turnOff := func(o object, spelled string, adapter bool) {
+			if adapter {
+				o.set(true, "mcpServers", spelled, "disabled")
+			} else {
+				o.set(false, "mcpServers", spelled, "enabled")
+			}
+		}
+		entries, proxied := w.h.serverEntries(name), w.h.Names.Proxied(name)
+		if len(entries) == 0 {
+			turnOff(unfound, name, proxied || w.h.config("").Adapter)
+		}
+		for _, e := range entries {
+			if e.Off {
+				continue
+			}
+			if files[e.File] == nil {
+				files[e.File] = object{}
+			}
+			turnOff(files[e.File], e.Name, e.adapter)
+			if proxied { // by an adapter that is gone, or that no package names
+				turnOff(files[e.File], e.Name, true)
+			}
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		w.merge(Step{Where: InMCP, File: file}, files[file])
+	}
+	w.merge(Step{Where: InMCP, Note: "or the project's; _ may be - there"}, unfound)
 }

@@ -18,6 +18,8 @@ type ModelInfo struct {
 	Window int64
 	// WindowSource is one of the Source constants; empty if Window is unknown.
 	WindowSource string
+	// ListedWindow is the window before any override in models.json; 0 for a model that the user defines.
+	ListedWindow int64
 	// Prices is nil if unknown.
 	Prices *Prices
 	// ListPrices are the rates to estimate and replay with: Prices, or the maker's
@@ -27,6 +29,11 @@ type ModelInfo struct {
 	// one of its id. What the proxy charges is unknown, so they serve only for an estimate.
 	MakersPrices *Prices
 	Caching      Caching
+}
+
+// WindowChosen reports whether the user set a window other than the listed one.
+func (m *ModelInfo) WindowChosen() bool {
+	return m.WindowSource == SourceModelsFile && m.Window != m.ListedWindow
 }
 
 // Where a model's window can come from.

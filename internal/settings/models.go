@@ -73,6 +73,9 @@ func (s *Settings) Model(key string) record.ModelInfo {
 	override := provider.Overrides[id]
 	override.API = "" // Pi lets no override change it
 	info := override.over(m, record.SourceModelsFile).Info(key)
+	if !defined {
+		info.ListedWindow = m.Window
+	}
 	if defined && spec.Cost == nil && override.Cost == nil { // Pi lists such a model at 0
 		info.ListPrices = catalog.ListPrices(key, new(record.Prices))
 	}

@@ -22,7 +22,7 @@ type Settings struct {
 	// Problems grows with every file that could not be used.
 	Problems []record.Problem
 
-	files                    map[string]*configValue // each settings.json, by path
+	files                    map[string]*configValue // each settings.json and mcp.json, by path
 	userModels, storedModels func() map[string]providerModels
 	decisions                func() (byKey map[string]bool, broken bool)
 }
@@ -89,6 +89,14 @@ func (s *Settings) Policy(model, cwd string, trustProject bool) record.Policy {
 		AutoCompact: enabled == nil || enabled.Bool(),
 		Warming:     s.warming(),
 	}
+}
+
+// TunedModels lists the models that have compaction settings of their own in the global file.
+func (s *Settings) TunedModels() []string {
+	if overrides := s.globalSettings().member("compaction").member("modelOverrides"); overrides != nil {
+		return overrides.keys
+	}
+	return nil
 }
 
 // tokens is nil for a setting that is unset or that Pi would refuse.

@@ -15,11 +15,14 @@ export const repository = dirname(packageDir);
 const cli = join(packageDir, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
 
 // Each reply is {text} or {tool, args}, with the prompt's size and how much of it was cached.
+// The replies are a list, or a function of the request.
 export async function scriptedModel(t, replies) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    requests.push(await json(request));
-    const { text, tool, args, prompt = 1000, cached = 0 } = replies[requests.length - 1] ?? { text: "The script has ended." };
+    const body = await json(request);
+    requests.push(body);
+    const reply = typeof replies === "function" ? replies(body) : replies[requests.length - 1];
+    const { text, tool, args, prompt = 1000, cached = 0 } = reply ?? { text: "The script has ended." };
     const call = { index: 0, id: `call_${requests.length}`, type: "function", function: { name: tool, arguments: JSON.stringify(args) } };
     const chunks = [
       { choices: [{ index: 0, delta: tool ? { tool_calls: [call] } : { content: text }, finish_reason: tool ? "tool_calls" : "stop" }] },
@@ -48,8 +51,8 @@ export async function install(t, model, { source = packageDir, settings = {}, en
     running.child.stdin.end();
     return running;
   };
-  await run("install", source);
-  return { home, cwd, options, run, rpc: () => rpc(t, options) };
+  if (source) await run("install", source);
+  return { home, agent, cwd, options, run, rpc: () => rpc(t, options) };
 }
 
 function rpc(t, options) {

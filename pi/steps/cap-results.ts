@@ -1,0 +1,1 @@
+../../analyze/whatif/cap-results.ts
