@@ -8,7 +8,6 @@ import (
 	"piscope/analyze/cache"
 	"piscope/internal/analyzetest"
 	"piscope/internal/catalog"
-	"piscope/internal/record"
 	st "piscope/internal/sessiontest"
 )
 
@@ -38,7 +37,7 @@ func TestAChangeThatTheCacheOutlastsIsNoCause(t *testing.T) {
 		c.between(s)
 		cacheReply(s, st.Sonnet, 2000, 9000)
 		model := catalog.Model{Cache: catalog.CacheSpec{Compat: c.compat}.Over(catalog.CacheSpec{})}
-		tracker := cache.NewTracker(analyze.Models{Lookup: func(key string) record.ModelInfo { return model.Info(key) }})
+		tracker := cache.NewTracker(analyze.Models{Lookup: model.Info})
 		misses := tracker.Result(analyzetest.History(t, s).Scan(tracker), 0).Misses
 		if len(misses) != 1 || fmt.Sprint(misses[0].Causes) != c.want {
 			t.Errorf("%s: misses %+v, want one after %s", name, misses, c.want)
