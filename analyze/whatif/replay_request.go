@@ -118,7 +118,9 @@ func (r *replay) split(q *request, w warmer, tokens, read float64) record.Usage 
 	writes, fixed := q.setup.writesCache, int64(q.input)
 	smallest := w.model.Caching.SmallestPrompt()
 	if w.model == q.setup.model {
-		smallest = min(smallest, q.setup.leastCached) // the record knows better
+		if q.setup.leastCached < smallest { // the record refutes that limit, and shows no other
+			smallest = 0
+		}
 	} else {
 		rates := w.model.rates
 		writes = rates.CacheWrite > 0

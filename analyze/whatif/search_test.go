@@ -9,6 +9,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/whatif"
+	"piscope/internal/analyzetest"
 	"piscope/internal/record"
 	st "piscope/internal/sessiontest"
 )
@@ -125,5 +126,17 @@ func TestTheLongCacheIsOfferedOnlyWhereItIsKnownToWork(t *testing.T) {
 		if got := replay(t, whatif.Change{}, s); got.Change.Cache == whatif.LongCache != want {
 			t.Errorf("at %s the plan is %v", m.Provider, got.Args)
 		}
+	}
+}
+
+func TestTheLeastThatWasCachedIsNoLimit(t *testing.T) {
+	// Haiku is listed as caching nothing below 4,096 tokens, and here it cached 3,100.
+	r := &run{Session: st.New("s", "/work", analyzetest.Now), model: st.Haiku, size: 3000}
+	r.Model(st.Haiku)
+	description := strings.Repeat("d", 4000-len(`{"name":"mcp__idle__x","description":"","parameters":{}}`))
+	r.System(st.System{Sections: []st.Section{{Name: "rules", Text: fill(2000)}}, Tools: []st.Tool{{Name: "mcp__idle__x", Description: description}}})
+	const want = 1000 * (1.25 + 2*0.1) / 1e6
+	if got := replay(t, whatif.Change{Without: []string{"idle"}}, r.ask(100, 100, 100).Session).Saving; math.Abs(float64(got)-want) > 0.02*want {
+		t.Errorf("saves %v, want %v", got, want)
 	}
 }
