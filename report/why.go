@@ -172,7 +172,9 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 	if advice.Saving != nil && advice.UnpricedSaving != nil {
 		f.Add("", render.Textf("Also %s of unpriced tokens, at list prices.", tipSaving(advice.CautiousUnpricedSaving, *advice.UnpricedSaving)))
 	}
-	f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
+	for step := range strings.SplitSeq(advice.Step, "\n") {
+		f.Add("", render.Text("→ "+step).Tone(render.Good))
+	}
 	if advice.Command != nil {
 		f.Add("", render.Text("Replayed:").Tone(render.Dim), render.Command(*advice.Command).Tone(render.Dim))
 	} else {

@@ -19,7 +19,8 @@ type Advice struct {
 	Rule     string `json:"rule"`
 	Subject  string `json:"subject" null:"zero"`
 	Evidence string `json:"evidence"`
-	Step     string `json:"step"`
+	// Step has a line for each file to change.
+	Step string `json:"step"`
 	// Basis is "replay" for a saving that whatif gives with the arguments in Whatif,
 	// net of what the change costs. Otherwise it is "ruleOfThumb".
 	Basis  string   `json:"basis"`

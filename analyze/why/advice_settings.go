@@ -19,9 +19,12 @@ func (c *tipList) settings() {
 		switch {
 		case change.Compacts():
 			sizes := c.thresholds(&change)
+			count := "no more compactions"
+			if n := p.Compactions; n.Predicted != n.Recorded {
+				count = c.say.Plural(n.Predicted, "compaction") + " instead of " + c.say.Count(n.Recorded)
+			}
 			c.replayed("compact-sooner", sizes, &p, nowhere,
-				"Compacting at %s tokens would take %s instead of %s. Summaries can lose instructions, and no replay measures quality.",
-				sizes, c.say.Plural(p.Compactions.Predicted, "compaction"), c.say.Count(p.Compactions.Recorded))
+				"Compacting at %s tokens would take %s. Summaries can lose instructions, and no replay measures quality.", sizes, count)
 		case change.Cache == whatif.LongCache:
 			c.replayed("cache-lifetime", string(change.Cache), &p, nowhere, "A longer cache would outlast enough of your pauses to save more than it costs.")
 		case change.Cache == whatif.ShortCache:
@@ -65,7 +68,7 @@ func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record
 
 var indent = regexp.MustCompile(`\n *`)
 
-// stepOf puts a prediction's steps on one line.
+// stepOf gives each of a prediction's steps one line.
 func stepOf(p *whatif.Prediction) string {
 	var steps []string
 	for _, step := range p.Steps {
@@ -75,5 +78,5 @@ func stepOf(p *whatif.Prediction) string {
 		}
 		steps = append(steps, verb+": "+indent.ReplaceAllString(step.Text, " "))
 	}
-	return strings.Join(steps, " ")
+	return strings.Join(steps, "\n")
 }

@@ -122,6 +122,23 @@ func TestTheLongCacheIsAdvisedOnlyWhereItPays(t *testing.T) {
 	}
 }
 
+func TestCompactingIsARangeWithAWarning(t *testing.T) {
+	s := st.New("s", "/work", analyzetest.Now)
+	for i := range 150 {
+		s.User(fill(1000))
+		s.Reply(st.Reply{Usage: st.Sonnet.Price(0, 0, 1000*i, 1000)})
+	}
+	tips := adviceFor(t, s)
+	if len(tips) != 1 || tips[0].Rule != "compact-sooner" {
+		t.Fatalf("got %+v", tips)
+	}
+	// One compaction has the agent write 12,000 tokens to the cache again, at $3.75 a million.
+	tip := tips[0]
+	if low, high := *tip.CautiousSaving, *tip.Saving; low <= 0 || high-low < 0.045 || !strings.Contains(tip.Evidence, "lose instructions") {
+		t.Errorf("%v to %v: %s", low, high, tip.Evidence)
+	}
+}
+
 func TestWhatIsPartOfOrdinaryWorkEarnsNoTip(t *testing.T) {
 	r := withTool("grep") // never called
 	r.call("read", 20_000, false)
