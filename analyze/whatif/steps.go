@@ -33,6 +33,22 @@ const (
 	InExtension = "extensions/cap-results.ts"
 )
 
+// Heading says where the text goes.
+func (s Step) Heading() string {
+	file := cmp.Or(s.File, s.Where+" in Pi's agent directory")
+	heading := "Merge into " + file
+	switch s.Where {
+	case InShell:
+		heading = "In your shell's profile"
+	case InExtension:
+		heading = "Save as " + file
+	}
+	if s.Note != "" {
+		heading += " (" + s.Note + ")"
+	}
+	return heading
+}
+
 // capExtension cuts results, since Pi has no setting for it. pi/ lints and tests it.
 //
 //go:embed cap-results.ts

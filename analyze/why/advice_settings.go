@@ -72,11 +72,7 @@ var indent = regexp.MustCompile(`\n *`)
 func stepOf(p *whatif.Prediction) string {
 	var steps []string
 	for _, step := range p.Steps {
-		verb := "Merge into " + step.Where
-		if step.Where == whatif.InShell {
-			verb = "In your shell's profile"
-		}
-		steps = append(steps, verb+": "+indent.ReplaceAllString(step.Text, " "))
+		steps = append(steps, step.Heading()+": "+indent.ReplaceAllString(step.Text, " "))
 	}
 	return strings.Join(steps, "\n")
 }

@@ -54,14 +54,16 @@ func (c *tipList) unusedServers() {
 	}
 	var unused []string
 	for server, g := range servers.All {
-		if g.requests >= manyRequests && c.history.ServerUnused(server) {
+		if g.requests >= manyRequests && !c.history.ServerOff(server) && c.history.ServerUnused(server) {
 			unused = append(unused, server)
 		}
 	}
 	slices.SortStableFunc(unused, func(a, b string) int { return servers.At(b).compare(servers.At(a).expense) })
 	const mostReplays = 8 // each takes a pass over the history
 	for _, server := range analyze.First(unused, mostReplays) {
-		g, p := servers.At(server), c.history.Predict(c.total, whatif.Change{Without: []string{server}})
+		g := servers.At(server)
+		server = c.history.ServerName(server)
+		p := c.history.Predict(c.total, whatif.Change{Without: []string{server}})
 		const rule, format = "unused-mcp-server", "MCP server %s declared %s in up to %s, and nothing in your history called it."
 		tools, requests := c.say.Plural(int64(len(g.names)), "tool"), c.say.Plural(int64(g.requests), "request")
 		if g.cost+g.estimate > 0 {
