@@ -85,9 +85,9 @@ func (s *selected) take(c *carry.Carried) (taken bool) {
 	switch {
 	case !ok:
 	case c.Kind == analyze.ToolSchema, c.Kind == analyze.MCPSchema:
-		s.costs.At(tool).declaring.add(c, 1)
+		s.costs.At(tool).declaring.merge(expenseOf(c))
 	default:
-		s.costs.At(tool).calling.add(c, 1)
+		s.costs.At(tool).calling.merge(expenseOf(c))
 	}
 	return ok
 }

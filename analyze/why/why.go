@@ -73,8 +73,6 @@ func (b expense) compare(other expense) int {
 	return cmp.Or(cmp.Compare(b.cost, other.cost), cmp.Compare(b.estimate, other.estimate), cmp.Compare(b.sent, other.sent))
 }
 
-func (b *expense) add(c *carry.Carried, share float64) { b.merge(expenseOf(c).times(share)) }
-
 func (b *expense) merge(other expense) {
 	*b = expense{b.cost + other.cost, b.estimate + other.estimate, b.sent + other.sent}
 }
@@ -212,7 +210,7 @@ func (w *Analysis) carried(c *carry.Carried) {
 		return
 	}
 	source := w.sources.At(analyze.Origin{Kind: c.Kind, Name: c.Name})
-	source.add(c, 1)
+	source.merge(expenseOf(c))
 	if c.Pruned {
 		w.pruned++
 	}
@@ -222,7 +220,7 @@ func (w *Analysis) carried(c *carry.Carried) {
 	}
 	if c.Subject != "" && !w.options.noSubjects {
 		subject := source.subjects.At(analyze.RelativeTo(c.Session.Cwd, c.Subject))
-		subject.add(c, 1)
+		subject.merge(expenseOf(c))
 		subject.file = c.Session.File
 	}
 	switch {
