@@ -55,7 +55,7 @@ func Whatif(ctx context.Context, in *Input, change whatif.Change) (r whatif.Resu
 
 func (in *Input) replayOptions(ctx context.Context) whatif.Options {
 	return whatif.Options{
-		Models: in.models(0), Zone: in.Zone, Redactor: in.Redactor,
+		Models: in.models(0), Zone: in.Zone, Redactor: in.Redactor, LongCache: in.Store.LongCache(),
 		Elsewhere: sync.OnceValue(func() *whatif.Called { return in.calledElsewhere(ctx) }),
 		Config: func(workspace string) record.Config {
 			return once(&in.settings, &in.knownConfigs, workspace, in.Store.Config)

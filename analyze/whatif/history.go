@@ -21,6 +21,8 @@ type Options struct {
 	Config   func(workspace string) record.Config
 	Zone     *time.Location
 	Redactor *redact.Redactor
+	// LongCache is set if the environment asks for it, whatever the latest session shows.
+	LongCache bool
 	// Elsewhere gives what the rest of the user's history called, or nil if that is unknown.
 	// Without it, the input is taken to be the whole.
 	Elsewhere func() *Called

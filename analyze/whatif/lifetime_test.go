@@ -6,8 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"piscope/analyze"
 	"piscope/analyze/whatif"
 	"piscope/internal/analyzetest"
+	"piscope/internal/redact"
 	st "piscope/internal/sessiontest"
 )
 
@@ -37,5 +39,11 @@ func TestRetentionInForceIsNotAdvised(t *testing.T) {
 	}
 	if !advised(earlier()) || advised(earlier(), unmarkedLong()) {
 		t.Error("the long cache must be advised until a later session shows it")
+	}
+	h := whatif.NewHistory(whatif.Options{
+		Models: analyze.Models{Lookup: analyzetest.Model}, Policy: analyzetest.Policy, Zone: time.UTC, Redactor: redact.New(), LongCache: true,
+	})
+	if analyzetest.History(t, earlier()).Scan(h); len(h.Singles()) > 0 {
+		t.Errorf("with the long cache in the environment, the advice is %+v", h.Singles())
 	}
 }

@@ -61,12 +61,15 @@ func vary[T any](values []T, set func(*Change, T)) axis {
 // if it pays where it is known to work. It leaves out the one that the user has now.
 func (h *History) cacheAxis() axis {
 	var values []Retention
-	tapes := h.recent().tapes
-	if h.retention != LongCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.short }) &&
+	tapes, now := h.recent().tapes, h.retention
+	if h.options.LongCache {
+		now = LongCache
+	}
+	if now != LongCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.short }) &&
 		h.merit(Change{Cache: LongCache}, (*model).keepsLongCache) >= h.worthwhile() {
 		values = append(values, LongCache)
 	}
-	if h.retention != ShortCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.long }) {
+	if now != ShortCache && slices.ContainsFunc(tapes, func(t *tape) bool { return t.reach.long }) {
 		values = append(values, ShortCache)
 	}
 	return vary(values, func(c *Change, r Retention) { c.Cache = r })

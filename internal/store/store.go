@@ -35,6 +35,9 @@ type Options struct {
 	Descendants  bool     // the history includes the folders of programs derived from Pi
 }
 
+// LongCache reports whether a Pi that is started from here asks for the long cache.
+func (s *Store) LongCache() bool { return s.getenv("PI_CACHE_RETENTION") == "long" }
+
 // Open locates the store as Pi would. It must be closed.
 func Open(o Options) *Store {
 	s := &Store{typedDirs: o.SessionsDirs, descendants: o.Descendants, getenv: o.Getenv}
