@@ -26,12 +26,12 @@ func TestResourcesCountsOneBranch(t *testing.T) {
 		Tools:    []st.Tool{{Name: "read"}},
 	})
 	s.Custom("supi-status", st.Object("tools", st.Object("registered", []string{"ls", "read"}, "active", []string{"read"})))
-	fork := s.User(`<skill name="db" location="/w/db/SKILL.md">`)
+	fork := s.User("<skill name=\"db\" location=\"/w/db/SKILL.md\">\nUse psql.\n</skill>")
 	read := st.Step{Tool: "read", Args: st.Object("path", "db/SKILL.md")}
 	side := s.Run(st.Reply{}, read, read, read)
 	s.BranchTo(fork)
 	s.Run(st.Reply{}, read)
-	s.User(`<skill name="db2">`)
+	s.User("<skill name=\"db2\">\nUse mysql.\n</skill>")
 	s.Compact("", st.Summary{Text: "so far"})
 
 	for at, calls := range map[string]int64{s.Leaf(): 1, side: 3, fork: 0} {
