@@ -18,9 +18,9 @@ type Step struct {
 	// what the file has.
 	Where string `json:"where"`
 	// File is the path to change in place of that file, if it is elsewhere.
-	File string `json:"file,omitzero"`
+	File string `json:"file" null:"zero"`
 	// Note is a few words on what the step needs or does.
-	Note string `json:"note,omitzero"`
+	Note string `json:"note" null:"zero"`
 	Text string `json:"text"`
 }
 
