@@ -3,7 +3,9 @@ package whatif
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
@@ -84,10 +86,21 @@ func nodeOf(e *work.Step) node {
 		}
 	}
 	if e.Role == record.ToolResult {
-		n.text, n.brief = n.brief, min(n.brief, briefResult)
+		if !leftWhole(e) {
+			n.text = n.brief
+		}
+		n.brief = min(n.brief, briefResult)
 	}
 	return n
 }
+
+// leftWhole reports whether cap-results.ts spares a result: an error, or a skill.
+func leftWhole(e *work.Step) bool {
+	subject := e.Call.Subject()
+	return e.IsError || strings.Contains(subject, "SKILL.md") || strings.Contains(subject, "skills") && skillsFolder.MatchString(subject)
+}
+
+var skillsFolder = regexp.MustCompile(`\bskills[\\/]`)
 
 func (r *recording) recordEdit(n *node, replaced int32) {
 	if replaced == record.NoEntry {
@@ -95,8 +108,10 @@ func (r *recording) recordEdit(n *node, replaced int32) {
 		return
 	}
 	n.kind, n.link = editNode, replaced
-	if r.nodes[replaced].text > 0 {
+	if target := &r.nodes[replaced]; target.text > 0 {
 		n.text, n.brief = n.brief, min(n.brief, briefResult)
+	} else if !target.cutPoint && target.brief > 0 { // a result that no cap cuts
+		n.brief = min(n.brief, briefResult)
 	}
 }
 

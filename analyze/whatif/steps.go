@@ -117,7 +117,6 @@ func (h *History) steps(c Change) (steps []Step, notes []string) {
 	if c.CapResults > 0 {
 		text := strings.Replace(capExtension, "limit = 16000", fmt.Sprint("limit = ", 4*c.CapResults), 1)
 		w.steps = append(w.steps, Step{Where: InExtension, Text: strings.TrimSpace(text)})
-		w.note("The extension leaves errors and skills whole, which the replay cuts too.")
 	}
 	if len(w.steps) == 0 && len(w.notes) == 0 && (!c.Compacts() || w.compacted(c)) {
 		w.note("Your settings have this already.")
