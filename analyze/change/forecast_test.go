@@ -93,6 +93,38 @@ func TestACompactionByHandIsNoThreshold(t *testing.T) {
 	}
 }
 
+func TestAThresholdTakesACompactionInARunOrThreeAlike(t *testing.T) {
+	const threshold = "--compact-at anthropic/claude-sonnet-4-6=40k"
+	for _, c := range []struct {
+		sizes  []int
+		midRun bool
+		want   string
+	}{
+		{[]int{40_000}, false, ""},
+		{[]int{39_000, 41_000}, false, ""},
+		{[]int{15_000, 40_000, 45_000}, false, ""},
+		{[]int{39_000, 40_000, 41_000}, false, threshold},
+		{[]int{40_000}, true, threshold},
+	} {
+		got := observedIn(t, map[string]string{
+			"a.jsonl": worked(-1, func(s *st.Session) { s.Reply(st.Reply{Usage: st.Sonnet.Price(90_000, 10, 0, 0)}) }),
+			"b.jsonl": worked(1, func(s *st.Session) {
+				for _, size := range c.sizes {
+					if reply := (st.Reply{Usage: st.Sonnet.Price(size, 10, 0, 0)}); c.midRun {
+						s.Run(reply, st.Step{Tool: "bash"})
+					} else {
+						s.Reply(reply)
+					}
+					s.Compact("", st.Summary{Text: "So far."})
+				}
+			}),
+		})
+		if got != c.want {
+			t.Errorf("%+v: took it as %q", c, got)
+		}
+	}
+}
+
 func TestWarmingDuringARunIsStreaming(t *testing.T) {
 	got := observedIn(t, map[string]string{
 		"a.jsonl": worked(-1, func(s *st.Session) { s.Reply(st.Reply{Text: "Done."}) }),

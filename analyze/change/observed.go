@@ -31,10 +31,10 @@ func (a *Split) Observed(r *Result) (c whatif.Change) {
 				c.Cache = whatif.ShortCache
 			}
 		case CompactAt:
-			if c.Model != "" {
-				c.CompactAt = after.contexts.At(c.Model).threshold()
-			} else {
+			if c.Model == "" {
 				c.CompactModelAt = newThresholds(before, after)
+			} else if sizes := after.contexts.At(c.Model); sizes.automatic() {
+				c.CompactAt = sizes.threshold()
 			}
 		case ResultSize:
 			if s.After < s.Before {
@@ -94,7 +94,7 @@ func (t *signs) warming() record.Warming {
 func newThresholds(before, after *signs) map[string]int64 {
 	changed := map[string]int64{}
 	for model, sizes := range after.contexts.All {
-		if earlier, is := before.contexts.Index[model], sizes.threshold(); earlier != nil && is > 0 {
+		if earlier, is := before.contexts.Index[model], sizes.threshold(); earlier != nil && is > 0 && sizes.automatic() {
 			if byRatio(thresholdDrift)(float64(earlier.threshold()), float64(is)) {
 				changed[model] = is
 			}
@@ -106,6 +106,20 @@ func newThresholds(before, after *signs) map[string]int64 {
 // contexts are the sizes that one model's context had, in tokens.
 type contexts struct {
 	sent, compacted []int64
+	midRun          bool // a compaction came while the agent worked
+}
+
+// automatic reports whether the compactions look like Pi's own. It does not record why it compacted,
+// but nobody types /compact in the middle of a run, and few do so three times at one size.
+func (c *contexts) automatic() bool {
+	const enough = 3
+	at, alike := median(c.compacted), 0
+	for _, size := range c.compacted {
+		if !byRatio(thresholdDrift)(float64(size), at) {
+			alike++
+		}
+	}
+	return c.midRun || alike >= enough
 }
 
 // threshold is the round size at which the model was compacted. It is 0 if it never was, or if

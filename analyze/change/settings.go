@@ -23,11 +23,12 @@ type signs struct {
 	mcpTools analyze.Table[*record.Session, []string]
 }
 
-// add notes a counted entry. context is the size of the request before it.
-func (t *signs) add(e *work.Step, context int64) {
+// add notes a counted entry. context is the size of the request before it, and
+// running says that the agent had not stopped.
+func (t *signs) add(e *work.Step, context int64, running bool) {
 	if e.Kind == record.Compaction && context > 0 {
 		c := t.contexts.At(e.Setting.Model)
-		c.compacted = append(c.compacted, context)
+		c.compacted, c.midRun = append(c.compacted, context), c.midRun || running
 	}
 	if e.Role == record.ToolResult {
 		var size int64
@@ -83,6 +84,15 @@ func (t *signs) medianCompaction() float64 {
 	return median(sizes)
 }
 
+func (t *signs) showsThreshold() bool {
+	for _, c := range t.contexts.All {
+		if c.automatic() {
+			return true
+		}
+	}
+	return false
+}
+
 // median sorts the sizes, and is 0 with none.
 func median(sizes []int64) float64 {
 	n := len(sizes)
@@ -121,7 +131,9 @@ func changedSettings(before, after *period, names *calls.MCPNames) (changed []Se
 	}
 	note(LongCache, "", byPoints, func(p *period) float64 { return per(float64(p.signs.writtenLong), float64(p.signs.written)) })
 	note(Warming, "", byRatio(2), func(p *period) float64 { return per(float64(p.signs.refreshes), float64(p.prompts)) })
-	note(CompactAt, "", byRatio(thresholdDrift), func(p *period) float64 { return p.signs.medianCompaction() })
+	if before.signs.showsThreshold() || after.signs.showsThreshold() {
+		note(CompactAt, "", byRatio(thresholdDrift), func(p *period) float64 { return p.signs.medianCompaction() })
+	}
 	note(ResultSize, "", byRatio(2), func(p *period) float64 {
 		if p.signs.longestResults[0] == 0 {
 			return math.NaN()

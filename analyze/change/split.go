@@ -58,8 +58,8 @@ func (a *Split) Needs() work.Parts { return work.Pasts | a.cache.Needs() }
 func (a *Split) Add(e *work.Step) {
 	a.cache.Add(e)
 	a.names.Add(e)
-	if e.SentContext() || e.StartsTurn() {
-		a.stopped = e.SentContext() && e.Stop != record.StopToolUse
+	if e.SentContext() || e.StartsTurn() || e.Stop == record.StopAborted {
+		a.stopped = !e.StartsTurn() && e.Stop != record.StopToolUse
 	}
 	for i := range a.periods {
 		if e.Counted() && a.periods[i].Holds(e.Time) {
@@ -76,7 +76,7 @@ func (a *Split) count(e *work.Step, p *period, session *activity) {
 		p.prompts++
 		session.prompts++
 	}
-	p.signs.add(e, e.Past.Request.Current())
+	p.signs.add(e, e.Past.Request.Current(), !a.stopped)
 	if e.FailedRequest() {
 		p.FailedRequests++
 	}
