@@ -172,8 +172,17 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 	if advice.Saving != nil && advice.UnpricedSaving != nil {
 		f.Add("", render.Textf("Also %s of unpriced tokens, at list prices.", tipSaving(advice.CautiousUnpricedSaving, *advice.UnpricedSaving)))
 	}
-	for step := range strings.SplitSeq(advice.Step, "\n") {
-		f.Add("", render.Text("→ "+step).Tone(render.Good))
+	if len(advice.Pastes) == 0 {
+		f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
+	}
+	for _, step := range advice.Pastes {
+		f.Add("", render.Text("→ "+step.Heading()+":").Tone(render.Good))
+		for _, line := range packed(step.Text) {
+			f.Add("", render.Command(line))
+		}
+	}
+	for _, note := range advice.Notes {
+		f.Add("", render.Text(note).Tone(render.Warn))
 	}
 	if advice.Command != nil {
 		f.Add("", render.Text("Replayed:").Tone(render.Dim), render.Command(*advice.Command).Tone(render.Dim))
@@ -184,6 +193,21 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 		f.Add("", render.Place(*advice.File, analyze.OrZero(advice.Line)))
 	}
 	return f
+}
+
+// packed joins indented JSON into a few lines that fit beside a tip's saving in 80 columns.
+// It breaks only where the text did, and so never within a name.
+func packed(text string) (lines []string) {
+	const width = 60
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(line) <= width {
+			lines[last] += " " + line
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // tipSaving is a range from the cautious figure, if there is one and it differs.

@@ -62,6 +62,8 @@ type Prediction struct {
 	BreakEven *int64 `json:"breakEvenTokens"`
 	// Doubtful is set when the agent read more than that again after its recorded compactions.
 	Doubtful bool `json:"doubtful"`
+	// StepNotes are those of Notes that say what would undo a step, or what else it does.
+	StepNotes []string `json:"-"`
 	// Recent is what a plan does in the 30 days that it was chosen on. It is nil if those hold
 	// all of the work, or the change is no plan.
 	Recent *Effect `json:"recent"`
@@ -189,8 +191,8 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 		Change: c, Args: c.Args(), Predicted: total.Spend, Saving: analyze.Dollars(-by.sum(carry.Recorded)), CutResults: by.cuts,
 		Compactions: Counts{was.compactions, was.compactions + by.compactions}, Refreshes: Counts{was.refreshes, was.refreshes + by.refreshes},
 	}
-	p.Steps, p.Notes = h.steps(c)
-	p.Notes = append(h.notes(c, by), p.Notes...)
+	p.Steps, p.StepNotes = h.steps(c)
+	p.Notes = append(h.notes(c, by), p.StepNotes...)
 	saved := h.cautiousSaving(c)
 	p.CautiousSaving = analyze.Dollars(saved[carry.Recorded])
 	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Recorded], Cost: -p.Saving})
@@ -250,7 +252,7 @@ func (h *History) notes(c Change, by *outcome) (notes []string) {
 		}
 	}
 	if c.CapResults > 0 && by.cuts == 0 {
-		notes = append(notes, "No result is larger than the cap.")
+		notes = append(notes, "No result is larger than the cap, errors and skills aside.")
 	}
 	if len(c.Without) == 0 {
 		return notes

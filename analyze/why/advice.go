@@ -19,8 +19,11 @@ type Advice struct {
 	Rule     string `json:"rule"`
 	Subject  string `json:"subject" null:"zero"`
 	Evidence string `json:"evidence"`
-	// Step has a line for each file to change.
+	// Step has a line for each file to change, and for each note on what would undo that.
 	Step string `json:"step"`
+	// Pastes and Notes are the parts of a Step that whatif worded.
+	Pastes []whatif.Step `json:"-"`
+	Notes  []string      `json:"-"`
 	// Basis is "replay" for a saving that whatif gives with the arguments in Whatif,
 	// net of what the change costs. Otherwise it is "ruleOfThumb".
 	Basis  string   `json:"basis"`

@@ -52,8 +52,8 @@ func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record
 		return
 	}
 	stake := expense{p.Saving, analyze.OrZero(p.Estimate).Saving, float64(c.total.Tokens.Total - p.Predicted.Tokens.Total)}
-	c.advise(rule, subject, stake, at, stepOf(p), format, args...)
-	tip := &c.list[len(c.list)-1]
+	c.advise(rule, subject, stake, at, "", format, args...)
+	tip := c.takeSteps(p)
 	tip.Basis, tip.Whatif = Replayed, p.Args
 	if tip.Saving != nil {
 		tip.CautiousSaving = new(p.CautiousSaving)
@@ -68,11 +68,13 @@ func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record
 
 var indent = regexp.MustCompile(`\n *`)
 
-// stepOf gives each of a prediction's steps one line.
-func stepOf(p *whatif.Prediction) string {
-	var steps []string
+// takeSteps gives the latest tip a prediction's steps, and returns it.
+func (c *tipList) takeSteps(p *whatif.Prediction) *Advice {
+	var lines []string
 	for _, step := range p.Steps {
-		steps = append(steps, step.Heading()+": "+indent.ReplaceAllString(step.Text, " "))
+		lines = append(lines, step.Heading()+": "+indent.ReplaceAllString(step.Text, " "))
 	}
-	return strings.Join(steps, "\n")
+	tip := &c.list[len(c.list)-1]
+	tip.Step, tip.Pastes, tip.Notes = strings.Join(append(lines, p.StepNotes...), "\n"), p.Steps, p.StepNotes
+	return tip
 }

@@ -69,7 +69,8 @@ func (c *tipList) unusedServers() {
 		if g.cost+g.estimate > 0 {
 			c.replayed(rule, server, &p, g.at, format, server, tools, requests)
 		} else if len(p.Steps) > 0 { // with no price there is nothing to replay
-			c.advise(rule, server, g.expense, g.at, stepOf(&p), format, server, tools, requests)
+			c.advise(rule, server, g.expense, g.at, "", format, server, tools, requests)
+			c.takeSteps(&p)
 		}
 	}
 }
