@@ -172,7 +172,7 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 	if advice.Saving != nil && advice.UnpricedSaving != nil {
 		f.Add("", render.Textf("Also %s of unpriced tokens, at list prices.", tipSaving(advice.CautiousUnpricedSaving, *advice.UnpricedSaving)))
 	}
-	if len(advice.Pastes) == 0 {
+	if len(advice.Pastes)+len(advice.Notes) == 0 {
 		f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
 	}
 	for _, step := range advice.Pastes {

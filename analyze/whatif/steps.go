@@ -84,6 +84,13 @@ type stepWriter struct {
 	notes    []string
 }
 
+const alreadySet = "Your settings have this already."
+
+// Pending reports whether the user has anything to do for the change: a step, or an override to remove.
+func (p *Prediction) Pending() bool {
+	return len(p.Steps) > 0 || len(p.StepNotes) > 0 && p.StepNotes[0] != alreadySet
+}
+
 // steps is what remains to be done for a change, and notes on what would undo it.
 func (h *History) steps(c Change) (steps []Step, notes []string) {
 	if c.Empty() {
@@ -119,7 +126,7 @@ func (h *History) steps(c Change) (steps []Step, notes []string) {
 		w.steps = append(w.steps, Step{Where: InExtension, Text: strings.TrimSpace(text)})
 	}
 	if len(w.steps) == 0 && len(w.notes) == 0 && (!c.Compacts() || w.compacted(c)) {
-		w.note("Your settings have this already.")
+		w.note(alreadySet)
 	}
 	return w.steps, w.notes
 }

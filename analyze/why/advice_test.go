@@ -3,6 +3,7 @@ package why_test
 import (
 	"encoding/json"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"piscope/analyze/whatif"
 	"piscope/analyze/why"
 	"piscope/internal/analyzetest"
+	"piscope/internal/record"
 	"piscope/internal/redact"
 	st "piscope/internal/sessiontest"
 	"piscope/report"
@@ -137,6 +139,41 @@ func TestCompactingIsARangeWithAWarning(t *testing.T) {
 	if low, high := *tip.CautiousSaving, *tip.Saving; low <= 0 || high-low < 0.045 || !strings.Contains(tip.Evidence, "lose instructions") {
 		t.Errorf("%v to %v: %s", low, high, tip.Evidence)
 	}
+}
+
+func TestATipSaysWhatAProjectOverrides(t *testing.T) {
+	s := st.New("s", "/work", analyzetest.Now)
+	for i := range 150 {
+		s.User(fill(1000))
+		s.Reply(st.Reply{Usage: st.Sonnet.Price(0, 0, 1000*i, 1000)})
+	}
+	const note = "p.json overrides this in its project: remove its compaction.enabled."
+	global := map[string]string{}
+	options := replayOptions
+	options.Config = func(workspace string) record.Config {
+		if workspace == "" {
+			return record.Config{Settings: global}
+		}
+		return record.Config{SettingsFile: "p.json", Settings: map[string]string{"compaction.enabled": "false"}}
+	}
+	expect := func(pastes int) why.Advice {
+		t.Helper()
+		analysis := why.New(why.Options{Options: options})
+		tips := analysis.Result(analyzetest.History(t, s).Scan(analysis), report.Phrasing(nil)).Advice
+		if len(tips) != 1 || len(tips[0].Pastes) != pastes || !strings.HasSuffix(tips[0].Step, note) {
+			t.Fatalf("want %d steps and the note, got %+v", pastes, tips)
+		}
+		return tips[0]
+	}
+	// Once both steps are pasted, only the override keeps the saving away.
+	reserve := regexp.MustCompile(`"reserveTokens": (\d+)`).FindStringSubmatch(expect(2).Step)[1]
+	global["compaction.modelOverrides.anthropic/claude-sonnet-4-6.reserveTokens"] = reserve
+	options.Models.Lookup = func(key string) record.ModelInfo {
+		m := analyzetest.Model(key)
+		m.WindowSource = record.SourceModelsFile
+		return m
+	}
+	expect(0)
 }
 
 func TestWhatIsPartOfOrdinaryWorkEarnsNoTip(t *testing.T) {
