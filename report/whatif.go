@@ -116,22 +116,25 @@ func (s saving) share() string {
 
 // String sets the prediction beside the record, with the range of the difference.
 func (s saving) String() string {
-	s.money = dollars
 	high, low := s.Saving.Rounded(analyze.ShownDecimals), s.cautious.Rounded(analyze.ShownDecimals)
-	loss := saving{whatif.Shift{Recorded: s.Recorded, Saving: -s.cautious}, -s.Saving, dollars}
+	loss := saving{whatif.Shift{Recorded: s.Recorded, Saving: -s.cautious}, -s.Saving, s.money}
 	verdict := "no change"
 	switch {
 	case high > 0 && low < 0:
-		verdict = fmt.Sprintf("saves up to %s (%s), or costs %s more", dollars(s.Saving), savingShare(s.Shift), dollars(-s.cautious))
+		verdict = fmt.Sprintf("saves up to %s (%s), or costs %s more", s.money(s.Saving), savingShare(s.Shift), s.money(-s.cautious))
 	case high > 0:
 		verdict = fmt.Sprintf("saves %s (%s)", s.amount(), s.share())
 	case low < 0:
 		verdict = fmt.Sprintf("costs %s more (%s)", loss.amount(), loss.share())
 	}
 	if s.ranges() {
-		return fmt.Sprintf("%s recorded · %s", dollars(s.Recorded), verdict)
+		was := s.money(s.Recorded).String()
+		if was == dollars(s.Recorded).String() { // no estimate
+			was += " recorded"
+		}
+		return was + " · " + verdict
 	}
-	return fmt.Sprintf("%s → %s · %s", dollars(s.Recorded), dollars(s.Predicted), verdict)
+	return fmt.Sprintf("%s → %s · %s", s.money(s.Recorded), s.money(s.Predicted), verdict)
 }
 
 func savingShare(s whatif.Shift) render.Cell {
