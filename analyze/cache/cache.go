@@ -2,6 +2,8 @@ package cache
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"piscope/analyze"
 	"piscope/analyze/branch"
@@ -100,6 +102,14 @@ func (c *Tracker) Add(e *work.Step) {
 		c.previous.renew(e, e.Time)
 		c.previous.cached = true
 	}
+}
+
+// Current is a finished Tracker of the current file alone, which shares nothing that c changes.
+// Ask before End.
+func (c *Tracker) Current() *Tracker {
+	c.settle()
+	misses := slices.Clone(c.misses[c.settled:])
+	return &Tracker{models: c.models, charged: maps.Clone(c.charged), misses: misses, settled: len(misses), unused: c.withUnused(nil)}
 }
 
 // End forgets the file: a miss never spans two sessions.

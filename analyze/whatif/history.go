@@ -67,12 +67,13 @@ func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
 	return newHistory(o, a)
 }
 
-// Beside returns an empty history that draws on h's Attribution. It must get each
+// Beside returns an empty history of one session that draws on h's Attribution and Cache. It must get each
 // entry after h does, and the end of each session before. If h is itself beside
 // another, it is to get no more entries, and gives up its buffers.
 func (h *History) Beside() *History {
 	other := newHistory(h.options, h.Attribution)
 	other.lender = cmp.Or(h.lender, h)
+	other.Cache = other.lender.Cache
 	if h.lender != nil {
 		other.current, h.current = h.current, recording{}
 	}
@@ -96,12 +97,10 @@ func (h *History) Add(e *work.Step) {
 	}
 	if h.lender == nil {
 		h.Attribution.Add(e)
-	}
-	h.Cache.Add(e)
-	h.Names.Add(e)
-	if h.lender == nil {
+		h.Cache.Add(e)
 		h.Uses.Add(e)
 	}
+	h.Names.Add(e)
 	h.record(e)
 }
 
@@ -110,8 +109,10 @@ func (h *History) End(s *record.Session) {
 	h.finish(s)
 	if h.lender == nil {
 		h.Attribution.End(s)
+		h.Cache.End(s)
+	} else {
+		h.Cache = h.Cache.Current()
 	}
-	h.Cache.End(s)
 	h.Uses.End(s)
 }
 

@@ -88,8 +88,11 @@ func (t *trial) run(tape *tape) {
 }
 
 func (h *History) outcome(c Change) *outcome {
-	h.try(c)
-	return h.outcomes[trialKey{change: c.key()}]
+	key := trialKey{change: c.key()}
+	if h.outcomes[key] == nil {
+		h.try(c)
+	}
+	return h.outcomes[key]
 }
 
 // removedBy is the tokens that leave each prompt with these servers.
