@@ -96,6 +96,7 @@ func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 	models := in.models(0)
 	options := scan.Options{
 		Filter: in.Filter, Known: in.Known, Skip: in.Skip, Workers: min(in.Workers, mostWorkers), Progress: advance, Intact: in.intact,
+		Heavy: work.Needs(consumers...)&work.Contexts != 0,
 		ListPrices: func(model string) *record.Prices {
 			info := models.Lookup(model)
 			return cmp.Or(info.ListPrices, info.MakersPrices)

@@ -13,6 +13,8 @@ const (
 	maxInFlight = 32 << 20
 	// batchesEach is how far a worker may run ahead of the reducer.
 	batchesEach = 3
+	// batchesAhead is the same for a worker that only decodes.
+	batchesAhead = 8
 	// shortRead is longer than reading a block from the page cache takes.
 	shortRead = 150 * time.Microsecond
 )
@@ -24,6 +26,8 @@ type pipeline struct {
 	ctx    context.Context
 	source *source
 	reduce func(*batch)
+	// heavy leaves all reducing to one worker, which decodes only when nothing is queued.
+	heavy bool
 
 	nextToRead sync.Mutex // held by the one worker that may spin
 	reading    sync.Mutex // guards source, and is taken before mu
@@ -51,15 +55,18 @@ func (p *pipeline) run(workers int) {
 	})()
 	var running sync.WaitGroup
 	for range workers - 1 {
-		running.Go(p.work)
+		running.Go(func() { p.work(false) })
 	}
-	p.work()
+	p.work(true)
 	running.Wait()
 }
 
-func (p *pipeline) work() {
-	w := new(worker)
-	for range batchesEach {
+func (p *pipeline) work(first bool) {
+	w, batches := new(worker), batchesEach
+	if p.heavy && !first {
+		batches = batchesAhead
+	}
+	for range batches {
 		w.free = append(w.free, &batch{owner: w})
 	}
 	p.mu.Lock()
@@ -69,9 +76,9 @@ func (p *pipeline) work() {
 		due := !p.reducing && len(p.queue) > 0 && p.queue[0].decoded
 		pilingUp := len(p.queue) > batchesEach
 		switch {
-		case due && (p.queue[0].owner == w || !canRead || pilingUp):
+		case due && p.heavy && first, due && !p.heavy && (p.queue[0].owner == w || !canRead || pilingUp):
 			p.reduceFirst()
-		case canRead:
+		case canRead && (!p.heavy || !first || len(p.queue) == 0):
 			p.decodeNext(w)
 		default:
 			p.changed.Wait()

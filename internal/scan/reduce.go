@@ -17,6 +17,7 @@ type reducer struct {
 	previous  record.Usage // of the session's latest request
 	consumers []Consumer
 	filter    Filter
+	heavy     bool
 	copies    *copies
 	replays   replays
 	exports   *exports // nil without debug exports

@@ -27,6 +27,9 @@ type Consumer interface {
 type Options struct {
 	Filter  Filter
 	Workers int
+	// Heavy says that the consumers take longer than decoding, and have more state than is
+	// worth moving from core to core.
+	Heavy bool
 	// Known, if set, is the sessions and the files left out of scope beside them.
 	// A sub-agent's spend belongs to its own file if that is any of these.
 	Known []*record.Session
@@ -50,6 +53,7 @@ func Run(ctx context.Context, sessions []*record.Session, o Options, consumers .
 		workers = runtime.GOMAXPROCS(0)
 	}
 	r := newReducer(sessions, o.Filter, consumers)
+	r.heavy = o.Heavy
 	if o.Known != nil {
 		r.billing = newBilling(o.Known)
 	}
@@ -71,7 +75,7 @@ func (r *reducer) run(ctx context.Context, sessions []*record.Session, workers i
 		src.size += s.Size
 	}
 	defer src.close()
-	p := pipeline{ctx: ctx, source: src, drained: src.done(), reduce: func(b *batch) {
+	p := pipeline{ctx: ctx, source: src, heavy: r.heavy, drained: src.done(), reduce: func(b *batch) {
 		r.reduce(b)
 		if progress != nil {
 			progress(b.diskBytes)
