@@ -14,7 +14,7 @@ import (
 const modulePrefix = "piscope/"
 
 // Every analysis may import these.
-const shared = "analyze analyze/work tokenize internal/record internal/redact "
+const shared = "analyze analyze/work analyze/shell tokenize internal/record internal/redact "
 
 // mayImport is the rule in docs/architecture.md, by path within the module.
 // "analyze/*" stands for each package below analyze.
@@ -48,7 +48,8 @@ var mayImport = map[string]string{
 	"analyze/carry":    shared + "analyze/branch",
 	"analyze/cache":    shared + "analyze/branch",
 	"analyze/calls":    shared + "analyze/branch",
-	"analyze/work":     "analyze analyze/branch internal/record internal/redact",
+	"analyze/work":     "analyze analyze/branch analyze/shell internal/record internal/redact",
+	"analyze/shell":    "",
 	"analyze/exported": shared,
 	"analyze/secrets":  shared,
 	"analyze/branch":   "analyze tokenize internal/record internal/redact",

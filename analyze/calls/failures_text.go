@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"piscope/analyze/shell"
 	"piscope/internal/redact"
 )
 
@@ -37,26 +38,26 @@ func readFailure(r *redact.Redactor, text string) failureText {
 	text = strings.TrimSpace(text)
 	cut := strings.LastIndexByte(text, '\n') + 1
 	last := text[cut:]
-	failure := failureText{aborted: slices.Contains(abortMessages, strings.TrimSuffix(last, "."))}
+	failure := failureText{aborted: shell.SaysAborted(last)}
 	var lines []string
 	switch {
-	case strings.HasPrefix(last, exitPrefix):
-		failure.exit, _ = strconv.Atoi(last[len(exitPrefix):]) // 0 if it is no number
-		lines, failure.namesFault = causeLines(maskedTail(r, text[:cut]))
+	case strings.HasPrefix(last, shell.ExitPrefix):
+		failure.exit, _ = strconv.Atoi(last[len(shell.ExitPrefix):]) // 0 if it is no number
+		lines, failure.namesFault = shell.CauseLines(maskedTail(r, text[:cut]))
 		if lines = failure.addTests(text[:cut], lines); len(lines) == 0 {
 			failure.message = r.Preview(last, failureKeyRunes) // the number is all that it says
 			return failure
 		}
 	case hasAnyPrefix(last, "Command timed out", "Command aborted", "Command terminated"):
 		// The output is not why it stopped. The ending is first, so that a cut keeps it.
-		lines, _ = causeLines(maskedTail(r, text[:cut]))
+		lines, _ = shell.CauseLines(maskedTail(r, text[:cut]))
 		lines = slices.Insert(lines, 0, last)
 	case hasAnyPrefix(text, "Script failed", "Traceback "):
-		lines, failure.namesFault = causeLines(maskedTail(r, text))
+		lines, failure.namesFault = shell.CauseLines(maskedTail(r, text))
 		lines = failure.addTests(text, lines)
 	default:
 		lines = []string{openingLines(text)}
-		failure.namesFault = !failure.aborted && !isFailureNoise(strings.ToLower(lines[0]))
+		failure.namesFault = !failure.aborted && !shell.IsNoise(strings.ToLower(lines[0]))
 	}
 	for i, line := range lines {
 		lines[i] = r.Preview(line, failureLineRunes)
@@ -68,11 +69,7 @@ func readFailure(r *redact.Redactor, text string) failureText {
 func failureMessage(lines []string) string {
 	normal := make([]string, len(lines))
 	for i, line := range lines {
-		if namesTest(line) { // its name is the point
-			normal[i] = strings.TrimSpace(runDetail().ReplaceAllString(line, ""))
-		} else {
-			normal[i] = normaliseFailure(line)
-		}
+		normal[i] = shell.Pattern(line)
 	}
 	message := cmp.Or(strings.Join(normal, " · "), "(no message)")
 	if runes := []rune(message); len(runes) > failureKeyRunes {
@@ -80,11 +77,6 @@ func failureMessage(lines []string) string {
 	}
 	return message
 }
-
-const exitPrefix = "Command exited with code "
-
-// abortMessages are what Pi records for a call that the user interrupted.
-var abortMessages = []string{"Command aborted", "Operation aborted", "This operation was aborted", "Skipped due to queued user message"}
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(s, p) })
@@ -112,56 +104,18 @@ func maskedTail(r *redact.Redactor, text string) string {
 	return masked[lineStart(masked, failureTail):]
 }
 
-// causeLines picks the last line that names an error and the one before it
-// that does, or with none the last two that say anything.
-func causeLines(output string) (lines []string, named bool) {
-	const most = 2
-	var errors, others []string
-	for output != "" && len(errors) < most {
-		cut := strings.LastIndexByte(output, '\n')
-		line := strings.TrimSpace(withoutEscapes(output[cut+1:]))
-		output = output[:max(cut, 0)]
-		switch lower := strings.ToLower(line[:min(len(line), failureLineRunes)]); {
-		case isFailureNoise(lower):
-		case namesError(lower):
-			errors = append(errors, line)
-		case len(others) < most:
-			others = append(others, line)
+// addTests tells a failure by the tests that its output names. With only a count of them, it is like no other.
+func (f *failureText) addTests(output string, lines []string) []string {
+	first, hash := shell.FailedTests(output)
+	if first == "" {
+		if slices.ContainsFunc(lines, shell.CountsFailed) {
+			f.namesFault, f.unnamedTests = false, true
 		}
+		return lines
 	}
-	lines, named = errors, len(errors) > 0
-	if !named {
-		lines = others
-	}
-	slices.Reverse(lines)
-	return lines, named
-}
-
-// isFailureNoise reports a lower-case line that any failure might end with.
-func isFailureNoise(line string) bool {
-	wordless := !strings.ContainsFunc(line, func(r rune) bool {
-		symbol := r >= 0x2000 && r < 0x3040 // punctuation, arrows, box drawing
-		foreignLetter := r >= 0xc0 && !symbol
-		return r >= 'a' && r <= 'z' || foreignLetter
-	})
-	heading := line == "fail" || line == "script failed" || line == "script error:" || line == "output:"
-	return wordless || heading || isNpmTrailer(line) ||
-		hasAnyPrefix(line, "at ", `file "`, "traceback ", "(no output)", "[showing ", "wall time", "exit status ", "node.js v",
-			"make: ***", "error command failed with exit code", "elifecycle")
-}
-
-// isNpmTrailer reports a line that says which of npm's scripts failed, but not why.
-func isNpmTrailer(line string) bool {
-	if !hasAnyPrefix(line, "npm error", "npm err!") {
-		return false
-	}
-	_, rest, _ := strings.Cut(line[len("npm "):], " ")
-	return rest == "" || hasAnyPrefix(rest, "a complete log", "command ", "code ", "path ", "workspace ", "location ", "lifecycle script")
-}
-
-func namesError(line string) bool {
-	return slices.ContainsFunc([]string{"error", "fail", "fatal", "panic", "exception", "denied", "not found", "no such", "cannot", "refused", "undefined", "not ok"},
-		func(word string) bool { return strings.Contains(line, word) })
+	f.tests, f.namesFault = hash, true
+	causes := slices.DeleteFunc(lines, func(line string) bool { return shell.NamesTest(line) || shell.CountsFailed(line) })
+	return append([]string{first}, causes...)
 }
 
 // searches are the programs whose exit status is an answer: no match, false, or different.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/shell"
 	"piscope/internal/record"
 )
 
@@ -21,6 +22,9 @@ type Call struct {
 	// MCP joins what the arguments and the result say. It may be nil.
 	MCP *record.MCPRequest
 	Outcome
+	// Verdict is how a shell call really ended. It is nil for any other call, until the
+	// result comes, and unless a consumer needs Verdicts.
+	Verdict *shell.Verdict
 
 	// Batch is nil for a call that no reply in the file made: a nested one, one
 	// known only by its result, or one from a debug export's events.

@@ -12,6 +12,7 @@ import (
 // A callReader makes calls of replies, results and events, and hands each over when it is settled.
 type callReader struct {
 	keepArgs  bool
+	judges    bool
 	consumers []CallConsumer
 
 	// Of the current session:
@@ -22,7 +23,7 @@ type callReader struct {
 
 // follow fills in a step's calls.
 func (r *callReader) follow(e *Step) {
-	e.Calls, e.Call = nil, nil
+	e.Calls, e.Call, e.Verdict = nil, nil, nil
 	switch {
 	case e.Repeat:
 	case e.Role == record.Assistant:
@@ -36,6 +37,9 @@ func (r *callReader) follow(e *Step) {
 		e.Call = r.followEvent(e.Entry)
 	default:
 		r.pairs.pass(e.Entry)
+	}
+	if r.judges && !e.Repeat {
+		e.Verdict = judge(e)
 	}
 }
 

@@ -5,6 +5,7 @@ package work
 
 import (
 	"piscope/analyze/branch"
+	"piscope/analyze/shell"
 	"piscope/internal/record"
 )
 
@@ -16,6 +17,8 @@ type Step struct {
 	// the file lacks its reply. They need the part Calls, and a Repeat has neither.
 	Calls []Call
 	Call  *Call
+	// Verdict is that of Call, or of a command that the user ran. It needs the part Verdicts.
+	Verdict *shell.Verdict
 
 	// InForce is the prompt once the entry is applied, or nil if none is recorded. Cursor
 	// gives the content of any version: all consumers move it. They need the part Prompts.
@@ -65,6 +68,8 @@ const (
 	Prompts
 	Contexts
 	Pasts
+	// Verdicts fills in calls too, and tells how each shell command really ended.
+	Verdicts
 )
 
 // An Asker is a consumer that reads Parts of a Step. One that feeds other
@@ -97,7 +102,7 @@ type Reader struct {
 // NewReader returns the Reader that feeds the consumers, in the order given.
 func NewReader(consumers ...Consumer) *Reader {
 	parts := Needs(consumers...)
-	calls := callReader{keepArgs: parts&Arguments != 0, started: map[*record.CallStart]*Call{}}
+	calls := callReader{keepArgs: parts&Arguments != 0, judges: parts&Verdicts != 0, started: map[*record.CallStart]*Call{}}
 	for _, c := range consumers {
 		if c, ok := c.(CallConsumer); ok {
 			calls.consumers = append(calls.consumers, c)
@@ -112,7 +117,7 @@ func (r *Reader) Add(e *record.Entry) {
 	if r.step.SentContext() {
 		r.overlap.mark(&r.step)
 	}
-	if r.parts&(Calls|Arguments) != 0 {
+	if r.parts&(Calls|Arguments|Verdicts) != 0 {
 		r.calls.follow(&r.step)
 	}
 	if r.parts&(Prompts|Contexts|Pasts) != 0 {

@@ -127,6 +127,11 @@ func (d *Decoder) messageField(e *Entry, f *messageFields) {
 		e.Subtype = d.name()
 	case "excludeFromContext":
 		f.excluded = d.bool()
+	case "exitCode":
+		code, ok := d.number()
+		e.ExitCode, e.Exited = int(code), ok
+	case "cancelled":
+		e.Cancelled = d.bool()
 	case "command":
 		f.command = d.text()
 	case "output":

@@ -110,6 +110,12 @@ type Entry struct {
 	// Activated is the tools that a search added in a descendant of Pi, which has no system message to say so.
 	Activated []string
 
+	// Of a `!` command:
+
+	// ExitCode is valid if Exited. A command that was Cancelled has none.
+	ExitCode          int
+	Exited, Cancelled bool
+
 	// Of what reports sub-agents:
 
 	Runs []AgentRun // may be kept

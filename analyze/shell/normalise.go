@@ -1,4 +1,4 @@
-package calls
+package shell
 
 import (
 	"regexp"
@@ -7,10 +7,10 @@ import (
 	"unicode"
 )
 
-// normaliseFailure replaces the quoted values, paths, hashes and numbers of a
-// masked line whose white space is collapsed.
-func normaliseFailure(line string) string {
-	line = withoutEscapes(line)
+// Normalise replaces the quoted values, paths, hashes and numbers of a
+// line whose white space is collapsed.
+func Normalise(line string) string {
+	line = WithoutEscapes(line)
 	var out strings.Builder
 	for line != "" {
 		n := strings.IndexAny(line, " \"'`()[]{}<>,;=")
@@ -95,8 +95,8 @@ var (
 	escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;:?]*[@-~]?`) })
 )
 
-// withoutEscapes drops a terminal's colour and cursor sequences.
-func withoutEscapes(s string) string {
+// WithoutEscapes drops a terminal's colour and cursor sequences.
+func WithoutEscapes(s string) string {
 	if !strings.Contains(s, "\x1b") {
 		return s
 	}

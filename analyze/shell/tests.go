@@ -1,4 +1,4 @@
-package calls
+package shell
 
 import (
 	"regexp"
@@ -25,14 +25,18 @@ var (
 	})
 )
 
-func namesTest(line string) bool { return failedTest().MatchString(line) }
+// longestTestLine is in bytes.
+const longestTestLine = 400
 
-// failedTests returns the first line of output that names a failed test, and a hash of all that
+// NamesTest reports whether a test runner names a failed test in the line.
+func NamesTest(line string) bool { return failedTest().MatchString(line) }
+
+// FailedTests returns the first line of output that names a failed test, and a hash of all that
 // do, in any order. Runs in which other tests fail are other failures, however alike they end.
-func failedTests(output string) (first string, hash uint64) {
+func FailedTests(output string) (first string, hash uint64) {
 	var tests []string
 	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(withoutEscapes(line)); len(line) <= failureLineRunes && namesTest(line) {
+		if line = strings.TrimSpace(WithoutEscapes(line)); len(line) <= longestTestLine && NamesTest(line) {
 			if tests = append(tests, runDetail().ReplaceAllString(line, "")); first == "" {
 				first = line
 			}
@@ -45,17 +49,13 @@ func failedTests(output string) (first string, hash uint64) {
 	return first, xxh3.HashString(strings.Join(slices.Compact(tests), "\n"))
 }
 
-// addTests tells a failure by the tests that its output names. With only a count of them, it is like no other.
-func (f *failureText) addTests(output string, lines []string) []string {
-	first, hash := failedTests(output)
-	if first == "" {
-		counts := func(line string) bool { return failedCount().MatchString(line) }
-		if slices.ContainsFunc(lines, counts) {
-			f.namesFault, f.unnamedTests = false, true
-		}
-		return lines
+// CountsFailed reports whether a test runner says in the line how many tests failed.
+func CountsFailed(line string) bool { return failedCount().MatchString(line) }
+
+// Pattern is a line of an error without what differs between runs.
+func Pattern(line string) string {
+	if NamesTest(line) { // its name is the point
+		return strings.TrimSpace(runDetail().ReplaceAllString(line, ""))
 	}
-	f.tests, f.namesFault = hash, true
-	causes := slices.DeleteFunc(lines, func(line string) bool { return namesTest(line) || failedCount().MatchString(line) })
-	return append([]string{first}, causes...)
+	return Normalise(line)
 }
