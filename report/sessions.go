@@ -99,9 +99,9 @@ func sessionWorkCells(w *spend.SessionWork) []render.Cell {
 	return append([]render.Cell{render.Count(w.Messages), dimZero(w.Errors)}, spendCells(w.Spend)...)
 }
 
-// briefStatus leaves words to the statuses that need attention.
+// briefStatus claims no success: a session is completed when its last reply is, whatever became of the work.
 func briefStatus(text string, _ render.Cell, _ render.Options) string {
-	return strings.Replace(text, string(record.Completed), "✓", 1)
+	return strings.Replace(text, string(record.Completed), "ended", 1)
 }
 
 // sessionName is the name, or else the first prompt.
