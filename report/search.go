@@ -41,7 +41,12 @@ func sessionMatches(s search.Session) *render.Dialogue {
 		d.Heading = append(d.Heading, render.Time(s.Time).Tone(render.Strong))
 	}
 	d.Heading = append(d.Heading, render.Text(s.Workspace), render.Text(render.Plural(s.MatchCount, "match")))
+	prompt := ""
 	for _, m := range s.Matches() {
+		if m.Prompt != prompt && m.Prompt != "" {
+			d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Text("Asked").Tone(render.Dim)}, Text: render.Prose{Text: m.Prompt}})
+		}
+		prompt = m.Prompt
 		p := render.Passage{Text: render.Prose{Text: m.Excerpt}, Found: m.Found}
 		p.Head = []render.Cell{render.Place(m.File, m.Line).Tone(render.Plain), matchLabel(m)}
 		if m.Subject != m.Excerpt {
@@ -72,10 +77,10 @@ func matchLabel(m search.Match) render.Cell {
 }
 
 func matchTable(list iter.Seq[search.Match]) *render.Table {
-	t := &render.Table{Columns: render.Keys("sessionId file line timestamp kind name subject failed excerpt")}
+	t := &render.Table{Columns: render.Keys("sessionId file line timestamp kind name subject failed excerpt prompt")}
 	for m := range list {
 		t.Add(render.Text(m.SessionID), render.Text(m.File), render.Int(m.Line), render.Time(m.Time), render.Text(string(m.Kind)),
-			render.Text(m.Name), render.Text(m.Subject), render.Bool(m.Failed), render.Text(m.Excerpt))
+			render.Text(m.Name), render.Text(m.Subject), render.Bool(m.Failed), render.Text(m.Excerpt), render.Text(m.Prompt))
 	}
 	return t
 }

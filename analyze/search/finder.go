@@ -46,6 +46,7 @@ type Finder struct {
 	// When a session is read again, wanted has the lines that remain to be listed.
 	wanted map[int]bool
 	listed []Match
+	prompt string // of the current turn, in a search for edits
 	// unlearned is the Redactor of the first pass, if this one knows more.
 	unlearned *redact.Redactor
 }
@@ -62,6 +63,9 @@ func (f *Finder) Needs() work.Parts {
 func (f *Finder) Add(e *work.Step) {
 	if e.Repeat {
 		return
+	}
+	if f.Edited != nil && f.wanted != nil && e.StartsTurn() {
+		f.prompt = e.Preview(f.Redactor, analyze.PreviewLength)
 	}
 	switch {
 	case !e.Counted(), f.wanted != nil && !f.wanted[e.Line] && f.Edited == nil: // an edit matches on the line of its call
@@ -121,7 +125,7 @@ func (f *Finder) keep(e *work.Step, line int, time int64, h *hit, failed bool) {
 		s := e.Session
 		m := Match{
 			SessionID: s.ID, Position: record.Position{File: s.File, Line: line}, Time: time, Kind: h.Kind, Name: h.Name,
-			Subject: analyze.SubjectLabel(f.Redactor, s.Cwd, h.subject), Failed: failed,
+			Subject: analyze.SubjectLabel(f.Redactor, s.Cwd, h.subject), Failed: failed, Prompt: f.prompt,
 		}
 		m.Excerpt, m.Found = h.excerpt()
 		f.listed = append(f.listed, m)

@@ -63,6 +63,8 @@ type Match struct {
 	// Excerpt is masked text around the match, on one line. Found is the part of it that matched.
 	Excerpt string `json:"excerpt"`
 	Found   string `json:"-"`
+	// Prompt is the start of the one that led to an edit. Only a search for edits has it.
+	Prompt string `json:"prompt" null:"zero"`
 }
 
 // Result lists the first matches of each session: perSession of them, or all if that is 0.

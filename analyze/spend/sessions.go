@@ -258,8 +258,7 @@ func (p *firstPrompt) follow(e *work.Step, r *redact.Redactor) {
 	if !own && p.text != "" {
 		return
 	}
-	text := e.Typed(strings.Join(r.Across(record.Texts(e.Blocks), nil), "\n"))
-	if text = r.Preview(text, analyze.PreviewLength); text != "" {
+	if text := e.Preview(r, analyze.PreviewLength); text != "" {
 		p.text, p.own = text, own
 	}
 }

@@ -4,9 +4,12 @@
 package work
 
 import (
+	"strings"
+
 	"piscope/analyze/branch"
 	"piscope/analyze/shell"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 // A Step is an entry with what the Reader has worked out about it. Like the
@@ -36,6 +39,11 @@ type Step struct {
 	volume volume
 	// Turn is the one that the entry is in.
 	Turn Turn
+}
+
+// Preview is the start of a message as it was typed or said: masked, on one line, and then cut.
+func (e *Step) Preview(r *redact.Redactor, runes int) string {
+	return r.Preview(e.Typed(strings.Join(r.Across(record.Texts(e.Blocks), nil), "\n")), runes)
 }
 
 // A Turn is a prompt and all that follows it in the file until the next, on any
