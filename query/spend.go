@@ -41,7 +41,16 @@ func Usage(ctx context.Context, in *Input, o UsageOptions) (spend.UsageResult, e
 	if err == nil && slices.Contains(o.By, spend.Session) {
 		err = in.learnNamed(ctx)
 	}
-	return result, err
+	subjects := quoted{}
+	for i := range result.Rows {
+		if row := &result.Rows[i]; row.Subject != nil {
+			subjects.add(row.SubjectFile, *row.Subject)
+		}
+	}
+	if err != nil || len(subjects) == 0 {
+		return result, err
+	}
+	return result, in.learnQuoted(ctx, subjects)
 }
 
 const defaultStaleAfter = 10 * time.Minute

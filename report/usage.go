@@ -25,17 +25,24 @@ func Usage(r spend.UsageResult) render.View {
 	keyColumns := len(t.Columns)
 	t.Columns = slices.Concat(t.Columns, []render.Column{{Key: "requests", Only: render.CSVOnly}}, spendColumns(render.Everywhere),
 		[]render.Column{estimateColumn(r.Estimate), {Only: render.ScreenOnly}})
+	byCommit := slices.Contains(r.By, spend.Commit)
+	if byCommit { // last, so that no column that a script reads moves
+		t.Columns = append(t.Columns, render.Column{Key: "subject", Only: render.CSVOnly})
+	}
 	share := scaled(r.Rows, func(row spend.UsageRow) analyze.Spend { return row.Spend })
 	for _, row := range r.Rows {
 		var cells []render.Cell
 		for i, key := range row.Keys {
 			cells = append(cells, spendKey(key))
-			if r.By[i] == spend.Session {
+			switch r.By[i] {
+			case spend.Session:
 				cells = append(cells, optional(row.Label))
+			case spend.Commit:
+				cells = append(cells, optional(row.Subject))
 			}
 		}
 		t.Add(slices.Concat(cells, []render.Cell{render.Count(row.Requests)}, spendCells(row.Spend),
-			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row.Spend))})...)
+			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row.Spend)), optional(row.Subject)})...)
 	}
 	t.Total = slices.Concat(make([]render.Cell, keyColumns+1), spendCells(r.Spend), []render.Cell{estimateCell(r.Estimate)})
 	t.Total[slices.IndexFunc(t.Columns, func(c render.Column) bool { return c.Only != render.CSVOnly })] = render.Text("Total")
@@ -46,9 +53,9 @@ func Usage(r spend.UsageResult) render.View {
 	}
 	v := render.View{Title: "Usage by " + title}
 	v.Add(t, limited(len(r.Rows), r.RowCount))
-	if slices.Contains(r.By, spend.Commit) && len(r.Rows) > 0 {
+	if byCommit && len(r.Rows) > 0 {
 		v.Say(render.Dim, "A turn goes to the first commit made in it or later in its session. "+
-			"A commit made outside Pi, or with --quiet, is not seen: that work is under "+spend.Uncommitted+" or a later commit.")
+			"A commit made outside Pi, or whose hash was not printed, is not seen: that work is under "+spend.Uncommitted+" or a later commit.")
 	}
 	v.Add(ledger(r.Total))
 	return v
@@ -72,6 +79,8 @@ func dimensionColumns(d spend.Dimension) []render.Column {
 	switch d {
 	case spend.Session:
 		return []render.Column{{Key: "session", Only: render.CSVOnly}, {Name: "Session", Key: "label", Fit: render.CutEnd, Max: 48}}
+	case spend.Commit:
+		return []render.Column{column, {Name: "Subject", Only: render.ScreenOnly, Fit: render.CutEnd, Least: 24, Max: 72}}
 	case spend.AgentType:
 		column.Fit, column.Max = render.CutEnd, 48
 	case spend.Week:

@@ -46,6 +46,10 @@ type UsageRow struct {
 	Keys []string `json:"keys"` // one for each dimension
 	// Label is a short id and a name, when grouping by session.
 	Label *string `json:"label"`
+	// Subject is the first line of the commit's message, when grouping by commit.
+	Subject *string `json:"subject"`
+	// SubjectFile is the session that it is quoted from.
+	SubjectFile string `json:"-"`
 }
 
 // UsageResult is spend by up to four dimensions. Periods run oldest first, and
@@ -83,7 +87,7 @@ func NewUsage(zone *time.Location, by ...Dimension) *Usage {
 		a.agentTypes = make(map[string]string)
 	}
 	if slices.Contains(by, Commit) {
-		a.commits = &commits{startedIn: make(map[*record.Session]int)}
+		a.commits = &commits{startedIn: make(map[*record.Session]int), subjects: make(map[string]commitSubject)}
 	}
 	return a
 }
@@ -185,6 +189,10 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 		row.Key = strings.Join(row.Keys, " ")
 		if at := slices.Index(a.by, Session); at >= 0 {
 			row.Label = analyze.Known(a.labels[keys[at]])
+		}
+		if at := slices.Index(a.by, Commit); at >= 0 {
+			subject := a.commits.subjects[keys[at]]
+			row.Subject, row.SubjectFile = analyze.Known(subject.text), subject.file
 		}
 		rows = append(rows, row)
 		for k := range a.by {

@@ -1,10 +1,7 @@
 package spend
 
 import (
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -13,26 +10,21 @@ import (
 // Uncommitted is the key of spend that no commit followed.
 const Uncommitted = "uncommitted"
 
-var (
-	// commitLine is what git prints of a new commit: [main 3f78685] Fix the cart,
-	// with "(root-commit)" or "detached HEAD" in any language before the hash.
-	commitLine = regexp.MustCompile(`(?m)^\[[^\[\]\n]+ ([0-9a-f]{7,64})\](?: |\r?$)`)
-	// mayCommit tells the commands that make commits from those that print an old log.
-	mayCommit = regexp.MustCompile(`\bgit\b|commit`)
-)
-
 // A turnGroup is consecutive turns of one file, of which only the last can hold a commit.
 type turnGroup struct {
 	session *record.Session
 	commit  string // the first of that turn
 }
 
+type commitSubject struct{ text, file string }
+
 // commits gives each turn to the first commit made in it or after it. That is known
 // only later, so spend is kept under the number of its group until resolve.
 type commits struct {
 	groups    []turnGroup
-	key       string                  // of the last group
-	startedIn map[*record.Session]int // the group that first reported a sub-agent's file
+	key       string                   // of the last group
+	startedIn map[*record.Session]int  // the group that first reported a sub-agent's file
+	subjects  map[string]commitSubject // by hash
 }
 
 // follow must see filtered entries too, so that a filter moves no spend to another commit.
@@ -48,23 +40,15 @@ func (c *commits) follow(e *work.Step) {
 			c.startedIn[child] = at
 		}
 	}
-	if e.Repeat || c.groups[at].commit != "" || !holdsCommand(e) {
+	if c.groups[at].commit != "" {
 		return
 	}
-	if m := commitLine.FindStringSubmatch(strings.Join(record.Texts(e.Blocks), "\n")); m != nil {
-		c.groups[at].commit = strings.Clone(m[1])
+	for _, made := range e.Commits() {
+		if made.Hash != "" {
+			c.groups[at].commit, c.subjects[made.Hash] = made.Hash, commitSubject{made.Subject, e.Session.File}
+			return
+		}
 	}
-}
-
-// holdsCommand reports whether e is the output of a command that may commit: a call's, a script's or the user's.
-func holdsCommand(e *work.Step) bool {
-	if e.Call != nil {
-		commits := func(c work.Call) bool { return c.Action == record.Shell && mayCommit.MatchString(c.Subject()) }
-		return commits(*e.Call) || slices.ContainsFunc(e.Call.Inner, commits)
-	}
-	return e.Role == record.UserBash && slices.ContainsFunc(e.Blocks, func(b record.Block) bool {
-		return b.Kind == record.CommandBlock && mayCommit.Match(b.Text.Raw)
-	})
 }
 
 // resolve turns the key of a group into a commit. What a sub-agent left uncommitted
