@@ -1,0 +1,126 @@
+package review
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"piscope/analyze/shell"
+	"piscope/analyze/work"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// An attempt is a call or a request, and how it ended. Its texts are not masked.
+type attempt struct {
+	*shell.Verdict
+	kind    StruggleKind
+	session *record.Session
+	line    int
+	time    int64
+	at      int // the trail's now, which parallel calls share
+	counted bool
+	tool    string
+	subject string
+	shell   bool
+	parsed  *commandWords
+}
+
+func newAttempt(c *work.Call, v *shell.Verdict, t *trail) *attempt {
+	a := &attempt{
+		Verdict: v, kind: CommandStruggle, session: c.Session, line: c.Line, time: c.Time, at: t.now, counted: c.Counted,
+		tool: c.Tool, subject: c.Subject(), shell: c.Action == record.Shell,
+	}
+	switch {
+	case c.Action.ChangesFiles():
+		a.kind = EditStruggle
+	case a.ranCheck():
+		a.kind = CheckStruggle
+	case c.MCP.Proxied():
+		a.tool = cmp.Or(c.MCP.Tool, c.Tool)
+	}
+	return a
+}
+
+// ranCheck is false of a command whose check passed before something else in it failed.
+func (a *attempt) ranCheck() bool {
+	check := a.Check()
+	return check != nil && (!a.Failed || check.Outcome == shell.Failed)
+}
+
+func (a *attempt) command() *commandWords {
+	if a.parsed == nil {
+		a.parsed = readCommand(a.subject)
+	}
+	return a.parsed
+}
+
+// quoted is the subject without the way to the workspace, or the tool if there is none.
+func (a *attempt) quoted(mask *redact.Redactor) string {
+	subject, cwd := a.subject, a.session.Cwd
+	switch {
+	case cwd == "":
+	case a.shell:
+		subject = strings.TrimPrefix(subject, "cd "+cwd+" && ")
+	case a.kind == EditStruggle:
+		subject = strings.TrimPrefix(subject, cwd+"/")
+	}
+	if a.kind == CommandStruggle && !a.shell {
+		subject = a.tool + " " + subject
+	}
+	return quoteSubject(mask, cmp.Or(subject, a.tool))
+}
+
+func (a *attempt) sameFault(b *attempt) bool { return a.Signature != 0 && a.Signature == b.Signature }
+
+// sameAim reports whether a tries what an earlier attempt did.
+func (a *attempt) sameAim(earlier *attempt) bool {
+	switch {
+	case a.shell && earlier.shell:
+		return a.command().retries(earlier.command())
+	case a.kind == EditStruggle && earlier.kind == EditStruggle:
+		x, y := "/"+strings.TrimPrefix(a.subject, "./"), "/"+strings.TrimPrefix(earlier.subject, "./")
+		return strings.HasSuffix(x, y) || strings.HasSuffix(y, x)
+	}
+	return a.tool == earlier.tool
+}
+
+// sameCheck reports whether a ran the check that failed in an earlier attempt, perhaps on other files.
+func (a *attempt) sameCheck(earlier *attempt) *shell.Check {
+	for i := range a.Checks {
+		if earlier.kind == CheckStruggle && a.Checks[i].Key == earlier.Check().Key {
+			return &a.Checks[i]
+		}
+	}
+	return nil
+}
+
+// toolVerdict is the verdict on an error that is not a command's, which is all message.
+func toolVerdict(text string) *shell.Verdict {
+	const patternBytes = 400
+	text = strings.TrimSpace(text)
+	if shell.SaysAborted(text) {
+		return &shell.Verdict{Harmless: true, Aborted: true}
+	}
+	line, rest, _ := strings.Cut(text, "\n")
+	if strings.HasSuffix(line, ":") { // it only introduces the next
+		next, _, _ := strings.Cut(strings.TrimSpace(rest), "\n")
+		line += " " + next
+	}
+	v := &shell.Verdict{Failed: true, Obstacle: strings.Clone(line)}
+	if line != "" {
+		v.Signature = xxh3.HashString(shell.Pattern(line[:min(len(line), patternBytes)]))
+	}
+	return v
+}
+
+func isTestFile(path string) bool {
+	path = strings.ToLower(path)
+	for word := range strings.FieldsFuncSeq(path, func(r rune) bool { return strings.ContainsRune(`/\._-`, r) }) {
+		if strings.HasSuffix(word, "test") || strings.HasSuffix(word, "tests") || word == "spec" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,176 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/shell"
+	"piscope/internal/record"
+	"piscope/internal/redact"
+)
+
+// The thresholds. docs/review.md gives them in words.
+const (
+	fewestFailures = 3
+	// Failures with no fault in common are progress, unless there are this many.
+	fewestUnlike = 6
+
+	// The most requests from one failure to the next: for the same aim, for the same fault,
+	// for a check or a chain that is already a struggle, and after an attempt that seemed to work.
+	aimGap, faultGap, longGap, relapseGap = 5, 8, 16, 2
+
+	// A chain compares with its latest failures only, and so many chains are followed at once.
+	mostRemembered, mostChains = 12, 16
+)
+
+// A chain is failures that may be attempts at one obstacle.
+type chain struct {
+	first  *attempt
+	recent []*attempt
+	fix    *fix
+	// failures counts requests, but not those that only looked again at the same failure.
+	// repeats counts those of them whose fault had been met before.
+	failures, repeats int
+	// afterEdits counts those that followed a change.
+	afterEdits int
+	faults     analyze.Table[uint64, fault]
+}
+
+// A fault is the failures of a chain that have one signature.
+type fault struct {
+	latest *attempt
+	count  int
+}
+
+func (c *chain) last() *attempt { return c.recent[len(c.recent)-1] }
+
+func (c *chain) stale(now int) bool {
+	if c.fix != nil {
+		return now-c.fix.at > relapseGap
+	}
+	return now-c.last().at > longGap
+}
+
+// takes reports whether a failure is another attempt at the chain's obstacle.
+func (c *chain) takes(a *attempt) bool {
+	last := c.last()
+	gap := a.at - last.at
+	if c.isStruggle() {
+		gap = 0 // a stale chain is closed already
+	}
+	sameFault := slices.ContainsFunc(c.recent, a.sameFault)
+	switch {
+	case (a.kind == EditStruggle) != (last.kind == EditStruggle):
+		return false
+	case a.kind == EditStruggle:
+		return c.fix == nil && gap <= aimGap && a.sameAim(last)
+	case c.fix != nil: // it only seemed to work
+		return a.kind != CheckStruggle && a.sameFault(last) && a.sameAim(last) && !a.command().looks
+	case a.kind == CheckStruggle && last.kind == CheckStruggle:
+		return sameFault || a.sameCheck(last) != nil && a.sameAim(last) || gap <= aimGap && a.sameCheck(last) != nil ||
+			a.Check().Kind != shell.Test && last.Check().Kind != shell.Test
+	case a.shell && a.command().looks: // one missing file is like another
+		return gap <= aimGap && (a.Obstacle == last.Obstacle && sameFault || a.sameAim(last))
+	}
+	return sameFault && gap <= faultGap || gap <= aimGap && slices.ContainsFunc(c.recent, a.sameAim)
+}
+
+// endsWith reports whether a success got past the chain's obstacle.
+func (c *chain) endsWith(a *attempt) bool {
+	last := c.last()
+	switch {
+	case a.at == last.at || a.Harmless:
+		return false
+	case last.kind != CheckStruggle:
+		return a.sameAim(last) && (a.at-last.at <= aimGap || a.subject == last.subject || c.isStruggle() && a.shell)
+	}
+	if same := a.sameCheck(last); same != nil {
+		// A pass of fewer tests, or of others, does not show that the red one is mended.
+		return same.Outcome == shell.Passed && (same.Kind != shell.Test || a.command().shared(last.command()) == len(a.command().words) || a.sameAim(last))
+	}
+	check := a.Check()
+	return check != nil && check.Outcome == shell.Passed && (a.sameAim(last) || check.Kind == shell.Mixed && last.Check().Kind != shell.Test)
+}
+
+func (c *chain) fail(a *attempt, t *trail) {
+	c.fix = nil
+	if c.first == nil || c.isNewAttempt(a, t) {
+		c.first = cmp.Or(c.first, a)
+		c.failures++
+		f := c.faults.At(a.Signature)
+		if f.count > 0 && (a.Signature != 0 || a.subject == f.latest.subject) {
+			c.repeats++
+		}
+		f.latest = a
+		f.count++
+		if len(c.recent) > 0 && max(lastLine(t.edited), lastLine(t.ran)) > c.last().line {
+			c.afterEdits++
+		}
+	}
+	c.recent = append(c.recent[max(len(c.recent)-mostRemembered+1, 0):], a)
+}
+
+// isNewAttempt is false of a parallel call, a poll, a second look at a red check, and a test that was written to fail.
+func (c *chain) isNewAttempt(a *attempt, t *trail) bool {
+	last := c.last()
+	edited, ran := lastLine(t.edited) > last.line, lastLine(t.ran) > last.line
+	switch {
+	case a.kind == ProviderStruggle:
+		return true
+	case a.at == last.at:
+		return false
+	case !a.shell:
+		return true
+	case a.kind == CheckStruggle && edited:
+		return a.Check().Kind != shell.Test || t.codeEdit > last.line || slices.ContainsFunc(c.recent, a.sameFault)
+	case edited || ran:
+		return true
+	case a.kind == CheckStruggle:
+		return a.sameFault(last) && (a.subject == last.subject || a.sameCheck(last) == nil || a.Obstacle == last.Obstacle && !a.Hidden && !last.Hidden)
+	}
+	return !a.command().waits || !a.sameAim(last)
+}
+
+func (c *chain) isStruggle() bool {
+	switch {
+	case c.failures < fewestFailures:
+		return false
+	case c.first.kind == EditStruggle || c.first.kind == ProviderStruggle:
+		return true
+	case c.first.kind == CheckStruggle:
+		return c.repeats >= 2 || c.repeats == 1 && c.failures > fewestFailures || c.failures >= fewestUnlike
+	}
+	return c.repeats >= 2 || c.repeats == 1 && c.failures > fewestFailures || c.failures >= fewestUnlike-1
+}
+
+// commonest is the fault that was met most often, or of equals the latest, and one that has words if any does.
+func (c *chain) commonest() *fault {
+	var best *fault
+	for signature, f := range c.faults.All {
+		if best == nil || best.latest.Signature == 0 || signature != 0 && f.count >= best.count {
+			best = f
+		}
+	}
+	return best
+}
+
+func (c *chain) struggle(mask *redact.Redactor) Struggle {
+	worst := c.commonest()
+	s := Struggle{
+		Position: record.Position{File: c.first.session.File, Line: c.first.line}, EndLine: c.last().line, Kind: worst.latest.kind,
+		Obstacle: mask.Preview(worst.latest.Obstacle, quoteRunes), Subject: analyze.Known(worst.latest.quoted(mask)),
+		Attempts: c.failures, Failures: c.failures, Resolved: c.fix != nil, Worked: c.fix.quoted(mask),
+		Source: c.first.session, Started: c.first.time, Tool: worst.latest.tool,
+	}
+	if worst.latest.Signature != 0 {
+		s.Repeats = worst.count
+	}
+	if s.Kind == CheckStruggle && c.afterEdits == 0 { // the trouble was to run it
+		s.Kind = CommandStruggle
+	}
+	if c.fix != nil && c.fix.counted {
+		s.EndLine, s.Attempts = c.fix.line, s.Attempts+1
+	}
+	return s
+}

@@ -1,0 +1,142 @@
+package review
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// Only the start of a long command is compared.
+	commandBytes = 2000
+	mostWords    = 48
+)
+
+// commandWords is what a shell command is about, for telling a retry from other work.
+type commandWords struct {
+	// words leaves out flags, folders, launchers and whatever only moves, waits, prints or filters.
+	words []string
+	// looks is set if it runs only programs that show things, and acts if it may change something.
+	looks, acts bool
+	waits       bool
+}
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+var (
+	// A launcher is what changes when the same thing is tried another way.
+	launchers = wordSet("sudo env time timeout nohup exec do then else if while until ! { bash sh zsh run " +
+		"npm npx pnpm yarn bun bunx node tsx deno python python3 py uv uvx poetry pipenv pip pip3 bundle mise git go cargo docker")
+	fillers = wordSet("cd pushd popd echo printf sleep true false set export source . wait done fi for } exit")
+	viewers = wordSet("cat head tail grep egrep rg ag ls find fd wc sed awk sort uniq cut tr jq nl tee less tree stat file which type command " +
+		"pwd ps pgrep lsof ss netstat diff du df test [ [[ status log show blame branch rev-parse ls-files")
+)
+
+func readCommand(line string) *commandWords {
+	c := &commandWords{looks: true}
+	var viewed []string
+	for stage := range stagesOf(line[:min(len(line), commandBytes)]) {
+		words := strings.FieldsFunc(stage, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`,()", r) })
+		all := words
+		for len(words) > 0 && (launchers[baseName(words[0])] || strings.Contains(words[0], "=") || !isWord(words[0])) {
+			words = words[1:]
+		}
+		writes := strings.Contains(stage, " -i") && slices.Contains(words, "sed") || strings.Contains(stage, " > ") && !strings.Contains(stage, "/dev/null")
+		switch {
+		case len(all) == 0 || strings.HasPrefix(all[0], "#"):
+		case len(words) == 0: // such as `node --version`
+			viewed = addWords(viewed, all)
+		case fillers[words[0]] && !writes:
+			c.waits = c.waits || words[0] == "sleep"
+		case viewers[words[0]] && !writes:
+			viewed = addWords(viewed, words)
+		default:
+			c.looks, c.words = false, addWords(c.words, words)
+		}
+	}
+	if c.acts = !c.looks; c.looks {
+		c.words = viewed
+	}
+	return c
+}
+
+// stagesOf splits a line at the operators outside quotes. A here-document stays with its command.
+func stagesOf(line string) func(yield func(string) bool) {
+	return func(yield func(string) bool) {
+		var quote byte
+		start := 0
+		for i := 0; i < len(line); i++ {
+			switch b := line[i]; {
+			case b == '\\':
+				i++
+			case quote != 0:
+				if b == quote {
+					quote = 0
+				}
+			case b == '#' && strings.TrimSpace(line[start:i]) == "":
+				quote = '\n' // a comment ends as a quotation does
+				start = i + strings.IndexByte(line[i:]+"\n", '\n')
+			case b == '"' || b == '\'':
+				quote = b
+			case strings.HasPrefix(line[i:], "<<"):
+				i = len(line)
+			case strings.IndexByte("|&;\n", b) >= 0 && (b != '&' || i == 0 || line[i-1] != '>'):
+				if !yield(line[start:i]) {
+					return
+				}
+				start = i + 1
+			}
+		}
+		yield(line[start:])
+	}
+}
+
+// isWord is false of a flag, a redirection and a number.
+func isWord(word string) bool {
+	return !strings.ContainsAny(word[:1], "-<>") && !strings.Contains(word, ">") && strings.Trim(word, `0123456789.\`) != ""
+}
+
+func addWords(to, words []string) []string {
+	for _, word := range words {
+		if len(to) == mostWords || !isWord(word) {
+			continue
+		}
+		if _, address, ok := strings.Cut(word, "://"); ok {
+			word, _, _ = strings.Cut(address, "/")
+		}
+		if word = baseName(word); word != "" && !slices.Contains(to, word) {
+			to = append(to, word)
+		}
+	}
+	return to
+}
+
+func baseName(path string) string {
+	path = strings.TrimRight(path, "/")
+	return path[strings.LastIndexByte(path, '/')+1:]
+}
+
+func (c *commandWords) shared(other *commandWords) (n int) {
+	for _, word := range c.words {
+		if slices.Contains(other.words, word) {
+			n++
+		}
+	}
+	return n
+}
+
+// retries reports whether c has all the words of an earlier command, or they have most in common.
+func (c *commandWords) retries(earlier *commandWords) bool {
+	n := c.shared(earlier)
+	return n > 0 && c.looks == earlier.looks && (n == len(earlier.words) || 4*n > len(c.words)+len(earlier.words))
+}
+
+// sameProgram reports whether both start with the same word.
+func (c *commandWords) sameProgram(other *commandWords) bool {
+	return len(c.words) > 0 && len(other.words) > 0 && c.words[0] == other.words[0]
+}
