@@ -15,9 +15,13 @@ func Usage(r spend.UsageResult) render.View {
 	const aMonth = 31
 	t := &render.Table{Top: aMonth, Tail: r.By[0].IsPeriod(), More: showAll, Empty: "No spend was recorded."}
 	var names []string
+	subjects := slices.ContainsFunc(r.Rows, func(row spend.UsageRow) bool { return row.Subject != nil })
 	for _, d := range r.By {
 		names = append(names, string(d))
 		t.Columns = append(t.Columns, dimensionColumns(d)...)
+		if d == spend.Commit && subjects {
+			t.Columns = append(t.Columns, render.Column{Name: "Subject", Only: render.ScreenOnly, Fit: render.CutEnd, Least: 24, Max: 72, Drop: min(len(r.By)-1, 1)})
+		}
 	}
 	if at := slices.IndexFunc(t.Columns, func(c render.Column) bool { return c.Key == string(spend.Model) }); at >= 0 && len(r.By) > 2 {
 		t.Columns[at].Brief, t.Columns[at].Least, t.Columns[at].Fit = render.BriefModel, 12, render.CutEnd
@@ -34,10 +38,9 @@ func Usage(r spend.UsageResult) render.View {
 		var cells []render.Cell
 		for i, key := range row.Keys {
 			cells = append(cells, spendKey(key))
-			switch r.By[i] {
-			case spend.Session:
+			if r.By[i] == spend.Session {
 				cells = append(cells, optional(row.Label))
-			case spend.Commit:
+			} else if r.By[i] == spend.Commit && subjects {
 				cells = append(cells, optional(row.Subject))
 			}
 		}
@@ -79,8 +82,6 @@ func dimensionColumns(d spend.Dimension) []render.Column {
 	switch d {
 	case spend.Session:
 		return []render.Column{{Key: "session", Only: render.CSVOnly}, {Name: "Session", Key: "label", Fit: render.CutEnd, Max: 48}}
-	case spend.Commit:
-		return []render.Column{column, {Name: "Subject", Only: render.ScreenOnly, Fit: render.CutEnd, Least: 24, Max: 72}}
 	case spend.AgentType:
 		column.Fit, column.Max = render.CutEnd, 48
 	case spend.Week:
