@@ -45,6 +45,7 @@ var mayImport = map[string]string{
 	"analyze/search":   shared + "analyze/branch",
 	"analyze/status":   shared + "analyze/spend analyze/carry analyze/cache analyze/branch",
 	"analyze/turns":    shared + "analyze/branch",
+	"analyze/review":   shared + "analyze/shell",
 	"analyze/carry":    shared + "analyze/branch",
 	"analyze/cache":    shared + "analyze/branch",
 	"analyze/calls":    shared + "analyze/branch",

@@ -21,6 +21,7 @@ func commands() []command {
 		{defaultCommand, start, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
 		{"why", start, "Trace spend to its causes and say what to change", new(whyCmd)},
 		{"whatif", start, "Replay your history under other settings, or find the best", new(whatifCmd)},
+		{"review", start, "Show where a session went wrong, and what it changed", new(reviewCmd)},
 		{"doctor", start, "Check for trouble and say what to do about it", new(doctorCmd)},
 		{"report", start, "Write one HTML file to explore a session or a history", new(reportCmd)},
 		{"stats", spend, "Sum up a session: spend, messages, tools, time", new(statsCmd)},

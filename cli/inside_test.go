@@ -26,7 +26,7 @@ func TestCurrentSession(t *testing.T) {
 			t.Errorf("%s: %v, want %v", line, got, want)
 		}
 	}
-	for _, line := range []string{"stats", "context", "resources", "timeline", "events", "doctor", "show line 5", "export --dry-run", "check --current --max-cost 9"} {
+	for _, line := range []string{"stats", "context", "resources", "timeline", "events", "doctor", "review", "show line 5", "export --dry-run", "check --current --max-cost 9"} {
 		if out := sh.ok(t, strings.Fields(line)...).Stdout; !strings.Contains(out, sessionVariable) {
 			t.Errorf("%s does not say whose session it read:\n%s", line, out)
 		}

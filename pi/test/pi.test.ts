@@ -56,6 +56,21 @@ test("the agent's shell finds its own session", slow, async (t) => {
   assert.match(JSON.stringify(model.requests[0].messages[0]), /<name>piscope<\/name>/);
 });
 
+test("/piscope review shows what changed, and the failure that a pipe hid", slow, async (t) => {
+  const model = await scriptedModel(t, [
+    { tool: "write", args: { path: "sum.test.mjs", content: `import { test } from "node:test";\ntest("adds", () => { throw new Error("off by one"); });\n` } },
+    { tool: "bash", args: { command: "env -u NODE_TEST_CONTEXT node --test 2>&1 | head -40" } },
+    { text: "All green." },
+  ]);
+  const pi = (await install(t, model)).rpc();
+  pi.prompt("Test the sum");
+  await pi.settled();
+  pi.prompt("/piscope review");
+  const { message } = await pi.notice();
+  assert.match(message, /^Review · Pi's current session.*Test the sum.*All green\..*Last check +failed.*sum\.test\.mjs +1 /s);
+  assert.equal(model.requests.length, 3);
+});
+
 test("print and JSON modes run nothing", slow, async (t) => {
   const home = await install(t, await scriptedModel(t, [{ text: "One." }, { text: "Two." }]));
   const spy = (home.options.env.PISCOPE_BIN = join(home.home, "spy"));

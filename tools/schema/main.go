@@ -22,6 +22,7 @@ import (
 	"piscope/analyze/check"
 	"piscope/analyze/doctor"
 	"piscope/analyze/exported"
+	"piscope/analyze/review"
 	"piscope/analyze/search"
 	"piscope/analyze/spend"
 	"piscope/analyze/status"
@@ -52,6 +53,7 @@ var documents = map[string][]any{
 	"resources":       {window.ResourcesResult{}},
 	"retros":          {agents.RetrosResult{}},
 	"retros-evidence": {agents.Evidence{}},
+	"review":          {review.Result{}},
 	"sessions":        {spend.SessionsResult{}},
 	"search":          {search.Result{}},
 	"status":          {status.Result{}},

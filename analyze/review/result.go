@@ -1,0 +1,149 @@
+package review
+
+import (
+	"piscope/analyze"
+	"piscope/analyze/shell"
+	"piscope/internal/record"
+)
+
+// Result is the review of one session, or of a history. Of a history, it quotes
+// no prompt or reply, and of a hidden failure gives only the place.
+type Result struct {
+	SessionCount int `json:"sessionCount"`
+	analyze.Total
+	// Session and LastCheck are nil for a history.
+	Session   *Session `json:"session"`
+	LastCheck *Check   `json:"lastCheck"`
+	// Counts are the lengths of the lists before any limit.
+	Counts Counts `json:"counts"`
+	// Struggles run costliest first.
+	Struggles []Struggle `json:"struggles"`
+	// InStruggles is the spend of them all.
+	InStruggles analyze.Spend `json:"inStruggles"`
+	// Recurring are the obstacles met in three sessions or more.
+	Recurring []Recurring `json:"recurring"`
+	// Files run most edited first, and the lists after it in the order of their sessions.
+	Files          []File          `json:"files"`
+	Commits        []Commit        `json:"commits"`
+	Interruptions  []Interruption  `json:"interruptions"`
+	HiddenFailures []HiddenFailure `json:"hiddenFailures"`
+}
+
+// Counts says how many there are of each thing that a Result lists.
+type Counts struct {
+	Struggles      int `json:"struggles"`
+	Recurring      int `json:"recurring"`
+	Files          int `json:"files"`
+	Commits        int `json:"commits"`
+	Interruptions  int `json:"interruptions"`
+	HiddenFailures int `json:"hiddenFailures"`
+}
+
+// A Session says what one was for and how it ended.
+type Session struct {
+	ID        string `json:"sessionId" null:"zero"`
+	Name      string `json:"name" null:"zero"`
+	File      string `json:"file"`
+	Workspace string `json:"workspace" null:"zero"`
+	// Started and LastActivity are the times of its first and last message.
+	Started      int64 `json:"started" null:"zero"`
+	LastActivity int64 `json:"lastActivity" null:"zero"`
+	TurnCount    int   `json:"turnCount"`
+	// LastTurn is the number of the last, which a fork counts on from its source.
+	LastTurn int `json:"-"`
+	// FirstPrompt is the first with any text that is no bare slash command. A fork's is its own.
+	FirstPrompt *Quote `json:"firstPrompt"`
+	// LastReply is the last that had any text.
+	LastReply *Quote `json:"lastReply"`
+	// Status is how the conversation stood at its last message. It says nothing of the work.
+	Status       record.Status `json:"status" null:"zero"`
+	StatusReason string        `json:"statusReason" null:"zero"`
+
+	Source *record.Session `json:"-"`
+
+	inherited bool // FirstPrompt is from before a fork
+}
+
+// A Quote is the start of a message, masked and on one line.
+type Quote struct {
+	Line int    `json:"line"`
+	Turn int    `json:"turn"`
+	Text string `json:"text"`
+}
+
+// A Check is a run of tests, a build, a linter or a type checker.
+type Check struct {
+	record.Position
+	Kind shell.Kind `json:"kind"`
+	// Name is the check without flags or paths, and Command all that was run with it.
+	Name    string `json:"name"`
+	Command string `json:"command"`
+	// Passed is nil if the record does not tell.
+	Passed *bool `json:"passed"`
+	// Hidden is set if it failed with no error flag.
+	Hidden bool `json:"hidden"`
+	// Obstacle is the most telling line of a failure.
+	Obstacle string `json:"obstacle" null:"zero"`
+	// EditsAfter counts the edits and writes that it came too early to check.
+	EditsAfter int `json:"editsAfter"`
+}
+
+// A File is one that edits or writes changed. Its position is that of the last.
+type File struct {
+	// Path is relative to Workspace, if it is inside.
+	Path      string `json:"path"`
+	Workspace string `json:"workspace" null:"zero"`
+	Edits     int    `json:"edits"`
+	// Turns are those that made the edits. They are left out for a history.
+	Turns []int `json:"turns"`
+	record.Position
+}
+
+// A Commit is one that a command made. If it was amended, it is the latest form.
+type Commit struct {
+	// Hash is nil for a quiet commit that no log showed.
+	Hash    string `json:"hash" null:"zero"`
+	Subject string `json:"subject" null:"zero"`
+	Turn    int    `json:"turn"`
+	// Amends counts the times that it was amended.
+	Amends int `json:"amends"`
+	record.Position
+}
+
+// An Interruption is a reply that was aborted.
+type Interruption struct {
+	record.Position
+	Turn int `json:"turn"`
+	// Next is the prompt that followed, unless the agent went on without one.
+	Next *Quote `json:"next"`
+}
+
+// A HiddenFailure is a shell result that has no error flag, and whose output shows a failure.
+type HiddenFailure struct {
+	record.Position
+	Command  string `json:"command" null:"zero"`
+	Obstacle string `json:"obstacle" null:"zero"`
+}
+
+// Limit keeps the first n of each list, or all if n is 0.
+func (r *Result) Limit(n int) {
+	r.Struggles, r.Recurring = analyze.First(r.Struggles, n), analyze.First(r.Recurring, n)
+	r.Files, r.Commits = analyze.First(r.Files, n), analyze.First(r.Commits, n)
+	r.Interruptions, r.HiddenFailures = analyze.First(r.Interruptions, n), analyze.First(r.HiddenFailures, n)
+}
+
+// Quotes visits each text of a history's result, with the file that it is from.
+func (r *Result) Quotes(visit func(file, text string)) {
+	for i := range r.Struggles {
+		r.Struggles[i].Quotes(visit)
+	}
+	for i := range r.Recurring {
+		r.Recurring[i].Quotes(visit)
+	}
+	for i := range r.Files {
+		visit(r.Files[i].File, r.Files[i].Path)
+	}
+	for _, c := range r.Commits {
+		visit(c.File, c.Subject)
+	}
+}

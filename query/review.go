@@ -1,0 +1,62 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/analyze/review"
+	"piscope/analyze/spend"
+	"piscope/analyze/work"
+	"piscope/internal/record"
+)
+
+// ReviewOptions say which form a review takes, and how much it lists.
+type ReviewOptions struct {
+	// History asks for that form even if there is only one session.
+	History bool
+	Limit   int // of each list
+	// Screen leaves out of a history's result what its view does not show, which spares learning
+	// the secrets of most sessions. HistoryLimit, if not 0, replaces Limit for a history.
+	Screen       bool
+	HistoryLimit int
+}
+
+// Review says where a session went wrong and what it changed, or what a history's sessions struggled with.
+func Review(ctx context.Context, in *Input, o ReviewOptions) (review.Result, error) {
+	inScope := slices.DeleteFunc(slices.Clone(in.Sessions), func(s *record.Session) bool { return s.OutOfScope })
+	if o.History || len(inScope) != 1 {
+		return in.reviewHistory(ctx, o)
+	}
+	if err := in.learnSecrets(ctx, inScope); err != nil {
+		return review.Result{}, err
+	}
+	sessions := in.newSessions()
+	r, err := in.review(ctx, false, sessions)
+	r.Limit(o.Limit)
+	for _, row := range sessions.Result(r.Total, spend.ByActivity, 1).Rows {
+		r.Session.Status, r.Session.StatusReason = analyze.OrZero(row.Status), analyze.OrZero(row.Reason)
+	}
+	return r, err
+}
+
+func (in *Input) reviewHistory(ctx context.Context, o ReviewOptions) (review.Result, error) {
+	r, err := in.review(ctx, true)
+	if err != nil {
+		return r, err
+	}
+	r.Limit(o.Limit)
+	r.Limit(o.HistoryLimit)
+	if o.Screen {
+		r.Files, r.Commits = nil, nil
+	}
+	files := quoted{}
+	r.Quotes(files.add)
+	return r, in.learnQuoted(ctx, files)
+}
+
+func (in *Input) review(ctx context.Context, history bool, others ...work.Consumer) (review.Result, error) {
+	reviewer, finder := review.New(in.Redactor, history), review.NewStruggleFinder(in.Redactor, review.StruggleOptions{})
+	total, err := in.total(ctx, append(others, reviewer, finder)...)
+	return reviewer.Result(total, finder), err
+}
