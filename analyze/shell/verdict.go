@@ -7,12 +7,13 @@ type Run struct {
 	Command string
 	// Output is called at most once, and only if the command leaves the verdict open.
 	Output func() string
+	Size   int // of the output, in bytes or nearly
 	// Flagged is set if the status was not 0. Exit is that status, if Output does not end with it.
 	Flagged bool
 	Exit    int
 	Aborted bool
-	// Unseen is set if the record lacks output or a status, so that silence proves nothing.
-	Unseen bool
+	// Unseen is set if the record lacks the output, and NoStatus if it lacks the status. Silence then proves nothing.
+	Unseen, NoStatus bool
 }
 
 // A Verdict is how a command ended. It may be kept, and must not be changed.

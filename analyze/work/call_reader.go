@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"piscope/analyze"
+	"piscope/analyze/shell"
 	"piscope/internal/record"
 )
 
 // A callReader makes calls of replies, results and events, and hands each over when it is settled.
 type callReader struct {
 	keepArgs  bool
-	judges    bool
+	judges    *shell.Judge // nil unless a consumer needs Verdicts
 	consumers []CallConsumer
 
 	// Of the current session:
@@ -38,8 +39,8 @@ func (r *callReader) follow(e *Step) {
 	default:
 		r.pairs.pass(e.Entry)
 	}
-	if r.judges && !e.Repeat {
-		e.Verdict = judge(e)
+	if r.judges != nil && !e.Repeat {
+		e.Verdict = r.judge(e)
 	}
 }
 

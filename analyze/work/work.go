@@ -110,7 +110,10 @@ type Reader struct {
 // NewReader returns the Reader that feeds the consumers, in the order given.
 func NewReader(consumers ...Consumer) *Reader {
 	parts := Needs(consumers...)
-	calls := callReader{keepArgs: parts&Arguments != 0, judges: parts&Verdicts != 0, started: map[*record.CallStart]*Call{}}
+	calls := callReader{keepArgs: parts&Arguments != 0, started: map[*record.CallStart]*Call{}}
+	if parts&Verdicts != 0 {
+		calls.judges = new(shell.Judge)
+	}
 	for _, c := range consumers {
 		if c, ok := c.(CallConsumer); ok {
 			calls.consumers = append(calls.consumers, c)

@@ -1,0 +1,199 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// blame marks as failed the check that a line most likely came from.
+func (t *trial) blame(p *part, found *mark) {
+	open := slices.DeleteFunc(slices.Clone(p.runners), func(s *stage) bool {
+		return s.check.Kind == "" || s.probe || t.repeated(s) || t.succeeded(s) && (!s.mayHideStatus() || found.sense != red && found.kind == "")
+	})
+	if len(open) == 0 || slices.ContainsFunc(open, func(s *stage) bool { return t.outcomes[s] == Failed }) {
+		return
+	}
+	at := slices.IndexFunc(open, func(s *stage) bool { return s.check.Kind == found.kind })
+	if at < 0 {
+		at = slices.IndexFunc(open, func(s *stage) bool { return !p.isGreen(s) })
+	}
+	// An error in no tool's form may be that of any other program.
+	other := found.kind == "" && found.sense != red && slices.ContainsFunc(p.runners, func(s *stage) bool { return s.check.Kind == "" && !t.succeeded(s) })
+	if at < 0 && found.kind != "" || at < 0 && found.sense == red && len(p.runners) == len(open) {
+		at = len(open) - 1
+	}
+	for i, s := range open {
+		switch {
+		case i == at && !other:
+			t.outcomes[s] = Failed
+		case p.isGreen(s), at > i && s.last && open[at].last:
+			t.outcomes[s] = Passed
+		}
+	}
+}
+
+// isGreen reports whether the part has a summary of success that a check could have printed.
+func (p *part) isGreen(s *stage) bool {
+	return slices.ContainsFunc(p.marks, func(m mark) bool {
+		return m.sense == green && m.kind != "" && (m.kind == s.check.Kind || s.check.Kind != Test && m.kind == Build || s.check.Kind == Mixed && m.kind == Test)
+	})
+}
+
+// settle passes the checks of a part that shows no failure, if one would have been seen.
+func (t *trial) settle(p *part) {
+	if t.Unseen || t.Run.Aborted || t.TimedOut || p.foreign == replays {
+		return
+	}
+	for _, s := range p.runners {
+		if s.check.Kind == "" || t.outcomes[s] == Failed {
+			continue
+		}
+		mayHaveFailed := t.Flagged && (s.last || t.Exit == 0)
+		quiet := !mayHaveFailed && !s.detached && !s.optional && !s.probe && p.wouldShow(s) &&
+			(s.check.Kind != Test || strings.TrimSpace(p.text) != "" || s.seeksErrors()) && (p.foreign >= prints || !p.hintsAtFailure())
+		if quiet || p.isGreen(s) && !slices.ContainsFunc(p.marks, func(m mark) bool { return m.sense == red && !t.repeatsIn(p) }) {
+			t.outcomes[s] = Passed
+		}
+	}
+}
+
+func (t *trial) repeatsIn(p *part) bool { return slices.ContainsFunc(p.runners, t.repeated) }
+
+var failureWord = lazy(`(?i)(?:^|[^\w/.-])(?:errors?|fail(?:ed|ures?)?|fatal|killed|terminated)(?:$|[^\w/.-])`)
+
+func (p *part) hintsAtFailure() bool {
+	for line := range strings.Lines(p.text) {
+		lower := strings.ToLower(line)
+		if namesError(lower) && failureWord().MatchString(line) && !strings.Contains(lower, "0 error") && !strings.Contains(lower, "no error") && !strings.Contains(lower, "0 fail") {
+			return true
+		}
+	}
+	return false
+}
+
+// wouldShow reports whether the filters after a stage let the end of its output through, or its errors.
+func (p *part) wouldShow(s *stage) bool {
+	if s.muted && len(s.filters) == 0 {
+		return false
+	}
+	for _, f := range s.filters {
+		switch {
+		case f.program == "head":
+			limit := 10
+			if len(f.args) > 0 {
+				limit, _ = strconv.Atoi(strings.TrimLeft(f.args[len(f.args)-1], "-n")) // 0 if it is no number
+			}
+			if strings.Count(p.text, "\n") >= limit {
+				return false
+			}
+		case greps.has(f.program):
+			if !s.seeksErrors() && !slices.Contains(f.args, "-v") {
+				return false
+			}
+		case !wordSet(" tail tee cat echo printf sort uniq wc ").has(f.program), f.program == "wc" && strings.TrimSpace(p.text) != "0":
+			return false
+		}
+	}
+	return true
+}
+
+// seeksErrors reports whether a stage's output is searched for errors, and for nothing narrower.
+func (s *stage) seeksErrors() (seeks bool) {
+	for _, f := range s.filters {
+		if greps.has(f.program) {
+			pattern := strings.ToLower(strings.Join(f.args, " "))
+			if slices.Contains(f.args, "-v") || !strings.Contains(pattern, "error") && !strings.Contains(pattern, "fail") {
+				return false
+			}
+			seeks = true
+		}
+	}
+	return seeks
+}
+
+// listChecks fills in the checks, once the verdict on the whole is known.
+func (t *trial) listChecks() {
+	t.blameByStatus()
+	stopped := false // a stage of the last && chain has failed
+	for _, s := range t.stages {
+		if s.check.Kind == "" || s.probe && t.outcomes[s] != Passed || t.repeated(s) || stopped && s.last {
+			continue
+		}
+		check := s.check
+		if check.Outcome = t.outcomes[s]; check.Outcome == Unknown && t.succeeded(s) {
+			check.Outcome = Passed
+		}
+		stopped = stopped || check.Outcome == Failed && s.last && t.Flagged
+		t.Checks = append(t.Checks, check)
+	}
+	if len(t.Checks) == 0 {
+		t.findUnnamedCheck()
+	}
+}
+
+// blameByStatus fails a check if the command's status can be no other program's.
+func (t *trial) blameByStatus() {
+	if !t.Flagged || !t.Failed || t.Exit == 0 {
+		return
+	}
+	var suspect, final *stage
+	for _, s := range t.stages {
+		if !s.last || s.role == says || t.passed[s] {
+			continue
+		}
+		if t.outcomes[s] == Failed || s.role != runs && strings.Contains(t.Obstacle, s.program+": ") {
+			return
+		}
+		if s.role == runs {
+			if final = s; s.check.Kind != "" && t.outcomes[s] != Passed {
+				suspect = cmp.Or(suspect, s)
+			}
+		}
+	}
+	if final != nil && final.check.Kind != "" {
+		t.outcomes[cmp.Or(suspect, final)] = Failed
+	}
+}
+
+var scriptBanner = lazy(`(?m)^> \S+ (?:check|test|lint|build|typecheck)\b|^husky - `)
+
+// findUnnamedCheck tells by their output the checks that a commit's hook ran, and the tests that a script did.
+func (t *trial) findUnnamedCheck() {
+	for i := range t.parts {
+		p := &t.parts[i]
+		if len(p.runners) == 0 || p.foreign >= prints || t.Run.Aborted {
+			continue
+		}
+		has := func(kind Kind, senses ...sense) bool {
+			return slices.ContainsFunc(p.marks, func(m mark) bool {
+				return m.kind != "" && (kind == Mixed || m.kind == kind) && slices.Contains(senses, m.sense)
+			})
+		}
+		hook := slices.ContainsFunc(p.runners, func(s *stage) bool {
+			return s.program == "git" && wordSet(" commit push ").has(first(operands(s.args)))
+		})
+		last := p.runners[len(p.runners)-1]
+		var check Check
+		switch {
+		case hook && (has(Mixed, green, red, fault) || scriptBanner().MatchString(p.text)):
+			check = Check{Kind: Mixed, Key: "git hook", Outcome: Passed}
+		case !hook && slices.ContainsFunc(p.marks, func(m mark) bool {
+			return m.kind == Test && (m.sense == green || m.sense == red) && len(m.line) > len("FAIL")
+		}):
+			check = Check{Kind: Test, Key: last.program, Outcome: Passed}
+			if file := first(operands(last.args)); isFileName(file) {
+				check.Key = file[strings.LastIndexByte(file, '/')+1:]
+			}
+		default:
+			continue
+		}
+		if has(check.Kind, red, fault, failedCase) || strings.Contains(p.text, "husky - ") && t.Failed {
+			if check.Outcome = Unknown; t.Failed {
+				check.Outcome = Failed
+			}
+		}
+		t.Checks = append(t.Checks, check)
+	}
+}
