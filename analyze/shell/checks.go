@@ -13,11 +13,11 @@ var checkers = sync.OnceValue(func() map[string]Kind {
 	all := map[string]Kind{}
 	for kind, names := range map[Kind]string{
 		Test: "vitest, jest, mocha, ava, tap, karma, jasmine, playwright test, cypress run, bun test, deno test, ng test, pytest, py.test, unittest, " +
-			"nose2, tox, nox, go test, gotestsum, ginkgo, cargo test, cargo nextest, ctest, meson test, bazel test, dotnet test, rspec, rails test, " +
+			"nose2, tox, nox, go test, gotestsum, ginkgo, cargo test, cargo nextest, ctest, meson test, bazel test, bazelisk test, dotnet test, rspec, rails test, " +
 			"phpunit, pest, paratest, swift test, dart test, flutter test, mix test, cabal test, stack test, zig test, bats, busted, prove, " +
 			"dune test, dune runtest, lein test, forge test, hatch test, gleam test, terraform test",
 		Build: "vite build, next build, nuxt build, astro build, ng build, webpack, esbuild, rollup, tsup, tsdown, parcel build, bun build, " +
-			"go build, cargo build, rustc, gcc, g++, cc, c++, clang, clang++, nvcc, cmake, ninja, meson compile, bazel build, javac, kotlinc, " +
+			"go build, cargo build, rustc, gcc, g++, cc, c++, clang, clang++, nvcc, cmake, ninja, meson compile, bazel build, bazelisk build, javac, kotlinc, " +
 			"scalac, dotnet build, dotnet publish, msbuild, swift build, swiftc, xcodebuild, flutter build, dart compile, mix compile, " +
 			"cabal build, stack build, ghc, zig build, zig build-exe, dune build, docker build, podman build, forge build, gleam build, " +
 			"lake build, py_compile, compileall, mkdocs build, sphinx-build, latexmk",
@@ -42,12 +42,12 @@ const (
 	interpreters wordSet = " python node tsx ts-node bun deno ruby php perl lua sh bash zsh "
 	formatters   wordSet = " prettier black isort ruff cargo rustfmt deno mix dotnet terraform "
 	// inquiries make a program describe itself.
-	inquiries wordSet = " --version -version --help -h --init --showConfig --collect-only --co --list --listTests --dry-run "
+	inquiries wordSet = " -V --version -version --help -h --init --showConfig --collect-only --co --list --listTests --dry-run "
 )
 
 // checkOf names the check that a stage is. It has no Kind for any other stage.
 func checkOf(program string, args []string) Check {
-	if actors.has(program) || readers.has(program) || program == "echo" || program == "git" || inquiries.hasAny(args) {
+	if actors.has(program) || readers.has(program) || program == "echo" || program == "git" || inquiries.hasAny(args) || program == "make" && slices.Contains(args, "-n") {
 		return Check{}
 	}
 	words := operands(args)
@@ -59,6 +59,8 @@ func checkOf(program string, args []string) Check {
 	case formatters.has(program) && slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(arg, "--check", "-check") }),
 		program == "bash" && first(args) == "-n", program == "node" && first(args) == "--check", program == "php" && first(args) == "-l":
 		return Check{Kind: Lint, Key: program + " --check"}
+	case (program == "Rscript" || program == "julia") && slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "::test") || strings.Contains(arg, "Pkg.test(") }):
+		return Check{Kind: Test, Key: program + " test"}
 	case known[program+" "+verb] != "":
 		return Check{Kind: known[program+" "+verb], Key: program + " " + verb}
 	case known[program] != "":

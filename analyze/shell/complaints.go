@@ -33,7 +33,7 @@ func (t *trial) complaint(p *part) string {
 				continue
 			}
 			own := s.program == path.Base(name) && s.role != runs && s.role != says && !killers.has(s.program) && s.program != "which"
-			if own && t.blames(p, s, rest) || s.role != runs && wordSet(" git gh docker kubectl ").has(s.program) && !s.guarded && p.isAll(raw, 3) && serviceSays().MatchString(line) {
+			if own && t.blames(p, s, rest) || s.role != runs && wordSet(" git gh docker kubectl ").has(s.program) && !s.guarded && p.opensWith(line) && serviceSays().MatchString(line) {
 				return line
 			}
 		}
@@ -41,11 +41,7 @@ func (t *trial) complaint(p *part) string {
 	return ""
 }
 
-// isAll reports whether the part starts with a line, and has at most so many.
-func (p *part) isAll(line string, lines int) bool {
-	text := strings.TrimSpace(p.text)
-	return strings.HasPrefix(text, strings.TrimSpace(line)) && strings.Count(text, "\n") < lines
-}
+func (p *part) opensWith(text string) bool { return strings.HasPrefix(strings.TrimSpace(p.text), text) }
 
 // blames reports whether what a utility said is a failure, and not an answer or a quotation.
 func (t *trial) blames(p *part, s *stage, said string) bool {
@@ -56,15 +52,10 @@ func (t *trial) blames(p *part, s *stage, said string) bool {
 	case s.program == "curl":
 		return strings.HasPrefix(said, "(") && !strings.HasPrefix(said, "(23)") && !s.looped
 	case looks && unreachable().MatchString(said):
-		// To look for a file is to ask whether it is there. It is a failure only if nothing else came of it.
-		for line := range strings.Lines(p.text) {
-			if strings.TrimSpace(line) != "" && !unreachable().MatchString(line) {
-				return false
-			}
-		}
-		return t.mentions(said) && !t.checksRemoval(s) && (t.Flagged || s.program != "ls" || len(t.parts) == 1)
+		// To look for a file is to ask whether it is there, unless the whole command failed on it.
+		return t.Flagged && p == &t.parts[len(t.parts)-1] && t.mentions(said) && !t.checksRemoval(s)
 	}
-	return p.foreign < replays && (p.foreign < prints || p.isAll(s.program, 8)) || t.mentions(said)
+	return p.foreign < replays && (p.foreign < prints || p.opensWith(s.program)) || t.mentions(said)
 }
 
 // checksRemoval reports a listing that follows a removal, and so should find nothing.

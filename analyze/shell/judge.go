@@ -134,6 +134,13 @@ func (t *trial) succeeded(s *stage) bool {
 	return t.passed[s] || s.proved() && !t.Flagged && !t.Run.Aborted && !t.NoStatus
 }
 
+// suspected reports whether the error flag may come from a stage. As head and its
+// kin hardly fail, a flag after one of them shows that the shell has pipefail set.
+func (t *trial) suspected(s *stage) bool {
+	passesOn := func(f *stage) bool { return f.last && f.piped && passers.has(f.program) }
+	return t.Flagged && !t.passed[s] && (s.last || slices.ContainsFunc(s.filters, passesOn))
+}
+
 // rerun is the later stage that does the same again, or nil. Another run of a check
 // is the same if it has the same operands and folder, or a change comes between them.
 func (t *trial) rerun(s *stage) *stage {
@@ -206,7 +213,7 @@ func (t *trial) answers(output string) bool {
 	answer, others := false, false
 	for _, s := range t.stages {
 		switch {
-		case !s.last || t.passed[s]:
+		case !t.suspected(s):
 		case s.searches() && (t.Exit == 1 || t.Exit == 123), // the second is from xargs
 			killers.has(s.program) && t.Exit != 0,
 			s.role != runs && s.role != replays && s.muted && t.Exit > 0 && t.Exit <= 2,

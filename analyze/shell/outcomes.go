@@ -15,7 +15,12 @@ func (t *trial) blame(p *part, found *mark) {
 	if len(open) == 0 || slices.ContainsFunc(open, func(s *stage) bool { return t.outcomes[s] == Failed }) {
 		return
 	}
-	at := slices.IndexFunc(open, func(s *stage) bool { return s.check.Kind == found.kind })
+	at := slices.IndexFunc(open, func(s *stage) bool {
+		return strings.HasPrefix(found.line, "["+s.check.Key[strings.LastIndexByte(s.check.Key, ' ')+1:]+"]") // a task's label
+	})
+	if at < 0 {
+		at = slices.IndexFunc(open, func(s *stage) bool { return s.check.Kind == found.kind })
+	}
 	if at < 0 {
 		at = slices.IndexFunc(open, func(s *stage) bool { return !p.isGreen(s) })
 	}
@@ -50,7 +55,7 @@ func (t *trial) settle(p *part) {
 		if s.check.Kind == "" || t.outcomes[s] == Failed {
 			continue
 		}
-		mayHaveFailed := t.Flagged && (s.last || t.Exit == 0)
+		mayHaveFailed := t.Flagged && (s.last || t.Exit == 0) || t.suspected(s)
 		quiet := !mayHaveFailed && !s.detached && !s.optional && !s.probe && p.wouldShow(s) &&
 			(s.check.Kind != Test || strings.TrimSpace(p.text) != "" || s.seeksErrors()) && (p.foreign >= prints || !p.hintsAtFailure())
 		if quiet || p.isGreen(s) && !slices.ContainsFunc(p.marks, func(m mark) bool { return m.sense == red && !t.repeatsIn(p) }) {
@@ -59,14 +64,16 @@ func (t *trial) settle(p *part) {
 	}
 }
 
-func (t *trial) repeatsIn(p *part) bool { return slices.ContainsFunc(p.runners, t.repeated) }
+func (t *trial) repeatsIn(p *part) bool {
+	return slices.ContainsFunc(p.runners, func(s *stage) bool { return s.probe || t.repeated(s) })
+}
 
 var failureWord = lazy(`(?i)(?:^|[^\w/.-])(?:errors?|fail(?:ed|ures?)?|fatal|killed|terminated)(?:$|[^\w/.-])`)
 
 func (p *part) hintsAtFailure() bool {
 	for line := range strings.Lines(p.text) {
 		lower := strings.ToLower(line)
-		if namesError(lower) && failureWord().MatchString(line) && !strings.Contains(lower, "0 error") && !strings.Contains(lower, "no error") && !strings.Contains(lower, "0 fail") {
+		if namesError(lower) && !strings.Contains(line, " | ") && !strings.HasSuffix(lower, "(ignored)\n") && failureWord().MatchString(line) && !strings.Contains(lower, "0 error") && !strings.Contains(lower, "no error") && !strings.Contains(lower, "0 fail") {
 			return true
 		}
 	}
@@ -140,7 +147,7 @@ func (t *trial) blameByStatus() {
 	}
 	var suspect, final *stage
 	for _, s := range t.stages {
-		if !s.last || s.role == says || t.passed[s] {
+		if !t.suspected(s) || s.role == says {
 			continue
 		}
 		if t.outcomes[s] == Failed || s.role != runs && strings.Contains(t.Obstacle, s.program+": ") {

@@ -9,7 +9,7 @@ import (
 // A part is a stretch of output and the stages that may have printed it. Agents
 // put echoes between their commands, and those tell whose lines are whose.
 type part struct {
-	heading string // the echo before it
+	heading string // the echo before it, and one after it that gives its status
 	text    string
 	stages  []*stage
 	// runners are the stages whose own words may be in the text, and foreign the worst role of the others.
@@ -32,6 +32,9 @@ func (t *trial) split(output string) {
 		}
 		t.hear(s, line)
 		p.text, output = before, after
+		if s.tells.about != nil && s.tells.outcome != Passed {
+			p.heading += " " + line
+		}
 		t.parts, p = append(t.parts, p), part{heading: line}
 	}
 	p.text = output
@@ -135,17 +138,20 @@ const brokenPipe = 141
 var deliberate = lazy(`(?i)\bexpect|\b(?:should|must) (?:fail|err|be re|re[jf]|exit|not)|\b(?:negative|invalid|bad|error) (?:test|case|input|arg|path|flag)|before (?:the )?fix|without (?:the )?fix|baseline|mutat`)
 
 // evidence is the line that best shows that one of the part's runners failed, or nil.
-// With flagged, the command is known to have failed.
 func (t *trial) evidence(p *part) *mark {
 	open := slices.DeleteFunc(slices.Clone(p.runners), func(s *stage) bool {
 		return s.probe || t.succeeded(s) && !s.mayHideStatus() || t.repeated(s) && !slices.Contains(p.runners, t.rerun(s))
 	})
-	known := t.Flagged && slices.ContainsFunc(open, func(s *stage) bool { return s.last })
+	known := slices.ContainsFunc(open, t.suspected)
 	if len(open) == 0 || p.foreign == replays && !known {
 		return nil
 	}
 	marks := p.marks
-	if slices.ContainsFunc(open, func(s *stage) bool { return t.repeated(s) || s.looped && s.guarded }) && !known {
+	switch tried := slices.IndexFunc(p.runners, func(s *stage) bool { return s.probe && s.check.Kind != "" }); {
+	case known:
+	case tried > slices.Index(p.runners, open[0]): // what follows the first summary is the trial's
+		marks = marks[:1+slices.IndexFunc(marks, func(m mark) bool { return m.sense == green || m.sense == red })]
+	case tried >= 0, slices.ContainsFunc(open, func(s *stage) bool { return t.repeated(s) || s.looped && s.check.Kind == "" }):
 		marks = afterLastGreen(marks)
 	}
 	exited := !slices.ContainsFunc(open, func(s *stage) bool { return !t.succeeded(s) })
@@ -194,8 +200,7 @@ func (m *mark) supersedes(earlier *mark) bool {
 func afterLastGreen(marks []mark) []mark {
 	for i, m := range slices.Backward(marks) {
 		if m.sense == green {
-			// One run may print both colours, a line or two apart.
-			if i > 0 && marks[i-1].sense == red && marks[i-1].after == m.after && marks[i-1].kind == Test && !strings.Contains(m.line, " in ") {
+			if i > 0 && marks[i-1].sense == red && marks[i-1].after == m.after { // one indented summary has both
 				break
 			}
 			return marks[i+1:]
@@ -226,8 +231,11 @@ func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool 
 	case m.sense == red, m.sense == failedCase:
 		return checks || p.foreign < prints || m.kind == ""
 	case m.sense == fault:
+		if p.foreign >= prints && !slices.ContainsFunc(open, func(s *stage) bool { return s.check.Kind != "" && !p.isGreen(s) }) {
+			return false
+		}
 		// Passing tests print the errors that they provoke.
-		return (checks || p.foreign < prints) && (!greenAfter(Test) || !onlyTests && m.kind != Test && m.kind != "")
+		return (!greenAfter(Test) || !onlyTests && m.kind != Test && m.kind != "")
 	case p.foreign >= prints:
 		return strings.Contains(p.text, traceback) && !strings.Contains(p.text, `"`+traceback) && m.after == 0
 	case checks && onlyTests && slices.ContainsFunc(open, (*stage).isSifted):
@@ -257,8 +265,8 @@ func (p *part) gaveUp(m *mark, later []mark, open []*stage) bool {
 		return false
 	}
 	lines := strings.Count(strings.TrimSpace(p.text), "\n") + 1
-	opens := strings.HasPrefix(strings.TrimSpace(p.text), m.line) && hasAnyPrefix(m.line, "ERROR:", "Error:")
-	return m.after == 0 || m.after <= afterCaught && (m.sense == red || lines <= 3 && len(later) == 0 && strings.HasSuffix(strings.TrimSpace(p.text), ":") || 2*len(p.marks) > lines) ||
+	opens := p.opensWith(m.line) && hasAnyPrefix(m.line, "ERROR:", "Error:")
+	return m.after == 0 || m.after <= afterCaught && (m.sense == red || 2*len(p.marks) >= lines) ||
 		opens && strings.HasSuffix(m.line, ":")
 }
 
@@ -272,5 +280,5 @@ func (s *stage) mayHideStatus() bool {
 
 // isSifted reports whether a filter may have dropped any of the stage's lines.
 func (s *stage) isSifted() bool {
-	return slices.ContainsFunc(s.filters, func(f *stage) bool { return !wordSet(" tail head tee cat echo printf ").has(f.program) })
+	return slices.ContainsFunc(s.filters, func(f *stage) bool { return !passers.has(f.program) })
 }

@@ -43,10 +43,12 @@ const (
 		"date whoami id uname hostname basename dirname realpath readlink mktemp seq trap disown cmp md5sum sha256sum shasum open clear "
 	readers wordSet = " cat bat head tail less more nl tac sed awk gawk cut tr sort uniq column fold paste comm tee jq yq diff xxd od hexdump " +
 		"strings base64 zcat ps printenv env grep egrep fgrep zgrep rg ag ack ast-grep "
+	// passers let lines through without regard to what they say.
+	passers   wordSet = " tail head tee cat echo printf "
 	greps     wordSet = " grep egrep fgrep zgrep rg ag ack "
 	replayers wordSet = " curl wget http xh journalctl dmesg man history tmux screen pdftotext lynx w3m piscope pi claude codex gemini "
 	// replayVerbs make a log's reader of any program: `docker logs`, `gh run view`.
-	replayVerbs wordSet = " log logs logcat view describe status help "
+	replayVerbs wordSet = " log logs logcat trace view describe status help "
 	gitReaders  wordSet = " diff grep blame status ls-files ls-tree cat-file rev-parse rev-list remote config "
 	// answerers exit with 1 to say no.
 	answerers wordSet = " pgrep test [ diff cmp which type command hash lsof fuser "

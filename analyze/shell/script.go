@@ -217,6 +217,8 @@ func (r *scriptReader) pipe(c *syntax.BinaryCmd, in setting) []*stage {
 	return right
 }
 
+const removals wordSet = " rm rmi remove delete uninstall stop kill kill-session down drop -d -D "
+
 // chain takes && and ||.
 func (r *scriptReader) chain(c *syntax.BinaryCmd, in setting) []*stage {
 	or, before, outcome := c.Op == syntax.OrStmt, in, Passed
@@ -227,10 +229,15 @@ func (r *scriptReader) chain(c *syntax.BinaryCmd, in setting) []*stage {
 	r.previous = left
 	middle := len(r.stages)
 	right := r.statement(c.Y, in)
-	if middle < len(r.stages) {
-		if s := r.stages[middle]; s.role == says && s.tells.about == nil {
-			s.tells = report{left, outcome}
-		}
+	if middle == len(r.stages) {
+		return left
+	}
+	next := r.stages[middle]
+	if next.role == says && next.tells.about == nil {
+		next.tells = report{left, outcome}
+	}
+	for _, s := range left { // a first try, or the removal of what may not be there
+		s.probe = s.probe || or && s.check.Kind == "" && (next.role == runs || removals.hasAny(s.args))
 	}
 	if or && !slices.ContainsFunc(r.stages[middle:], func(s *stage) bool { return s.program == "exit" }) {
 		return right
