@@ -24,6 +24,7 @@ type StruggleOptions struct {
 // A StruggleFinder is the work.Consumer that finds struggles, and the obstacles that recur.
 // It passes over copies, so a fork has only the struggles that are its own.
 type StruggleFinder struct {
+	judge     shell.Judge // of flagged calls, if the pass gives no verdicts
 	mask      *redact.Redactor
 	options   StruggleOptions
 	found     []Struggle
@@ -113,7 +114,7 @@ func (f *StruggleFinder) verdict(c *work.Call) *shell.Verdict {
 	case c.Verdict != nil:
 		return c.Verdict
 	case c.Action == record.Shell:
-		return shell.Judge(shell.Run{Command: c.Subject(), Output: c.ErrorText, Flagged: true})
+		return f.judge.Verdict(shell.Run{Command: c.Subject(), Output: c.ErrorText, Flagged: true})
 	}
 	return toolVerdict(c.ErrorText())
 }

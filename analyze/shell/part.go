@@ -149,7 +149,7 @@ func (t *trial) evidence(p *part) *mark {
 	marks := p.marks
 	switch tried := slices.IndexFunc(p.runners, func(s *stage) bool { return s.probe && s.check.Kind != "" }); {
 	case known:
-	case tried > slices.Index(p.runners, open[0]): // what follows the first summary is the trial's
+	case tried > 0 && slices.ContainsFunc(p.runners[:tried], func(s *stage) bool { return s.check.Kind != "" }): // what follows the first summary is the trial's
 		marks = marks[:1+slices.IndexFunc(marks, func(m mark) bool { return m.sense == green || m.sense == red })]
 	case tried >= 0, slices.ContainsFunc(open, func(s *stage) bool { return t.repeated(s) || s.looped && s.check.Kind == "" }):
 		marks = afterLastGreen(marks)
@@ -238,6 +238,8 @@ func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool 
 		return (!greenAfter(Test) || !onlyTests && m.kind != Test && m.kind != "")
 	case p.foreign >= prints:
 		return strings.Contains(p.text, traceback) && !strings.Contains(p.text, `"`+traceback) && m.after == 0
+	case slices.ContainsFunc(p.runners, func(s *stage) bool { return s.probe }):
+		return m.after == 0
 	case checks && onlyTests && slices.ContainsFunc(open, (*stage).isSifted):
 		return false // the summary may have been sifted out
 	}
@@ -266,7 +268,7 @@ func (p *part) gaveUp(m *mark, later []mark, open []*stage) bool {
 	}
 	lines := strings.Count(strings.TrimSpace(p.text), "\n") + 1
 	opens := p.opensWith(m.line) && hasAnyPrefix(m.line, "ERROR:", "Error:")
-	return m.after == 0 || m.after <= afterCaught && (m.sense == red || 2*len(p.marks) >= lines) ||
+	return m.after == 0 || m.after <= afterCaught && (m.sense != loose || 2*len(p.marks) >= lines) ||
 		opens && strings.HasSuffix(m.line, ":")
 }
 
@@ -275,7 +277,7 @@ func (s *stage) mayHideStatus() bool {
 	if s.check.Kind != "" {
 		return checkers()[s.check.Key] == ""
 	}
-	return interpreters.has(s.program) || isFileName(s.program)
+	return interpreters.has(s.program) || s.program == "psql" || isFileName(s.program)
 }
 
 // isSifted reports whether a filter may have dropped any of the stage's lines.
