@@ -75,9 +75,6 @@ func NewTools(r *redact.Redactor, groupErrors bool) *Tools {
 	return t
 }
 
-// ShareTexts spares t masking the text of a failure that other has read. Both group errors, on one goroutine.
-func (t *Tools) ShareTexts(other *Tools) { t.failures.texts = other.failures.texts }
-
 // Call counts one call.
 func (t *Tools) Call(c *work.Call) {
 	if e := c.Result; e != nil && e.Nested != nil && !e.Nested.Complete { // any script may have called a selected tool

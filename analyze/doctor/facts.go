@@ -6,6 +6,7 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
+	"piscope/analyze/review"
 	"piscope/analyze/window"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -18,9 +19,8 @@ type Facts struct {
 	Provider   ProviderErrors
 	Statuses   analyze.Statuses // of loop traces
 	Unanswered UnansweredCalls
-	Loops      []Loop
-	// Compared counts the requests among which a loop could be told, and Textless the others that made calls.
-	Compared, Textless int64
+	Loops      review.Loops
+	Struggles  []review.Struggle // no finding quotes them
 
 	Total    analyze.Total
 	Tools    calls.ToolsResult
@@ -84,7 +84,7 @@ type Examiner struct {
 	Models  analyze.Models
 	facts   Facts
 	session sessionState
-	loops   loopFinder
+	finder  *review.StruggleFinder
 }
 
 type sessionState struct {
@@ -95,18 +95,18 @@ type sessionState struct {
 	mayRetry bool
 }
 
-// Needs asks for the arguments, by which a loop is told, and what estimates a context.
-func (*Examiner) Needs() work.Parts { return work.Arguments | work.Prompts | work.Pasts }
+// Needs asks for what tells a struggle, and what estimates a context.
+func (d *Examiner) Needs() work.Parts { return d.struggles().Needs() | work.Prompts | work.Pasts }
 
 // Add follows one entry.
 func (d *Examiner) Add(e *work.Step) {
 	d.facts.Statuses.Add(e.Entry)
+	d.struggles().Add(e)
 	if e.Repeat {
 		return
 	}
 	d.followErrors(e)
 	d.followUncounted(e)
-	d.loops.add(e)
 	s := &d.session
 	if !e.Filtered && !e.PastLeaf { // copies too: a fork's context holds what it inherited
 		s.inScope = true
@@ -201,9 +201,18 @@ func (d *Examiner) End(session *record.Session) {
 		d.facts.Contexts = append(d.facts.Contexts, use)
 	}
 	*s = sessionState{}
-	d.loops.close(session)
-	d.facts.Loops, d.facts.Compared, d.facts.Textless = d.loops.found, d.loops.compared, d.loops.textless
+	d.struggles().End(session)
+}
+
+func (d *Examiner) struggles() *review.StruggleFinder {
+	if d.finder == nil {
+		d.finder = review.NewStruggleFinder(nil, review.StruggleOptions{})
+	}
+	return d.finder
 }
 
 // Facts is what has been gathered.
-func (d *Examiner) Facts() Facts { return d.facts }
+func (d *Examiner) Facts() Facts {
+	d.facts.Loops, d.facts.Struggles = d.struggles().Loops(), d.struggles().Struggles()
+	return d.facts
+}

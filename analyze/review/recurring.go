@@ -104,9 +104,9 @@ func mayRecur(a *attempt, by *fix, since *trail) bool {
 	case a.Signature == 0 || a.kind == EditStruggle || a.kind == ProviderStruggle:
 		return false
 	case by != nil:
-		return len(by.edited) == 0
+		return !by.afterEdit
 	}
-	return a.kind != CheckStruggle && lastLine(since.edited) < a.line
+	return a.kind != CheckStruggle && !since.editedSince(a.line)
 }
 
 // obstacleKey keeps names and paths, since another missing file is another obstacle.

@@ -27,7 +27,7 @@ type Struggle struct {
 	record.Position
 	EndLine int          `json:"endLine"`
 	Kind    StruggleKind `json:"kind"`
-	// Obstacle is what the failures said most often, or for a user, what they said last.
+	// Obstacle is what the failures said most often, or for a user, their first objection.
 	Obstacle string `json:"obstacle"`
 	// Subject is the command, path or model that met Obstacle. It is nil for a user.
 	Subject *string `json:"subject"`

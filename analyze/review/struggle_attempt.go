@@ -74,16 +74,27 @@ func (a *attempt) quoted(mask *redact.Redactor) string {
 
 func (a *attempt) sameFault(b *attempt) bool { return a.Signature != 0 && a.Signature == b.Signature }
 
+// fault is the same for failures that count as a repeat. A check that meets the same
+// sort of error in another file has made progress, so there the names matter too.
+func (a *attempt) fault() uint64 {
+	if a.kind == CheckStruggle && a.Signature != 0 {
+		return a.Signature ^ obstacleKey(a)
+	}
+	return a.Signature
+}
+
 // sameAim reports whether a tries what an earlier attempt did.
 func (a *attempt) sameAim(earlier *attempt) bool {
 	switch {
 	case a.shell && earlier.shell:
 		return a.command().retries(earlier.command())
+	case a.shell && earlier.kind == EditStruggle:
+		return a.command().writes && earlier.subject != "" && strings.Contains(a.subject, baseName(earlier.subject))
 	case a.kind == EditStruggle && earlier.kind == EditStruggle:
 		x, y := "/"+strings.TrimPrefix(a.subject, "./"), "/"+strings.TrimPrefix(earlier.subject, "./")
 		return strings.HasSuffix(x, y) || strings.HasSuffix(y, x)
 	}
-	return a.tool == earlier.tool
+	return a.tool == earlier.tool && (a.subject == earlier.subject || a.command().retries(earlier.command()))
 }
 
 // sameCheck reports whether a ran the check that failed in an earlier attempt, perhaps on other files.

@@ -32,7 +32,7 @@ type chain struct {
 	// failures counts requests, but not those that only looked again at the same failure.
 	// repeats counts those of them whose fault had been met before.
 	failures, repeats int
-	// afterEdits counts those that followed a change.
+	// afterEdits counts those that followed an edit.
 	afterEdits int
 	faults     analyze.Table[uint64, fault]
 }
@@ -56,24 +56,22 @@ func (c *chain) stale(now int) bool {
 func (c *chain) takes(a *attempt) bool {
 	last := c.last()
 	gap := a.at - last.at
-	if c.isStruggle() {
-		gap = 0 // a stale chain is closed already
-	}
+	near := gap <= aimGap || c.isStruggle() // a stale chain is closed already
 	sameFault := slices.ContainsFunc(c.recent, a.sameFault)
 	switch {
 	case (a.kind == EditStruggle) != (last.kind == EditStruggle):
 		return false
 	case a.kind == EditStruggle:
-		return c.fix == nil && gap <= aimGap && a.sameAim(last)
+		return c.fix == nil && near && a.sameAim(last)
 	case c.fix != nil: // it only seemed to work
 		return a.kind != CheckStruggle && a.sameFault(last) && a.sameAim(last) && !a.command().looks
 	case a.kind == CheckStruggle && last.kind == CheckStruggle:
-		return sameFault || a.sameCheck(last) != nil && a.sameAim(last) || gap <= aimGap && a.sameCheck(last) != nil ||
+		return sameFault || a.sameCheck(last) != nil && a.sameAim(last) || near && a.sameCheck(last) != nil ||
 			a.Check().Kind != shell.Test && last.Check().Kind != shell.Test
 	case a.shell && a.command().looks: // one missing file is like another
-		return gap <= aimGap && (a.Obstacle == last.Obstacle && sameFault || a.sameAim(last))
+		return near && (a.Obstacle == last.Obstacle && sameFault || a.sameAim(last))
 	}
-	return sameFault && gap <= faultGap || gap <= aimGap && slices.ContainsFunc(c.recent, a.sameAim)
+	return sameFault && gap <= faultGap || near && slices.ContainsFunc(c.recent, a.sameAim)
 }
 
 // endsWith reports whether a success got past the chain's obstacle.
@@ -96,25 +94,35 @@ func (c *chain) endsWith(a *attempt) bool {
 func (c *chain) fail(a *attempt, t *trail) {
 	c.fix = nil
 	if c.first == nil || c.isNewAttempt(a, t) {
+		if c.first != nil && (t.editedSince(c.last().line) || a.shell && a.command().writes) {
+			if c.afterEdits++; c.afterEdits == 1 && a.kind == CheckStruggle && !c.isStruggle() {
+				c.forgetReruns()
+			}
+		}
 		c.first = cmp.Or(c.first, a)
 		c.failures++
-		f := c.faults.At(a.Signature)
+		f := c.faults.At(a.fault())
 		if f.count > 0 && (a.Signature != 0 || a.subject == f.latest.subject) {
 			c.repeats++
 		}
 		f.latest = a
 		f.count++
-		if len(c.recent) > 0 && max(lastLine(t.edited), lastLine(t.ran)) > c.last().line {
-			c.afterEdits++
-		}
 	}
 	c.recent = append(c.recent[max(len(c.recent)-mostRemembered+1, 0):], a)
+}
+
+// forgetReruns is for the first edit, which shows that the runs before it only narrowed the failure down.
+func (c *chain) forgetReruns() {
+	c.failures, c.repeats = 1, 0
+	for _, f := range c.faults.All {
+		f.count = 1
+	}
 }
 
 // isNewAttempt is false of a parallel call, a poll, a second look at a red check, and a test that was written to fail.
 func (c *chain) isNewAttempt(a *attempt, t *trail) bool {
 	last := c.last()
-	edited, ran := lastLine(t.edited) > last.line, lastLine(t.ran) > last.line
+	edited, ran := t.editedSince(last.line) || a.shell && a.command().writes, lastLine(t.ran) > last.line
 	switch {
 	case a.kind == ProviderStruggle:
 		return true
@@ -123,11 +131,11 @@ func (c *chain) isNewAttempt(a *attempt, t *trail) bool {
 	case !a.shell:
 		return true
 	case a.kind == CheckStruggle && edited:
-		return a.Check().Kind != shell.Test || t.codeEdit > last.line || slices.ContainsFunc(c.recent, a.sameFault)
+		return a.Check().Kind != shell.Test || max(t.codeEdit, t.shellEdit) > last.line || slices.ContainsFunc(c.recent, a.sameFault)
 	case edited || ran:
 		return true
 	case a.kind == CheckStruggle:
-		return a.sameFault(last) && (a.subject == last.subject || a.sameCheck(last) == nil || a.Obstacle == last.Obstacle && !a.Hidden && !last.Hidden)
+		return c.afterEdits == 0 && a.sameFault(last) && !a.command().waits && (a.subject == last.subject || !a.Hidden || a.sameCheck(last) == nil)
 	}
 	return !a.command().waits || !a.sameAim(last)
 }

@@ -15,9 +15,9 @@ const (
 type commandWords struct {
 	// words leaves out flags, folders, launchers and whatever only moves, waits, prints or filters.
 	words []string
-	// looks is set if it runs only programs that show things, and acts if it may change something.
-	looks, acts bool
-	waits       bool
+	// looks is set if it runs only programs that show things, writes if it plainly writes a
+	// file, and waits if it sleeps or asks how something else is getting on.
+	looks, writes, waits bool
 }
 
 func wordSet(words string) map[string]bool {
@@ -34,7 +34,10 @@ var (
 		"npm npx pnpm yarn bun bunx node tsx deno python python3 py uv uvx poetry pipenv pip pip3 bundle mise git go cargo docker")
 	fillers = wordSet("cd pushd popd echo printf sleep true false set export source . wait done fi for } exit")
 	viewers = wordSet("cat head tail grep egrep rg ag ls find fd wc sed awk sort uniq cut tr jq nl tee less tree stat file which type command " +
-		"pwd ps pgrep lsof ss netstat diff du df test [ [[ status log show blame branch rev-parse ls-files")
+		"pwd ps pgrep lsof ss netstat diff du df [ [[ status log logs show blame branch rev-parse ls-files")
+	// These say so as a program's first or second argument.
+	viewingVerbs = wordSet("ps ls list logs status view show describe inspect info version help --version --help")
+	waitingVerbs = wordSet("wait watch status checks")
 )
 
 func readCommand(line string) *commandWords {
@@ -46,23 +49,42 @@ func readCommand(line string) *commandWords {
 		for len(words) > 0 && (launchers[baseName(words[0])] || strings.Contains(words[0], "=") || !isWord(words[0])) {
 			words = words[1:]
 		}
-		writes := strings.Contains(stage, " -i") && slices.Contains(words, "sed") || strings.Contains(stage, " > ") && !strings.Contains(stage, "/dev/null")
+		writes := writesFile(stage, words)
+		verbs := words[min(1, len(words)):min(3, len(words))]
+		among := func(set map[string]bool) bool {
+			return slices.ContainsFunc(verbs, func(w string) bool { return set[w] })
+		}
+		c.writes, c.waits = c.writes || writes, c.waits || among(waitingVerbs)
 		switch {
-		case len(all) == 0 || strings.HasPrefix(all[0], "#"):
+		case len(all) == 0:
 		case len(words) == 0: // such as `node --version`
 			viewed = addWords(viewed, all)
 		case fillers[words[0]] && !writes:
 			c.waits = c.waits || words[0] == "sleep"
-		case viewers[words[0]] && !writes:
+		case (viewers[words[0]] || among(viewingVerbs) || all[0] == "test") && !writes:
 			viewed = addWords(viewed, words)
 		default:
 			c.looks, c.words = false, addWords(c.words, words)
 		}
 	}
-	if c.acts = !c.looks; c.looks {
+	if c.looks {
 		c.words = viewed
 	}
 	return c
+}
+
+// writesFile is true of an edit in place, and of a here-document or text that is sent to a file.
+func writesFile(stage string, words []string) bool {
+	if len(words) == 0 {
+		return false
+	}
+	switch words[0] {
+	case "sed", "perl":
+		return strings.Contains(stage, " -i") || strings.Contains(stage, " -pi")
+	case "cat", "echo", "printf":
+		return (strings.Contains(stage, " > ") || strings.Contains(stage, " >> ")) && !strings.Contains(stage, "/dev/null")
+	}
+	return words[0] == "patch" || words[0] == "apply_patch" || strings.Contains(stage, ".write")
 }
 
 // stagesOf splits a line at the operators outside quotes. A here-document stays with its command.
@@ -134,9 +156,4 @@ func (c *commandWords) shared(other *commandWords) (n int) {
 func (c *commandWords) retries(earlier *commandWords) bool {
 	n := c.shared(earlier)
 	return n > 0 && c.looks == earlier.looks && (n == len(earlier.words) || 4*n > len(c.words)+len(earlier.words))
-}
-
-// sameProgram reports whether both start with the same word.
-func (c *commandWords) sameProgram(other *commandWords) bool {
-	return len(c.words) > 0 && len(other.words) > 0 && c.words[0] == other.words[0]
 }

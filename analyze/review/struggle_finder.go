@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/shell"
@@ -15,7 +16,8 @@ const quoteRunes = 240
 
 // StruggleOptions adapts a StruggleFinder to the command that asks it.
 type StruggleOptions struct {
-	// FlaggedOnly takes a result with no error flag for a success, which spares reading most output.
+	// FlaggedOnly takes a result with no error flag for a success and looks for no loops,
+	// which spares reading most output.
 	FlaggedOnly bool
 	// Share, if set, is given the requests of each struggle, in pieces, before its session ends.
 	Share func(RequestSpend)
@@ -29,6 +31,8 @@ type StruggleFinder struct {
 	options   StruggleOptions
 	found     []Struggle
 	obstacles obstacleTable
+	loops     loopFinder
+	latest    int // where the last session's struggles start in found
 
 	// Of the current session:
 	trail    trail
@@ -48,12 +52,15 @@ func (f *StruggleFinder) Needs() work.Parts {
 	if f.options.FlaggedOnly {
 		return work.Calls
 	}
-	return work.Verdicts
+	return work.Verdicts | work.Arguments
 }
 
 // Add follows one entry.
 func (f *StruggleFinder) Add(e *work.Step) {
 	f.obstacles.meet(e)
+	if !f.options.FlaggedOnly && !e.Repeat {
+		f.loops.add(e)
+	}
 	if e.Copy {
 		return
 	}
@@ -87,6 +94,8 @@ func (f *StruggleFinder) call(c *work.Call, counted bool) {
 	}
 	a := newAttempt(c, v, &f.trail)
 	switch {
+	case a.shell && strings.Contains(a.subject, "git bisect"): // there a failure is an answer
+		f.closeChains(func(*chain) bool { return true })
 	case !v.Failed:
 		f.succeed(a)
 	case counted:
@@ -198,10 +207,12 @@ func (f *StruggleFinder) close(c *chain) {
 }
 
 // End closes a session.
-func (f *StruggleFinder) End(*record.Session) {
+func (f *StruggleFinder) End(session *record.Session) {
 	f.closeChains(func(*chain) bool { return true })
 	f.closeProvider()
 	f.closeUser()
+	f.endLoops(session)
+	f.latest = len(f.found)
 	f.found = append(f.found, f.trail.share(f.ended, f.options.Share)...)
 	f.trail, f.user, f.ended = trail{beats: f.trail.beats[:0]}, userWatch{}, nil
 	f.obstacles.end()
@@ -209,9 +220,13 @@ func (f *StruggleFinder) End(*record.Session) {
 
 // Struggles lists those of the sessions that have ended, the costliest first.
 func (f *StruggleFinder) Struggles() []Struggle {
-	costliestFirst(f.found)
-	return f.found
+	all := slices.Clone(f.found)
+	costliestFirst(all)
+	return all
 }
+
+// Latest lists the struggles of the session that ended last, in their order there.
+func (f *StruggleFinder) Latest() []Struggle { return slices.Clone(f.found[f.latest:]) }
 
 // Recurring lists the obstacles of three sessions or more, the most widespread first.
 func (f *StruggleFinder) Recurring() []Recurring { return f.obstacles.result() }

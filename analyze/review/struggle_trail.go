@@ -50,7 +50,8 @@ type trail struct {
 	// edited and ran are the latest changes. Only those made while a chain is open are known.
 	edited, ran []*attempt
 	// codeEdit is the line of the last edit of a file that is no test.
-	codeEdit int
+	// shellEdit is that of the last command that wrote a file.
+	codeEdit, shellEdit int
 }
 
 func (t *trail) add(e *work.Step) {
@@ -112,10 +113,16 @@ func (t *trail) note(a *attempt) {
 		if !isTestFile(a.subject) {
 			t.codeEdit = a.line
 		}
-	case a.shell && a.kind != CheckStruggle && a.command().acts:
+	case a.shell && a.kind != CheckStruggle && !a.command().looks:
 		t.ran = latest(t.ran)
 	}
+	if a.shell && a.command().writes { // even if what it ran next failed
+		t.shellEdit = a.line
+	}
 }
+
+// editedSince reports whether a file was changed after a line.
+func (t *trail) editedSince(line int) bool { return max(lastLine(t.edited), t.shellEdit) > line }
 
 func lastLine(changes []*attempt) int {
 	if len(changes) == 0 {
@@ -128,6 +135,7 @@ func lastLine(changes []*attempt) int {
 type fix struct {
 	*attempt
 	edited, ran []*attempt
+	afterEdit   bool
 }
 
 // fixBy is a success with what led to it since the failure at a line.
@@ -135,7 +143,7 @@ func (t *trail) fixBy(a *attempt, failure int) *fix {
 	since := func(list []*attempt) []*attempt {
 		return slices.DeleteFunc(slices.Clone(list), func(b *attempt) bool { return b.line < failure })
 	}
-	return &fix{a, since(t.edited), since(t.ran)}
+	return &fix{a, since(t.edited), since(t.ran), t.editedSince(failure)}
 }
 
 func (x *fix) quoted(mask *redact.Redactor) *Fix {

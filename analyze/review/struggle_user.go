@@ -26,7 +26,7 @@ type userWatch struct {
 
 	// Of the run of objections:
 	run   Struggle
-	words string // the latest objection, not masked
+	words string // the first objection, not masked
 	calm  int    // prompts since then
 }
 
@@ -58,9 +58,10 @@ func (f *StruggleFinder) prompt(e *work.Step) {
 	case objects:
 		if u.run.Failures == 0 {
 			u.run = Struggle{Position: e.Position(), Kind: UserStruggle, Source: e.Session, Started: e.Time}
+			u.words = text
 		}
 		u.run.Failures++
-		u.run.EndLine, u.run.Resolved, u.words, u.calm, u.replies = e.Line, false, text, 0, 0
+		u.run.EndLine, u.run.Resolved, u.calm, u.replies = e.Line, false, 0, 0
 	case u.worked:
 		u.calm++
 	}
@@ -101,7 +102,7 @@ var objections = []string{
 	" still fail", " still doesnt ", " still does not ", " still dont ", " still cant ", " still isnt ", " still get", " still see", " still crash",
 	" same error ", " same problem ", " same issue ", " doesnt work ", " does not work ", " didnt work ", " did not work ", " not working ",
 	" you didnt ", " you did not ", " you havent ", " you broke ", " you forgot ", " why did you ", " why do you ", " why are you ", " why would you ",
-	" wtf ", " ffs ", " omfg ", " fuck", " idiot", " stupid ",
+	" wtf ", " ffs ", " fuck", " idiot", " stupid ",
 }
 
 // rebukes reports a prompt that says, in English, that the last answer was wrong.

@@ -8,7 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
-	"piscope/analyze/calls"
+	"piscope/analyze/review"
 	"piscope/analyze/whatif"
 	"piscope/internal/record"
 )
@@ -86,13 +86,33 @@ func (c *tipList) advise(rule, subject string, stake expense, at record.Position
 	})
 }
 
+// repeatedFailures gives the obstacles that were met most often, in one struggle or across sessions.
 func (c *tipList) repeatedFailures() {
 	const most = 3
-	alike := slices.DeleteFunc(c.failures.Result(0, 0).Failures, func(f calls.Failure) bool { return !f.Alike || f.Count < manyFailures })
-	for _, f := range analyze.First(alike, most) {
-		share := float64(f.Count-1) / float64(max(c.requests, 1)) // each repeat takes one more average request
-		c.advise("repeated-failure", f.Tool, c.replies.times(min(share, 1)), f.Position,
-			"Fix the cause, or say in AGENTS.md what works instead. `piscope tools --errors` shows the message.",
-			"%s failed in the same way %s.", f.Tool, c.say.Plural(f.Count, "time"))
+	type repeated struct {
+		tool, across string
+		times        int
+		at           record.Position
+	}
+	var all []repeated
+	recurs := map[string]bool{}
+	for _, r := range c.recurring {
+		recurs[r.Obstacle] = true
+		all = append(all, repeated{r.Tool, " in " + c.say.Plural(int64(r.Sessions), "session"), r.Failures, r.Position})
+	}
+	for _, s := range c.struggles {
+		if (s.Kind == review.CommandStruggle || s.Kind == review.CheckStruggle) && !recurs[s.Obstacle] {
+			all = append(all, repeated{s.Tool, "", s.Repeats, s.Position})
+		}
+	}
+	all = slices.DeleteFunc(all, func(r repeated) bool { return r.times < manyFailures })
+	slices.SortFunc(all, func(a, b repeated) int {
+		return cmp.Or(cmp.Compare(b.times, a.times), cmp.Compare(a.at.File, b.at.File), cmp.Compare(a.at.Line, b.at.Line))
+	})
+	for _, r := range analyze.First(all, most) {
+		share := float64(r.times-1) / float64(max(c.requests, 1)) // each repeat takes one more average request
+		c.advise("repeated-failure", r.tool, c.replies.times(min(share, 1)), r.at,
+			"Fix the cause, or say in AGENTS.md what works instead. `piscope review` shows the message and what got past it.",
+			"%s failed in the same way %s%s.", r.tool, c.say.Plural(int64(r.times), "time"), r.across)
 	}
 }

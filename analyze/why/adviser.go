@@ -2,8 +2,8 @@ package why
 
 import (
 	"piscope/analyze"
-	"piscope/analyze/calls"
 	"piscope/analyze/carry"
+	"piscope/analyze/review"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -18,7 +18,9 @@ const (
 
 // An adviser gathers the evidence that the rules judge.
 type adviser struct {
-	failures *calls.Tools
+	// struggles and recurring come from review's analysis.
+	struggles []review.Struggle
+	recurring []review.Recurring
 	// schemas is what each tool's declaration cost.
 	schemas  analyze.Table[analyze.Origin, evidence]
 	replies  expense
@@ -39,8 +41,6 @@ func (e *evidence) point(worst expense, at record.Position) {
 	}
 }
 
-func newAdviser(o Options) *adviser { return &adviser{failures: calls.NewTools(o.Redactor, true)} }
-
 func (a *adviser) add(e *work.Step) {
 	if e.Repeat || !e.SentContext() || !e.Counted() {
 		return
@@ -51,13 +51,6 @@ func (a *adviser) add(e *work.Step) {
 	}
 	a.requests++
 	a.replies.merge(paid)
-}
-
-// call leaves out the tools for files. Their failures are worded alike whatever the cause, and a retry mends them.
-func (a *adviser) call(c *work.Call) {
-	if c.Status == record.CallError && c.Action != record.Read && c.Action != record.Edit && c.Action != record.Write {
-		a.failures.Call(c)
-	}
 }
 
 func (a *adviser) carried(c *carry.Carried) {

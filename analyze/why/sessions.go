@@ -52,7 +52,6 @@ func (w *Analysis) EachSession(items int, receive func(finish func(analyze.Phras
 func (b *bySession) start(previous *whatif.History) {
 	b.analysis, b.totals, b.leftOut = newAnalysis(b.options), work.Totals{}, LeftOut{}
 	b.analysis.history = previous.Beside()
-	b.analysis.adviser.failures.ShareTexts(b.whole.adviser.failures)
 }
 
 func (b *bySession) add(e *work.Step) {
@@ -68,6 +67,7 @@ func (b *bySession) add(e *work.Step) {
 
 func (b *bySession) handOver(s *record.Session) {
 	analysis, total, leftOut := b.analysis, b.totals.Result(), b.leftOut
+	analysis.adviser.struggles = b.whole.struggles.Latest()
 	b.start(analysis.history)
 	b.receive(func(say analyze.Phrasing) SessionResult {
 		return SessionResult{s, analysis.Result(total, say), leftOut}

@@ -9,6 +9,7 @@ import (
 	"piscope/analyze/cache"
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
+	"piscope/analyze/review"
 	"piscope/analyze/whatif"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -124,14 +125,16 @@ type Options struct {
 
 // Analysis accumulates a Result.
 type Analysis struct {
-	options  Options
-	history  *whatif.History
-	adviser  *adviser
-	selected *selected  // nil without a selection
-	sessions *bySession // nil unless EachSession was called
-	sources  analyze.Table[analyze.Origin, sourceTally]
-	items    ranking
-	unpriced ranking
+	options Options
+	history *whatif.History
+	adviser *adviser
+	// struggles is nil for one session of a history, which is given those of the whole.
+	struggles *review.StruggleFinder
+	selected  *selected  // nil without a selection
+	sessions  *bySession // nil unless EachSession was called
+	sources   analyze.Table[analyze.Origin, sourceTally]
+	items     ranking
+	unpriced  ranking
 	// perSource is how many items each source keeps.
 	perSource int
 	pruned    int
@@ -149,12 +152,13 @@ type subjectTally struct {
 }
 
 func newAnalysis(o Options) *Analysis {
-	return &Analysis{options: o, adviser: newAdviser(o), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
+	return &Analysis{options: o, adviser: new(adviser), items: ranking{size: o.Items}, unpriced: ranking{size: o.Items}}
 }
 
 // New returns an empty accumulator.
 func New(o Options) *Analysis {
 	w := newAnalysis(o)
+	w.struggles = review.NewStruggleFinder(o.Redactor, review.StruggleOptions{FlaggedOnly: true})
 	w.history = whatif.NewHistory(o.Options, w.carried)
 	w.history.Attribution.PathsOnly = o.PathsOnly
 	if o.Only != nil {
@@ -170,6 +174,9 @@ func (w *Analysis) Needs() work.Parts { return w.history.Needs() }
 func (w *Analysis) Add(e *work.Step) {
 	w.history.Add(e)
 	w.adviser.add(e)
+	if w.struggles != nil {
+		w.struggles.Add(e)
+	}
 	if w.sessions != nil {
 		w.sessions.add(e)
 	}
@@ -180,10 +187,6 @@ func (w *Analysis) Add(e *work.Step) {
 
 // Call counts one call.
 func (w *Analysis) Call(c *work.Call) {
-	w.adviser.call(c)
-	if w.sessions != nil {
-		w.sessions.analysis.Call(c)
-	}
 	if w.selected != nil {
 		w.selected.tools.Call(c)
 	}
@@ -196,6 +199,9 @@ func (w *Analysis) End(s *record.Session) {
 		defer w.sessions.handOver(s)
 	}
 	w.history.End(s)
+	if w.struggles != nil {
+		w.struggles.End(s)
+	}
 	if w.selected != nil {
 		w.selected.owners.End(s)
 	}
@@ -289,6 +295,9 @@ func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
 	if w.selected != nil {
 		r.Selected = w.selected.result(total)
 	} else {
+		if w.struggles != nil {
+			w.adviser.struggles, w.adviser.recurring = w.struggles.Struggles(), w.struggles.Recurring()
+		}
 		r.Advice = w.adviser.result(w.history, &cached, total, say)
 	}
 	return r
