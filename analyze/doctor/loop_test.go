@@ -67,3 +67,17 @@ func TestLoopsCountOnceAndLeadToTheirPlace(t *testing.T) {
 		t.Errorf("line %d, and the command %s", *f.Line, *f.Command)
 	}
 }
+
+func TestAStruggleIsNoCleanBillForLoops(t *testing.T) {
+	s := asked("one")
+	for _, port := range []string{"80", "81", "82"} {
+		s.Run(st.Reply{Usage: st.Sonnet.Price(100_000, 0, 0, 0)}, st.Step{
+			Tool: "bash", Args: st.Object("command", "bin/serve --port "+port),
+			Result: st.Result{Text: "error: permission denied\n\nCommand exited with code 1", IsError: true},
+		})
+	}
+	found := findings(diagnose(t, 0, s), "loop")
+	if len(found) != 1 || found[0].Level != analyze.Warn || found[0].Message != "1 struggle cost $0.90. In it, a call failed 3 times." {
+		t.Errorf("%+v", found)
+	}
+}
