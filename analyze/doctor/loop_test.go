@@ -77,7 +77,7 @@ func TestAStruggleIsNoCleanBillForLoops(t *testing.T) {
 		})
 	}
 	found := findings(diagnose(t, 0, s), "loop")
-	if len(found) != 1 || found[0].Level != analyze.Warn || found[0].Message != "1 struggle cost $0.90. In it, a call failed 3 times." {
+	if len(found) != 1 || found[0].Level != analyze.Warn || found[0].Message != "1 struggle cost $0.9000. In it, a call failed 3 times." {
 		t.Errorf("%+v", found)
 	}
 }

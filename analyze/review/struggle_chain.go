@@ -84,8 +84,8 @@ func (c *chain) endsWith(a *attempt) bool {
 		return a.sameAim(last) && (a.at-last.at <= aimGap || a.subject == last.subject || c.isStruggle() && a.shell)
 	}
 	if same := a.sameCheck(last); same != nil {
-		// A pass of fewer tests, or of others, does not show that the red one is mended.
-		return same.Outcome == shell.Passed && (same.Kind != shell.Test || a.command().shared(last.command()) == len(a.command().words) || a.sameAim(last))
+		// A pass on other files or tests does not show that the red one is mended.
+		return same.Outcome == shell.Passed && (a.command().shared(last.command()) == len(a.command().words) || a.sameAim(last))
 	}
 	check := a.Check()
 	return check != nil && check.Outcome == shell.Passed && (a.sameAim(last) || check.Kind == shell.Mixed && last.Check().Kind != shell.Test)

@@ -135,7 +135,11 @@ func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 		{"failures that are only close", steps(failing("bin/a", "error: no licence"), failing("bin/b", "fatal: disk full"), migrate), ""},
 		{"empty searches", steps(failing("grep -r total a", ""), failing("grep -r total b", ""), failing("grep -r total c", "")), ""},
 		{"polling", steps(slices.Repeat([]st.Step{failing("sleep 5; curl -f localhost:80", refused)}, 6)...), ""},
-		{"bisecting", steps(slices.Repeat([]st.Step{redTest("TestSum"), passing("git bisect bad", "Bisecting")}, 4)...), ""},
+		{"bisecting", func(p play) {
+			for i := range 4 {
+				p.each(redTest("TestSum"), passing("git bisect bad", fmt.Sprint("Bisecting: ", 4-i, " left")))
+			}
+		}, ""},
 		{"a loop of successes", steps(slices.Repeat([]st.Step{passing("git diff", "none")}, 6)...), "command 6 unresolved"},
 
 		{"edits that do not apply", steps(mismatch("a.go"), mismatch("/home/dev/shop/a.go"), mismatch("a.go"), editing("b.go"), editing("a.go")), "edit 4: b.go, a.go"},
@@ -150,7 +154,7 @@ func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 		{"one error after another", steps(typeError("a.ts"), code, typeError("b.ts"), code, typeError("c.ts"), code, typeError("d.ts")), ""},
 		{"a second look at a red test", steps(redTest("TestSum"), redTest("TestSum"), code, redTest("TestSum"), code, greenTest), ""},
 
-		{"a provider", func(p play) { p.errors(3); p.reads(1) }, "provider 4: anthropic/claude-sonnet-4-5"},
+		{"a provider", func(p play) { p.errors(3); p.reads(1) }, "provider 4: anthropic/claude-sonnet-4-6"},
 		{"a provider's hiccups", func(p play) { p.errors(2); p.reads(1); p.errors(2) }, ""},
 
 		{"a user who keeps stopping", func(p play) { p.turns("^nicht so", "^die andere Datei", "^lass das", "Danke.") }, "user 4"},
