@@ -52,7 +52,6 @@ var mayImport = map[string]string{
 	"analyze/work":     "analyze analyze/branch analyze/shell internal/record internal/redact",
 	"analyze/shell":    "",
 	"analyze/exported": shared,
-	"analyze/review":   shared,
 	"analyze/secrets":  shared,
 	"analyze/branch":   "analyze tokenize internal/record internal/redact",
 	"analyze":          "internal/record internal/redact",

@@ -55,7 +55,7 @@ type Struggle struct {
 // A Fix is the attempt that got past an obstacle.
 type Fix struct {
 	record.Position
-	// Subject is the command that succeeded, the path of the edit that applied, or the model that answered.
+	// Subject is the command that succeeded or the check that at last ran, the path of the edit that applied, or the model that answered.
 	Subject string `json:"subject"`
 	// Edited and Ran are the last few files changed, and commands run that could change
 	// something, between the last failure and this attempt.

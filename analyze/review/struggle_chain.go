@@ -91,6 +91,16 @@ func (c *chain) endsWith(a *attempt) bool {
 	return check != nil && check.Outcome == shell.Passed && (a.sameAim(last) || check.Kind == shell.Mixed && last.Check().Kind != shell.Test)
 }
 
+// passedBy reports whether a red check shows that the chain's obstacle, which kept it from running, is gone.
+func (c *chain) passedBy(a *attempt) bool {
+	last := c.last()
+	if c.fix != nil || a.kind != CheckStruggle || a.at == last.at || c.afterEdits > 0 || a.Signature == 0 || slices.ContainsFunc(c.recent, a.sameFault) {
+		return false
+	}
+	couldNotRun := last.kind == CommandStruggle && last.shell || c.isStruggle() && c.repeats == c.failures-1
+	return couldNotRun && last.Signature != 0 && a.sameAim(last)
+}
+
 func (c *chain) fail(a *attempt, t *trail) {
 	c.fix = nil
 	if c.first == nil || c.isNewAttempt(a, t) {

@@ -129,6 +129,11 @@ func (f *StruggleFinder) verdict(c *work.Call) *shell.Verdict {
 }
 
 func (f *StruggleFinder) fail(a *attempt) {
+	for _, c := range f.open {
+		if c.passedBy(a) {
+			c.fix = f.trail.fixBy(a, c.last().line)
+		}
+	}
 	// The latest chain is the likeliest to be meant.
 	for _, c := range slices.Backward(f.open) {
 		if c.takes(a) {

@@ -115,6 +115,7 @@ func outline(struggles []review.Struggle) string {
 
 func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 	code, tests, migrate := editing("cart/total.go"), editing("cart/total_test.go"), failing("bin/migrate up", refused)
+	unable := failing("go test ./cart", refused)
 	steps := func(steps ...st.Step) func(play) { return func(p play) { p.each(steps...) } }
 	for _, c := range []struct {
 		name string
@@ -150,6 +151,7 @@ func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 			"check 4: cart/tax.go, go test ./cart"},
 		{"other tests passing", steps(redTest("TestSum"), code, redTest("TestSum"), code, redTest("TestSum"), passing("go test ./mail", "ok  \tshop/mail\t0.01s")),
 			"check 3 unresolved"},
+		{"tests that at last run", steps(unable, unable, unable, passing("bin/db start", ""), redTest("TestSum"), code, greenTest), "command 4: bin/db start, go test ./cart"},
 		{"tests written first", steps(tests, redTest("TestA"), code, greenTest, tests, redTest("TestB"), code, greenTest, tests, redTest("TestC"), code, greenTest), ""},
 		{"one error after another", steps(typeError("a.ts"), code, typeError("b.ts"), code, typeError("c.ts"), code, typeError("d.ts")), ""},
 		{"a second look at a red test", steps(redTest("TestSum"), redTest("TestSum"), code, redTest("TestSum"), code, greenTest), ""},
