@@ -33,11 +33,11 @@ func (c *reviewCmd) run(a *app) error {
 		return err
 	}
 	o := query.ReviewOptions{History: c.Workspace != "" || c.AllWorkspaces || extent == store.WholeHistory && !in.named, Limit: c.limit()}
-	if format := c.format(); format != render.FormatJSON && format != render.FormatCSV {
-		o.Screen = true
-		if c.Limit == nil {
-			o.HistoryLimit = report.ScreenStruggles
-		}
+	o.Screen = c.format() != render.FormatJSON && c.format() != render.FormatCSV
+	if c.Limit == nil && o.Screen {
+		o.HistoryLimit = report.ScreenStruggles
+	} else if c.Limit == nil {
+		o.Reread = 64 << 20 // about a second's work
 	}
 	result, err := query.Review(a.ctx, in.Input, o)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"piscope/analyze/spend"
 	"piscope/analyze/work"
 	"piscope/internal/record"
+	"piscope/internal/redact"
 )
 
 // ReviewOptions say which form a review takes, and how much it lists.
@@ -20,6 +21,9 @@ type ReviewOptions struct {
 	// the secrets of most sessions. HistoryLimit, if not 0, replaces Limit for a history.
 	Screen       bool
 	HistoryLimit int
+	// Reread, if not 0, is about how many bytes of a history may be read again to learn
+	// secrets. A text that would need more is left out: see review.Result.Unquoted.
+	Reread int64
 }
 
 // Review says where a session went wrong and what it changed, or what a history's sessions struggled with.
@@ -50,8 +54,22 @@ func (in *Input) reviewHistory(ctx context.Context, o ReviewOptions) (review.Res
 	if o.Screen {
 		r.Files, r.Commits = nil, nil
 	}
-	files := quoted{}
-	r.Quotes(files.add)
+	files, sizes := quoted{}, make(map[string]int64)
+	for _, s := range in.Sessions {
+		sizes[s.File] += s.Size
+	}
+	room := o.Reread
+	need := func(file, text string) {
+		if !files[file] && redact.Suspect(text) {
+			files[file], room = true, room-sizes[file]
+		}
+	}
+	r.QuoteIf(need, func(file, text string) bool {
+		if o.Reread == 0 || sizes[file] <= room {
+			need(file, text)
+		}
+		return files[file] || !redact.Suspect(text)
+	})
 	return r, in.learnQuoted(ctx, files)
 }
 

@@ -30,7 +30,7 @@ func (a *changes) edit(c *work.Call, turn int) bool {
 	if !c.Action.ChangesFiles() || c.Status != record.CallOK {
 		return false
 	}
-	cwd, paths := c.Session.Cwd, c.Args.Input().Paths
+	cwd, paths := c.Session.Cwd, c.Args.Paths()
 	if subject := analyze.OnlyPath(c.Subject()); len(paths) == 0 && subject != "" { // a script's record may lack the arguments
 		paths = []string{subject}
 	}

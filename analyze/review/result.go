@@ -16,6 +16,9 @@ type Result struct {
 	LastCheck *Check   `json:"lastCheck"`
 	// Counts are the lengths of the lists before any limit.
 	Counts Counts `json:"counts"`
+	// Unquoted counts the struggles and commits of a large history that are listed without their
+	// text, since masking it would mean reading their sessions again. With a limit there are none.
+	Unquoted int `json:"unquoted"`
 	// Struggles run costliest first.
 	Struggles []Struggle `json:"struggles"`
 	// InStruggles is the spend of them all.
@@ -132,18 +135,32 @@ func (r *Result) Limit(n int) {
 	r.Interruptions, r.HiddenFailures = analyze.First(r.Interruptions, n), analyze.First(r.HiddenFailures, n)
 }
 
-// Quotes visits each text of a history's result, with the file that it is from.
-func (r *Result) Quotes(visit func(file, text string)) {
-	for i := range r.Struggles {
-		r.Struggles[i].Quotes(visit)
-	}
+// alwaysQuoted is how many of the costliest struggles keep their text.
+const alwaysQuoted = 10
+
+// QuoteIf offers the texts of each row of a history's result, those that matter most first, and
+// empties those that keep refuses. Recurring obstacles, files and the costliest struggles go to need instead.
+func (r *Result) QuoteIf(need func(file, text string), keep func(file, text string) bool) {
 	for i := range r.Recurring {
-		r.Recurring[i].Quotes(visit)
+		r.Recurring[i].Quotes(need)
 	}
 	for i := range r.Files {
-		visit(r.Files[i].File, r.Files[i].Path)
+		need(r.Files[i].File, r.Files[i].Path)
 	}
-	for _, c := range r.Commits {
-		visit(c.File, c.Subject)
+	for i := range r.Struggles {
+		s, kept := &r.Struggles[i], true
+		if i < alwaysQuoted {
+			s.Quotes(need)
+		}
+		if s.Quotes(func(file, text string) { kept = kept && keep(file, text) }); !kept {
+			s.Obstacle, s.Subject, s.Worked = "", nil, nil
+			r.Unquoted++
+		}
+	}
+	for i := len(r.Commits) - 1; i >= 0; i-- {
+		if c := &r.Commits[i]; !keep(c.File, c.Subject) {
+			c.Subject = ""
+			r.Unquoted++
+		}
 	}
 }

@@ -84,7 +84,7 @@ func (f *Finder) edited(c *work.Call) string {
 	if f.Edited == nil || !c.Action.ChangesFiles() {
 		return ""
 	}
-	for _, path := range c.Args.Input().Paths {
+	for _, path := range c.Args.Paths() {
 		if f.Edited.covers(c.Session.Cwd, f.Redactor.String(path)) {
 			return path
 		}

@@ -24,8 +24,7 @@ var (
 	commitLine = regexp.MustCompile(`^\[[^\[\]]+ ([0-9a-f]{7,64})\](?: (.*))?$`)
 	// logLine is one of git log --oneline.
 	logLine = regexp.MustCompile(`^(?:\* )?([0-9a-f]{7,64}) (?:\(HEAD[^)]*\) )?(.*)$`)
-	// mayCommit tells the commands that make commits from those that print an old log.
-	mayCommit = regexp.MustCompile(`\bgit\b|commit`)
+	runsGit = regexp.MustCompile(`\bgit\b`)
 	// refusal is how git or a hook says that it made no commit, where a pipe may hide the exit status.
 	refusal = regexp.MustCompile(`(?im)^(?:fatal:|error:|aborting commit|nothing (?:added )?to commit|no changes added|husky - )|\bhook (?:failed|exited)|\.\.\.Failed$`)
 	// quietFlag and messageFlag allow other short options in the same word, as in -qam.
@@ -54,17 +53,17 @@ func (e *Step) Commits() (made []Commit) {
 		return made
 	}
 	for _, c := range asked {
-		if c.Hash = loggedHash(output, c.Subject); !refusal.MatchString(output) && (c.Hash != "" || c.quiet && !failed) {
+		if c.Hash = loggedHash(output, c.Subject); (c.Hash != "" || c.quiet && !failed) && !refusal.MatchString(output) {
 			made = append(made, c.Commit)
 		}
 	}
 	return made
 }
 
-// committing is the commands behind e that may commit, and whether one failed.
+// committing is the commands behind e that may commit, unlike one that prints an old log, and whether one failed.
 func (e *Step) committing() (command string, failed bool) {
 	add := func(text string, ok bool) {
-		if (strings.Contains(text, "git") || strings.Contains(text, "commit")) && mayCommit.MatchString(text) {
+		if strings.Contains(text, "commit") || strings.Contains(text, "git") && runsGit.MatchString(text) {
 			command, failed = command+text+"\n", failed || !ok
 		}
 	}

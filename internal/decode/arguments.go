@@ -47,7 +47,21 @@ func describeCall(tool string, args record.JSON, subject record.Text) (record.Ac
 	if action == record.Write && bytes.HasPrefix(subject.Raw, []byte("xd://")) { // how oh-my-pi calls other tools
 		action = record.OtherAction
 	}
-	return action, record.Arguments{JSON: args, Decode: inputDecoders[action]}
+	described := record.Arguments{JSON: args, Decode: inputDecoders[action]}
+	if action.ChangesFiles() {
+		described.OnlyPath = onlyPath
+	}
+	return action, described
+}
+
+// otherPaths are parts of the other keys under which an edit may name files, also in a list that comes as a string.
+var otherPaths = [][]byte{[]byte(`_path"`), []byte(`"rename`), []byte(`input"`), []byte(`"patch`), []byte(`path\":`)}
+
+func onlyPath(json []byte) []string {
+	if bytes.Count(json, []byte(`"path"`)) != 1 || slices.ContainsFunc(otherPaths, func(key []byte) bool { return bytes.Contains(json, key) }) {
+		return nil
+	}
+	return files([]string{gjson.GetBytes(json, "path").Str})
 }
 
 // inputDecoders has one for each action, so that a call allocates none.

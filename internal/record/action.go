@@ -29,6 +29,18 @@ type Arguments struct {
 	JSON
 	// Decode comes from the decoder. It may be nil if there are no arguments.
 	Decode func(json string) Input
+	// OnlyPath does too. It gives the path of an edit or a write that can name no other, and otherwise nothing.
+	OnlyPath func(json []byte) []string
+}
+
+// Paths is Input().Paths, which for most edits and writes it finds without decoding their text.
+func (a Arguments) Paths() []string {
+	if a.OnlyPath != nil {
+		if paths := a.OnlyPath(a.Raw); paths != nil {
+			return paths
+		}
+	}
+	return a.Input().Paths
 }
 
 // Input is what the call was given. The result may be kept.
