@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -95,6 +96,20 @@ func (a *attempt) sameAim(earlier *attempt) bool {
 		return strings.HasSuffix(x, y) || strings.HasSuffix(y, x)
 	}
 	return a.tool == earlier.tool && (a.subject == earlier.subject || a.command().retries(earlier.command()))
+}
+
+// covers reports whether a run of a check takes in what failed in an earlier one:
+// it is no narrower, or it was narrowed to something that the failure named.
+func (a *attempt) covers(earlier *attempt) bool {
+	now, then := a.command(), earlier.command()
+	if earlier.Check().Kind != shell.Test {
+		return now.within(then) || a.sameAim(earlier)
+	}
+	named := func(word string) bool {
+		return !slices.Contains(then.words, word) && strings.Contains(earlier.Obstacle, word)
+	}
+	otherWork := len(a.Checks) > 1 || len(now.programs) > 1
+	return now.within(then) || slices.ContainsFunc(now.words, named) || otherWork && then.within(now)
 }
 
 // sameCheck reports whether a ran the check that failed in an earlier attempt, perhaps on other files.

@@ -71,7 +71,8 @@ func (c *chain) takes(a *attempt) bool {
 	case a.shell && a.command().looks: // one missing file is like another
 		return near && (a.Obstacle == last.Obstacle && sameFault || a.sameAim(last))
 	}
-	return sameFault && gap <= faultGap || near && slices.ContainsFunc(c.recent, a.sameAim)
+	return sameFault && gap <= faultGap || near && slices.ContainsFunc(c.recent, a.sameAim) ||
+		near && a.shell && last.shell && a.command().sharesProgram(last.command())
 }
 
 // endsWith reports whether a success got past the chain's obstacle.
@@ -85,7 +86,7 @@ func (c *chain) endsWith(a *attempt) bool {
 	}
 	if same := a.sameCheck(last); same != nil {
 		// A pass on other files or tests does not show that the red one is mended.
-		return same.Outcome == shell.Passed && (a.command().shared(last.command()) == len(a.command().words) || a.sameAim(last))
+		return same.Outcome == shell.Passed && a.covers(last)
 	}
 	check := a.Check()
 	return check != nil && check.Outcome == shell.Passed && (a.sameAim(last) || check.Kind == shell.Mixed && last.Check().Kind != shell.Test)
@@ -112,7 +113,7 @@ func (c *chain) fail(a *attempt, t *trail) {
 		c.first = cmp.Or(c.first, a)
 		c.failures++
 		f := c.faults.At(a.fault())
-		if f.count > 0 && (a.Signature != 0 || a.subject == f.latest.subject) {
+		if f.count > 0 && (a.Signature != 0 || a.Obstacle == f.latest.Obstacle && a.sameAim(f.latest)) {
 			c.repeats++
 		}
 		f.latest = a
@@ -147,7 +148,7 @@ func (c *chain) isNewAttempt(a *attempt, t *trail) bool {
 	case a.kind == CheckStruggle:
 		return c.afterEdits == 0 && a.sameFault(last) && !a.command().waits && (a.subject == last.subject || !a.Hidden || a.sameCheck(last) == nil)
 	}
-	return !a.command().waits || !a.sameAim(last)
+	return !a.command().waits || !last.command().waits || !a.sameAim(last)
 }
 
 func (c *chain) isStruggle() bool {

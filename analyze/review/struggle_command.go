@@ -15,8 +15,10 @@ const (
 type commandWords struct {
 	// words leaves out flags, folders, launchers and whatever only moves, waits, prints or filters.
 	words []string
+	// programs are those of its stages that do more than look.
+	programs []string
 	// looks is set if it runs only programs that show things, writes if it plainly writes a
-	// file, and waits if it sleeps or asks how something else is getting on.
+	// file, and waits if it sleeps or asks how something is getting on, and restarts nothing.
 	looks, writes, waits bool
 }
 
@@ -37,12 +39,14 @@ var (
 		"pwd ps pgrep lsof ss netstat diff du df [ [[ status log logs show blame branch rev-parse ls-files")
 	// These say so as a program's first or second argument.
 	viewingVerbs = wordSet("ps ls list logs status view show describe inspect info version help --version --help")
+	restartWords = wordSet("kill pkill killall nohup start restart up")
 	waitingVerbs = wordSet("wait watch status checks")
 )
 
 func readCommand(line string) *commandWords {
 	c := &commandWords{looks: true}
 	var viewed []string
+	var restarts bool
 	for stage := range stagesOf(line[:min(len(line), commandBytes)]) {
 		words := strings.FieldsFunc(stage, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`,()", r) })
 		all := words
@@ -64,9 +68,11 @@ func readCommand(line string) *commandWords {
 		case (viewers[words[0]] || among(viewingVerbs) || all[0] == "test") && !writes:
 			viewed = addWords(viewed, words)
 		default:
-			c.looks, c.words = false, addWords(c.words, words)
+			c.looks, c.words, c.programs = false, addWords(c.words, words), addWords(c.programs, words[:1])
+			restarts = restarts || slices.ContainsFunc(all, func(w string) bool { return restartWords[w] })
 		}
 	}
+	c.waits = c.waits && !restarts
 	if c.looks {
 		c.words = viewed
 	}
@@ -125,6 +131,9 @@ func isWord(word string) bool {
 
 func addWords(to, words []string) []string {
 	for _, word := range words {
+		if _, value, ok := strings.Cut(word, "="); ok && word[0] == '-' && value != "" {
+			word = value
+		}
 		if len(to) == mostWords || !isWord(word) {
 			continue
 		}
@@ -150,6 +159,14 @@ func (c *commandWords) shared(other *commandWords) (n int) {
 		}
 	}
 	return n
+}
+
+// within reports whether c names nothing that other does not.
+func (c *commandWords) within(other *commandWords) bool { return c.shared(other) == len(c.words) }
+
+// sharesProgram reports whether both run some one program.
+func (c *commandWords) sharesProgram(other *commandWords) bool {
+	return slices.ContainsFunc(c.programs, func(p string) bool { return slices.Contains(other.programs, p) })
 }
 
 // retries reports whether c has all the words of an earlier command, or they have most in common.

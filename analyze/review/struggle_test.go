@@ -136,6 +136,11 @@ func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 		{"failures that are only close", steps(failing("bin/a", "error: no licence"), failing("bin/b", "fatal: disk full"), migrate), ""},
 		{"empty searches", steps(failing("grep -r total a", ""), failing("grep -r total b", ""), failing("grep -r total c", "")), ""},
 		{"polling", steps(slices.Repeat([]st.Step{failing("sleep 5; curl -f localhost:80", refused)}, 6)...), ""},
+		{"restarting a server", func(p play) {
+			for i := range 3 {
+				p.each(failing(fmt.Sprintf("pkill shop; nohup bin/shop --try %d & sleep 2; curl -f localhost:80", i), refused))
+			}
+		}, "command 3 unresolved"},
 		{"bisecting", func(p play) {
 			for i := range 4 {
 				p.each(redTest("TestSum"), passing("git bisect bad", fmt.Sprint("Bisecting: ", 4-i, " left")))
