@@ -16,9 +16,12 @@ const (
 	// Failures with no fault in common are progress, unless there are this many.
 	fewestUnlike = 6
 
-	// The most requests from one failure to the next: for the same aim, for the same fault,
-	// for a check or a chain that is already a struggle, and after an attempt that seemed to work.
-	aimGap, faultGap, longGap, relapseGap = 5, 8, 16, 2
+	// The most requests from one failure to the next, by what they have in common.
+	programGap = 3
+	relapseGap = 4 // from an attempt that seemed to work
+	aimGap     = 5
+	faultGap   = 6
+	longGap    = 16 // a check, both aim and fault, or the aim of what is already a struggle
 
 	// A chain compares with its latest failures only, and so many chains are followed at once.
 	mostRemembered, mostChains = 12, 16
@@ -69,10 +72,10 @@ func (c *chain) takes(a *attempt) bool {
 		return sameFault || a.sameCheck(last) != nil && a.sameAim(last) || near && a.sameCheck(last) != nil ||
 			a.Check().Kind != shell.Test && last.Check().Kind != shell.Test
 	case a.shell && a.command().looks: // one missing file is like another
-		return near && (a.Obstacle == last.Obstacle && sameFault || a.sameAim(last))
+		return gap <= faultGap && sameFault && a.Obstacle == last.Obstacle || gap <= aimGap && a.sameAim(last)
 	}
-	return sameFault && gap <= faultGap || near && slices.ContainsFunc(c.recent, a.sameAim) ||
-		near && a.shell && last.shell && a.command().sharesProgram(last.command())
+	return sameFault && gap <= faultGap || (near || sameFault) && slices.ContainsFunc(c.recent, a.sameAim) ||
+		gap <= programGap && a.shell && last.shell && a.command().sharesProgram(last.command())
 }
 
 // endsWith reports whether a success got past the chain's obstacle.
@@ -157,10 +160,8 @@ func (c *chain) isStruggle() bool {
 		return false
 	case c.first.kind == EditStruggle || c.first.kind == ProviderStruggle:
 		return true
-	case c.first.kind == CheckStruggle:
-		return c.repeats >= 2 || c.repeats == 1 && c.failures > fewestFailures || c.failures >= fewestUnlike
 	}
-	return c.repeats >= 2 || c.repeats == 1 && c.failures > fewestFailures || c.failures >= fewestUnlike-1
+	return c.repeats >= 2 || c.repeats == 1 && c.failures > fewestFailures || c.failures >= fewestUnlike
 }
 
 // commonest is the fault that was met most often, or of equals the latest, and one that has words if any does.

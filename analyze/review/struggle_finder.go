@@ -16,8 +16,8 @@ const quoteRunes = 240
 
 // StruggleOptions adapts a StruggleFinder to the command that asks it.
 type StruggleOptions struct {
-	// FlaggedOnly takes a result with no error flag for a success and looks for no loops,
-	// which spares reading most output.
+	// FlaggedOnly takes a result with no error flag for a success and reads only the end of
+	// an error. It looks for no loops and reads no prompts. That spares most of the work.
 	FlaggedOnly bool
 	// Share, if set, is given the requests of each struggle, in pieces, before its session ends.
 	Share func(RequestSpend)
@@ -69,7 +69,7 @@ func (f *StruggleFinder) Add(e *work.Step) {
 	}
 	f.trail.add(e)
 	switch {
-	case e.StartsTurn():
+	case e.StartsTurn() && !f.options.FlaggedOnly:
 		f.prompt(e)
 	case e.Role == record.Assistant:
 		f.closeChains(func(c *chain) bool { return c.stale(f.trail.now) })
@@ -120,12 +120,18 @@ func (f *StruggleFinder) verdict(c *work.Call) *shell.Verdict {
 		return succeeded
 	case flagged && c.Result != nil && slices.ContainsFunc(c.Result.Blocks, func(b record.Block) bool { return b.Kind == record.TextBlock && b.Hollow() }):
 		return &shell.Verdict{Harmless: true} // without its text, a search that found nothing looks the same
-	case c.Verdict != nil:
+	case c.Verdict != nil && !f.options.FlaggedOnly:
 		return c.Verdict
 	case c.Action == record.Shell:
-		return f.judge.Verdict(shell.Run{Command: c.Subject(), Output: c.ErrorText, Flagged: true})
+		return f.judge.Verdict(shell.Run{Command: c.Subject(), Output: func() string { return lastLines(c.ErrorText()) }, Flagged: true})
 	}
 	return toolVerdict(c.ErrorText())
+}
+
+// lastLines is the end of an output, where the cause of a failure mostly is.
+func lastLines(output string) string {
+	const size = 768
+	return output[strings.LastIndexByte(output[:max(len(output)-size, 0)], '\n')+1:]
 }
 
 func (f *StruggleFinder) fail(a *attempt) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -27,7 +28,8 @@ type userWatch struct {
 	// Of the run of objections:
 	run   Struggle
 	words string // the first objection, not masked
-	calm  int    // prompts since then
+	// calm counts the other prompts since the latest objection, and calmWithin those between objections.
+	calm, calmWithin int
 }
 
 func (u *userWatch) reply(e *work.Step) {
@@ -58,9 +60,10 @@ func (f *StruggleFinder) prompt(e *work.Step) {
 	case objects:
 		if u.run.Failures == 0 {
 			u.run = Struggle{Position: e.Position(), Kind: UserStruggle, Source: e.Session, Started: e.Time}
-			u.words = text
+			u.words, u.calm, u.calmWithin = text, 0, 0
 		}
 		u.run.Failures++
+		u.calmWithin += u.calm
 		u.run.EndLine, u.run.Resolved, u.calm, u.replies = e.Line, false, 0, 0
 	case u.worked:
 		u.calm++
@@ -70,7 +73,7 @@ func (f *StruggleFinder) prompt(e *work.Step) {
 
 func (f *StruggleFinder) closeUser() {
 	u := &f.user
-	if s := u.run; s.Failures >= fewestFailures {
+	if s := u.run; s.Failures >= fewestFailures && u.calmWithin < s.Failures-1 {
 		s.Obstacle, s.Attempts, s.Resolved = f.mask.Preview(u.words, quoteRunes), s.Failures, s.Resolved || u.done
 		if s.Resolved {
 			s.Attempts++
@@ -82,12 +85,20 @@ func (f *StruggleFinder) closeUser() {
 
 // promptWords is the first words in lower case, without apostrophes, each between spaces.
 func promptWords(text string) string {
-	text = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(text[:min(len(text), openingBytes)]))
-	return " " + strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
+	words := append(make([]byte, 0, openingBytes+2), ' ')
+	for _, r := range text[:min(len(text), openingBytes)] + " " {
+		switch {
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			words = utf8.AppendRune(words, unicode.ToLower(r))
+		case r != '\'' && r != '’' && words[len(words)-1] != ' ':
+			words = append(words, ' ')
+		}
+	}
+	return string(words)
 }
 
 func startsWithAny(words string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(p string) bool { return strings.HasPrefix(words[1:], p+" ") })
+	return slices.ContainsFunc(phrases, func(p string) bool { return len(words) > len(p)+1 && words[len(p)+1] == ' ' && words[1:len(p)+1] == p })
 }
 
 // resumes reports a prompt that lets the agent go on, or adds to its task.
