@@ -64,6 +64,9 @@ func (a *attempt) quoted(mask *redact.Redactor) string {
 	case cwd == "":
 	case a.shell:
 		subject = strings.TrimPrefix(subject, "cd "+cwd+" && ")
+		if below, ok := strings.CutPrefix(subject, "cd "+cwd+"/"); ok {
+			subject = "cd ./" + below
+		}
 	case a.kind == EditStruggle:
 		subject = strings.TrimPrefix(subject, cwd+"/")
 	}

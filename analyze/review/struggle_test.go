@@ -130,7 +130,7 @@ func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 		{"failures far apart", func(p play) {
 			for range 3 {
 				p.each(migrate)
-				p.reads(10)
+				p.reads(20)
 			}
 		}, ""},
 		{"failures that are only close", steps(failing("bin/a", "error: no licence"), failing("bin/b", "fatal: disk full"), migrate), ""},
