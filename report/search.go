@@ -72,15 +72,17 @@ func matchLabel(m search.Match) render.Cell {
 		label = "session name"
 	case m.Failed:
 		return render.Text(label + ", failed").Tone(render.Bad)
+	case m.Hidden:
+		return render.Text(label + ", hidden failure").Tone(render.Bad)
 	}
 	return render.Text(label).Tone(render.Info)
 }
 
 func matchTable(list iter.Seq[search.Match]) *render.Table {
-	t := &render.Table{Columns: render.Keys("sessionId file line timestamp kind name subject failed excerpt prompt")}
+	t := &render.Table{Columns: render.Keys("sessionId file line timestamp kind name subject failed excerpt prompt hiddenFailure")}
 	for m := range list {
 		t.Add(render.Text(m.SessionID), render.Text(m.File), render.Int(m.Line), render.Time(m.Time), render.Text(string(m.Kind)),
-			render.Text(m.Name), render.Text(m.Subject), render.Bool(m.Failed), render.Text(m.Excerpt), render.Text(m.Prompt))
+			render.Text(m.Name), render.Text(m.Subject), render.Bool(m.Failed), render.Text(m.Excerpt), render.Text(m.Prompt), render.Bool(m.Hidden))
 	}
 	return t
 }

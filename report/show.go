@@ -101,6 +101,10 @@ func turnTable(list []turns.Turn, stopped bool) *render.Table {
 	if stopped {
 		t.Columns = slices.Insert(t.Columns, stoppedColumn, render.Column{Name: "Stopped", Only: render.ScreenOnly})
 	}
+	hidden := slices.ContainsFunc(list, func(turn turns.Turn) bool { return turn.HiddenFailures > 0 })
+	if hidden {
+		t.Columns = slices.Insert(t.Columns, stoppedColumn, render.Column{Name: "Hidden", Only: render.ScreenOnly})
+	}
 	if estimated {
 		t.Columns = slices.Insert(t.Columns, estimateAt, render.Column{Name: "Estimate", Only: render.ScreenOnly})
 	}
@@ -114,6 +118,9 @@ func turnTable(list []turns.Turn, stopped bool) *render.Table {
 			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt, estimateCell(turn.Estimate)}
 		if stopped {
 			row = slices.Insert(row, stoppedColumn, render.Count(turn.FailedRequests+turn.StoppedReplies))
+		}
+		if hidden {
+			row = slices.Insert(row, stoppedColumn, render.Count(turn.HiddenFailures))
 		}
 		if estimated {
 			row = slices.Insert(row, estimateAt, estimateCell(turn.Estimate))
@@ -144,7 +151,8 @@ func turnHeading(t turns.Turn) []render.Cell {
 		head = append(head, render.Textf("%s at list prices", estimateCell(t.Estimate)))
 	}
 	head = append(head, render.Text(some(t.Requests, "request")), render.Text(some(t.Calls, "call")),
-		render.Text(some(t.Errors, "failed call")).Tone(render.Bad), render.Text(some(t.FailedRequests, "failed request")).Tone(render.Bad),
+		render.Text(some(t.Errors, "failed call")).Tone(render.Bad), render.Text(some(t.HiddenFailures, "hidden failure")).Tone(render.Bad),
+		render.Text(some(t.FailedRequests, "failed request")).Tone(render.Bad),
 		render.Text(some(t.StoppedReplies, "stopped reply")).Tone(render.Bad))
 	if t.Growth != nil {
 		head = append(head, render.Textf("context %s (%s)", render.Tokens(t.Context), growth(*t.Growth)))

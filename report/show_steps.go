@@ -60,6 +60,8 @@ func outcomePassage(o *turns.Outcome) render.Passage {
 	p.Head = []render.Cell{render.Text("◂ result").Tone(render.Dim)}
 	if o.Failed {
 		p.Head[0], p.Tone = render.Text("◂ failed").Tone(render.Bad), render.Plain
+	} else if o.Hidden {
+		p.Head[0], p.Tone = render.Text("◂ hidden failure").Tone(render.Bad), render.Plain
 	}
 	p.Head = append(p.Head, contentSize(o.Content), imageCount(o.Content))
 	if o.Duration != nil {

@@ -19,6 +19,7 @@ type Facts struct {
 	Provider   ProviderErrors
 	Statuses   analyze.Statuses // of loop traces
 	Unanswered UnansweredCalls
+	Hidden     HiddenFailures
 	Loops      review.Loops
 	Struggles  []review.Struggle // no finding quotes them
 
@@ -96,7 +97,9 @@ type sessionState struct {
 }
 
 // Needs asks for what tells a struggle, and what estimates a context.
-func (d *Examiner) Needs() work.Parts { return d.struggles().Needs() | work.Prompts | work.Pasts }
+func (d *Examiner) Needs() work.Parts {
+	return d.struggles().Needs() | work.Verdicts | work.Prompts | work.Pasts
+}
 
 // Add follows one entry.
 func (d *Examiner) Add(e *work.Step) {
@@ -107,6 +110,7 @@ func (d *Examiner) Add(e *work.Step) {
 	}
 	d.followErrors(e)
 	d.followUncounted(e)
+	d.facts.Hidden.follow(e)
 	s := &d.session
 	if !e.Filtered && !e.PastLeaf { // copies too: a fork's context holds what it inherited
 		s.inScope = true

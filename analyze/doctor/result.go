@@ -80,7 +80,7 @@ func Diagnose(facts Facts, say analyze.Phrasing) Result {
 		r.Findings = []Finding{finding("sessions", analyze.Warn, "No session has an entry in scope, so no session was checked.").
 			advise("Check the target, the filters and --sessions-dir.")}
 	} else {
-		r.Findings = slices.Concat(d.context(), d.toolErrors(), d.unanswered(), d.mcp(), d.provider(), d.cache(), d.prices(), d.uncounted(), d.observed())
+		r.Findings = slices.Concat(d.context(), d.toolErrors(), d.hidden(), d.unanswered(), d.mcp(), d.provider(), d.cache(), d.prices(), d.uncounted(), d.observed())
 		r.CannotTell = []string{
 			"whether an MCP server is connected, or was registered by an extension",
 			"which tools were hidden from the model, and whether /mcp is Pi's own",

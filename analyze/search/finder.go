@@ -14,7 +14,8 @@ import (
 // A Query is what to look for. An entry must meet every part that is set.
 type Query struct {
 	Text *Pattern
-	// Failed keeps failed requests, and the results of failed calls whose arguments or output match.
+	// Failed keeps failed requests, and the results of failed calls whose arguments or output match,
+	// with or without an error flag.
 	Failed bool
 	// Edited keeps the calls that changed a path; with Failed, those that failed to.
 	Edited *Path
@@ -51,12 +52,17 @@ type Finder struct {
 	unlearned *redact.Redactor
 }
 
-// Needs asks for the arguments if a match in them counts only once the outcome is known.
+// Needs asks for the arguments if a match in them counts only once the outcome is known,
+// and for verdicts where they choose or label a match.
 func (f *Finder) Needs() work.Parts {
+	parts := work.Calls
 	if f.Failed || f.Edited != nil {
-		return work.Arguments
+		parts |= work.Arguments
 	}
-	return work.Calls
+	if f.Failed && f.Edited == nil || f.wanted != nil {
+		parts |= work.Verdicts
+	}
+	return parts
 }
 
 // Add searches one entry.
@@ -71,7 +77,7 @@ func (f *Finder) Add(e *work.Step) {
 	case !e.Counted(), f.wanted != nil && !f.wanted[e.Line] && f.Edited == nil: // an edit matches on the line of its call
 	case e.Role == record.ToolResult:
 		f.result(e)
-	case f.Edited != nil, f.Failed && !e.Failed():
+	case f.Edited != nil, f.Failed && !e.Failed() && !e.Verdict.IsHidden():
 	default:
 		if h := f.inMessage(e); h != nil {
 			f.keep(e, e.Line, e.Time, h, e.Failed())
@@ -96,7 +102,7 @@ func (f *Finder) result(e *work.Step) {
 	c, failed := e.Call, e.CallFailed()
 	var h *hit
 	switch edited := f.edited(c); {
-	case f.Failed && !failed, f.Edited != nil && edited == "":
+	case f.Failed && !failed && !e.Verdict.IsHidden(), f.Edited != nil && edited == "":
 	case f.Edited != nil && !f.Failed:
 		if asked := f.inCall(c.Tool, c.MCP, c.Args.Raw, c.Subject); asked != nil && !failed && c.Counted {
 			asked.subject = cmp.Or(asked.subject, edited)
@@ -125,7 +131,7 @@ func (f *Finder) keep(e *work.Step, line int, time int64, h *hit, failed bool) {
 		s := e.Session
 		m := Match{
 			SessionID: s.ID, Position: record.Position{File: s.File, Line: line}, Time: time, Kind: h.Kind, Name: h.Name,
-			Subject: analyze.SubjectLabel(f.Redactor, s.Cwd, h.subject), Failed: failed, Prompt: f.prompt,
+			Subject: analyze.SubjectLabel(f.Redactor, s.Cwd, h.subject), Failed: failed, Hidden: e.Verdict.IsHidden(), Prompt: f.prompt,
 		}
 		m.Excerpt, m.Found = h.excerpt()
 		f.listed = append(f.listed, m)

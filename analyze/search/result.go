@@ -60,6 +60,8 @@ type Match struct {
 	Name    string `json:"name" null:"zero"`
 	Subject string `json:"subject" null:"zero"`
 	Failed  bool   `json:"failed"`
+	// Hidden is set if a command has no error flag, but its output shows that it failed.
+	Hidden bool `json:"hiddenFailure"`
 	// Excerpt is masked text around the match, on one line. Found is the part of it that matched.
 	Excerpt string `json:"excerpt"`
 	Found   string `json:"-"`

@@ -11,7 +11,7 @@ import (
 type Choice struct {
 	// First and Last are turn numbers, both included; 0 leaves an end open.
 	First, Last int
-	// Failed keeps the turns in which a call or a request failed.
+	// Failed keeps the turns in which a call or a request failed, with or without an error flag.
 	Failed bool
 	// ByCost puts the costliest first, estimates included.
 	ByCost bool
@@ -53,7 +53,7 @@ func (r *Reader) Result(c Choice) Result {
 
 func (r *Reader) choose(c Choice, line int) (turns []Turn) {
 	for _, t := range r.turns {
-		wanted := t.Number >= c.First && (c.Last == 0 || t.Number <= c.Last) && (!c.Failed || t.Errors+t.FailedRequests+t.StoppedReplies > 0) &&
+		wanted := t.Number >= c.First && (c.Last == 0 || t.Number <= c.Last) && (!c.Failed || t.Errors+t.HiddenFailures+t.FailedRequests+t.StoppedReplies > 0) &&
 			(t.hasConversation || !t.Empty() || c.Settings && len(t.Steps) > 0)
 		if line > 0 {
 			wanted = t.Line <= line && line <= t.LastLine

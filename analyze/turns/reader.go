@@ -58,8 +58,8 @@ func NewReader(o Options) *Reader {
 	return &Reader{Options: o, turns: []*Turn{{}}, calls: map[*work.Call]*asked{}}
 }
 
-// Needs asks for calls, and for the size of the context.
-func (*Reader) Needs() work.Parts { return work.Calls | work.Pasts }
+// Needs asks for calls, how commands ended, and the size of the context.
+func (*Reader) Needs() work.Parts { return work.Verdicts | work.Pasts }
 
 func (r *Reader) turn() *Turn { return r.turns[len(r.turns)-1] }
 
@@ -143,6 +143,8 @@ func (r *Reader) count(e *work.Step, answered *asked) {
 	switch {
 	case e.CallFailed():
 		t.Errors++
+	case e.Verdict.IsHidden():
+		t.HiddenFailures++
 	case e.Role == record.Assistant:
 		t.Calls += int64(len(e.Calls))
 		t.Unfinished += int64(len(e.Calls))

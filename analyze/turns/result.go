@@ -61,6 +61,8 @@ type Turn struct {
 	Calls      int64 `json:"calls"`
 	Errors     int64 `json:"errors"`
 	Unfinished int64 `json:"unfinished"`
+	// HiddenFailures counts the commands that failed with no error flag. They are not among Errors.
+	HiddenFailures int64 `json:"hiddenFailures"`
 	// Context is the last size that a reply of the turn measured, and Growth its change
 	// from the last one before the prompt on its branch, or from nothing.
 	Context int64  `json:"context" null:"zero"`
@@ -129,6 +131,8 @@ type Step struct {
 type Outcome struct {
 	Line   int  `json:"line"`
 	Failed bool `json:"failed"`
+	// Hidden is set if a command has no error flag, but its output shows that it failed.
+	Hidden bool `json:"hiddenFailure" null:"zero"`
 	// Duration is nil unless the call's own was recorded.
 	Duration *float64 `json:"durationMs" null:"zero"`
 	Content

@@ -35,7 +35,7 @@ func (r *Reader) steps(e *work.Step) []*Step {
 		s.Kind, s.Name, s.Spend, s.Result = Call, e.Tool, nil, r.outcome(e)
 	case e.Role == record.UserBash && len(e.Blocks) > 0:
 		s.Kind, s.Content = Command, r.content(e.Blocks[:1], folds.Arguments)
-		s.Result = &Outcome{Line: e.Line, Content: r.content(e.Blocks[1:], folds.Output)}
+		s.Result = &Outcome{Line: e.Line, Hidden: e.Verdict.IsHidden(), Content: r.content(e.Blocks[1:], folds.Output)}
 	case e.Role == record.Extension, e.Kind == record.CustomMessage:
 		s.Kind, s.Name, s.Content = Extension, e.Subtype, r.content(e.Blocks, folds.Aside)
 	case e.Kind == record.Compaction:
@@ -155,10 +155,10 @@ func inlineArguments(in record.Input, workspace string) string {
 
 func (r *Reader) outcome(e *work.Step) *Outcome {
 	fold := r.foldsAt(e).Output
-	if e.CallFailed() {
+	if e.CallFailed() || e.Verdict.IsHidden() {
 		fold = r.foldsAt(e).Failure
 	}
-	o := &Outcome{Line: e.Line, Failed: e.CallFailed(), Content: r.content(e.Blocks, fold), Spend: analyze.Known(e.Spend())}
+	o := &Outcome{Line: e.Line, Failed: e.CallFailed(), Hidden: e.Verdict.IsHidden(), Content: r.content(e.Blocks, fold), Spend: analyze.Known(e.Spend())}
 	if e.Timed {
 		o.Duration = new(e.Duration)
 	}

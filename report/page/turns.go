@@ -49,6 +49,7 @@ type Step struct {
 	Diff           bool               `json:"diff,omitzero"`
 	Jump           bool               `json:"jump,omitzero"`
 	Failed         bool               `json:"failed,omitzero"`
+	Hidden         bool               `json:"hiddenFailure,omitzero"`
 	Context        int64              `json:"context,omitzero"`
 	Growth         int64              `json:"growth,omitzero"`
 	Cost           analyze.Dollars    `json:"cost,omitzero"`
@@ -109,6 +110,7 @@ func shortStep(s *turns.Step, r *turns.Reader) Step {
 	if o := s.Result; o != nil {
 		short.Result = new(stepOf(o.Line, o.Content, o.Spend))
 		short.Result.Failed, short.Result.Duration, short.Result.Nested = o.Failed, o.Duration, o.Nested
+		short.Result.Hidden = o.Hidden
 	}
 	return short
 }

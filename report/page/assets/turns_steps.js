@@ -69,11 +69,12 @@ function nestedCalls(calls) {
 }
 
 function resultElement(result, ownLine) {
-  return h('div', { class: `step-result${result.failed ? ' failed' : ''}`, 'data-line': result.line },
-    stepHead(result.failed ? toned('bad', '✕ Failed') : toned('muted', 'Result'),
+  const failed = result.failed || result.hiddenFailure;
+  return h('div', { class: `step-result${failed ? ' failed' : ''}`, 'data-line': result.line },
+    stepHead(failed ? toned('bad', result.failed ? '✕ Failed' : '✕ Hidden failure') : toned('muted', 'Result'),
       [stepCost(result), ...stepSize(result), !result.size && !result.images && 'empty', result.durationMs != null && fmt.duration(result.durationMs),
         result.nested && nestedCalls(result.nested)], ownLine && result.line),
-    stepText(result, result.failed ? 'failed' : 'output'));
+    stepText(result, failed ? 'failed' : 'output'));
 }
 
 // replyParts draws each kind of step that a reply holds.
