@@ -17,8 +17,8 @@ type ReviewOptions struct {
 	// History asks for that form even if there is only one session.
 	History bool
 	Limit   int // of each list
-	// Screen leaves out of a history's result what its view does not show, which spares learning
-	// the secrets of most sessions. HistoryLimit, if not 0, replaces Limit for a history.
+	// Screen leaves out of a history's result the files and commits, which its view does not show.
+	// HistoryLimit, if not 0, replaces Limit for a history.
 	Screen       bool
 	HistoryLimit int
 	// Reread, if not 0, is about how many bytes of a history may be read again to learn
@@ -36,7 +36,7 @@ func Review(ctx context.Context, in *Input, o ReviewOptions) (review.Result, err
 		return review.Result{}, err
 	}
 	sessions := in.newSessions()
-	r, err := in.review(ctx, false, sessions)
+	r, err := in.review(ctx, review.OneSession, sessions)
 	r.Limit(o.Limit)
 	for _, row := range sessions.Result(r.Total, spend.ByActivity, 1).Rows {
 		r.Session.Status, r.Session.StatusReason = analyze.OrZero(row.Status), analyze.OrZero(row.Reason)
@@ -45,15 +45,16 @@ func Review(ctx context.Context, in *Input, o ReviewOptions) (review.Result, err
 }
 
 func (in *Input) reviewHistory(ctx context.Context, o ReviewOptions) (review.Result, error) {
-	r, err := in.review(ctx, true)
+	form := review.History
+	if o.Screen {
+		form = review.HistoryFailures
+	}
+	r, err := in.review(ctx, form)
 	if err != nil {
 		return r, err
 	}
 	r.Limit(o.Limit)
 	r.Limit(o.HistoryLimit)
-	if o.Screen {
-		r.Files, r.Commits = nil, nil
-	}
 	files, sizes := quoted{}, make(map[string]int64)
 	for _, s := range in.Sessions {
 		sizes[s.File] += s.Size
@@ -73,8 +74,8 @@ func (in *Input) reviewHistory(ctx context.Context, o ReviewOptions) (review.Res
 	return r, in.learnQuoted(ctx, files)
 }
 
-func (in *Input) review(ctx context.Context, history bool, others ...work.Consumer) (review.Result, error) {
-	reviewer, finder := review.New(in.Redactor, history), review.NewStruggleFinder(in.Redactor, review.StruggleOptions{})
+func (in *Input) review(ctx context.Context, form review.Form, others ...work.Consumer) (review.Result, error) {
+	reviewer, finder := review.New(in.Redactor, form), review.NewStruggleFinder(in.Redactor, review.StruggleOptions{})
 	total, err := in.total(ctx, append(others, reviewer, finder)...)
 	return reviewer.Result(total, finder), err
 }

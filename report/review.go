@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +77,6 @@ func historyFacts(r review.Result) *render.Facts {
 	f, n := new(render.Facts), r.Counts
 	f.AddText("Spend", spendText(r.Spend)+" in "+render.Plural(r.SessionCount, "session"))
 	f.AddText("Found", dotted(cmp.Or(some(n.Struggles, "struggle"), "no struggle"), some(n.Interruptions, "interruption"), some(n.HiddenFailures, "hidden failure")))
-	f.AddText("Changed", dotted(some(n.Files, "file"), some(n.Commits, "commit")))
 	return f
 }
 
@@ -90,18 +90,24 @@ func reviewFacts(r review.Result) *render.Facts {
 	if s.FirstPrompt != nil {
 		f.AddText("First prompt", s.FirstPrompt.Text)
 	}
-	if q := s.LastReply; q != nil && q.Turn < s.LastTurn {
-		f.Add("Last reply", render.Textf("(in turn %d of %d)", q.Turn, s.LastTurn).Tone(render.Dim), render.Text(q.Text))
-	} else if q != nil {
-		f.AddText("Last reply", q.Text)
+	if q := s.LaterPrompt; q != nil {
+		f.AddText("Prompt "+strconv.Itoa(q.Turn), q.Text)
 	}
-	if s.Status != record.Completed && s.StatusReason != "" {
-		f.Add("At the end", render.Text(s.StatusReason).Tone(statusTones[s.Status]))
+	if q := s.LastReply; q != nil && q.Turn < s.LastTurn {
+		f.Add("Last reply", render.Textf("(in turn %d of %d)", q.Turn, s.LastTurn).Tone(render.Dim), render.Text(leadingProse(q.Text)))
+	} else if q != nil {
+		f.AddText("Last reply", leadingProse(q.Text))
+	}
+	if reason, _, _ := strings.Cut(s.StatusReason, ";"); s.Status != record.Completed && reason != "" { // the rest is about the present moment
+		f.Add("At the end", render.Text(reason).Tone(statusTones[s.Status]))
 	}
 	addLastCheck(f, r.LastCheck)
 	if n := r.Counts.HiddenFailures; n > 0 {
-		first := r.HiddenFailures[0]
-		f.Add("Hidden", render.Text(render.Plural(n, "command")+" failed with no error flag, first at"), render.Place(first.File, first.Line))
+		first, at := r.HiddenFailures[0], ", first at"
+		if n == 1 {
+			at = ", at"
+		}
+		f.Add("Hidden", render.Text(render.Plural(n, "command")+" failed with no error flag"+at), render.Place(first.File, first.Line))
 	}
 	if r.Counts.Struggles == 0 {
 		f.AddText("Struggles", "none found")
@@ -110,6 +116,17 @@ func reviewFacts(r review.Result) *render.Facts {
 		f.AddText("Files", "none edited or written; a shell command's changes are not seen")
 	}
 	return f
+}
+
+// blockStart is that of a code block or a table, in a reply that was put on one line.
+var blockStart = regexp.MustCompile(" ```| (?:\\| [^|]*)+\\| \\| ?:?--")
+
+// leadingProse ends a reply before what one line cannot show.
+func leadingProse(reply string) string {
+	if at := blockStart.FindStringIndex(reply); at != nil {
+		return reply[:at[0]] + " …"
+	}
+	return reply
 }
 
 func addLastCheck(f *render.Facts, c *review.Check) {

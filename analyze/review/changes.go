@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ type changes struct {
 	redactor  *redact.Redactor
 	withTurns bool
 	files     analyze.Table[fileKey, File]
+	calls     int // that changed files
 	commits   []Commit
 	earlier   int // how many commits are of earlier sessions
 }
@@ -34,9 +36,14 @@ func (a *changes) edit(c *work.Call, turn int) bool {
 	if subject := analyze.OnlyPath(c.Subject()); len(paths) == 0 && subject != "" { // a script's record may lack the arguments
 		paths = []string{subject}
 	}
+	a.calls++
 	for _, p := range paths {
 		p = inWorkspace(cwd, p)
 		f := a.files.At(fileKey{cwd, record.PathKeyOn(cwd, p)})
+		if f.lastCall == a.calls { // it spelled the file in two ways
+			continue
+		}
+		f.lastCall = a.calls
 		if f.Edits++; f.Edits == 1 {
 			f.Path, f.Workspace = strings.Clone(p), cwd
 		}
@@ -48,10 +55,16 @@ func (a *changes) edit(c *work.Call, turn int) bool {
 	return true
 }
 
+// homeOf matches the home directory that a workspace is in, which no session records.
+var homeOf = regexp.MustCompile(`^(?:(?:[A-Za-z]:)?/(?:home|Users)/[^/]+|/root\b)`)
+
 // inWorkspace is a path relative to the workspace if it is inside, and otherwise whole.
 func inWorkspace(cwd, p string) string {
 	if record.IsWindowsPath(cwd) {
 		p = record.SlashPath(p)
+	}
+	if rest, ok := strings.CutPrefix(p, "~/"); ok {
+		p = cmp.Or(homeOf.FindString(record.SlashPath(cwd)), "~") + "/" + rest
 	}
 	if p = path.Clean(p); strings.HasPrefix(p, "../") && cwd != "" {
 		p = path.Join(record.SlashPath(cwd), p)

@@ -54,8 +54,10 @@ type Session struct {
 	TurnCount    int   `json:"turnCount"`
 	// LastTurn is the number of the last, which a fork counts on from its source.
 	LastTurn int `json:"-"`
-	// FirstPrompt is the first with any text that is no bare slash command. A fork's is its own.
+	// FirstPrompt is the first with any text. A fork's is its own. If it is as short
+	// as a greeting, LaterPrompt is the first that is longer.
 	FirstPrompt *Quote `json:"firstPrompt"`
+	LaterPrompt *Quote `json:"laterPrompt"`
 	// LastReply is the last that had any text.
 	LastReply *Quote `json:"lastReply"`
 	// Status is how the conversation stood at its last message. It says nothing of the work.
@@ -100,6 +102,8 @@ type File struct {
 	// Turns are those that made the edits. They are left out for a history.
 	Turns []int `json:"turns"`
 	record.Position
+
+	lastCall int
 }
 
 // A Commit is one that a command made. If it was amended, it is the latest form.

@@ -2,7 +2,6 @@ package review
 
 import (
 	"slices"
-	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/shell"
@@ -17,9 +16,24 @@ const (
 	quoteLength   = 200
 )
 
+// greetingLength is in bytes. A prompt no longer, such as "hi" or "/model", says nothing of the task.
+const greetingLength = 10
+
+// A Form says how much a Reviewer gathers.
+type Form uint8
+
+// The forms.
+const (
+	OneSession Form = iota
+	History
+	// HistoryFailures leaves out files and commits too.
+	HistoryFailures
+)
+
 // A Reviewer accumulates a Result. Copies and filtered entries are no part of it.
 type Reviewer struct {
 	redactor *redact.Redactor
+	form     Form
 	// session is nil for a history.
 	session  *Session
 	sessions int
@@ -32,17 +46,22 @@ type Reviewer struct {
 	unanswered    int // how many of the last interruptions wait for a prompt
 }
 
-// New returns a Reviewer of one session, or of a history.
-func New(r *redact.Redactor, history bool) *Reviewer {
-	a := &Reviewer{redactor: r, changes: changes{redactor: r, withTurns: !history}}
-	if !history {
+// New returns a Reviewer that masks what it quotes with r.
+func New(r *redact.Redactor, form Form) *Reviewer {
+	a := &Reviewer{redactor: r, form: form, changes: changes{redactor: r, withTurns: form == OneSession}}
+	if form == OneSession {
 		a.session = new(Session)
 	}
 	return a
 }
 
 // Needs asks for the arguments, which name the files, and for how commands ended.
-func (*Reviewer) Needs() work.Parts { return work.Arguments | work.Verdicts }
+func (a *Reviewer) Needs() work.Parts {
+	if a.form == HistoryFailures {
+		return work.Verdicts
+	}
+	return work.Arguments | work.Verdicts
+}
 
 // Add takes one entry.
 func (a *Reviewer) Add(e *work.Step) {
@@ -61,15 +80,16 @@ func (a *Reviewer) Add(e *work.Step) {
 		for i := range e.Call.Inner {
 			a.call(e, &e.Call.Inner[i])
 		}
-		a.changes.commit(e)
 	case record.UserBash:
 		a.ran(e, e.Verdict, func() string { return record.Said(e.Blocks)[0] })
+	}
+	if a.form != HistoryFailures {
 		a.changes.commit(e)
 	}
 }
 
 func (a *Reviewer) call(e *work.Step, c *work.Call) {
-	if a.changes.edit(c, e.Turn.Number) && a.lastCheck != nil {
+	if a.form != HistoryFailures && a.changes.edit(c, e.Turn.Number) && a.lastCheck != nil {
 		a.lastCheck.EditsAfter++
 	}
 	a.ran(e, c.Verdict, c.Subject)
@@ -125,11 +145,7 @@ func (s *Session) follow(e *work.Step, r *redact.Redactor) {
 	switch {
 	case e.Role == record.User:
 		s.TurnCount, s.LastTurn = s.TurnCount+1, e.Turn.Number
-		if first := s.FirstPrompt; first == nil || isBareCommand(first.Text) || s.inherited && !e.Session.Inherited(e.Entry) {
-			if q := quoteOf(e, r, summaryLength); q.Text != "" {
-				s.FirstPrompt, s.inherited = q, e.Session.Inherited(e.Entry)
-			}
-		}
+		s.prompt(e, r)
 	case e.Role == record.Assistant && slices.ContainsFunc(e.Blocks, func(b record.Block) bool { return b.Kind == record.TextBlock }):
 		if q := quoteOf(e, r, summaryLength); q.Text != "" {
 			s.LastReply = q
@@ -137,10 +153,17 @@ func (s *Session) follow(e *work.Step, r *redact.Redactor) {
 	}
 }
 
-// isBareCommand reports whether a prompt is a slip such as "/mode", which says nothing of the task.
-func isBareCommand(prompt string) bool {
-	name, ok := strings.CutPrefix(prompt, "/")
-	return ok && !strings.ContainsAny(name, " /:")
+func (s *Session) prompt(e *work.Step, r *redact.Redactor) {
+	inherited := e.Session.Inherited(e.Entry)
+	if s.FirstPrompt == nil || s.inherited && !inherited {
+		if q := quoteOf(e, r, summaryLength); q.Text != "" {
+			s.FirstPrompt, s.LaterPrompt, s.inherited = q, nil, inherited
+		}
+	} else if s.LaterPrompt == nil && len(s.FirstPrompt.Text) <= greetingLength {
+		if q := quoteOf(e, r, summaryLength); len(q.Text) > greetingLength {
+			s.LaterPrompt = q
+		}
+	}
 }
 
 // End closes a session, whose name is final only now.

@@ -10,9 +10,9 @@ import (
 	st "piscope/internal/sessiontest"
 )
 
-func reviewOf(t *testing.T, history bool, sessions ...*st.Session) Result {
+func reviewOf(t *testing.T, form Form, sessions ...*st.Session) Result {
 	t.Helper()
-	reviewer, finder := New(redact.New(), history), NewStruggleFinder(redact.New(), StruggleOptions{})
+	reviewer, finder := New(redact.New(), form), NewStruggleFinder(redact.New(), StruggleOptions{})
 	return reviewer.Result(analyzetest.History(t, sessions...).Scan(reviewer, finder), finder)
 }
 
@@ -32,8 +32,9 @@ func fileWrite(s *st.Session, path string, failed bool) {
 
 func TestFilesAreOneRowUnderAnySpelling(t *testing.T) {
 	for cwd, spellings := range map[string][]string{
-		"/work/shop":   {"./src/a.go", "/work/shop/src/a.go", "../shop/src/a.go", "@src/b/../a.go"},
-		`C:\work\shop`: {`src\a.go`, `c:\WORK\shop\src\a.go`, `.\SRC\A.go`, "C:/work/shop/src/a.go"},
+		"/work/shop":     {"./src/a.go", "/work/shop/src/a.go", "../shop/src/a.go", "@src/b/../a.go"},
+		"/home/ann/shop": {"~/shop/src/a.go", "src/a.go", "~/shop/../shop/src/a.go", "/home/ann/shop/src/a.go"},
+		`C:\work\shop`:   {`src\a.go`, `c:\WORK\shop\src\a.go`, `.\SRC\A.go`, "C:/work/shop/src/a.go"},
 	} {
 		s := reviewSession(cwd, "One")
 		fileWrite(s, "/etc/hosts", false)
@@ -45,7 +46,7 @@ func TestFilesAreOneRowUnderAnySpelling(t *testing.T) {
 		fileWrite(s, spellings[2], false)
 		fileWrite(s, spellings[3], false)
 		got := ""
-		for _, f := range reviewOf(t, false, s).Files {
+		for _, f := range reviewOf(t, OneSession, s).Files {
 			got += fmt.Sprintln(f.Path, f.Edits, f.Turns, f.Line)
 		}
 		if want := "src/a.go 4 [1 3] 16\n/etc/hosts 1 [1] 4\n"; got != want {
@@ -62,7 +63,7 @@ func TestAnAmendReplacesItsCommit(t *testing.T) {
 	commandRun(s, "git commit -q --amend --no-edit", "")
 	commandRun(s, "cat commit.log", "[main 1111111] One")
 	got := ""
-	for _, c := range reviewOf(t, false, s).Commits {
+	for _, c := range reviewOf(t, OneSession, s).Commits {
 		got += fmt.Sprintf("%s %s %d;", c.Hash, c.Subject, c.Amends)
 	}
 	if want := "1111111 One 0; Better 2;"; got != want {
@@ -82,8 +83,8 @@ func TestHowASessionEnded(t *testing.T) {
 	s.Reply(st.Reply{Stop: "aborted"})
 	s.Reply(st.Reply{Text: "All\n\ndone."})
 	s.User("Thanks")
-	r := reviewOf(t, false, s)
-	if first, last := *r.Session.FirstPrompt, *r.Session.LastReply; first != (Quote{4, 2, "Fix the cart"}) || last != (Quote{16, 2, "All done."}) {
+	r := reviewOf(t, OneSession, s)
+	if first, last := *r.Session.LaterPrompt, *r.Session.LastReply; r.Session.FirstPrompt.Text != "/model" || first != (Quote{4, 2, "Fix the cart"}) || last != (Quote{16, 2, "All done."}) {
 		t.Errorf("first prompt %v, last reply %v", first, last)
 	}
 	if c := r.LastCheck; c.Line != 10 || *c.Passed || !c.Hidden || c.EditsAfter != 1 {
@@ -105,11 +106,19 @@ func TestAForkRepeatsNothingInAHistory(t *testing.T) {
 	fork := s.Fork("fork", s.Leaf(), s.Now().Add(time.Hour))
 	fork.User("Another way")
 	fileWrite(fork, "a.go", false)
-	r := reviewOf(t, true, s, fork)
+	r := reviewOf(t, History, s, fork)
 	if r.Counts != (Counts{Files: 1, Commits: 1, Interruptions: 1}) || r.Files[0].Edits != 2 || r.SessionCount != 2 || r.Session != nil {
 		t.Errorf("%+v", r)
 	}
-	if first := reviewOf(t, false, fork).Session.FirstPrompt; first.Text != "Another way" {
+	if first := reviewOf(t, OneSession, fork).Session.FirstPrompt; first.Text != "Another way" {
 		t.Errorf("the fork was for %q", first.Text)
+	}
+}
+
+func TestOneCallIsOneEditOfAFile(t *testing.T) {
+	s := reviewSession("/work", "Go")
+	s.Run(st.Reply{}, st.Step{Tool: "edit", Args: st.Object("path", "/work/a.go", "input", "*** Update File: a.go\n*** Add File: b.go")})
+	if files := reviewOf(t, OneSession, s).Files; len(files) != 2 || files[0].Edits != 1 {
+		t.Errorf("%+v", files)
 	}
 }
