@@ -105,7 +105,7 @@ func task(program string, words []string) Check {
 			return check
 		}
 	}
-	if program == "make" && (len(targets) == 0 || slices.Contains(targets, "all")) || program == "mvn" && wordSet(" package install ").hasAny(targets) {
+	if program == "make" && (len(targets) == 0 || wordSet(" all release debug ").hasAny(targets)) || program == "mvn" && wordSet(" package install ").hasAny(targets) {
 		return Check{Kind: Build, Key: program}
 	}
 	return Check{}

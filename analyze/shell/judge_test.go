@@ -171,13 +171,11 @@ func TestLongOutputOfAReaderIsNotDecoded(t *testing.T) {
 	}})
 }
 
-func TestSignsFitTheirIndex(t *testing.T) {
-	r := loadSigns()
-	if len(signs) > 64 || len(r.cues) > 256 {
-		t.Errorf("%d signs, %d starts of cues", len(signs), len(r.cues))
-	}
-	for _, compile := range r.patterns {
-		compile()
+func TestEachFormHasACue(t *testing.T) {
+	for _, f := range loadSigns().forms {
+		if longest(f.requires) == nil {
+			t.Errorf("%s would never be tried", f.pattern())
+		}
 	}
 }
 

@@ -55,10 +55,14 @@ func (t *trial) settle(p *part) {
 		if s.check.Kind == "" || t.outcomes[s] == Failed {
 			continue
 		}
+		if p.isGreen(s) && (s.check.Kind != Mixed || !s.isCutShort(p)) && (t.repeatsIn(p) || !slices.ContainsFunc(p.marks, func(m mark) bool { return m.sense == red })) {
+			t.outcomes[s] = Passed
+			continue
+		}
 		mayHaveFailed := t.Flagged && (s.last || t.Exit == 0) || t.suspected(s)
-		quiet := !mayHaveFailed && !s.detached && !s.optional && !s.probe && p.wouldShow(s) &&
+		quiet := !mayHaveFailed && !t.succeeded(s) && !s.detached && !s.optional && !s.probe && p.wouldShow(s) &&
 			(s.check.Kind != Test || strings.TrimSpace(p.text) != "" || s.seeksErrors()) && (p.foreign >= prints || !p.hintsAtFailure())
-		if quiet || p.isGreen(s) && !slices.ContainsFunc(p.marks, func(m mark) bool { return m.sense == red && !t.repeatsIn(p) }) {
+		if quiet {
 			t.outcomes[s] = Passed
 		}
 	}
@@ -80,26 +84,29 @@ func (p *part) hintsAtFailure() bool {
 	return false
 }
 
+// isCutShort reports whether a head may have dropped the end of the stage's output.
+func (s *stage) isCutShort(p *part) bool {
+	return slices.ContainsFunc(s.filters, func(f *stage) bool {
+		limit := 10
+		if len(f.args) > 0 {
+			limit, _ = strconv.Atoi(strings.TrimLeft(f.args[len(f.args)-1], "-n")) // 0 if it is no number
+		}
+		return f.program == "head" && strings.Count(p.text, "\n") >= limit
+	})
+}
+
 // wouldShow reports whether the filters after a stage let the end of its output through, or its errors.
 func (p *part) wouldShow(s *stage) bool {
-	if s.muted && len(s.filters) == 0 {
+	if s.muted && len(s.filters) == 0 || s.isCutShort(p) {
 		return false
 	}
 	for _, f := range s.filters {
 		switch {
-		case f.program == "head":
-			limit := 10
-			if len(f.args) > 0 {
-				limit, _ = strconv.Atoi(strings.TrimLeft(f.args[len(f.args)-1], "-n")) // 0 if it is no number
-			}
-			if strings.Count(p.text, "\n") >= limit {
-				return false
-			}
 		case greps.has(f.program):
 			if !s.seeksErrors() && !slices.Contains(f.args, "-v") {
 				return false
 			}
-		case !wordSet(" tail tee cat echo printf sort uniq wc ").has(f.program), f.program == "wc" && strings.TrimSpace(p.text) != "0":
+		case !passers.has(f.program) && !wordSet(" sort uniq wc ").has(f.program), f.program == "wc" && strings.TrimSpace(p.text) != "0":
 			return false
 		}
 	}
