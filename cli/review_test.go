@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -42,4 +43,21 @@ func TestReviewMasksASecretThatOnlyALaterLineGivesAway(t *testing.T) {
 	wantJSON(t, sh, `matches.0.prompt=Deploy with [REDACTED]`, "search", "--edited", "a.txt")
 	wantJSON(t, sh, `sessionCount=1; struggles.#=1; commits.#=1`, "review")
 	wantJSON(t, sh, `sessionCount=3; struggles.#=3; recurring.0.sessions=3`, "review", "--since", "1d")
+}
+
+func TestReviewClaimsNothingOfAFileWithoutText(t *testing.T) {
+	sh, file := demoShell(t), filepath.Join(t.TempDir(), "bare.jsonl")
+	sh.ok(t, "export", "7c1e4b52", "--keep", "metadata", "-o", file)
+	if out := sh.ok(t, "review", file).Stdout; !strings.Contains(out, "was removed from 1 session") || strings.Contains(out, "none found") || strings.Contains(out, "no edit") {
+		t.Error(out)
+	}
+}
+
+func TestReviewOfTheNewestForkIsOfItsOwnWork(t *testing.T) {
+	s := sessionSaying("Rename the cart")
+	s.Reply(st.Reply{Stop: "aborted"})
+	fork := s.Fork("fork", s.Leaf(), s.Now().Add(time.Minute))
+	fork.User("Keep the old name")
+	fork.Reply(st.Reply{Text: "Kept."})
+	wantJSON(t, historyShell(t, s, fork), "session.sessionId=fork; session.firstPrompt.text=Keep the old name; session.status=completed", "review")
 }

@@ -38,7 +38,8 @@ func Review(ctx context.Context, in *Input, o ReviewOptions) (review.Result, err
 	sessions := in.newSessions()
 	r, err := in.review(ctx, review.OneSession, sessions)
 	r.Limit(o.Limit)
-	for _, row := range sessions.Result(r.Total, spend.ByActivity, 1).Rows {
+	if rows := sessions.Result(r.Total, spend.ByActivity, 1).Rows; len(rows) > 0 && in.Filter.Until == 0 { // a status is that of the whole file
+		row := rows[0]
 		r.Session.Status, r.Session.StatusReason = analyze.OrZero(row.Status), analyze.OrZero(row.Reason)
 	}
 	return r, err

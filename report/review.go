@@ -47,6 +47,9 @@ func Review(r review.Result, o ReviewOptions) render.View {
 		}
 		v.Add(changedTable(r), commitTable(r))
 	}
+	if r.WithoutText > 0 {
+		v.Say(render.Warn, "The text of calls was removed from "+render.Plural(r.WithoutText, "session")+", which hides checks, changes and most struggles.")
+	}
 	if s, line := placeToRead(r); s != nil {
 		next := new(render.Facts)
 		next.Add("Read on", render.Command(o.Show(s, line)))
@@ -101,7 +104,10 @@ func reviewFacts(r review.Result) *render.Facts {
 	if reason, _, _ := strings.Cut(s.StatusReason, ";"); s.Status != record.Completed && reason != "" { // the rest is about the present moment
 		f.Add("At the end", render.Text(reason).Tone(statusTones[s.Status]))
 	}
-	addLastCheck(f, r.LastCheck)
+	known := r.WithoutText == 0 // or finding nothing would prove nothing
+	if known || r.LastCheck != nil {
+		addLastCheck(f, r.LastCheck)
+	}
 	if n := r.Counts.HiddenFailures; n > 0 {
 		first, at := r.HiddenFailures[0], ", first at"
 		if n == 1 {
@@ -109,11 +115,11 @@ func reviewFacts(r review.Result) *render.Facts {
 		}
 		f.Add("Hidden", render.Text(render.Plural(n, "command")+" failed with no error flag"+at), render.Place(first.File, first.Line))
 	}
-	if r.Counts.Struggles == 0 {
+	if known && r.Counts.Struggles == 0 {
 		f.AddText("Struggles", "none found")
 	}
-	if r.Counts.Files == 0 {
-		f.AddText("Files", "none edited or written; a shell command's changes are not seen")
+	if known && r.Counts.Files == 0 {
+		f.AddText("Files", "no edit or write; changes by commands or sub-agents are not seen")
 	}
 	return f
 }

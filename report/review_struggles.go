@@ -87,14 +87,14 @@ func wayOut(fix *review.Fix, tool, subject string) render.Passage {
 	for _, command := range fix.Ran {
 		steps = append(steps, shellLine(command, oneLine))
 	}
-	says := "this worked"
+	says := "this got past it"
 	switch same := fix.Subject == subject; {
 	case same && len(steps) == 0:
-		says = "another attempt worked"
+		says = "another attempt got past it"
 	case same:
-		says = "it worked after this"
+		says = "an attempt got past it after this"
 	case len(steps) > 0:
-		says = "the last of these worked"
+		says = "the last of these got past it"
 	}
 	if record.ActionOf(tool) == record.Shell && fix.Subject != subject {
 		steps = append(steps, shellLine(fix.Subject, twoLines))

@@ -10,6 +10,8 @@ import (
 // no prompt or reply, and of a hidden failure gives only the place.
 type Result struct {
 	SessionCount int `json:"sessionCount"`
+	// WithoutText counts the sessions whose calls were emptied, as by an export of metadata. Little can be told of those.
+	WithoutText int `json:"withoutText"`
 	analyze.Total
 	// Session and LastCheck are nil for a history.
 	Session   *Session `json:"session"`

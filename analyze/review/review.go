@@ -35,9 +35,11 @@ type Reviewer struct {
 	redactor *redact.Redactor
 	form     Form
 	// session is nil for a history.
-	session  *Session
-	sessions int
-	counted  bool // the current session has a message that counts
+	session     *Session
+	sessions    int
+	withoutText int
+	hollow      bool // the current session has an emptied call
+	counted     bool // the current session has a message that counts
 
 	changes       changes
 	lastCheck     *Check
@@ -75,6 +77,7 @@ func (a *Reviewer) Add(e *work.Step) {
 	switch e.Role {
 	case record.User, record.Assistant:
 		a.followInterruptions(e)
+		a.hollow = a.hollow || slices.ContainsFunc(e.Blocks, func(b record.Block) bool { return b.Kind == record.CallBlock && b.Hollow() })
 	case record.ToolResult:
 		a.call(e, e.Call)
 		for i := range e.Call.Inner {
@@ -171,17 +174,20 @@ func (a *Reviewer) End(s *record.Session) {
 	if a.counted {
 		a.sessions++
 	}
+	if a.hollow {
+		a.withoutText++
+	}
 	if one := a.session; one != nil && !s.OutOfScope {
 		one.ID, one.Name, one.File, one.Workspace, one.Source = s.ID, s.Name, s.File, s.Cwd, s
 	}
 	a.changes.end()
-	a.counted, a.unanswered = false, 0
+	a.counted, a.hollow, a.unanswered = false, false, 0
 }
 
 // Result joins what the Reviewer found to the struggles of the same pass.
 func (a *Reviewer) Result(total analyze.Total, f *StruggleFinder) Result {
 	r := Result{
-		SessionCount: a.sessions, Total: total, Session: a.session, LastCheck: a.lastCheck, Struggles: f.Struggles(), Recurring: f.Recurring(),
+		SessionCount: a.sessions, WithoutText: a.withoutText, Total: total, Session: a.session, LastCheck: a.lastCheck, Struggles: f.Struggles(), Recurring: f.Recurring(),
 		Files: a.changes.mostEditedFirst(), Commits: a.changes.commits, Interruptions: a.interruptions, HiddenFailures: a.hidden,
 	}
 	for i := range r.Struggles {
