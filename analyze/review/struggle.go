@@ -27,7 +27,7 @@ type Struggle struct {
 	record.Position
 	EndLine int          `json:"endLine"`
 	Kind    StruggleKind `json:"kind"`
-	// Obstacle is what the failures said most often, or for a user, their first objection.
+	// Obstacle is what the failures said most often, or for a user, an objection of theirs.
 	Obstacle string `json:"obstacle"`
 	// Subject is the command, path or model that met Obstacle. It is nil for a user.
 	Subject *string `json:"subject"`

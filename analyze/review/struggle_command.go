@@ -39,6 +39,8 @@ var (
 		"pwd ps pgrep lsof ss netstat diff du df [ [[ status log logs show blame branch rev-parse ls-files")
 	// These say so as a program's first or second argument.
 	viewingVerbs = wordSet("ps ls list logs status view show describe inspect info version help --version --help")
+	// A chore may name what failed, but does not try it again.
+	chores       = wordSet("rm mv cp ln chmod touch mkdir kill pkill killall open code add checkout restore install i remove uninstall apt apt-get brew sed cat")
 	restartWords = wordSet("kill pkill killall nohup start restart up")
 	waitingVerbs = wordSet("wait watch status checks")
 )
@@ -48,7 +50,7 @@ func readCommand(line string) *commandWords {
 	var viewed []string
 	var restarts bool
 	for stage := range stagesOf(line[:min(len(line), commandBytes)]) {
-		words := strings.FieldsFunc(stage, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`,()", r) })
+		words := strings.FieldsFunc(stage, partsWords)
 		all := words
 		for len(words) > 0 && (launchers[baseName(words[0])] || strings.Contains(words[0], "=") || !isWord(words[0])) {
 			words = words[1:]
@@ -77,6 +79,10 @@ func readCommand(line string) *commandWords {
 		c.words = viewed
 	}
 	return c
+}
+
+func partsWords(r rune) bool {
+	return r <= ' ' || r == '"' || r == '\'' || r == '`' || r == ',' || r == '(' || r == ')'
 }
 
 // writesFile is true of an edit in place, and of a here-document or text that is sent to a file.
@@ -111,9 +117,9 @@ func stagesOf(line string) func(yield func(string) bool) {
 				start = i + strings.IndexByte(line[i:]+"\n", '\n')
 			case b == '"' || b == '\'':
 				quote = b
-			case strings.HasPrefix(line[i:], "<<"):
+			case b == '<' && strings.HasPrefix(line[i:], "<<"):
 				i = len(line)
-			case strings.IndexByte("|&;\n", b) >= 0 && (b != '&' || i == 0 || line[i-1] != '>'):
+			case b == '|' || b == ';' || b == '\n' || b == '&' && (i == 0 || line[i-1] != '>'):
 				if !yield(line[start:i]) {
 					return
 				}
@@ -171,6 +177,9 @@ func (c *commandWords) sharesProgram(other *commandWords) bool {
 
 // retries reports whether c has all the words of an earlier command, or they have most in common.
 func (c *commandWords) retries(earlier *commandWords) bool {
+	if !c.looks && !c.sharesProgram(earlier) && !slices.ContainsFunc(c.programs, func(p string) bool { return !chores[p] }) {
+		return false
+	}
 	n := c.shared(earlier)
 	return n > 0 && c.looks == earlier.looks && (n == len(earlier.words) || 4*n > len(c.words)+len(earlier.words))
 }

@@ -125,6 +125,8 @@ func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 		{"one error under changing commands", steps(migrate, failing("dbtool sync", refused), migrate,
 			passing("docker compose up -d db", "Started"), passing("bin/migrate up", "done")), "command 4: docker compose up -d db, bin/migrate up"},
 		{"another success is no fix", steps(migrate, migrate, migrate, passing("bin/migrate --version", "2.1"), passing("mkdir out", "")), "command 3 unresolved"},
+		{"a chore is no attempt", steps(slices.Concat(slices.Repeat([]st.Step{failing("python seed.py", refused)}, 3),
+			[]st.Step{passing("rm seed.py", "")})...), "command 3 unresolved"},
 		{"two failures", steps(migrate, migrate, passing("bin/migrate up", "done")), ""},
 		{"parallel failures", func(p play) { p.Run(paidReply(), migrate, migrate, migrate, migrate) }, ""},
 		{"failures far apart", func(p play) {
@@ -234,6 +236,20 @@ func TestUnpricedStrugglesRankByTokens(t *testing.T) {
 	}
 	got := findStruggles(t, review.StruggleOptions{}, sessions...).Struggles()
 	if len(got) != 2 || got[0].Unpriced != 6000 || got[0].KnownCost() != nil {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAFilteredReplyStillEndsAProvidersErrors(t *testing.T) {
+	p := newPlay(1)
+	p.errors(3)
+	p.Model(st.Codex)
+	p.reads(1)
+	f := review.NewStruggleFinder(nil, review.StruggleOptions{})
+	in := analyzetest.History(t, p.Session)
+	in.Filter.Until = p.Now().Add(-5 * time.Second).UnixMilli()
+	in.Scan(f)
+	if got := f.Struggles(); outline(got) != "provider 3: openai/gpt-5.3-codex" || !got[0].Empty() {
 		t.Errorf("%+v", got)
 	}
 }

@@ -26,8 +26,9 @@ type userWatch struct {
 	replies int  // since the last objection
 
 	// Of the run of objections:
-	run   Struggle
-	words string // the first objection, not masked
+	run     Struggle
+	words   string // the first rebuke, or else the first objection; not masked
+	rebuked bool
 	// calm counts the other prompts since the latest objection, and calmWithin those between objections.
 	calm, calmWithin int
 }
@@ -49,7 +50,8 @@ func (f *StruggleFinder) prompt(e *work.Step) {
 	text := e.Typed(strings.Join(record.Texts(e.Blocks), " "))
 	opening := promptWords(text)
 	stopped := u.stopped != 0 && u.worked && !resumes(opening)
-	objects := e.Counted() && e.Turn.Number > 1 && (stopped || rebukes(opening))
+	rebuke := rebukes(opening)
+	objects := e.Counted() && e.Turn.Number > 1 && (stopped || rebuke)
 	if u.run.Failures > 0 && u.calm == 0 {
 		u.run.Resolved = u.done && (!objects || u.replies > objectionGap)
 	}
@@ -60,7 +62,10 @@ func (f *StruggleFinder) prompt(e *work.Step) {
 	case objects:
 		if u.run.Failures == 0 {
 			u.run = Struggle{Position: e.Position(), Kind: UserStruggle, Source: e.Session, Started: e.Time}
-			u.words, u.calm, u.calmWithin = text, 0, 0
+			u.words, u.rebuked, u.calm, u.calmWithin = text, false, 0, 0
+		}
+		if rebuke && !u.rebuked {
+			u.words, u.rebuked = text, true
 		}
 		u.run.Failures++
 		u.calmWithin += u.calm
