@@ -59,7 +59,7 @@ func checkOf(program string, args []string) Check {
 	case formatters.has(program) && slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(arg, "--check", "-check") }),
 		program == "bash" && first(args) == "-n", program == "node" && first(args) == "--check", program == "php" && first(args) == "-l":
 		return Check{Kind: Lint, Key: program + " --check"}
-	case (program == "Rscript" || program == "julia") && slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "::test") || strings.Contains(arg, "Pkg.test(") }):
+	case (program == "Rscript" || program == "julia") && (&stage{args: args}).mentions("::test", "Pkg.test("):
 		return Check{Kind: Test, Key: program + " test"}
 	case known[program+" "+verb] != "":
 		return Check{Kind: known[program+" "+verb], Key: program + " " + verb}

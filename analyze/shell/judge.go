@@ -23,6 +23,7 @@ const (
 type Judge struct {
 	parser  *syntax.Parser
 	scripts map[string]*script // agents repeat their commands
+	lines   *lineMemo
 }
 
 var uneventful = new(Verdict)
@@ -37,7 +38,7 @@ func (j *Judge) Verdict(run Run) *Verdict {
 	if !run.Flagged && !run.Aborted && !s.runs && !strings.Contains(output, ": ") {
 		return uneventful
 	}
-	t := trial{Run: run, script: s, passed: map[*stage]bool{}, told: map[*stage]string{}, outcomes: map[*stage]Outcome{}}
+	t := trial{Run: run, script: s, lines: j.lines, passed: map[*stage]bool{}, told: map[*stage]string{}, outcomes: map[*stage]Outcome{}}
 	return t.verdict(output)
 }
 
@@ -45,8 +46,11 @@ func (j *Judge) script(command string) *script {
 	if s := j.scripts[command]; s != nil {
 		return s
 	}
-	if j.parser == nil || len(j.scripts) == mostKept {
-		j.parser, j.scripts = syntax.NewParser(), map[string]*script{}
+	if j.parser == nil {
+		j.parser, j.scripts, j.lines = syntax.NewParser(), map[string]*script{}, new(lineMemo)
+	}
+	if len(j.scripts) == mostKept {
+		clear(j.scripts)
 	}
 	s := parse(j.parser, command)
 	if len(command) <= longestKept {
@@ -60,6 +64,7 @@ type trial struct {
 	Run
 	*script
 	Verdict
+	lines *lineMemo
 	parts []part
 	// passed holds the stages that an echo shows to have succeeded, and told the echo that shows a failure.
 	passed   map[*stage]bool
@@ -163,7 +168,7 @@ func (t *trial) repeated(s *stage) bool { return t.rerun(s) != nil }
 // examine looks for a failure in one part, and settles the checks that printed it.
 func (t *trial) examine(p *part) {
 	if len(p.runners) > 0 {
-		p.marks = marksIn(p.text)
+		p.marks = t.lines.marksIn(p.text)
 	}
 	found, complaint := t.evidence(p), t.complaint(p)
 	if found == nil {

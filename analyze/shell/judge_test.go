@@ -50,6 +50,9 @@ func TestHiddenFailures(t *testing.T) {
 		{"zig build 2>&1 | head", "»src/main.zig:2:5: error: unused local constant\n"},
 		{"terraform plan 2>&1 | tail", "╷\n»│ Error: Missing required argument\n╵\n"},
 		{"git push 2>&1 | tail -1", "»fatal: no upstream configured\n"},
+		{"git push 2>&1; git log -1", "»fatal: no upstream configured\ncommit 1a2b\n"},
+		{"python load.py; cat load.py", traceback + "\n»KeyError: 'berth'\nimport os\nload()\n"},
+		{"bundle install | tail -1", "»An error occurred while installing tide (1.0)\n"},
 		{"curl -sS localhost:9 | head", "»curl: (7) Failed to connect to localhost port 9\n"},
 		{"tidectl up; echo started", "»/bin/bash: line 1: tidectl: command not found\nstarted\n"},
 		{"grep 'a\\(' a.go | head", "»grep: Unmatched ( or \\(\n"},
@@ -96,6 +99,9 @@ func TestLikenessesOfFailure(t *testing.T) {
 		{"python fit.py | tail", "error: 0.004\n"},
 		{"python rows.py | head -1", "id\nBrokenPipeError: [Errno 32] Broken pipe\n"},
 		{"python -c \"print(open('run.log').read())\"", "ValueError: old\n"},
+		{"python digest.py ci.log | head", "Error: timed out\n" + tsError},
+		{"gh run view --log | python digest.py | head", tsError},
+		{"npm run types || npx tsc", "npm error Missing script: \"types\"\n"},
 		{"pip install tide | tail", "ERROR: pip's dependency resolver does not take all into account\nSuccessfully installed tide\n"},
 	} {
 		if v := judged(tc[0], tc[1]); v.Failed || v.Hidden || v.Obstacle != "" {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/zeebo/xxh3"
 )
 
 // A form is one pattern of a sign. Patterns are slow, so one is tried only on
@@ -163,7 +165,8 @@ func (r *signReader) match(line string, cued []int) *sign {
 // A mark is a line of output that has a sign.
 type mark struct {
 	*sign
-	line string
+	line  string
+	flush bool // it was not indented
 	// after counts the lines that follow, without those that are indented or part of a stack trace.
 	after int
 }
@@ -171,19 +174,35 @@ type mark struct {
 // longestLine is in bytes. A longer one is data.
 const longestLine = 2000
 
+// A lineMemo holds the signs of recent lines, by their hash. A check that is run again repeats most of its lines.
+type lineMemo [1 << 12]struct {
+	hash uint64
+	sign *sign
+}
+
+func (m *lineMemo) signOf(line string) *sign {
+	hash := xxh3.HashString(line)
+	slot := &m[hash%uint64(len(m))]
+	if slot.hash != hash {
+		slot.hash, slot.sign = hash, loadSigns().signOf(line)
+	}
+	return slot.sign
+}
+
 // marksIn reads each line of a text.
-func marksIn(text string) (marks []mark) {
-	reader, count := loadSigns(), 0
+func (m *lineMemo) marksIn(text string) (marks []mark) {
+	count := 0
 	for raw := range strings.Lines(text) {
 		line := strings.TrimSpace(raw)
 		if line = line[strings.LastIndexByte(line, '\r')+1:]; line == "" || len(line) > longestLine {
 			continue
 		}
-		if raw[0] != ' ' && raw[0] != '\t' && len(line) > 1 && !hasAnyPrefix(line, "Node.js v", "hint: ", "note: ", "[Showing ") {
+		flush := raw[0] != ' ' && raw[0] != '\t'
+		if flush && len(line) > 1 && !hasAnyPrefix(line, "Node.js v", "hint: ", "note: ", "[Showing ") {
 			count++
 		}
-		if s := reader.signOf(line); s != nil && s.sense != silent {
-			marks = append(marks, mark{s, line, count})
+		if s := m.signOf(line); s != nil && s.sense != silent {
+			marks = append(marks, mark{s, line, flush, count})
 		}
 	}
 	for i := range marks {

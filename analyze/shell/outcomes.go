@@ -60,7 +60,7 @@ func (t *trial) settle(p *part) {
 			continue
 		}
 		mayHaveFailed := t.Flagged && (s.last || t.Exit == 0) || t.suspected(s)
-		quiet := !mayHaveFailed && !t.succeeded(s) && !s.detached && !s.optional && !s.probe && p.wouldShow(s) &&
+		quiet := !mayHaveFailed && !t.succeeded(s) && !s.detached && (!s.optional || s.looped) && !s.probe && p.wouldShow(s) &&
 			(s.check.Kind != Test || strings.TrimSpace(p.text) != "" || s.seeksErrors()) && (p.foreign >= prints || !p.hintsAtFailure())
 		if quiet {
 			t.outcomes[s] = Passed

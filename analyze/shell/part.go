@@ -15,7 +15,9 @@ type part struct {
 	// runners are the stages whose own words may be in the text, and foreign the worst role of the others.
 	runners []*stage
 	foreign role
-	marks   []mark
+	// relays is set if a runner is a script that reads a log, and so may quote it.
+	relays bool
+	marks  []mark
 }
 
 // split cuts output at the lines that the script's echoes printed, and notes the statuses that those give away.
@@ -49,8 +51,11 @@ func (p *part) add(s *stage) {
 		case source.role == runs:
 			if !hidden || !s.muted {
 				p.runners = append(p.runners, source)
+				p.relays = p.relays || source.readsLogs()
 			}
-		case hidden, slices.ContainsFunc(source.filters, func(f *stage) bool { return f.role == runs }):
+		case hidden:
+		case slices.ContainsFunc(source.filters, func(f *stage) bool { return f.role == runs }):
+			p.relays = p.relays || source.role == replays
 		case source.role == says && source != s:
 			p.foreign = replays
 		default:
@@ -75,7 +80,7 @@ func (s *stage) template() string {
 
 // cutEcho finds the line that an echo printed.
 func (s *stage) cutEcho(output string) (before, line, after string, found bool) {
-	start, variable, _ := cutVariable(s.template())
+	start, variable := cutVariable(s.template())
 	if start == "" && (variable == "" || s.tells.about == nil) {
 		return "", "", "", false
 	}
@@ -101,7 +106,7 @@ func (t *trial) hear(echo *stage, line string) {
 	}
 	status := 0
 	if outcome == Unknown {
-		start, _, _ := cutVariable(echo.template())
+		start, _ := cutVariable(echo.template())
 		rest := line[len(start):]
 		digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
 		var err error
@@ -227,7 +232,9 @@ func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool 
 	case exited && checks:
 		return m.sense == red && m.kind != "" && !greenAfter(m.kind)
 	case exited:
-		return p.foreign < prints && p.gaveUp(m, later, open)
+		return p.foreign < prints && !p.relays && p.gaveUp(m, later, open)
+	case p.relays && !checks:
+		return m.after == 0 && (p.hasTraceback() || strings.HasPrefix(m.line, "Node.js v"))
 	case m.sense == red, m.sense == failedCase:
 		return checks || p.foreign < prints || m.kind == ""
 	case m.sense == fault:
@@ -237,7 +244,7 @@ func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool 
 		// Passing tests print the errors that they provoke.
 		return (!greenAfter(Test) || !onlyTests && m.kind != Test && m.kind != "")
 	case p.foreign >= prints:
-		return strings.Contains(p.text, traceback) && !strings.Contains(p.text, `"`+traceback) && m.after == 0
+		return m.flush && !checks && (p.hasTraceback() || p.opensWith(m.line) && p.stages[0].role != prints && hasAnyPrefix(m.line, "fatal: ", "error: "))
 	case slices.ContainsFunc(p.runners, func(s *stage) bool { return s.probe }):
 		return m.after == 0
 	case checks && onlyTests && slices.ContainsFunc(open, (*stage).isSifted):
@@ -248,18 +255,27 @@ func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool 
 
 const traceback = "Traceback (most recent call last):"
 
-var (
-	catches   = lazy(`except|catch|rescue|[Ee]rror|ERROR|[Ff]ail|FAIL`)
-	readsLogs = lazy(`\.(?:log|jsonl|out|txt)\b`)
-)
+func (p *part) hasTraceback() bool {
+	return strings.HasPrefix(p.text, traceback) || strings.Contains(p.text, "\n"+traceback)
+}
+
+// mentions reports whether the stage's arguments or inline code hold any of the texts.
+func (s *stage) mentions(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool {
+		return strings.Contains(s.input, text) || slices.ContainsFunc(s.args, func(arg string) bool { return strings.Contains(arg, text) })
+	})
+}
+
+func (s *stage) readsLogs() bool {
+	return interpreters.has(s.program) && (s.mentions(".jsonl", ".log'", `.log"`) || slices.ContainsFunc(s.args, func(arg string) bool { return strings.HasSuffix(arg, ".log") }))
+}
 
 // gaveUp reports whether a script that exited with 0 says that it failed: its
 // output ends with an error, or starts with one and shows no success.
 func (p *part) gaveUp(m *mark, later []mark, open []*stage) bool {
 	for _, s := range open {
-		code := s.input + strings.Join(s.args, " ")
 		inline := s.input != "" || wordSet(" -c -e ").hasAny(s.args)
-		if readsLogs().MatchString(code) || inline && !catches().MatchString(code) {
+		if inline && !s.mentions("except", "catch", "rescue", "rror", "ERROR", "ail", "FAIL") {
 			return false
 		}
 	}

@@ -101,9 +101,9 @@ func gitRole(args []string, verb string) role {
 	switch {
 	case verb == "log" && slices.Contains(args, "--oneline"), gitReaders.has(verb) && (slices.Contains(args, "--stat") || verb == "status"), verb == "add":
 		return acts
-	case verb == "log", verb == "show":
+	case verb == "show", verb == "log" && slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(arg, "--format", "--pretty") }):
 		return replays
-	case gitReaders.has(verb):
+	case gitReaders.has(verb), verb == "log": // it indents what it quotes
 		return prints
 	}
 	return runs

@@ -237,7 +237,10 @@ func (r *scriptReader) chain(c *syntax.BinaryCmd, in setting) []*stage {
 		next.tells = report{left, outcome}
 	}
 	for _, s := range left { // a first try, or the removal of what may not be there
-		s.probe = s.probe || or && s.check.Kind == "" && (next.role == runs || removals.hasAny(s.args))
+		s.probe = s.probe || or && (next.role == runs || s.check.Kind == "" && removals.hasAny(s.args))
+	}
+	for _, s := range right { // a second try stands for both
+		s.optional = s.optional && (!or || next.role != runs || before.optional)
 	}
 	if or && !slices.ContainsFunc(r.stages[middle:], func(s *stage) bool { return s.program == "exit" }) {
 		return right
@@ -315,7 +318,7 @@ func (r *scriptReader) assign(assignments []*syntax.Assign, in setting) (last []
 
 // statusIn is the stages whose status is the first variable of a word, or nil.
 func (r *scriptReader) statusIn(word string) []*stage {
-	switch _, name, _ := cutVariable(word); name {
+	switch _, name := cutVariable(word); name {
 	case "$?":
 		return r.previous
 	case "$PIPESTATUS", "$pipestatus":
@@ -325,17 +328,17 @@ func (r *scriptReader) statusIn(word string) []*stage {
 	}
 }
 
-// cutVariable splits spelled text around its first variable, whose name is empty if there is none.
-func cutVariable(text string) (before, name, after string) {
+// cutVariable finds the first variable of spelled text. Its name is empty if there is none.
+func cutVariable(text string) (before, name string) {
 	start := strings.IndexByte(text, '$')
 	if start < 0 {
-		return text, "", ""
+		return text, ""
 	}
 	after, isStatus := strings.CutPrefix(text[start+1:], "?")
 	if !isStatus {
 		after = strings.TrimLeftFunc(after, func(r rune) bool { return r == '_' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' })
 	}
-	return text[:start], text[start : len(text)-len(after)], after
+	return text[:start], text[start : len(text)-len(after)]
 }
 
 // spell is a word without its quotes. A variable is $name, and any other expansion a bare $.

@@ -86,7 +86,7 @@ var signs = []sign{
 	// Compilers and type checkers.
 	{green, Lint, []string{`Found \d+ errors? \(\d+ fixed, 0 remaining`}},
 	{fault, Types, []string{
-		`(?:\S.*(?:\): | - ))?error TS\d+:`, `\S+ - error ts\(\d+\):`, `TS\d+ \[ERROR\]`, `Type error: `,
+		`(?:[^(]+\(\d+,\d+\): |\S+ - |\S+\): )?error TS\d+:`, `\S+ - error ts\(\d+\):`, `TS\d+ \[ERROR\]`, `Type error: `,
 		`\S+\.pyi?:\d+(?::\d+)?(?::| -) error: `,
 	}},
 	{red, Types, []string{
