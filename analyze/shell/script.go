@@ -124,7 +124,7 @@ func (r *scriptReader) statement(statement *syntax.Stmt, in setting) []*stage {
 	if statement.Background || statement.Negated {
 		return nil
 	}
-	return last
+	return last[:min(len(last), mostStages)] // `exit $?` repeats stages, and nesting would multiply them
 }
 
 // redirect applies redirections, and returns the file that takes the output and any here-document.
