@@ -37,7 +37,7 @@ func (c *reviewCmd) run(a *app) error {
 	if c.Limit == nil && o.Screen {
 		o.HistoryLimit = report.ScreenStruggles
 	} else if c.Limit == nil {
-		o.Reread = 64 << 20 // about a second's work
+		o.Reread = 32 << 20 // about half a second's work
 	}
 	result, err := query.Review(a.ctx, in.Input, o)
 	if err != nil {

@@ -39,15 +39,21 @@ func (e *Step) Commits() (made []Commit) {
 	if command == "" {
 		return nil
 	}
-	output, asked := record.Seen(strings.Join(record.Texts(e.Blocks), "\n")).Text, commitsAsked(command)
+	output := record.Seen(strings.Join(record.Texts(e.Blocks), "\n")).Text
 	for line := range strings.Lines(output) {
 		if line[0] != '[' {
 			continue
 		}
 		if m := commitLine.FindStringSubmatch(strings.TrimRight(line, "\r\n")); m != nil {
-			amends := len(made) < len(asked) && asked[len(made)].Amends
-			made = append(made, Commit{strings.Clone(m[1]), strings.Clone(m[2]), amends})
+			made = append(made, Commit{Hash: strings.Clone(m[1]), Subject: strings.Clone(m[2])})
 		}
+	}
+	if len(made) > 0 && !strings.Contains(command, "--amend") { // which spares parsing most
+		return made
+	}
+	asked := commitsAsked(command)
+	for i := range min(len(made), len(asked)) {
+		made[i].Amends = asked[i].Amends
 	}
 	if len(made) > 0 {
 		return made

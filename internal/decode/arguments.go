@@ -48,8 +48,11 @@ func describeCall(tool string, args record.JSON, subject record.Text) (record.Ac
 		action = record.OtherAction
 	}
 	described := record.Arguments{JSON: args, Decode: inputDecoders[action]}
-	if action.ChangesFiles() {
+	switch action {
+	case record.Edit:
 		described.OnlyPath = onlyPath
+	case record.Write:
+		described.OnlyPath = pathArgument
 	}
 	return action, described
 }
@@ -61,8 +64,10 @@ func onlyPath(json []byte) []string {
 	if bytes.Count(json, []byte(`"path"`)) != 1 || slices.ContainsFunc(otherPaths, func(key []byte) bool { return bytes.Contains(json, key) }) {
 		return nil
 	}
-	return files([]string{gjson.GetBytes(json, "path").Str})
+	return pathArgument(json)
 }
+
+func pathArgument(json []byte) []string { return files([]string{gjson.GetBytes(json, "path").Str}) }
 
 // inputDecoders has one for each action, so that a call allocates none.
 var inputDecoders = func() (decoders [record.Delegate + 1]func(string) record.Input) {
