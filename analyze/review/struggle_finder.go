@@ -52,7 +52,7 @@ func (f *StruggleFinder) Needs() work.Parts {
 	if f.options.FlaggedOnly {
 		return work.Calls
 	}
-	return work.Verdicts | work.Arguments
+	return work.Verdicts
 }
 
 // Add follows one entry.

@@ -43,6 +43,7 @@ type Loops struct {
 // A round is a request that made calls, with their results.
 type round struct {
 	calls    []work.Call
+	asked    []uint64 // a hash of each call's tool and arguments
 	answered int
 	// outcome sums a hash of each call with its result, so their order does not matter.
 	outcome uint64
@@ -71,13 +72,23 @@ func (f *loopFinder) add(e *work.Step) {
 	}
 	switch {
 	case len(e.Calls) > 0 && !e.Failed():
-		f.rounds = append(f.rounds, round{calls: e.Calls, textless: slices.ContainsFunc(e.Blocks, hollowCall)})
+		f.rounds = append(f.rounds, round{calls: e.Calls, asked: callHashes(e.Blocks), textless: slices.ContainsFunc(e.Blocks, hollowCall)})
 	case e.Call != nil && len(f.rounds) > 0 && f.rounds[len(f.rounds)-1].calls[0].Batch == e.Call.Batch:
 		f.rounds[len(f.rounds)-1].answer(e)
 	default:
 		return
 	}
 	f.rounds[len(f.rounds)-1].spend.Merge(new(e.Spend()))
+}
+
+// callHashes spares keeping a copy of the arguments until the results come.
+func callHashes(blocks []record.Block) (hashes []uint64) {
+	for i := range blocks {
+		if b := &blocks[i]; b.Kind == record.CallBlock {
+			hashes = append(hashes, hashOn(maphash.String(loopSeed, b.Tool), b.Args.Raw))
+		}
+	}
+	return hashes
 }
 
 func hollowCall(b record.Block) bool { return b.Kind == record.CallBlock && b.Hollow() }
@@ -87,7 +98,7 @@ func hashOn(hash uint64, text []byte) uint64 {
 }
 
 func (r *round) answer(result *work.Step) {
-	hash := hashOn(maphash.String(loopSeed, result.Call.Tool), result.Call.Args.Raw)
+	hash := r.asked[result.Call.Number-r.calls[0].Number]
 	for i := range result.Blocks {
 		b := &result.Blocks[i]
 		hash = hashOn(hash, b.Text.Raw)
