@@ -19,7 +19,8 @@ type changes struct {
 	redactor  *redact.Redactor
 	withTurns bool
 	files     analyze.Table[fileKey, File]
-	calls     int // that changed files
+	calls     int              // that changed files
+	asked     map[int][]string // the paths of the current session's calls, by their Number
 	commits   []Commit
 	earlier   int // how many commits are of earlier sessions
 }
@@ -27,12 +28,31 @@ type changes struct {
 // A fileKey is the same for all spellings of a path.
 type fileKey struct{ workspace, path string }
 
+// ask notes the paths that a reply's calls would change, which spares a copy of their arguments.
+func (a *changes) ask(e *work.Step) {
+	if len(e.Calls) == 0 {
+		return
+	}
+	number := e.Calls[0].Number
+	for i := range e.Blocks {
+		if b := &e.Blocks[i]; b.Kind == record.CallBlock {
+			if b.Action.ChangesFiles() {
+				a.asked[number] = b.Args.Paths()
+			}
+			number++
+		}
+	}
+}
+
 // edit notes a call if it changed files, and reports whether it did.
 func (a *changes) edit(c *work.Call, turn int) bool {
 	if !c.Action.ChangesFiles() || c.Status != record.CallOK {
 		return false
 	}
-	cwd, paths := c.Session.Cwd, c.Args.Paths()
+	cwd, paths := c.Session.Cwd, a.asked[c.Number]
+	if c.Listed != nil {
+		paths = c.Listed.Args.Paths()
+	}
 	if subject := analyze.OnlyPath(c.Subject()); len(paths) == 0 && subject != "" { // a script's record may lack the arguments
 		paths = []string{subject}
 	}
@@ -90,7 +110,10 @@ func (a *changes) commit(e *work.Step) {
 	}
 }
 
-func (a *changes) end() { a.earlier = len(a.commits) }
+func (a *changes) end() {
+	a.earlier = len(a.commits)
+	clear(a.asked)
+}
 
 func (a *changes) mostEditedFirst() []File {
 	files := a.files.Values()

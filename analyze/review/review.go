@@ -50,23 +50,21 @@ type Reviewer struct {
 
 // New returns a Reviewer that masks what it quotes with r.
 func New(r *redact.Redactor, form Form) *Reviewer {
-	a := &Reviewer{redactor: r, form: form, changes: changes{redactor: r, withTurns: form == OneSession}}
+	a := &Reviewer{redactor: r, form: form, changes: changes{redactor: r, withTurns: form == OneSession, asked: map[int][]string{}}}
 	if form == OneSession {
 		a.session = new(Session)
 	}
 	return a
 }
 
-// Needs asks for the arguments, which name the files, and for how commands ended.
-func (a *Reviewer) Needs() work.Parts {
-	if a.form == HistoryFailures {
-		return work.Verdicts
-	}
-	return work.Arguments | work.Verdicts
-}
+// Needs asks how commands ended.
+func (*Reviewer) Needs() work.Parts { return work.Verdicts }
 
 // Add takes one entry.
 func (a *Reviewer) Add(e *work.Step) {
+	if a.form != HistoryFailures {
+		a.changes.ask(e) // a filter may keep only the result
+	}
 	if !e.Counted() || e.Role == "" || e.Role == record.System {
 		return
 	}
