@@ -21,16 +21,19 @@ type attempt struct {
 	line    int
 	time    int64
 	at      int // the trail's now, which parallel calls share
+	turn    int
 	counted bool
 	tool    string
 	subject string
 	shell   bool
+	judge   *shell.Judge
 	parsed  *commandWords
 }
 
-func newAttempt(c *work.Call, v *shell.Verdict, t *trail) *attempt {
+func (f *StruggleFinder) newAttempt(c *work.Call, v *shell.Verdict) *attempt {
 	a := &attempt{
-		Verdict: v, kind: CommandStruggle, session: c.Session, line: c.Line, time: c.Time, at: t.now, counted: c.Counted,
+		Verdict: v, kind: CommandStruggle, session: c.Session, line: c.Line, time: c.Time, at: f.trail.now, turn: f.trail.turn,
+		counted: c.Counted, judge: &f.judge,
 		tool: c.Tool, subject: c.Subject(), shell: c.Action == record.Shell,
 	}
 	switch {
@@ -51,19 +54,28 @@ func (a *attempt) ranCheck() bool {
 }
 
 func (a *attempt) command() *commandWords {
-	if a.parsed == nil {
-		a.parsed = readCommand(a.subject)
+	switch {
+	case a.parsed != nil:
+	case a.shell:
+		a.parsed = readCommand(a.judge.Stages(a.subject))
+	default:
+		a.parsed = readCommand([]shell.Stage{{Input: a.subject}})
 	}
 	return a.parsed
 }
 
-// quoted is the subject without the way to the workspace, or the tool if there is none.
+// quoted is the subject without an opening comment and the way to the workspace, or the tool if there is none.
 func (a *attempt) quoted(mask *redact.Redactor) string {
 	subject, cwd := a.subject, a.session.Cwd
+	for a.shell && strings.HasPrefix(subject, "#") && strings.Contains(subject, "\n") {
+		subject = strings.TrimSpace(subject[strings.IndexByte(subject, '\n'):])
+	}
 	switch {
 	case cwd == "":
 	case a.shell:
-		subject = strings.TrimPrefix(subject, "cd "+cwd+" && ")
+		for _, then := range []string{" &&", ";", "\n"} {
+			subject = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(subject, "cd "+cwd+then), `cd "`+cwd+`"`+then))
+		}
 		if below, ok := strings.CutPrefix(subject, "cd "+cwd+"/"); ok {
 			subject = "cd ./" + below
 		}
@@ -74,6 +86,23 @@ func (a *attempt) quoted(mask *redact.Redactor) string {
 		subject = a.tool + " " + subject
 	}
 	return quoteSubject(mask, cmp.Or(subject, a.tool))
+}
+
+// serves reports an attempt to start a server or to reach one. One that runs in the foreground meets its time limit.
+func (a *attempt) serves() bool {
+	return a.kind == CommandStruggle && (a.Launches || a.Answer == shell.Failed || a.TimedOut)
+}
+
+const noAnswer = "(the local server did not answer)"
+
+// unanswered makes a failure of a request that got no answer, which the command mostly takes in its stride.
+func unanswered(v *shell.Verdict) *shell.Verdict {
+	if v.Answer != shell.Failed || v.Aborted || v.Signature != 0 {
+		return v
+	}
+	failure := *v
+	failure.Failed, failure.Harmless, failure.Obstacle, failure.Signature = true, false, noAnswer, xxh3.HashString(noAnswer)
+	return &failure
 }
 
 func (a *attempt) sameFault(b *attempt) bool { return a.Signature != 0 && a.Signature == b.Signature }

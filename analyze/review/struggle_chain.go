@@ -67,7 +67,9 @@ func (c *chain) takes(a *attempt) bool {
 	case a.kind == EditStruggle:
 		return c.fix == nil && near && a.sameAim(last)
 	case c.fix != nil: // it only seemed to work
-		return a.kind != CheckStruggle && a.sameFault(last) && a.sameAim(last) && !a.command().looks
+		return a.kind != CheckStruggle && c.fix.Answer != shell.Passed && slices.ContainsFunc(c.recent, a.sameFault) && a.sameAim(last) && !a.command().looks
+	case a.serves() && last.serves() && (a.Answer == shell.Failed || c.awaitsAnswer()):
+		return true
 	case a.kind == CheckStruggle && last.kind == CheckStruggle:
 		return sameFault || a.sameCheck(last) != nil && a.sameAim(last) || near && a.sameCheck(last) != nil ||
 			a.Check().Kind != shell.Test && last.Check().Kind != shell.Test
@@ -78,12 +80,24 @@ func (c *chain) takes(a *attempt) bool {
 		gap <= programGap && a.shell && last.shell && a.command().sharesProgram(last.command())
 }
 
+// awaitsAnswer is true once a server has failed to answer. To start it again then proves nothing.
+func (c *chain) awaitsAnswer() bool {
+	return c.last().serves() && slices.ContainsFunc(c.recent, func(a *attempt) bool { return a.Answer == shell.Failed })
+}
+
 // endsWith reports whether a success got past the chain's obstacle.
 func (c *chain) endsWith(a *attempt) bool {
 	last := c.last()
 	switch {
 	case a.at == last.at || a.Harmless:
 		return false
+	case c.awaitsAnswer():
+		return a.Answer == shell.Passed
+	case last.serves() && a.Answer == shell.Passed:
+		return true
+	case last.kind == CommandStruggle && a.kind == CommandStruggle && a.shell && last.shell && c.isStruggle() &&
+		a.at-last.at <= programGap && a.command().handles(last.command()):
+		return true
 	case last.kind != CheckStruggle:
 		return a.sameAim(last) && (a.at-last.at <= aimGap || a.subject == last.subject || c.isStruggle() && a.shell)
 	}
@@ -146,8 +160,10 @@ func (c *chain) isNewAttempt(a *attempt, t *trail) bool {
 		return true
 	case a.kind == CheckStruggle && edited:
 		return a.Check().Kind != shell.Test || max(t.codeEdit, t.shellEdit) > last.line || slices.ContainsFunc(c.recent, a.sameFault)
-	case edited || ran:
+	case edited || ran || a.Launches:
 		return true
+	case a.Answer == shell.Failed && last.serves() && (a.command().waits || last.Launches || a.subject != last.subject):
+		return false
 	case a.kind == CheckStruggle:
 		return c.afterEdits == 0 && a.sameFault(last) && !a.command().waits && (a.subject == last.subject || !a.Hidden || a.sameCheck(last) == nil)
 	}
@@ -169,6 +185,11 @@ func (c *chain) commonest() *fault {
 	var best *fault
 	for signature, f := range c.faults.All {
 		if best == nil || best.latest.Signature == 0 || signature != 0 && f.count >= best.count {
+			best = f
+		}
+	}
+	for signature, f := range c.faults.All { // the server's own words say more than its silence
+		if best.latest.Obstacle == noAnswer && signature != 0 && f.count > 1 {
 			best = f
 		}
 	}

@@ -3,10 +3,12 @@ package review
 import (
 	"slices"
 	"strings"
+
+	"piscope/analyze/shell"
 )
 
 const (
-	// Only the start of a long command is compared.
+	// Only the start of a long stage is compared.
 	commandBytes = 2000
 	mostWords    = 48
 )
@@ -32,30 +34,31 @@ func wordSet(words string) map[string]bool {
 
 var (
 	// A launcher is what changes when the same thing is tried another way.
-	launchers = wordSet("sudo env time timeout nohup exec do then else if while until ! { bash sh zsh run " +
+	launchers = wordSet("bash sh zsh run " +
 		"npm npx pnpm yarn bun bunx node tsx deno python python3 py uv uvx poetry pipenv pip pip3 bundle mise git go cargo docker")
-	fillers = wordSet("cd pushd popd echo printf sleep true false set export source . wait done fi for } exit")
+	fillers = wordSet("cd pushd popd echo printf sleep true false set export source . wait exit")
 	viewers = wordSet("cat head tail grep egrep rg ag ls find fd wc sed awk sort uniq cut tr jq nl tee less tree stat file which type command " +
 		"pwd ps pgrep lsof ss netstat diff du df [ [[ status log logs show blame branch rev-parse ls-files")
 	// These say so as a program's first or second argument.
 	viewingVerbs = wordSet("ps ls list logs status view show describe inspect info version help --version --help")
 	// A chore may name what failed, but does not try it again.
 	chores       = wordSet("rm mv cp ln chmod touch mkdir kill pkill killall open code add checkout restore install i remove uninstall apt apt-get brew sed cat")
-	restartWords = wordSet("kill pkill killall nohup start restart up")
+	restartWords = wordSet("kill pkill killall start restart up")
 	waitingVerbs = wordSet("wait watch status checks")
 )
 
-func readCommand(line string) *commandWords {
+func readCommand(stages []shell.Stage) *commandWords {
 	c := &commandWords{looks: true}
 	var viewed []string
 	var restarts bool
-	for stage := range stagesOf(line[:min(len(line), commandBytes)]) {
-		words := strings.FieldsFunc(stage, partsWords)
+	for _, stage := range stages {
+		text := stage.Program + " " + strings.Join(stage.Args, " ") + " " + stage.Input
+		words := strings.FieldsFunc(text[:min(len(text), commandBytes)], partsWords)
 		all := words
 		for len(words) > 0 && (launchers[baseName(words[0])] || strings.Contains(words[0], "=") || !isWord(words[0])) {
 			words = words[1:]
 		}
-		writes := writesFile(stage, words)
+		writes := writesFile(stage, text)
 		verbs := words[min(1, len(words)):min(3, len(words))]
 		among := func(set map[string]bool) bool {
 			return slices.ContainsFunc(verbs, func(w string) bool { return set[w] })
@@ -86,48 +89,14 @@ func partsWords(r rune) bool {
 }
 
 // writesFile is true of an edit in place, and of a here-document or text that is sent to a file.
-func writesFile(stage string, words []string) bool {
-	if len(words) == 0 {
-		return false
-	}
-	switch words[0] {
+func writesFile(stage shell.Stage, text string) bool {
+	switch stage.Program {
 	case "sed", "perl":
-		return strings.Contains(stage, " -i") || strings.Contains(stage, " -pi")
+		return strings.Contains(text, " -i") || strings.Contains(text, " -pi")
 	case "cat", "echo", "printf":
-		return (strings.Contains(stage, " > ") || strings.Contains(stage, " >> ")) && !strings.Contains(stage, "/dev/null")
+		return stage.Saved
 	}
-	return words[0] == "patch" || words[0] == "apply_patch" || strings.Contains(stage, ".write")
-}
-
-// stagesOf splits a line at the operators outside quotes. A here-document stays with its command.
-func stagesOf(line string) func(yield func(string) bool) {
-	return func(yield func(string) bool) {
-		var quote byte
-		start := 0
-		for i := 0; i < len(line); i++ {
-			switch b := line[i]; {
-			case b == '\\':
-				i++
-			case quote != 0:
-				if b == quote {
-					quote = 0
-				}
-			case b == '#' && strings.TrimSpace(line[start:i]) == "":
-				quote = '\n' // a comment ends as a quotation does
-				start = i + strings.IndexByte(line[i:]+"\n", '\n')
-			case b == '"' || b == '\'':
-				quote = b
-			case b == '<' && strings.HasPrefix(line[i:], "<<"):
-				i = len(line)
-			case b == '|' || b == ';' || b == '\n' || b == '&' && (i == 0 || line[i-1] != '>'):
-				if !yield(line[start:i]) {
-					return
-				}
-				start = i + 1
-			}
-		}
-		yield(line[start:])
-	}
+	return stage.Program == "patch" || stage.Program == "apply_patch" || strings.Contains(text, ".write")
 }
 
 // isWord is false of a flag, a redirection and a number.
@@ -173,6 +142,12 @@ func (c *commandWords) within(other *commandWords) bool { return c.shared(other)
 // sharesProgram reports whether both run some one program.
 func (c *commandWords) sharesProgram(other *commandWords) bool {
 	return slices.ContainsFunc(c.programs, func(p string) bool { return slices.Contains(other.programs, p) })
+}
+
+// handles reports whether c does something else with all the files that an earlier command named.
+func (c *commandWords) handles(earlier *commandWords) bool {
+	files := slices.DeleteFunc(slices.Clone(earlier.words), func(w string) bool { return slices.Contains(earlier.programs, w) || !strings.Contains(w, ".") })
+	return len(files) > 0 && !c.writes && (&commandWords{words: files}).within(c) && slices.ContainsFunc(c.programs, func(p string) bool { return !chores[p] })
 }
 
 // retries reports whether c has all the words of an earlier command, or they have most in common.

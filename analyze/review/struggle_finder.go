@@ -26,7 +26,7 @@ type StruggleOptions struct {
 // A StruggleFinder is the work.Consumer that finds struggles, and the obstacles that recur.
 // It passes over copies, so a fork has only the struggles that are its own.
 type StruggleFinder struct {
-	judge     shell.Judge // of flagged calls, if the pass gives no verdicts
+	judge     shell.Judge // parses commands, and judges flagged calls if the pass gives no verdicts
 	mask      *redact.Redactor
 	options   StruggleOptions
 	found     []Struggle
@@ -37,6 +37,7 @@ type StruggleFinder struct {
 	// Of the current session:
 	trail    trail
 	open     []*chain
+	closed   []*chain // those of commands, which may yet be joined
 	provider *chain
 	user     userWatch
 	ended    []Struggle // not yet given their spend
@@ -66,6 +67,7 @@ func (f *StruggleFinder) Add(e *work.Step) {
 	}
 	if e.Jump && !e.Orphan { // what works on another branch did not mend this one
 		f.closeChains(func(*chain) bool { return true })
+		f.joinClosed()
 	}
 	f.trail.add(e)
 	switch {
@@ -88,11 +90,11 @@ func (f *StruggleFinder) call(c *work.Call, counted bool) {
 	if c.Status == record.CallUnfinished || len(c.Inner) > 0 || looksOnly(c.Action) {
 		return
 	}
-	v := f.verdict(c)
+	v := unanswered(f.verdict(c))
 	if v.Aborted || !v.Failed && len(f.open) == 0 {
 		return
 	}
-	a := newAttempt(c, v, &f.trail)
+	a := f.newAttempt(c, v)
 	switch {
 	case a.shell && strings.Contains(a.subject, "git bisect"): // there a failure is an answer
 		f.closeChains(func(*chain) bool { return true })
@@ -137,7 +139,7 @@ func lastLines(output string) string {
 func (f *StruggleFinder) fail(a *attempt) {
 	for _, c := range f.open {
 		if c.passedBy(a) {
-			c.fix = f.trail.fixBy(a, c.last().line)
+			c.fix = f.trail.fixBy(a, c.last())
 		}
 	}
 	// The latest chain is the likeliest to be meant.
@@ -159,7 +161,7 @@ func (f *StruggleFinder) fail(a *attempt) {
 func (f *StruggleFinder) succeed(a *attempt) {
 	for _, c := range f.open {
 		if c.fix == nil && c.endsWith(a) {
-			c.fix = f.trail.fixBy(a, c.last().line)
+			c.fix = f.trail.fixBy(a, c.last())
 		}
 	}
 }
@@ -171,6 +173,7 @@ func (f *StruggleFinder) reply(e *work.Step) {
 	}
 	a := &attempt{kind: ProviderStruggle, session: e.Session, line: e.Line, time: e.Time, at: f.trail.now, subject: e.Model, counted: e.Counted()}
 	if e.Stop != record.StopError {
+		a.Verdict = succeeded
 		f.provider.fix = &fix{attempt: a}
 		f.closeProvider()
 		return
@@ -212,7 +215,9 @@ func (f *StruggleFinder) settle(c *chain) { f.obstacles.add(c.last(), c.fix, &f.
 
 func (f *StruggleFinder) close(c *chain) {
 	f.settle(c)
-	if c.isStruggle() {
+	if c.mayJoin() {
+		f.closed = append(f.closed, c)
+	} else if c.isStruggle() {
 		f.ended = append(f.ended, c.struggle(f.mask))
 	}
 }
@@ -220,6 +225,7 @@ func (f *StruggleFinder) close(c *chain) {
 // End closes a session.
 func (f *StruggleFinder) End(session *record.Session) {
 	f.closeChains(func(*chain) bool { return true })
+	f.joinClosed()
 	f.closeProvider()
 	f.closeUser()
 	f.endLoops(session)

@@ -173,14 +173,14 @@ func (f *loopFinder) keep(session *record.Session, rounds []round, cycle int) {
 func (f *StruggleFinder) struggleOf(l *Loop) (Struggle, bool) {
 	for i := range l.lap {
 		c := &l.lap[i]
-		if c.Action == record.OtherAction || c.Action == record.Delegate || c.Action == record.Shell && readCommand(c.Subject()).waits {
+		if c.Action == record.OtherAction || c.Action == record.Delegate || c.Action == record.Shell && f.newAttempt(c, succeeded).command().waits {
 			return Struggle{}, false
 		}
 	}
 	first := &l.lap[0]
 	return Struggle{
 		Position: first.Position(), EndLine: l.endLine, Kind: CommandStruggle, Obstacle: "(the same calls, with the same results)",
-		Subject:  analyze.Known(newAttempt(first, succeeded, &f.trail).quoted(f.mask)),
+		Subject:  analyze.Known(f.newAttempt(first, succeeded).quoted(f.mask)),
 		Attempts: l.Laps, Failures: l.Laps, Source: l.Session, Started: first.Time, Tool: first.Tool,
 	}, first.Counted
 }

@@ -127,6 +127,27 @@ func TestTellsStrugglesFromOrdinaryWork(t *testing.T) {
 		{"another success is no fix", steps(migrate, migrate, migrate, passing("bin/migrate --version", "2.1"), passing("mkdir out", "")), "command 3 unresolved"},
 		{"a chore is no attempt", steps(slices.Concat(slices.Repeat([]st.Step{failing("python seed.py", refused)}, 3),
 			[]st.Step{passing("rm seed.py", "")})...), "command 3 unresolved"},
+		{"a server that never answers", func(p play) {
+			for port := range 4 {
+				p.each(passing(fmt.Sprintf("pkill -f next; nohup npx next dev -p 300%d > dev.log 2>&1 &", port), ""),
+					passing(fmt.Sprintf(`sleep 9; curl -s -w "%%{http_code}" localhost:300%d; tail dev.log`, port), "000\nStarting..."),
+					passing("curl -s localhost:3000 || echo down", "down"))
+				p.reads(2 * port)
+			}
+			p.each(passing("docker compose up -d web", ""), passing("curl -s localhost:3000", "<html>"))
+		}, "command 5: docker compose up -d web, curl -s localhost:3000"},
+		{"a server that is slow to restart", func(p play) {
+			for n := range 4 {
+				p.each(code, passing("pkill node; node app.js &", ""), passing("curl -s localhost:3000 | head", ""),
+					passing("sleep 2; curl -s localhost:3000", fmt.Sprint("page ", n)))
+			}
+		}, ""},
+		{"one tool after another", steps(migrate, migrate, migrate, failing("dbtool sync", "fatal: no schema"),
+			failing("python load.py", "KeyError: 'dsn'")), "command 5 unresolved"},
+		{"a way round", steps(slices.Concat(slices.Repeat([]st.Step{failing("cp a.html out/", "cp: Operation not permitted")}, 3),
+			[]st.Step{passing("rsync a.html out/", "")})...), "command 4: rsync a.html out/"},
+		{"no comment, way home or prose in a fix", steps(migrate, migrate, migrate, editing("NOTES.md"),
+			passing("# once more\ncd /home/dev/shop; bin/migrate up", "done")), "command 4: bin/migrate up"},
 		{"two failures", steps(migrate, migrate, passing("bin/migrate up", "done")), ""},
 		{"parallel failures", func(p play) { p.Run(paidReply(), migrate, migrate, migrate, migrate) }, ""},
 		{"failures far apart", func(p play) {

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"piscope/analyze"
@@ -42,8 +43,8 @@ type beat struct {
 type trail struct {
 	beats []beat
 	// now counts the replies, and turnSteps for each finished turn. Distances are measured in it.
-	now  int
-	time int64
+	now, turn int
+	time      int64
 	// waited is the ms that no beat has yet, and forPrompt those of them that passed before a prompt.
 	waited, forPrompt int64
 	finished          bool // the last reply ended its turn
@@ -66,7 +67,7 @@ func (t *trail) add(e *work.Step) {
 		}
 	}
 	if e.StartsTurn() && t.finished {
-		t.now, t.finished = t.now+turnSteps, false
+		t.now, t.turn, t.finished = t.now+turnSteps, t.turn+1, false
 	}
 	if e.Role == record.Assistant || len(e.Charges) > 0 {
 		b := beat{RequestSpend: RequestSpend{e.Time, e.Model, e.Spend()}, line: e.Line, reply: reply, requests: e.RequestCounts().Requests}
@@ -138,12 +139,17 @@ type fix struct {
 	afterEdit   bool
 }
 
-// fixBy is a success with what led to it since the failure at a line.
-func (t *trail) fixBy(a *attempt, failure int) *fix {
+// fixBy is a success with what led to it since a failure. If the failure names some
+// of the edited files, the others are left out, and so is prose that it does not name.
+func (t *trail) fixBy(a, failure *attempt) *fix {
 	since := func(list []*attempt) []*attempt {
-		return slices.DeleteFunc(slices.Clone(list), func(b *attempt) bool { return b.line < failure })
+		return slices.DeleteFunc(slices.Clone(list), func(b *attempt) bool { return b.line < failure.line })
 	}
-	return &fix{a, since(t.edited), since(t.ran), t.editedSince(failure)}
+	named := func(b *attempt) bool { return strings.Contains(failure.Obstacle, baseName(b.subject)) }
+	edited := since(t.edited)
+	some := slices.ContainsFunc(edited, func(b *attempt) bool { return named(b) && !isTestFile(b.subject) })
+	edited = slices.DeleteFunc(edited, func(b *attempt) bool { return !named(b) && (some || strings.HasSuffix(b.subject, ".md")) })
+	return &fix{a, edited, since(t.ran), t.editedSince(failure.line)}
 }
 
 func (x *fix) quoted(mask *redact.Redactor) *Fix {

@@ -31,11 +31,11 @@ var uneventful = new(Verdict)
 // Verdict judges a run.
 func (j *Judge) Verdict(run Run) *Verdict {
 	s := j.script(run.Command)
-	if !run.Flagged && !run.Aborted && !s.runs && run.Size > shortOutput {
+	if !run.Flagged && !run.Aborted && !s.runs && !s.asks && run.Size > shortOutput {
 		return uneventful
 	}
 	output := run.Output()
-	if !run.Flagged && !run.Aborted && !s.runs && !strings.Contains(output, ": ") {
+	if !run.Flagged && !run.Aborted && !s.runs && !s.asks && !s.launches && !strings.Contains(output, ": ") {
 		return uneventful
 	}
 	t := trial{Run: run, script: s, lines: j.lines, passed: map[*stage]bool{}, told: map[*stage]string{}, outcomes: map[*stage]Outcome{}}
@@ -70,13 +70,20 @@ type trial struct {
 	passed   map[*stage]bool
 	told     map[*stage]string
 	outcomes map[*stage]Outcome // of checks
+	fellBack map[*stage]bool    // the requests whose `|| echo` ran
 	named    bool               // Obstacle names a fault
 }
 
 func (t *trial) verdict(output string) *Verdict {
 	output, ending := t.cutEnding(output)
 	output = WithoutEscapes(ends(output))
+	if t.Launches = t.launches; t.asks {
+		t.fellBack = map[*stage]bool{}
+	}
 	t.split(output)
+	if t.asks {
+		t.listen()
+	}
 	for i := range t.parts {
 		t.examine(&t.parts[i])
 	}
@@ -172,7 +179,7 @@ func (t *trial) examine(p *part) {
 	}
 	found, complaint := t.evidence(p), t.complaint(p)
 	if found == nil {
-		found = p.counted()
+		found = cmp.Or(p.counted(), p.cutTraceback())
 	}
 	for _, s := range p.stages {
 		if line := t.told[s]; line != "" && !s.probe && !t.repeated(s) {
@@ -211,6 +218,17 @@ func (p *part) counted() *mark {
 		return nil
 	}
 	return &mark{sign: &sign{sense: red}, line: count + " lines with errors"}
+}
+
+// cutTraceback finds a crash whose last line a head dropped.
+func (p *part) cutTraceback() *mark {
+	if len(p.runners) != 1 || p.foreign >= prints || p.relays || !p.opensWith(traceback) || strings.Contains(p.text, "BrokenPipe") {
+		return nil
+	}
+	if s := p.runners[0]; s.probe || !s.isCutShort(p) {
+		return nil
+	}
+	return &mark{sign: &sign{sense: red}, line: traceback}
 }
 
 // answers reports whether the flag may be no more than the answer of a search.

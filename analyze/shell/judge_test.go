@@ -21,6 +21,11 @@ const (
 func TestHiddenFailures(t *testing.T) {
 	for _, tc := range [][2]string{
 		{"cd web && npx tsc --noEmit 2>&1 | head", "»" + tsError + "Found 1 error.\n"},
+		{"python3 -m pytest 2>&1 | tail", "»/usr/bin/python3: No module named pytest\n"},
+		{"python load.py 2>&1 | head -2", "»" + traceback + "\n  File \"load.py\", line 2\n"},
+		{"go test ./... 2>&1 | tail", "»go: updates to go.mod needed; to update it:\n\tgo mod tidy\n"},
+		{"dotnet test | tail -1", "»Test summary: total: 9, failed: 2, succeeded: 7, skipped: 0\n"},
+		{"psql -c 'select x from tides' 2>&1 | head", "»ERROR:  relation \"tides\" does not exist\n"},
 		{"pnpm -r build | tail", "»packages/web build: " + tsError},
 		{"npx vitest run | tail", "» FAIL  src/berth.test.ts > holds a berth\n Test Files  1 failed | 3 passed (4)\n"},
 		{"npx jest | tail -3", "»Tests:       2 failed, 9 passed, 11 total\nTime: 1.2 s\n"},
@@ -201,5 +206,16 @@ func BenchmarkVerdict(b *testing.B) {
 	var j Judge
 	for b.Loop() {
 		j.Verdict(run)
+	}
+}
+
+func TestStoredErrorsAreNoFailure(t *testing.T) {
+	for _, command := range []string{
+		"sqlite3 app.db 'select reason from jobs' | head", "unzip -p ci.zip test.txt | tail", "tar -xOf ci.tgz out | tail",
+		"kubectl exec web -- cat app.log | tail", "git stash show -p | head", "go doc tide | head",
+	} {
+		if v := judged(command, "Error: no berth\n"); v.Failed {
+			t.Errorf("%s failed with %q", command, v.Obstacle)
+		}
 	}
 }

@@ -123,6 +123,11 @@ func (t *trial) hear(echo *stage, line string) {
 		}
 		return
 	}
+	for _, s := range about {
+		if s.asksLocally() {
+			t.fellBack[s] = true
+		}
+	}
 	// A fallback is planned for, and a status above 123 is a signal's or a time limit's, unless a check met it.
 	stopped := status == 124 || status > 128
 	if slices.ContainsFunc(about, func(s *stage) bool { return s.searches() || killers.has(s.program) }) {
@@ -198,7 +203,7 @@ func (m *mark) rank() int {
 // supersedes reports whether m says more than an earlier error: a chain of exceptions ends with the one that was fatal.
 func (m *mark) supersedes(earlier *mark) bool {
 	name, _, _ := strings.Cut(m.line, ": ")
-	return strings.HasSuffix(name, "Error") && name != "Error" || strings.HasSuffix(earlier.line, ":")
+	return strings.HasSuffix(name, "Error") && name != "Error" || strings.HasSuffix(earlier.line, ":") || strings.HasPrefix(earlier.line, "throw ")
 }
 
 // afterLastGreen drops what a later, successful run has overtaken.
@@ -220,6 +225,9 @@ const (
 	afterCaught = 1 // in a program that exited with 0
 )
 
+// databaseError tells a client's own error from a row that holds one.
+var databaseError = lazy(`^(?:ERROR|FATAL):  |^\S+: error: |^(?:Parse|Runtime|\w+) [Ee]rror[: ]|^Error: (?:in prepare|stepping|near|no such|unable to|database)|^Mongo\w*Error|^Could not connect`)
+
 // believes reports whether a mark proves a failure, given those after it and the
 // stages that could have printed it. With exited, those all ended with status 0.
 func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool {
@@ -229,6 +237,8 @@ func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool 
 		return slices.ContainsFunc(later, func(l mark) bool { return l.sense == green && slices.Contains(kinds, l.kind) })
 	}
 	switch {
+	case m.sense == loose && !slices.ContainsFunc(open, func(s *stage) bool { return !databases.has(s.program) }):
+		return databaseError().MatchString(m.line)
 	case exited && checks:
 		return m.sense == red && m.kind != "" && !greenAfter(m.kind)
 	case exited:
@@ -267,7 +277,7 @@ func (s *stage) mentions(texts ...string) bool {
 }
 
 func (s *stage) readsLogs() bool {
-	return interpreters.has(s.program) && (s.mentions(".jsonl", ".log'", `.log"`) || slices.ContainsFunc(s.args, func(arg string) bool { return strings.HasSuffix(arg, ".log") }))
+	return interpreters.has(s.program) && (s.mentions(".jsonl", ".log'", `.log"`, ".txt'", `.txt"`) || slices.ContainsFunc(s.args, func(arg string) bool { return strings.HasSuffix(arg, ".log") }))
 }
 
 // gaveUp reports whether a script that exited with 0 says that it failed: its

@@ -42,13 +42,13 @@ const (
 		"export unset set exit return break continue read test [ which type whereis command hash kill pkill killall pgrep lsof fuser ss netstat " +
 		"date whoami id uname hostname basename dirname realpath readlink mktemp seq trap disown cmp md5sum sha256sum shasum open clear "
 	readers wordSet = " cat bat head tail less more nl tac sed awk gawk cut tr sort uniq column fold paste comm tee jq yq diff xxd od hexdump " +
-		"strings base64 zcat ps printenv env grep egrep fgrep zgrep rg ag ack ast-grep "
+		"strings base64 zcat bzcat xzcat zstdcat json.tool ps printenv env grep egrep fgrep zgrep rg ag ack ast-grep "
 	// passers let lines through without regard to what they say.
 	passers   wordSet = " tail head tee cat echo printf "
 	greps     wordSet = " grep egrep fgrep zgrep rg ag ack "
-	replayers wordSet = " curl wget http xh journalctl dmesg man history tmux screen pdftotext lynx w3m piscope pi claude codex gemini "
+	replayers wordSet = " curl wget http xh journalctl dmesg man history tmux screen pdftotext lynx w3m pbpaste xclip xsel wl-paste piscope pi claude codex gemini "
 	// replayVerbs make a log's reader of any program: `docker logs`, `gh run view`.
-	replayVerbs wordSet = " log logs logcat trace view describe status help "
+	replayVerbs wordSet = " log logs logcat dumpsys events trace view describe inspect status help "
 	gitReaders  wordSet = " diff grep blame status ls-files ls-tree cat-file rev-parse rev-list remote config "
 	// answerers exit with 1 to say no.
 	answerers wordSet = " pgrep test [ diff cmp which type command hash lsof fuser "
@@ -72,11 +72,28 @@ func roleOf(s *stage) role {
 	case program == "git":
 		return gitRole(s.args, first(verbs))
 	case program == "gh" && !wordSet(" create merge edit close comment clone checkout ready review delete upload ").hasAny(verbs[:min(2, len(verbs))]),
-		replayers.has(program), replayVerbs.hasAny(verbs[:min(2, len(verbs))]), slices.Contains(s.args, "--help"):
+		replayers.has(program), replayVerbs.hasAny(verbs[:min(2, len(verbs))]), slices.Contains(s.args, "--help"), s.printsStored(verbs):
 		return replays
 	}
 	return runs
 }
+
+// printsStored reports a stage that prints a file of an archive, or a manual.
+func (s *stage) printsStored(verbs []string) bool {
+	option := first(s.args)
+	switch s.program {
+	case "unzip", "gunzip", "gzip", "xz", "zstd", "bzip2":
+		return wordSet(" -p -c -dc -cd ").has(option)
+	case "tar":
+		return strings.Contains(option, "O") && !strings.HasPrefix(option, "--")
+	case "go":
+		return first(verbs) == "doc"
+	}
+	return s.program == "pydoc" || s.program == "perldoc"
+}
+
+// databases print rows, which may be stored errors.
+const databases wordSet = " psql sqlite3 mysql mariadb duckdb redis-cli mongosh "
 
 func readerRole(s *stage, files []string) role {
 	if greps.has(s.program) && len(files) > 0 {
@@ -101,7 +118,7 @@ func gitRole(args []string, verb string) role {
 	switch {
 	case verb == "log" && slices.Contains(args, "--oneline"), gitReaders.has(verb) && (slices.Contains(args, "--stat") || verb == "status"), verb == "add":
 		return acts
-	case verb == "show", verb == "log" && slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(arg, "--format", "--pretty") }):
+	case verb == "show", verb == "stash" && slices.Contains(args, "show"), verb == "log" && slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(arg, "--format", "--pretty") }):
 		return replays
 	case gitReaders.has(verb), verb == "log": // it indents what it quotes
 		return prints
@@ -155,8 +172,9 @@ var wrappers = map[string]wrapper{
 	"conda": {verbs: " run ", options: " -n -p "}, "micromamba": {verbs: " run ", options: " -n -p "}, "bundle": {verbs: " exec "},
 	"npm": {verbs: " exec ", options: " -w --prefix "}, "pnpm": {verbs: " exec dlx ", options: " --filter -F -C --dir "},
 	"yarn": {verbs: " exec dlx "}, "bun": {verbs: " x "}, "mise": {verbs: " exec x "}, "opam": {verbs: " exec "},
-	"nix":    {verbs: " develop "},
-	"docker": {verbs: " exec run ", options: " -e -w -u -v -p -f --name --env --network --platform --entrypoint ", skips: 1},
+	"kubectl": {verbs: " exec ", options: " -n -c --namespace --context ", skips: 1},
+	"nix":     {verbs: " develop "},
+	"docker":  {verbs: " exec run ", options: " -e -w -u -v -p -f --name --env --network --platform --entrypoint ", skips: 1},
 }
 
 // unwrap finds the program that does the work, and its arguments.

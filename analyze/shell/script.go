@@ -37,6 +37,7 @@ type stage struct {
 type setting struct {
 	diverted bool // its output goes to a file or a variable
 	muted    bool // and so do its errors
+	saved    bool // it goes to a file that keeps it
 	piped    bool // it reads another stage's output
 	optional bool // it may not have run
 	probe    bool // a condition, or a trial of stashed code: failing is one of its answers
@@ -60,6 +61,8 @@ type script struct {
 	stages []*stage
 	// runs is set if any stage does more than print or move files.
 	runs bool
+	// launches and asks are set if any stage starts a server, or makes a request to a local one.
+	launches, asks bool
 }
 
 // A scriptReader flattens a syntax tree. Each method that takes a part of the tree
@@ -83,6 +86,7 @@ func parse(parser *syntax.Parser, command string) *script {
 		s.last = true
 	}
 	r.runs = slices.ContainsFunc(r.stages, func(s *stage) bool { return s.role == runs })
+	r.launches, r.asks = slices.ContainsFunc(r.stages, (*stage).launches), slices.ContainsFunc(r.stages, (*stage).asksLocally)
 	return new(r.script)
 }
 
@@ -116,6 +120,7 @@ func (r *scriptReader) statement(statement *syntax.Stmt, in setting) []*stage {
 	}
 	in.detached, in.probe = in.detached || statement.Background, in.probe || statement.Negated
 	file, input := redirect(statement.Redirs, &in)
+	in.saved = in.saved || file != "" && !strings.HasPrefix(file, "/dev/")
 	first := len(r.stages)
 	last := r.command(statement.Cmd, input, in)
 	if file != "" {
@@ -370,6 +375,27 @@ func spellParts(parts []syntax.WordPart) string {
 		}
 	}
 	return "$"
+}
+
+// A Stage is one simple command, without wrappers such as sudo or npx.
+type Stage struct {
+	Program string
+	Args    []string
+	Input   string // a here-document
+	// Saved is set if its output goes to a file.
+	Saved bool
+}
+
+// Stages lists those of a command in the order written. What is not Bash is one stage.
+func (j *Judge) Stages(command string) []Stage {
+	var all []Stage
+	for _, s := range j.script(command).stages {
+		all = append(all, Stage{s.program, s.args, s.input, s.saved})
+	}
+	if all == nil {
+		return []Stage{{Input: command}}
+	}
+	return all
 }
 
 // Searches reports whether a command has a stage whose status is an answer, such as

@@ -32,6 +32,10 @@ var signs = []sign{
 	{red, Test, []string{
 		`(?:# )?(?:Fail|FAIL|Failed): +{some}$`, `\[ FAIL {some} \|`, `(?:\[info\] )?(?:Tests: succeeded|Passed:) .*[Ff]ailed:? {some}`,
 	}},
+	{red, Test, []string{
+		`Test summary: .*failed: {some}`, `\d+ tests completed, {some} failed`, `✖ +{some} of \d+ failed`, `TOTAL: {some} FAILED`,
+		`(?:\[doctest\] )?test cases: .*\| +{some} failed(?:$| \|)`, `No test files found, exiting with code 1`, `No tests found, exiting with code 1`,
+	}},
 	{green, Test, []string{`(?:# )?(?:Fail|FAIL): +0$`, `\[ FAIL 0 \|`, `(?:\[info\] )?(?:Tests: succeeded|Passed:) .*[Ff]ailed:? 0`}},
 
 	// Lines that only look like failures.
@@ -144,6 +148,16 @@ var signs = []sign{
 		`(?:.*: line \d+: +\d+ )?(?:Segmentation fault|Aborted +\(core dumped)`, `==\d+==ERROR: `,
 		`E: (?:Unable|Could not|Package|Failed)`, `× No solution found`, `(?:PHP )?(?:Fatal|Parse) error: .*(?: on line |\.php:)\d`,
 	}},
+	// Tools that could not start their work, and runtimes that gave up.
+	{fault, "", []string{
+		`\S*python[\d.]*: No module named`, `go: (?:go\.mod file not found|updates to go\.mod needed|cannot find main module)`,
+		`.*: cannot find module providing`, `Your requirements could not be resolved`, `Job for \S+ failed`, `Can't locate \S+ in @INC`,
+		`lua[\d.]*: \S+:\d+: `, `! (?:LaTeX Error|Undefined control sequence)`, `\[vite\]:? Rollup failed`,
+	}},
+	{red, "", []string{
+		`Execution failed for task `, `NX +(?:Running|Ran) target.* failed`, `Execution halted$`, `! +==> Fatal error`, `BEGIN failed--`,
+	}},
+	{loose, "", []string{`ERROR  \S`, `throw (?:err;|new ERR_)`, `Error in \S.* : `}},
 	{loose, "", []string{
 		`(?:│ |Uncaught |Caused by: |Unhandled exception\. |Exception in thread ".*" |E +)?(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|error|ERROR|[Ff]atal(?: error)?|FATAL)(?::|$)`,
 		`\w+ (?:error|ERROR): `, `\S+\.rb:\d+:in .*\([\w:]+\)$`, `Error (?:response from daemon|from server)`, `\S+: error: `,

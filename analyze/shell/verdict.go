@@ -26,6 +26,9 @@ type Verdict struct {
 	// trailing pkill, or an abort.
 	Harmless          bool
 	Aborted, TimedOut bool
+	// Launches is set if it leaves a program running. Answer is whether a server on this machine answered its last request.
+	Launches bool
+	Answer   Outcome
 	// Checks are those that the command ran, in order.
 	Checks []Check
 	// Obstacle is the most telling line of a failure: whole, without colours, and not masked.
