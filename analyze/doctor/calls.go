@@ -88,20 +88,3 @@ func (d diagnosis) mcp() []Finding {
 	}
 	return found
 }
-
-func (d diagnosis) provider() []Finding {
-	p := d.Provider
-	if p.Replies == 0 {
-		return nil
-	}
-	if p.Errors == 0 {
-		return []Finding{finding("provider", analyze.OK, "No errors in %s.", d.say.Plural(p.Replies, "reply"))}
-	}
-	summary := fmt.Sprintf("%s ended in an error, with %s", d.share(analyze.RateOf(p.Errors, p.Replies), "reply"), d.say.Plural(p.Retried, "retry"))
-	if p.Unrecovered == 0 {
-		return []Finding{finding("provider", analyze.Info, "%s. A later reply succeeded each time.", summary).
-			advise(adviceOnError(p.LastMessage)).at(p.Last)}
-	}
-	return []Finding{finding("provider", analyze.Warn, "%s. No reply succeeded after %s.", summary, d.say.Plural(p.Unrecovered, "error")).
-		advise("Read errorMessage on this line, fix the cause and resume the session.").at(p.LastUnrecovered)}
-}

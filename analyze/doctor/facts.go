@@ -68,18 +68,6 @@ type UnansweredCalls struct {
 	Damaged bool
 }
 
-// ProviderErrors counts the replies that ended in an error.
-type ProviderErrors struct {
-	Replies, Errors int64
-	// Retried errors were followed by another request with no prompt between.
-	Retried int64
-	// Unrecovered errors have no successful reply after them in their session.
-	Unrecovered           int64
-	Last, LastUnrecovered record.Position
-	// LastMessage is that of Last, unmasked. It chooses the advice and is never shown.
-	LastMessage string
-}
-
 // Examiner gathers the facts about health that no other analysis has.
 type Examiner struct {
 	Models  analyze.Models
@@ -91,9 +79,7 @@ type Examiner struct {
 type sessionState struct {
 	inScope bool
 	use     ContextUse
-	failing int64 // errors since the last successful reply
-	// mayRetry is set from an error until the next prompt or reply.
-	mayRetry bool
+	errors  providerWatch
 }
 
 // Needs asks for what tells a struggle, and what estimates a context.
@@ -108,7 +94,7 @@ func (d *Examiner) Add(e *work.Step) {
 	if e.Repeat {
 		return
 	}
-	d.followErrors(e)
+	d.session.errors.follow(e, &d.facts.Provider)
 	d.followUncounted(e)
 	d.facts.Hidden.follow(e)
 	s := &d.session
@@ -131,32 +117,6 @@ func (c *ContextUse) follow(e *work.Step) {
 		c.Tokens, c.Line, c.Outdated = 0, e.Line, "reset"
 	case e.Jump && c.Tokens > 0:
 		c.Tokens, c.Line, c.Outdated = 0, e.Line, "change of branch"
-	}
-}
-
-func (d *Examiner) followErrors(e *work.Step) {
-	s, p := &d.session, &d.facts.Provider
-	if e.StartsTurn() {
-		s.mayRetry = false
-	}
-	if e.Role != record.Assistant {
-		return
-	}
-	if s.mayRetry {
-		p.Retried++
-	}
-	s.mayRetry = false
-	if !e.Failed() {
-		s.failing = 0
-	}
-	if !e.Counted() {
-		return
-	}
-	p.Replies++
-	if e.Stop == record.StopError {
-		p.Errors++
-		s.failing++
-		p.Last, p.LastMessage, s.mayRetry = e.Position(), e.Error.String(), true
 	}
 }
 
@@ -193,11 +153,8 @@ func (d *Examiner) Call(c *work.Call) {
 
 // End closes a session.
 func (d *Examiner) End(session *record.Session) {
-	s, p := &d.session, &d.facts.Provider
-	if s.failing > 0 {
-		p.Unrecovered += s.failing
-		p.LastUnrecovered = p.Last
-	}
+	s := &d.session
+	s.errors.end(&d.facts.Provider)
 	if s.inScope {
 		use := s.use
 		use.Session = session

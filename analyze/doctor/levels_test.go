@@ -132,7 +132,7 @@ func TestLevels(t *testing.T) {
 		{"provider", steps{fill(9)}, analyze.OK, ""},
 		{"provider", steps{fail, fail, fill(9)}, analyze.Info, "2 retries"},
 		{"provider", steps{fail, prompt, fill(9)}, analyze.Info, "0 retries"},
-		{"provider", steps{fail, fill(9), fail, fail}, analyze.Warn, "after 2 errors"},
+		{"provider", steps{fail, fill(9), fail, fail}, analyze.Warn, "After 2 errors"},
 		{"cache", steps{miss(1024, 0)}, analyze.OK, ""},
 		{"cache", steps{miss(28_000, 0)}, analyze.Info, "$0.0966"},
 		{"cache", steps{miss(30_000, 0)}, analyze.Warn, "$0.1035"},

@@ -91,7 +91,7 @@ func Diagnose(facts Facts, say analyze.Phrasing) Result {
 	if len(facts.Exports) > 0 {
 		r.CannotTell = []string{"whether an MCP server is connected", "whether Pi is streaming or has messages queued"}
 	}
-	r.Findings = slices.Concat(r.Findings, d.loops(), d.thresholds(), d.files(), d.configuration(), d.trace())
+	r.Findings = slices.Concat(r.Findings, d.limit(), d.loops(), d.thresholds(), d.files(), d.configuration(), d.trace())
 	order := []analyze.Level{analyze.Warn, analyze.Info, analyze.Unknown, analyze.OK}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))

@@ -16,7 +16,7 @@ func TestDiagnoseSortsWarningsIntoChecks(t *testing.T) {
 	for _, f := range r.Findings {
 		got = append(got, string(f.Level)+" "+f.Check)
 	}
-	if want := []string{"warn sessions", "warn files", "warn trace-dropped", "info files", "unknown loop"}; !slices.Equal(got, want) {
+	if want := []string{"warn sessions", "warn files", "warn trace-dropped", "info files", "unknown limit", "unknown loop"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
