@@ -34,6 +34,7 @@ var mayImport = map[string]string{
 	"export/rewrite":   "internal/decode internal/record internal/redact",
 
 	"analyze/why":      shared + "analyze/review analyze/whatif analyze/carry analyze/cache analyze/calls analyze/branch",
+	"analyze/limits":   shared + "analyze/review analyze/carry analyze/cache",
 	"analyze/whatif":   shared + "analyze/carry analyze/cache analyze/calls analyze/branch",
 	"analyze/check":    shared + "analyze/spend analyze/window analyze/cache analyze/calls analyze/branch",
 	"analyze/doctor":   shared + "analyze/limits analyze/review analyze/spend analyze/window analyze/cache analyze/calls analyze/branch",

@@ -29,6 +29,7 @@ func commands() []command {
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
 		{"tree", spend, "Show who started what: forks, children, sub-agents", new(treeCmd)},
 		{"cache", spend, "Explain prompt cache misses and what they cost", new(cacheCmd)},
+		{"limits", spend, "Show when a plan's limit was hit, and what used it up", new(limitsCmd)},
 		{"status", spend, "Sum up a live session in one line, for a footer", new(statusCmd)},
 		{"search", read, "Find text, failures or a file's edits in your history", new(searchCmd)},
 		{"show", read, "Read a session turn by turn, or open a place in it", new(showCmd)},

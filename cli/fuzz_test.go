@@ -28,7 +28,7 @@ func FuzzCommands(f *testing.F) {
 		changed[int(at)%len(lines)] = text
 		sh, file := shell{Home: t.TempDir()}, strings.Join(changed, "")
 		path := putFile(t, filepath.Join(sh.Home, "s.jsonl"), file)
-		for _, command := range strings.Fields("stats sessions tree context resources cache tools mcp doctor review timeline retros events why") {
+		for _, command := range strings.Fields("stats sessions tree context resources cache tools mcp doctor review limits timeline retros events why") {
 			if out := sh.run(t, command, path); out.Stdout == "" && out.Stderr == "" {
 				t.Fatalf("%s said nothing, with status %d", command, out.Status)
 			}

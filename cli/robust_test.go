@@ -33,6 +33,7 @@ var robustLines = []string{
 	"tools IN", "tools IN --errors --json", "mcp IN", "mcp IN --calls --json", "doctor IN",
 	"timeline IN --detail", "timeline IN --format jsonl", "timeline IN --format chrome", "traces IN",
 	"search the IN", "search --regex . IN --json", "search --failed x IN --format csv",
+	"limits IN", "limits IN --json",
 	"review IN", "review IN --json", "review IN -A --format csv",
 	"status IN", "show IN --budget 3000",
 	"show IN", "show IN --full --json", "show IN --list --sort cost",

@@ -143,7 +143,7 @@ func TestSchemaFitsEveryFormat(t *testing.T) {
 	odd, _ := filepath.Glob(filepath.Join(sh.Cwd, "fixtures/odd/*.jsonl"))
 	for _, line := range []string{
 		"stats", "sessions", "tree", "usage", "why", "context --all", "resources", "cache", "tools --errors", "mcp --calls",
-		"doctor", "review", "review -A", "timeline", "events --detail", "retros", "check --max-cost 1", "facts requests", "facts calls", "facts sessions",
+		"doctor", "review", "review -A", "limits", "timeline", "events --detail", "retros", "check --max-cost 1", "facts requests", "facts calls", "facts sessions",
 	} {
 		checked := 0
 		for _, file := range slices.Concat(traces, odd) {

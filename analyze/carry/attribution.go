@@ -44,6 +44,8 @@ type Carried struct {
 	Pruned bool
 	// Direct marks the cost of a request itself, such as its output.
 	Direct bool
+	// Model is the provider/model that was charged. Only a Direct cost has one.
+	Model string
 }
 
 // Attribution traces each charge to the content that caused it. It hands a
@@ -258,6 +260,15 @@ func (a *Attribution) emit(c Carried) {
 func (a *Attribution) End(s *record.Session) {
 	a.context.prompt.truncate(0, a.context.scale)
 	a.context.messages.truncate(0, a.context.scale)
+	a.Flush(s)
+	a.reset()
+}
+
+// Flush hands over what the pieces have cost since the last Flush, and leaves the context
+// as it is. It lets a caller split a session by time, at the price of a walk over its pieces.
+func (a *Attribution) Flush(s *record.Session) {
+	a.context.prompt.collect(0)
+	a.context.messages.collect(0)
 	for i := range a.path.pieces.Len {
 		if p := a.path.pieces.At(i); p.requests > 0 && p.tokens > 0 {
 			from := &a.sources[p.source]
@@ -266,7 +277,7 @@ func (a *Attribution) End(s *record.Session) {
 				Tokens: float64(p.measured), Sent: float64(p.tokens), Requests: int(p.requests), Pruned: p.pruned,
 				Cost: analyze.Dollars(max(p.dollars[Recorded], 0)), Estimate: analyze.Dollars(max(p.dollars[Estimated], 0)),
 			})
+			p.dollars, p.tokens, p.requests = Amounts{}, 0, 0
 		}
 	}
-	a.reset()
 }

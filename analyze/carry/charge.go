@@ -41,7 +41,7 @@ func (a *Attribution) charge(e *work.Step, c *record.Charge) {
 		var paid Amounts
 		paid[in] = dollars
 		a.emit(Carried{
-			Session: e.Session, Line: e.Line, Kind: kind, Name: name, Direct: true, Tokens: float64(tokens), Sent: float64(tokens),
+			Session: e.Session, Line: e.Line, Kind: kind, Name: name, Direct: true, Model: c.Model, Tokens: float64(tokens), Sent: float64(tokens),
 			Requests: 1, Cost: analyze.Dollars(paid[Recorded]), Estimate: analyze.Dollars(paid[Estimated]),
 		})
 	}

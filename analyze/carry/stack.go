@@ -70,15 +70,22 @@ func (s *stack) settle(scale float64) {
 
 // truncate pops slots down to n, and charges their pieces.
 func (s *stack) truncate(n int, scale float64) {
-	for i := len(s.slots) - 1; i >= n; i-- {
-		top := &s.slots[i]
-		p := top.piece
+	s.collect(n)
+	for i := n; i < len(s.slots); i++ {
+		p := s.slots[i].piece
 		p.inContext = false
-		if i >= s.sized {
-			continue
+		if i < s.sized {
+			p.size = float32((s.slots[i].end - s.start(i)) * scale)
 		}
-		size := top.end - s.start(i)
-		p.size = float32(size * scale)
+	}
+	s.slots, s.sized = s.slots[:n], min(s.sized, n)
+}
+
+// collect charges the pieces from slot n up with what they owe.
+func (s *stack) collect(n int) {
+	for i := s.sized - 1; i >= n; i-- {
+		top := &s.slots[i]
+		p, size := top.piece, top.end-s.start(i)
 		p.dollars.Add(top.dollars, size)
 		p.tokens += float32(size * top.tokens)
 		if size > 0 {
@@ -89,8 +96,8 @@ func (s *stack) truncate(n int, scale float64) {
 			below.dollars.Add(top.dollars, 1)
 			below.tokens, below.requests = below.tokens+top.tokens, below.requests+top.requests
 		}
+		top.dollars, top.tokens, top.requests = Amounts{}, 0, 0
 	}
-	s.slots, s.sized = s.slots[:n], min(s.sized, n)
 }
 
 // send notes one request of the whole stack, at so many dollars a nominal token.

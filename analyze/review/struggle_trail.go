@@ -27,6 +27,8 @@ type RequestSpend struct {
 	Time  int64
 	Model string
 	analyze.Spend
+	// Struggle is the Line of the struggle that it is in.
+	Struggle int
 }
 
 // A beat is a reply and what follows it up to the next, or a part of that which spent.
@@ -70,7 +72,7 @@ func (t *trail) add(e *work.Step) {
 		t.now, t.turn, t.finished = t.now+turnSteps, t.turn+1, false
 	}
 	if e.Role == record.Assistant || len(e.Charges) > 0 {
-		b := beat{RequestSpend: RequestSpend{e.Time, e.Model, e.Spend()}, line: e.Line, reply: reply, requests: e.RequestCounts().Requests}
+		b := beat{RequestSpend: RequestSpend{Time: e.Time, Model: e.Model, Spend: e.Spend()}, line: e.Line, reply: reply, requests: e.RequestCounts().Requests}
 		if len(e.Charges) > 0 {
 			b.Model = e.Charges[0].Model
 		}
@@ -204,6 +206,7 @@ func (t *trail) take(s *Struggle, tell func(RequestSpend)) (took bool) {
 				s.ActiveMs -= b.waitMs
 			}
 			if tell != nil && !b.Empty() {
+				b.Struggle = s.Line
 				tell(b.RequestSpend)
 			}
 		}

@@ -30,6 +30,7 @@ func generate() map[string][]byte {
 	files := map[string][]byte{
 		"session.jsonl":        show.Bytes(),
 		"long.jsonl":           queryPort().Bytes(),
+		"limit.jsonl":          planLimit().Bytes(),
 		"brief.jsonl":          brief().Bytes(),
 		historyDir + childPath: child.Bytes(),
 		"odd/damaged.jsonl":    damaged(),

@@ -22,6 +22,7 @@ import (
 	"piscope/analyze/check"
 	"piscope/analyze/doctor"
 	"piscope/analyze/exported"
+	"piscope/analyze/limits"
 	"piscope/analyze/review"
 	"piscope/analyze/search"
 	"piscope/analyze/spend"
@@ -53,6 +54,7 @@ var documents = map[string][]any{
 	"resources":       {window.ResourcesResult{}},
 	"retros":          {agents.RetrosResult{}},
 	"retros-evidence": {agents.Evidence{}},
+	"limits":          {limits.Result{}},
 	"review":          {review.Result{}},
 	"sessions":        {spend.SessionsResult{}},
 	"search":          {search.Result{}},
