@@ -17,7 +17,7 @@ type factsCmd struct {
 }
 
 func (*factsCmd) Help() string {
-	return `Prints one table of the whole history, for DuckDB, SQLite or a spreadsheet. It holds no conversation text; its last two columns, target and workspace, are paths. A row has the same key on every machine, so pooled tables can be deduplicated.
+	return `Prints one table of the whole history, for DuckDB, SQLite or a spreadsheet. It holds no conversation text; the columns target and workspace are paths. A row has the same key on every machine, so pooled tables can be deduplicated.
 
 Examples:
 

@@ -26,7 +26,7 @@ import (
 // robustLines uses every command that reads sessions. IN stands for the input,
 // and OUT starts the name of a file to write.
 var robustLines = []string{
-	"overview IN", "stats IN", "stats IN --json", "sessions IN", "tree IN", "usage IN --by day,model",
+	"overview IN", "stats IN", "stats IN --json", "sessions IN", "tree IN", "usage IN --by day,model", "usage IN --by thinking,agent --work",
 	"why IN --all", "why IN --json", "context IN --all --detail --growth", "context IN --growth --json",
 	"whatif IN", "whatif IN --json --compact-at 1k --cap-results 10 --use-model openai/gpt-5.3-codex",
 	"resources IN --prompt", "resources IN --changes --detail", "cache IN", "cache IN --json",

@@ -16,7 +16,8 @@ type usageCmd struct {
 	targetFlags
 	filterFlags
 	listFlags
-	By      []spend.Dimension `enum:"hour,day,week,month,model,provider,project,workspace,session,commit,target,agent" placeholder:"KEY" help:"Group by up to four of hour, day, week, month, model, provider, project, workspace, session, commit, target and agent (default: day)."`
+	By      []spend.Dimension `enum:"hour,day,week,month,model,provider,thinking,project,workspace,session,commit,target,agent" placeholder:"KEY" help:"Group by up to four of hour, day, week, month, model, provider, thinking, project, workspace, session, commit, target and agent (default: day)."`
+	Work    bool              `help:"Add what the work was like: spend for each prompt, speed, provider errors, aborts and failed edits."`
 	MaxCost *price            `placeholder:"DOLLARS" help:"Exit with status 4 if the total, or with --by any row, cost more."`
 }
 
@@ -28,6 +29,7 @@ Examples:
 	piscope usage
 	piscope usage --by day,model --since 7d
 	piscope usage --by month,target,project,model --format csv
+	piscope usage --by model,thinking --work
 	piscope usage --by commit --workspace .
 	piscope usage --since 24h --max-cost 50`
 }
@@ -44,7 +46,7 @@ func (c *usageCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result, err := query.Usage(a.ctx, in.Input, query.UsageOptions{By: c.By, Limit: c.limit(), MaxCost: (*analyze.Dollars)(c.MaxCost), EachRow: byRow})
+	result, err := query.Usage(a.ctx, in.Input, query.UsageOptions{By: c.By, Limit: c.limit(), MaxCost: (*analyze.Dollars)(c.MaxCost), EachRow: byRow, Work: c.Work})
 	if err != nil {
 		return err
 	}

@@ -28,11 +28,15 @@ type UsageOptions struct {
 	Limit   int // of rows; 0 is none, here and in every question
 	MaxCost *analyze.Dollars
 	EachRow bool // MaxCost holds for each row, not for the total
+	Work    bool // also tell what the work was like
 }
 
 // Usage groups spend.
 func Usage(ctx context.Context, in *Input, o UsageOptions) (spend.UsageResult, error) {
 	usage := spend.NewUsage(in.Zone, o.By...)
+	if o.Work {
+		usage.WithWork()
+	}
 	total, err := in.total(ctx, usage)
 	result := usage.Result(total, o.Limit)
 	if o.MaxCost != nil {

@@ -33,6 +33,9 @@ func Usage(r spend.UsageResult) render.View {
 	if byCommit { // last, so that no column that a script reads moves
 		t.Columns = append(t.Columns, render.Column{Key: "subject", Only: render.CSVOnly})
 	}
+	if r.Work != nil {
+		t.Columns = append(t.Columns, workColumns()...)
+	}
 	share := scaled(r.Rows, func(row spend.UsageRow) analyze.Spend { return row.Spend })
 	for _, row := range r.Rows {
 		var cells []render.Cell
@@ -44,8 +47,15 @@ func Usage(r spend.UsageResult) render.View {
 				cells = append(cells, optional(row.Subject))
 			}
 		}
-		t.Add(slices.Concat(cells, []render.Cell{render.Count(row.Requests)}, spendCells(row.Spend),
-			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row.Spend)), optional(row.Subject)})...)
+		cells = slices.Concat(cells, []render.Cell{render.Count(row.Requests)}, spendCells(row.Spend),
+			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row.Spend))})
+		if byCommit {
+			cells = append(cells, optional(row.Subject))
+		}
+		if row.Work != nil {
+			cells = append(cells, workCells(row.Work)...)
+		}
+		t.Add(cells...)
 	}
 	t.Total = slices.Concat(make([]render.Cell, keyColumns+1), spendCells(r.Spend), []render.Cell{estimateCell(r.Estimate)})
 	t.Total[slices.IndexFunc(t.Columns, func(c render.Column) bool { return c.Only != render.CSVOnly })] = render.Text("Total")
@@ -56,6 +66,9 @@ func Usage(r spend.UsageResult) render.View {
 	}
 	v := render.View{Title: "Usage by " + title}
 	v.Add(t, limited(len(r.Rows), r.RowCount))
+	if r.Work != nil && len(r.Rows) > 0 {
+		addWork(&v, r, aMonth)
+	}
 	if byCommit && len(r.Rows) > 0 {
 		v.Say(render.Dim, "A turn goes to the first commit made in it or later in its session. "+
 			"A commit made outside Pi, or whose hash was not printed, is not seen: that work is under "+spend.Uncommitted+" or a later commit.")

@@ -72,7 +72,7 @@ func (a *Split) Add(e *work.Step) {
 func (a *Split) End(s *record.Session) { a.cache.End(s) }
 
 func (a *Split) count(e *work.Step, p *period, session *activity) {
-	if e.StartsTurn() && !e.Session.Subagent {
+	if e.IsUserPrompt() {
 		p.prompts++
 		session.prompts++
 	}

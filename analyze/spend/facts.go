@@ -55,6 +55,12 @@ type RequestFact struct {
 	FactPlace
 	// CountsAs is "request" or "failedRequest". It is nil for an empty charge that is neither.
 	CountsAs *string `json:"countsAs"`
+	Thinking *string `json:"thinking"`
+	// The rest are known for replies only. Prompts is how many this one was the first to answer.
+	Prompts       *int     `json:"prompts"`
+	ProviderError *bool    `json:"providerError"`
+	Aborted       *bool    `json:"aborted"`
+	Speed         *float64 `json:"outputTokensPerSecond"`
 }
 
 // RequestFacts hands Emit a row for each charge, valid during that call.
@@ -64,10 +70,12 @@ type RequestFacts struct {
 	entries entryKeys
 	keys    []factKey // reused
 	session *string
+	prompts waitingPrompts[struct{}]
 }
 
 // Add emits the charges of one entry.
 func (f *RequestFacts) Add(e *work.Step) {
+	answered := f.followPrompts(e)
 	mayCharge := e.HasUsage || e.Role == record.Assistant || len(e.Runs) > 0 || e.Retro != nil || len(e.Charges) > 0
 	if e.Repeat || !mayCharge {
 		return
@@ -92,6 +100,12 @@ func (f *RequestFacts) Add(e *work.Step) {
 				row.Duration = &ms
 			}
 		}
+		row.Thinking = analyze.Known(thinkingOf(e, c))
+		if e.Role == record.Assistant && i == 0 {
+			var n WorkCounts
+			n.addReply(e)
+			row.Prompts, row.ProviderError, row.Aborted, row.Speed = &answered, new(n.ProviderErrors > 0), new(n.Aborts > 0), n.speed()
+		}
 		if e.IsRequest(c) {
 			row.CountsAs = new("request")
 		} else if e.FailedRequest() {
@@ -101,8 +115,19 @@ func (f *RequestFacts) Add(e *work.Step) {
 	}
 }
 
+// followPrompts returns how many prompts e answers.
+func (f *RequestFacts) followPrompts(e *work.Step) int {
+	f.prompts.givenUp(e)
+	if e.IsUserPrompt() && e.Counted() {
+		f.prompts.list = append(f.prompts.list, struct{}{})
+	} else if e.Role == record.Assistant && !e.Repeat {
+		return len(f.prompts.answered(e))
+	}
+	return 0
+}
+
 // End forgets the session.
-func (f *RequestFacts) End(*record.Session) { f.entries, f.session = entryKeys{}, nil }
+func (f *RequestFacts) End(*record.Session) { *f = RequestFacts{Emit: f.Emit, keys: f.keys} }
 
 // A SessionFact is one session, with the counts and spend that it owns.
 type SessionFact struct {
@@ -116,6 +141,9 @@ type SessionFact struct {
 	Errors       int64   `json:"errors"`
 	FlatSpend
 	FactPlace
+	Requests int64 `json:"requests"`
+	WorkCounts
+	Speed *float64 `json:"outputTokensPerSecond"`
 }
 
 // SessionFacts hands Emit a row as each session ends, valid during that call.
@@ -124,10 +152,15 @@ type SessionFacts struct {
 	// Narrowed is as in Sessions.
 	Narrowed bool
 
-	one   Sessions // holds only the current session
-	first factKey  // of the first reply, else of the first entry
-	reply bool
+	one      Sessions // holds only the current session
+	first    factKey  // of the first reply, else of the first entry
+	reply    bool
+	requests int64
+	work     WorkCounts
 }
+
+// Needs asks for calls, to count edits.
+func (*SessionFacts) Needs() work.Parts { return work.Calls }
 
 // Add counts one entry.
 func (f *SessionFacts) Add(e *work.Step) {
@@ -136,6 +169,15 @@ func (f *SessionFacts) Add(e *work.Step) {
 		f.first, f.reply = new(entryKeys).next(e), e.Role == record.Assistant
 	}
 	f.one.Add(e)
+	f.requests += e.RequestCounts().Requests
+	switch {
+	case e.IsUserPrompt() && e.Counted():
+		f.work.Prompts++
+	case e.Role == record.Assistant && e.Counted():
+		f.work.addReply(e)
+	case e.Call != nil && e.Call.Counted:
+		f.work.addEdits(e.Call)
+	}
 }
 
 // End emits the session's row, if the filter left anything of it.
@@ -145,7 +187,7 @@ func (f *SessionFacts) End(s *record.Session) {
 			Key: cmp.Or(analyze.OrZero(sessionFactKey(s)), f.first.child("session").sum().String()),
 			ID:  analyze.Known(s.ID), Format: s.Format.String(), Started: analyze.Known(s.Began()), LastActivity: analyze.Known(lastActivity(s, c.last)),
 			Model: analyze.Known(c.setting.Model), Messages: c.work.Messages, Errors: c.work.Errors, FlatSpend: flatSpend(c.work.Spend),
-			FactPlace: factPlace(s),
+			FactPlace: factPlace(s), Requests: f.requests, WorkCounts: f.work, Speed: f.work.speed(),
 		})
 	}
 	*f = SessionFacts{Emit: f.Emit, Narrowed: f.Narrowed}
@@ -166,6 +208,8 @@ type CallFact struct {
 	Duration *float64          `json:"durationMs"`
 	Timing   work.Timing       `json:"timing"`
 	FactPlace
+	// FailedEdit is nil unless the call is an edit that ran.
+	FailedEdit *bool `json:"failedEdit"`
 }
 
 // CallFacts turns entries into a row for each Call.
@@ -222,7 +266,7 @@ func (f *CallFacts) Call(c *work.Call) {
 		f.outer, f.outerRequest = f.identify(c)
 		row.Key, f.position = f.outer.String(), 0
 	}
-	row.Request, row.FactPlace = f.outerRequest, factPlace(c.Session)
+	row.Request, row.FactPlace, row.FailedEdit = f.outerRequest, factPlace(c.Session), editFailed(c)
 	f.emit(&row)
 }
 

@@ -61,7 +61,7 @@ func (a *Overview) Result(total analyze.Total, files int) OverviewResult {
 	for _, date := range a.dates {
 		day := *a.days.rows.At(groupKey{date})
 		day.Key = date
-		r.Days = append(r.Days, day)
+		r.Days = append(r.Days, day.KeyedSpend)
 	}
 	return r
 }

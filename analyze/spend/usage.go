@@ -29,6 +29,7 @@ const (
 	File      Dimension = "file" // with Session, tells apart the files that share an id
 	Target    Dimension = "target"
 	AgentType Dimension = "agent"
+	Thinking  Dimension = "thinking"
 )
 
 // MaxDimensions is how many a Usage can group by.
@@ -50,6 +51,8 @@ type UsageRow struct {
 	Subject *string `json:"subject"`
 	// SubjectFile is the session that it is quoted from.
 	SubjectFile string `json:"-"`
+	// Work is there only when it was asked for.
+	Work *Work `json:"work,omitempty"`
 }
 
 // UsageResult is spend by up to four dimensions. Periods run oldest first, and
@@ -62,16 +65,25 @@ type UsageResult struct {
 	Rows     []UsageRow `json:"rows"`
 	// Alarm is nil without a limit on cost.
 	Alarm *Alarm `json:"alarm"`
+	// Work is that of all rows, shown or not. It is there only when it was asked for.
+	Work *Work `json:"work,omitempty"`
+}
+
+// groupSums is what a group has gathered.
+type groupSums struct {
+	analyze.KeyedSpend
+	work WorkCounts
 }
 
 // Usage accumulates a UsageResult.
 type Usage struct {
 	by       []Dimension
 	calendar analyze.Calendar
-	rows     analyze.Table[groupKey, analyze.KeyedSpend]
+	rows     analyze.Table[groupKey, groupSums]
 	labels   map[string]string
 	folders  Folders
-	commits  *commits // nil unless grouping by commit
+	commits  *commits   // nil unless grouping by commit
+	trail    *workTrail // nil unless WithWork
 	// agentTypes is nil unless grouping by agent.
 	agentTypes map[string]string
 	bareModels map[string]bool // that a run named without a provider
@@ -92,9 +104,9 @@ func NewUsage(zone *time.Location, by ...Dimension) *Usage {
 	return a
 }
 
-// Needs asks for calls only to find commits.
+// Needs asks for calls only to find commits or count edits.
 func (a *Usage) Needs() work.Parts {
-	if a.commits == nil {
+	if a.commits == nil && a.trail == nil {
 		return 0
 	}
 	return work.Calls
@@ -104,6 +116,9 @@ func (a *Usage) Needs() work.Parts {
 func (a *Usage) Add(e *work.Step) {
 	if a.commits != nil {
 		a.commits.follow(e)
+	}
+	if a.trail != nil {
+		a.addWork(e)
 	}
 	if a.agentTypes != nil {
 		a.addByAgent(e)
@@ -119,17 +134,20 @@ func (a *Usage) add(e *work.Step, c *record.Charge, agent string) *analyze.Keyed
 	if (c.Source == record.FromDelegated || len(e.Runs) > 0) && strings.HasPrefix(c.Model, record.NoProvider) {
 		a.bareModels[c.Model] = true
 	}
-	var keys groupKey
+	row := &a.rows.At(a.keys(e, c, agent)).KeyedSpend
+	row.Add(&c.Usage)
+	row.Estimate.Add(c)
+	return row
+}
+
+func (a *Usage) keys(e *work.Step, c *record.Charge, agent string) (keys groupKey) {
 	for k, d := range a.by {
 		keys[k] = agent
 		if d != AgentType {
 			keys[k] = cmp.Or(a.key(d, e, c), analyze.UnknownKey)
 		}
 	}
-	row := a.rows.At(keys)
-	row.Add(&c.Usage)
-	row.Estimate.Add(c)
-	return row
+	return keys
 }
 
 func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {
@@ -142,6 +160,8 @@ func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {
 		}
 		provider, _, _ := strings.Cut(c.Model, "/")
 		return provider
+	case Thinking:
+		return thinkingOf(e, c)
 	case Workspace:
 		return a.folders.Workspace(e.Session.Cwd)
 	case Project:
@@ -166,6 +186,9 @@ func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {
 
 // End notes the session's name, which is only now certain.
 func (a *Usage) End(s *record.Session) {
+	if a.trail != nil {
+		a.endWork()
+	}
 	if a.agentTypes != nil {
 		a.noteAgent(s)
 	}
@@ -183,9 +206,10 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 		copy(key[:], keys)
 		return groups.At(key)
 	}
+	var allWork WorkCounts
 	rows := make([]UsageRow, 0, len(a.rows.Keys))
 	for keys, spend := range a.finalRows().All {
-		row := UsageRow{KeyedSpend: *spend, Keys: keys[:len(a.by)]}
+		row := UsageRow{KeyedSpend: spend.KeyedSpend, Keys: keys[:len(a.by)]}
 		row.Key = strings.Join(row.Keys, " ")
 		if at := slices.Index(a.by, Session); at >= 0 {
 			row.Label = analyze.Known(a.labels[keys[at]])
@@ -193,6 +217,10 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 		if at := slices.Index(a.by, Commit); at >= 0 {
 			subject := a.commits.subjects[keys[at]]
 			row.Subject, row.SubjectFile = analyze.Known(subject.text), subject.file
+		}
+		if a.trail != nil {
+			row.Work = spend.work.rates(row.Requests, row.Spend)
+			allWork.merge(&spend.work)
 		}
 		rows = append(rows, row)
 		for k := range a.by {
@@ -212,6 +240,9 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 		return 0
 	})
 	r := UsageResult{By: a.by, Timezone: a.calendar.Zone.String(), Total: total, RowCount: len(rows), Rows: analyze.First(rows, limit)}
+	if a.trail != nil {
+		r.Work = allWork.rates(total.Requests, total.Spend)
+	}
 	if a.by[0].IsPeriod() {
 		r.Rows = rows[len(rows)-len(r.Rows):]
 	}

@@ -94,8 +94,8 @@ func (a *Usage) noteAgent(s *record.Session) {
 
 // finalRows is the rows under their final keys: a file's type of agent, a turn's commit, and
 // for a run's model that has no provider, the one provider that other rows have for it.
-func (a *Usage) finalRows() *analyze.Table[groupKey, analyze.KeyedSpend] {
-	var rows analyze.Table[groupKey, analyze.KeyedSpend]
+func (a *Usage) finalRows() *analyze.Table[groupKey, groupSums] {
+	var rows analyze.Table[groupKey, groupSums]
 	for keys, spend := range a.rows.All {
 		for k, d := range a.by {
 			switch {
@@ -110,6 +110,7 @@ func (a *Usage) finalRows() *analyze.Table[groupKey, analyze.KeyedSpend] {
 		row := rows.At(keys)
 		row.Requests += spend.Requests
 		row.Merge(&spend.Spend)
+		row.work.merge(&spend.work)
 		row.Estimate.Cost += spend.Estimate.Cost
 		row.Estimate.Tokens += spend.Estimate.Tokens
 	}

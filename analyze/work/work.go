@@ -46,6 +46,9 @@ func (e *Step) Preview(r *redact.Redactor, runes int) string {
 	return r.Preview(e.Typed(strings.Join(r.Across(record.Texts(e.Blocks), nil), "\n")), runes)
 }
 
+// IsUserPrompt reports whether e starts a turn for the user, and is not a task given to a sub-agent.
+func (e *Step) IsUserPrompt() bool { return e.StartsTurn() && !e.Session.Subagent }
+
 // A Turn is a prompt and all that follows it in the file until the next, on any
 // branch. Copied and filtered prompts start turns too, so that no filter renumbers
 // them. The zero Turn is what precedes the first prompt.
