@@ -151,7 +151,15 @@ func (a agreement) requests() {
 	a.same("show's turns", sum(append(show.Turns, show.Elsewhere)...), want)
 	a.same("diff --split", answerTo[struct{ After counts }](a, "diff", "--split", "2d").After, want)
 	facts := a.sh.run(a.t, "facts", "requests", a.file).Stdout
-	a.same("facts", counts{strings.Count(facts, ",request\n"), strings.Count(facts, ",failedRequest\n")}, want)
+	a.same("facts", counts{strings.Count(facts, ",request,"), strings.Count(facts, ",failedRequest,")}, want)
+
+	work := answerTo[struct {
+		Work struct{ Prompts, Attempts, Aborts int }
+	}](a, "usage", "--by", "thinking,model", "--work").Work
+	messages := answerTo[struct{ Messages struct{ User, Assistant int } }](a, "stats").Messages
+	a.same("usage's prompts", work.Prompts, messages.User)
+	a.same("usage's attempts", work.Attempts, messages.Assistant)
+	a.same("usage's aborts", work.Aborts, len(answerTo[struct{ Interruptions []struct{} }](a, "review").Interruptions))
 }
 
 func (a agreement) sent() {

@@ -42,7 +42,8 @@ func (r *RowWriter[T]) Write(row *T) error {
 	}
 	v := reflect.ValueOf(row).Elem()
 	for i := range r.fields {
-		r.record[i] = r.cell(reflect.Indirect(v.FieldByIndex(r.fields[i].Field.Index)))
+		field, _ := v.FieldByIndexErr(r.fields[i].Field.Index) // below a nil pointer it is not valid, so empty
+		r.record[i] = r.cell(reflect.Indirect(field))
 	}
 	return r.csv.Write(r.record)
 }

@@ -33,7 +33,7 @@ func Usage(r spend.UsageResult) render.View {
 	if byCommit { // last, so that no column that a script reads moves
 		t.Columns = append(t.Columns, render.Column{Key: "subject", Only: render.CSVOnly})
 	}
-	if r.Work != nil {
+	if r.WithWork {
 		t.Columns = append(t.Columns, workColumns()...)
 	}
 	share := scaled(r.Rows, func(row spend.UsageRow) analyze.Spend { return row.Spend })
@@ -66,7 +66,7 @@ func Usage(r spend.UsageResult) render.View {
 	}
 	v := render.View{Title: "Usage by " + title}
 	v.Add(t, limited(len(r.Rows), r.RowCount))
-	if r.Work != nil && len(r.Rows) > 0 {
+	if r.WithWork && len(r.Rows) > 0 {
 		addWork(&v, r, aMonth)
 	}
 	if byCommit && len(r.Rows) > 0 {

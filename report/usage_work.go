@@ -35,6 +35,14 @@ func decimalRate(rate *float64, places int) render.Cell {
 
 // addWork shows what the work was like, in two tables because one would not fit a terminal.
 func addWork(v *render.View, r spend.UsageResult, top int) {
+	// Summaries and sums have spend, and no prompts or replies to show.
+	r.Rows = slices.DeleteFunc(slices.Clone(r.Rows), func(row spend.UsageRow) bool {
+		return row.Work == nil || row.Work.WorkCounts == spend.WorkCounts{}
+	})
+	if len(r.Rows) == 0 {
+		v.Say(render.Dim, "No prompts or replies were recorded for these rows, so what the work was like is unknown.")
+		return
+	}
 	v.Add(workTable(r, top, "For each prompt, and output tokens a second", paceCells, []render.Column{
 		{Name: "Prompts"}, {Name: "Requests"}, {Name: "Tokens"}, {Name: "Cost"}, {Name: "Output/s"}, {Name: "Timed"},
 	}))
@@ -58,7 +66,7 @@ func workTable(r spend.UsageResult, top int, heading string, cells func(*spend.W
 		key.Brief, key.Fit = render.BriefModel, render.CutEnd
 	}
 	key.Least = 12
-	t := &render.Table{Heading: heading, Columns: append([]render.Column{key}, columns...), Top: top, Tail: r.By[0].IsPeriod()}
+	t := &render.Table{Heading: heading, Columns: append([]render.Column{key}, columns...), Top: top, Tail: r.By[0].IsPeriod(), More: showAll}
 	for i, row := range r.Rows {
 		names := make([]string, len(row.Keys))
 		for k, key := range row.Keys {
@@ -97,7 +105,7 @@ func paceCells(w *spend.Work, s analyze.Spend) []render.Cell {
 	}
 	return []render.Cell{
 		render.Count(w.Prompts), overCount(decimalRate(w.RequestsPerPrompt, 1), w.Prompts, ""),
-		overCount(render.Tokens(int64(analyze.OrZero(w.TokensPerPrompt)+0.5)), w.Prompts, ""),
+		overCount(render.Maybe(w.TokensPerPrompt, func(x float64) render.Cell { return render.Tokens(int64(x + 0.5)) }), w.Prompts, ""),
 		overCount(render.Maybe(w.CostPerPrompt, dollars), w.Prompts, bound), speed, render.Count(w.Timed),
 	}
 }

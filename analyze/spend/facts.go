@@ -142,7 +142,8 @@ type SessionFact struct {
 	FlatSpend
 	FactPlace
 	Requests int64 `json:"requests"`
-	WorkCounts
+	// WorkCounts is nil for a file that has only totals.
+	*WorkCounts
 	Speed *float64 `json:"outputTokensPerSecond"`
 }
 
@@ -183,11 +184,15 @@ func (f *SessionFacts) Add(e *work.Step) {
 // End emits the session's row, if the filter left anything of it.
 func (f *SessionFacts) End(s *record.Session) {
 	if c := &f.one.current; c.listed || !s.OutOfScope && !f.Narrowed {
+		counts := new(f.work)
+		if s.TotalsOnly {
+			counts = nil
+		}
 		f.Emit(&SessionFact{
 			Key: cmp.Or(analyze.OrZero(sessionFactKey(s)), f.first.child("session").sum().String()),
 			ID:  analyze.Known(s.ID), Format: s.Format.String(), Started: analyze.Known(s.Began()), LastActivity: analyze.Known(lastActivity(s, c.last)),
 			Model: analyze.Known(c.setting.Model), Messages: c.work.Messages, Errors: c.work.Errors, FlatSpend: flatSpend(c.work.Spend),
-			FactPlace: factPlace(s), Requests: f.requests, WorkCounts: f.work, Speed: f.work.speed(),
+			FactPlace: factPlace(s), Requests: f.requests, WorkCounts: counts, Speed: f.work.speed(),
 		})
 	}
 	*f = SessionFacts{Emit: f.Emit, Narrowed: f.Narrowed}

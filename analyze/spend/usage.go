@@ -51,8 +51,8 @@ type UsageRow struct {
 	Subject *string `json:"subject"`
 	// SubjectFile is the session that it is quoted from.
 	SubjectFile string `json:"-"`
-	// Work is there only when it was asked for.
-	Work *Work `json:"work,omitempty"`
+	// Work is nil unless it was asked for and the row's files record it.
+	Work *Work `json:"work"`
 }
 
 // UsageResult is spend by up to four dimensions. Periods run oldest first, and
@@ -65,14 +65,27 @@ type UsageResult struct {
 	Rows     []UsageRow `json:"rows"`
 	// Alarm is nil without a limit on cost.
 	Alarm *Alarm `json:"alarm"`
-	// Work is that of all rows, shown or not. It is there only when it was asked for.
-	Work *Work `json:"work,omitempty"`
+	// Work is that of all rows, shown or not. It is nil in the same cases.
+	Work *Work `json:"work"`
+	// WithWork is set when it was asked for.
+	WithWork bool `json:"-"`
 }
 
 // groupSums is what a group has gathered.
 type groupSums struct {
 	analyze.KeyedSpend
 	work WorkCounts
+	// partial is set when some of the spend is from a file that has only totals, and so no prompts or replies.
+	partial bool
+}
+
+func (g *groupSums) merge(o *groupSums) {
+	g.Requests += o.Requests
+	g.Merge(&o.Spend)
+	g.Estimate.Cost += o.Estimate.Cost
+	g.Estimate.Tokens += o.Estimate.Tokens
+	g.work.merge(&o.work)
+	g.partial = g.partial || o.partial
 }
 
 // Usage accumulates a UsageResult.
@@ -134,10 +147,11 @@ func (a *Usage) add(e *work.Step, c *record.Charge, agent string) *analyze.Keyed
 	if (c.Source == record.FromDelegated || len(e.Runs) > 0) && strings.HasPrefix(c.Model, record.NoProvider) {
 		a.bareModels[c.Model] = true
 	}
-	row := &a.rows.At(a.keys(e, c, agent)).KeyedSpend
+	row := a.rows.At(a.keys(e, c, agent))
 	row.Add(&c.Usage)
 	row.Estimate.Add(c)
-	return row
+	row.partial = row.partial || e.Session.TotalsOnly
+	return &row.KeyedSpend
 }
 
 func (a *Usage) keys(e *work.Step, c *record.Charge, agent string) (keys groupKey) {
@@ -206,7 +220,7 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 		copy(key[:], keys)
 		return groups.At(key)
 	}
-	var allWork WorkCounts
+	var all groupSums
 	rows := make([]UsageRow, 0, len(a.rows.Keys))
 	for keys, spend := range a.finalRows().All {
 		row := UsageRow{KeyedSpend: spend.KeyedSpend, Keys: keys[:len(a.by)]}
@@ -219,8 +233,8 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 			row.Subject, row.SubjectFile = analyze.Known(subject.text), subject.file
 		}
 		if a.trail != nil {
-			row.Work = spend.work.rates(row.Requests, row.Spend)
-			allWork.merge(&spend.work)
+			row.Work = spend.rates()
+			all.merge(spend)
 		}
 		rows = append(rows, row)
 		for k := range a.by {
@@ -241,7 +255,7 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 	})
 	r := UsageResult{By: a.by, Timezone: a.calendar.Zone.String(), Total: total, RowCount: len(rows), Rows: analyze.First(rows, limit)}
 	if a.trail != nil {
-		r.Work = allWork.rates(total.Requests, total.Spend)
+		r.Work, r.WithWork = all.rates(), true
 	}
 	if a.by[0].IsPeriod() {
 		r.Rows = rows[len(rows)-len(r.Rows):]

@@ -107,12 +107,7 @@ func (a *Usage) finalRows() *analyze.Table[groupKey, groupSums] {
 				keys[k] = a.withProvider(k, keys[k])
 			}
 		}
-		row := rows.At(keys)
-		row.Requests += spend.Requests
-		row.Merge(&spend.Spend)
-		row.work.merge(&spend.work)
-		row.Estimate.Cost += spend.Estimate.Cost
-		row.Estimate.Tokens += spend.Estimate.Tokens
+		rows.At(keys).merge(spend)
 	}
 	return &rows
 }

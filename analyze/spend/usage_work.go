@@ -20,7 +20,7 @@ func (a *Usage) addWork(e *work.Step) {
 	t := a.trail
 	a.countPrompts(t.prompts.givenUp(e))
 	switch {
-	case e.Repeat:
+	case e.Repeat, e.Session.TotalsOnly:
 	case e.IsUserPrompt() && e.Counted():
 		t.prompts.list = append(t.prompts.list, a.workKeys(e))
 	case e.Role == record.Assistant:

@@ -16,7 +16,7 @@ import (
 func workHistory(t *testing.T) analyzetest.Input {
 	t.Helper()
 	s := st.New("work", "/app", analyzetest.Now.Add(-time.Hour))
-	reply := func(output int64, took time.Duration) st.Reply {
+	reply := func(output int, took time.Duration) st.Reply {
 		return st.Reply{Text: "ok", Usage: st.Sonnet.Price(100, output, 0, 0), Duration: took}
 	}
 	s.Model(st.Haiku)
@@ -58,8 +58,8 @@ func TestWorkGoesToTheModelThatAnswered(t *testing.T) {
 	r := usageWithWork(workHistory(t), spend.Thinking, spend.Model)
 	want := map[string]spend.WorkCounts{
 		"low anthropic/claude-haiku-4-5":   {Prompts: 1, Attempts: 2, ProviderErrors: 1, Aborts: 1},
-		"low anthropic/claude-sonnet-4-5":  {Prompts: 1, Attempts: 1, Edits: 3, FailedEdits: 2, Timed: 1, TimedOutput: 300, TimedMs: 1000},
-		"high anthropic/claude-sonnet-4-5": {Prompts: 2, Attempts: 2, ProviderErrors: 1, Timed: 1, TimedOutput: 100, TimedMs: 3000},
+		"low anthropic/claude-sonnet-4-6":  {Prompts: 1, Attempts: 1, Edits: 3, FailedEdits: 2, Timed: 1, TimedOutput: 300, TimedMs: 1000},
+		"high anthropic/claude-sonnet-4-6": {Prompts: 2, Attempts: 2, ProviderErrors: 1, Timed: 1, TimedOutput: 100, TimedMs: 3000},
 	}
 	if len(r.Rows) != len(want) {
 		t.Fatalf("%d rows, want %d", len(r.Rows), len(want))
@@ -101,7 +101,7 @@ func TestFactsTellTheWork(t *testing.T) {
 		edits    []bool
 	)
 	workHistory(t).Scan(
-		&spend.SessionFacts{Emit: func(row *spend.SessionFact) { sessions = append(sessions, row.WorkCounts) }},
+		&spend.SessionFacts{Emit: func(row *spend.SessionFact) { sessions = append(sessions, *row.WorkCounts) }},
 		&spend.RequestFacts{Emit: func(row *spend.RequestFact) { prompts = append(prompts, analyze.OrZero(row.Prompts)) }},
 		spend.NewCallFacts(func(row *spend.CallFact) {
 			if row.FailedEdit != nil {

@@ -83,7 +83,7 @@ func (n *WorkCounts) speed() *float64 {
 // EnoughToCompare is the least count behind a rate that is not marked as thin. It is a rule of thumb.
 const EnoughToCompare = 30
 
-// Work is WorkCounts with their rates. A rate is nil if there is nothing to divide by.
+// Work is WorkCounts with their rates. A rate is nil if what to divide by is 0 or not all recorded.
 type Work struct {
 	WorkCounts
 	RequestsPerPrompt *float64 `json:"requestsPerPrompt"`
@@ -95,14 +95,18 @@ type Work struct {
 	Thin []string `json:"thin"`
 }
 
-// rates finishes the counts of work that took so many requests and spent so much.
-func (n *WorkCounts) rates(requests int64, s analyze.Spend) *Work {
-	w := &Work{
-		WorkCounts: *n, OutputTokensPerSecond: n.speed(),
-		RequestsPerPrompt: analyze.RateOf(requests, n.Prompts).Rate, TokensPerPrompt: analyze.RateOf(s.Tokens.Total, n.Prompts).Rate,
+// rates finishes a group's work. It is nil if no file of the group records any.
+func (g *groupSums) rates() *Work {
+	n := g.work
+	if g.partial && n.Prompts+n.Attempts == 0 {
+		return nil
 	}
-	if cost := s.KnownCost(); cost != nil && n.Prompts > 0 {
-		w.CostPerPrompt = new(*cost / analyze.Dollars(n.Prompts))
+	w := &Work{WorkCounts: n, OutputTokensPerSecond: n.speed()}
+	if !g.partial && n.Prompts > 0 {
+		w.RequestsPerPrompt, w.TokensPerPrompt = analyze.RateOf(g.Requests, n.Prompts).Rate, analyze.RateOf(g.Tokens.Total, n.Prompts).Rate
+		if cost := g.KnownCost(); cost != nil {
+			w.CostPerPrompt = new(*cost / analyze.Dollars(n.Prompts))
+		}
 	}
 	for _, c := range []analyze.Count{
 		{Key: "prompts", Count: n.Prompts}, {Key: "attempts", Count: n.Attempts}, {Key: "edits", Count: n.Edits}, {Key: "timedReplies", Count: n.Timed},
