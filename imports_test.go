@@ -47,7 +47,6 @@ var mayImport = map[string]string{
 	"analyze/status":   shared + "analyze/spend analyze/carry analyze/cache analyze/branch",
 	"analyze/turns":    shared + "analyze/branch",
 	"analyze/review":   shared + "analyze/shell",
-	"analyze/limits":   shared + "analyze/review analyze/carry analyze/cache",
 	"analyze/carry":    shared + "analyze/branch",
 	"analyze/cache":    shared + "analyze/branch",
 	"analyze/calls":    shared + "analyze/branch",
