@@ -67,7 +67,7 @@ func refusalPattern(alternatives ...string) func() *regexp.Regexp {
 
 // refusalHints has a part of every wording below. It spares most other errors the patterns.
 var refusalHints = strings.Fields(`limit quota usage allowance alloca credit balance fund budget spend bill pay top recharge arrear
-	exhaust exceed throttl many quick slow concurren frequen premium 额 限 费 用量 充值 频 并发 速率 过多`)
+	exhaust exceed throttl many quick slow concurren frequen premium expired ended lapsed standing out used 1308 1310 套餐 额 限 费 用量 充值 频 并发 速率 过多`)
 
 func (s said) hintsAtLimit() bool {
 	for _, hint := range refusalHints {
@@ -85,32 +85,36 @@ const (
 
 // The wordings, in lower case and with spaces for hyphens and underscores.
 var (
-	// These sound like limits: a model that the plan never had, a disk's quota, a budget of tokens, a failed check.
+	// These sound like limits: a model that the plan never had, a bound on one request or on a disk, a failed check.
 	saidLookalike = refusalPattern(`not (available|included|supported) (on|in|for|with) [^.]{0,30}\b(plan|subscription|tier|quota)\b`,
 		`(plan|subscription) does not (yet )?(include|support)`, `(disk|storage) quota`, `quota project`,
-		`(thinking|reasoning|token|context|retry) budget|budget tokens`, `(failed|unable) to (check|fetch|verify|read)`, `套餐暂未开放`)
+		`(thinking|reasoning|token|context|retry) budget|budget tokens`, `context (length|window|size|limit)|time limit`, `(failed|unable) to (check|fetch|verify|read)`, `套餐暂未开放`)
 	// Money must be said to be gone, since allowances and throttles also offer credit for sale.
 	saidNoMoney = refusalPattern(`(insufficient|not enough|\bno|negative|low|(n't|not) have (any|enough|sufficient)|(requires?|needs?) more) (\w+ ){0,2}`+saidMoney,
 		saidGone+`\w* (\w+ ){0,4}`+saidMoney, saidMoney+` (\w+ ){0,4}(too low|insufficient|not enough|empty|zero|negative|expired|`+saidGone+`)`,
 		`(spend|spending|billing|cost|credit|budget|hard|\bkey) (limit|cap)`, `specified (\w+ )?api usage limit`, `(organization|project) usage limit exceeded`,
-		`(out of|draws? from your) extra usage`, `extra usage is required`, `arrear|overdue|past due`, `insufficient user quota|quota is not enough`,
+		`(out of|draws? from your) extra usage`, `extra usage is required`, `arrear|overdue|past due|in good standing|valid credit card|balance is \$? \d`,
+		`(plan|package|subscription|trial) (has |is )?(expired|ended|lapsed)|套餐已到期`, `insufficient user quota|quota is not enough`,
 		`余额(不足|已?[用耗])|欠费|(账户|用户|令牌)额度(不足|已用尽)`)
 	// OpenAI means money by these words. Google and Alibaba use them for any quota.
 	saidUnpaidQuota = refusalPattern(`insufficient quota`, `exceeded your current quota`)
 	saidOtherQuota  = refusalPattern(`google|gemini|vertex|qwen|alibaba|dashscope|resource exhausted|allocated quota|free tier`)
 
-	saidLimit       = refusalPattern(`limit|quota|allowance|allocation|too many|\bcap\b|usage|上限|限额|额度|配额|限制`)
+	saidLimit       = refusalPattern(`limit|quota|allowance|allocation|too many|\bcap\b|上限|限额|额度|配额|限制`)
+	saidHit         = refusalPattern(saidGone, `\bover\b|too many|rate ?limit|[达超完尽]`)
 	saidShortWindow = refusalPattern(`(per|a|each|every|/) ?(min|minute|sec|second)\b`, `per(minute|second)`, `\b([io]?tpm|rpm|rps|qps|qpm)\b`,
 		`concurren|parallel requests`, `每分钟|每秒|并发`)
 	saidAllowance = refusalPattern(`usage ?(limit|cap\b|quota)`, `allowance`, `(plan|subscription|session|tier|trial|message)('s)? (limit|quota|cap\b)`,
-		`(hit|reached) your limit`, saidGone+`\w* (\w+ ){0,3}(premium requests|usage\b)`, `usage (\w+ ){0,3}`+saidGone, `(使用|用量|套餐)量?(已达)?(上限|限额)`)
+		`(hit|reached) your limit`, `out of (free )?(messages|requests|prompts)`, `\. 13(08|10)\b`, // z.ai's codes
+		`\b(plan|subscription|free tier|trial)\b[^.]{0,30}(exhausted|used up|r[ua]n out)`,
+		saidGone+`\w* (\w+ ){0,3}(premium requests|usage\b)`, `usage (\w+ ){0,3}`+saidGone, `(使用|用量|套餐)量?(已达)?(上限|限额)`)
 	// Some providers send these with 429, or with the code of a throttle.
 	saidOtherFault = refusalPattern(`overload|busy|high (demand|traffic|load)|at capacity|no capacity|(model|tier) capacity|unavailable`,
 		`context (length|window|size)|too long|maximum context`, `(invalid|incorrect|expired) (x )?(api key|token)|unauthorized`, `访问量过大|负载|繁忙`)
 	saidQuota = refusalPattern(saidGone+`[^.]{0,40}quota`, `quota[^.]{0,40}`+saidGone, `\bno (\w+ )?quota`, `exhausted your capacity`,
 		`your account's rate limit`, // Anthropic, to a subscriber
 		`(额度|配额|限额).{0,6}(用完|用尽|耗尽|不足|超)|(超出|超过|达到).{0,10}(额度|配额|限额)`)
-	saidThrottle = refusalPattern(`rate ?limit|request limit|throttl|too many requests|too (quickly|frequent)|slow down|resource (has been )?exhausted`,
+	saidThrottle = refusalPattern(`rate ?limit|request limit|throttl|too many requests|too (quickly|frequent)|slow down|limiting requests|resource (has been )?exhausted`,
 		`限流|频率|频繁|速率|请求过多`)
 	saidPayment = refusalPattern(`payment (is )?required|(add|no|valid) (a )?payment method|billing (error|issue|details|not active)|top up|recharge|(add|buy|purchase) (more )?(credits|funds)|充值`)
 )
@@ -120,12 +124,15 @@ var (
 func (s said) kind(provider string, span time.Duration, reset resetTime) (kind Kind, vague bool) {
 	has := func(wording func() *regexp.Regexp) bool { return wording().MatchString(s.words) }
 	unpaid, limit := has(saidUnpaidQuota), has(saidLimit)
+	brief := reset.told && reset.wait <= longestThrottle
 	switch {
 	case has(saidLookalike):
 		return "", false
+	case span > 0 && s.opensWithAllowance():
+		return Plan, false
 	case has(saidNoMoney), unpaid && span == 0 && !saidOtherQuota().MatchString(provider+" "+s.words):
 		return Credit, false
-	case limit && span > 0:
+	case span > 0 && (limit && has(saidHit) || s.status == "429" && !has(saidOtherFault)) && (!brief || !has(saidShortWindow)):
 		return Plan, false
 	case (limit || s.status == "429") && has(saidShortWindow):
 		return Rate, false
@@ -135,7 +142,7 @@ func (s said) kind(provider string, span time.Duration, reset resetTime) (kind K
 	case has(saidOtherFault):
 		return "", false
 	case unpaid || has(saidQuota) && !strings.Contains(s.words, "check quota"):
-		if reset.told && reset.wait <= longestThrottle {
+		if brief {
 			return Rate, false
 		}
 		return Plan, !reset.told && s.status != "402"
@@ -149,4 +156,10 @@ func (s said) kind(provider string, span time.Duration, reset resetTime) (kind K
 		return Rate, false
 	}
 	return "", false
+}
+
+// opensWithAllowance is whether an allowance is named before any lack of money, which would only have paid for more.
+func (s said) opensWithAllowance() bool {
+	allowance, money := saidAllowance().FindStringIndex(s.words), saidNoMoney().FindStringIndex(s.words)
+	return allowance != nil && (money == nil || allowance[0] < money[0])
 }

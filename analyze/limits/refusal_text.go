@@ -33,7 +33,7 @@ var (
 	saidAddress = refusalPattern(`https?://\S+`)
 
 	saidUnescaped = strings.NewReplacer(`\n`, " ", `\u0027`, "'", `\`, "")
-	saidFolded    = strings.NewReplacer("_", " ", "-", " ", "’", "'", "\n", " ")
+	saidFolded    = strings.NewReplacer("_", " ", "-", " ", "’", "'", "\n", " ", "not your usage limit", "")
 )
 
 func unwrapRefusal(message string) said {
@@ -60,6 +60,9 @@ func unwrapRefusal(message string) said {
 func refusalSentence(text string) string {
 	const deepest = 4
 	for range deepest {
+		if !strings.Contains(text, "{") {
+			break
+		}
 		fields := saidField().FindAllStringSubmatch(text, -1)
 		if fields == nil {
 			break

@@ -18,7 +18,7 @@ const (
 	resetCue    = `(?:reset|again|retry|wait|refresh|renew|resume|available|access|until)`
 	resetMonth  = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*`
 	resetClock  = `(?:\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?|\d\d? ?[ap]m|midnight)(?: ?(?:z\b|(?:utc|gmt)(?:[+-]\d\d?(?::?\d\d)?)?|[+-]\d\d:?\d\d|\(\w+(?:/\w+)*\)|[ecmp][sd]?t\b))?`
-	resetDate   = `(?:\d{4}[-/]\d\d?[-/]\d\d?|(?:[a-z]{3}, )?\d\d? ` + resetMonth + `(?: \d{4})?|` + resetMonth + ` \d\d?(?:st|nd|rd|th)?(?:,? \d{4})?|tomorrow)`
+	resetDate   = `(?:\d{4}[-/]\d\d?[-/]\d\d?|(?:[a-z]{3}, )?\d\d? ` + resetMonth + `(?: \d{4})?|` + resetMonth + ` \d\d?(?:st|nd|rd|th)?(?:,? \d{4})?|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)`
 	resetMoment = `(` + resetDate + `(?:(?:t|,? at |,? )` + resetClock + `)?|` + resetClock + `)`
 )
 
@@ -28,7 +28,7 @@ var (
 	resetAfter  = refusalPattern(`(?i)`+resetCue+`\w*\W{1,4}(?:(?:in|after|for|about|approximately|around)\W{1,3})*`+resetLength+`(?:[^a-z]|$)`,
 		`requested `+resetLength+`retry delay`, resetLength+`[之以]?后`)
 	// resetField is a bare number, of seconds unless its name ends in ms.
-	resetField = refusalPattern(`(?i)(?:retry[_ -]?after|resets?[_-](?:in|after))[_-]?(ms|seconds)?["']?\s*[:=]\s*["']?(\d+(?:\.\d+)?)(?:[^\d.:-]|\.?$)`)
+	resetField = refusalPattern(`(?i)(?:(?:retry[_ -]?after|resets?[_-](?:in|after))[_-]?(ms|seconds)?|reset_seconds)["']?\s*[:=]\s*["']?(\d+(?:\.\d+)?)(?:[^\d.:-]|\.?$)`)
 	resetPart  = refusalPattern(`(\d+(?:\.\d+)?|\ban?\b|one) ?(` + resetUnit + `)`)
 	resetZone  = refusalPattern(`(?:UTC|GMT)([+-])(\d)$`)
 )
