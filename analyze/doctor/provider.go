@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"piscope/analyze"
@@ -69,7 +68,7 @@ func (w *providerWatch) follow(e *work.Step, p *ProviderErrors) {
 		p.Retried++
 	}
 	w.mayRetry = false
-	provider, _, _ := strings.Cut(e.Model, "/")
+	provider := record.ProviderOf(e.Model)
 	if !e.Failed() {
 		w.answered(provider, e.Time, p)
 	}
@@ -80,7 +79,7 @@ func (w *providerWatch) follow(e *work.Step, p *ProviderErrors) {
 	if e.Stop != record.StopError {
 		return
 	}
-	f := failure{providerError: providerError{at: e.Position(), message: e.Error.String()}, provider: strings.Clone(provider), time: e.Time}
+	f := failure{providerError: providerError{at: e.Position(), message: e.Error.String()}, provider: provider, time: e.Time}
 	f.refusal, _ = limits.ReadRefusal(provider, f.message, time.UnixMilli(e.Time))
 	f.limit = f.refusal.Kind
 	if f.message == "" {

@@ -12,6 +12,12 @@ func ModelID(key string) string {
 	return id
 }
 
+// ProviderOf is the provider of a provider/model key.
+func ProviderOf(key string) string {
+	provider, _, _ := strings.Cut(key, "/")
+	return provider
+}
+
 // ModelInfo is what is known of a model from outside the session file.
 type ModelInfo struct {
 	// Window is the context window in tokens; 0 if unknown.
