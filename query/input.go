@@ -99,7 +99,7 @@ func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 		Heavy: work.Needs(consumers...)&work.Contexts != 0,
 		ListPrices: func(model string) *record.Prices {
 			info := models.Lookup(model)
-			return cmp.Or(info.ListPrices, info.MakersPrices)
+			return info.EstimatePrices()
 		},
 	}
 	var reader scan.Consumer = work.NewReader(consumers...)

@@ -108,6 +108,14 @@ func lossCost(cost analyze.Dollars, tokens int64, gaps cache.CostGaps) render.Ce
 	return dollars(cost).AtMost()
 }
 
+// lossOrEstimate is the estimate where none of the tokens has a recorded price.
+func lossOrEstimate(cost, estimate analyze.Dollars, tokens int64, gaps cache.CostGaps) render.Cell {
+	if gaps.UnpricedMissed == tokens && estimate > 0 {
+		return estimated(estimate)
+	}
+	return lossCost(cost, tokens, gaps)
+}
+
 func lossTable(r *cache.Result) *render.Table {
 	t := &render.Table{Heading: "Loss by cause", Columns: []render.Column{{Name: "Cause"}, {Name: "Misses"}, {Name: "Tokens"}, {Name: "Cost"}, {Only: render.ScreenOnly}}}
 	spend := func(l cache.Loss) analyze.Spend {
@@ -115,9 +123,9 @@ func lossTable(r *cache.Result) *render.Table {
 	}
 	share := scaled(r.Losses, spend)
 	for _, l := range r.Losses {
-		t.Add(render.Text(causeName(l.Cause)), render.Count(l.Count), render.Tokens(l.Tokens), lossCost(l.Cost, l.Tokens, l.Gaps), render.Bar(share(spend(l))))
+		t.Add(render.Text(causeName(l.Cause)), render.Count(l.Count), render.Tokens(l.Tokens), lossOrEstimate(l.Cost, l.Estimate, l.Tokens, l.Gaps), render.Bar(share(spend(l))))
 	}
-	t.Total = []render.Cell{render.Text("Total"), render.Count(r.LostCount), render.Tokens(r.LostTokens), lossCost(r.LostCost, r.LostTokens, r.LostGaps)}
+	t.Total = []render.Cell{render.Text("Total"), render.Count(r.LostCount), render.Tokens(r.LostTokens), lossOrEstimate(r.LostCost, r.LostEstimate, r.LostTokens, r.LostGaps)}
 	return t
 }
 

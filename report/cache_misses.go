@@ -40,6 +40,9 @@ func missTable(r *cache.Result) *render.Table {
 			causes, details = append(causes, string(cause)), append(details, missDetail(m, cause))
 		}
 		lost := missCost(m.LostCost, m.CostBasis)
+		if m.LostCost == nil && m.Estimate != nil {
+			lost = estimated(*m.Estimate)
+		}
 		if m.NoLoss != "" {
 			lost = dollars(0)
 			details = append(slices.DeleteFunc(details, func(d string) bool { return d == string(cache.CauseUnknown) }), noLossWords[m.NoLoss].brief)

@@ -27,6 +27,9 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 	default:
 		addPlans(&v, &r, command)
 	}
+	if p := r.NeedsWindow; p != nil {
+		v.Add(predictionFacts(&r, p, "With a known window: "+changeWords(p.Change)))
+	}
 	closing := ledger(analyze.Total{Spend: r.Recorded, Ledger: r.Ledger})
 	for _, skipped := range r.NotReplayed {
 		closing.Add("Not replayed", render.Text(skippedText(skipped)))
@@ -36,11 +39,14 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 }
 
 // assumptions says what the figures rest on.
-func assumptions(r *whatif.Result) string {
-	if p := &r.Prediction; p.CutResults == 0 && !p.Change.Compacts() && p.Change.KeepRecent == 0 && !effectOf(r, p).ranges() {
-		return "Predictions assume that the agent does the same work."
+func assumptions(r *whatif.Result) (text string) {
+	if r.Weighted != nil {
+		text = whatif.Weighting + " "
 	}
-	return "The higher saving assumes that the agent does the same work, and the lower that it pays to get back what was dropped. " +
+	if p := &r.Prediction; r.NeedsWindow == nil && p.CutResults == 0 && !p.Change.Compacts() && p.Change.KeepRecent == 0 && !effectOf(r, p).ranges() {
+		return text + "Predictions assume that the agent does the same work."
+	}
+	return text + "The higher saving assumes that the agent does the same work, and the lower that it pays to get back what was dropped. " +
 		"Summaries can lose instructions, and no replay measures the quality of the work."
 }
 
@@ -53,12 +59,27 @@ var skipWords = map[whatif.Reason]string{
 	whatif.SkipOther:       "usage outside the conversation's requests",
 }
 
-// shown is the amounts to lead with: the recorded ones, or where no spend has a price, the estimate.
-func shown(r *whatif.Result, recorded whatif.Shift, estimate *whatif.Shift) (s whatif.Shift, money func(analyze.Dollars) render.Cell) {
-	if r.Recorded.Cost == 0 && estimate != nil {
-		return *estimate, estimated
+// shown is a row in the measure that ranks the result.
+func shown(r *whatif.Result, row whatif.Row) (s whatif.Shift, money func(analyze.Dollars) render.Cell) {
+	switch {
+	case row.Weighted != nil && r.RankedBy == analyze.ByTokens:
+		return weightedShift(*row.Weighted), weightedTokens
+	case row.Estimate != nil && r.RankedBy != analyze.ByCost:
+		return *row.Estimate, estimated
 	}
-	return recorded, dollars
+	return row.Shift, dollars
+}
+
+// weightedShift lets weighted tokens be laid out as amounts are. Only weightedTokens may print it.
+func weightedShift(s whatif.TokenShift) whatif.Shift {
+	return whatif.Shift{Recorded: analyze.Dollars(s.Recorded), Predicted: analyze.Dollars(s.Predicted), Saving: analyze.Dollars(s.Saving)}
+}
+
+func weightedTokens(n analyze.Dollars) render.Cell {
+	if n < 0 {
+		return render.Textf("-%s", render.Tokens(int64(-n)))
+	}
+	return render.Tokens(int64(n))
 }
 
 func estimated(d analyze.Dollars) render.Cell { return dollars(d).Estimate() }
@@ -68,6 +89,7 @@ type saving struct {
 	whatif.Shift
 	cautious analyze.Dollars
 	money    func(analyze.Dollars) render.Cell
+	unit     string // follows an amount that is not money
 }
 
 // An effect is the savings on tokens with a recorded price and on the rest.
@@ -77,27 +99,39 @@ type effect whatif.Effect
 func effectOf(r *whatif.Result, p *whatif.Prediction) effect {
 	return effect{
 		Shift: whatif.Shift{Recorded: r.Recorded.Cost, Predicted: p.Predicted.Cost, Saving: p.Saving}, CautiousSaving: p.CautiousSaving,
-		Estimate: p.Estimate, CautiousEstimate: p.CautiousEstimate, AddedCompactions: p.Compactions.Predicted - p.Compactions.Recorded,
+		Estimate: p.Estimate, CautiousEstimate: p.CautiousEstimate, Weighted: p.Weighted,
+		AddedCompactions: p.Compactions.Predicted - p.Compactions.Recorded,
 	}
 }
 
-func (e effect) priced() saving { return saving{e.Shift, e.CautiousSaving, dollars} }
+func (e effect) priced() saving { return saving{e.Shift, e.CautiousSaving, dollars, ""} }
 
 func (e effect) unpriced() saving {
-	return saving{analyze.OrZero(e.Estimate), analyze.OrZero(e.CautiousEstimate), estimated}
+	return saving{analyze.OrZero(e.Estimate), analyze.OrZero(e.CautiousEstimate), estimated, ""}
 }
 
-// leading is the one saving to show in a table. The two are never added.
-func (e effect) leading() saving {
-	if e.Estimate != nil && (e.Saving == 0 || e.Estimate.Saving > max(e.Saving, 0)) {
+func (e effect) weighted() saving {
+	w := analyze.OrZero(e.Weighted)
+	return saving{weightedShift(w.TokenShift), analyze.Dollars(w.CautiousSaving), weightedTokens, " weighted tokens"}
+}
+
+// leading is the one saving to show in a table. They are never added.
+func (e effect) leading(by analyze.Measure) saving {
+	estimate := analyze.OrZero(e.Estimate).Saving
+	switch {
+	case by == analyze.ByTokens && e.Weighted != nil && (e.Weighted.Saving > 0 || e.Saving == 0 && estimate == 0):
+		return e.weighted()
+	case e.Estimate != nil && (e.Saving == 0 || estimate > max(e.Saving, 0) || estimate > 0 && by == analyze.ByEstimate):
 		return e.unpriced()
 	}
 	return e.priced()
 }
 
-func (e effect) ranges() bool { return e.priced().ranges() || e.unpriced().ranges() }
+func (e effect) ranges() bool {
+	return e.priced().ranges() || e.unpriced().ranges() || e.weighted().ranges()
+}
 
-func (s saving) ranges() bool { return dollars(s.cautious).String() != dollars(s.Saving).String() }
+func (s saving) ranges() bool { return s.money(s.cautious).String() != s.money(s.Saving).String() }
 
 func (s saving) amount() string {
 	if !s.ranges() {
@@ -117,7 +151,7 @@ func (s saving) share() string {
 // String sets the prediction beside the record, with the range of the difference.
 func (s saving) String() string {
 	high, low := s.Saving.Rounded(analyze.ShownDecimals), s.cautious.Rounded(analyze.ShownDecimals)
-	loss := saving{whatif.Shift{Recorded: s.Recorded, Saving: -s.cautious}, -s.Saving, s.money}
+	loss := saving{whatif.Shift{Recorded: s.Recorded, Saving: -s.cautious}, -s.Saving, s.money, s.unit}
 	verdict := "no change"
 	switch {
 	case high > 0 && low < 0:
@@ -152,7 +186,17 @@ func predictionFacts(r *whatif.Result, p *whatif.Prediction, heading string) *re
 	if p.Estimate != nil {
 		f.Add("Estimate", render.Text(effectOf(r, p).unpriced().String()+" · unpriced tokens, at list prices"))
 	}
-	f.Add("Tokens", render.Textf("%s → %s", render.Tokens(r.Recorded.Tokens.Total), render.Tokens(p.Predicted.Tokens.Total)))
+	if p.Weighted != nil {
+		f.Add("Weighted", render.Text(effectOf(r, p).weighted().String()+" · tokens with no price"))
+	}
+	if p.OnModel != nil {
+		f.Add("On that model", render.Textf("%s for the tokens with no price, at its list prices", estimated(*p.OnModel)))
+	}
+	was, now := r.Recorded.Tokens, p.Predicted.Tokens
+	f.Add("Tokens", render.Textf("%s → %s", render.Tokens(was.Total), render.Tokens(now.Total)))
+	if p.Weighted != nil {
+		f.Add("Uncached", render.Textf("%s → %s", render.Tokens(was.Total-was.CacheRead), render.Tokens(now.Total-now.CacheRead)))
+	}
 	counts := func(label string, c whatif.Counts) {
 		if c.Recorded != c.Predicted {
 			f.Add(label, render.Textf("%s → %s", render.Count(c.Recorded), render.Count(c.Predicted)))
@@ -215,8 +259,11 @@ func shiftColumns(first string) []render.Column {
 
 func partsTable(r *whatif.Result) *render.Table {
 	t := &render.Table{Columns: shiftColumns("Replayed spend")}
+	if r.RankedBy == analyze.ByTokens && r.Weighted != nil {
+		t.Columns[0].Name = "Weighted tokens"
+	}
 	for _, row := range r.Parts {
-		s, money := shown(r, row.Shift, row.Estimate)
+		s, money := shown(r, row)
 		if s != (whatif.Shift{}) {
 			t.Add(render.Text(partWords[row.Key]), money(s.Recorded), money(s.Predicted), money(s.Saving))
 		}
@@ -231,14 +278,14 @@ func weeksTable(r *whatif.Result) *render.Table {
 	const latest = 13
 	t := &render.Table{Columns: append(shiftColumns("Week of"), render.Column{Name: "Share"}), Top: latest, Tail: true, More: "--json has them all"}
 	for _, row := range r.Weeks {
-		s, money := shown(r, row.Shift, row.Estimate)
+		s, money := shown(r, row)
 		t.Add(render.Text(row.Key), money(s.Recorded), money(s.Predicted), money(s.Saving), savingShare(s))
 	}
 	return t
 }
 
 func whatifCSV(r whatif.Result) *render.Table {
-	t := &render.Table{Columns: render.Keys("change recorded predicted saving estimatedSaving compactions cutResults breakEvenTokens cautiousSaving")}
+	t := &render.Table{Columns: render.Keys("change recorded predicted saving estimatedSaving compactions cutResults breakEvenTokens cautiousSaving weightedSaving cautiousWeightedSaving")}
 	rows := r.Plans
 	if !r.Searched {
 		rows = []whatif.Prediction{r.Prediction}
@@ -246,7 +293,9 @@ func whatifCSV(r whatif.Result) *render.Table {
 	for _, p := range rows {
 		estimate := render.Maybe(p.Estimate, func(s whatif.Shift) render.Cell { return dollars(s.Saving) })
 		t.Add(render.Text(strings.Join(p.Args, " ")), spendCost(r.Recorded), spendCost(p.Predicted), dollars(p.Saving), estimate,
-			render.Count(p.Compactions.Predicted), render.Count(p.CutResults), render.Maybe(p.BreakEven, render.Tokens), dollars(p.CautiousSaving))
+			render.Count(p.Compactions.Predicted), render.Count(p.CutResults), render.Maybe(p.BreakEven, render.Tokens), dollars(p.CautiousSaving),
+			render.Maybe(p.Weighted, func(w whatif.TokenEffect) render.Cell { return render.Count(w.Saving) }),
+			render.Maybe(p.Weighted, func(w whatif.TokenEffect) render.Cell { return render.Count(w.CautiousSaving) }))
 	}
 	return t
 }

@@ -60,9 +60,9 @@ func WhatifPlans(r whatif.Result, command func(string, *record.Session, ...strin
 		if i == 0 {
 			p = &r.Prediction // with the notes of the search
 		}
-		saves := planEffect(&r, p).leading()
+		saves := planEffect(&r, p).leading(r.RankedBy)
 		plan := Plan{
-			Title: changeWords(p.Change), Saves: saves.amount(), Share: saves.share(), GivesUp: givenUp(&r, p),
+			Title: changeWords(p.Change), Saves: saves.amount() + saves.unit, Share: saves.share(), GivesUp: givenUp(&r, p),
 			Notes: p.Notes, TopSession: p.TopSession, Command: command("whatif", nil, p.Args...),
 		}
 		for _, fact := range predictionFacts(&r, p, "").Items {
@@ -114,7 +114,7 @@ func addAdvice(v *render.View, p *whatif.Prediction) {
 	for _, note := range p.Notes {
 		v.Say(render.Warn, note)
 	}
-	if p.Recent == nil && p.Saving+analyze.OrZero(p.Estimate).Saving <= 0 {
+	if p.Recent == nil && p.Saving+analyze.OrZero(p.Estimate).Saving <= 0 && !p.Pays() {
 		return
 	}
 	for _, step := range p.Steps {

@@ -39,7 +39,9 @@ func noPlanVerdict(r *whatif.Result) string {
 	switch {
 	case len(r.Plans) > 0:
 		return ""
-	case !slices.ContainsFunc(r.Parts, func(p whatif.Row) bool { return p.Recorded > 0 || analyze.OrZero(p.Estimate).Recorded > 0 }):
+	case r.NeedsWindow != nil:
+		return "No plan yet: the only change that pays needs a model's window."
+	case r.Weighted == nil && !slices.ContainsFunc(r.Parts, func(p whatif.Row) bool { return p.Recorded > 0 || analyze.OrZero(p.Estimate).Recorded > 0 }):
 		return "Nothing here can be replayed."
 	}
 	return fmt.Sprintf("No plan pays: nothing saves enough on the last %d days of work to be worth a change. The search covers "+
@@ -71,8 +73,8 @@ func plansTable(r *whatif.Result) *render.Table {
 	}
 	for i := range r.Plans {
 		p := &r.Plans[i]
-		s := planEffect(r, p).leading()
-		t.Add(render.Int(i+1), render.Text(changeWords(p.Change)), render.Text(s.amount()).Tone(render.Good), render.Text(s.share()), render.Text(givenUp(r, p)))
+		s := planEffect(r, p).leading(r.RankedBy)
+		t.Add(render.Int(i+1), render.Text(changeWords(p.Change)), render.Text(s.amount()+s.unit).Tone(render.Good), render.Text(s.share()), render.Text(givenUp(r, p)))
 	}
 	return t
 }
@@ -83,7 +85,7 @@ func curveTable(r *whatif.Result) *render.Table {
 		Columns: []render.Column{{Name: "Compact at"}, {Name: "Cautious saving"}, {Name: "Saving"}, {Name: "More compactions"}, {Name: "In plan 1", Fit: render.Wrap}},
 	}
 	for _, point := range r.Curve {
-		s, planned := effect(point.Effect).leading(), modelWords(point.Planned)
+		s, planned := effect(point.Effect).leading(r.RankedBy), modelWords(point.Planned)
 		if len(point.Planned) == len(r.Change.CompactModelAt) {
 			planned = "yes"
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/whatif"
 	"piscope/analyze/why"
 	"piscope/internal/record"
 	"piscope/render"
@@ -25,32 +26,80 @@ func Why(r why.Result, all bool) render.View {
 		return v
 	}
 	v.Add(whySources(r, all))
-	if r.CacheLoss.Cost+r.CacheLoss.Estimate != 0 {
-		v.Say(render.Plain, fmt.Sprintf("%s of that was lost to cache misses; `piscope cache` lists them.", expenseCost(r.CacheLoss, r)))
-	}
+	v.Say(render.Plain, strings.TrimSpace(recordedLead(r)+" "+cacheLossText(r)))
 	if r.Pruned > 0 {
 		v.Say(render.Plain, fmt.Sprintf("The context shrank with no entry to say why, most likely by an extension's pruning of %s. Each counts only while it was sent.", render.Plural(r.Pruned, "result")))
 	}
-	v.Add(whyItems("Costliest items", r.Items, all))
+	v.Add(whyItems(itemsTitle(r), r.Items, r.RankedBy, all))
 	if all || len(r.Items) == 0 {
-		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, all))
+		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, r.RankedBy, all))
 	}
 	shown := r.Advice
 	if !all {
 		shown = leadingAdvice(shown)
 	}
 	for i, advice := range shown {
-		v.Add(whyAdvice(advice, i == 0, all))
+		v.Add(whyAdvice(advice, r.RankedBy, i == 0, all))
 	}
-	closing := "The split and the savings are estimates. Savings overlap; `piscope whatif` finds the best combination."
-	if r.RankedBy == "estimate" {
-		closing = "No cost is recorded: amounts are at list prices. " + closing
+	closing := rankingText(r) + "The split and the savings are estimates. Savings overlap; `piscope whatif` finds the best combination."
+	if slices.ContainsFunc(shown, func(a why.Advice) bool { return a.Weighted != nil }) {
+		closing = whatif.Weighting + " " + closing
 	}
 	if more := len(r.Advice) - len(shown); more > 0 {
 		closing += fmt.Sprintf(" --all has %d more.", more)
 	}
 	v.Add(ledger(r.Total), render.Note{Text: closing, Tone: render.Dim})
 	return v
+}
+
+// rankingText starts a closing note, if the ranking is not by cost.
+func rankingText(r why.Result) string {
+	switch {
+	case r.RankedBy == analyze.ByEstimate && r.Cost == 0:
+		return "No cost is recorded: amounts are at list prices. "
+	case r.RankedBy == analyze.ByEstimate:
+		return "Most tokens have no recorded cost, so ranks and shares are of their estimate at list prices. "
+	case r.RankedBy == analyze.ByTokens && !r.Empty():
+		return "Ranks and shares are of tokens sent, cached or not, for want of prices. "
+	}
+	return ""
+}
+
+// recordedLead names the largest source of recorded cost, which a ranking by another measure may hide.
+func recordedLead(r why.Result) string {
+	if r.RankedBy == analyze.ByCost || r.Cost == 0 || len(r.Sources) == 0 {
+		return ""
+	}
+	top := slices.MaxFunc(r.Sources, func(a, b why.SourceCost) int { return cmp.Compare(a.Cost, b.Cost) })
+	return fmt.Sprintf("Of the %s recorded, the largest part is %s, at %s.", dollars(r.Cost), SourceTitle(top.Kind, top.Name), dollars(top.Cost))
+}
+
+func cacheLossText(r why.Result) string {
+	var lost []string
+	if loss := r.CacheLoss; r.RankedBy == analyze.ByTokens && loss.Tokens > 0 {
+		return fmt.Sprintf("%s tokens were paid for again after cache misses; `piscope cache` lists them.", render.Tokens(loss.Tokens))
+	}
+	if r.CacheLoss.Cost > 0 {
+		lost = append(lost, dollars(r.CacheLoss.Cost).String()+" of that")
+	}
+	switch estimate := estimated(r.CacheLoss.Estimate).String(); {
+	case r.CacheLoss.Estimate == 0:
+	case r.Cost == 0:
+		lost = append(lost, estimate+" of that")
+	default:
+		lost = append(lost, estimate+" of the estimate")
+	}
+	if len(lost) == 0 {
+		return ""
+	}
+	return strings.Join(lost, " and ") + " was lost to cache misses; `piscope cache` lists them."
+}
+
+func itemsTitle(r why.Result) string {
+	if r.RankedBy == analyze.ByTokens {
+		return "Most carried items"
+	}
+	return "Costliest items"
 }
 
 // leadingAdvice is the best tip for each of the first few kinds of waste, any of which
@@ -85,9 +134,9 @@ func SourceTitle(kind analyze.ItemKind, name string) string {
 	return cmp.Or(title, itemKindName(kind)) + ": " + name
 }
 
-// expenseCost is the recorded cost, or else the estimate, marked as one.
+// expenseCost is the recorded cost, or the estimate, marked as one, where that ranks or is all there is.
 func expenseCost(b why.Expense, r why.Result) render.Cell {
-	if b.Cost == 0 && b.Estimate > 0 {
+	if b.Estimate > 0 && (b.Cost == 0 || r.RankedBy == analyze.ByEstimate) {
 		return dollars(b.Estimate).Estimate()
 	}
 	return recordedCost(b, r)
@@ -98,9 +147,22 @@ func recordedCost(b why.Expense, r why.Result) render.Cell {
 }
 
 func whySources(r why.Result, all bool) *render.Table {
-	t := &render.Table{Columns: []render.Column{
-		{Name: "Where it went", Fit: render.CutEnd, Max: 60}, {Name: "Tokens sent", Drop: 1}, {Name: "Cost"}, {Name: "Share"}, {Only: render.ScreenOnly},
-	}}
+	// Where the cost does not rank and there is an estimate too, each has a column.
+	apart := r.RankedBy != analyze.ByCost && r.Cost > 0 && r.Estimate.Cost > 0
+	t := &render.Table{Columns: []render.Column{{Name: "Where it went", Fit: render.CutEnd, Max: 60}, {Name: "Tokens sent", Drop: 1}, {Name: "Cost"}}}
+	if apart {
+		t.Columns = append(t.Columns, render.Column{Name: "Estimate"})
+	}
+	if r.RankedBy == analyze.ByTokens {
+		t.Columns[1].Drop = 0
+	}
+	t.Columns = append(t.Columns, render.Column{Name: "Share"}, render.Column{Only: render.ScreenOnly})
+	row := func(name render.Cell, b why.Expense, more ...render.Cell) []render.Cell {
+		if apart {
+			return append([]render.Cell{name, render.Tokens(b.Tokens), recordedCost(b, r), render.Maybe(analyze.Known(b.Estimate), estimated)}, more...)
+		}
+		return append([]render.Cell{name, render.Tokens(b.Tokens), expenseCost(b, r)}, more...)
+	}
 	const most = 6
 	var rest why.SourceCost
 	for i, s := range r.Sources {
@@ -109,17 +171,21 @@ func whySources(r why.Result, all bool) *render.Table {
 			rest.Tokens, rest.Share = rest.Tokens+s.Tokens, rest.Share+s.Share
 			continue
 		}
-		t.Add(render.Text(SourceTitle(s.Kind, s.Name)), render.Tokens(s.Tokens), expenseCost(s.Expense, r), render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))
+		t.Add(row(render.Text(SourceTitle(s.Kind, s.Name)), s.Expense, render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))...)
 		for _, subject := range s.Subjects {
 			if all {
-				t.Add(render.Text("· "+subject.Subject).Tone(render.Dim), render.Tokens(subject.Tokens).Tone(render.Dim), expenseCost(subject.Expense, r).Tone(render.Dim))
+				cells := row(render.Text("· "+subject.Subject), subject.Expense)
+				for i := range cells {
+					cells[i] = cells[i].Tone(render.Dim)
+				}
+				t.Add(cells...)
 			}
 		}
 	}
 	if hidden := len(r.Sources) - len(t.Rows); hidden > 0 {
-		t.Add(render.Textf("%d smaller sources", hidden).Tone(render.Dim), render.Tokens(rest.Tokens), expenseCost(rest.Expense, r), render.Percent(rest.Share))
+		t.Add(row(render.Textf("%d smaller sources", hidden).Tone(render.Dim), rest.Expense, render.Percent(rest.Share))...)
 	}
-	t.Total = []render.Cell{render.Text("Total"), render.Tokens(r.Tokens.Total), expenseCost(why.Expense{Cost: r.Cost, Estimate: r.Estimate.Cost}, r)}
+	t.Total = row(render.Text("Total"), why.Expense{Cost: r.Cost, Estimate: r.Estimate.Cost, Tokens: r.Tokens.Total})
 	return t
 }
 
@@ -134,20 +200,26 @@ func CarriedTitle(item analyze.Item) string {
 	return itemText(item)
 }
 
-func whyItems(title string, items []why.CostlyItem, all bool) *render.Table {
+func whyItems(title string, items []why.CostlyItem, by analyze.Measure, all bool) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Name: title, Fit: render.CutEnd, Max: 70}, {Name: "Tokens"}, {Name: "Requests"}, {Name: "Cost"}, {Name: "At", Fit: render.CutStart},
 	}}
+	if by == analyze.ByTokens {
+		t.Columns[3].Name = "Sent"
+	}
 	const most = 4
 	if !all {
 		items = items[:min(most, len(items))]
 	}
 	for _, item := range items {
 		cost := render.Unknown()
-		if item.Cost > 0 {
+		switch {
+		case by == analyze.ByTokens:
+			cost = render.Tokens(item.Expense.Tokens)
+		case item.Estimate > 0 && (by == analyze.ByEstimate || item.Cost == 0):
+			cost = estimated(item.Estimate)
+		case item.Cost > 0:
 			cost = dollars(item.Cost)
-		} else if item.Estimate > 0 {
-			cost = dollars(item.Estimate).Estimate()
 		}
 		if !all && item.Subject != "" && !strings.ContainsAny(item.Subject, " *") { // a path, whose end says most
 			item.Subject = path.Base(record.SlashPath(item.Subject))
@@ -157,20 +229,15 @@ func whyItems(title string, items []why.CostlyItem, all bool) *render.Table {
 	return t
 }
 
-func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
+func whyAdvice(advice why.Advice, by analyze.Measure, isFirst, all bool) *render.Facts {
 	f := new(render.Facts)
 	if isFirst {
 		f.Heading = "What to change"
 	}
-	stake := render.Tokens(advice.Tokens).Estimate().String() + " tokens"
-	if advice.Saving != nil {
-		stake = tipSaving(advice.CautiousSaving, *advice.Saving)
-	} else if advice.UnpricedSaving != nil {
-		stake = tipSaving(advice.CautiousUnpricedSaving, *advice.UnpricedSaving)
-	}
-	f.Add(fmt.Sprintf("%-8s", stake), render.Text(advice.Evidence))
-	if advice.Saving != nil && advice.UnpricedSaving != nil {
-		f.Add("", render.Textf("Also %s of unpriced tokens, at list prices.", tipSaving(advice.CautiousUnpricedSaving, *advice.UnpricedSaving)))
+	stakes := tipStakes(&advice, by)
+	f.Add(fmt.Sprintf("%-8s", stakes[0].amount), render.Text(advice.Evidence))
+	for _, more := range stakes[1:] {
+		f.Add("", render.Textf("Also %s%s.", more.amount, more.of))
 	}
 	if len(advice.Pastes)+len(advice.Notes) == 0 {
 		f.Add("", render.Text("→ "+advice.Step).Tone(render.Good))
@@ -193,6 +260,32 @@ func whyAdvice(advice why.Advice, isFirst, all bool) *render.Facts {
 		f.Add("", render.Place(*advice.File, analyze.OrZero(advice.Line)))
 	}
 	return f
+}
+
+// A stake is one of a tip's savings, which are never added.
+type stake struct {
+	measure    analyze.Measure
+	amount, of string
+}
+
+// tipStakes lists at least one, and first the one that ranks.
+func tipStakes(a *why.Advice, by analyze.Measure) (stakes []stake) {
+	if a.Saving != nil {
+		stakes = append(stakes, stake{analyze.ByCost, tipSaving(a.CautiousSaving, *a.Saving), " of the recorded cost"})
+	}
+	if a.UnpricedSaving != nil {
+		stakes = append(stakes, stake{analyze.ByEstimate, tipSaving(a.CautiousUnpricedSaving, *a.UnpricedSaving), " of unpriced tokens, at list prices"})
+	}
+	if w := a.Weighted; w != nil {
+		amounts := slices.Compact([]string{render.Tokens(w.CautiousSaving).String(), render.Tokens(w.Saving).String()})
+		stakes = append(stakes, stake{analyze.ByTokens, "~" + strings.Join(amounts, "–") + " weighted", " tokens"})
+	} else if len(stakes) == 0 || by == analyze.ByTokens && a.Basis == why.RuleOfThumb {
+		stakes = append(stakes, stake{analyze.ByTokens, render.Tokens(a.Tokens).Estimate().String() + " tokens", ""})
+	}
+	if i := slices.IndexFunc(stakes, func(s stake) bool { return s.measure == by }); i > 0 {
+		stakes[0], stakes[i] = stakes[i], stakes[0]
+	}
+	return stakes
 }
 
 // packed joins indented JSON into a few lines that fit beside a tip's saving in 80 columns.

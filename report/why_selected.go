@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"piscope/analyze"
 	"piscope/analyze/calls"
 	"piscope/analyze/why"
 	"piscope/render"
@@ -24,12 +25,9 @@ func whySelected(r why.Result, all bool) render.View {
 	}
 	addFailures(&v, calls.ToolsResult{Total: s.Total.Stats, Failures: failures, FailureCount: new(len(failures))}, true)
 	if all {
-		v.Add(whyItems("Costliest items", r.Items, all))
+		v.Add(whyItems(itemsTitle(r), r.Items, r.RankedBy, all))
 	}
-	closing := "Declaring is the schema, and Calling the arguments and results, in every request that carried them. The split is an estimate."
-	if r.RankedBy == "estimate" {
-		closing = "No cost is recorded: amounts are at list prices. " + closing
-	}
+	closing := rankingText(r) + "Declaring is the schema, and Calling the arguments and results, in every request that carried them. The split is an estimate."
 	if s.Total.Unfinished > 0 {
 		closing += fmt.Sprintf(" Rates leave out %s.", render.Plural(s.Total.Unfinished, "unfinished call"))
 	}
@@ -46,12 +44,12 @@ func whySelected(r why.Result, all bool) render.View {
 	return v
 }
 
-// selectedExpense is in tokens sent where nothing has a price.
+// selectedExpense is in tokens sent where those rank.
 func selectedExpense(b why.Expense, r why.Result) render.Cell {
 	switch {
 	case r.Empty():
 		return render.Unknown()
-	case r.RankedBy == "tokens":
+	case r.RankedBy == analyze.ByTokens:
 		return render.Tokens(b.Tokens).Estimate()
 	case b.Tokens == 0:
 		return dollars(0).Tone(render.Dim)
@@ -96,7 +94,7 @@ func selectedFacts(r why.Result) *render.Facts {
 		return nil
 	}
 	amount := func(b why.Expense) string {
-		if r.RankedBy == "tokens" {
+		if r.RankedBy == analyze.ByTokens {
 			return selectedExpense(b, r).String() + " tokens sent"
 		}
 		return selectedExpense(b, r).String()

@@ -81,7 +81,8 @@ func (c *Tracker) estimate(e *work.Step, missed int64) *analyze.Dollars {
 		return nil
 	}
 	own, u := &e.Charges[0], &e.Usage // a reply's own charge comes first
-	prices := c.models.Lookup(own.Model).ListPrices
+	info := c.models.Lookup(own.Model)
+	prices := info.EstimatePrices()
 	if prices == nil {
 		return nil
 	}

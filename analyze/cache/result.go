@@ -182,7 +182,7 @@ func (r *Result) CostliestMisses() []int {
 	}
 	slices.SortFunc(order, func(i, j int) int {
 		a, b := &r.Misses[i], &r.Misses[j]
-		lost := size{analyze.OrZero(b.LostCost), b.LostTokens}.compare(size{analyze.OrZero(a.LostCost), a.LostTokens})
+		lost := size{analyze.OrZero(cmp.Or(b.LostCost, b.Estimate)), b.LostTokens}.compare(size{analyze.OrZero(cmp.Or(a.LostCost, a.Estimate)), a.LostTokens})
 		missed := size{analyze.OrZero(b.Cost), b.MissedTokens}.compare(size{analyze.OrZero(a.Cost), a.MissedTokens})
 		return cmp.Or(lost, missed, i-j)
 	})

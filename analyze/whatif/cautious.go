@@ -41,7 +41,7 @@ func (h *History) cautious(c Change) *outcome {
 
 // cautiousSaving is the lesser saving of the two replays. What is read again moves
 // compactions, and so may by chance save more.
-func (h *History) cautiousSaving(c Change) (saved carry.Amounts) {
+func (h *History) cautiousSaving(c Change) (saved amounts) {
 	plain, cautious := h.outcome(c), h.cautious(c)
 	for lane := range saved {
 		saved[lane] = -max(plain.sum(carry.Lane(lane)), cautious.sum(carry.Lane(lane)))
@@ -49,17 +49,11 @@ func (h *History) cautiousSaving(c Change) (saved carry.Amounts) {
 	return saved
 }
 
-// cautiousGain ranks changes, as gain does.
-func (h *History) cautiousGain(c Change) float64 {
-	saved := h.cautiousSaving(c)
-	return saved[carry.Recorded] + saved[carry.Estimated]
-}
-
 // breakEven is the tokens fetched after each drop at which the line through the two replays
 // reaches no saving. It is nil unless the change saves, and fetching costs something.
 func (h *History) breakEven(c Change) *int64 {
-	gain, cautious := h.outcome(c).gain(), h.cautious(c)
-	loss := gain - h.cautiousGain(c)
+	gain, cautious := h.outcome(c).saved().worth(h.measure()), h.cautious(c)
+	loss := gain - h.cautiousSaving(c).worth(h.measure())
 	if gain <= 0 || loss <= 0 || cautious.fetched == 0 {
 		return nil
 	}

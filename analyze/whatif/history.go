@@ -120,7 +120,8 @@ func (h *History) model(key string) *model {
 	m := h.models.At(key)
 	if m.key == "" {
 		m.key, m.ModelInfo = key, h.options.Models.Lookup(key)
-		m.rates, m.firstRefresh = m.ListPrices, min(warmer{model: m}.delay(), warmer{model: m, long: true}.delay())
+		m.rates = [...]*record.Prices{m.ListPrices, cmp.Or(m.EstimatePrices(), &weights), &weights}
+		m.firstRefresh = min(warmer{model: m}.delay(), warmer{model: m, long: true}.delay())
 	}
 	return m
 }

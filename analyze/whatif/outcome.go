@@ -32,9 +32,9 @@ type entry struct {
 
 // An outcome is spend and counts: as recorded, or the change that a replay makes to them.
 type outcome struct {
-	dollars [partCount]carry.Amounts
-	weeks   []carry.Amounts
-	tokens  [len(carry.Amounts{})]analyze.Tokens
+	dollars [partCount]amounts
+	weeks   []amounts
+	tokens  [len(amounts{})]analyze.Tokens
 
 	compactions, refreshes, cuts int64
 	// drops is the cuts and the added compactions, and fetched the tokens that the
@@ -42,6 +42,8 @@ type outcome struct {
 	drops   int64
 	fetched float64
 	shares  []share
+	// onTarget is the dollars that the weighted lane would cost on another model.
+	onTarget float64
 	// best is the session whose spend fell most, by bestSaving.
 	best       *record.Session
 	bestSaving float64
@@ -67,16 +69,16 @@ func addTokens(t *analyze.Tokens, more analyze.Tokens, sign int64) {
 
 func (o *outcome) merge(other *outcome) {
 	for p, dollars := range other.dollars {
-		o.dollars[p].Add(dollars, 1)
+		o.dollars[p].add(dollars, 1)
 	}
 	for w, dollars := range other.weeks {
-		o.week(w).Add(dollars, 1)
+		o.week(w).add(dollars, 1)
 	}
 	for l, tokens := range other.tokens {
 		addTokens(&o.tokens[l], tokens, 1)
 	}
 	o.compactions, o.refreshes, o.cuts = o.compactions+other.compactions, o.refreshes+other.refreshes, o.cuts+other.cuts
-	o.drops, o.fetched = o.drops+other.drops, o.fetched+other.fetched
+	o.drops, o.fetched, o.onTarget = o.drops+other.drops, o.fetched+other.fetched, o.onTarget+other.onTarget
 	for _, s := range other.shares {
 		o.addShare(s)
 	}
@@ -92,12 +94,17 @@ func (o *outcome) sum(l carry.Lane) (dollars float64) {
 	return dollars
 }
 
-// gain ranks changes. It adds the lanes, and so is never shown.
-func (o *outcome) gain() float64 { return -o.sum(carry.Recorded) - o.sum(carry.Estimated) }
+// saved is what a change saves in each lane.
+func (o *outcome) saved() (saved amounts) {
+	for p := range o.dollars {
+		saved.add(o.dollars[p], -1)
+	}
+	return saved
+}
 
-func (o *outcome) week(w int) *carry.Amounts {
+func (o *outcome) week(w int) *amounts {
 	for len(o.weeks) <= w {
-		o.weeks = append(o.weeks, carry.Amounts{})
+		o.weeks = append(o.weeks, amounts{})
 	}
 	return &o.weeks[w]
 }

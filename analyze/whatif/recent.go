@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"piscope/analyze/carry"
+	"piscope/analyze"
 )
 
 // RecentDays is how far back from the newest request the search looks. Older habits
@@ -15,16 +15,18 @@ const RecentDays = 30
 // A period is the recent work of a history.
 type period struct {
 	// since is when it starts, in ms, or 0 if nothing that can be replayed is older.
-	since  int64
-	tapes  []*tape
-	spend  carry.Amounts // of what can be replayed
-	models []*modelUse   // by key
+	since   int64
+	tapes   []*tape
+	spend   amounts     // of what can be replayed
+	models  []*modelUse // by key, those whose spend the measure counts
+	tokens  laneTokens
+	measure analyze.Measure
 }
 
 // A modelUse is what a period holds of one model.
 type modelUse struct {
 	*model
-	spend float64
+	spend amounts
 	// largest is its largest request. inForce is the highest threshold that today's settings
 	// give it in any workspace, and recorded the highest that it ran under.
 	largest, inForce, recorded float64
@@ -45,6 +47,8 @@ func (h *History) recent() *period {
 			p.add(t)
 		}
 	}
+	p.measure = p.tokens.measure()
+	p.models = slices.DeleteFunc(p.models, func(u *modelUse) bool { return u.spend.worth(p.measure) == 0 })
 	slices.SortFunc(p.models, func(a, b *modelUse) int { return cmp.Compare(a.key, b.key) })
 	h.period = p
 	return p
@@ -54,8 +58,10 @@ func (p *period) add(t *tape) {
 	p.tapes = append(p.tapes, t)
 	pay := func(s *setup, paid *paid, refreshes float64) *modelUse {
 		u, usage := p.use(s.model), paid.usage()
-		dollars := s.rates.Cost(&usage).Total*paid.factor + refreshes
-		u.spend, p.spend[paid.lane] = u.spend+dollars, p.spend[paid.lane]+dollars
+		dollars := s.rates[paid.lane].Cost(&usage).Total*paid.factor + refreshes
+		u.spend[paid.lane] += dollars
+		p.spend[paid.lane] += dollars
+		p.tokens[paid.lane] += usage.Tokens()
 		return u
 	}
 	var now int64
@@ -90,14 +96,14 @@ func (p *period) use(m *model) *modelUse {
 // A share is what a change saves on the requests to one model.
 type share struct {
 	model       *model
-	saved       carry.Amounts
+	saved       amounts
 	compactions int64
 }
 
 func (o *outcome) addShare(s share) {
 	for i := range o.shares {
 		if own := &o.shares[i]; own.model == s.model {
-			own.saved.Add(s.saved, 1)
+			own.saved.add(s.saved, 1)
 			own.compactions += s.compactions
 			return
 		}
@@ -109,7 +115,7 @@ func (o *outcome) addShare(s share) {
 func (o *outcome) shareOf(passes func(*model) bool) (sum share) {
 	for _, s := range o.shares {
 		if passes == nil || passes(s.model) {
-			sum.saved.Add(s.saved, 1)
+			sum.saved.add(s.saved, 1)
 			sum.compactions += s.compactions
 		}
 	}
@@ -130,12 +136,9 @@ func (r *replay) turnTo(q *request) {
 
 // closeShare credits a model with all since its share was opened, and opens that of the next.
 func (r *replay) closeShare(next *model) {
-	now := share{model: next, compactions: r.out.compactions}
-	for lane := range now.saved {
-		now.saved[lane] = -r.out.sum(carry.Lane(lane))
-	}
+	now := share{next, r.out.saved(), r.out.compactions}
 	s := share{r.opened.model, now.saved, now.compactions - r.opened.compactions}
-	s.saved.Add(r.opened.saved, -1)
+	s.saved.add(r.opened.saved, -1)
 	if s.model != nil && s != (share{model: s.model}) {
 		r.out.addShare(s)
 	}
@@ -153,7 +156,7 @@ func (h *History) tryRecent(changes ...Change) {
 
 // recentSaving is what a change saves in the recent period on the models that pass, as
 // in shareOf: if the agent does the same work, and cautiously.
-func (h *History) recentSaving(c Change, passes func(*model) bool) (plain share, cautious carry.Amounts) {
+func (h *History) recentSaving(c Change, passes func(*model) bool) (plain share, cautious amounts) {
 	c.since = h.recent().since
 	plain, cautious = h.outcome(c).shareOf(passes), h.cautious(c).shareOf(passes).saved
 	for lane := range cautious {
@@ -162,8 +165,8 @@ func (h *History) recentSaving(c Change, passes func(*model) bool) (plain share,
 	return plain, cautious
 }
 
-// merit is what the search ranks by. It adds the lanes, and so is never shown.
+// merit is what the search ranks by.
 func (h *History) merit(c Change, passes func(*model) bool) float64 {
 	_, saved := h.recentSaving(c, passes)
-	return saved[carry.Recorded] + saved[carry.Estimated]
+	return saved.worth(h.recent().measure)
 }

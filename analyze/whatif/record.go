@@ -132,19 +132,32 @@ func (h *History) take(e *work.Step, m *model, to part, week int16) (paid, []rec
 	}
 	p := paid{input: int32(u.Input), read: int32(u.CacheRead), write: int32(u.CacheWrite), write1h: int32(u.CacheWrite1h), output: int32(u.Output)}
 	m.learnRates(e)
-	if !e.HasUsage || len(e.Charges) == 0 || m.rates == nil {
+	if !e.HasUsage || len(e.Charges) == 0 {
 		return p, e.Charges
 	}
-	listed, dollars := m.rates.Cost(u), u.Dollars()
-	if !u.Priced() {
-		p.lane, dollars = carry.Estimated, e.Charges[0].Estimate.Total
+	var dollars float64
+	p.lane, dollars = amountOf(u, &e.Charges[0])
+	if m.rates[p.lane] == nil {
+		return p, e.Charges
 	}
+	listed := m.rates[p.lane].Cost(u)
 	if listed.Total <= 0 || dollars <= 0 {
 		return p, e.Charges
 	}
 	p.factor, p.replayable, m.used = dollars/listed.Total, true, true
 	h.recorded.book(entry{lane: p.lane, week: week, to: to}, u, listed, p.factor)
 	return p, e.Charges[1:]
+}
+
+// amountOf is what some usage came to, in the first lane that can tell.
+func amountOf(u *record.Usage, c *record.Charge) (carry.Lane, float64) {
+	switch {
+	case u.Priced():
+		return carry.Recorded, u.Dollars()
+	case c.Estimate.Total > 0:
+		return carry.Estimated, c.Estimate.Total
+	}
+	return weighted, weights.Cost(u).Total
 }
 
 // learnRates takes the rates of a model that no catalog prices from its own records.
@@ -154,8 +167,8 @@ func (m *model) learnRates(e *work.Step) {
 	}
 	const million = 1e6
 	// Requests that are already on a tape keep their factor, so a rate once learnt stays.
-	m.rates = cmp.Or(m.rates, new(record.Prices))
-	p, paid := m.rates, e.Rates()
+	m.rates[carry.Recorded] = cmp.Or(m.rates[carry.Recorded], new(record.Prices))
+	p, paid := m.rates[carry.Recorded], e.Rates()
 	p.Input, p.Output = cmp.Or(p.Input, paid.Input*million), cmp.Or(p.Output, paid.Output*million)
 	p.CacheRead = cmp.Or(p.CacheRead, paid.CacheRead*million)
 	if e.Usage.CacheWrite1h == 0 {
@@ -258,12 +271,15 @@ func (h *History) recordRefresh(e *work.Step, week int16) (left []record.Charge)
 	q.refreshes = min(q.refreshes, math.MaxInt16-1) + 1
 	idle := e.Time-r.started > q.busy
 	r.warmedIdle, r.warmedBusy = r.warmedIdle || idle, r.warmedBusy || !idle
-	if !q.replayable || e.Usage.Priced() != (q.lane == carry.Recorded) {
+	if !q.replayable || len(e.Charges) == 0 {
+		return e.Charges
+	}
+	if lane, _ := amountOf(&e.Usage, &e.Charges[0]); lane != q.lane {
 		return e.Charges
 	}
 	p, left := h.take(e, q.setup.model, refreshes, week)
 	if p.replayable {
-		q.refreshCost += q.setup.rates.Cost(&e.Usage).Total * p.factor
+		q.refreshCost += q.setup.rates[p.lane].Cost(&e.Usage).Total * p.factor
 		q.refreshTokens += e.Usage.Prompt()
 		h.recorded.refreshes++
 	}

@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"piscope/analyze"
 	"piscope/internal/record"
 )
 
@@ -35,6 +36,7 @@ type trial struct {
 	key     trialKey
 	caution caution
 	target  *model
+	measure analyze.Measure
 	// removed is the tokens that leave each prompt.
 	removed map[*declared]float64
 	out     outcome
@@ -227,20 +229,21 @@ func (r *replay) findThreshold(s *setup) float64 {
 // pricing is the rates and the factor by which a changed request is priced.
 func (r *replay) pricing(s *setup, like *paid) (*record.Prices, float64) {
 	if m := r.modelFor(s); m != s.model {
-		return m.rates, 1
+		return m.rates[like.lane], 1
 	}
-	return s.rates, like.factor
+	return s.rates[like.lane], like.factor
 }
 
 // rebook puts a changed request in place of its record.
 func (r *replay) rebook(n *node, to part, s *setup, p *paid, changed *record.Usage) {
+	r.onTarget(p.lane, changed)
 	u := p.usage() // and then the difference
 	sameTokens := changed.Input == u.Input && changed.Output == u.Output && changed.CacheRead == u.CacheRead && changed.CacheWrite == u.CacheWrite
 	if sameTokens && changed.CacheWrite1h == u.CacheWrite1h && r.modelFor(s) == s.model {
 		return
 	}
 	rates, factor := r.pricing(s, p)
-	was, now := s.rates.Cost(&u), rates.Cost(changed)
+	was, now := s.rates[p.lane].Cost(&u), rates.Cost(changed)
 	u.Input, u.Output = changed.Input-u.Input, changed.Output-u.Output
 	u.CacheRead, u.CacheWrite = changed.CacheRead-u.CacheRead, changed.CacheWrite-u.CacheWrite
 	more := func(now, was float64) float64 { return now*factor - was*p.factor }

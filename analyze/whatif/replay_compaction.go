@@ -29,6 +29,7 @@ func (r *replay) check(by *node, leaf int32) bool {
 		u := record.Usage{Input: whole(brief + summaryInstructions), Output: whole(r.newSummary.written)}
 		rates, factor := r.pricing(b.setup, like)
 		r.out.book(entry{lane: like.lane, week: by.week, to: summaries}, &u, rates.Cost(&u), factor)
+		r.onTarget(like.lane, &u)
 		r.out.compactions++
 	}
 	return true

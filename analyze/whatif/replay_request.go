@@ -122,7 +122,7 @@ func (r *replay) split(q *request, w warmer, tokens, read float64) record.Usage 
 			smallest = 0
 		}
 	} else {
-		rates := w.model.rates
+		rates := w.model.ListPrices
 		writes = rates.CacheWrite > 0
 		if rates.CacheRead == 0 { // it has no cache
 			read = 0
@@ -173,6 +173,7 @@ func (r *replay) settleRefreshes() {
 	rates, factor := r.pricing(q.setup, &q.paid)
 	for range n {
 		r.out.book(e, &u, rates.Cost(&u), factor)
+		r.onTarget(q.lane, &u)
 	}
 	r.out.refreshes += int64(n - q.refreshes)
 }

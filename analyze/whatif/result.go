@@ -22,11 +22,15 @@ type Result struct {
 	// Searched is set when no change was given. The Prediction is then that of the
 	// best of Plans, or of no change if none pays.
 	Searched bool `json:"searched"`
+	// RankedBy is the measure of the work that can be replayed: in a search, of the recent work.
+	RankedBy analyze.Measure `json:"rankedBy"`
 	Prediction
 	// Plans start with the one to take.
 	Plans []Prediction `json:"plans"`
 	// Curve is each threshold, highest first, on the models that the first plan compacts.
 	Curve []Point `json:"curve"`
+	// NeedsWindow is the thresholds that would be in a plan if their models' windows were known, or nil.
+	NeedsWindow *Prediction `json:"needsWindow"`
 	// NotReplayed is the spend that every prediction has as recorded, by reason.
 	NotReplayed []analyze.KeyedSpend `json:"notReplayed"`
 	Rereads     Rereads              `json:"recordedRereads"`
@@ -47,6 +51,10 @@ type Prediction struct {
 	Estimate *Shift `json:"estimate"`
 	// CautiousEstimate is the CautiousSaving of those tokens, and nil when Estimate is.
 	CautiousEstimate *analyze.Dollars `json:"cautiousEstimatedSaving"`
+	// Weighted is the same for tokens with no price of either kind, and nil without any. OnModel is
+	// what those would cost at the list prices of another model, and nil unless the change names one.
+	Weighted *TokenEffect     `json:"weightedTokens"`
+	OnModel  *analyze.Dollars `json:"unpricedOnModel"`
 	// Parts says where the difference comes from. Weeks are by their Monday, oldest first.
 	Parts []Row `json:"parts"`
 	Weeks []Row `json:"weeks"`
@@ -81,6 +89,7 @@ type Effect struct {
 	CautiousSaving   analyze.Dollars  `json:"cautiousSaving"`
 	Estimate         *Shift           `json:"estimate"`
 	CautiousEstimate *analyze.Dollars `json:"cautiousEstimatedSaving"`
+	Weighted         *TokenEffect     `json:"weightedTokens"`
 	AddedCompactions int64            `json:"addedCompactions"`
 }
 
@@ -94,6 +103,9 @@ func (h *History) recentEffect(c Change) Effect {
 	if spend[carry.Estimated] > 0 {
 		e.Estimate = new(shift(spend[carry.Estimated], -plain.saved[carry.Estimated]))
 		e.CautiousEstimate = new(analyze.Dollars(cautious[carry.Estimated]))
+	}
+	if spend[weighted] > 0 {
+		e.Weighted = &TokenEffect{tokenShift(spend[weighted], -plain.saved[weighted]), fromMillions(cautious[weighted])}
 	}
 	return e
 }
@@ -115,6 +127,8 @@ type Row struct {
 	Shift
 	// Estimate is for tokens with no recorded price, and nil when the input has none.
 	Estimate *Shift `json:"estimate"`
+	// Weighted is for tokens with no estimate either, and nil likewise.
+	Weighted *TokenShift `json:"weightedTokens"`
 }
 
 // Counts is how many of something there were, and would have been.
@@ -138,7 +152,7 @@ const (
 	SkipTotals      Reason = "totalsOnly"  // a file with no usage by request
 	SkipUntraced    Reason = "untraced"    // a context rearranged too often to follow
 	SkipImplausible Reason = "implausible" // usage that cannot be one request's
-	SkipUnpriced    Reason = "noRates"     // a model whose rates nothing gives
+	SkipUnpriced    Reason = "noRates"     // a cost that no known rates explain
 	SkipOther       Reason = "other"       // usage that is no request of the conversation
 )
 
@@ -162,9 +176,10 @@ func (h *History) skipReason(e *work.Step, c *record.Charge) Reason {
 func (h *History) Result(total analyze.Total, c Change) Result {
 	r := Result{Recorded: total.Spend, Ledger: total.Ledger, Searched: c.Empty(), NotReplayed: h.skipped.CostliestFirst(), Rereads: h.rereads}
 	if !r.Searched {
-		r.Prediction = h.Predict(total, c)
+		r.RankedBy, r.Prediction = h.measure(), h.Predict(total, c)
 		return r
 	}
+	r.RankedBy = h.recent().measure
 	chosen, unknown := h.chooseThresholds()
 	for _, plan := range h.search(chosen) {
 		p := h.Predict(total, plan)
@@ -178,10 +193,20 @@ func (h *History) Result(total analyze.Total, c Change) Result {
 	} else {
 		r.Prediction = h.Predict(total, c)
 	}
-	for _, model := range unknown {
+	if len(unknown) > 0 {
+		r.NeedsWindow = new(h.Predict(total, Change{CompactModelAt: unknown}))
+	}
+	for _, model := range slices.Sorted(maps.Keys(unknown)) {
 		r.Notes = append(slices.Clip(r.Notes), unknownWindowNote(model))
 	}
 	return r
+}
+
+// Pays reports whether the cautious replay saves. Weighted tokens never make up for a loss in
+// dollars, or for a move to a model that charges for them.
+func (p *Prediction) Pays() bool {
+	dollars := (p.CautiousSaving + analyze.OrZero(p.CautiousEstimate)).Rounded(analyze.ShownDecimals)
+	return dollars > 0 || dollars == 0 && p.OnModel == nil && analyze.OrZero(p.Weighted).CautiousSaving > 0
 }
 
 // Predict replays one change.
@@ -196,14 +221,23 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 	saved := h.cautiousSaving(c)
 	p.CautiousSaving = analyze.Dollars(saved[carry.Recorded])
 	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Recorded], Cost: -p.Saving})
-	p.Predicted.Merge(&analyze.Spend{Tokens: by.tokens[carry.Estimated], Unpriced: by.tokens[carry.Estimated].Total})
-	estimated := was.tokens[carry.Estimated].Total > 0
-	row := func(key string, recorded, change carry.Amounts) Row {
+	for _, tokens := range by.tokens[carry.Estimated:] {
+		p.Predicted.Merge(&analyze.Spend{Tokens: tokens, Unpriced: tokens.Total})
+	}
+	estimated, weighed := was.tokens[carry.Estimated].Total > 0, was.tokens[weighted].Total > 0
+	row := func(key string, recorded, change amounts) Row {
 		r := Row{Key: key, Shift: shift(recorded[carry.Recorded], change[carry.Recorded])}
 		if estimated {
 			r.Estimate = new(shift(recorded[carry.Estimated], change[carry.Estimated]))
 		}
+		if weighed {
+			r.Weighted = new(tokenShift(recorded[weighted], change[weighted]))
+		}
 		return r
+	}
+	if weighed {
+		p.Weighted = &TokenEffect{tokenShift(was.sum(weighted), by.sum(weighted)), fromMillions(saved[weighted])}
+		p.OnModel = analyze.Known(analyze.Dollars(by.onTarget))
 	}
 	if estimated {
 		p.Estimate = new(shift(float64(total.Estimate.Cost), by.sum(carry.Estimated)))
@@ -213,12 +247,12 @@ func (h *History) Predict(total analyze.Total, c Change) Prediction {
 		p.Parts = append(p.Parts, row(name, was.dollars[part], by.dollars[part]))
 	}
 	for week, name := range h.weeks {
-		if recorded, change := *was.week(week), *by.week(week); recorded != (carry.Amounts{}) || change != (carry.Amounts{}) {
+		if recorded, change := *was.week(week), *by.week(week); recorded != (amounts{}) || change != (amounts{}) {
 			p.Weeks = append(p.Weeks, row(cmp.Or(name, analyze.UnknownKey), recorded, change))
 		}
 	}
 	slices.SortFunc(p.Weeks, func(a, b Row) int { return strings.Compare(a.Key, b.Key) })
-	if gain := by.gain(); gain > 0 && len(h.tapes) > 1 && by.best != nil {
+	if gain := by.saved().worth(h.measure()); gain > 0 && len(h.tapes) > 1 && by.best != nil {
 		p.TopSession = &SessionShare{by.best.File, by.bestSaving / gain}
 	}
 	if p.BreakEven = h.breakEven(c); p.BreakEven != nil {

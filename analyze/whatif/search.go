@@ -7,20 +7,19 @@ import (
 	"strings"
 
 	"piscope/analyze/calls"
-	"piscope/analyze/carry"
 	"piscope/internal/record"
 )
 
-// A setting must save this much to be worth changing: in dollars, and as a share of
-// the recent spend that can be replayed.
+// A setting must save this much to be worth changing: in dollars or millions of weighted
+// tokens, and as a share of the recent spend that can be replayed.
 const (
 	leastSaving = 0.01
 	leastShare  = 0.002
 )
 
 func (h *History) worthwhile() float64 {
-	spend := h.recent().spend
-	return max(leastSaving, leastShare*(spend[carry.Recorded]+spend[carry.Estimated]))
+	p := h.recent()
+	return max(leastSaving, leastShare*p.spend.worth(p.measure))
 }
 
 // beats reports whether a change saves a worthwhile amount more than another.

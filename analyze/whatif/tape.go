@@ -141,8 +141,8 @@ type setup struct {
 type model struct {
 	key string
 	record.ModelInfo
-	// rates is nil if neither the catalog nor its own records give them.
-	rates *record.Prices
+	// rates are by lane. The recorded ones are nil if neither the catalog nor its own records give them.
+	rates [weighted + 1]*record.Prices
 	// firstRefresh is the ms before which no lifetime has its cache refreshed.
 	firstRefresh int64
 	// used is set once it has a replayable request.

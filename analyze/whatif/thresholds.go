@@ -33,8 +33,8 @@ func compactingAt(tokens int64, models []*modelUse) Change {
 }
 
 // chooseThresholds gives each model in recent use the highest threshold that keeps most of its
-// best saving, if that pays. unknown names the models that would have one if their window were known.
-func (h *History) chooseThresholds() (chosen map[string]int64, unknown []string) {
+// best saving, if that pays. unknown holds those of the models whose window is not known.
+func (h *History) chooseThresholds() (chosen, unknown map[string]int64) {
 	models := h.recent().models
 	chosen, unknown = h.chooseAmong(models)
 	// Models that share a session share its compactions, so those that get a threshold are tried again without the rest.
@@ -48,7 +48,7 @@ func among(models []*modelUse, chosen map[string]int64) []*modelUse {
 }
 
 // chooseAmong gets every model's figure from one trial of each threshold.
-func (h *History) chooseAmong(models []*modelUse) (chosen map[string]int64, unknown []string) {
+func (h *History) chooseAmong(models []*modelUse) (chosen, unknown map[string]int64) {
 	// Work from before today's settings must not show a saving that the user already has.
 	today := Change{CompactModelAt: make(map[string]int64)}
 	for _, u := range models {
@@ -62,7 +62,7 @@ func (h *History) chooseAmong(models []*modelUse) (chosen map[string]int64, unkn
 	}
 	h.tryRecent(append(trials, today)...)
 
-	chosen = make(map[string]int64)
+	chosen, unknown = make(map[string]int64), make(map[string]int64)
 	for _, u := range models {
 		own := func(m *model) bool { return m == u.model }
 		merits := make([]float64, len(thresholds))
@@ -74,9 +74,9 @@ func (h *History) chooseAmong(models []*modelUse) (chosen map[string]int64, unkn
 		enough, had := keptShare*slices.Max(merits), max(h.merit(today, own), 0)
 		at := slices.IndexFunc(merits, func(merit float64) bool { return merit >= enough })
 		switch {
-		case had >= enough, merits[at]-had < max(h.worthwhile(), leastForCompacting*u.spend):
+		case had >= enough, merits[at]-had < max(h.worthwhile(), leastForCompacting*u.spend.worth(h.recent().measure)):
 		case u.Window == 0:
-			unknown = append(unknown, u.key)
+			unknown[u.key] = thresholds[at]
 		default:
 			chosen[u.key] = thresholds[at]
 		}

@@ -28,7 +28,7 @@ func (h *History) keep(t *tape) {
 
 func (h *History) trialsOf(with caution, changes []Change) (trials []trial) {
 	for _, c := range changes {
-		t := trial{Change: c, key: trialKey{c.key(), with}, caution: with, removed: h.removedBy(c.Without)}
+		t := trial{Change: c, key: trialKey{c.key(), with}, caution: with, measure: h.measure(), removed: h.removedBy(c.Without)}
 		if c.Model != "" {
 			t.target = h.model(c.Model)
 		}
@@ -78,11 +78,13 @@ func (t *trial) run(tape *tape) {
 	if tape.reach.latest < t.since || tape.reach.spares(&t.Change) {
 		return
 	}
-	before := t.out.gain()
+	before := t.out.saved()
 	r := replay{tape: tape, trial: t}
 	r.run()
 	r.closeShare(nil)
-	if saved := t.out.gain() - before; saved > t.out.bestSaving {
+	own := t.out.saved()
+	own.add(before, -1)
+	if saved := own.worth(t.measure); saved > t.out.bestSaving {
 		t.out.best, t.out.bestSaving = tape.session, saved
 	}
 }

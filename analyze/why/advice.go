@@ -38,9 +38,11 @@ type Advice struct {
 	// get back the context that the change drops. They are nil for a rule of thumb.
 	CautiousSaving         *analyze.Dollars `json:"cautiousSaving"`
 	CautiousUnpricedSaving *analyze.Dollars `json:"cautiousUnpricedSaving"`
-	Tokens                 int64            `json:"estimatedTokens"`
-	File                   *string          `json:"file"`
-	Line                   *int             `json:"line"`
+	// Weighted is what a replay saves of tokens with no estimate either, or nil.
+	Weighted *whatif.TokenEffect `json:"weightedTokens"`
+	Tokens   int64               `json:"estimatedTokens"`
+	File     *string             `json:"file"`
+	Line     *int                `json:"line"`
 }
 
 // The bases of a saving.
@@ -66,15 +68,21 @@ func (a *adviser) result(history *whatif.History, cached *cache.Result, total an
 	c.unusedCaches(cached.Unused)
 	c.cacheLosses(cached.Losses)
 	c.repeatedFailures()
+	by := total.Measure()
 	slices.SortStableFunc(c.list, func(a, b Advice) int {
-		return cmp.Or(cmp.Compare(b.stake(), a.stake()), cmp.Compare(b.Tokens, a.Tokens))
+		return cmp.Or(cmp.Compare(b.stake(by), a.stake(by)), cmp.Compare(b.stake(analyze.ByCost), a.stake(analyze.ByCost)), cmp.Compare(b.Tokens, a.Tokens))
 	})
 	return c.list
 }
 
-// stake ranks advice, by the cautious figures where there are any. It adds an estimate to a cost, and so is never shown.
-func (a *Advice) stake() analyze.Dollars {
-	return analyze.OrZero(cmp.Or(a.CautiousSaving, a.Saving)) + analyze.OrZero(cmp.Or(a.CautiousUnpricedSaving, a.UnpricedSaving))
+// stake ranks advice, by the cautious figures where there are any. By cost it adds an estimate, and so is never shown.
+func (a *Advice) stake(by analyze.Measure) float64 {
+	estimate := analyze.OrZero(cmp.Or(a.CautiousUnpricedSaving, a.UnpricedSaving))
+	size := analyze.Size{Cost: analyze.OrZero(cmp.Or(a.CautiousSaving, a.Saving)) + estimate, Estimate: estimate, Tokens: float64(a.Tokens)}
+	if a.Weighted != nil {
+		size.Tokens = float64(a.Weighted.CautiousSaving)
+	}
+	return by.Of(size)
 }
 
 // advise adds a rule of thumb.

@@ -48,7 +48,7 @@ func (c *tipList) thresholds(change *whatif.Change) string {
 // replayed adds a tip whose saving and step are those of a prediction, if it pays by the
 // cautious figure and is not applied already.
 func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record.Position, format string, args ...any) {
-	if p.CautiousSaving+analyze.OrZero(p.CautiousEstimate) <= 0 || !p.Pending() {
+	if !p.Pays() || !p.Pending() {
 		return
 	}
 	stake := expense{p.Saving, analyze.OrZero(p.Estimate).Saving, float64(c.total.Tokens.Total - p.Predicted.Tokens.Total)}
@@ -60,6 +60,9 @@ func (c *tipList) replayed(rule, subject string, p *whatif.Prediction, at record
 	}
 	if tip.UnpricedSaving != nil {
 		tip.CautiousUnpricedSaving = p.CautiousEstimate
+	}
+	if analyze.OrZero(p.Weighted).Saving != 0 {
+		tip.Weighted = p.Weighted
 	}
 	if c.say.Command != nil {
 		tip.Command = new(c.say.Command("whatif", nil, p.Args...))

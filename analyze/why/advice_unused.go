@@ -31,8 +31,7 @@ func (c *tipList) unusedTools() {
 				g.add(o.Name, e)
 			}
 		}
-		share, _ := shareOf(c.total, g.expense)
-		return g, share >= unusedShare
+		return g, shareOf(c.total, g.expense) >= unusedShare
 	}
 	// The input alone may rule the tip out, which spares reading the rest of the history.
 	if _, worthwhile := gather(func(tool string) bool { return !c.history.Uses.Tool(tool).Possible() }); !worthwhile {
@@ -58,20 +57,17 @@ func (c *tipList) unusedServers() {
 			unused = append(unused, server)
 		}
 	}
-	slices.SortStableFunc(unused, func(a, b string) int { return servers.At(b).compare(servers.At(a).expense) })
+	slices.SortStableFunc(unused, func(a, b string) int {
+		return c.total.Measure().LargerFirst(servers.At(a).size(), servers.At(b).size())
+	})
 	const mostReplays = 8 // each takes a pass over the history
 	for _, server := range analyze.First(unused, mostReplays) {
 		g := servers.At(server)
 		server = c.history.ServerName(server)
 		p := c.history.Predict(c.total, whatif.Change{Without: []string{server}})
-		const rule, format = "unused-mcp-server", "MCP server %s declared %s in up to %s, and nothing in your history called it."
+		const format = "MCP server %s declared %s in up to %s, and nothing in your history called it."
 		tools, requests := c.say.Plural(int64(len(g.names)), "tool"), c.say.Plural(int64(g.requests), "request")
-		if g.cost+g.estimate > 0 {
-			c.replayed(rule, server, &p, g.at, format, server, tools, requests)
-		} else if len(p.Steps) > 0 { // with no price there is nothing to replay
-			c.advise(rule, server, g.expense, g.at, "", format, server, tools, requests)
-			c.takeSteps(&p)
-		}
+		c.replayed("unused-mcp-server", server, &p, g.at, format, server, tools, requests)
 	}
 }
 

@@ -36,7 +36,7 @@ type evidence struct {
 }
 
 func (e *evidence) point(worst expense, at record.Position) {
-	if worst.compare(e.worst) > 0 {
+	if analyze.ByCost.LargerFirst(worst.size(), e.worst.size()) < 0 {
 		e.worst, e.at = worst, at
 	}
 }

@@ -112,9 +112,9 @@ func (s *selected) result(total analyze.Total) *Selected {
 		r.Rows = append(r.Rows, row)
 	}
 	slices.SortFunc(r.Rows, func(a, b ToolCost) int {
-		return cmp.Or(s.costs.At(b.Name).sum().compare(s.costs.At(a.Name).sum()), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(total.Measure().LargerFirst(s.costs.At(a.Name).sum().size(), s.costs.At(b.Name).sum().size()), cmp.Compare(a.Name, b.Name))
 	})
 	r.Total.Declaring, r.Total.Calling, r.Total.Stats = all.declaring.result(), all.calling.result(), used.Total
-	r.Share, _ = shareOf(total, all.sum())
+	r.Share = shareOf(total, all.sum())
 	return r
 }

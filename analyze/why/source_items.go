@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"piscope/analyze"
+	"piscope/analyze/carry"
 )
 
 // KeepSourceItems asks, before the first entry, for the n costliest items of each source.
@@ -12,14 +13,14 @@ func (w *Analysis) KeepSourceItems(n int) { w.perSource = n }
 // SourceItems lists those items for each of a Result's sources. Unlike the Result's
 // own items, they include the costs of requests themselves, such as a reply's output.
 func (w *Analysis) SourceItems(sources []SourceCost) [][]CostlyItem {
-	var grouped analyze.Table[analyze.Origin, ranking]
+	var grouped analyze.Table[analyze.Origin, []carry.Carried]
 	for o, tally := range w.sources.All {
-		r := grouped.At(w.sourceOf(o))
-		r.size, r.list = w.perSource, append(r.list, tally.items.list...)
+		pieces := grouped.At(w.sourceOf(o))
+		*pieces = append(*pieces, tally.items.pieces(w.by)...)
 	}
 	lists := make([][]CostlyItem, len(sources))
 	for i, s := range sources {
-		lists[i] = grouped.At(analyze.Origin{Kind: s.Kind, Name: s.Name}).result(w.options.Redactor)
+		lists[i] = costlyItems(*grouped.At(analyze.Origin{Kind: s.Kind, Name: s.Name}), w.by, w.perSource, w.options.Redactor)
 	}
 	return lists
 }

@@ -1,7 +1,6 @@
 package why
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -20,11 +19,11 @@ import (
 // the provider's counts; its sum is the recorded total.
 type Result struct {
 	analyze.Total
-	// RankedBy is "cost" if any is recorded, else "estimate" if there is one, else "tokens".
-	RankedBy string       `json:"rankedBy"`
-	Sources  []SourceCost `json:"sources"`
-	// Items is the costliest single pieces of content. UnpricedItems is the most
-	// carried of those with no price, which Items would never reach.
+	// RankedBy orders the sources, items and advice.
+	RankedBy analyze.Measure `json:"rankedBy"`
+	Sources  []SourceCost    `json:"sources"`
+	// Items is the heaviest single pieces of content. Where they are ranked by cost,
+	// UnpricedItems is the heaviest of those with none, which Items would never reach.
 	Items         []CostlyItem `json:"items"`
 	UnpricedItems []CostlyItem `json:"unpricedItems"`
 	// CacheLoss is the part of the total that paid again for what a cache could have held.
@@ -69,9 +68,8 @@ func (b expense) times(share float64) expense {
 	return expense{b.cost * analyze.Dollars(share), b.estimate * analyze.Dollars(share), b.sent * share}
 }
 
-// compare orders by cost, then estimate, then tokens, the heavier last.
-func (b expense) compare(other expense) int {
-	return cmp.Or(cmp.Compare(b.cost, other.cost), cmp.Compare(b.estimate, other.estimate), cmp.Compare(b.sent, other.sent))
+func (b expense) size() analyze.Size {
+	return analyze.Size{Cost: b.cost, Estimate: b.estimate, Tokens: b.sent}
 }
 
 func (b *expense) merge(other expense) {
@@ -80,8 +78,9 @@ func (b *expense) merge(other expense) {
 
 func (b expense) result() Expense { return Expense{b.cost, b.estimate, int64(math.Round(b.sent))} }
 
-func heavierFirst(a, b Expense) int {
-	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Estimate, a.Estimate), cmp.Compare(b.Tokens, a.Tokens))
+// Size is e in every measure.
+func (e Expense) Size() analyze.Size {
+	return analyze.Size{Cost: e.Cost, Estimate: e.Estimate, Tokens: float64(e.Tokens)}
 }
 
 // A SourceCost is the expense of one cause. For MCPSchema, Name is the server.
@@ -138,6 +137,8 @@ type Analysis struct {
 	// perSource is how many items each source keeps.
 	perSource int
 	pruned    int
+	// by is set by Result.
+	by analyze.Measure
 }
 
 type sourceTally struct {
@@ -229,46 +230,13 @@ func (w *Analysis) carried(c *carry.Carried) {
 		subject.merge(expenseOf(c))
 		subject.file = c.Session.File
 	}
-	switch {
-	case c.Direct || c.Kind == analyze.Unattributed:
-	case c.Cost > 0:
-		w.items.offer(c)
-	default:
-		w.unpriced.offer(c)
-	}
-}
-
-// A ranking keeps the heaviest pieces. It lets its list grow to twice the size
-// before it sorts, so that most offers cost one comparison.
-type ranking struct {
-	size  int // 0 keeps all
-	list  []carry.Carried
-	floor expense
-}
-
-func (r *ranking) offer(c *carry.Carried) {
-	if expenseOf(c).compare(r.floor) <= 0 {
+	if c.Direct || c.Kind == analyze.Unattributed {
 		return
 	}
-	r.list = append(r.list, *c)
-	if len(r.list) == 2*r.size {
-		r.sort()
-		r.floor = expenseOf(&r.list[len(r.list)-1])
+	w.items.offer(c)
+	if c.Cost == 0 {
+		w.unpriced.offer(c)
 	}
-}
-
-func (r *ranking) sort() {
-	slices.SortStableFunc(r.list, func(a, b carry.Carried) int { return expenseOf(&b).compare(expenseOf(&a)) })
-	r.list = analyze.First(r.list, r.size)
-}
-
-func (r *ranking) result(mask *redact.Redactor) []CostlyItem {
-	r.sort()
-	items := make([]CostlyItem, len(r.list))
-	for i, c := range r.list {
-		items[i] = CostlyItem{itemOf(&c, mask), c.Requests, expenseOf(&c).result()}
-	}
-	return items
 }
 
 func itemOf(c *carry.Carried, mask *redact.Redactor) analyze.Item {
@@ -280,11 +248,11 @@ func itemOf(c *carry.Carried, mask *redact.Redactor) analyze.Item {
 
 // Result ranks the sources and items, and words the advice.
 func (w *Analysis) Result(total analyze.Total, say analyze.Phrasing) Result {
-	r := Result{Total: total, Sources: w.sourceCosts(total), Pruned: w.pruned}
-	_, r.RankedBy = shareOf(total, expense{})
-	r.Items, r.UnpricedItems = w.items.result(w.options.Redactor), w.unpriced.result(w.options.Redactor)
-	if total.Cost == 0 {
-		r.Items, r.UnpricedItems = r.UnpricedItems, nil
+	w.by = total.Measure()
+	r := Result{Total: total, RankedBy: w.by, Sources: w.sourceCosts(total), Items: w.items.result(w.by, w.options.Redactor), Pruned: w.pruned}
+	if w.by == analyze.ByCost {
+		r.Items = slices.DeleteFunc(r.Items, func(item CostlyItem) bool { return item.Cost == 0 })
+		r.UnpricedItems = w.unpriced.result(w.by, w.options.Redactor)
 	}
 	cached := w.history.Cache.Result(total, 0)
 	var lost expense
@@ -319,10 +287,10 @@ func (w *Analysis) sourceCosts(total analyze.Total) []SourceCost {
 	var sources []SourceCost
 	for o, tally := range grouped.All {
 		s := SourceCost{Kind: o.Kind, Name: o.Name, Expense: tally.result(), Subjects: w.heaviest(&tally.subjects)}
-		s.Share, _ = shareOf(total, expense{s.Cost, s.Estimate, float64(s.Tokens)})
+		s.Share = shareOf(total, expense{s.Cost, s.Estimate, float64(s.Tokens)})
 		sources = append(sources, s)
 	}
-	slices.SortStableFunc(sources, func(a, b SourceCost) int { return heavierFirst(a.Expense, b.Expense) })
+	slices.SortStableFunc(sources, func(a, b SourceCost) int { return w.by.LargerFirst(a.Size(), b.Size()) })
 	return sources
 }
 
@@ -331,7 +299,7 @@ func (w *Analysis) heaviest(subjects *analyze.Table[string, subjectTally]) []Sub
 	for subject, b := range subjects.All {
 		list = append(list, SubjectCost{subject, b.result(), b.file})
 	}
-	slices.SortStableFunc(list, func(a, b SubjectCost) int { return heavierFirst(a.Expense, b.Expense) })
+	slices.SortStableFunc(list, func(a, b SubjectCost) int { return w.by.LargerFirst(a.Size(), b.Size()) })
 	list = slices.Clone(analyze.First(list, analyze.LargestItems))
 	for i := range list {
 		list[i].Subject = analyze.SubjectLabel(w.options.Redactor, "", list[i].Subject)
@@ -350,13 +318,12 @@ func (w *Analysis) Cache() *cache.Tracker { return w.history.Cache }
 // Attribution is the measure of the context that Add keeps up to date.
 func (w *Analysis) Attribution() *carry.Attribution { return w.history.Attribution }
 
-// shareOf is b's part of the total, by the first measure that the total has.
-func shareOf(total analyze.Total, b expense) (share float64, by string) {
-	switch {
-	case total.Cost > 0:
-		return float64(b.cost / total.Cost), "cost"
-	case total.Estimate.Cost > 0:
-		return float64(b.estimate / total.Estimate.Cost), "estimate"
+// shareOf is b's part of the total, by the measure that ranks it.
+func shareOf(total analyze.Total, b expense) float64 {
+	by := total.Measure()
+	whole := by.Of(analyze.Size{Cost: total.Cost, Estimate: total.Estimate.Cost, Tokens: float64(total.Tokens.Total)})
+	if whole == 0 {
+		return 0
 	}
-	return b.sent / float64(max(total.Tokens.Total, 1)), "tokens"
+	return by.Of(b.size()) / whole
 }

@@ -37,6 +37,14 @@ type ModelInfo struct {
 	Caching      Caching
 }
 
+// EstimatePrices are the rates for tokens with no recorded price, or nil.
+func (m *ModelInfo) EstimatePrices() *Prices {
+	if m.ListPrices != nil {
+		return m.ListPrices
+	}
+	return m.MakersPrices
+}
+
 // WindowChosen reports whether the user set a window other than the listed one.
 func (m *ModelInfo) WindowChosen() bool {
 	return m.WindowSource == SourceModelsFile && m.Window != m.ListedWindow

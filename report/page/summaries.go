@@ -29,7 +29,7 @@ type Summary struct {
 	Items    []ItemRow   `json:"items"`
 	Tips     []TipRow    `json:"tips"` // the first of TipCount
 	TipCount int         `json:"tipCount" null:"zero"`
-	// AtListPrices is set if no cost is recorded, and Sources and Items hold estimates.
+	// AtListPrices is set if the estimate ranks, and Sources and Items hold estimates.
 	AtListPrices bool `json:"atListPrices" null:"zero"`
 	why.LeftOut
 }
@@ -100,7 +100,7 @@ func (w *Words) Index(text string) Word {
 
 // Summarize shortens a session's result.
 func Summarize(r *why.SessionResult, words *Words) *Summary {
-	s := &Summary{TipCount: len(r.Advice), AtListPrices: r.RankedBy == "estimate", LeftOut: r.LeftOut}
+	s := &Summary{TipCount: len(r.Advice), AtListPrices: r.RankedBy == analyze.ByEstimate, LeftOut: r.LeftOut}
 	word := words.Index
 	cost := func(b why.Expense) float64 {
 		if s.AtListPrices {
@@ -117,6 +117,9 @@ func Summarize(r *why.SessionResult, words *Words) *Summary {
 		s.Items = append(s.Items, ItemRow{Title: title, Cost: cost(item.Expense), Tokens: item.Item.Tokens, Requests: item.Requests, Line: item.Line})
 	}
 	for _, tip := range analyze.First(r.Advice, summaryTips) {
+		if tip.Weighted != nil { // a row has one count, so it takes the cautious one
+			tip.Tokens = tip.Weighted.CautiousSaving
+		}
 		s.Tips = append(s.Tips, TipRow{
 			Evidence: word(tip.Evidence), Step: word(tip.Step), Whatif: word(strings.Join(tip.Whatif, " ")),
 			Saving: shownCost(analyze.OrZero(tip.Saving)), UnpricedSaving: shownCost(analyze.OrZero(tip.UnpricedSaving)), Tokens: tip.Tokens, Line: analyze.OrZero(tip.Line),

@@ -121,10 +121,13 @@ function sourcePlace(kind, name) {
 const whyCost = (dollars) => (dollars === 0 && data.why.unpricedTokens > 0 ? '?' : marked('~', fmt.cost(dollars)));
 const whyTokens = (n) => marked('~', fmt.tokens(n));
 
+// whyEstimate is a column, or none unless the estimate is what ranks the rows.
+const whyEstimate = () => (data.why.rankedBy === 'estimate' ? [figureColumn('Estimate', (x) => x.estimatedCost, whyCost)] : []);
+
 function whyItems(rows, top) {
   return table([
     nameColumn('Item', (item) => item.title), figureColumn('Tokens', (item) => item.tokens, whyTokens),
-    figureColumn('Requests', (item) => item.requests), figureColumn('Cost', (item) => item.cost, whyCost),
+    figureColumn('Requests', (item) => item.requests), figureColumn('Cost', (item) => item.cost, whyCost), ...whyEstimate(),
     { title: 'At', cell: (item) => placeLabel(item.file, item.line) },
   ], rows, { top });
 }
@@ -159,7 +162,7 @@ function whySection() {
     card('By source', table([
       linkedColumn(nameColumn('Source', (s) => s.title), (s) => ({ source: s.title })),
       figureColumn('Cost', (s) => s.cost, whyCost), figureColumn('Share', (s) => s.share, fmt.percent),
-      barColumn(sources, (s) => s.share), figureColumn('Tokens sent', (s) => s.tokensCarried, whyTokens),
+      barColumn(sources, (s) => s.share), figureColumn('Tokens sent', (s) => s.tokensCarried, whyTokens), ...whyEstimate(),
     ], sources, { top: 8, sorted: 2 })),
     drawer('source', 'why', whySourceDetail),
     itemCard('Costliest items', items),
@@ -171,6 +174,10 @@ function whyAdvice(advice) {
   if (advice.length === 0) return null;
   const range = (low, high) => [...new Set([fmt.cost(low ?? high), fmt.cost(high)])].join('–');
   const saving = (a) => {
+    const weighted = a.weightedTokens;
+    if (weighted && a.estimatedSaving == null && a.unpricedSaving == null) {
+      return `${[...new Set([fmt.tokens(weighted.cautiousSaving), fmt.tokens(weighted.saving)])].join('–')} weighted tokens`;
+    }
     if (a.estimatedSaving != null) return range(a.cautiousSaving, a.estimatedSaving);
     return a.unpricedSaving == null ? `${fmt.tokens(a.estimatedTokens)} tokens` : `${range(a.cautiousUnpricedSaving, a.unpricedSaving)} at list prices`;
   };

@@ -90,7 +90,7 @@ function historyWhyCards(s, own) {
       nameColumn('Source', (x) => x.title), figureColumn('Cost', (x) => x.cost, cost), figureColumn('Share', (x) => x.share, fmt.percent),
       barColumn(own.sources, (x) => x.share), figureColumn('Tokens sent', (x) => x.tokens, tokens),
     ], own.sources, { top: 6, sorted: 2 }),
-    muted(summary.atListPrices ? 'No cost is recorded: amounts are estimates at list prices.' : 'The total is recorded; its split is an estimate.')),
+    muted(summary.atListPrices ? 'Most tokens have no recorded cost: amounts are estimates at list prices.' : 'The total is recorded; its split is an estimate.')),
     own.items.length > 0 && h('div', { class: 'card', id: 'sheet-items' }, h('h3', null, 'Costliest items'), table([
       nameColumn('Item', (x) => x.title), figureColumn('Cost', (x) => x.cost, cost),
       { title: 'At', cell: (x) => h('a', { class: 'place mono', href: address.href({ session: s.ref, line: x.line }) }, `line ${x.line}`) },
