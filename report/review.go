@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -85,7 +86,7 @@ func historyFacts(r review.Result) *render.Facts {
 
 func reviewFacts(r review.Result) *render.Facts {
 	f, s := new(render.Facts), r.Session
-	f.AddText("Session", dotted(cmp.Or(s.Name, s.Source.ShortID), s.Workspace))
+	f.AddText("Session", dotted(cmp.Or(s.Name, s.Source.ShortID, filepath.Base(s.Source.File)), s.Workspace))
 	if s.Started != 0 {
 		f.Add("Began", render.Time(s.Started), render.Text("· last message "+millis(s.LastActivity-s.Started).String()+" later"))
 	}

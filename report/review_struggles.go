@@ -78,7 +78,7 @@ func evidence(head []render.Cell, tool, subject, obstacle string) render.Passage
 // wayOut tells what came before the success, and does not call it the cause.
 func wayOut(fix *review.Fix, tool, subject string) render.Passage {
 	if fix == nil {
-		return remark("No attempt was seen to work.", render.Bad)
+		return remark("Nothing like it was seen to work. The agent may have gone another way.", render.Bad)
 	}
 	var steps []string
 	if len(fix.Edited) > 0 {

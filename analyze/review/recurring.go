@@ -101,7 +101,7 @@ func (t *obstacleTable) add(a *attempt, by *fix, since *trail) {
 // none: one that an edit mended, or a red check, unless it passed with the code as it was.
 func mayRecur(a *attempt, by *fix, since *trail) bool {
 	switch {
-	case a.Signature == 0 || a.kind == EditStruggle || a.kind == ProviderStruggle:
+	case a.Signature == 0 || a.Obstacle == noAnswer || a.kind == EditStruggle || a.kind == ProviderStruggle:
 		return false
 	case by != nil:
 		return !by.afterEdit

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/shell"
@@ -67,7 +68,10 @@ func (c *chain) takes(a *attempt) bool {
 	case a.kind == EditStruggle:
 		return c.fix == nil && near && a.sameAim(last)
 	case c.fix != nil: // it only seemed to work
-		return a.kind != CheckStruggle && c.fix.Answer != shell.Passed && slices.ContainsFunc(c.recent, a.sameFault) && a.sameAim(last) && !a.command().looks
+		again := func(b *attempt) bool {
+			return a.sameFault(b) && (a.sameAim(b) || c.failures >= fewestFailures && a.command().sharesProgram(b.command()))
+		}
+		return a.kind != CheckStruggle && c.fix.Answer != shell.Passed && slices.ContainsFunc(c.recent, again) && !a.command().looks
 	case a.serves() && last.serves() && (a.Answer == shell.Failed || c.awaitsAnswer()):
 		return true
 	case a.kind == CheckStruggle && last.kind == CheckStruggle:
@@ -92,7 +96,7 @@ func (c *chain) endsWith(a *attempt) bool {
 	case a.at == last.at || a.Harmless:
 		return false
 	case c.awaitsAnswer():
-		return a.Answer == shell.Passed
+		return a.Answer == shell.Passed || !a.shell && strings.Contains(a.subject, "//localhost") // a browser
 	case last.serves() && a.Answer == shell.Passed:
 		return true
 	case last.kind == CommandStruggle && a.kind == CommandStruggle && a.shell && last.shell && c.isStruggle() &&

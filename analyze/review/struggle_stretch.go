@@ -32,7 +32,9 @@ func (s stretch) takes(next *chain) bool {
 	if latest.fix != nil && latest.fix.line < a.line || gap > longGap {
 		return false
 	}
-	related := func(b *attempt) bool { return a.sameFault(b) || a.command().sharesProgram(b.command()) }
+	related := func(b *attempt) bool {
+		return a.sameFault(b) && next.failures > 1 || a.command().sharesProgram(b.command())
+	}
 	return gap <= tackGap && a.turn <= latest.last().turn ||
 		!a.command().looks && slices.ContainsFunc(s, func(c *chain) bool { return slices.ContainsFunc(c.recent, related) })
 }
@@ -45,7 +47,10 @@ func (s stretch) joined() *chain {
 		all.failures += c.failures
 		for key, f := range c.faults.All {
 			sum := all.faults.At(key)
-			sum.latest, sum.count = f.latest, sum.count+f.count
+			if 2*f.count >= sum.count { // a straggler does not speak for the many
+				sum.latest = f.latest
+			}
+			sum.count += f.count
 		}
 	}
 	if all.failures < fewestTacks && !slices.ContainsFunc(s, (*chain).isStruggle) {

@@ -24,6 +24,7 @@ func (s *stage) asksLocally() bool {
 
 var (
 	noAnswer   = lazy(`(?m)^curl: \((?:7|28|52|56)\).*|^.*Connection refused.*`)
+	response   = lazy(`(?m)^(?:HTTP/[\d.]+ \d|<[!h]|\[?\{)`)
 	statusCode = lazy(`(?m)(?:^|[ :=])(000|[1-5]\d\d)(?:$|\s)`)
 )
 
@@ -59,6 +60,8 @@ func (t *trial) answerTo(p *part, s *stage) Outcome {
 		!s.looped && !others && noAnswer().MatchString(p.text),
 		silent && s.program == "curl" && !s.diverted && !s.isSifted() && !wordSet(" -o -X -d --data --output ").hasAny(s.args):
 		return Failed
+	case response().MatchString(p.text):
+		return Passed
 	case silent || others || s.looped || len(p.runners) > 0 && t.Launches:
 		return Unknown
 	}
