@@ -131,7 +131,13 @@ func hitFacts(h *limits.Hit, o LimitsOptions) *render.Facts {
 	f.AddText("Span", spanText(h.SpanMs)+" before the hit"+map[limits.SpanSource]string{
 		limits.SpanNamed: ", as the message names", limits.SpanDefault: "; the message names no window, so try --span",
 	}[h.SpanFrom])
-	f.Add("Used", render.Text(useText(h.Used)).Tone(render.Strong))
+	used := useText(h.Used)
+	if t := h.Used.Tokens; t.CacheRead > 0 {
+		used += " · " + render.FormatTokens(t.CacheRead) + " read from the cache"
+	} else if h.Used.Requests == 0 {
+		used += " in these sessions"
+	}
+	f.Add("Used", render.Text(used).Tone(render.Strong))
 	if h.UsedOn != nil {
 		addUsedOn(f, h.UsedOn)
 		if o.Why != nil {
@@ -212,9 +218,9 @@ func standingFacts(all []limits.Standing, now time.Time) *render.Facts {
 		f.AddText(s.Provider, useText(&s.Used)+" in the last "+spanText(s.SpanMs))
 		switch {
 		case s.Earlier == 1:
-			f.AddText("", "its hit came after "+useText(s.Least))
+			f.AddText("", "a hit came after "+useText(s.Least))
 		case s.Earlier > 1:
-			f.AddText("", fmt.Sprintf("%s came after %s to %s tokens in as long", render.Plural(s.Earlier, "hit"), spendTokens(s.Least.Spend), spendTokens(s.Most.Spend)))
+			f.AddText("", fmt.Sprintf("%s came after %s to %s tokens in %s", render.Plural(s.Earlier, "hit"), spendTokens(s.Least.Spend), spendTokens(s.Most.Spend), spanText(s.SpanMs)))
 		}
 		switch {
 		case s.ResetsAt > now.UnixMilli():

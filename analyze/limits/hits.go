@@ -158,15 +158,21 @@ func (f *Finder) hit(name string, refusals []refused, answer *attempt, o *Option
 func (p *provider) standing(name string, hits []Hit, o *Options) (s Standing, inUse bool) {
 	s.Provider = name
 	s.SpanMs, _ = o.span(0)
+	spanned := false
 	for i := range slices.Backward(hits) {
 		h := &hits[i]
 		if h.Kind != Rate && h.AnsweredBy == "" {
 			s.RefusedAt, s.ResetsAt = h.Time, h.ResetsAt
 		}
-		if h.Kind != Plan || h.Used == nil || s.Earlier > 0 && h.SpanMs != s.SpanMs {
+		if h.Kind != Plan || h.Used == nil {
 			continue
 		}
-		s.SpanMs = h.SpanMs
+		if !spanned {
+			s.SpanMs, spanned = h.SpanMs, true
+		}
+		if h.SpanMs != s.SpanMs || h.Used.Empty() { // use that was never seen is nothing to compare with
+			continue
+		}
 		s.Earlier++
 		if s.Least == nil || h.Used.Tokens.Total < s.Least.Tokens.Total {
 			s.Least = h.Used

@@ -3,6 +3,7 @@ package limits
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"piscope/analyze"
 	"piscope/analyze/review"
@@ -150,7 +151,7 @@ type Standing struct {
 	// SpanMs is that of its latest hit on an allowance, and Used its spend in the span that ends now.
 	SpanMs int64 `json:"spanMs"`
 	Used   Use   `json:"used"`
-	// Earlier counts its hits on an allowance with that span. Least and Most are their Used, by tokens.
+	// Earlier counts its hits on an allowance with that span and some use in it. Least and Most are their Used, by tokens.
 	Earlier int  `json:"earlierHits"`
 	Least   *Use `json:"leastAtHit"`
 	Most    *Use `json:"mostAtHit"`
@@ -175,17 +176,23 @@ func (r *Result) Quotes(text, name func(file, text string)) {
 }
 
 // accountID matches what may name an account in an error: an address, a UUID, a prefixed id, a long number or hash, or a quoted owner.
-var accountID = regexp.MustCompile(`(?i)[\w.+-]+@[\w-]+\.[\w.-]*\w|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b` +
+var accountID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(accountPattern) })
+
+const accountPattern = `(?i)[\w.+-]+@[\w-]+\.[\w.-]*\w|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b` +
 	`|\b(?:org|user|acct|account|proj|project|team|ws|wrk|wrkspc|ak|cus)[-_](?:[a-z]*\d[\w-]*|[a-z0-9]{16,})|\b\d{10,}\b|\b[0-9a-f]{20,}\b` +
 	`|\b(?:projects|workspaces?|teams?|keys|organizations|accounts)/[\w-]{6,}` +
-	"|\\b(?:organi[sz]ation|account|project|team|user)(?: id)?:? (?:[`'\"][^`'\"]+[`'\"]|[\\w-]*\\d{4}[\\w-]*)")
+	"|\\b((?:organi[sz]ation|account|project|team|user)(?: id)?:? )(?:[`'\"][^`'\"]+[`'\"]|[\\w-]*\\d{4}[\\w-]*)"
+
+func withoutAccounts(message string) string {
+	return accountID().ReplaceAllString(message, "${1}[account]")
+}
 
 // Mask takes secrets and account ids out of the messages, and then cuts them. A result is not fit to show before.
 func (r *Result) Mask(mask *redact.Redactor) {
 	const runes = 240
 	for i := range r.Hits {
 		h := &r.Hits[i]
-		h.Message = mask.Preview(accountID.ReplaceAllLiteralString(mask.Preview(h.Message, 0), "[account]"), runes)
+		h.Message = mask.Preview(withoutAccounts(mask.Preview(h.Message, 0)), runes)
 	}
 }
 

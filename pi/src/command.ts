@@ -11,7 +11,8 @@ export async function showCommand(line: string, ctx: ExtensionContext, signal: A
   const onScreen = ctx.mode === "tui";
   const margins = 2; // Pi's, around a notification
   const colour = onScreen && !process.env.NO_COLOR ? ["--color=always"] : [];
-  const run = await runPiscope(["--current", ...colour, ...(words.length > 0 ? words : ["why"])], {
+  const scope = words[0] === "limits" ? [] : ["--current"]; // every session spends the same allowance
+  const run = await runPiscope([...scope, ...colour, ...(words.length > 0 ? words : ["why"])], {
     cwd: ctx.cwd,
     sessionFile: ctx.sessionManager.getSessionFile(),
     columns: onScreen ? process.stdout.columns - margins : undefined,
