@@ -161,7 +161,7 @@ func addUsedOn(f *render.Facts, on *limits.UsedOn) {
 		f.AddText(label, dotted(render.FormatPercent(s.Share)+" of the "+on.RankedBy, s.Source.ShortID, cmp.Or(s.Name, s.Workspace)))
 		label = ""
 	}
-	if more := len(on.Sessions) - mostSessions; more > 0 {
+	if more := on.SessionCount - mostSessions; more > 0 {
 		f.AddText("", "and "+render.Plural(more, "smaller session"))
 	}
 	var kinds []string
@@ -175,11 +175,7 @@ func addUsedOn(f *render.Facts, on *limits.UsedOn) {
 	if len(on.Struggles) == 0 {
 		return
 	}
-	var share float64
-	for _, s := range on.Struggles {
-		share += s.Share
-	}
-	f.AddText("Struggles", fmt.Sprintf("%s of the %s in %s", render.FormatPercent(share), on.RankedBy, render.Plural(len(on.Struggles), "struggle")))
+	f.AddText("Struggles", fmt.Sprintf("%s of the %s in %s", render.FormatPercent(on.Struggling.Share), on.RankedBy, render.Plural(on.StruggleCount, "struggle")))
 	for _, s := range analyze.First(on.Struggles, mostStruggles) {
 		f.Add("", render.Percent(s.Share), render.Text("at"), render.Place(s.File, s.Line), render.Text("· "+cutWords(s.Obstacle, 100)))
 	}

@@ -183,6 +183,7 @@ func (b *Breakdown) Finish() {
 
 func (b *Breakdown) usedOn(h *Hit) *UsedOn {
 	var sum slot
+	var struggling amount
 	for _, s := range b.timelines[h.Provider].of(h) {
 		sum.lost.add(s.lost)
 		for origin, a := range s.content.All {
@@ -190,6 +191,7 @@ func (b *Breakdown) usedOn(h *Hit) *UsedOn {
 		}
 		for struggle, a := range s.struggles.All {
 			sum.struggles.At(struggle).add(*a)
+			struggling.add(*a)
 		}
 	}
 	var sessions analyze.Table[*record.Session, amount]
@@ -206,6 +208,9 @@ func (b *Breakdown) usedOn(h *Hit) *UsedOn {
 	on.Struggles = ranked(h.Used, &sum.struggles, func(s *review.Struggle, p Part) StrugglePart {
 		return StrugglePart{s.Position, s.Kind, s.Obstacle, p, s.Source}
 	})
+	on.SessionCount, on.StruggleCount, on.Struggling = len(on.Sessions), len(on.Struggles), h.Used.part(struggling.tokens, struggling.cost)
+	on.Sessions = slices.Clone(analyze.First(on.Sessions, analyze.LargestItems))
+	on.Struggles = slices.Clone(analyze.First(on.Struggles, analyze.LargestItems))
 	return on
 }
 

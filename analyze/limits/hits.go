@@ -39,6 +39,7 @@ func (o *Options) span(named time.Duration) (int64, SpanSource) {
 // Result lists the hits, which a Breakdown then fills in, and Result.Mask makes fit to show.
 func (f *Finder) Result(o Options) Result {
 	r := Result{Untold: f.untold}
+	f.dropUnneeded(&o)
 	for _, name := range slices.Sorted(slices.Values(f.providers.Keys)) {
 		p, throttled, listed := f.providers.Index[name], Throttled{Provider: name}, 0
 		var all []Hit
@@ -67,6 +68,20 @@ func (f *Finder) Result(o Options) Result {
 	slices.SortStableFunc(r.Hits, func(a, b Hit) int { return cmp.Compare(b.Time, a.Time) })
 	r.limit(o.Limit)
 	return r
+}
+
+// dropUnneeded spares sorting a whole history that has no refusal, where only the span up to now counts.
+func (f *Finder) dropUnneeded(o *Options) {
+	span, _ := o.span(0)
+	from := o.Now.UnixMilli() - span
+	for _, p := range f.providers.All {
+		if len(p.refusals) > 0 {
+			return
+		}
+	}
+	for _, p := range f.providers.All {
+		p.requests = slices.DeleteFunc(p.requests, func(r request) bool { return r.ended < from })
+	}
 }
 
 // episodes yields, oldest first, each run of refusals with the answer that ended it, or nil.

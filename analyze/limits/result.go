@@ -94,12 +94,16 @@ type ProviderUse struct {
 // UsedOn divides a hit's Used in four ways, which overlap. Each list has its largest part first.
 type UsedOn struct {
 	// RankedBy is the measure of each share: "cost", or "tokens" if most have no price.
-	RankedBy string        `json:"rankedBy"`
-	Sessions []SessionPart `json:"sessions"`
+	RankedBy string `json:"rankedBy"`
+	// Sessions and Struggles are the ten largest. The counts and Struggling cover all.
+	Sessions     []SessionPart `json:"sessions"`
+	SessionCount int           `json:"sessionCount"`
 	// Content is an estimate, as why makes it.
-	Content   []ContentPart  `json:"content"`
-	CacheLoss Part           `json:"cacheLoss"`
-	Struggles []StrugglePart `json:"struggles"`
+	Content       []ContentPart  `json:"content"`
+	CacheLoss     Part           `json:"cacheLoss"`
+	Struggles     []StrugglePart `json:"struggles"`
+	StruggleCount int            `json:"struggleCount"`
+	Struggling    Part           `json:"struggling"`
 }
 
 // A Part is some of a hit's Used. Cost leaves out unpriced tokens.
