@@ -138,7 +138,11 @@ func projectionCells(p *spend.Projection, zone *time.Location) []render.Cell {
 func topSpend(name string, rows []analyze.KeyedSpend) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Name: name, Fit: render.CutStart, Max: 28}, {Name: "Cost"}}, Top: 4}
 	for _, row := range rows {
-		t.Add(spendKey(row.Key), spendCost(row.Spend))
+		cost := spendCost(row.Spend)
+		if row.KnownCost() == nil && row.Estimate.Tokens == row.Unpriced {
+			cost = estimated(row.Estimate.Cost)
+		}
+		t.Add(spendKey(row.Key), cost)
 	}
 	return t
 }
