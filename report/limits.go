@@ -158,7 +158,7 @@ func addUsedOn(f *render.Facts, on *limits.UsedOn) {
 	const mostSessions, mostKinds, mostStruggles = 3, 4, 2
 	label := "Sessions"
 	for _, s := range analyze.First(on.Sessions, mostSessions) {
-		f.AddText(label, dotted(render.FormatPercent(s.Share)+" of the "+on.RankedBy, s.Source.ShortID, cmp.Or(s.Name, s.Workspace)))
+		f.AddText(label, dotted(render.FormatPercent(s.Share)+" of the "+string(on.RankedBy), s.Source.ShortID, cmp.Or(s.Name, s.Workspace)))
 		label = ""
 	}
 	if more := on.SessionCount - mostSessions; more > 0 {

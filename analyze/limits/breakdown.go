@@ -199,9 +199,9 @@ func (b *Breakdown) usedOn(h *Hit) *UsedOn {
 	for i, end := p.between(h.Start(), h.Time); i < end; i++ {
 		sessions.At(p.requests[i].session).add(amountOf(&p.requests[i].Spend))
 	}
-	on := &UsedOn{RankedBy: "tokens", CacheLoss: h.Used.part(sum.lost.tokens, sum.lost.cost)}
+	on := &UsedOn{RankedBy: analyze.ByTokens, CacheLoss: h.Used.part(sum.lost.tokens, sum.lost.cost)}
 	if h.Used.ByCost() {
-		on.RankedBy = "cost"
+		on.RankedBy = analyze.ByCost
 	}
 	on.Sessions = ranked(h.Used, &sessions, func(s *record.Session, p Part) SessionPart { return SessionPart{s.ID, s.Name, s.Cwd, s.File, p, s} })
 	on.Content = ranked(h.Used, &sum.content, func(o analyze.Origin, p Part) ContentPart { return ContentPart{o.Kind, o.Name, p} })

@@ -40,7 +40,9 @@ type Use struct {
 }
 
 // ByCost reports whether most of the tokens have a price, so that dollars are a fair measure.
-func (u *Use) ByCost() bool { return u.Cost > 0 && 2*u.Unpriced <= u.Tokens.Total }
+func (u *Use) ByCost() bool {
+	return u.Cost > 0 && analyze.MeasureOf(u.Tokens.Total, u.Unpriced, 0) == analyze.ByCost
+}
 
 // part is a share of u, by its measure.
 func (u *Use) part(tokens float64, cost analyze.Dollars) Part {
@@ -94,7 +96,7 @@ type ProviderUse struct {
 // UsedOn divides a hit's Used in four ways, which overlap. Each list has its largest part first.
 type UsedOn struct {
 	// RankedBy is the measure of each share: "cost", or "tokens" if most have no price.
-	RankedBy string `json:"rankedBy"`
+	RankedBy analyze.Measure `json:"rankedBy"`
 	// Sessions and Struggles are the ten largest. The counts and Struggling cover all.
 	Sessions     []SessionPart `json:"sessions"`
 	SessionCount int           `json:"sessionCount"`
