@@ -57,15 +57,6 @@ type provider struct {
 	sums     []Use // sums[i] is that of the first i requests; made on first use
 }
 
-// providerOf is the first part of provider/model.
-func providerOf(model string) string {
-	if model == record.NoModel {
-		return model
-	}
-	name, _, _ := strings.Cut(model, "/")
-	return name
-}
-
 // Add notes one entry.
 func (f *Finder) Add(e *work.Step) {
 	if e.Copy {
@@ -78,7 +69,7 @@ func (f *Finder) Add(e *work.Step) {
 		// A sub-agent's sum arrives when its run is over, so it does not show that the provider answered then.
 		r := request{attempt: f.attempt(e, c.Model), answered: c.Reply && e.Stop != record.StopError || c.Source == record.FromSummaries && !c.Usage.Empty()}
 		r.Add(&c.Usage)
-		p := f.providers.At(providerOf(c.Model))
+		p := f.providers.At(record.ProviderOf(c.Model))
 		p.requests = append(p.requests, r)
 	}
 }
@@ -115,8 +106,8 @@ func (f *Finder) noteError(e *work.Step) {
 	model, message := cmp.Or(e.Model, record.UnknownModel), e.Error.String()
 	if strings.TrimSpace(message) == "" {
 		f.untold++
-	} else if r, ok := ReadRefusal(providerOf(model), message, at); ok {
-		p := f.providers.At(providerOf(model))
+	} else if r, ok := ReadRefusal(record.ProviderOf(model), message, at); ok {
+		p := f.providers.At(record.ProviderOf(model))
 		p.refusals = append(p.refusals, refused{f.attempt(e, model), r, e.Line})
 	}
 }
