@@ -123,3 +123,9 @@ func TestLimitsCountThrottlesAndMaskMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestLimitsMakeNoProviderOfSpendWithNoModel(t *testing.T) {
+	s := planSession("aaaa", "/w", time.Hour)
+	s.Run(st.Reply{}, st.Step{Tool: "ask", Result: st.Result{Text: "ok", Usage: st.Dollars(1)}})
+	wantJSON(t, historyShell(t, s), "providers.#=1; providers.0.provider=zai", "limits")
+}

@@ -114,7 +114,7 @@ func (t *timeline) at(time int64) *slot {
 }
 
 func (b *Breakdown) slotOf(model string, time int64) *slot {
-	return b.timelines[record.ProviderOf(model)].at(time)
+	return b.timelines[providerOf(model)].at(time)
 }
 
 // Needs is what the analyses that it asks need.

@@ -57,6 +57,14 @@ type provider struct {
 	sums     []Use // sums[i] is that of the first i requests; made on first use
 }
 
+// providerOf keeps the key of spend with no model whole, since its first part is no provider.
+func providerOf(model string) string {
+	if model == record.NoModel {
+		return model
+	}
+	return record.ProviderOf(model)
+}
+
 // Add notes one entry.
 func (f *Finder) Add(e *work.Step) {
 	if e.Copy {
@@ -69,7 +77,7 @@ func (f *Finder) Add(e *work.Step) {
 		// A sub-agent's sum arrives when its run is over, so it does not show that the provider answered then.
 		r := request{attempt: f.attempt(e, c.Model), answered: c.Reply && e.Stop != record.StopError || c.Source == record.FromSummaries && !c.Usage.Empty()}
 		r.Add(&c.Usage)
-		p := f.providers.At(record.ProviderOf(c.Model))
+		p := f.providers.At(providerOf(c.Model))
 		p.requests = append(p.requests, r)
 	}
 }
@@ -106,8 +114,8 @@ func (f *Finder) noteError(e *work.Step) {
 	model, message := cmp.Or(e.Model, record.UnknownModel), e.Error.String()
 	if strings.TrimSpace(message) == "" {
 		f.untold++
-	} else if r, ok := ReadRefusal(record.ProviderOf(model), message, at); ok {
-		p := f.providers.At(record.ProviderOf(model))
+	} else if r, ok := ReadRefusal(providerOf(model), message, at); ok {
+		p := f.providers.At(providerOf(model))
 		p.refusals = append(p.refusals, refused{f.attempt(e, model), r, e.Line})
 	}
 }
