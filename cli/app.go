@@ -24,6 +24,9 @@ type app struct {
 	ctx context.Context
 	env Env
 	query.Reader
+	// keep, if set, takes the result in place of printing.
+	keep   func(*report.Page)
+	opened *input // the latest
 }
 
 func (a *app) execute(cmd runner) (err error) {
@@ -81,6 +84,10 @@ func (a *app) options(l layout) render.Options {
 func (a *app) print(l layout, doc report.Document) error {
 	o := a.options(l)
 	doc.Warnings = a.Warnings()
+	if a.keep != nil && doc.View != nil {
+		a.keep(report.NewPage(doc, o))
+		return nil
+	}
 	return a.finish(o.Format, report.Write(a.env.Stdout, doc, o))
 }
 

@@ -30,7 +30,19 @@ func (in *input) showCommand(session *record.Session, line int, flags ...string)
 }
 
 func (in *input) spell(words []string, session *record.Session, flags []string) string {
-	words = slices.Insert(words, 0, "piscope")
+	words = slices.Insert(in.withFlags(words, session, flags), 0, "piscope")
+	for i, word := range words {
+		words[i] = render.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// commandArgs is the words of a command that reads what this run read.
+func (in *input) commandArgs(name string, flags ...string) []string {
+	return in.withFlags(append([]string{name}, in.targetWords(nil)...), nil, flags)
+}
+
+func (in *input) withFlags(words []string, session *record.Session, flags []string) []string {
 	flag := func(name, value string) {
 		if value != "" {
 			words = append(words, name, value)
@@ -52,10 +64,7 @@ func (in *input) spell(words []string, session *record.Session, flags []string) 
 	if in.app.Descendants {
 		words = append(words, "--descendants")
 	}
-	for i, word := range words {
-		words[i] = render.ShellWord(word)
-	}
-	return strings.Join(words, " ")
+	return words
 }
 
 func (in *input) targetWords(session *record.Session) []string {
@@ -74,10 +83,8 @@ func (in *input) targetWords(session *record.Session) []string {
 		return targets
 	case len(targets) == 0 && session.ShortID != "" && !in.hasTwin(session): // an id is looked up only in the history
 		return []string{session.ShortID}
-	case session.Joined && session.ShortID != "":
-		return []string{session.File + "#" + session.ShortID}
 	}
-	return []string{session.File}
+	return []string{session.Address()}
 }
 
 // hasTwin reports whether a session's id leads to another file too, as when two folders hold it.

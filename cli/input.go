@@ -74,6 +74,7 @@ func (a *app) openRequest(targets targetFlags, flags filterFlags, req store.Requ
 		where = "Pi's current session (" + sessionVariable + ")"
 	}
 	in.Scope = where + flags.describe()
+	a.opened = in
 	return in, nil
 }
 

@@ -21,6 +21,7 @@ type Cell struct {
 	key   string // stands for text in CSV, if set
 	n, of int64
 	x, to float64
+	link  *Link
 }
 
 type kind uint8

@@ -2,6 +2,7 @@ package render
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,25 +25,38 @@ type Passage struct {
 	Tone      Tone // of the text
 	// Found is a part of the text that a terminal picks out.
 	Found string
+	// Link is what lies behind it, if its head does not say.
+	Link Link
 }
 
 func (d *Dialogue) empty() bool { return d == nil || len(d.Heading)+len(d.Passages) == 0 }
 
+// Target is where the passage leads. It has failed if its head is in the Bad tone.
+func (p Passage) Target() Link {
+	link := p.Link
+	if link.IsZero() {
+		link = LinkOf(p.Head)
+	}
+	link.Failed = slices.ContainsFunc(p.Head, func(c Cell) bool { return c.tone == Bad && c.text != "" })
+	return link
+}
+
 // dialogue keeps line numbers in a margin, and puts a rule before session text
 // so that it cannot pass for a head.
-func (t *terminal) dialogue(d *Dialogue) []string {
+func (t *terminal) dialogue(d *Dialogue) []Line {
 	margin := 0
 	for _, p := range d.Passages {
 		margin = max(margin, len(strconv.Itoa(p.Line))+len("> "))
 	}
 	heads := t.wrapping(0)
 	heads.atSeparator = true
-	var lines []string
+	var all []Line
 	if len(d.Heading) > 0 {
-		lines = t.wrap(t.join(d.Heading, separator), heads)
+		all = linked(LinkOf(d.Heading), t.wrap(t.join(d.Heading, separator), heads)...)
 	}
 	heads.width = max(heads.width-margin, 1)
 	for _, p := range d.Passages {
+		var lines []string
 		if len(p.Head) > 0 {
 			lead := t.margin(p, margin)
 			for _, line := range t.head(p.Head, heads) {
@@ -54,8 +68,9 @@ func (t *terminal) dialogue(d *Dialogue) []string {
 			lines = append(lines, Spaces(margin)+t.paint(style{tone: Dim}, "┊ "+t.Safe(p.Gap)))
 		}
 		lines = append(lines, t.quoted(p, p.Rest, margin)...)
+		all = append(all, linked(p.Target(), lines...)...)
 	}
-	return lines
+	return all
 }
 
 // head wraps a passage's head, except for a place or a command at its start, which must paste.

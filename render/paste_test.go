@@ -12,8 +12,8 @@ func TestTablesNeverCutAPlace(t *testing.T) {
 	} {
 		table := &Table{Columns: []Column{{Fit: CutEnd}, {Fit: CutStart}}}
 		table.Add(Text("a rather long description of an item"), Place(file, 1234))
-		if got := (&terminal{Options: Options{Width: 40}}).table(table); !slices.Equal(got, want) {
-			t.Errorf("got %q, want %q", got, want)
+		if got := (&terminal{Options: Options{Width: 40}}).table(table); !slices.EqualFunc(got, want, func(l Line, text string) bool { return l.Text == text }) {
+			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
 }

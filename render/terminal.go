@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"strings"
+	"time"
 )
 
 const (
@@ -19,18 +20,30 @@ type terminal struct {
 }
 
 func renderTerminal(v View, scope string, o Options) (string, error) {
+	lines, err := Draw(v, scope, o)
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(line.Text)
+		text.WriteByte('\n')
+	}
+	return text.String(), err
+}
+
+// Draw is the lines that a terminal shows of v, each with what lies behind it.
+func Draw(v View, scope string, o Options) ([]Line, error) {
+	o.Location = cmp.Or(o.Location, time.UTC)
 	t := &terminal{Options: o}
-	lines := t.title(v.Title, scope)
+	lines := unlinked(t.title(v.Title, scope)...)
 	for _, b := range v.Blocks {
 		lines = stack(lines, t.block(b))
 	}
-	return strings.Join(append(lines, ""), "\n"), t.err
+	return lines, t.err
 }
 
 // stack puts b under a with a blank line between.
-func stack(a, b []string) []string {
+func stack(a, b []Line) []Line {
 	if len(a) > 0 && len(b) > 0 {
-		a = append(a, "")
+		a = append(a, Line{})
 	}
 	return append(a, b...)
 }
@@ -110,21 +123,23 @@ func (t *terminal) paragraph(text string, tone Tone) []string {
 	return t.wrap(s, t.wrapping(0))
 }
 
-func (t *terminal) block(b Block) []string {
+func (t *terminal) heading(text string) []Line { return unlinked(t.paragraph(text, Strong)...) }
+
+func (t *terminal) block(b Block) []Line {
 	if isEmpty(b) {
 		return nil
 	}
 	switch b := b.(type) {
 	case *Facts:
-		return append(t.paragraph(b.Heading, Strong), t.facts(b.Items)...)
+		return append(t.heading(b.Heading), t.facts(b.Items)...)
 	case *Table:
-		return append(t.paragraph(b.Heading, Strong), t.table(b)...)
+		return append(t.heading(b.Heading), t.table(b)...)
 	case Note:
-		return t.paragraph(b.Text, b.Tone)
+		return linked(b.Link, t.paragraph(b.Text, b.Tone)...)
 	case Prose:
-		return append(t.paragraph(b.Heading, Strong), t.prose(b)...)
+		return append(t.heading(b.Heading), unlinked(t.prose(b)...)...)
 	case Lines:
-		return append(t.paragraph(b.Heading, Strong), t.lines(b.Rows)...)
+		return append(t.heading(b.Heading), t.lines(b.Rows)...)
 	case Beside:
 		return t.beside(b)
 	case *Dialogue:
@@ -136,7 +151,7 @@ func (t *terminal) block(b Block) []string {
 
 // facts aligns values after their labels. A label that would take more than
 // half the width gets a line of its own.
-func (t *terminal) facts(items []Fact) []string {
+func (t *terminal) facts(items []Fact) []Line {
 	indent := gap
 	for _, f := range items {
 		if w := TextWidth(t.Safe(f.Label)) + gap; w <= t.room()/2 {
@@ -145,8 +160,9 @@ func (t *terminal) facts(items []Fact) []string {
 	}
 	w := t.wrapping(indent)
 	w.atSeparator = true
-	var lines []string
+	var all []Line
 	for _, f := range items {
+		var lines []string
 		label := strings.TrimRight(t.Safe(f.Label), " ")
 		lead := t.paint(style{tone: Dim}, label) + Spaces(indent-TextWidth(label))
 		if TextWidth(label)+gap > indent {
@@ -157,8 +173,9 @@ func (t *terminal) facts(items []Fact) []string {
 			lines = append(lines, strings.TrimRight(lead+line, " "))
 			lead = Spaces(indent)
 		}
+		all = append(all, linked(LinkOf(f.Value), lines...)...)
 	}
-	return lines
+	return all
 }
 
 // value wraps a fact's cells. If they end in one that must stay whole and do not
@@ -217,20 +234,20 @@ func (t *terminal) prose(p Prose) []string {
 	return lines
 }
 
-func (t *terminal) lines(rows [][]Cell) []string {
-	lines := make([]string, len(rows))
+func (t *terminal) lines(rows [][]Cell) []Line {
+	lines := make([]Line, len(rows))
 	for i, row := range rows {
 		s := t.join(row, "")
 		text, tail := strings.TrimRight(s.text, " "), ""
 		if t.Width > 0 && TextWidth(text) > t.Width {
 			text, tail = text[:fitting(text, t.Width-1)], ellipsis
 		}
-		lines[i] = t.slice(s, 0, len(text)) + tail
+		lines[i] = Line{Text: t.slice(s, 0, len(text)) + tail, Link: LinkOf(row)}
 	}
 	return lines
 }
 
-func (t *terminal) beside(b Beside) []string {
+func (t *terminal) beside(b Beside) []Line {
 	left, right := t.block(b.Left), t.block(b.Right)
 	if len(left) == 0 || len(right) == 0 {
 		return stack(left, right)
@@ -248,19 +265,22 @@ func (t *terminal) beside(b Beside) []string {
 		narrow.Width = room
 		right = narrow.block(b.Right)
 	}
-	left = append(left, make([]string, max(len(right)-len(left), 0))...)
+	left = append(left, make([]Line, max(len(right)-len(left), 0))...)
 	for i, line := range right {
-		if line != "" {
-			left[i] += Spaces(offset-TextWidth(left[i])) + line
+		if line.Text != "" {
+			left[i].Text += Spaces(offset-TextWidth(left[i].Text)) + line.Text
+		}
+		if left[i].Link.IsZero() {
+			left[i].Link, left[i].Continues = line.Link, line.Continues
 		}
 	}
 	return left
 }
 
-func widest(lines []string) int {
+func widest(lines []Line) int {
 	width := 0
 	for _, line := range lines {
-		width = max(width, TextWidth(line))
+		width = max(width, TextWidth(line.Text))
 	}
 	return width
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-func (t *terminal) table(table *Table) []string {
+func (t *terminal) table(table *Table) []Line {
 	if len(table.Rows) == 0 {
-		return t.paragraph(table.Empty, Dim)
+		return unlinked(t.paragraph(table.Empty, Dim)...)
 	}
 	e := table.excerpt(t.AllRows)
 	rows := e.rows
@@ -31,7 +31,7 @@ func (t *terminal) table(table *Table) []string {
 	rule := t.paint(style{tone: Dim}, strings.Repeat("─", width))
 	more := t.paragraph(e.more, Dim)
 
-	g := grid{between: map[int][]string{}}
+	g := grid{between: map[int][]Line{}, behind: map[int]Line{}}
 	if header := t.header(columns); len(header) > 0 {
 		g.rows = header
 		g.insert(rule)
@@ -46,9 +46,14 @@ func (t *terminal) table(table *Table) []string {
 			}
 			g.insert(t.paragraph(title, Strong)...)
 		}
-		g.rows = append(g.rows, t.row(columns, i, row, Plain)...)
+		link := LinkOf(row)
+		for j, cells := range t.row(columns, i, row, Plain) {
+			g.behind[len(g.rows)] = Line{Link: link, Continues: j > 0 && !link.IsZero()}
+			g.rows = append(g.rows, cells)
+		}
 		if below != nil && below.texts[i] != "" {
-			g.insert(Spaces(gap) + t.paint(style{tone: Dim}, below.texts[i]))
+			text := Spaces(gap) + t.paint(style{tone: Dim}, below.texts[i])
+			g.between[len(g.rows)] = []Line{{Text: text, Link: link, Continues: !link.IsZero()}}
 		}
 	}
 	if !table.Tail {
@@ -113,14 +118,15 @@ func transpose(cells [][]string) [][]string {
 // grid is fitted cells, one terminal line a row, and lines that span all columns.
 type grid struct {
 	rows    [][]string
-	between map[int][]string // by index of the row they precede
+	between map[int][]Line // by index of the row they precede
+	behind  map[int]Line   // by index of the row, and without text
 }
 
 func (g *grid) insert(lines ...string) {
-	g.between[len(g.rows)] = append(g.between[len(g.rows)], lines...)
+	g.between[len(g.rows)] = append(g.between[len(g.rows)], unlinked(lines...)...)
 }
 
-func (g *grid) draw(columns []*column) ([]string, error) {
+func (g *grid) draw(columns []*column) ([]Line, error) {
 	originals := g.standIn()
 	var out strings.Builder
 	table := newTableWriter(&out, columns)
@@ -136,13 +142,15 @@ func (g *grid) draw(columns []*column) ([]string, error) {
 		return nil, err
 	}
 	_, body, _ := strings.Cut(out.String(), "\n")
-	var lines []string
+	var lines []Line
 	n := 0
 	for line := range strings.Lines(body) {
 		for _, text := range originals[n] {
 			line = strings.Replace(line, standInFor(text), text, 1)
 		}
-		lines = append(append(lines, g.between[n]...), strings.TrimRight(line, " \n"))
+		drawn := g.behind[n]
+		drawn.Text = strings.TrimRight(line, " \n")
+		lines = append(append(lines, g.between[n]...), drawn)
 		n++
 	}
 	return append(lines, g.between[n]...), nil

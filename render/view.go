@@ -175,6 +175,7 @@ func OnScreenIf(shown bool) Medium {
 type Note struct {
 	Text string
 	Tone Tone
+	Link Link
 }
 
 func (n Note) empty() bool { return n.Text == "" }

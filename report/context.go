@@ -34,7 +34,7 @@ func Context(r window.ContextResult, o ContextOptions) render.View {
 		v.CSV = contextItemsCSV(r, key)
 	}
 	if o.Messages {
-		v.CSV = contextMessages(r.Messages)
+		v.CSV = contextMessages(r.File, r.Messages)
 		v.Add(v.CSV)
 	}
 	if r.Growth != nil {
@@ -135,7 +135,7 @@ var healthCells = map[analyze.Level]render.Cell{
 	analyze.Unknown: render.Text("unknown").Tone(render.Dim),
 }
 
-func contextMessages(list []window.MessageSize) *render.Table {
+func contextMessages(file string, list []window.MessageSize) *render.Table {
 	t := &render.Table{Empty: "No messages are in the context.", Columns: []render.Column{
 		{Name: "Line"}, {Key: "id", Only: render.CSVOnly},
 		{Name: "Role", Only: render.ScreenOnly, Fit: render.CutEnd, Max: 40},
@@ -151,7 +151,7 @@ func contextMessages(list []window.MessageSize) *render.Table {
 		if m.Edited {
 			role += " (edited)"
 		}
-		t.Add(render.Int(m.Line), optional(m.ID), render.Text(role), render.Text(m.Role), render.Text(m.Name), render.Bool(m.Edited),
+		t.Add(render.Int(m.Line).To(render.Link{File: file, Line: m.Line}), optional(m.ID), render.Text(role), render.Text(m.Role), render.Text(m.Name), render.Bool(m.Edited),
 			render.Tokens(m.Tokens).Estimate(), optional(m.Preview))
 		total += m.Tokens
 	}

@@ -81,7 +81,7 @@ func addContextItems(v *render.View, r window.ContextResult, key contextKey) {
 	}
 	largest := &render.Table{Columns: []render.Column{{Name: "Line"}, {Name: "Tokens"}, {Name: "Largest items", Fit: render.CutEnd}}}
 	for _, item := range r.Largest {
-		largest.Add(render.Int(item.Line), render.Tokens(item.Tokens).Estimate(), render.Text(itemText(item)))
+		largest.Add(render.Int(item.Line).To(render.Link{File: r.File, Line: item.Line}), render.Tokens(item.Tokens).Estimate(), render.Text(itemText(item)))
 	}
 	v.Add(sections, messagePartTable(r.MessageParts), largest)
 }
@@ -94,7 +94,7 @@ func messagePartTable(parts []window.PartSize) *render.Table {
 	}
 	for _, p := range parts {
 		share := float64(p.Tokens) / float64(total)
-		t.Add(render.Text(itemTitle(p.Kind, p.Name)), render.Tokens(p.Tokens).Estimate(), render.Percent(share), render.Bar(share))
+		t.Add(render.Text(itemTitle(p.Kind, p.Name)).To(render.Within("context", "--messages", "--preview")), render.Tokens(p.Tokens).Estimate(), render.Percent(share), render.Bar(share))
 	}
 	return t
 }

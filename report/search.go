@@ -36,7 +36,7 @@ func Search(r search.Result, budgeted bool, show func(s *record.Session, line in
 }
 
 func sessionMatches(s search.Session) *render.Dialogue {
-	d := &render.Dialogue{Heading: []render.Cell{render.Text(s.Name).Tone(render.Strong)}}
+	d := &render.Dialogue{Heading: []render.Cell{render.Text(s.Name).Tone(render.Strong).To(render.Link{File: s.Source.Address()})}}
 	if s.Time != 0 {
 		d.Heading = append(d.Heading, render.Time(s.Time).Tone(render.Strong))
 	}

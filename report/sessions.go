@@ -83,7 +83,7 @@ func sessionTable(rows []spend.SessionRow) *render.Table {
 	}, spent, []render.Column{{Key: "mainModel", Only: render.CSVOnly}, {Key: "firstPrompt", Only: render.CSVOnly}})}
 	for _, s := range rows {
 		t.Add(slices.Concat([]render.Cell{
-			render.Maybe(s.ShortID, render.Text).Tone(render.Accent), render.Maybe(s.ID, render.Text), optional(s.Name), sessionName(s),
+			render.Maybe(s.ShortID, render.Text).Tone(render.Accent).To(render.Link{File: s.File}), render.Maybe(s.ID, render.Text), optional(s.Name), sessionName(s),
 			render.Maybe(s.Workspace, folders.cell), render.Maybe(s.Workspace, render.Text), render.Text(s.File),
 			render.Maybe(s.LastActivity, render.Time), render.Maybe(s.Status, statusCell), optional(s.Reason).Tone(render.Dim),
 			optional(s.ParentID), optional(s.Origin), optional(s.Launcher), render.Maybe(cmp.Or(s.MainModel, s.Model), modelName), render.Maybe(s.Model, render.Text),

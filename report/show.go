@@ -24,7 +24,7 @@ type ShowOptions struct {
 
 // Show lays out a conversation.
 func Show(r turns.Result, o ShowOptions) render.View {
-	v := render.View{Title: "Conversation", CSV: turnTable(r.All(), o.Failed)}
+	v := render.View{Title: "Conversation", CSV: turnTable(r.File, r.All(), o.Failed)}
 	v.Add(showFacts(r))
 	if o.Asked != r.Line {
 		v.Say(render.Warn, fmt.Sprintf("No entry starts at line %d. The nearest is at line %d.", o.Asked, r.Line))
@@ -37,7 +37,7 @@ func Show(r turns.Result, o ShowOptions) render.View {
 		if o.List {
 			break
 		}
-		v.Add(turnDialogue(t, r.Line))
+		v.Add(turnDialogue(r.File, t, r.Line))
 		if folded == 0 {
 			folded = firstFolded(t.Steps)
 		}
@@ -89,7 +89,7 @@ func showFacts(r turns.Result) *render.Facts {
 	return f
 }
 
-func turnTable(list []turns.Turn, stopped bool) *render.Table {
+func turnTable(file string, list []turns.Turn, stopped bool) *render.Table {
 	const estimateAt, stoppedColumn = 4, 9 // after Cost, and after Errors
 	estimated := slices.ContainsFunc(list, func(t turns.Turn) bool { return t.Estimate.Tokens > 0 })
 	t := &render.Table{Empty: "There is no turn to show.", Columns: []render.Column{
@@ -113,7 +113,7 @@ func turnTable(list []turns.Turn, stopped bool) *render.Table {
 		if turn.Number == 0 {
 			prompt = render.Text("(before the first prompt)").Tone(render.Dim)
 		}
-		row := []render.Cell{render.Int(turn.Number), render.Int(turn.Line), render.Time(turn.Time), spendCost(turn.Spend),
+		row := []render.Cell{render.Int(turn.Number).To(turnLink(file, turn)), render.Int(turn.Line), render.Time(turn.Time), spendCost(turn.Spend),
 			render.Count(turn.Tokens.Total), render.Count(turn.Unpriced), render.Count(turn.Requests), render.Count(turn.Calls), render.Count(turn.Errors),
 			render.Maybe(analyze.Known(turn.Context), render.Tokens), render.Maybe(turn.Growth, growth), prompt, estimateCell(turn.Estimate)}
 		if stopped {
@@ -128,6 +128,15 @@ func turnTable(list []turns.Turn, stopped bool) *render.Table {
 		t.Add(row...)
 	}
 	return t
+}
+
+// turnLink leads to the whole of a turn.
+func turnLink(file string, t turns.Turn) render.Link {
+	link := render.Link{File: file, Line: t.Line, Failed: t.Errors+t.HiddenFailures+t.FailedRequests+t.StoppedReplies > 0}
+	if flags := turnFlags(t); flags != nil {
+		link.Args = append([]string{"show", file}, flags...)
+	}
+	return link
 }
 
 func growth(tokens int64) render.Cell {
@@ -166,15 +175,16 @@ func turnHeading(t turns.Turn) []render.Cell {
 	return head
 }
 
-func turnDialogue(t turns.Turn, marked int) *render.Dialogue {
+func turnDialogue(file string, t turns.Turn, marked int) *render.Dialogue {
 	d := &render.Dialogue{Heading: turnHeading(t)}
 	note := func(text string) {
 		if text != "" {
-			d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Text("… " + text).Tone(render.Dim)}})
+			d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Text("… " + text).Tone(render.Dim)}, Link: turnLink(file, t)})
 		}
 	}
 	if t.StepsBefore > 0 && t.Number > 0 {
 		d.Passages = append(d.Passages, stepPassages(&turns.Step{Kind: turns.Prompt, Line: t.Line, Content: turns.Content{Text: &turns.Text{Start: t.Prompt}}})...)
+		d.Passages[0].Link = render.Link{File: file, Line: t.Line}
 		t.StepsBefore--
 	}
 	note(some(t.StepsBefore, "earlier step"))
@@ -183,6 +193,9 @@ func turnDialogue(t turns.Turn, marked int) *render.Dialogue {
 		for _, p := range stepPassages(s) {
 			if s.Kind == turns.ReplyText && i > 0 && t.Steps[i-1].Kind != turns.Reply {
 				p.Head = []render.Cell{render.Text("Reply").Tone(render.Info)} // or it would read as part of the text above
+			}
+			if p.Link.IsZero() {
+				p.Link = render.Link{File: file, Line: p.Line}
 			}
 			if p.Line == last {
 				p.Line = 0

@@ -32,7 +32,7 @@ func toolUseTable(r calls.ToolsResult) *render.Table {
 	})
 	size := func(n *int64) render.Cell { return render.Maybe(n, render.Tokens).Estimate() }
 	for _, row := range r.Rows {
-		t.Add(slices.Concat([]render.Cell{render.Text(row.Name)}, callCells(row.Stats),
+		t.Add(slices.Concat([]render.Cell{render.Text(row.Name).To(toolLink(row.Name, row.Errors))}, callCells(row.Stats),
 			[]render.Cell{size(row.ResultTokens), size(row.MeanResultTokens), size(row.MaxResultTokens), render.Count(row.Results)})...)
 	}
 	if r.Tallied > 0 {
@@ -42,6 +42,16 @@ func toolUseTable(r calls.ToolsResult) *render.Table {
 		t.Total = slices.Concat([]render.Cell{render.Text("Total")}, callCells(r.Total), []render.Cell{size(r.ResultTokens)})
 	}
 	return t
+}
+
+// toolLink leads to a tool's failures, or if it has none to its costliest calls.
+func toolLink(name string, errors int64) render.Link {
+	if errors == 0 {
+		return render.Within("why", "--tool="+name, "--all")
+	}
+	link := render.Within("tools", "--tool="+name, "--errors")
+	link.Failed = true
+	return link
 }
 
 // toolsNote explains only the marks and gaps that the result has.
@@ -90,7 +100,7 @@ func addFailures(v *render.View, r calls.ToolsResult, all bool) {
 	}
 	for _, f := range shown {
 		facts := &render.Facts{Heading: dotted(f.Tool, render.Plural(f.Count, "failure")+" in "+render.Plural(f.Sessions, "session"))}
-		facts.Add("Message", render.Text(f.Message))
+		facts.Add("Message", render.Text(f.Message).To(render.Link{File: f.File, Line: f.Line, Failed: true}))
 		facts.AddText(subjectLabel(f.Tool), analyze.OrZero(f.Subject))
 		facts.Add("At", render.Place(f.File, f.Line))
 		facts.AddText("Note", failureNote(f))

@@ -40,7 +40,7 @@ func agentCells(n *agents.Node, guide string) []render.Cell {
 		label = "(" + label + ")" // so that it shows without colour too
 	}
 	cells := []render.Cell{
-		optional(n.ShortID).Tone(render.Accent), render.Text(guide + label), relationCell(n.Relation), render.Maybe(n.Model, modelName),
+		agentID(n), render.Text(guide + label), relationCell(n.Relation), render.Maybe(n.Model, modelName),
 		render.Maybe(n.Status, statusCell), own, total, render.Text(descendantCounts(n.Descendants)), optional(n.Reason).Tone(render.Dim),
 	}
 	if !n.Matches {
@@ -49,6 +49,11 @@ func agentCells(n *agents.Node, guide string) []render.Cell {
 		}
 	}
 	return cells
+}
+
+func agentID(n *agents.Node) render.Cell {
+	link := render.Link{File: analyze.OrZero(n.File), Failed: analyze.OrZero(n.Status) == record.Failed}
+	return optional(n.ShortID).Tone(render.Accent).To(link)
 }
 
 func relationCell(relation spend.Relation) render.Cell {
@@ -123,7 +128,7 @@ func agentReasons(nodes []*agents.Node) *render.Table {
 	t := &render.Table{Top: 5, More: showAll, Columns: []render.Column{{Name: "Id", Max: 36}, {Name: "Not completed", Fit: render.CutEnd, Max: 24}, {Name: "Reason", Fit: render.Wrap}}}
 	for _, n := range nodes {
 		if n.Matches && analyze.OrZero(n.Status) != record.Completed {
-			t.Add(optional(n.ShortID).Tone(render.Accent), render.Text(n.Label), optional(n.Reason))
+			t.Add(agentID(n), render.Text(n.Label), optional(n.Reason))
 		}
 	}
 	return t

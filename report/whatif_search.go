@@ -74,7 +74,7 @@ func plansTable(r *whatif.Result) *render.Table {
 	for i := range r.Plans {
 		p := &r.Plans[i]
 		s := planEffect(r, p).leading(r.RankedBy)
-		t.Add(render.Int(i+1), render.Text(changeWords(p.Change)), render.Text(s.amount()+s.unit).Tone(render.Good), render.Text(s.share()), render.Text(givenUp(r, p)))
+		t.Add(render.Int(i+1).To(render.Within("whatif", p.Args...)), render.Text(changeWords(p.Change)), render.Text(s.amount()+s.unit).Tone(render.Good), render.Text(s.share()), render.Text(givenUp(r, p)))
 	}
 	return t
 }

@@ -171,7 +171,7 @@ func whySources(r why.Result, all bool) *render.Table {
 			rest.Tokens, rest.Share = rest.Tokens+s.Tokens, rest.Share+s.Share
 			continue
 		}
-		t.Add(row(render.Text(SourceTitle(s.Kind, s.Name)), s.Expense, render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))...)
+		t.Add(row(render.Text(SourceTitle(s.Kind, s.Name)).To(sourceLink(s)), s.Expense, render.Percent(s.Share), render.Bar(s.Share/r.Sources[0].Share))...)
 		for _, subject := range s.Subjects {
 			if all {
 				cells := row(render.Text("· "+subject.Subject), subject.Expense)
@@ -183,10 +183,21 @@ func whySources(r why.Result, all bool) *render.Table {
 		}
 	}
 	if hidden := len(r.Sources) - len(t.Rows); hidden > 0 {
-		t.Add(row(render.Textf("%d smaller sources", hidden).Tone(render.Dim), rest.Expense, render.Percent(rest.Share))...)
+		t.Add(row(render.Textf("%d smaller sources", hidden).Tone(render.Dim).To(render.Within("why", "--all")), rest.Expense, render.Percent(rest.Share))...)
 	}
 	t.Total = row(render.Text("Total"), why.Expense{Cost: r.Cost, Estimate: r.Estimate.Cost, Tokens: r.Tokens.Total})
 	return t
+}
+
+// sourceLink leads to the view that itemises a source, or else to its costliest item.
+func sourceLink(s why.SourceCost) render.Link {
+	switch {
+	case (s.Kind == analyze.ToolOutput || s.Kind == analyze.CallArguments || s.Kind == analyze.ToolSchema) && s.Name != "":
+		return render.Within("why", "--tool="+s.Name, "--all")
+	case s.Kind == analyze.MCPSchema && s.Name != "":
+		return render.Within("why", "--server="+s.Name, "--all")
+	}
+	return render.Link{File: s.Costliest.File, Line: s.Costliest.Line}
 }
 
 // CarriedTitle names one piece of content.
@@ -235,7 +246,7 @@ func whyAdvice(advice why.Advice, by analyze.Measure, isFirst, all bool) *render
 		f.Heading = "What to change"
 	}
 	stakes := tipStakes(&advice, by)
-	f.Add(fmt.Sprintf("%-8s", stakes[0].amount), render.Text(advice.Evidence))
+	f.Add(fmt.Sprintf("%-8s", stakes[0].amount), render.Text(advice.Evidence).To(render.Link{File: analyze.OrZero(advice.File), Line: analyze.OrZero(advice.Line)}))
 	for _, more := range stakes[1:] {
 		f.Add("", render.Textf("Also %s%s.", more.amount, more.of))
 	}

@@ -76,7 +76,11 @@ func selectedTable(r why.Result, all bool) *render.Table {
 		}
 	}
 	for _, row := range r.Selected.Rows {
-		t.Add(cells(row.Name, row)...)
+		line := cells(row.Name, row)
+		if len(r.Selected.Rows) > 1 || row.Errors > 0 {
+			line[0] = line[0].To(toolLink(row.Name, row.Errors))
+		}
+		t.Add(line...)
 	}
 	if len(t.Rows) > 1 {
 		t.Total = cells("Total", r.Selected.Total)

@@ -182,7 +182,7 @@ func (a *Sessions) Result(total analyze.Total, order SessionOrder, limit int) Se
 	var matching analyze.Spend
 	for _, g := range a.Agents() {
 		if hasRow := g.File != nil || g.runtime != nil && g.Holder == nil; hasRow && a.Filter.Keeps(g) {
-			row := g.row()
+			row := g.Row()
 			rows = append(rows, row)
 			matching.Merge(new(analyze.OrZero(row.SessionWork).Spend))
 		}
@@ -197,7 +197,8 @@ func (a *Sessions) Result(total analyze.Total, order SessionOrder, limit int) Se
 	return r
 }
 
-func (g *Agent) row() SessionRow {
+// Row is the agent as a list of sessions shows it.
+func (g *Agent) Row() SessionRow {
 	row := SessionRow{
 		ID: analyze.Known(g.SessionID), ShortID: analyze.Known(g.ShortID), Name: analyze.Known(g.Name), Workspace: analyze.Known(g.Cwd),
 		Started: analyze.Known(g.Started), LastActivity: analyze.Known(g.Last), Model: analyze.Known(g.Model),

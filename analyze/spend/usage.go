@@ -26,7 +26,8 @@ const (
 	Project   Dimension = "project"
 	Commit    Dimension = "commit"
 	Session   Dimension = "session"
-	File      Dimension = "file" // with Session, tells apart the files that share an id
+	File      Dimension = "file"    // with Session, tells apart the files that share an id
+	Address   Dimension = "address" // Session.Address
 	Target    Dimension = "target"
 	AgentType Dimension = "agent"
 	Thinking  Dimension = "thinking"
@@ -188,6 +189,8 @@ func (a *Usage) key(d Dimension, e *work.Step, c *record.Charge) string {
 		return cmp.Or(e.Session.ID, e.Session.File)
 	case File:
 		return e.Session.File
+	case Address:
+		return e.Session.Address()
 	case Target:
 		return e.Session.Target
 	case Week:

@@ -92,6 +92,8 @@ type SourceCost struct {
 	Share float64 `json:"share"`
 	// Subjects is the ten heaviest files, commands or MCP tools within it.
 	Subjects []SubjectCost `json:"subjects"`
+	// Costliest is where its heaviest item is, if it has any.
+	Costliest record.Position `json:"-"`
 }
 
 // A SubjectCost is the expense of one file, command or MCP tool.

@@ -95,6 +95,14 @@ func (s *Session) Began() int64 {
 	return s.Created
 }
 
+// Address is the file, with the id if it holds other sessions too. As a target it names s alone.
+func (s *Session) Address() string {
+	if s.Joined && s.ShortID != "" {
+		return s.File + "#" + s.ShortID
+	}
+	return s.File
+}
+
 // PiName is the name that Pi gives the session's file, by which forks refer to it.
 func (s *Session) PiName() string {
 	name := time.UnixMilli(s.Created).UTC().Format("2006-01-02T15:04:05.000Z") + "_" + s.ID

@@ -24,6 +24,7 @@ type Store struct {
 	inputs      []string          // the sessions and lists of secrets that were opened
 	texts       map[string]string // the spooled text of each encoded file that is joined
 	spooled     []string
+	folders     []string // that were listed
 }
 
 // Options are the flags and environment that locate a store.
@@ -69,6 +70,9 @@ func (s *Store) ShownHistory() string {
 // Inputs lists the files that no output may replace: every session that was
 // looked at, chosen or not, the secrets file, and Pi's configuration.
 func (s *Store) Inputs() []string { return slices.Concat(s.inputs, s.Files()) }
+
+// Watched lists the files and folders whose change could alter a selection that was made.
+func (s *Store) Watched() []string { return slices.Concat(s.SessionsDirs, s.folders, s.inputs) }
 
 // Secrets is Settings.Secrets, but stops waiting for a pipe when interrupted.
 func (s *Store) Secrets(ctx context.Context, file string) ([]string, error) {

@@ -50,6 +50,7 @@ func (f *finder) walk(shown, resolved string) error {
 		return nil
 	}
 	f.seen[resolved] = nil
+	f.store.folders = append(f.store.folders, resolved)
 	children, err := os.ReadDir(resolved)
 	// Links come last, so that a file is shown under its own name if it has one here.
 	for _, links := range []bool{false, true} {

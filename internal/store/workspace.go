@@ -48,6 +48,11 @@ func withSources(sessions []*record.Session) []*record.Session {
 	return related(sessions, sameStart(sessions), inScope)
 }
 
+// Kin returns, in order, the sessions that are wanted and those that they may share entries with.
+func Kin(sessions []*record.Session, wanted func(*record.Session) bool) []*record.Session {
+	return related(sessions, sameStart(sessions), wanted)
+}
+
 func inScope(s *record.Session) bool { return !s.OutOfScope }
 
 func sameStart(sessions []*record.Session) families {
