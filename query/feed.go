@@ -11,7 +11,6 @@ import (
 	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
-	"piscope/internal/redact"
 	"piscope/internal/store"
 )
 
@@ -26,6 +25,8 @@ type Feed struct {
 	Open func(ctx context.Context, use func(*Input) error) error
 	// Poll is the least time between two looks; 0 is half a second.
 	Poll time.Duration
+	// Visible, if set, gives the targets of the rows on the screen. Run's goroutine calls it.
+	Visible func() []string
 }
 
 const (
@@ -33,7 +34,6 @@ const (
 	auditFactor = 100 // likewise between whole readings, if anything changed
 	// The files that are read ahead of the rest, for the first screen.
 	firstFiles, firstBytes = 60, 48 << 20
-	learnBytes             = 32 << 20 // learned from between two listings
 )
 
 // A stamp tells whether a file or folder has changed. That of a missing one is zero.
@@ -47,53 +47,49 @@ func stampOf(path string) stamp {
 	return stamp{info.Size(), info.ModTime().UnixMilli()}
 }
 
-// A title is a session's name and first prompt.
-type title struct{ name, prompt string }
-
-func titleOf(row *Listed) title {
-	return title{analyze.OrZero(row.Name), analyze.OrZero(row.FirstPrompt)}
-}
-
-// A maskedTitle holds for as long as the title and the file stay as they were.
-type maskedTitle struct {
-	raw, masked title
-	size        int64
-}
-
 // feeding is the state of a running Feed. Its maps are by Listed.Target.
 type feeding struct {
-	emit      func(*Listing)
-	last      Listing
-	rows      map[string]Listed
-	titles    map[string]maskedTitle
-	read      map[string]*record.Session // as each was when its row was made
-	problems  []record.Problem           // of the passes
-	watched   map[string]stamp           // by path
-	counted   bool                       // the rows have their spend
-	refreshed time.Time
-	auditAt   time.Time // when a whole reading is next affordable
-	partial   bool      // only families were read since the last whole reading
+	visible    func() []string
+	unfinished bool // some titles wait for their secrets
+	emit       func(*Listing)
+	last       Listing
+	rows       map[string]Listed
+	titles     map[string]maskedTitle
+	read       map[string]*record.Session // as each was when its row was made
+	problems   []record.Problem           // of the passes
+	watched    map[string]stamp           // by path
+	counted    bool                       // the rows have their spend
+	refreshed  time.Time
+	auditAt    time.Time // when a whole reading is next affordable
+	partial    bool      // only families were read since the last whole reading
+}
+
+func newFeeding(emit func(*Listing)) *feeding {
+	return &feeding{emit: emit, visible: func() []string { return nil }, titles: make(map[string]maskedTitle)}
 }
 
 // Run emits a listing whenever it knows more, until ctx ends.
 func (f Feed) Run(ctx context.Context, emit func(*Listing)) {
-	s := &feeding{emit: emit, titles: make(map[string]maskedTitle)}
+	s := newFeeding(emit)
+	if f.Visible != nil {
+		s.visible = f.Visible
+	}
 	for {
-		start, first := time.Now(), !s.counted
+		start, catchingUp := time.Now(), !s.counted || s.unfinished
 		if s.due() {
 			err := f.Open(ctx, func(in *Input) error { return s.refresh(ctx, in) })
 			if err != nil && ctx.Err() == nil {
 				s.fail(err)
 			}
 		}
-		rest := restFactor * time.Since(start)
-		if first && s.counted {
-			rest = 0 // the next look may have little to read
+		rest := max(restFactor*time.Since(start), cmp.Or(f.Poll, time.Second/2))
+		if (catchingUp || s.unfinished) && s.last.Err == nil { // that work is not done again
+			rest = 0
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(max(rest, cmp.Or(f.Poll, time.Second/2))):
+		case <-time.After(rest):
 		}
 	}
 }
@@ -107,12 +103,14 @@ func (s *feeding) fail(err error) {
 
 // due reports whether there is anything to read.
 func (s *feeding) due() bool {
-	if !s.counted || s.last.Err != nil || s.partial && time.Now().After(s.auditAt) {
+	if !s.counted || s.unfinished || s.last.Err != nil || s.partial && time.Now().After(s.auditAt) {
 		return true
 	}
-	if time.Since(s.refreshed) > time.Minute && slices.ContainsFunc(s.last.Rows, active) {
-		return true
-	}
+	return time.Since(s.refreshed) > time.Minute && slices.ContainsFunc(s.last.Rows, active) || s.stirred()
+}
+
+// stirred reports whether a file or folder has changed since the input was selected.
+func (s *feeding) stirred() bool {
 	for path, was := range s.watched {
 		if stampOf(path) != was {
 			return true
@@ -160,6 +158,7 @@ func (s *feeding) refresh(ctx context.Context, in *Input) error {
 		s.partial = true
 	}
 	s.merge(in, some, rows)
+	s.unfinished = false
 	return s.learn(ctx, in, s.sorted())
 }
 
@@ -250,48 +249,6 @@ func sketched(s *record.Session) Listed {
 		row.Relation = spend.RelationSubagent
 	}
 	return row
-}
-
-// suspect reports whether a title could hold a secret of its session.
-func (t title) suspect() bool {
-	files := quoted{}
-	files.addName("", t.name)
-	files.add("", t.prompt)
-	return files[""]
-}
-
-func (t title) maskedBy(r *redact.Redactor) title { return title{r.String(t.name), r.String(t.prompt)} }
-
-// learn masks the titles of rows, in order, and publishes as it goes.
-func (s *feeding) learn(ctx context.Context, in *Input, rows []Listed) error {
-	sessions := make(map[string]*record.Session, len(in.Sessions))
-	for _, session := range in.Sessions {
-		sessions[session.Address()] = session
-	}
-	var waiting []Listed
-	for _, row := range rows {
-		switch raw, had := titleOf(&row), s.titles[row.Target]; {
-		case had.raw == raw && had.size == row.Size:
-		case raw.suspect():
-			waiting = append(waiting, row)
-		default:
-			s.titles[row.Target] = maskedTitle{raw, raw.maskedBy(in.Redactor), row.Size}
-		}
-	}
-	s.publish(in)
-	var learned int64
-	for i, row := range waiting {
-		taught, err := in.secretsOf(ctx, in.Redactor, sessions[row.Target])
-		if err != nil {
-			return err
-		}
-		s.titles[row.Target] = maskedTitle{titleOf(&row), titleOf(&row).maskedBy(taught), row.Size}
-		if learned += row.Size; learned > learnBytes || i == len(waiting)-1 {
-			learned = 0
-			s.publish(in)
-		}
-	}
-	return nil
 }
 
 // sorted is the rows, newest first.

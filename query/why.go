@@ -23,11 +23,17 @@ func Why(ctx context.Context, in *Input, only record.Selector, items int, say an
 		return r, err
 	}
 	analysis := why.New(why.Options{Options: in.replayOptions(ctx), Items: items, Only: in.Only})
+	analysis.KeepSourceItems(1)
 	total, err := in.total(ctx, analysis)
 	if err != nil {
 		return r, err
 	}
 	r = analysis.Result(total, say)
+	for i, heaviest := range analysis.SourceItems(r.Sources) {
+		if len(heaviest) > 0 {
+			r.Sources[i].Costliest = heaviest[0].Position
+		}
+	}
 	return r, in.maskWhy(ctx, &r)
 }
 

@@ -38,7 +38,7 @@ func Context(r window.ContextResult, o ContextOptions) render.View {
 		v.Add(v.CSV)
 	}
 	if r.Growth != nil {
-		addGrowth(&v, r.Growth)
+		addGrowth(&v, r.File, r.Growth)
 		v.CSV = growthCSV(r.Growth)
 	}
 	if r.TokenizerFailure != nil {

@@ -200,7 +200,18 @@ func (k contextKey) legend(r window.ContextResult, medium render.Medium) *render
 				tokens = tokens.Estimate()
 			}
 		}
-		t.Add(k.glyphs[s.id], render.Text(s.id), render.Text(k.label(s.id, s.label)), tokens, share)
+		t.Add(k.glyphs[s.id].To(categoryLink(s.id)), render.Text(s.id), render.Text(k.label(s.id, s.label)), tokens, share)
 	}
 	return t
+}
+
+// categoryLink leads to the list of what a category holds.
+func categoryLink(id string) render.Link {
+	switch id {
+	case record.CategoryFree, record.CategoryBuffer, record.CategoryUnattributed:
+		return render.Link{}
+	case record.CategoryMessages:
+		return render.Within("context", "--detail")
+	}
+	return render.Within("context", "--all")
 }

@@ -94,7 +94,7 @@ func messagePartTable(parts []window.PartSize) *render.Table {
 	}
 	for _, p := range parts {
 		share := float64(p.Tokens) / float64(total)
-		t.Add(render.Text(itemTitle(p.Kind, p.Name)).To(render.Within("context", "--messages", "--preview")), render.Tokens(p.Tokens).Estimate(), render.Percent(share), render.Bar(share))
+		t.Add(render.Text(itemTitle(p.Kind, p.Name)).To(render.Within("context", "--detail")), render.Tokens(p.Tokens).Estimate(), render.Percent(share), render.Bar(share))
 	}
 	return t
 }

@@ -16,11 +16,11 @@ const (
 	growthBarMost = 4
 )
 
-func addGrowth(v *render.View, g *window.GrowthResult) {
+func addGrowth(v *render.View, file string, g *window.GrowthResult) {
 	if len(g.Points) == 0 {
 		v.Say(render.Plain, "No reply on this branch has measured the context.")
 	} else {
-		v.Add(growthChart(g), growthJumps(g.Jumps))
+		v.Add(growthChart(g), growthJumps(file, g.Jumps))
 	}
 }
 
@@ -107,7 +107,7 @@ func requestAxis(requests, bars, width int) string {
 	return text + render.Spaces(end-len(text)) + last
 }
 
-func growthJumps(jumps []window.GrowthJump) *render.Table {
+func growthJumps(file string, jumps []window.GrowthJump) *render.Table {
 	t := &render.Table{Heading: "Largest jumps", Columns: []render.Column{
 		{Name: "Request"}, {Name: "Rise"}, {Name: "To", Drop: 1}, {Name: "Largest addition", Fit: render.CutEnd},
 		{Name: "Its size", Drop: 2}, {Name: "Line"},
@@ -117,7 +117,7 @@ func growthJumps(jumps []window.GrowthJump) *render.Table {
 		if item := j.Largest; item != nil {
 			what, size, line = render.Text(itemText(*item)), render.Tokens(item.Tokens).Estimate(), item.Line
 		}
-		t.Add(render.Int(j.Request), render.Maybe(j.Change, render.Tokens), render.Tokens(j.Tokens), what, size, render.Int(line))
+		t.Add(render.Int(j.Request), render.Maybe(j.Change, render.Tokens), render.Tokens(j.Tokens), what, size, render.Int(line).To(render.Link{File: file, Line: line}))
 	}
 	return t
 }

@@ -51,7 +51,12 @@ func stepPassages(s *turns.Step) []render.Passage {
 	if s.Result == nil {
 		return []render.Passage{p}
 	}
-	return []render.Passage{p, outcomePassage(s.Result)}
+	passages := []render.Passage{p, outcomePassage(s.Result)}
+	for _, agent := range s.Result.Agents {
+		head := render.Text(strings.TrimSpace("↳ sub-agent " + agent.ShortID)).Tone(render.Accent)
+		passages = append(passages, render.Passage{Line: s.Result.Line, Head: []render.Cell{head}, Link: render.Link{File: agent.Address()}})
+	}
+	return passages
 }
 
 func outcomePassage(o *turns.Outcome) render.Passage {

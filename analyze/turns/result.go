@@ -140,6 +140,8 @@ type Outcome struct {
 	Nested []NestedCall `json:"nested" null:"zero"`
 	// Spend is that of the tool and of the sub-agents that it ran, if any.
 	Spend *analyze.Spend `json:"spend" null:"zero"`
+	// Agents is the sessions of those sub-agents, if they were looked for.
+	Agents []*record.Session `json:"-"`
 }
 
 // A NestedCall is a call made by a script.
