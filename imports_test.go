@@ -20,9 +20,10 @@ const shared = "analyze analyze/work analyze/shell tokenize internal/record inte
 // "analyze/*" stands for each package below analyze.
 var mayImport = map[string]string{
 	".": "cli internal/temporary",
-	"cli": shared + "analyze/* query report report/page render export export/rewrite " +
-		"internal/store internal/settings internal/scan internal/decode internal/safefile",
+	"cli": shared + "analyze/* browse query report report/page render export export/rewrite " +
+		"internal/store internal/settings internal/scan internal/decode internal/safefile internal/temporary",
 
+	"browse":      "analyze analyze/spend query report render internal/record",
 	"report/page": shared + "analyze/* query report render export/rewrite export/withdrawn",
 	"report":      shared + "analyze/* render",
 	"render":      "internal/redact",

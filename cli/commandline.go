@@ -56,15 +56,25 @@ func (in *input) withFlags(words []string, session *record.Session, flags []stri
 		flag("--timezone", in.app.Timezone)
 	}
 	words = append(words, flags...)
-	flag("--secrets-file", in.app.SecretsFile)
-	flag("--agent-dir", in.app.AgentDir)
-	for _, dir := range in.app.SessionsDirs {
+	return slices.Concat(words, slices.Concat(in.app.sourceFlags()...))
+}
+
+// sourceFlags are the global flags that say what is read, each with its value.
+func (a *app) sourceFlags() (flags [][]string) {
+	flag := func(name, value string) {
+		if value != "" {
+			flags = append(flags, []string{name, value})
+		}
+	}
+	flag("--secrets-file", a.SecretsFile)
+	flag("--agent-dir", a.AgentDir)
+	for _, dir := range a.SessionsDirs {
 		flag("--sessions-dir", dir)
 	}
-	if in.app.Descendants {
-		words = append(words, "--descendants")
+	if a.Descendants {
+		flags = append(flags, []string{"--descendants"})
 	}
-	return words
+	return flags
 }
 
 func (in *input) targetWords(session *record.Session) []string {

@@ -19,6 +19,7 @@ func commands() []command {
 	)
 	return []command{
 		{defaultCommand, start, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
+		{"browse", start, "Walk from a month's spend to a single call, by keys", new(browseCmd)},
 		{"why", start, "Trace spend to its causes and say what to change", new(whyCmd)},
 		{"whatif", start, "Replay your history under other settings, or find the best", new(whatifCmd)},
 		{"review", start, "Show where a session went wrong, and what it changed", new(reviewCmd)},

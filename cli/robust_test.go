@@ -44,7 +44,7 @@ var robustLines = []string{
 
 func TestRobustLinesUseEveryCommand(t *testing.T) {
 	for _, c := range commands() {
-		if c.name != "completion" && !slices.ContainsFunc(robustLines, func(line string) bool { return strings.HasPrefix(line, c.name+" ") }) {
+		if c.name != "completion" && c.name != "browse" && !slices.ContainsFunc(robustLines, func(line string) bool { return strings.HasPrefix(line, c.name+" ") }) {
 			t.Errorf("robustLines has no line for %s", c.name)
 		}
 	}

@@ -108,8 +108,8 @@ func TestSchemaFitsGoldens(t *testing.T) {
 	want := []string{"facts-requests", "facts-calls", "facts-sessions", "timeline-event"}
 	for _, c := range commands() {
 		// facts has its tables instead. report writes a file, which a golden case
-		// cannot, so TestSchemaFitsSavedFiles runs it. completion prints a script.
-		if !slices.Contains([]string{"facts", "report", "completion"}, c.name) {
+		// cannot, so TestSchemaFitsSavedFiles runs it. completion prints a script, and browse a screen.
+		if !slices.Contains([]string{"facts", "report", "completion", "browse"}, c.name) {
 			want = append(want, c.name)
 		}
 	}

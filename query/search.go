@@ -55,7 +55,7 @@ func Search(ctx context.Context, in *Input, o SearchOptions) (*Found, error) {
 	named := quoted{}
 	for i := range found.Sessions {
 		named.addName(found.Sessions[i].File, found.Sessions[i].Name)
-		found.Sessions[i].Resume = in.resumeCommand(found.Sessions[i].Source)
+		found.Sessions[i].Resume = in.ResumeCommand(found.Sessions[i].Source)
 	}
 	return found, in.learnQuoted(ctx, named)
 }
@@ -90,8 +90,8 @@ func (in *Input) find(ctx context.Context, finder *search.Finder, tools record.S
 	return err
 }
 
-// resumeCommand opens a session in Pi, in its own workspace. It is empty for a file that Pi cannot open.
-func (in *Input) resumeCommand(s *record.Session) string {
+// ResumeCommand opens a session in Pi, in its own workspace. It is empty for a file that Pi cannot open.
+func (in *Input) ResumeCommand(s *record.Session) string {
 	if !in.Store.Resumable(s) {
 		return ""
 	}

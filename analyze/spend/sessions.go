@@ -188,7 +188,7 @@ func (a *Sessions) Result(total analyze.Total, order SessionOrder, limit int) Se
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y SessionRow) int {
-		return cmp.Or(order.compare(&x, &y), ByActivity.compare(&x, &y), ByStart.compare(&x, &y))
+		return cmp.Or(order.Compare(&x, &y), ByActivity.Compare(&x, &y), ByStart.Compare(&x, &y))
 	})
 	r := SessionsResult{Total: total, Count: len(rows), Rows: analyze.First(rows, limit)}
 	if a.Filter.Narrows() {
@@ -215,7 +215,8 @@ func (g *Agent) Row() SessionRow {
 	return row
 }
 
-func (order SessionOrder) compare(x, y *SessionRow) int {
+// Compare is negative if x comes before y.
+func (order SessionOrder) Compare(x, y *SessionRow) int {
 	wx, wy := analyze.OrZero(x.SessionWork), analyze.OrZero(y.SessionWork)
 	switch order {
 	case ByStart:
