@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"piscope/analyze/spend"
+	"piscope/internal/record"
 	"piscope/render"
 )
 
@@ -35,7 +36,7 @@ func bindings() []binding {
 	return []binding{
 		{"enter right l", "enter", "open", "Open what is behind the row (also → and l)", onRow, plain((*Model).open)},
 		{"esc left h backspace", "esc", "back", "Come back to the same place (also ← and h)", (*Model).canGoBack, plain((*Model).back)},
-		{"tab shift+tab 1 2 3 4 5 6 7", "tab", "views", "Next view of what is selected (also shift+tab, and 1 to 7)", walking, (*Model).switchTab},
+		{"tab shift+tab 1 2 3 4 5 6 7 8", "tab", "views", "Next view of what is selected (also shift+tab, and 1 to 8)", walking, (*Model).switchTab},
 		{"/", "/", "find", "Filter the rows as you type; tab then searches the history's text", walking, plain(func(m *Model) { m.typing = true })},
 		{"n N", "n", "failure", "Next failure, hidden ones too (N: the one before)", (*Model).hasFailure, (*Model).jump},
 		{"b", "b", "group", "Group the sessions by day, project or model", (*Model).canGroup, plain((*Model).group)},
@@ -44,6 +45,7 @@ func bindings() []binding {
 		{"r", "r", "resume", "Leave, with the command that resumes the session in Pi", inSession, (*Model).resume},
 		{"c", "c", "", "Copy the command that prints this view", walking, func(m *Model, _ string) tea.Cmd { return m.copy(m.commandLine()) }},
 		{"R", "R", "", "Run this view again; those of one session follow it unasked", walking, plain(func(m *Model) { m.page().doc, m.page().width = nil, 0 })},
+		{"w", "w", "", "Show the warnings about what was read", (*Model).hasWarnings, plain((*Model).showWarnings)},
 		{"up down k j", "↑ ↓", "", "Move (also k, j and the wheel)", nil, (*Model).move},
 		{"pgup pgdown space ctrl+b ctrl+f ctrl+u ctrl+d", "pgup pgdn", "", "Move a page (also space; ctrl+u and ctrl+d for half)", nil, (*Model).move},
 		{"home end g G", "home end", "", "Go to the start or the end (also g and G)", nil, (*Model).move},
@@ -183,11 +185,16 @@ func (m *Model) sort() {
 		l.order, l.from, l.held = after(choices, l.order), nil, false
 		return
 	}
-	args := []string{"show", p.subject.target, "--list"}
+	args := p.subject.command(turnsTab)
 	if !slices.Contains(p.args, "--sort") {
 		args = append(args, "--sort", "cost")
 	}
-	m.frame().main = &page{subject: p.subject, args: args, filter: p.filter}
+	sorted, f := &page{subject: p.subject, args: args, filter: p.filter}, m.frame()
+	if f.tab == "" {
+		f.main = sorted
+	} else {
+		f.tabs[f.tab] = sorted
+	}
 }
 
 // place is the session that the cursor is in, and the line if it is on one.
@@ -196,8 +203,10 @@ func (m *Model) place() (target string, line int) {
 	switch it, _ := p.item(); {
 	case it.session != nil:
 		return it.session.Target, 0
-	case it.link.File != "":
-		return targetOf(it.link), it.link.Line
+	default:
+		if target, line = m.placeOf(it.link); target != "" {
+			return target, line
+		}
 	}
 	return p.subject.target, 0
 }
@@ -235,9 +244,36 @@ func (m *Model) toggleHelp() {
 		m.help = nil
 		return
 	}
-	m.help = &page{drawn: []render.Line{{}}}
-	for _, b := range bindings() {
-		m.help.drawn = append(m.help.drawn, render.Line{Text: m.paint(render.Accent, fit(b.label, 11)) + b.help})
+	m.help = &page{subject: subject{title: "Keys"}, compose: func(width int) (lines []render.Line) {
+		const labelWidth = 11
+		for _, b := range bindings() {
+			label := b.label
+			for _, text := range m.wrap(render.Plain, b.help, max(width-labelWidth, 1)) {
+				lines, label = append(lines, render.Line{Text: m.paint(render.Accent, fit(label, labelWidth)) + text}), ""
+			}
+		}
+		return lines
+	}}
+}
+
+// problems are the warnings about what the page shows, and how to mask them.
+func (m *Model) problems() ([]record.Problem, render.Options) {
+	switch p := m.page(); {
+	case p.doc != nil:
+		return p.doc.Warnings, p.doc.Options
+	case p.list != nil:
+		return m.listing.Warnings, m.Options
 	}
-	m.arrange(m.help)
+	return nil, m.Options
+}
+
+func (m *Model) hasWarnings() bool {
+	problems, _ := m.problems()
+	return len(problems) > 0
+}
+
+func (m *Model) showWarnings() {
+	const most = 1000
+	problems, o := m.problems()
+	m.help = &page{subject: subject{title: "Warnings"}, compose: func(width int) []render.Line { return m.warnings(problems, most, o, width) }}
 }

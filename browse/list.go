@@ -237,12 +237,12 @@ func (m *Model) listRow(p *page, it item, width int) string {
 	return strings.Join(parts, "")
 }
 
-// offspring is rows for the sessions that a file's session started, to follow its turns.
-func (m *Model) offspring(file string, width int) (lines []render.Line) {
-	p := listPage(subject{}, list{})
+// offspring is rows for the sessions that a session started, to follow its turns.
+func (m *Model) offspring(target string, width int) (lines []render.Line) {
+	p, parent := listPage(subject{}, list{}), m.files[target]
 	for i := range m.listing.Rows {
 		s := &m.listing.Rows[i]
-		if s.Parent != file {
+		if parent == nil || s.Parent != parent.File {
 			continue
 		}
 		if lines == nil {

@@ -29,7 +29,7 @@ type Model struct {
 	names   map[string]string        // the ids that can stand for targets
 	stack   []*frame
 	preview *page
-	help    *page // covers the rest, unless it is nil
+	help    *page // the keys or the warnings, over the rest; or nil
 
 	jobs    map[*page]context.CancelFunc
 	working sync.RWMutex // read-locked by each job
@@ -132,8 +132,10 @@ func (m *Model) take(l *query.Listing) {
 	}
 	m.names = m.Scope.shortNames(l.Rows)
 	for _, f := range m.stack {
-		if f.main.doc != nil && f.main.listsTurns() {
-			m.arrange(f.main)
+		for _, p := range []*page{f.main, f.tabs[turnsTab]} {
+			if p != nil && p.doc != nil && p.listsTurns() {
+				m.arrange(p)
+			}
 		}
 	}
 }
@@ -155,6 +157,11 @@ func (m *Model) sync() tea.Cmd {
 	p.resize(panes.main.rows(p))
 	if p.list != nil && p.list.from != m.listing {
 		m.fill(p)
+	}
+	if p == m.help && p.width != panes.main.textWidth() {
+		p.width = panes.main.textWidth()
+		p.drawn = p.compose(p.width)
+		m.arrange(p)
 	}
 	m.choosePreview(p, panes.preview)
 	for other, cancel := range m.jobs {
@@ -178,7 +185,7 @@ func (m *Model) choosePreview(p *page, pane pane) {
 	var want *page
 	switch {
 	case it.session != nil:
-		s := m.sessionSubject(it.session.File, it.session.Target)
+		s := m.sessionSubject(it.session.Target)
 		want = &page{subject: s, args: s.command("review")}
 	case it.group != nil:
 		want = listPage(subject{}, list{in: p.list.by, key: it.group.Key})
@@ -241,7 +248,7 @@ func (m *Model) load(p *page, width int) tea.Cmd {
 			d.doc, d.err = m.Run(ctx, args)
 		}
 		if d.err == nil && ctx.Err() == nil {
-			d.lines = m.draw(d.doc, width)
+			d.lines = m.draw(d.doc, args, width)
 		}
 		return d
 	}
@@ -263,7 +270,7 @@ func (m *Model) arrange(p *page) {
 	case p.list != nil:
 		m.fill(p)
 	case p.listsTurns() && p.err == nil:
-		p.arrange(m.offspring(p.subject.file, p.width))
+		p.arrange(m.offspring(p.subject.target, p.width))
 	default:
 		p.arrange(nil)
 	}
@@ -278,8 +285,8 @@ func (m *Model) setFilter(text string) {
 	m.arrange(p)
 }
 
-func (m *Model) sessionSubject(file, target string) subject {
-	s := subject{file: file, target: target, title: filepath.Base(m.Options.Safe(target))}
+func (m *Model) sessionSubject(target string) subject {
+	s := subject{target: target, title: filepath.Base(m.Options.Safe(target))}
 	if row := m.files[target]; row != nil {
 		s.title = m.Options.Screen(report.SessionEntry(row.SessionRow, row.Relation).Name)
 	}
@@ -296,7 +303,7 @@ func (m *Model) subject() subject {
 	it, _ := p.item()
 	switch {
 	case it.session != nil:
-		return m.sessionSubject(it.session.File, it.session.Target)
+		return m.sessionSubject(it.session.Target)
 	case it.group != nil:
 		scope := m.Scope.narrowed(p.list.by, *it.group, p.list.groups, m.listing.Rows)
 		return subject{title: m.Options.Screen(m.entry(p.list, it).Name), scope: scope}
@@ -314,7 +321,7 @@ func (m *Model) open() {
 		m.search()
 	case it.session != nil:
 		s := m.subject()
-		m.push(s.title, &page{subject: s, args: []string{"show", s.target, "--list"}})
+		m.push(s.title, &page{subject: s, args: s.command(turnsTab)})
 	case it.group != nil:
 		s := m.subject()
 		m.push(s.title, listPage(s, list{in: p.list.by, key: it.group.Key}))
@@ -331,29 +338,46 @@ func (m *Model) follow(from *page, link render.Link) {
 		m.notice = "This is the whole of it."
 		return
 	}
-	next, title := &page{subject: from.subject, args: link.Args, seek: link.Line}, m.Options.Safe(link.Args[0])
-	if link.File != "" {
-		next.subject = m.sessionSubject(link.File, targetOf(link))
+	target, line := m.placeOf(link)
+	next, title := &page{subject: from.subject, args: link.Args, seek: line}, m.Options.Safe(link.Args[0])
+	if target != "" {
+		next.subject = m.sessionSubject(target)
 		title = next.subject.title
 	}
-	if link.Line > 0 {
-		title = "line " + strconv.Itoa(link.Line)
-		if link.File != m.frame().main.subject.file {
-			title = next.subject.title + ", " + title
-		}
+	part := ""
+	if i := slices.Index(link.Args, "--turns"); i >= 0 && i+1 < len(link.Args) {
+		part, next.seek = "turn "+m.Options.Safe(link.Args[i+1]), 0
+	} else if line > 0 {
+		part = "line " + strconv.Itoa(line)
 	}
-	if i := slices.Index(link.Args, "--turns"); i >= 0 {
-		title, next.seek = "turn "+link.Args[i+1], 0
+	if part != "" && target == from.subject.target {
+		title = part
+	} else if part != "" {
+		title += ", " + part
 	}
 	m.push(title, next)
 }
 
-// targetOf is how commands name the session that a link leads into.
-func targetOf(link render.Link) string {
-	if len(link.Args) > 1 && link.Args[0] == "show" {
-		return strings.TrimSuffix(link.Args[1], ":"+strconv.Itoa(link.Line))
+var placeWord = regexp.MustCompile(`^(.+):([0-9]+)$`)
+
+// placeOf is the session that a link leads into, if any, and the line if it leads to one.
+func (m *Model) placeOf(link render.Link) (target string, line int) {
+	if len(link.Args) < 2 || link.Args[0] != "show" {
+		return link.File, link.Line
 	}
-	return link.File
+	target, line = link.Args[1], link.Line
+	if parts := placeWord.FindStringSubmatch(target); parts != nil && m.files[target] == nil {
+		target = parts[1]
+		line, _ = strconv.Atoi(parts[2]) // one too large for an int is no line of any file
+	}
+	if m.files[target] == nil {
+		for listed, name := range m.names {
+			if name == target {
+				return listed, line
+			}
+		}
+	}
+	return target, line
 }
 
 // searchRows is enough matches to walk, and few enough to draw at once.
@@ -410,10 +434,17 @@ func (m *Model) turnTo(tab string) {
 	if f.tabs == nil {
 		f.tabs = map[string]*page{}
 	}
-	if p := f.tabs[tab]; tab != "" && (p == nil || !slices.Equal(p.args, s.command(tab))) {
+	if p := f.tabs[tab]; tab != "" && (p == nil || p.subject.title != s.title || p.subject.target != s.target) {
 		f.tabs[tab] = &page{subject: s, args: s.command(tab)}
 	}
 	f.tab = tab
 }
 
-func (m *Model) tabNames() []string { return append([]string{""}, m.subject().tabs()...) }
+// tabNames starts with the main page's. From a place in a session, its turns are a tab too.
+func (m *Model) tabNames() []string {
+	names := []string{""}
+	if p := m.frame().main; p.subject.target != "" && !p.listsTurns() {
+		names = append(names, turnsTab)
+	}
+	return append(names, m.subject().tabs()...)
+}

@@ -29,7 +29,9 @@ type page struct {
 	text  []string      // what the filter leaves of it
 	width int           // that it was drawn at
 	size  int64         // of the subject's file, when it was read
-	seek  int           // a line of the file to put the cursor on, once drawn
+	// compose draws a page that is neither, at a width.
+	compose func(width int) []render.Line
+	seek    int // a line of the file to put the cursor on, once drawn
 }
 
 // An item is what lies behind a row. One of link, session, group and search is set,

@@ -86,15 +86,15 @@ func (s Scope) shortNames(rows []query.Listed) map[string]string {
 
 // A subject is what tabs are about: a session, or else a scope.
 type subject struct {
-	title        string // safe
-	file, target string
-	scope        Scope
+	title  string // safe
+	target string // of a session
+	scope  Scope
 }
 
 // tabs are the commands that can be asked about the subject.
 func (s subject) tabs() []string {
 	switch {
-	case s.file != "":
+	case s.target != "":
 		return []string{"review", "why", "context", "tools", "whatif", "tree"}
 	case s.scope.Model != "": // review takes no model
 		return []string{"why", "tools", "whatif"}
@@ -102,8 +102,13 @@ func (s subject) tabs() []string {
 	return []string{"review", "why", "tools", "whatif"}
 }
 
+const turnsTab = "turns"
+
 func (s subject) command(name string) []string {
-	if s.file != "" {
+	if name == turnsTab {
+		return []string{"show", s.target, "--list"}
+	}
+	if s.target != "" {
 		return []string{name, s.target}
 	}
 	return s.scope.command(name)

@@ -102,16 +102,24 @@ func (m *Model) paint(tone render.Tone, text string) string {
 }
 
 // draw is a document's lines and then its warnings. The trail stands in for its title.
-func (m *Model) draw(doc *report.Page, width int) []render.Line {
+func (m *Model) draw(doc *report.Page, args []string, width int) []render.Line {
 	lines := doc.Lines(width)
 	if i := slices.IndexFunc(lines, func(l render.Line) bool { return l.Text == "" }); i >= 0 {
 		lines = lines[i+1:]
 	}
-	return append(lines, m.warnings(doc.Warnings, doc.Options, width)...)
+	if slices.Contains(args, "--list") || slices.Contains(args, "--turns") { // Enter does what their hints say
+		for n := len(lines) - 1; n >= 0 && lines[n].Link.File == "" && !lines[n].Link.IsZero(); n-- {
+			lines = lines[:n]
+		}
+	}
+	for len(lines) > 0 && lines[len(lines)-1].Text == "" {
+		lines = lines[:len(lines)-1]
+	}
+	const most = 3
+	return append(lines, m.warnings(doc.Warnings, most, doc.Options, width)...)
 }
 
-func (m *Model) warnings(problems []record.Problem, o render.Options, width int) (lines []render.Line) {
-	const most = 10
+func (m *Model) warnings(problems []record.Problem, most int, o render.Options, width int) (lines []render.Line) {
 	for i, w := range problems[:min(len(problems), most)] {
 		if i == 0 {
 			lines = append(lines, render.Line{})
@@ -245,17 +253,14 @@ func (m *Model) trail() string {
 
 func (m *Model) status() string {
 	p := m.page()
-	problems := len(m.listing.Warnings)
-	if p.doc != nil {
-		problems = len(p.doc.Warnings)
-	}
+	problems, _ := m.problems()
 	switch {
 	case p.list != nil && m.listing.Err != nil:
 		return m.paint(render.Bad, render.CutTo(m.Options.Safe(m.listing.Err.Error()), m.width/2))
 	case p.list != nil && m.listing.Total == nil:
 		return m.paint(render.Dim, "reading…")
-	case problems > 0 && (p.doc != nil || p.list != nil):
-		return m.paint(render.Warn, render.Plural(problems, "warning"))
+	case len(problems) > 0:
+		return m.paint(render.Warn, render.Plural(len(problems), "warning")+" (w)")
 	}
 	return ""
 }
@@ -268,7 +273,7 @@ func (m *Model) rule(left, right string) string {
 
 func (m *Model) tabBar() string {
 	if m.help != nil {
-		return m.rule(m.paint(render.Strong, " Keys "), "")
+		return m.rule(m.paint(render.Strong, " "+m.help.subject.title+" "), "")
 	}
 	f := m.frame()
 	var tabs []string
@@ -332,10 +337,16 @@ func (m *Model) commandBar() string {
 	if m.help != nil {
 		return m.rule("", "")
 	}
-	line, room := "$ "+m.commandLine(), max(m.width-4, 2)
-	if over := render.TextWidth(line) - room; over > 0 { // the middle of a path says least
-		line = ansi.Truncate(line, room/2, "…") + ansi.TruncateLeft(line, over+room/2, "")
+	words, room := strings.Split("$ "+m.commandLine(), " "), max(m.width-4, 2)
+	words = words[:min(len(words), room)]
+	for i, word := range words { // the start of a path says least
+		const least = 24
+		over := render.TextWidth(strings.Join(words, " ")) - room
+		if cut := min(over+1, render.TextWidth(word)-least); over > 0 && cut > 1 {
+			words[i] = ansi.TruncateLeft(word, cut, "…")
+		}
 	}
+	line := ansi.Truncate(strings.Join(words, " "), room, "…")
 	return m.rule(" "+m.paint(render.Dim, line)+" ", "")
 }
 

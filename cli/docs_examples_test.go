@@ -155,7 +155,7 @@ func splitShellLine(line string) (parts []string, comment string) {
 // that only the reader has: a variable, an absolute or home path, a PLACEHOLDER.
 func (e example) runnable() bool {
 	foreign := regexp.MustCompile(`^(-f|--follow|--open|--tokenizer-command.*|[~/].*|.*\$.*|[A-Z_]{3,})$`)
-	return !e.parseOnly && !slices.ContainsFunc(e.args, func(arg string) bool { return arg != "UTC" && foreign.MatchString(arg) })
+	return !e.parseOnly && !slices.Contains(e.args, "browse") && !slices.ContainsFunc(e.args, func(arg string) bool { return arg != "UTC" && foreign.MatchString(arg) })
 }
 
 func checkExamples(t *testing.T, examples []example) {

@@ -36,7 +36,7 @@ func SessionEntry(s spend.SessionRow, relation spend.Relation) Entry {
 		e.Status, e.StatusTone = render.Text(string(status)), statusTones[status]
 	}
 	if s.SessionWork != nil {
-		e.Cost = spendCost(s.Spend)
+		e.Cost = costOrTokens(s.Spend)
 		if s.Errors > 0 {
 			e.Errors = render.Count(s.Errors)
 		}
@@ -46,7 +46,7 @@ func SessionEntry(s spend.SessionRow, relation spend.Relation) Entry {
 
 // GroupEntry is the row of the sessions that share a key, whose spend is part of a whole.
 func GroupEntry(by spend.Dimension, key string, sessions int, spent *analyze.Spend, whole analyze.Spend) Entry {
-	e := Entry{Name: render.Text(cmp.Or(key, "(no "+string(by)+")")), Sessions: render.Int(sessions), Cost: spendCost(*spent)}
+	e := Entry{Name: render.Text(cmp.Or(key, "(no "+string(by)+")")), Sessions: render.Int(sessions), Cost: costOrTokens(*spent)}
 	if whole.Cost > 0 {
 		e.Share = render.Bar(float64(spent.Cost) / float64(whole.Cost))
 	}
@@ -57,9 +57,17 @@ func GroupEntry(by spend.Dimension, key string, sessions int, spent *analyze.Spe
 func TotalEntry(sessions int, spent *analyze.Spend) Entry {
 	e := Entry{Name: render.Text("Total of " + render.Plural(sessions, "session"))}
 	if spent != nil {
-		e.Cost = spendCost(*spent)
+		e.Cost = costOrTokens(*spent)
 	}
 	return e
+}
+
+// costOrTokens gives work with no price a size all the same.
+func costOrTokens(s analyze.Spend) render.Cell {
+	if s.KnownCost() == nil {
+		return render.Textf("%s tok", render.Tokens(s.Tokens.Total))
+	}
+	return spendCost(s)
 }
 
 func folderName(dir string) string { return path.Base(strings.ReplaceAll(dir, `\`, "/")) }
