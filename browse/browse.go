@@ -15,6 +15,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"piscope/analyze"
 	"piscope/query"
 	"piscope/render"
 	"piscope/report"
@@ -43,11 +44,12 @@ type Terminal struct {
 }
 
 // Run browses until the user leaves or ctx ends. It returns a command to leave on the
-// screen, if one was asked for. watch sends a listing whenever the sessions change.
-func Run(ctx context.Context, c Config, t Terminal, watch func(context.Context, func(*query.Listing))) (string, error) {
+// screen, if one was asked for.
+func Run(ctx context.Context, c Config, t Terminal, feed query.Feed) (string, error) {
 	work, stop := context.WithCancel(ctx)
 	defer stop()
 	m := New(work, c)
+	feed.Visible = func() []string { return analyze.OrZero(m.visible.Load()) }
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(t.In), tea.WithOutput(t.Out), tea.WithoutSignalHandler())
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
@@ -56,7 +58,7 @@ func Run(ctx context.Context, c Config, t Terminal, watch func(context.Context, 
 				program.Send(&query.Listing{Err: fmt.Errorf("listing the sessions failed: %v", cause)})
 			}
 		}()
-		watch(work, func(l *query.Listing) { program.Send(l) })
+		feed.Run(work, func(l *query.Listing) { program.Send(l) })
 	})
 	_, err := program.Run()
 	t.Restored()

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -32,7 +33,8 @@ type Model struct {
 	help    *page // the keys or the warnings, over the rest; or nil
 
 	jobs    map[*page]context.CancelFunc
-	working sync.RWMutex // read-locked by each job
+	visible atomic.Pointer[[]string] // the targets in sight, for the feed
+	working sync.RWMutex             // read-locked by each job
 
 	now           time.Time // that ages count from
 	width, height int
@@ -164,6 +166,7 @@ func (m *Model) sync() tea.Cmd {
 		m.arrange(p)
 	}
 	m.choosePreview(p, panes.preview)
+	m.visible.Store(new(slices.Concat(p.sessionsInSight(), m.preview.sessionsInSight())))
 	for other, cancel := range m.jobs {
 		if other != p && other != m.preview {
 			cancel()

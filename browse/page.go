@@ -79,6 +79,19 @@ func (p *page) setItems(items []item, rows []span, lines int) {
 	p.replace(rows, lines, row)
 }
 
+// sessionsInSight is the targets of a list's rows on the screen. p may be nil.
+func (p *page) sessionsInSight() (targets []string) {
+	if p == nil || p.list == nil {
+		return nil
+	}
+	for i := max(p.top, 0); i < min(p.top+p.height, len(p.items)); i++ {
+		if s := p.items[i].session; s != nil {
+			targets = append(targets, s.Target)
+		}
+	}
+	return targets
+}
+
 func (p *page) listsTurns() bool { return slices.Contains(p.args, "--list") }
 
 // arrange makes rows of the document's lines, followed by more. A filter leaves only the rows that match.

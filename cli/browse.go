@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"golang.org/x/term"
@@ -14,6 +15,10 @@ import (
 	"piscope/internal/store"
 	"piscope/internal/temporary"
 )
+
+// browseMemory is where the collector starts to work harder, so that the garbage of one
+// view does not add to the next. It is soft: a view that needs more gets it.
+const browseMemory = 208 << 20
 
 type browseCmd struct {
 	targetFlags
@@ -46,11 +51,14 @@ func (c *browseCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if a.env.Getenv("GOMEMLIMIT") == "" {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(browseMemory))
+	}
 	ctx, stop := signal.NotifyContext(a.ctx, syscall.SIGQUIT)
 	defer stop()
 	// With the hold, not even a second signal ends the process before the terminal is restored.
 	terminal := browse.Terminal{In: keys, Out: a.env.screen(), Restored: temporary.Hold()}
-	parting, err := browse.Run(ctx, config, terminal, a.feed(c.targetFlags, c.filterFlags).Run)
+	parting, err := browse.Run(ctx, config, terminal, a.feed(c.targetFlags, c.filterFlags))
 	if err == nil && parting != "" {
 		_, err = io.WriteString(a.env.Stdout, parting+"\n")
 	}
