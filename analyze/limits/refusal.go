@@ -114,7 +114,7 @@ var (
 	saidQuota = refusalPattern(saidGone+`[^.]{0,40}quota`, `quota[^.]{0,40}`+saidGone, `\bno (\w+ )?quota`, `exhausted your capacity`,
 		`your account's rate limit`, // Anthropic, to a subscriber
 		`(额度|配额|限额).{0,6}(用完|用尽|耗尽|不足|超)|(超出|超过|达到).{0,10}(额度|配额|限额)`)
-	saidThrottle = refusalPattern(`rate ?limit|request limit|throttl|too many requests|too (quickly|frequent)|slow down|limiting requests|resource (has been )?exhausted`,
+	saidThrottle = refusalPattern(`rate ?limit|request limit|throttl|too many requests|too many tokens, please wait|too (quickly|frequent)|slow down|limiting requests|resource (has been )?exhausted`,
 		`限流|频率|频繁|速率|请求过多`)
 	saidPayment = refusalPattern(`payment (is )?required|(add|no|valid) (a )?payment method|billing (error|issue|details|not active)|top up|recharge|(add|buy|purchase) (more )?(credits|funds)|充值`)
 )

@@ -72,6 +72,7 @@ func TestRefusalKinds(t *testing.T) {
 			"429 余额不足或无可用资源包，请充值。",
 		},
 		"rate": {
+			"Too many tokens, please wait before trying again.",
 			"429 status code (no body)",
 			"You are being throttled",
 			"429 Rate limit reached: 60 requests per minute and 1000 per day. Retry in 2s.",
