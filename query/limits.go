@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"piscope/analyze/limits"
@@ -39,9 +38,8 @@ func Limits(ctx context.Context, in *Input, o LimitsOptions) (limits.Result, err
 	if _, err := whole.total(ctx, finder); err != nil {
 		return limits.Result{}, err
 	}
-	model := strings.ToLower(in.Filter.Model)
 	r := finder.Result(limits.Options{Span: o.Span, Now: in.Now(), Limit: o.Limit, Wanted: func(s *record.Session, time int64, key string) bool {
-		return inScope[s] && in.Filter.Covers(time) && strings.Contains(strings.ToLower(key), model)
+		return inScope[s] && in.Filter.Covers(time) && in.Filter.MatchesModel(key)
 	}})
 	breakdown := finder.Breakdown(&r, o.Explained, in.Redactor, in.models(0))
 	if reached := breakdown.Sessions(sessions); len(reached) > 0 {

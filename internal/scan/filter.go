@@ -29,10 +29,15 @@ func (f *Filter) Covers(t int64) bool {
 	return t != 0 && t >= f.Since && inTime
 }
 
+// MatchesModel reports whether a key holds Model, in any case. After a "^" it must begin the key.
+func (f *Filter) MatchesModel(key string) bool {
+	return strings.Contains("^"+strings.ToLower(key), strings.ToLower(f.Model))
+}
+
 func (f *Filter) keeps(t int64, model string) bool {
 	if f.Model != "" && model != f.lastModel {
 		f.lastModel = model
-		f.lastMatch = strings.Contains(strings.ToLower(model), strings.ToLower(f.Model))
+		f.lastMatch = f.MatchesModel(model)
 	}
 	return f.Covers(t) && (f.Model == "" || f.lastMatch)
 }
