@@ -93,6 +93,8 @@ func wayOut(fix *review.Fix, tool, subject string) render.Passage {
 		says = "another attempt got past it"
 	case same:
 		says = "an attempt got past it after this"
+	case tool == "" && record.ProviderOf(fix.Subject) != record.ProviderOf(subject):
+		says = "another provider answered"
 	case len(steps) > 0:
 		says = "the last of these got past it"
 	}
