@@ -19,6 +19,12 @@ var weights = record.Prices{Input: 1, CacheRead: 0.1, CacheWrite: 1.25, Output: 
 const Weighting = "Tokens with no price are weighted: input counts 1, a cache read 0.1, a cache write 1.25 (2 for an hour) and output 5. " +
 	"Your provider may count them differently."
 
+// MeanWeight is what one of these tokens weighs on average.
+func MeanWeight(t analyze.Tokens) float64 {
+	sum := float64(t.Input)*weights.Input + float64(t.CacheRead)*weights.CacheRead + float64(t.CacheWrite)*weights.CacheWrite + float64(t.Output)*weights.Output
+	return sum / float64(max(t.Total, 1))
+}
+
 // amounts is by lane.
 type amounts [weighted + 1]float64
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
@@ -68,19 +69,22 @@ func (a *adviser) result(history *whatif.History, cached *cache.Result, total an
 	c.unusedCaches(cached.Unused)
 	c.cacheLosses(cached.Losses)
 	c.repeatedFailures()
-	by := total.Measure()
+	by, weight := total.Measure(), whatif.MeanWeight(total.Tokens)
 	slices.SortStableFunc(c.list, func(a, b Advice) int {
-		return cmp.Or(cmp.Compare(b.stake(by), a.stake(by)), cmp.Compare(b.stake(analyze.ByCost), a.stake(analyze.ByCost)), cmp.Compare(b.Tokens, a.Tokens))
+		return cmp.Or(cmp.Compare(b.stake(by, weight), a.stake(by, weight)), cmp.Compare(b.stake(analyze.ByCost, 0), a.stake(analyze.ByCost, 0)), cmp.Compare(b.Tokens, a.Tokens))
 	})
 	return c.list
 }
 
 // stake ranks advice, by the cautious figures where there are any. By cost it adds an estimate, and so is never shown.
-func (a *Advice) stake(by analyze.Measure) float64 {
+// Tokens that were not replayed take the mean weight, except those that missed the cache, which weigh about 1.
+func (a *Advice) stake(by analyze.Measure, meanWeight float64) float64 {
 	estimate := analyze.OrZero(cmp.Or(a.CautiousUnpricedSaving, a.UnpricedSaving))
 	size := analyze.Size{Cost: analyze.OrZero(cmp.Or(a.CautiousSaving, a.Saving)) + estimate, Estimate: estimate, Tokens: float64(a.Tokens)}
 	if a.Weighted != nil {
 		size.Tokens = float64(a.Weighted.CautiousSaving)
+	} else if !strings.Contains(a.Rule, "cache") {
+		size.Tokens *= meanWeight
 	}
 	return by.Of(size)
 }
