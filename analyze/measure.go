@@ -58,3 +58,16 @@ func (m Measure) LargerFirst(a, b Size) int {
 	}
 	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Estimate, a.Estimate), cmp.Compare(b.Tokens, a.Tokens))
 }
+
+// Weigh ranks a row of spend. An estimate is added to the row's cost, so the result is never shown.
+func (m Measure) Weigh(row *KeyedSpend) float64 {
+	return m.Of(Size{row.Cost, row.Cost + row.Estimate.Cost, float64(row.Tokens.Total)})
+}
+
+// HeavierFirst orders rows by Weigh, and then as CostlierFirst does.
+func (m Measure) HeavierFirst(a, b KeyedSpend) int {
+	return cmp.Or(cmp.Compare(m.Weigh(&b), m.Weigh(&a)), CostlierFirst(a.Spend, b.Spend))
+}
+
+// MostlyUnpriced reports whether the cost says little of s.
+func (s Spend) MostlyUnpriced() bool { return MeasureOf(s.Tokens.Total, s.Unpriced, 0) != ByCost }

@@ -60,6 +60,11 @@ func (f outputFlags) format() render.Format {
 	return f.Format
 }
 
+// forScripts reports whether the output is JSON or CSV.
+func (f outputFlags) forScripts() bool {
+	return f.format() == render.FormatJSON || f.format() == render.FormatCSV
+}
+
 // listFlags are for output that is mainly rows.
 type listFlags struct {
 	outputFlags

@@ -38,7 +38,7 @@ func (c *limitsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if c.Limit == nil && c.format() != render.FormatJSON && c.format() != render.FormatCSV {
+	if c.Limit == nil && !c.forScripts() {
 		o.Explained = report.ScreenHits
 	}
 	result, err := query.Limits(a.ctx, in.Input, o)
@@ -54,7 +54,7 @@ func (in *input) limitsOptions(explained int) report.LimitsOptions {
 		spell := func(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
 		span := *in
 		span.targets.Workspace = ""
-		span.flags = filterFlags{dateFlags{spell(h.Start()), spell(h.Time + 999)}, h.Provider + "/"}
+		span.flags = filterFlags{dateFlags{spell(h.Start()), spell(h.Time + 999)}, "^" + h.Provider + "/"}
 		return span.commandLine("why", nil)
 	}}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -128,4 +129,29 @@ func TestLimitsMakeNoProviderOfSpendWithNoModel(t *testing.T) {
 	s := planSession("aaaa", "/w", time.Hour)
 	s.Run(st.Reply{}, st.Step{Tool: "ask", Result: st.Result{Text: "ok", Usage: st.Dollars(1)}})
 	wantJSON(t, historyShell(t, s), "providers.#=1; providers.0.provider=zai", "limits")
+}
+
+func TestScreensRankUnpricedWorkFirstAndScriptsKeepTheOrderOfCost(t *testing.T) {
+	s := planSession("aaaa", "/w/a", 3*time.Hour)
+	spendOnPlan(s, 9000)
+	refuse(s, fiveHourLimit)
+	s.Wait(2 * time.Hour)
+	s.User("Go on.")
+	s.Model(st.Model{Provider: "router", ID: "zai/glm-5"})
+	s.Reply(st.Reply{Text: "Done.", Usage: st.Haiku.Price(100, 0, 0, 0)})
+	sh := historyShell(t, s)
+	for command, want := range map[string]string{
+		"overview":                         `(?s)\nzai/glm-5 +9k.*\nrouter/`,
+		"stats aaaa":                       `(?s)\nzai/glm-5 .*\nrouter/`,
+		"usage --by provider":              `(?s)\nzai .*\nrouter `,
+		"usage --by provider --format csv": `(?s)\nrouter,.*\nzai,`,
+		"usage --model ^zai/":              `\nTotal +9k `,
+		"usage --model zai/":               `\nTotal +9.1k `,
+		"sessions":                         `\naaaa.*≥\$0.0001`,
+		"diff --split 2h":                  `\nBefore .* 9k +9k\n`,
+	} {
+		if out := sh.ok(t, strings.Fields(command)...).Stdout; !regexp.MustCompile(want).MatchString(out) {
+			t.Errorf("%s: no %s in\n%s", command, want, out)
+		}
+	}
 }

@@ -46,7 +46,9 @@ func (c *usageCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	result, err := query.Usage(a.ctx, in.Input, query.UsageOptions{By: c.By, Limit: c.limit(), MaxCost: (*analyze.Dollars)(c.MaxCost), EachRow: byRow, Work: c.Work})
+	result, err := query.Usage(a.ctx, in.Input, query.UsageOptions{
+		By: c.By, Limit: c.limit(), MaxCost: (*analyze.Dollars)(c.MaxCost), EachRow: byRow, Work: c.Work, Screen: !c.forScripts(),
+	})
 	if err != nil {
 		return err
 	}

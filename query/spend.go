@@ -29,6 +29,7 @@ type UsageOptions struct {
 	MaxCost *analyze.Dollars
 	EachRow bool // MaxCost holds for each row, not for the total
 	Work    bool // also tell what the work was like
+	Screen  bool // rank by the total's measure; scripts are promised the order of cost
 }
 
 // Usage groups spend.
@@ -38,6 +39,9 @@ func Usage(ctx context.Context, in *Input, o UsageOptions) (spend.UsageResult, e
 		usage.WithWork()
 	}
 	total, err := in.total(ctx, usage)
+	if o.Screen {
+		usage.RankBy = total.Measure()
+	}
 	result := usage.Result(total, o.Limit)
 	if o.MaxCost != nil {
 		result.Alarm = usage.Alarm(total, *o.MaxCost, o.EachRow)

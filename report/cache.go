@@ -118,12 +118,14 @@ func lossOrEstimate(cost, estimate analyze.Dollars, tokens int64, gaps cache.Cos
 
 func lossTable(r *cache.Result) *render.Table {
 	t := &render.Table{Heading: "Loss by cause", Columns: []render.Column{{Name: "Cause"}, {Name: "Misses"}, {Name: "Tokens"}, {Name: "Cost"}, {Only: render.ScreenOnly}}}
-	spend := func(l cache.Loss) analyze.Spend {
-		return analyze.Spend{Tokens: analyze.Tokens{Total: l.Tokens}, Cost: l.Cost}
-	}
-	share := scaled(r.Losses, spend)
+	share := scaled(r.Losses, func(l cache.Loss) float64 {
+		if r.LostCost == 0 {
+			return float64(l.Tokens)
+		}
+		return float64(l.Cost + l.Estimate)
+	})
 	for _, l := range r.Losses {
-		t.Add(render.Text(causeName(l.Cause)), render.Count(l.Count), render.Tokens(l.Tokens), lossOrEstimate(l.Cost, l.Estimate, l.Tokens, l.Gaps), render.Bar(share(spend(l))))
+		t.Add(render.Text(causeName(l.Cause)), render.Count(l.Count), render.Tokens(l.Tokens), lossOrEstimate(l.Cost, l.Estimate, l.Tokens, l.Gaps), render.Bar(share(l)))
 	}
 	t.Total = []render.Cell{render.Text("Total"), render.Count(r.LostCount), render.Tokens(r.LostTokens), lossOrEstimate(r.LostCost, r.LostEstimate, r.LostTokens, r.LostGaps)}
 	return t

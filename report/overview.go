@@ -33,7 +33,7 @@ func Overview(r spend.OverviewResult, split string, zone *time.Location) render.
 		next.Add("piscope sessions", render.Text("every session"))
 	default:
 		latest := sessionTable(r.Latest)
-		v.Add(overviewFacts(r, split, zone), render.Beside{Left: topSpend("Model", r.Models), Right: topSpend("Workspace", r.Workspaces)}, latest)
+		v.Add(overviewFacts(r, split, zone), render.Beside{Left: topSpend("Model", r.Models, r.Measure()), Right: topSpend("Workspace", r.Workspaces, r.Measure())}, latest)
 		next.Add("piscope stats", render.Text("the newest session of this workspace"))
 		next.Add("piscope why", render.Text("where the money went, and what to change"))
 		next.Add("piscope usage", render.Text("spend by day, model or workspace"))
@@ -46,7 +46,7 @@ func Overview(r spend.OverviewResult, split string, zone *time.Location) render.
 func overviewFacts(r spend.OverviewResult, split string, zone *time.Location) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Spend", render.Text(spendText(r.Spend)).Tone(render.Strong), render.Text("in "+render.Plural(r.SessionCount, "session")))
-	addDays(f, r.Days)
+	addDays(f, r.Days, r.Measure())
 	f.Add("Previous", render.Text(previousText(r, zone)))
 	if !r.Previous.Empty() {
 		f.Add("Explain", render.Command(split))
@@ -59,7 +59,7 @@ func overviewFacts(r spend.OverviewResult, split string, zone *time.Location) *r
 }
 
 // addDays draws a mark for each day, or for each run of days if there are too many.
-func addDays(f *render.Facts, days []analyze.KeyedSpend) {
+func addDays(f *render.Facts, days []analyze.KeyedSpend, by analyze.Measure) {
 	const mostMarks = 31
 	if len(days) < 2 {
 		return
@@ -70,21 +70,26 @@ func addDays(f *render.Facts, days []analyze.KeyedSpend) {
 		run := analyze.KeyedSpend{Key: chunk[0].Key}
 		for i := range chunk {
 			run.Merge(&chunk[i].Spend)
+			run.Estimate.Cost += chunk[i].Estimate.Cost
 		}
 		runs = append(runs, run)
 	}
-	share := scaled(runs, func(run analyze.KeyedSpend) analyze.Spend { return run.Spend })
+	share := scaled(runs, func(run analyze.KeyedSpend) float64 { return by.Weigh(&run) })
 	levels := []rune("·▁▂▃▄▅▆▇█")
 	var marks strings.Builder
 	for _, run := range runs {
-		marks.WriteRune(levels[int(math.Ceil(share(run.Spend)*8))])
+		marks.WriteRune(levels[int(math.Ceil(share(run)*8))])
 	}
 	label, most := "By day", "most on"
 	if step > 1 {
 		label, most = "By "+render.Plural(step, "day"), "most from"
 	}
-	if peak := slices.IndexFunc(runs, func(run analyze.KeyedSpend) bool { return share(run.Spend) == 1 }); peak >= 0 {
-		f.Add(label, render.Text(marks.String()).Tone(render.Accent), render.Textf("%s %s: %s", most, runs[peak].Key, spendCost(runs[peak].Spend)))
+	if peak := slices.IndexFunc(runs, func(run analyze.KeyedSpend) bool { return share(run) == 1 }); peak >= 0 {
+		size := spendCost(runs[peak].Spend).String()
+		if runs[peak].MostlyUnpriced() {
+			size = spendTokens(runs[peak].Spend).String() + " tokens"
+		}
+		f.Add(label, render.Text(marks.String()).Tone(render.Accent), render.Textf("%s %s: %s", most, runs[peak].Key, size))
 	}
 }
 
@@ -135,14 +140,15 @@ func projectionCells(p *spend.Projection, zone *time.Location) []render.Cell {
 	return []render.Cell{dollars(*p.Cost).Estimate(), render.Text(text)}
 }
 
-func topSpend(name string, rows []analyze.KeyedSpend) *render.Table {
+func topSpend(name string, rows []analyze.KeyedSpend, by analyze.Measure) *render.Table {
 	t := &render.Table{Columns: []render.Column{{Name: name, Fit: render.CutStart, Max: 28}, {Name: "Cost"}}, Top: 4}
-	for _, row := range rows {
-		cost := spendCost(row.Spend)
+	t.Columns = slices.Insert(t.Columns, 1, render.Column{Name: "Tokens", Only: render.OnScreenIf(by != analyze.ByCost)})
+	for _, row := range heaviestFirst(rows, by) {
+		cost := leastCost(row.Spend)
 		if row.KnownCost() == nil && row.Estimate.Tokens == row.Unpriced {
 			cost = estimated(row.Estimate.Cost)
 		}
-		t.Add(spendKey(row.Key), cost)
+		t.Add(spendKey(row.Key), spendTokens(row.Spend), cost)
 	}
 	return t
 }

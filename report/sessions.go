@@ -96,7 +96,9 @@ func sessionWorkCells(w *spend.SessionWork) []render.Cell {
 	if w == nil {
 		return slices.Repeat([]render.Cell{render.Unknown()}, 2+len(spendColumns(render.CSVOnly)))
 	}
-	return append([]render.Cell{render.Count(w.Messages), dimZero(w.Errors)}, spendCells(w.Spend)...)
+	spent := spendCells(w.Spend)
+	spent[len(spent)-2] = leastCost(w.Spend)
+	return append([]render.Cell{render.Count(w.Messages), dimZero(w.Errors)}, spent...)
 }
 
 // briefStatus claims no success: a session is completed when its last reply is, whatever became of the work.

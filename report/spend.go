@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,6 +23,14 @@ func dollars(d analyze.Dollars) render.Cell { return render.Cost(d.Rounded(analy
 
 // spendCost is unknown, not $0, when none of the tokens had a price.
 func spendCost(s analyze.Spend) render.Cell { return render.Maybe(s.KnownCost(), dollars) }
+
+// leastCost is for a row with no tokens or estimate beside its cost, which may be a small part of the work.
+func leastCost(s analyze.Spend) render.Cell {
+	if s.Cost > 0 && s.MostlyUnpriced() {
+		return dollars(s.Cost).Mark("≥")
+	}
+	return spendCost(s)
+}
 
 func spendTokens(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }
 
@@ -92,18 +101,18 @@ func ledger(t analyze.Total) *render.Facts {
 	return f
 }
 
-// scaled returns a bar maker that is full at the largest of rows. It measures
-// cost, or tokens when nothing has a price.
-func scaled[T any](rows []T, spend func(T) analyze.Spend) func(analyze.Spend) float64 {
-	var cost, tokens float64
+// scaled returns a bar maker that is full at the largest of rows.
+func scaled[T any](rows []T, size func(T) float64) func(T) float64 {
+	most := math.SmallestNonzeroFloat64
 	for _, row := range rows {
-		s := spend(row)
-		cost, tokens = max(cost, float64(s.Cost)), max(tokens, float64(s.Tokens.Total))
+		most = max(most, size(row))
 	}
-	if cost == 0 {
-		return func(s analyze.Spend) float64 { return float64(s.Tokens.Total) / max(tokens, 1) }
-	}
-	return func(s analyze.Spend) float64 { return float64(s.Cost) / cost }
+	return func(row T) float64 { return size(row) / most }
+}
+
+// heaviestFirst is a copy of rows in the order for a screen.
+func heaviestFirst(rows []analyze.KeyedSpend, by analyze.Measure) []analyze.KeyedSpend {
+	return slices.SortedStableFunc(slices.Values(rows), by.HeavierFirst)
 }
 
 // limited notes the rows that --limit left out, since a total still covers them.

@@ -22,7 +22,7 @@ func Split(r change.Result, replay func(args []string) string, zone *time.Locati
 		v.Say(render.Warn, text)
 	}
 	if !r.Before.Idle() && !r.After.Idle() {
-		if len(r.Change) > 0 {
+		if len(r.Change) > 0 && !inTokens(r) {
 			v.Add(effectsTable(r))
 		}
 		v.Add(verdictFacts(r))
@@ -56,13 +56,25 @@ func addMovers(v *render.View, r change.Result) {
 	v.Add(projects, sessions)
 }
 
+// inTokens is whether most of a period has no price, so that dollars would explain only the rest.
+func inTokens(r change.Result) bool {
+	return slices.ContainsFunc([]change.Side{r.Before, r.After}, func(s change.Side) bool {
+		return analyze.Spend{Tokens: s.Tokens, Unpriced: s.Unpriced}.MostlyUnpriced()
+	})
+}
+
 func sidesTable(r change.Result) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Name: "Period"}, {Name: "From"}, {Name: "To", Drop: 1}, {Name: "Length", Drop: 2}, {Name: "Sessions", Drop: 3}, {Name: "Prompts"}, {Name: "Cost"}, {Name: "A prompt"},
 	}}
 	for i, s := range []change.Side{r.Before, r.After} {
+		all, each := render.Maybe(s.Cost, dollars), render.Maybe(s.CostPerPrompt, dollars)
+		if inTokens(r) {
+			t.Columns[6].Name = "Tokens"
+			all, each = render.Tokens(s.Tokens.Total), render.Maybe(analyze.RateOf(s.Tokens.Total, s.Prompts).Rate, meanTokens)
+		}
 		t.Add(render.Text([]string{"Before", "After"}[i]), render.Time(s.Since), render.Time(s.Until), millis(s.Length()),
-			render.Int(s.Sessions), render.Count(s.Prompts), render.Maybe(s.Cost, dollars).Tone(render.Strong), render.Maybe(s.CostPerPrompt, dollars))
+			render.Int(s.Sessions), render.Count(s.Prompts), all.Tone(render.Strong), each)
 	}
 	return t
 }
@@ -280,8 +292,8 @@ func moveColumns(first ...render.Column) []render.Column {
 
 func moveCells(m change.Move, first ...render.Cell) []render.Cell {
 	moved := costMove(m.Change)
-	if m.Before.KnownCost() == nil || m.After.KnownCost() == nil {
+	if m.Before.MostlyUnpriced() || m.After.MostlyUnpriced() {
 		moved = render.Unknown()
 	}
-	return append(first, spendCost(m.Before), spendCost(m.After), moved)
+	return append(first, leastCost(m.Before), leastCost(m.After), moved)
 }

@@ -93,7 +93,7 @@ func statsModels(r spend.StatsResult) *render.Table {
 	cells := func(m analyze.KeyedSpend) []render.Cell {
 		return slices.Concat([]render.Cell{spendKey(m.Key), render.Count(m.Requests)}, spendCells(m.Spend), []render.Cell{estimateCell(m.Estimate)})
 	}
-	for _, m := range r.Models {
+	for _, m := range heaviestFirst(r.Models, r.Measure()) {
 		t.Add(cells(m)...)
 	}
 	if len(r.Models) > 1 {

@@ -36,7 +36,7 @@ func Usage(r spend.UsageResult) render.View {
 	if r.WithWork {
 		t.Columns = append(t.Columns, workColumns()...)
 	}
-	share := scaled(r.Rows, func(row spend.UsageRow) analyze.Spend { return row.Spend })
+	share := scaled(r.Rows, func(row spend.UsageRow) float64 { return r.Measure().Weigh(&row.KeyedSpend) })
 	for _, row := range r.Rows {
 		var cells []render.Cell
 		for i, key := range row.Keys {
@@ -48,7 +48,7 @@ func Usage(r spend.UsageResult) render.View {
 			}
 		}
 		cells = slices.Concat(cells, []render.Cell{render.Count(row.Requests)}, spendCells(row.Spend),
-			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row.Spend))})
+			[]render.Cell{estimateCell(row.Estimate), render.Bar(share(row))})
 		if byCommit {
 			cells = append(cells, optional(row.Subject))
 		}

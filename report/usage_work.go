@@ -62,7 +62,14 @@ func workTable(r spend.UsageResult, top int, heading string, cells func(*spend.W
 	last := len(r.By) - 1
 	keyColumns := dimensionColumns(r.By[last])
 	key := keyColumns[len(keyColumns)-1]
-	if r.By[last] == spend.Model {
+	// Two providers of one model must stay apart, since comparing them is the point.
+	keys, briefs := map[string]bool{}, map[string]bool{}
+	for _, row := range r.Rows {
+		keys[row.Keys[last]], briefs[render.BriefModel(row.Keys[last], render.Cell{}, render.Options{})] = true, true
+	}
+	if r.By[last] == spend.Model && len(briefs) < len(keys) {
+		key.Fit = render.CutEnd
+	} else if r.By[last] == spend.Model {
 		key.Brief, key.Fit = render.BriefModel, render.CutEnd
 	}
 	key.Least = 12

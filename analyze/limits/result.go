@@ -41,7 +41,7 @@ type Use struct {
 
 // ByCost reports whether most of the tokens have a price, so that dollars are a fair measure.
 func (u *Use) ByCost() bool {
-	return u.Cost > 0 && analyze.MeasureOf(u.Tokens.Total, u.Unpriced, 0) == analyze.ByCost
+	return u.Cost > 0 && !u.MostlyUnpriced()
 }
 
 // part is a share of u, by its measure.

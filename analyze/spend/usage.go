@@ -91,6 +91,9 @@ func (g *groupSums) merge(o *groupSums) {
 
 // Usage accumulates a UsageResult.
 type Usage struct {
+	// RankBy orders the rows, by cost unless it is set.
+	RankBy analyze.Measure
+
 	by       []Dimension
 	calendar analyze.Calendar
 	rows     analyze.Table[groupKey, groupSums]
@@ -217,8 +220,8 @@ func (a *Usage) End(s *record.Session) {
 // Result sorts the rows. A limit keeps the latest periods, or else the costliest rows.
 func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 	// A group is the rows that share their first keys. Its spend ranks it, so that they stay together.
-	var groups analyze.Table[groupKey, analyze.Spend]
-	group := func(keys []string) *analyze.Spend {
+	var groups analyze.Table[groupKey, groupSums]
+	group := func(keys []string) *groupSums {
 		var key groupKey
 		copy(key[:], keys)
 		return groups.At(key)
@@ -241,7 +244,7 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 		}
 		rows = append(rows, row)
 		for k := range a.by {
-			group(keys[:k+1]).Merge(&spend.Spend)
+			group(keys[:k+1]).merge(spend)
 		}
 	}
 	slices.SortFunc(rows, func(x, y UsageRow) int {
@@ -251,7 +254,7 @@ func (a *Usage) Result(total analyze.Total, limit int) UsageResult {
 			case d.IsPeriod():
 				return byKey
 			default:
-				return cmp.Or(analyze.CostlierFirst(*group(x.Keys[:k+1]), *group(y.Keys[:k+1])), byKey)
+				return cmp.Or(a.RankBy.HeavierFirst(group(x.Keys[:k+1]).KeyedSpend, group(y.Keys[:k+1]).KeyedSpend), byKey)
 			}
 		}
 		return 0
