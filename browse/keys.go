@@ -46,7 +46,7 @@ func bindings() []binding {
 		{"c", "c", "", "Copy the command that prints this view", walking, func(m *Model, _ string) tea.Cmd { return m.copy(m.commandLine()) }},
 		{"R", "R", "", "Run this view again; those of one session follow it unasked", walking, plain(func(m *Model) { m.page().doc, m.page().width = nil, 0 })},
 		{"w", "w", "", "Show the warnings about what was read", (*Model).hasWarnings, plain((*Model).showWarnings)},
-		{"up down k j", "↑ ↓", "", "Move (also k, j and the wheel)", nil, (*Model).move},
+		{"up down k j", "↑ ↓", "", "Move (also k, j and the wheel; a click selects, and another opens)", nil, (*Model).move},
 		{"pgup pgdown space ctrl+b ctrl+f ctrl+u ctrl+d", "pgup pgdn", "", "Move a page (also space; ctrl+u and ctrl+d for half)", nil, (*Model).move},
 		{"home end g G", "home end", "", "Go to the start or the end (also g and G)", nil, (*Model).move},
 		{"?", "?", "", "Show these keys", nil, plain((*Model).toggleHelp)},
@@ -126,10 +126,43 @@ func (m *Model) move(key string) tea.Cmd {
 
 func (m *Model) wheel(button tea.MouseButton) {
 	const lines = 3
-	if button == tea.MouseWheelUp {
+	switch button {
+	case tea.MouseWheelUp:
 		m.page().leap(-lines)
-	} else if button == tea.MouseWheelDown {
+	case tea.MouseWheelDown:
 		m.page().leap(lines)
+	}
+}
+
+// click selects a tab or a row, and opens a row that was selected.
+func (m *Model) click(at tea.Mouse) {
+	const tabLine = 1
+	p := m.page()
+	line := at.Y - tabLine - 1
+	if p.list != nil {
+		line-- // the heading
+	}
+	switch {
+	case at.Button != tea.MouseLeft || m.help != nil:
+	case at.Y == tabLine:
+		end := len("- ")
+		for i, label := range m.tabLabels() {
+			if end += len("[" + label + "] "); at.X < end {
+				m.typing = false
+				m.turnTo(m.tabNames()[i])
+				return
+			}
+		}
+	case line >= 0 && line < p.height && at.X < m.panes().main.width && len(p.rows) > 0:
+		row := p.rowAt(p.top + line)
+		if r := p.rows[row]; p.top+line < r.from || p.top+line >= r.to {
+			return
+		}
+		if row == p.selected() {
+			m.typing = false
+			m.open()
+		}
+		p.cursor = row
 	}
 }
 

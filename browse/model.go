@@ -105,6 +105,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseWheelMsg:
 		m.hold()
 		m.wheel(msg.Button)
+	case tea.MouseClickMsg:
+		m.hold()
+		m.click(tea.Mouse(msg))
 	case *query.Listing:
 		m.take(msg)
 	case drawn:
@@ -347,6 +350,11 @@ func (m *Model) follow(from *page, link render.Link) {
 		next.subject = m.sessionSubject(target)
 		title = next.subject.title
 	}
+	for _, word := range link.Args { // what narrows a view names it best
+		if flag, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(flag, "--") && target == "" {
+			title = m.safeOn(from, value)
+		}
+	}
 	part := ""
 	if i := slices.Index(link.Args, "--turns"); i >= 0 && i+1 < len(link.Args) {
 		part, next.seek = "turn "+m.Options.Safe(link.Args[i+1]), 0
@@ -385,6 +393,14 @@ func (m *Model) placeOf(link render.Link) (target string, line int) {
 
 // searchRows is enough matches to walk, and few enough to draw at once.
 const searchRows = "200"
+
+// safeOn masks text that a page's links hold, with the secrets that the page learned.
+func (m *Model) safeOn(p *page, text string) string {
+	if p.doc != nil {
+		return p.doc.Options.Safe(text)
+	}
+	return m.Options.Safe(text)
+}
 
 // short is a target or a place as a person would type it.
 func (m *Model) short(word string) string {

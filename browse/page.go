@@ -108,12 +108,12 @@ func (p *page) arrange(more []render.Line) {
 		}
 		row := lines[:n]
 		lines = lines[n:]
+		key := strings.Join(link.Args, " ")
+		seen[key]++
 		if p.filter != "" && !slices.ContainsFunc(row, func(l render.Line) bool { return matches(p.filter, ansi.Strip(l.Text)) }) {
 			continue
 		}
 		if !link.IsZero() {
-			key := strings.Join(link.Args, " ")
-			seen[key]++
 			items = append(items, item{key: key + "\n" + strconv.Itoa(seen[key]), link: link, failed: link.Failed})
 			rows = append(rows, span{len(p.text), len(p.text) + n})
 		}

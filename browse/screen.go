@@ -275,17 +275,22 @@ func (m *Model) tabBar() string {
 	if m.help != nil {
 		return m.rule(m.paint(render.Strong, " "+m.help.subject.title+" "), "")
 	}
-	f := m.frame()
-	var tabs []string
-	for _, name := range m.tabNames() {
-		label := cmp.Or(name, f.main.name())
-		if name == f.tab {
-			tabs = append(tabs, m.paint(render.Accent, "["+label+"]"))
-		} else {
-			tabs = append(tabs, " "+label+" ")
+	tabs := m.tabLabels()
+	at := slices.Index(m.tabNames(), m.frame().tab)
+	for i, label := range tabs {
+		if tabs[i] = " " + label + " "; i == at {
+			tabs[i] = m.paint(render.Accent, "["+label+"]")
 		}
 	}
 	return m.rule(" "+strings.Join(tabs, " ")+" ", m.paint(render.Dim, m.page().position()))
+}
+
+func (m *Model) tabLabels() []string {
+	labels := m.tabNames()
+	if labels[0] = m.frame().main.name(); slices.Contains(labels[1:], labels[0]) {
+		labels[0] = "detail"
+	}
+	return labels
 }
 
 // name is what the first tab calls a page.
@@ -328,7 +333,11 @@ func (m *Model) commandLine() string {
 		}
 	}
 	for i, word := range words {
-		words[i] = render.ShellWord(m.Options.Safe(m.short(word)))
+		word = m.short(word)
+		for _, f := range m.stack { // a link's words come from the pages that led here
+			word = m.safeOn(cmp.Or(f.tabs[f.tab], f.main), word)
+		}
+		words[i] = render.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"image/color"
 	"io"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"piscope/browse"
 	st "piscope/internal/sessiontest"
@@ -145,6 +147,33 @@ func TestBrowseFindsThingsWithoutAnID(t *testing.T) {
 		{"g 4", "", "tools -A"},
 	} {
 		demoShell(t).browse(t, 80, 24).press(c.keys).on(c.cursor).shows("$ piscope " + c.command + " ")
+	}
+}
+
+func TestBrowseTakesTheMouse(t *testing.T) {
+	w := demoShell(t).browse(t, 80, 24)
+	w.send(tea.MouseWheelMsg{Button: tea.MouseWheelDown})
+	w.on("Draft this month")
+	w.press("g")
+	w.send(tea.MouseClickMsg{Button: tea.MouseLeft, X: 9, Y: 6})
+	w.on("Audit invoice").shows("[sessions]")
+	w.send(tea.MouseClickMsg{Button: tea.MouseLeft, X: 9, Y: 6})
+	w.shows("$ piscope show 8b7a15d3 --list")
+	w.send(tea.MouseClickMsg{Button: tea.MouseLeft, X: 21, Y: 1})
+	w.shows("[why]", "$ piscope why 8b7a15d3")
+}
+
+func TestBrowseShadesTheCursorToSuitTheTerminal(t *testing.T) {
+	sh := demoShell(t)
+	sh.Vars = map[string]string{"NO_COLOR": ""}
+	w := sh.browse(t, 80, 24)
+	if got := w.model.View().Content; !strings.Contains(got, "\x1b[7m") || strings.Contains(got, "\x1b[48;") {
+		t.Errorf("with the background unknown:\n%q", got)
+	}
+	w.send(tea.ColorProfileMsg{Profile: colorprofile.ANSI256})
+	for background, want := range map[color.Color]string{color.Black: "\x1b[48;5;237m", color.White: "\x1b[48;5;254m"} {
+		w.send(tea.BackgroundColorMsg{Color: background})
+		w.on(want)
 	}
 }
 
