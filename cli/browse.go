@@ -43,6 +43,11 @@ func (c *browseCmd) run(a *app) error {
 	if _, err := c.filter(a.now()); err != nil {
 		return err
 	}
+	if len(c.Targets) > 0 { // a mistyped one ends as in any other command
+		if _, err := a.open(c.targetFlags, c.filterFlags, store.WholeHistory); err != nil {
+			return err
+		}
+	}
 	keys, ok := a.env.Stdin.(*os.File)
 	if !ok || !term.IsTerminal(int(keys.Fd())) || a.env.Width == 0 || a.env.Getenv("TERM") == "dumb" {
 		return errors.New("browse needs a terminal for its keys and its screen; without one, use `piscope sessions`, `piscope show`, `piscope review` and `piscope search`")

@@ -235,6 +235,12 @@ func TestBrowseRefusesWithoutATerminal(t *testing.T) {
 	}
 }
 
+func TestBrowseEndsOnATargetThatIsNotThere(t *testing.T) {
+	if out := demoShell(t).run(t, "browse", "absent.jsonl"); out.Status != exitNotFound {
+		t.Errorf("%+v", out)
+	}
+}
+
 func TestBrowseRestoresTheTerminal(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds the binary")
