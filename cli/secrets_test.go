@@ -130,10 +130,7 @@ func TestNoCommandShowsAPlantedSecret(t *testing.T) {
 	putFile(t, filepath.Join(dir, "literals"), literal+"\r\n")
 	putFile(t, filepath.Join(dir, "session.jsonl"), string(s.Bytes()))
 	putFile(t, filepath.Join(dir, "trace.json"), string(s.LoopTrace()))
-	fragments := map[string]bool{storedWord: true}
-	for _, secret := range p.planted {
-		fragments[secret[:10]], fragments[secret[26:]] = true, true
-	}
+	fragments := p.fragments()
 
 	parser, _, err := newParser(nil, new(globalFlags))
 	if err != nil {
@@ -142,7 +139,7 @@ func TestNoCommandShowsAPlantedSecret(t *testing.T) {
 	before := map[string][][]string{
 		"facts": {{"requests"}, {"calls"}, {"sessions"}}, "diff": {{"session.jsonl"}}, "check": {{"--golden", "out", "--update"}},
 		"export": {{"--output", "out"}, {"--output", "out", "--max-string", "70"}}, "report": {{"--output", "out"}},
-		"timeline": {nil, {"--event", "3"}, {"--event", "6"}}, "search": {{"word"}, {"--failed"}, {"THING"}}, "traces": {}, "completion": {},
+		"timeline": {nil, {"--event", "3"}, {"--event", "6"}}, "search": {{"word"}, {"--failed"}, {"THING"}}, "traces": {}, "completion": {}, "browse": {},
 	}
 	for _, node := range parser.Model.Children {
 		starts, special := before[node.Name]
@@ -166,6 +163,33 @@ func TestNoCommandShowsAPlantedSecret(t *testing.T) {
 			}
 			if !succeeded {
 				t.Errorf("%s %v never ran, so it was not tested", node.Name, start)
+			}
+		}
+	}
+}
+
+// fragments are the ends of the planted secrets, which a cut could leave.
+func (p *planter) fragments() map[string]bool {
+	fragments := map[string]bool{storedWord: true}
+	for _, secret := range p.planted {
+		fragments[secret[:10]], fragments[secret[26:]] = true, true
+	}
+	return fragments
+}
+
+// TestBrowseShowsNoPlantedSecret opens the rows of every tab, of a session and of each kind of group.
+func TestBrowseShowsNoPlantedSecret(t *testing.T) {
+	t.Parallel()
+	p := planter{rng: rand.New(rand.NewPCG(1, 2))}
+	literal := p.secret("%s")
+	sh := historyShell(t, p.session(literal))
+	putFile(t, filepath.Join(sh.AgentDir, "auth.json"), `{"p":{"type":"api_key","key":"`+literal+`"}}`)
+	fragments := p.fragments()
+	for _, start := range []string{"", "enter", "enter enter", "b", "b b", "b b b", "/word tab"} {
+		w := sh.browse(t, 200, 100).press(start).shows("[REDACTED]")
+		for _, tab := range "12345678" {
+			for key := range strings.FieldsSeq(strings.Repeat(string(tab)+" c y enter c y esc j ", 3) + "1") {
+				checkNoLeak(t, []string{"browse", start, key}, w.press(key).screen(), fragments)
 			}
 		}
 	}
