@@ -1,42 +1,97 @@
 // The reader's place lives in the URL's fragment, as in #line=289 or #session=7c1e4b52&line=14,
-// so that links, Back and reload work. A bare word, as in #tools, is a section.
+// so that links, Back and reload work. A bare word, as in #tools, is the key `section`.
 const address = {
   watchers: [],
+  keepers: [],
+  departures: [], // where the reader stood on following each link
 
   // on calls open(value, place) whenever the place has the key, and close() when it no longer has.
   // Watchers run in the order that they were added.
-  on(key, open, close) { this.watchers.push({ key, open, close, isOpen: false }); },
+  on(key, open, close) { this.watchers.push({ key, open, close }); },
 
-  // href spells a place such as {line: 289}, leaving out empty values.
-  href: (place) => `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value != null && value !== ''))}`,
+  // keep is for keys that say how the page is shown, as a sort or the scope does. They stay in the
+  // address from link to link. It calls apply(value, ...) now, and whenever one of them changes.
+  keep(keys, apply) {
+    this.keepers.push({ keys: [keys].flat(), apply });
+    this.apply(this.keepers.at(-1));
+  },
+  apply(keeper) {
+    const values = keeper.keys.map((key) => this.get(key));
+    if (keeper.values?.every((value, i) => value === values[i])) return;
+    keeper.values = values;
+    keeper.apply(...values);
+  },
+  kept() { return Object.fromEntries(this.keepers.flatMap(({ keys }) => keys.map((key) => [key, this.get(key)]))); },
 
-  // go follows a place as a link would.
-  go(place) {
-    if (this.href(place) === location.hash) this.follow();
-    else location.hash = this.href(place);
+  // href spells a place such as {line: 289}, leaving out empty values. read is its reverse.
+  href: ({ section, ...rest }) => `#${[section, `${new URLSearchParams(Object.entries(rest).filter(([, value]) => value != null && value !== ''))}`].filter(Boolean).join('&')}`,
+  read: (hash = location.hash) => Object.fromEntries(new URLSearchParams(hash.slice(1).replace(/^[^=&]+(&|$)/, 'section=$&'))),
+  get(key) { return this.read()[key] || undefined; },
+
+  // note records a place that the page already shows, and set changes a kept key. Neither makes a step for Back.
+  note(place) { history.replaceState(null, '', this.href({ ...this.kept(), ...place })); },
+  set(key, value) {
+    this.note({ ...this.read(), [key]: value });
+    this.keepers.forEach((keeper) => this.apply(keeper));
   },
 
-  // note records a place that the page already shows, with no new step for Back.
-  note(place) { history.replaceState(null, '', this.href(place)); },
-
-  follow() {
-    const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-    for (const w of this.watchers) {
-      if (w.isOpen && !place[w.key]) w.close?.();
-      w.isOpen = Boolean(place[w.key]);
+  // go follows a place as a link would.
+  go(place, from = document.activeElement) {
+    const href = this.href({ ...this.kept(), ...place });
+    if (href !== (location.hash || '#')) {
+      const twins = `a[href="${CSS.escape(from.getAttribute('href'))}"]`; // to find it again if it is drawn anew
+      const find = ((n) => () => (from.isConnected ? from : document.querySelectorAll(twins)[n]))([...document.querySelectorAll(twins)].indexOf(from));
+      this.departures.push({ id: Math.random(), place: this.read(), find, top: from.getBoundingClientRect().top });
+      history.replaceState(this.departures.at(-1).id, '');
+      history.pushState(null, '', href);
     }
-    for (const w of this.watchers) if (w.isOpen) w.open(place[w.key], place);
+    this.follow();
+  },
+
+  // leave closes what a key opened, and returns to the row that opened it, or else to a section.
+  leave(key, section) {
+    const departure = this.departures.findLast(({ place }) => !place[key]);
+    history.pushState(null, '', this.href({ ...(departure?.place ?? { section }), ...this.kept() }));
+    this.follow(departure);
+  },
+
+  // follow shows the address. On a return to a departure, what is still open is left as it is.
+  follow(departure) {
+    const place = this.read();
+    this.keepers.forEach((keeper) => this.apply(keeper));
+    // A session's sheet lies over the page, which waits beneath it.
+    const watchers = this.watchers.filter((w) => !(place.session && data.history) || w.key === 'session');
+    const unkept = this.href({ ...place, ...Object.fromEntries(Object.keys(this.kept()).map((key) => [key, null])) });
+    for (const w of watchers) if (w.shown && !place[w.key]) w.close?.();
+    for (const w of watchers) {
+      const isShown = departure && w.shown === unkept;
+      w.shown = place[w.key] && unkept;
+      if (w.shown && !isShown) w.open(place[w.key], place);
+    }
+    const row = departure?.find?.();
+    if (row?.getClientRects().length > 0) {
+      row.focus({ preventScroll: true });
+      (row.closest('dialog') ?? window).scrollBy(0, row.getBoundingClientRect().top - departure.top);
+    } else if (document.getElementById(place.section)) {
+      fill(document.getElementById(place.section), { tabindex: -1 }, []).focus({ preventScroll: true });
+      document.getElementById(place.section).scrollIntoView();
+    }
   },
 
   start() {
-    addEventListener('hashchange', () => this.follow());
-    // A link to the present place changes nothing, but the reader has since scrolled away from it.
-    addEventListener('click', (event) => location.hash && event.target.closest?.('a')?.getAttribute('href') === location.hash && this.follow());
+    addEventListener('hashchange', ({ oldURL }) => {
+      const departure = this.departures.find(({ id }) => id === history.state);
+      this.departures.push(departure ?? { place: this.read(new URL(oldURL).hash) });
+      this.follow(departure);
+    });
+    addEventListener('click', (event) => {
+      const a = event.target.closest?.('a[href^="#"]');
+      if (!a || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      this.go(this.read(a.getAttribute('href')), a);
+    });
     // Charts take their size a frame later, and would push the place out of view.
-    requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(() => {
-      document.getElementById(location.hash.slice(1))?.scrollIntoView();
-      this.follow();
-    })));
+    requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(() => this.follow())));
   },
 };
 
@@ -88,6 +143,6 @@ function preferences(storage, prefix) {
   };
 }
 
-// forAllReports holds the theme, and forThisReport the sorts and filters, for as long as the tab lives.
+// forAllReports holds the theme, and forThisReport what is not in the address, for as long as the tab lives.
 const forAllReports = preferences(() => localStorage, () => 'piscope:');
 const forThisReport = preferences(() => sessionStorage, () => `piscope:${location.pathname}:${data.generated}:`);

@@ -147,26 +147,25 @@ function historySheetBody(s, line) {
 // historySheet is modal, so that the page beneath keeps its scroll and its focus.
 function historySheet() {
   const sheet = h('dialog', { id: 'sheet', 'aria-labelledby': 'sheet-title', oncancel: leave, onclick: (event) => event.target === sheet && leave(event) });
-  let beneath = '';
-  addEventListener('hashchange', ({ oldURL }) => { if (!sheet.open) beneath = new URL(oldURL).hash; });
+  const frames = new Map(); // by place, so that Back finds its lists unfolded
 
-  // A link to the place beneath would scroll to its top.
   function leave(event) {
     event.preventDefault();
-    history.pushState(null, '', beneath || '#');
-    address.follow();
+    address.leave('session');
   }
 
   address.on('session', (ref, { line }) => {
     const s = historySessions().get(ref) ?? [...historySessions().values()].find((other) => other.id === ref);
     const title = h('h2', { id: 'sheet-title', tabindex: -1 }, s ? [h('code', null, s.ref), ' ', historyTitle(s) ?? h('span', { class: 'muted' }, 'unnamed')] : 'No such session');
-    sheet.replaceChildren(h('div', { class: 'sheet-frame' },
+    const key = address.href({ ref, line });
+    frames.set(key, frames.get(key) ?? h('div', { class: 'sheet-frame' },
       h('header', null, title, h('button', { type: 'button', id: 'sheet-close', onclick: leave }, 'Close')),
       h('div', { class: 'sheet-body' }, s ? historySheetBody(s, /^\d+$/.test(line) ? Number(line) : 0) : muted(`This report holds no session ${ref}.`))));
+    sheet.replaceChildren(frames.get(key));
     tooltip.hide();
     if (!sheet.open) sheet.showModal();
     sheet.scrollTop = 0;
-    title.focus({ preventScroll: true });
+    sheet.querySelector('h2').focus({ preventScroll: true });
   }, () => sheet.close());
   document.body.append(sheet);
 }
