@@ -48,12 +48,12 @@ func readTuple(dec *jsontext.Decoder, pointer any) error {
 	if v.Kind() != reflect.Struct || v.NumField() == 0 || v.Field(0).Type() != reflect.TypeFor[render.Tuple]() {
 		return jsonv2.SkipFunc
 	}
-	var fields []any
-	for i := 1; i < v.NumField(); i++ {
-		fields = append(fields, v.Field(i).Addr().Interface())
+	_, err := dec.ReadToken()
+	for i := 1; i < v.NumField() && err == nil; i++ {
+		err = jsonv2.UnmarshalDecode(dec, v.Field(i).Addr().Interface())
 	}
-	raw, err := dec.ReadValue()
-	return cmp.Or(err, json.Unmarshal(raw, &fields))
+	_, closeErr := dec.ReadToken()
+	return cmp.Or(err, closeErr)
 }
 
 // reportData writes a report and decodes the data inside it.
@@ -125,14 +125,14 @@ func TestReportOfAHistoryAgreesWithUsage(t *testing.T) {
 			t.Errorf("%q selects the same as another case", flags)
 		}
 		seen[want.Tokens.Total] = true
-		for _, days := range [][]page.DaySpend{data.History.ByModel, data.History.ByWorkspace} {
-			var sum page.DaySpend
-			for _, day := range days {
-				sum.Cost, sum.Tokens = sum.Cost+day.Cost, sum.Tokens+day.Tokens
+		var sum page.ModelSpend
+		for _, slice := range data.History.Days.Slices {
+			for _, part := range slice.Spend {
+				sum.Cost, sum.Tokens = sum.Cost+part.Cost, sum.Tokens+part.Tokens
 			}
-			if sum.Tokens != want.Tokens.Total || !sameCost(sum.Cost, float64(want.Cost)) {
-				t.Errorf("%q: a chart adds up to %+v, want %+v", flags, sum, want.Spend)
-			}
+		}
+		if sum.Tokens != want.Tokens.Total || !sameCost(analyze.Dollars(sum.Cost), float64(want.Cost)) {
+			t.Errorf("%q: the days add up to %+v, want %+v", flags, sum, want.Spend)
 		}
 	}
 }

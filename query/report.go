@@ -198,22 +198,17 @@ func (f *failedCalls) Of(tools []calls.ToolRow) (all []FailedCall) {
 // A HistoryReport is the report of many sessions.
 type HistoryReport struct {
 	Findings
-	// ByModel and ByWorkspace are keyed by day, that, session and file.
-	ByModel, ByWorkspace spend.UsageResult
-	Sessions             spend.SessionsResult
-	Tree                 agents.TreeResult
-	Retros               agents.RetrosResult
-	Plans                whatif.Result
+	Sessions spend.SessionsResult
+	Tree     agents.TreeResult
+	Retros   agents.RetrosResult
+	Plans    whatif.Result
 }
 
 // History reports on many sessions. each gets what Why says of each one, with so many items,
-// in order and on a goroutine of its own.
-func (r *Report) History(ctx context.Context, items int, each func(why.SessionResult)) (h HistoryReport, err error) {
+// in order and on a goroutine of its own. The extra consumers read the same pass.
+func (r *Report) History(ctx context.Context, items int, each func(why.SessionResult), extra ...work.Consumer) (h HistoryReport, err error) {
 	in := r.in
-	daily := func(by spend.Dimension) *spend.Usage {
-		return spend.NewUsage(in.Zone, spend.Day, by, spend.Session, spend.File)
-	}
-	byModel, byWorkspace, sessions, retros := daily(spend.Model), daily(spend.Workspace), in.newSessions(), new(agents.Retros)
+	sessions, retros := in.newSessions(), new(agents.Retros)
 	if r.Detail {
 		sessions.Prompts = in.Redactor
 	}
@@ -228,13 +223,12 @@ func (r *Report) History(ctx context.Context, items int, each func(why.SessionRe
 			each(finish(r.Say))
 		}
 	})
-	h.Findings, err = r.findings(ctx, attributed, sessions, func() { close(ended); finisher.Wait() }, byModel, byWorkspace, counted{retros})
+	h.Findings, err = r.findings(ctx, attributed, sessions, func() { close(ended); finisher.Wait() }, append(extra, counted{retros})...)
 	if err != nil {
 		return h, err
 	}
 	total := h.Stats.Total
 	h.Sessions, h.Tree, h.Plans = sessions.Result(total, spend.ByActivity, 0), agents.Tree(sessions, total, 0), attributed.Plans(total)
-	h.ByModel, h.ByWorkspace = byModel.Result(total, 0), byWorkspace.Result(total, 0)
 	if !r.Detail {
 		if err := in.learnNamed(ctx); err != nil {
 			return h, err

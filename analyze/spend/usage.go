@@ -148,7 +148,7 @@ func (a *Usage) Add(e *work.Step) {
 
 // add adds c's spend to its row, and returns that.
 func (a *Usage) add(e *work.Step, c *record.Charge, agent string) *analyze.KeyedSpend {
-	if (c.Source == record.FromDelegated || len(e.Runs) > 0) && strings.HasPrefix(c.Model, record.NoProvider) {
+	if HasBareModel(e, c) {
 		a.bareModels[c.Model] = true
 	}
 	row := a.rows.At(a.keys(e, c, agent))

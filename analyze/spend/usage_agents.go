@@ -104,7 +104,7 @@ func (a *Usage) finalRows() *analyze.Table[groupKey, groupSums] {
 			case d == Commit:
 				keys[k] = a.commits.resolve(keys[k])
 			case d == Model && a.bareModels[keys[k]]:
-				keys[k] = a.withProvider(k, keys[k])
+				keys[k] = WithProvider(keys[k], a.keysAt(k))
 			}
 		}
 		rows.At(keys).merge(spend)
@@ -112,14 +112,27 @@ func (a *Usage) finalRows() *analyze.Table[groupKey, groupSums] {
 	return &rows
 }
 
-func (a *Usage) withProvider(k int, model string) string {
-	found := ""
+func (a *Usage) keysAt(k int) (list []string) {
 	for _, keys := range a.rows.Keys {
-		if _, id, _ := strings.Cut(keys[k], "/"); keys[k] != model && record.NoProvider+id == model {
-			if found != "" && found != keys[k] {
+		list = append(list, keys[k])
+	}
+	return list
+}
+
+// HasBareModel reports whether a run named the model of one of e's charges without a provider.
+func HasBareModel(e *work.Step, c *record.Charge) bool {
+	return (c.Source == record.FromDelegated || len(e.Runs) > 0) && strings.HasPrefix(c.Model, record.NoProvider)
+}
+
+// WithProvider completes a bare model, if just one of the known models has its id.
+func WithProvider(model string, known []string) string {
+	found := ""
+	for _, key := range known {
+		if _, id, _ := strings.Cut(key, "/"); key != model && record.NoProvider+id == model {
+			if found != "" && found != key {
 				return model
 			}
-			found = keys[k]
+			found = key
 		}
 	}
 	return cmp.Or(found, model)

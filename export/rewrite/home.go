@@ -28,7 +28,7 @@ func (h *home) view(s string) string {
 // homesOf lists this machine's home directory and the one that cwd lies in.
 // With no cwd to go by, as in a loop trace, any user's counts.
 func homesOf(machine, cwd string) []home {
-	dirs := []string{record.SlashPath(machine), homeIn(record.SlashPath(cwd))}
+	dirs := []string{record.SlashPath(machine), HomeOf(cwd)}
 	slices.SortFunc(dirs, func(a, b string) int { return len(b) - len(a) }) // one may hold the other
 	var homes []home
 	for _, dir := range slices.Compact(dirs) {
@@ -94,9 +94,9 @@ func (w *Rewriter) withoutCutHome(s string) string {
 	return s
 }
 
-// homeIn returns the home directory that the slash path cwd lies in, or "".
-func homeIn(cwd string) string {
-	parts := strings.Split(cwd, "/")
+// HomeOf returns the home directory that cwd lies in, as a slash path, or "".
+func HomeOf(cwd string) string {
+	parts := strings.Split(record.SlashPath(cwd), "/")
 	if len(parts) > 1 && parts[0] == "" && parts[1] == "root" {
 		return "/root"
 	}

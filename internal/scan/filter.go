@@ -29,9 +29,9 @@ func (f *Filter) Covers(t int64) bool {
 	return t != 0 && t >= f.Since && inTime
 }
 
-// MatchesModel reports whether a key holds Model, in any case. After a "^" it must begin the key.
+// MatchesModel reports whether a key holds Model, in any case. After a "^" it must begin the key, and before a "$" end it.
 func (f *Filter) MatchesModel(key string) bool {
-	return strings.Contains("^"+strings.ToLower(key), strings.ToLower(f.Model))
+	return strings.Contains("^"+strings.ToLower(key)+"$", strings.ToLower(f.Model))
 }
 
 func (f *Filter) keeps(t int64, model string) bool {

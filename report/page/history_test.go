@@ -2,32 +2,38 @@ package page
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
-	"piscope/analyze"
 	"piscope/analyze/spend"
+	"piscope/internal/record"
 	st "piscope/internal/sessiontest"
 )
 
 func TestDaysOfAHistoryKeepTheSessionsThatThePageLacks(t *testing.T) {
-	rows := make([]spend.SessionRow, 2)
-	for i, id := range []string{"kept", "left"} {
-		rows[i].ID, rows[i].File, rows[i].SessionWork = &id, id+".jsonl", new(spend.SessionWork)
-		rows[i].Cost = 1
+	tally := newDayTally(time.UTC)
+	for i, id := range []string{"kept", "left", "also left"} {
+		part := Slice{Spend: []ModelSpend{{Cost: float64(int(1) << i)}}}
+		tally.sessions = append(tally.sessions, slicedSession{Session: &record.Session{ID: id}, slices: []Slice{part}})
 	}
-	usage := spend.UsageResult{}
-	for i, row := range slices.Concat(rows, rows[1:]) {
-		keys := []string{"2026-07-04", "m", *row.ID, filepath.Join(row.File, strings.Repeat("x", i/2))}
-		usage.Rows = append(usage.Rows, spend.UsageRow{Keys: keys, KeyedSpend: analyze.KeyedSpend{Spend: analyze.Spend{Cost: analyze.Dollars(int(1) << i)}}})
+	rows := []spend.SessionRow{{ID: new("kept"), SessionWork: new(spend.SessionWork)}}
+	var got []string
+	for _, s := range tally.result(rows, strings.Clone, "").Slices {
+		got = append(got, fmt.Sprint(s.Session, " $", s.Spend[0].Cost))
 	}
-	days := daySpends(usage, rows[:1])
-	if want := []DayShare{{Session: 0, Cost: 1}, {Session: -1, Cost: 6}}; len(days) != 1 || days[0].Cost != 7 || !slices.Equal(days[0].Sessions, want) {
-		t.Errorf("got %+v, want $7 in %v", days, want)
+	if want := []string{"0 $1", "-1 $6"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestLabelsThatLookAlikeAreToldApart(t *testing.T) {
+	got := distinct([]string{"A", "a", "a", "b"}, strings.ToLower, func(i int) string { return []string{"x", "y", "y", "z"}[i] })
+	if want := []string{"a (x)", "a (y)", "a (y, 2)", "b"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

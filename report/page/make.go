@@ -46,7 +46,7 @@ func Make(ctx context.Context, in *query.Input, o query.ReportOptions, commands 
 	if r.Single {
 		err = d.addSession(ctx, in, r)
 	} else {
-		err = d.addHistory(ctx, r, commands)
+		err = d.addHistory(ctx, in, r, commands)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -61,9 +61,10 @@ func Make(ctx context.Context, in *query.Input, o query.ReportOptions, commands 
 	return out.Bytes(), withheld, err
 }
 
-func (d *Data) addHistory(ctx context.Context, r *query.Report, commands Commands) error {
+func (d *Data) addHistory(ctx context.Context, in *query.Input, r *query.Report, commands Commands) error {
 	var each summaries
-	all, err := r.History(ctx, SummaryItems, each.add)
+	days := newDayTally(in.Zone)
+	all, err := r.History(ctx, SummaryItems, each.add, days)
 	if err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (d *Data) addHistory(ctx context.Context, r *query.Report, commands Command
 	cited := citedFiles(d)
 	h.Sessions.Rows = latestOrCited(h.Sessions.Rows, cited)
 	h.Links, h.Words = each.links(commands.Patterns, h.Sessions.Rows, cited)
-	h.ByModel, h.ByWorkspace = daySpends(all.ByModel, h.Sessions.Rows), daySpends(all.ByWorkspace, h.Sessions.Rows)
+	h.Days = days.result(h.Sessions.Rows, func(s string) string { return r.Scrub(in.Redactor.String(s)) }, commands.Line("report", nil))
 	return nil
 }
 

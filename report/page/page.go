@@ -48,10 +48,9 @@ type Data struct {
 
 // History is what only the report of many sessions has.
 type History struct {
-	ByModel     []DaySpend           `json:"byModel"`
-	ByWorkspace []DaySpend           `json:"byWorkspace"`
-	Sessions    spend.SessionsResult `json:"sessions"`
-	Tree        agents.TreeResult    `json:"tree"`
+	Days     Days                 `json:"days"`
+	Sessions spend.SessionsResult `json:"sessions"`
+	Tree     agents.TreeResult    `json:"tree"`
 	// FamilyCount is how many roots have children; Tree holds only such roots.
 	FamilyCount int                 `json:"familyCount"`
 	Retros      agents.RetrosResult `json:"retros"`

@@ -4,9 +4,11 @@ function historySections() {
   if (data.history.sessions.sessionCount === 0 && data.stats.sessionCount === 0) return [historyEmptySection()];
   historySessions();
   historySheet();
+  // A section is drawn for the whole history unless it follows the scope by itself, so a new one goes in scoped().
   return [
-    summarySection(), spendSection(), whySection(), plansSection(), cacheSection(), toolsSection(),
-    historySessionsSection(), historyAgentsSection(), historyRetrosSection(),
+    scopeSection(), scoped(summarySection(), scopeTiles, 'the ledger'), spendSection(), historySessionsSection(),
+    scoped(whySection()), scoped(plansSection()), scoped(cacheSection()), scoped(toolsSection(), scopeTools, 'durations, MCP servers and failures'),
+    scoped(historyAgentsSection()), scoped(historyRetrosSection()),
   ];
 }
 
@@ -31,20 +33,27 @@ function historyModel(session) {
   return session.mainModel ?? session.model;
 }
 
-// historyWorkspaces gives each workspace as much of the end of its path as tells it from the others.
-function historyWorkspaces(rows) {
-  const dirs = [...new Set(rows.map((s) => s.workspace).filter(Boolean))];
+// historyWorkspaces gives each workspace as much of the end of its label as tells it from the others.
+function historyWorkspaces() {
+  const dirs = data.history.days.workspaces?.map((w) => w.label) ?? [];
   const endings = (dir) => dir.split(/[\\/]/).filter(Boolean).map((_, i, parts) => parts.slice(-i - 1).join('/'));
-  const uses = new Map();
-  for (const end of dirs.flatMap(endings)) uses.set(end, (uses.get(end) ?? 0) + 1);
-  return new Map(dirs.map((dir) => [dir, endings(dir).find((end) => uses.get(end) === 1) ?? dir]));
+  const uses = Map.groupBy(dirs.flatMap(endings), (end) => end);
+  return new Map(dirs.map((dir) => [dir, endings(dir).find((end) => uses.get(end).length === 1) ?? dir]));
 }
 
-function historySessionColumns(rows) {
-  const workspaces = historyWorkspaces(rows);
-  const models = new Set(data.history.byModel?.map((row) => row.key));
-  const folders = new Map(spendParts(data.history.byWorkspace).map((part) => [part.session, part.key]));
-  const linked = (noun, key, text) => (key ? spendLink({ [noun]: key }, text) : text);
+// historyNarrowed is a session's row as `sessions` gives it when its filters keep only some slices.
+function historyNarrowed(s, slices) {
+  const sum = spendSum(spendOf(slices));
+  const models = spendSums(spendOf(slices), 'model').filter(({ key, tokens }) => tokens > 0 && spendLabel(key) === key).sort((a, b) => b.cost + b.estimate - a.cost - a.estimate);
+  return {
+    ...s, cost: sum.cost, unpricedTokens: sum.unpriced, tokens: { total: sum.tokens }, messages: totalOf(slices, 'messages'), errors: totalOf(slices, 'errors'),
+    lastActivity: Math.max(mostOf(slices, 'last'), s.started) || null, mainModel: models[0]?.key, model: slices.at(-1).model || s.model,
+  };
+}
+
+function historySessionColumns() {
+  const [workspaces, models] = [historyWorkspaces(), new Set(historySlices().map((s) => s.model))];
+  const linked = (noun, key, text) => (key ? scopeLink({ [noun]: key }, text) : text);
   const cost = (s) => (s.cost == null || (s.cost === 0 && s.unpricedTokens > 0) ? null : s.cost);
   return [
     { title: 'Id', cell: (s) => h('a', { href: address.href({ session: s.ref }), title: s.file }, h('code', null, s.ref)) },
@@ -52,38 +61,43 @@ function historySessionColumns(rows) {
     figureColumn('Cost', cost, fmt.cost), figureColumn('Tokens', (s) => s.tokens?.total, fmt.tokens),
     figureColumn('Messages', (s) => s.messages), figureColumn('Errors', (s) => s.errors),
     { title: 'Status', sort: (s) => s.status, cell: historyStatus },
-    { title: 'Workspace', sort: (s) => s.workspace, cell: (s) => linked('workspace', folders.get(s.index), historyLastPart(s.workspace, workspaces.get(s.workspace))) },
+    { title: 'Workspace', sort: (s) => s.workspace, cell: (s) => linked('workspace', workspaces.has(s.workspace) && s.workspace, historyLastPart(s.workspace, workspaces.get(s.workspace))) },
     { title: 'Model', sort: historyModel, cell: (s) => linked('model', models.has(historyModel(s)) && historyModel(s), historyLastPart(historyModel(s))) },
     figureColumn('Last activity', (s) => s.lastActivity, fmt.time),
   ];
 }
 
 function historySessionsSection() {
-  const { rows, sessionCount } = data.history.sessions;
-  if (rows.length === 0) return null;
-  const columns = historySessionColumns(rows);
+  const { rows: all, sessionCount } = data.history.sessions;
+  if (all.length === 0) return null;
+  let [rows, within] = [all, ''];
+  const columns = historySessionColumns();
   const list = table(columns, rows, { top: 15, sorted: columns.length - 1 });
   const statuses = [...new Set(rows.map((s) => s.status).filter(Boolean))].sort();
-  const search = h('input', { type: 'search', id: 'session-filter', placeholder: 'Name, id, workspace or model', 'aria-label': 'Filter sessions', oninput: filter });
-  const status = h('select', { id: 'session-status', 'aria-label': 'Status', onchange: filter },
+  const search = h('input', { type: 'search', id: 'session-filter', placeholder: 'Name, id, workspace or model', 'aria-label': 'Filter sessions', oninput: () => address.set('find', search.value) });
+  const status = h('select', { id: 'session-status', 'aria-label': 'Status', onchange: () => address.set('status', status.value) },
     h('option', { value: '' }, 'Any status'), statuses.map((s) => h('option', { value: s }, s)));
   const count = h('span', { class: 'muted', role: 'status' });
 
   function filter() {
-    forThisReport.set('sessions', [search.value, status.value]);
+    [search.value, status.value] = [address.get('find') ?? '', address.get('status') ?? ''];
     const words = search.value.toLowerCase().split(/\s+/);
     const kept = rows.filter((s) => {
       const text = [historyTitle(s), s.id, s.workspace, historyModel(s), s.status].join(' ').toLowerCase();
       return (!status.value || s.status === status.value) && words.every((word) => text.includes(word));
     });
     list.setRows(kept);
-    count.textContent = kept.length === 0 ? 'No session matches' : (kept.length < rows.length ? `${fmt.count(kept.length)} of ` : '') + fmt.plural(rows.length, 'session');
+    count.textContent = kept.length === 0 ? 'No session matches' : (kept.length < rows.length ? `${fmt.count(kept.length)} of ` : '') + fmt.plural(rows.length, 'session') + within;
   }
 
-  [search.value, status.value] = forThisReport.get('sessions') ?? ['', ''];
-  filter();
+  address.keep(['find', 'status'], filter);
+  onScope((slices, scope) => {
+    within = scope ? `, with only what they did in ${scopeWords(scope)}` : '';
+    rows = !scope ? all : [...Map.groupBy(slices, (s) => s.session)].flatMap(([i, own]) => (all[i] ? historyNarrowed(all[i], own) : [])).sort((a, b) => b.lastActivity - a.lastActivity);
+    filter();
+  });
   return section('sessions', 'Sessions',
-    rows.length < sessionCount && h('p', { class: 'notice' }, `This table holds ${fmt.count(rows.length)} of ${fmt.count(sessionCount)} sessions: the latest, and those that a finding points at. The totals above cover all. `,
+    all.length < sessionCount && h('p', { class: 'notice' }, `This report holds ${fmt.count(all.length)} of ${fmt.count(sessionCount)} sessions: the latest, and those that a finding points at. The totals above cover all. `,
       h('code', null, 'piscope sessions --limit 0'), ' lists every one.'),
     card(null, h('div', { class: 'controls' }, search, status, count), h('div', { id: 'session-table' }, list)));
 }
@@ -91,12 +105,13 @@ function historySessionsSection() {
 // historyBatches appends draw(item) for the first few items, and more on request.
 function historyBatches(items, first, draw) {
   const list = h('ul', { class: 'history-list' });
-  const more = h('button', { type: 'button', class: 'history-more', onclick: () => grow(200) });
+  const more = h('button', { type: 'button', class: 'history-more', onclick: () => fill(grow(200), { tabindex: -1 }, []).focus() });
   function grow(by) {
     const shown = list.children.length;
     list.append(...items.slice(shown, shown + by).map((item, i) => h('li', null, draw(item, shown + i))));
     more.hidden = list.children.length === items.length;
     more.textContent = `Show more (${fmt.count(items.length - list.children.length)})`;
+    return list.children[shown];
   }
   grow(first);
   return [list, more];

@@ -4,66 +4,33 @@
 const spendIsoDay = (date) => date.toISOString().slice(0, 10);
 
 // From finest to coarsest. `start` moves a date to the first day of its period,
-// `next` moves it on by one period, and `upTo` is the longest range, in days.
+// `next` moves it on by one period, and `days` is about its length.
 const spendUnits = [
-  { name: 'day', upTo: 92, length: 10, start() {}, next: (d) => d.setUTCDate(d.getUTCDate() + 1) },
-  { name: 'week', upTo: 550, length: 10, start: (d) => d.setUTCDate(d.getUTCDate() - ((d.getUTCDay() + 6) % 7)), next: (d) => d.setUTCDate(d.getUTCDate() + 7) },
-  { name: 'month', upTo: 2200, length: 7, start: (d) => d.setUTCDate(1), next: (d) => d.setUTCMonth(d.getUTCMonth() + 1) },
-  { name: 'year', upTo: Infinity, length: 4, start: (d) => d.setUTCMonth(0, 1), next: (d) => d.setUTCFullYear(d.getUTCFullYear() + 1) },
+  { name: 'day', days: 1, length: 10, start() {}, next: (d) => d.setUTCDate(d.getUTCDate() + 1) },
+  { name: 'week', days: 7, length: 10, start: (d) => d.setUTCDate(d.getUTCDate() - ((d.getUTCDay() + 6) % 7)), next: (d) => d.setUTCDate(d.getUTCDate() + 7) },
+  { name: 'month', days: 30, length: 7, start: (d) => d.setUTCDate(1), next: (d) => d.setUTCMonth(d.getUTCMonth() + 1) },
+  { name: 'year', days: 365, length: 4, start: (d) => d.setUTCMonth(0, 1), next: (d) => d.setUTCFullYear(d.getUTCFullYear() + 1) },
 ];
 
-const spendIsDated = (row) => /^\d{4}-\d\d-\d\d$/.test(row.day);
-const spendZero = () => ({ cost: 0, tokens: 0 });
-
-function spendAdd(sum, row) {
-  sum.cost += row.cost;
-  sum.tokens += row.tokens;
-  return sum;
-}
-
-// spendAmount is unknown for tokens that cost nothing in a history with unpriced ones.
-function spendAmount(sum, measure) {
-  if (measure === 'tokens') return fmt.tokens(sum.tokens);
-  return sum.cost === 0 && sum.tokens > 0 && data.stats.unpricedTokens > 0 ? '?' : fmt.cost(sum.cost);
-}
-
-// spendLabel rewords Pi's key for spend with no model, which would pass for a provider's model.
-function spendLabel(key) {
-  return key === 'Tools/summaries' ? '(no model)' : key;
-}
-
-// spendSeries ranks the keys, and folds those past the sixth into one series.
-function spendSeries(rows, measure, noun) {
-  const totals = new Map();
-  for (const row of rows) totals.set(row.key, spendAdd(totals.get(row.key) ?? spendZero(), row));
-  const ranked = [...totals].sort(([, a], [, b]) => b[measure] - a[measure] || b.tokens - a.tokens);
-  const series = ranked.slice(0, 6).map(([key, total]) => ({ label: spendLabel(key), total, place: { [noun]: key } }));
-  const rest = ranked.slice(6);
-  if (rest.length > 0) series.push({ label: fmt.plural(rest.length, `other ${noun}`), place: { every: noun }, total: rest.map(([, total]) => total).reduce(spendAdd, spendZero()) });
-  return { series, indexOf: new Map(ranked.map(([key], i) => [key, Math.min(i, 6)])) };
-}
-
-// spendPlot sums dated rows by period and series. Periods with no spend are kept.
-function spendPlot(rows, measure, noun) {
-  const { series, indexOf } = spendSeries(rows, measure, noun);
+// spendPlot sums dated rows by period and series, in the finest unit that needs at most so many bars.
+// Periods with no spend are kept, and keys past the sixth are folded into one series.
+function spendPlot(rows, measure, noun, mostBars) {
+  const ranked = spendSums(rows, noun, measure).map(({ key }) => key);
+  const seriesOf = new Map(ranked.map((key, i) => [key, Math.min(i, 6)]));
+  const series = ranked.slice(0, 7).map((key, i) => (i < 6 ? { key, label: spendLabel(key) } : { label: fmt.plural(ranked.length - 6, `other ${noun}`) }));
+  const split = (some) => series.map((_, i) => spendSum(some.filter((row) => seriesOf.get(row[noun]) === i)));
   const days = rows.map((row) => row.day).sort();
   const [first, last] = [new Date(days[0]), new Date(days.at(-1))];
-  const unit = spendUnits.find(({ upTo }) => (last - first) / 86400e3 < upTo);
-  const periods = new Map();
-  for (unit.start(first); first <= last; unit.next(first)) {
-    const [day, end] = [spendIsoDay(first), new Date(first)];
-    unit.next(end);
-    const place = { day, until: unit.name === 'day' ? null : spendIsoDay(new Date(end - 86400e3)) };
-    periods.set(day, { label: day.slice(0, unit.length), place, total: spendZero(), parts: series.map(spendZero) });
+  const unit = spendUnits.find(({ days, name }) => (last - first) / 86400e3 / days < mostBars || name === 'year');
+  const byStart = Map.groupBy(rows, (row) => ((date) => (unit.start(date), spendIsoDay(date)))(new Date(row.day)));
+  const periods = [];
+  for (unit.start(first); first <= last;) {
+    const [day, some] = [spendIsoDay(first), byStart.get(spendIsoDay(first)) ?? []];
+    unit.next(first);
+    const place = { section: 'spend', since: [day, days[0]].sort()[1], until: [spendIsoDay(new Date(first - 86400e3)), days.at(-1)].sort()[0] };
+    periods.push({ label: day.slice(0, unit.length), place, total: spendSum(some), parts: split(some) });
   }
-  for (const row of rows) {
-    const date = new Date(row.day);
-    unit.start(date);
-    const period = periods.get(spendIsoDay(date));
-    spendAdd(period.total, row);
-    spendAdd(period.parts[indexOf.get(row.key)], row);
-  }
-  return { measure, series, unit: unit.name, periods: [...periods.values()], title: `${measure === 'cost' ? 'Cost' : 'Tokens'} per ${unit.name}, by ${noun}` };
+  return { measure, series, totals: split(rows), unit: unit.name, periods, title: `${measure === 'cost' ? 'Cost' : 'Tokens'} per ${unit.name}, by ${noun}` };
 }
 
 function spendTooltip({ unit, series, measure }, period) {
@@ -109,33 +76,29 @@ function spendBars({ periods, measure }, { slot, x, y }) {
   });
 }
 
-// spendChart calls open(place) for the bar that the reader picks. Its mark(place) frames that of a place.
-function spendChart(plot, width, open) {
+// spendChart narrows the scope to the bar that the reader picks. A finger cannot hover, so its first tap only reads the bar.
+function spendChart(plot, width) {
   const frame = spendFrame(plot, width);
   const last = plot.periods.length - 1;
   const cursor = svg('rect', { class: 'spend-cursor', y: frame.top, width: frame.slot, height: frame.bottom - frame.top, visibility: 'hidden' });
-  const chosen = svg('rect', { class: 'spend-chosen', y: frame.top, width: frame.slot, height: frame.bottom - frame.top, visibility: 'hidden' });
-  let at = last;
+  let [at, tapped, isTouch] = [last, -1, false];
 
-  function mark({ day }) {
-    const i = plot.periods.findIndex(({ place }) => place.day <= day && day <= (place.until ?? place.day));
-    if (i >= 0) at = i;
-    fill(chosen, { x: frame.x(at) - frame.slot / 2, visibility: i < 0 ? 'hidden' : 'visible' }, []);
-  }
-  // The card that opens can scroll the page, which hides the tooltip.
-  function pick() {
-    open(plot.periods[at].place);
-    addEventListener('hashchange', () => requestAnimationFrame(() => requestAnimationFrame(() => chart.matches(':focus') && point(at))), { once: true });
-  }
   function point(i) {
     at = Math.max(0, Math.min(i, last));
     fill(cursor, { x: frame.x(at) - frame.slot / 2, visibility: 'visible' }, []);
     const box = chart.getBoundingClientRect();
-    tooltip.show(spendTooltip(plot, plot.periods[at]), box.left + frame.x(at), box.top + frame.top);
+    const text = spendTooltip(plot, plot.periods[at]) + (isTouch ? `\nTap again for this ${plot.unit} alone.` : '');
+    if (width >= 600) return tooltip.show(text, box.left + frame.x(at), box.top + frame.top);
+    tooltip.show(text, box.left, 0);
+    tooltip.element.style.top = `${box.bottom + tooltip.element.offsetHeight < innerHeight ? box.bottom : box.top - tooltip.element.offsetHeight}px`;
   }
   function leave() {
     cursor.setAttribute('visibility', 'hidden');
     tooltip.hide();
+  }
+  function pick() {
+    leave();
+    address.go(plot.periods[at].place, chart.parentElement);
   }
   function onkeydown(event) {
     if (event.key === 'Enter') pick();
@@ -148,11 +111,11 @@ function spendChart(plot, width, open) {
 
   // The box takes the focus: a focus listener would make the SVG a tab stop too.
   const chart = h('div', {
-    id: 'spend-chart', tabindex: 0, role: 'img', 'aria-label': `${plot.title}. Arrow keys read each ${plot.unit}, and Enter opens its sessions.`,
-    onpointermove: follow, onpointerdown: follow, onpointerleave: (event) => event.pointerType === 'touch' || leave(),
-    onfocus: () => point(at), onblur: leave, onkeydown, onclick(event) { follow(event); pick(); },
-  }, svg('svg', { width, height: frame.bottom + 42 }, cursor, chosen, spendAxes(plot, frame), spendBars(plot, frame)));
-  return Object.assign(chart, { mark });
+    id: 'spend-chart', tabindex: 0, role: 'img', 'aria-label': `${plot.title}. Arrow keys read each ${plot.unit}, and Enter narrows the page to it.`,
+    onpointermove: follow, onpointerdown: (event) => { isTouch = event.pointerType === 'touch'; }, onpointerleave: () => isTouch || leave(),
+    onfocus: () => point(at), onblur: leave, onkeydown, onclick(event) { follow(event); if (isTouch && tapped !== at) tapped = at; else pick(); },
+  }, svg('svg', { width, height: frame.bottom + 42 }, cursor, spendAxes(plot, frame), spendBars(plot, frame)));
+  return chart;
 }
 
 function spendTable({ periods, series, measure, unit }) {
@@ -163,50 +126,38 @@ function spendTable({ periods, series, measure, unit }) {
   ], periods.toReversed(), { top: 15, sorted: 0 });
 }
 
-// spendSwitch is a row of buttons, of which one is pressed.
-function spendSwitch(label, choices, chosen, choose) {
-  const buttons = choices.map((choice) => h('button', {
-    type: 'button', value: choice, 'aria-pressed': String(choice === chosen),
-    onclick() {
-      buttons.forEach((button) => button.setAttribute('aria-pressed', button.value === choice));
-      choose(choice);
-    },
-  }, choice[0].toUpperCase() + choice.slice(1)));
-  return h('div', { class: 'spend-switch', role: 'group', 'aria-label': label }, buttons);
+// spendSwitch is a row of buttons that set a key of the address. The first is pressed until then.
+function spendSwitch(label, key, choices) {
+  const buttons = choices.map((choice) => h('button', { type: 'button', value: choice, onclick: () => address.set(key, choice) }, choice[0].toUpperCase() + choice.slice(1)));
+  const chosen = () => choices.find((choice) => choice === address.get(key)) ?? choices[0];
+  address.keep(key, () => buttons.forEach((button) => button.setAttribute('aria-pressed', button.value === chosen())));
+  return Object.assign(h('div', { class: 'spend-switch', role: 'group', 'aria-label': label }, buttons), { chosen });
 }
 
 function spendSection() {
-  const rows = { model: data.history.byModel, workspace: data.history.byWorkspace };
-  if (!rows.model?.some(spendIsDated)) return null;
-  const undated = rows.model.filter((row) => !spendIsDated(row)).reduce(spendAdd, spendZero());
-  const chosen = { noun: 'model', measure: data.stats.cost > 0 ? 'cost' : 'tokens', ...forThisReport.get('spend') };
-  const [title, key, figures] = [h('h3'), h('div'), h('div', { class: 'spend-figures' })];
-  let plot;
-  let opened = {};
-  const panel = spendPanel((place) => { opened = place; chart.firstChild?.mark(place); });
+  if (spendOf(historySlices()).length === 0) return null;
+  const switches = [spendSwitch('Measure', 'measure', data.stats.cost > 0 ? ['cost', 'tokens'] : ['tokens', 'cost']), spendSwitch('Split by', 'split', ['model', 'workspace'])];
+  const [title, key, figures, splits] = [h('h3'), h('div', { class: 'spend-figures' }), h('div', { class: 'spend-figures' }), h('div', { class: 'columns' })];
+  let [rows, narrowed] = [[], null];
   const chart = responsive((width) => {
-    const drawn = spendChart(plot, width, panel.open);
-    drawn.mark(opened);
-    return drawn;
+    const [[measure, noun], dated, undated] = [switches.map((s) => s.chosen()), rows.filter((row) => row.day), spendSum(rows.filter((row) => !row.day))];
+    // A finger needs a bar of some 20 pixels.
+    const plot = dated.length > 0 && spendPlot(dated, measure, noun, width < 600 ? (width - 60) / 21 : 92);
+    title.textContent = dottedText(plot.title, narrowed && scopeWords(narrowed));
+    key.replaceChildren(legend((plot.series ?? []).map((s, i) => ({ label: [s.key ? spendName(noun, s.key) : s.label, ' ', h('strong', null, spendAmount(plot.totals[i], measure))], color: seriesColor(i) }))),
+      undated.requests > 0 ? muted(`${spendAmount(undated)} (${fmt.tokens(undated.tokens)} tokens) has no date and is not drawn.`) : '');
+    figures.replaceChildren(...(plot ? spendTable(plot) : []));
+    return plot ? spendChart(plot, width) : muted('There is no dated spend in this scope.');
   });
-
-  function show(change) {
-    const { noun, measure } = Object.assign(chosen, change);
-    forThisReport.set('spend', chosen);
-    plot = spendPlot(rows[noun].filter(spendIsDated), measure, noun);
-    title.textContent = plot.title;
-    key.replaceChildren(legend(plot.series.map(({ label, total, place }, i) => ({ label: [link(place, label), ' ', h('strong', null, spendAmount(total, measure))], color: seriesColor(i) }))));
-    figures.replaceChildren(...spendTable(plot));
-    if (chart.hasChildNodes()) chart.redraw();
-  }
-
-  show();
-  return section('spend', 'Over time', card(null,
-    h('div', { class: 'controls spend-head' }, title,
-      spendSwitch('Measure', ['cost', 'tokens'], chosen.measure, (measure) => show({ measure })),
-      spendSwitch('Split by', ['model', 'workspace'], chosen.noun, (noun) => show({ noun }))),
-    chart, key,
-    (undated.tokens > 0 || undated.cost > 0) && muted(
-      link({ day: rows.model.find((row) => !spendIsDated(row)).day }, spendAmount(undated, 'cost')), ` (${fmt.tokens(undated.tokens)} tokens) has no date and is not drawn.`),
-    disclosure('The same figures as a table', false, figures)), panel);
+  chart.tabIndex = -1;
+  const redraw = () => chart.hasChildNodes() && chart.redraw();
+  const split = (noun, name) => fill(card(`By ${noun}`, table([{ ...nameColumn(name, (sum) => sum.key), cell: (sum) => spendName(noun, sum.key) }, ...spendColumns()],
+    spendSums(rows, noun), { top: 6, sorted: 1 })), { id: `by-${noun}` }, []);
+  address.keep(['measure', 'split'], redraw);
+  onScope((slices, scope) => {
+    [rows, narrowed] = [spendOf(slices), scope];
+    splits.replaceChildren(split('model', 'Model'), split('workspace', 'Workspace'));
+    redraw();
+  });
+  return section('spend', 'Over time', card(null, h('div', { class: 'controls spend-head' }, title, switches), chart, key, disclosure('The same figures as a table', false, figures)), splits);
 }

@@ -7,6 +7,7 @@ function historySessions() {
   if (historyRefs) return historyRefs;
   const { sessions, links } = data.history;
   const rows = (sessions.rows ?? []).map((s, index) => Object.assign(s, links[index], { index }));
+  for (const { session, workspace } of historySlices()) if (rows[session]?.workspace) rows[session].workspace = workspace;
   historyRefs = new Map();
   for (const s of rows.toSorted((a, b) => (b.tokens?.total ?? 0) - (a.tokens?.total ?? 0))) {
     const name = s.shortId ?? s.file.split(/[\\/]/).pop();
@@ -100,11 +101,10 @@ function historyWhyCards(s, own) {
   ];
 }
 
-function historyDaysCard(s) {
-  const days = spendSums(spendParts(data.history.byModel).filter((part) => part.session === s.index), (part) => part.day)
-    .sort((a, b) => a.key.localeCompare(b.key));
+function historyDaysCard(spend) {
+  const days = spendSums(spend, 'day').sort((a, b) => a.key.localeCompare(b.key));
   return days.length > 0 && h('div', { class: 'card', id: 'sheet-days' }, h('h3', null, 'By day'),
-    table([{ ...nameColumn('Day', (d) => d.key), cell: (d) => spendLink({ day: d.key }, d.key) }, ...spendColumns(days)], days));
+    table([{ ...nameColumn('Day', (d) => d.key), cell: ({ key }) => (key ? scopeLink({ since: key, until: key }, key) : 'no date') }, ...spendColumns()], days));
 }
 
 // historyAgentSession is the session of a node of the agent tree, if the page holds one.
@@ -124,21 +124,22 @@ function historyFamily(s) {
 function historySheetBody(s, line) {
   const own = historyFindings(s);
   const { parent, children } = historyFamily(s);
-  const keysOf = (rows) => spendSums(spendParts(rows).filter((part) => part.session === s.index), (part) => part.key).map(({ key }) => key);
+  const spend = spendOf(historySlices().filter((slice) => slice.session === s.index));
   const time = (ms) => h('span', { class: 'unbroken' }, fmt.time(ms));
-  const linked = (noun, keys) => keys.length > 0 && keys.map((key, i) => [i > 0 && ', ', spendLink({ [noun]: key }, spendLabel(key))]);
+  const linked = (noun) => spend.length > 0 && spendSums(spend, noun).map(({ key }, i) => [i > 0 && ', ', spendName(noun, key)]);
   return [
     line > 0 && historyPlaceCard(s, own, line),
+    h('p', { class: 'notice whole-session' }, 'This is the whole session, not only its part in the scope.'),
     s.tokens && h('div', { class: 'tiles' },
       tile('Cost', fmt.spend(s), s.unpricedTokens > 0 && 'without unpriced tokens'), tile('Tokens', fmt.tokens(s.tokens.total)),
       tile('Messages', fmt.count(s.messages)), tile('Errors', fmt.count(s.errors))),
     card(null, factList([
-      ['Workspace', linked('workspace', keysOf(data.history.byWorkspace)) || (s.workspace ?? '?')],
-      ['Models', linked('model', keysOf(data.history.byModel)) || (s.model ?? '?')],
+      ['Workspace', linked('workspace') || (s.workspace ?? '?')],
+      ['Models', linked('model') || (s.model ?? '?')],
       ['Active', [time(s.started), ' to ', time(s.lastActivity)]], ['Status', [historyStatus(s), s.statusReason && ` · ${s.statusReason}`]],
       parent && ['Came from', historySessionLink(parent)], children.length > 0 && ['Led to', historyBatches(children, 3, historySessionLink)],
     ])),
-    historyWhyCards(s, own), historyDaysCard(s),
+    historyWhyCards(s, own), historyDaysCard(spend),
     s.commands && card('Go further', muted('Every source and tip:'), commandBox(historyCommand(s, 'why')),
       muted('A page of its own, with the conversation:'), commandBox(historyCommand(s, 'report'))),
   ];
@@ -162,6 +163,7 @@ function historySheet() {
       h('header', null, title, h('button', { type: 'button', id: 'sheet-close', onclick: leave }, 'Close')),
       h('div', { class: 'sheet-body' }, s ? historySheetBody(s, /^\d+$/.test(line) ? Number(line) : 0) : muted(`This report holds no session ${ref}.`))));
     sheet.replaceChildren(frames.get(key));
+    sheet.querySelector('.whole-session')?.toggleAttribute('hidden', !['model', 'since', 'until'].some((name) => address.get(name)));
     tooltip.hide();
     if (!sheet.open) sheet.showModal();
     sheet.scrollTop = 0;

@@ -20,69 +20,6 @@ func (p *tab) wantCosts(selector string, want ...string) {
 		st.JSON(selector+" tbody tr"), st.JSON(strings.Join(want, ","))))
 }
 
-func TestDay(t *testing.T) {
-	t.Parallel()
-	long, short := twoDays()
-	eachHand(t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
-		if strings.Contains(p.t.Name(), "keyboard") {
-			use("#spend-chart") // whose cursor starts at the last bar
-		} else {
-			use("#spend-chart .spend-bar:last-of-type")
-		}
-		wantDay := func() {
-			p.t.Helper()
-			p.wantText("#behind h3", "2026-07-04: $25.00")
-			p.wantCosts("#behind", "bbbbbbbb short $20.00", "aaaaaaaa long $5.00")
-			p.wantInView("#behind")
-		}
-		wantDay()
-		p.wantText(".tooltip:not([hidden])", "2026-07-04: $25.00")
-		p.reload()
-		wantDay()
-
-		use("#behind a[href='#session=aaaaaaaa']")
-		p.wantText("#sheet[open] .tile", "$8.00")
-		p.wantCosts("#sheet-days", "2026-07-03 $3.00", "2026-07-04 $5.00")
-		use("#sheet-days a")
-		p.wantCosts("#behind", "aaaaaaaa long $3.00")
-		p.wantInView("#behind")
-		p.back()
-		p.wantMatch("#sheet[open]")
-		p.back()
-		p.wantMatch("#sheet:not([open])")
-		wantDay()
-		use("#behind-close")
-		p.wantMatch("#behind[hidden]")
-	})
-}
-
-func TestLegend(t *testing.T) {
-	t.Parallel()
-	long, short := twoDays()
-	eachHand(t, saveReport(t, historyShell(t, long, short)), func(p *tab, use func(string)) {
-		use("#spend .legend a[href*=quince]")
-		p.wantCosts("#behind", "bbbbbbbb short $20.00")
-		use("#session-table a[href*=apples]")
-		p.wantCosts("#behind", "aaaaaaaa long $8.00")
-		p.wantInView("#behind")
-		p.back()
-		p.wantText("#behind h3", "p/quince: $20.00")
-	})
-}
-
-func TestWeek(t *testing.T) {
-	t.Parallel()
-	long, short := twoDays()
-	old := st.New("cccccccc-3", "/w", long.Now().AddDate(0, -5, 0))
-	old.Reply(st.Reply{Text: "done", Usage: st.Dollars(1)})
-	p := openTab(t, saveReport(t, historyShell(t, long, short, old)))
-	p.enter("#spend-chart")
-	p.wantText("#behind h3", "2026-06-29 to 2026-07-05: $28.00")
-	p.wantCosts("#behind", "bbbbbbbb short $20.00", "aaaaaaaa long $8.00")
-	p.click("#behind a[href='#day=2026-07-03']")
-	p.wantCosts("#behind", "aaaaaaaa long $3.00")
-}
-
 func TestSheet(t *testing.T) {
 	t.Parallel()
 	const row = "#session-table a[href='#session=7c1e4b52']"
@@ -108,7 +45,7 @@ func TestSheet(t *testing.T) {
 		p.back()
 		p.want("!document.querySelector('#sheet-place') && document.querySelector('#sheet').open")
 		p.do(chromedp.KeyEvent(kb.Escape))
-		p.want("!location.hash && !document.querySelector('#sheet').open")
+		p.want("location.hash === '#find=7c1e' && !document.querySelector('#sheet').open")
 
 		use("#agent-tree a[href='#session=5f19d84c']")
 		p.wantText("#sheet-left-out", "sub-agents")
