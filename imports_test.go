@@ -14,7 +14,7 @@ import (
 const modulePrefix = "piscope/"
 
 // Every analysis may import these.
-const shared = "analyze analyze/work analyze/shell tokenize internal/record internal/redact "
+const shared = "analyze analyze/work analyze/shell tokenize internal/crash internal/record internal/redact "
 
 // mayImport is the rule in docs/architecture.md, by path within the module.
 // "analyze/*" stands for each package below analyze.
@@ -23,7 +23,7 @@ var mayImport = map[string]string{
 	"cli": shared + "analyze/* browse query report report/page render export export/rewrite " +
 		"internal/store internal/settings internal/scan internal/decode internal/safefile internal/temporary",
 
-	"browse":      "analyze analyze/spend query report render internal/record",
+	"browse":      "analyze analyze/spend query report render internal/crash internal/record",
 	"report/page": shared + "analyze/* query report render export/rewrite export/withdrawn",
 	"report":      shared + "analyze/* render",
 	"render":      "internal/redact",
@@ -58,12 +58,13 @@ var mayImport = map[string]string{
 	"analyze/branch":   "analyze tokenize internal/record internal/redact",
 	"analyze":          "internal/record internal/redact",
 
-	"internal/store":     "internal/settings internal/scan internal/decode internal/record internal/temporary",
+	"internal/store":     "internal/settings internal/scan internal/decode internal/crash internal/record internal/temporary",
 	"internal/settings":  "internal/scan internal/decode internal/catalog internal/record internal/redact",
-	"internal/scan":      "internal/decode internal/record",
+	"internal/scan":      "internal/crash internal/decode internal/record",
 	"internal/decode":    "internal/record",
 	"internal/catalog":   "internal/record",
 	"tokenize":           "internal/record",
+	"internal/crash":     "",
 	"internal/record":    "",
 	"internal/redact":    "",
 	"internal/safefile":  "internal/temporary",

@@ -16,6 +16,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"piscope/analyze"
+	"piscope/internal/crash"
 	"piscope/query"
 	"piscope/render"
 	"piscope/report"
@@ -51,6 +52,11 @@ func Run(ctx context.Context, c Config, t Terminal, feed query.Feed) (string, er
 	m := New(work, c)
 	feed.Visible = func() []string { return analyze.OrZero(m.visible.Load()) }
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(t.In), tea.WithOutput(t.Out), tea.WithoutSignalHandler())
+	restored := make(chan struct{})
+	defer crash.Before(func() {
+		program.Quit()
+		<-restored
+	})()
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		defer func() {
@@ -61,6 +67,7 @@ func Run(ctx context.Context, c Config, t Terminal, feed query.Feed) (string, er
 		feed.Run(work, func(l *query.Listing) { program.Send(l) })
 	})
 	_, err := program.Run()
+	close(restored)
 	t.Restored()
 	stop()
 	watcher.Wait()

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"piscope/analyze/work"
+	"piscope/internal/crash"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -90,6 +91,7 @@ func (l *Learner) flush() {
 	l.batch, l.size = nil, 0
 	l.slots <- struct{}{}
 	l.running.Go(func() {
+		defer crash.Guard()
 		defer func() { <-l.slots }()
 		var patterns *redact.Redactor
 		for _, t := range batch {

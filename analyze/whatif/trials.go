@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"piscope/analyze/calls"
+	"piscope/internal/crash"
 )
 
 // tapesPerTask does not depend on the number of cores, so that neither do the sums.
@@ -62,7 +63,10 @@ func (h *History) tryWith(with caution, changes []Change) {
 	}
 	var running sync.WaitGroup
 	for _, task := range h.tasks {
-		running.Go(func() { task.run(trials) })
+		running.Go(func() {
+			defer crash.Guard()
+			task.run(trials)
+		})
 	}
 	running.Wait()
 	for i := range trials {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"piscope/internal/crash"
 	"piscope/internal/decode"
 	"piscope/internal/record"
 )
@@ -105,6 +106,7 @@ func inParallel(n int, worker func() func(i int)) {
 	var running sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), n) {
 		running.Go(func() {
+			defer crash.Guard()
 			work := worker()
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				work(i)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"piscope/internal/crash"
 	"piscope/internal/decode"
 )
 
@@ -55,7 +56,10 @@ func (p *pipeline) run(workers int) {
 	})()
 	var running sync.WaitGroup
 	for range workers - 1 {
-		running.Go(func() { p.work(false) })
+		running.Go(func() {
+			defer crash.Guard()
+			p.work(false)
+		})
 	}
 	p.work(true)
 	running.Wait()

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"piscope/internal/crash"
 	"piscope/internal/decode"
 	"piscope/internal/record"
 	"piscope/internal/scan"
@@ -33,6 +34,7 @@ func (s *Store) splitJoined(ctx context.Context, files []*record.Session, alone 
 	for i, file := range files {
 		if mayBeJoined(file, alone) {
 			searches.Go(func() error {
+				defer crash.Guard()
 				joins[i], stored[i] = findJoins(ctx, file)
 				return ctx.Err()
 			})
