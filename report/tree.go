@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ func agentCells(n *agents.Node, guide string) []render.Cell {
 }
 
 func agentID(n *agents.Node) render.Cell {
-	link := render.Link{File: analyze.OrZero(n.File), Failed: analyze.OrZero(n.Status) == record.Failed}
+	link := render.Link{File: cmp.Or(analyze.OrZero(n.File), n.ReportedIn), Line: n.ReportedAt, Failed: analyze.OrZero(n.Status) == record.Failed}
 	return optional(n.ShortID).Tone(render.Accent).To(link)
 }
 

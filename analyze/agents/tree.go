@@ -49,6 +49,9 @@ type Node struct {
 	WithDescendants *analyze.Spend `json:"withDescendants"`
 	Descendants     Descendants    `json:"descendants"`
 	Children        []*Node        `json:"children"`
+	// ReportedIn and ReportedAt are the file and line that tell of a run with no file.
+	ReportedIn string `json:"-"`
+	ReportedAt int    `json:"-"`
 }
 
 // TreeResult is who started what. With no filter or limit, the own spend of
@@ -194,6 +197,9 @@ func describe(g *spend.Agent, matches bool) Node {
 	n.Label = cmp.Or(n.Label, g.ID)
 	if g.File != nil {
 		n.File, n.Label = &g.File.File, cmp.Or(n.Label, path.Base(record.SlashPath(g.File.File)))
+	}
+	if g.ReportedAt > 0 && g.Parent != nil && g.Parent.File != nil {
+		n.ReportedIn, n.ReportedAt = g.Parent.File.File, g.ReportedAt
 	}
 	if g.Own != nil {
 		n.WithDescendants = new(*g.Own)

@@ -28,6 +28,8 @@ type Agent struct {
 	Relation Relation
 	Parent   *Agent
 	ParentID string // also of a parent that is missing
+	// ReportedAt is the line of its parent's file that last told of a run with no file, or 0.
+	ReportedAt int
 }
 
 // A reportedRun is what the results in a parent say of one sub-agent.
@@ -35,6 +37,7 @@ type reportedRun struct {
 	record.AgentRun // the latest report
 	parent          *record.Session
 	first, last     int64
+	line            int // of the latest report in parent
 	spend           *analyze.Spend
 	listed          bool
 }
@@ -74,6 +77,9 @@ func (a *Sessions) report(e *work.Step, run *record.AgentRun) *reportedRun {
 	r := a.runs.At(key)
 	if r.parent == nil {
 		r.parent, r.first = e.Session, e.Time
+	}
+	if r.parent == e.Session {
+		r.line = e.Line
 	}
 	label, model := cmp.Or(run.Label, r.Label), cmp.Or(run.Model, r.Model)
 	r.AgentRun, r.last, r.listed = *run, e.Time, r.listed || !e.Filtered
@@ -156,7 +162,7 @@ func (a *Sessions) addReport(child *Agent, r *reportedRun, parent *Agent) {
 func (a *Sessions) runAgent(r *reportedRun, parent *Agent) *Agent {
 	return &Agent{
 		Standing: a.Clock.standing(reportedEnding(&r.AgentRun), r.last), ID: r.ID, Name: r.Label, Model: r.Model, Origin: r.Origin,
-		Started: r.first, Last: r.last, Own: r.spend, Listed: r.listed, Relation: RelationSubagent, Parent: parent,
+		Started: r.first, Last: r.last, Own: r.spend, Listed: r.listed, Relation: RelationSubagent, Parent: parent, ReportedAt: r.line,
 	}
 }
 
