@@ -44,7 +44,7 @@ func bindings() []binding {
 		{"y", "y", "copy", "Copy the place, for `piscope show`", inSession, (*Model).copyPlace},
 		{"r", "r", "resume", "Leave, with the command that resumes the session in Pi", inSession, (*Model).resume},
 		{"c", "c", "", "Copy the command that prints this view", walking, func(m *Model, _ string) tea.Cmd { return m.copy(m.commandLine()) }},
-		{"R", "R", "", "Run this view again; those of one session follow it unasked", walking, plain(func(m *Model) { m.page().doc, m.page().width = nil, 0 })},
+		{"R", "R", "", "Read this view again; all but slow ones follow Pi unasked", walking, plain(func(m *Model) { m.page().doc, m.page().width = nil, 0 })},
 		{"w", "w", "", "Show the warnings about what was read", (*Model).hasWarnings, plain((*Model).showWarnings)},
 		{"up down k j", "↑ ↓", "", "Move (also k, j and the wheel; a click selects, and another opens)", nil, (*Model).move},
 		{"pgup pgdown space ctrl+b ctrl+f ctrl+u ctrl+d", "pgup pgdn", "", "Move a page (also space; ctrl+u and ctrl+d for half)", nil, (*Model).move},

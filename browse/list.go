@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
@@ -88,7 +90,7 @@ func sessionItems(rows []query.Listed, order spend.SessionOrder, filter string) 
 			continue
 		}
 		listed[s.File] = true
-		failed := s.SessionWork != nil && s.Errors > 0 || analyze.OrZero(s.Status) == record.Failed
+		failed := s.SessionWork != nil && s.Errors > 0 || s.Hidden || analyze.OrZero(s.Status) == record.Failed
 		items = append(items, item{key: "session " + s.Target, session: s, failed: failed})
 	}
 	if order != spend.ByActivity {
@@ -134,7 +136,7 @@ func sessionWords(s *query.Listed) string {
 func (m *Model) entry(l *list, it item) report.Entry {
 	switch {
 	case it.session != nil:
-		return report.SessionEntry(it.session.SessionRow, it.session.Relation)
+		return report.SessionEntry(it.session.SessionRow, it.session.Relation, it.session.Hidden)
 	case it.group != nil:
 		return report.GroupEntry(l.by, it.group.Key, len(it.group.Rows), &it.group.Spend, l.whole.Spend)
 	case m.listing.Total == nil:
@@ -158,7 +160,7 @@ var (
 		{"Project", 14, 70, false, render.Dim, func(e report.Entry) render.Cell { return e.Project }},
 		{"Model", 18, 104, false, render.Dim, func(e report.Entry) render.Cell { return e.Model }},
 		{"Ago", 4, 40, true, render.Dim, func(e report.Entry) render.Cell { return e.Active }},
-		{"Errs", 4, 50, true, render.Bad, func(e report.Entry) render.Cell { return e.Errors }},
+		{"Errors", 6, 50, true, render.Bad, func(e report.Entry) render.Cell { return e.Errors }},
 		costColumn,
 	}
 	groupColumns = []column{
@@ -221,6 +223,9 @@ func (m *Model) listRow(p *page, it item, width int) string {
 	}
 	if status := o.Screen(e.Status); status != "" {
 		note = " " + status
+	}
+	if over := render.TextWidth(name) - nameWidth; it.group != nil && over > 0 { // a path or a model is told by its end
+		name = ansi.TruncateLeft(name, over+1, "…")
 	}
 	name = render.CutTo(name, max(nameWidth-render.TextWidth(lead+note), 1))
 	if it.session == nil && it.group == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"piscope/analyze/spend"
+	"piscope/internal/record"
 	"piscope/query"
 	"piscope/render"
 	"piscope/report"
@@ -28,6 +29,7 @@ type Model struct {
 	listing *query.Listing
 	files   map[string]*query.Listed // by target
 	names   map[string]string        // the ids that can stand for targets
+	bytes   int64                    // of all the files
 	stack   []*frame
 	preview *page
 	help    *page // the keys or the warnings, over the rest; or nil
@@ -131,9 +133,10 @@ func (m *Model) hold() {
 }
 
 func (m *Model) take(l *query.Listing) {
-	m.listing, m.files = l, make(map[string]*query.Listed, len(l.Rows))
+	m.listing, m.files, m.bytes = l, make(map[string]*query.Listed, len(l.Rows)), 0
 	for i := range l.Rows {
 		m.files[l.Rows[i].Target] = &l.Rows[i]
+		m.bytes += l.Rows[i].Size
 	}
 	m.names = m.Scope.shortNames(l.Rows)
 	for _, f := range m.stack {
@@ -145,8 +148,11 @@ func (m *Model) take(l *query.Listing) {
 	}
 }
 
-// sizeOf changes when a session's file does. It is -1 for one that is not listed.
+// sizeOf changes when a session's file does, or for no target when any does. It is -1 for one that is not listed.
 func (m *Model) sizeOf(target string) int64 {
+	if target == "" {
+		return m.bytes
+	}
 	if s := m.files[target]; s != nil {
 		return s.Size
 	}
@@ -223,23 +229,31 @@ type drawn struct {
 	lines     []render.Line
 	width     int
 	size      int64
+	slow      bool
 	err       error
 	cancelled bool
 }
 
-// load runs a page's command if it has not run or its file has changed, and draws it if
-// that or the width has. A page about many sessions is not run again unasked.
+// quickRun is the longest that a page about many sessions may take and still follow them unasked.
+const quickRun = 300 * time.Millisecond
+
+// load runs a page's command if it has not run or its files have changed, and draws it if
+// that or the width has.
 func (m *Model) load(p *page, width int) tea.Cmd {
 	size := m.sizeOf(p.subject.target)
+	if p.slow && p.doc != nil {
+		size = p.size
+	}
 	if p.args == nil || m.jobs[p] != nil || p.width == width && p.size == size {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.jobs[p] = cancel
-	args, d := p.args, drawn{page: p, width: width, size: size}
+	args, d := p.args, drawn{page: p, width: width, size: size, slow: p.slow}
 	if p.size == size {
 		d.doc = p.doc
 	}
+	many := p.subject.target == ""
 	return func() (msg tea.Msg) {
 		m.working.RLock()
 		defer m.working.RUnlock()
@@ -251,7 +265,9 @@ func (m *Model) load(p *page, width int) tea.Cmd {
 			msg = d
 		}()
 		if d.doc == nil && ctx.Err() == nil {
+			start := m.Now()
 			d.doc, d.err = m.Run(ctx, args)
+			d.slow = many && m.Now().Sub(start) > quickRun
 		}
 		if d.err == nil && ctx.Err() == nil {
 			d.lines = m.draw(d.doc, args, width)
@@ -267,7 +283,7 @@ func (m *Model) finish(d drawn) {
 	if d.cancelled {
 		return
 	}
-	p.doc, p.err, p.drawn, p.width, p.size = d.doc, d.err, d.lines, d.width, d.size
+	p.doc, p.err, p.drawn, p.width, p.size, p.slow = d.doc, d.err, d.lines, d.width, d.size, d.slow
 	m.arrange(p)
 }
 
@@ -294,7 +310,7 @@ func (m *Model) setFilter(text string) {
 func (m *Model) sessionSubject(target string) subject {
 	s := subject{target: target, title: filepath.Base(m.Options.Safe(target))}
 	if row := m.files[target]; row != nil {
-		s.title = m.Options.Screen(report.SessionEntry(row.SessionRow, row.Relation).Name)
+		s.title = m.Options.Screen(report.SessionEntry(row.SessionRow, row.Relation, row.Hidden).Name)
 	}
 	return s
 }
@@ -311,8 +327,12 @@ func (m *Model) subject() subject {
 	case it.session != nil:
 		return m.sessionSubject(it.session.Target)
 	case it.group != nil:
-		scope := m.Scope.narrowed(p.list.by, *it.group, p.list.groups, m.listing.Rows)
-		return subject{title: m.Options.Screen(m.entry(p.list, it).Name), scope: scope}
+		scope := m.Scope.narrowed(p.list.by, *it.group, p.list.groups)
+		s := subject{title: m.Options.Screen(m.entry(p.list, it).Name), scope: scope}
+		if it.group.Key == record.NoModel {
+			s.title = "Sessions with " + s.title
+		}
+		return s
 	}
 	return p.subject
 }

@@ -28,7 +28,8 @@ type page struct {
 	drawn []render.Line // the whole document
 	text  []string      // what the filter leaves of it
 	width int           // that it was drawn at
-	size  int64         // of the subject's file, when it was read
+	size  int64         // of the subject's files, when it was read
+	slow  bool          // so it is not run again unasked
 	// compose draws a page that is neither, at a width.
 	compose func(width int) []render.Line
 	seek    int // a line of the file to put the cursor on, once drawn

@@ -6,6 +6,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
+	"piscope/internal/record"
 	"piscope/query"
 )
 
@@ -29,8 +30,8 @@ func (s Scope) command(words ...string) []string {
 	return args
 }
 
-// narrowed is the scope of one of the groups of all.
-func (s Scope) narrowed(by spend.Dimension, g query.Group, groups []query.Group, all []query.Listed) Scope {
+// narrowed is the scope of one of the groups.
+func (s Scope) narrowed(by spend.Dimension, g query.Group, groups []query.Group) Scope {
 	switch {
 	case by == spend.Day && strings.Count(g.Key, "-") == 2:
 		// The scope's own dates may cut its first and last days short.
@@ -40,9 +41,12 @@ func (s Scope) narrowed(by spend.Dimension, g query.Group, groups []query.Group,
 		if s.Until == "" || slices.ContainsFunc(groups, func(other query.Group) bool { return other.Key > g.Key }) {
 			s.Until = g.Key
 		}
-	case by == spend.Model:
+	case by == spend.Model && g.Key != record.NoModel: // which no filter chooses
 		s.Model = g.Key
-	case by == spend.Project && isWorkspaceOf(g, all):
+		if slices.ContainsFunc(groups, func(other query.Group) bool { return other.Key != g.Key && matches(g.Key, other.Key) }) {
+			s.Model = "^" + g.Key + "$"
+		}
+	case by == spend.Project && isWorkspaceOf(g, groups):
 		s.Workspace = g.Key
 	default:
 		s.Targets = nil
@@ -55,7 +59,7 @@ func (s Scope) narrowed(by spend.Dimension, g query.Group, groups []query.Group,
 
 // isWorkspaceOf reports whether --workspace would choose just a project's sessions. It
 // would not if another project lies within its folder, or a worktree of it outside.
-func isWorkspaceOf(g query.Group, all []query.Listed) bool {
+func isWorkspaceOf(g query.Group, groups []query.Group) bool {
 	within := func(rows []query.Listed) (n int) {
 		for _, row := range rows {
 			if row.Workspace != nil && strings.HasPrefix(*row.Workspace+"/", g.Key+"/") {
@@ -64,7 +68,8 @@ func isWorkspaceOf(g query.Group, all []query.Listed) bool {
 		}
 		return n
 	}
-	return within(g.Rows) == len(g.Rows) && within(all) == len(g.Rows)
+	return within(g.Rows) == len(g.Rows) &&
+		!slices.ContainsFunc(groups, func(other query.Group) bool { return other.Key != g.Key && within(other.Rows) > 0 })
 }
 
 // shortNames maps targets to the ids that lead to them alone. An id is looked up only in the history.

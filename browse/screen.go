@@ -259,6 +259,10 @@ func (m *Model) status() string {
 		return m.paint(render.Bad, render.CutTo(m.Options.Safe(m.listing.Err.Error()), m.width/2))
 	case p.list != nil && m.listing.Total == nil:
 		return m.paint(render.Dim, "reading…")
+	case p.slow && p.doc == nil && p.lines > 0:
+		return m.paint(render.Dim, "reading…")
+	case p.slow && p.size > 0 && p.size != m.bytes:
+		return m.paint(render.Warn, "files changed (R)")
 	case len(problems) > 0:
 		return m.paint(render.Warn, render.Plural(len(problems), "warning")+" (w)")
 	}
@@ -338,6 +342,9 @@ func (m *Model) commandLine() string {
 			word = m.safeOn(cmp.Or(f.tabs[f.tab], f.main), word)
 		}
 		words[i] = render.ShellWord(word)
+		if flag, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(flag, "--") {
+			words[i] = render.ShellWord(flag) + "=" + render.ShellWord(value)
+		}
 	}
 	return strings.Join(words, " ")
 }
@@ -349,7 +356,7 @@ func (m *Model) commandBar() string {
 	words, room := strings.Split("$ "+m.commandLine(), " "), max(m.width-4, 2)
 	words = words[:min(len(words), room)]
 	for i, word := range words { // the start of a path says least
-		const least = 24
+		const least = 14
 		over := render.TextWidth(strings.Join(words, " ")) - room
 		if cut := min(over+1, render.TextWidth(word)-least); over > 0 && cut > 1 {
 			words[i] = ansi.TruncateLeft(word, cut, "…")

@@ -108,8 +108,13 @@ func (c *resumeCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if c.command = a.safe(in.ResumeCommand(in.Sessions[0])); c.command == "" {
+	command := in.ResumeCommand(in.Sessions[0])
+	switch {
+	case command == "":
 		return errors.New("this file is not one that Pi can resume")
+	case a.safe(command) != command: // what could be shown would open another file
+		return errors.New("this file's path cannot be shown as it is; use `pi --resume`")
 	}
+	c.command = command
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"image/color"
 	"io"
 	"os"
@@ -225,6 +226,62 @@ func TestBrowseFollowsPiWithoutMovingTheReader(t *testing.T) {
 		t.Errorf("a file that is gone still shows:\n%s", got)
 	}
 	w.press("esc").on("a newer session")
+}
+
+func TestBrowseStopsOnASessionWhoseOnlyFailureIsHidden(t *testing.T) {
+	quiet := st.New("old", "/work/shop", testNow.Add(-72*time.Hour))
+	quiet.User("run the tests")
+	call := quiet.Call("bash", map[string]string{"command": "go test ./... | tail"})
+	quiet.Reply(st.Reply{Calls: []st.Call{call}})
+	quiet.Result(call, st.Result{Text: "--- FAIL: TestTotal (0.00s)\nFAIL\nFAIL\tshop\t0.01s"})
+	historyShell(t, sessionSaying("all is well"), quiet).browse(t, 80, 24).on("all is well").press("n").on("run the tests").on("hidden")
+}
+
+func TestBrowseKeepsAModelApartFromItsNamesakes(t *testing.T) {
+	s := st.New("two", "/work/shop", testNow.Add(-time.Hour))
+	for _, id := range []string{"gpt-5", "gpt-5-mini"} {
+		s.Model(st.Model{Provider: "p", ID: id})
+		s.User("ask")
+		call := s.Call("tool_of_"+id, nil)
+		s.Reply(st.Reply{Calls: []st.Call{call}})
+		s.Result(call, st.Result{Text: "done"})
+	}
+	w := historyShell(t, s).browse(t, 120, 24).press("b b b g j")
+	if strings.Contains(w.press("3").screen(), "--model p/gpt-5-mini") {
+		w.press("esc j 3")
+	}
+	if got := w.shows("--model '^p/gpt-5$'", "tool_of_gpt-5 ").screen(); strings.Contains(got, "mini") {
+		t.Errorf("the other model is counted:\n%s", got)
+	}
+}
+
+func TestBrowseFollowsPiInATabAboutManySessions(t *testing.T) {
+	s := sessionSaying("first question")
+	sh := historyShell(t, s)
+	w := sh.browse(t, 80, 24).press("g 4")
+	call := s.Call("brand_new_tool", nil)
+	s.Reply(st.Reply{Calls: []st.Call{call}})
+	saveSessions(t, sh.sessionsDir(), s)
+	w.relist().shows("$ piscope tools -A ", "brand_new_tool")
+}
+
+func TestBrowseOpensARunWithNoFileWhereItsParentTellsOfIt(t *testing.T) {
+	s := sessionSaying("delegate")
+	call := s.Call("subagent", nil)
+	s.Reply(st.Reply{Calls: []st.Call{call}})
+	s.Result(call, st.Result{Text: "the scout's findings", Details: json.RawMessage(
+		`{"mode":"single","results":[{"agent":"scout","task":"look","exitCode":0,"messages":[],"usage":{"input":5,"output":5,"cost":0.5,"turns":1}}]}`)})
+	historyShell(t, s).browse(t, 80, 24).press("7 j").on("scout").press("enter").on("◂").shows("the scout's findings")
+}
+
+func TestBrowseLeavesNoResumeCommandThatItHadToAlter(t *testing.T) {
+	s := sessionSaying("hello")
+	sh := historyShell(t, s)
+	path := saveSessions(t, sh.sessionsDir(), s)[0]
+	if err := os.Rename(path, filepath.Join(filepath.Dir(path), "a\u202eb.jsonl")); err != nil {
+		t.Fatal(err)
+	}
+	sh.browse(t, 80, 24).press("r").shows("cannot be shown as it is")
 }
 
 func TestBrowseRefusesWithoutATerminal(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/spend"
+	"piscope/analyze/work"
 	"piscope/internal/record"
 )
 
@@ -32,6 +33,8 @@ type Listed struct {
 	Relation spend.Relation
 	// Size is the bytes of the file when it was last looked at.
 	Size int64
+	// Hidden is set if a command of its own failed with no error flag.
+	Hidden bool
 
 	modified int64            // orders a row whose entries have not been read
 	shares   []spend.UsageRow // by groupings
@@ -61,10 +64,10 @@ func (l *Listing) Groups(by spend.Dimension) []Group {
 			parts.At(row.shares[i].Keys[at]).Merge(&row.shares[i].Spend)
 		}
 		for key, part := range parts.All {
-			g, work := table.At(key), analyze.OrZero(row.SessionWork)
-			work.Spend = *part
+			g, own := table.At(key), analyze.OrZero(row.SessionWork)
+			own.Spend = *part
 			member := row
-			member.SessionWork = &work
+			member.SessionWork = &own
 			g.Key, g.Rows = key, append(g.Rows, member)
 			g.Merge(part)
 		}
@@ -79,6 +82,18 @@ func (l *Listing) Groups(by spend.Dimension) []Group {
 	return groups
 }
 
+// hiddenFailures is the sessions that have one.
+type hiddenFailures map[*record.Session]bool
+
+func (hiddenFailures) Needs() work.Parts   { return work.Verdicts }
+func (hiddenFailures) End(*record.Session) {}
+
+func (h hiddenFailures) Add(e *work.Step) {
+	if e.Counted() && e.Verdict.IsHidden() {
+		h[e.Session] = true
+	}
+}
+
 // list reads some of the input's sessions, which must include their kin, and returns
 // their rows by Target. Names and prompts are not yet masked with learned secrets.
 func (in *Input) list(ctx context.Context, some []*record.Session) (map[string]Listed, error) {
@@ -89,7 +104,8 @@ func (in *Input) list(ctx context.Context, some []*record.Session) (map[string]L
 	}
 	sessions, shares := part.newSessions(), spend.NewUsage(in.Zone, groupings...)
 	sessions.Prompts = in.Redactor
-	total, err := part.total(ctx, sessions, shares)
+	hidden := hiddenFailures{}
+	total, err := part.total(ctx, sessions, shares, hidden)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +114,7 @@ func (in *Input) list(ctx context.Context, some []*record.Session) (map[string]L
 		if g.File == nil || !g.Listed {
 			continue
 		}
-		row := Listed{SessionRow: g.Row(), Target: g.File.Address(), Relation: g.Relation, Size: g.File.Size}
+		row := Listed{SessionRow: g.Row(), Target: g.File.Address(), Relation: g.Relation, Size: g.File.Size, Hidden: hidden[g.File.Session]}
 		if g.Parent != nil && g.Parent.File != nil {
 			row.Parent = g.Parent.File.File
 		}

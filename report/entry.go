@@ -20,8 +20,8 @@ type Entry struct {
 	StatusTone render.Tone
 }
 
-// SessionEntry is the row of a session.
-func SessionEntry(s spend.SessionRow, relation spend.Relation) Entry {
+// SessionEntry is the row of a session. hidden is whether it has hidden failures.
+func SessionEntry(s spend.SessionRow, relation spend.Relation, hidden bool) Entry {
 	e := Entry{Name: optional(cmp.Or(s.Name, s.FirstPrompt, s.ShortID, &s.File)), Active: render.Maybe(s.LastActivity, render.Time)}
 	if relation != spend.RelationRoot {
 		e.Relation = render.Text(string(relation))
@@ -39,6 +39,8 @@ func SessionEntry(s spend.SessionRow, relation spend.Relation) Entry {
 		e.Cost = costOrTokens(s.Spend)
 		if s.Errors > 0 {
 			e.Errors = render.Count(s.Errors)
+		} else if hidden {
+			e.Errors = render.Text("hidden")
 		}
 	}
 	return e
