@@ -157,6 +157,9 @@ func (t *dayTally) Add(e *work.Step) {
 			Tokens: sum.Tokens.Total, Output: sum.Tokens.Output, CacheRead: sum.Tokens.CacheRead, Unpriced: sum.Unpriced,
 		})
 	}
+	if v := e.Event; v != nil && e.Session.TotalsOnly && !e.Copy { // it has events in place of messages
+		s.Prompts += count(v.Type == "message_end" && v.Role == record.User)
+	}
 	if e.Copy || e.Kind != record.Message {
 		return
 	}
@@ -189,7 +192,7 @@ func (t *dayTally) Call(c *work.Call) {
 	}
 	s.addTool(use)
 	s.Calls += count(c.Batch != nil)
-	if c.Session.TotalsOnly && !c.Nested { // it has events in place of messages
+	if c.Session.TotalsOnly && !c.Nested {
 		s.Calls, s.Results, s.FailedResults = s.Calls+1, s.Results+1-use.Unfinished, s.FailedResults+use.Errors
 	}
 }

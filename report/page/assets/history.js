@@ -45,9 +45,10 @@ function historyWorkspaces() {
 function historyNarrowed(s, slices) {
   const sum = spendSum(spendOf(slices));
   const models = spendSums(spendOf(slices), 'model').filter(({ key, tokens }) => tokens > 0 && spendLabel(key) === key).sort((a, b) => b.cost + b.estimate - a.cost - a.estimate);
+  const main = models.find((m) => m.cost + m.estimate === 0 && m.tokens > models[0].tokens) ?? models[0]; // with no price, only tokens compare
   return {
     ...s, cost: sum.cost, unpricedTokens: sum.unpriced, tokens: { total: sum.tokens }, messages: totalOf(slices, 'messages'), errors: totalOf(slices, 'errors'),
-    lastActivity: Math.max(mostOf(slices, 'last'), s.started) || null, mainModel: models[0]?.key, model: slices.at(-1).model || s.model,
+    lastActivity: Math.max(mostOf(slices, 'last'), s.started) || null, mainModel: main?.key,
   };
 }
 

@@ -70,7 +70,7 @@ func TestFailedEvents(t *testing.T) {
 		p.wantText("#conversation .revealed", "code 7")
 		p.wantInView("#conversation .revealed")
 		p.back()
-		p.wantInView("#event-detail")
+		p.wantInView("#event-detail a[href='#line=84']:focus")
 		use("#event-detail a[href='#tool=bash']")
 		p.wantEventRows(123, 124)
 		p.wantInView("#event-count")
