@@ -39,7 +39,7 @@ const address = {
   go(place, from = document.activeElement) {
     const href = this.href({ ...this.kept(), ...place });
     if (href !== (location.hash || '#')) {
-      const twins = `a[href="${CSS.escape(from.getAttribute('href'))}"]`; // to find it again if it is drawn anew
+      const twins = `[id="${from.parentElement?.closest('[id]')?.id}"] a[href="${CSS.escape(from.getAttribute('href'))}"]`; // to find it again if it is drawn anew
       const find = ((n) => () => (from.isConnected ? from : document.querySelectorAll(twins)[n]))([...document.querySelectorAll(twins)].indexOf(from));
       this.departures.push({ id: Math.random(), place: this.read(), find, top: from.getBoundingClientRect().top });
       history.replaceState(this.departures.at(-1).id, '');

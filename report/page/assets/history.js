@@ -48,7 +48,7 @@ function historyNarrowed(s, slices) {
   const main = models.find((m) => m.cost + m.estimate === 0 && m.tokens > models[0].tokens) ?? models[0]; // with no price, only tokens compare
   return {
     ...s, cost: sum.cost, unpricedTokens: sum.unpriced, tokens: { total: sum.tokens }, messages: totalOf(slices, 'messages'), errors: totalOf(slices, 'errors'),
-    lastActivity: Math.max(mostOf(slices, 'last'), s.started) || null, mainModel: main?.key,
+    lastActivity: Math.max(mostOf(slices, 'last'), s.started) || null, mainModel: main?.key, model: slices.at(-1).model || s.model,
   };
 }
 

@@ -152,7 +152,7 @@ function spendSection() {
   chart.tabIndex = -1;
   const redraw = () => chart.hasChildNodes() && chart.redraw();
   const split = (noun, name) => fill(card(`By ${noun}`, table([{ ...nameColumn(name, (sum) => sum.key), cell: (sum) => spendName(noun, sum.key) }, ...spendColumns()],
-    spendSums(rows, noun), { top: 6, sorted: 1 })), { id: `by-${noun}` }, []);
+    spendSums(rows, noun), { top: 6, sorted: 1, wraps: false })), { id: `by-${noun}` }, []);
   address.keep(['measure', 'split'], redraw);
   onScope((slices, scope) => {
     [rows, narrowed] = [spendOf(slices), scope];
