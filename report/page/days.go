@@ -145,9 +145,12 @@ func (t *dayTally) Add(e *work.Step) {
 	s := t.sliceOf(e)
 	s.Last = max(s.Last, e.Time)
 	for r := range e.Requests {
-		var sum analyze.KeyedSpend
+		var sum analyze.Spend
 		sum.Add(&r.Usage)
-		model := t.words.Index(cmp.Or(r.Model, analyze.UnknownKey))
+		model := s.Model
+		if billed := cmp.Or(r.Model, analyze.UnknownKey); billed != t.words.List[model] {
+			model = t.words.Index(billed)
+		}
 		if spend.HasBareModel(e, r.Charge) {
 			t.bare[model] = true
 		}
