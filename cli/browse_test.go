@@ -208,6 +208,20 @@ func TestBrowseMasksWhatASessionTaught(t *testing.T) {
 	}
 }
 
+func TestBrowseMasksASecretInAWorkspace(t *testing.T) {
+	const secret = "madeUp7Key9xZq4Lm"
+	s := st.New("one", "/work/"+secret, testNow.Add(-time.Hour))
+	s.User("hello")
+	s.User("DB_PASSWORD=" + secret)
+	s.Reply(st.Reply{Text: "noted"})
+	w := historyShell(t, s).browse(t, 200, 40)
+	for key := range strings.FieldsSeq("j b b 2 c esc enter c") {
+		if got := w.press(key).shows("[REDACTED]").screen(); strings.Contains(got, secret[:9]) {
+			t.Fatalf("after %s:\n%s", key, got)
+		}
+	}
+}
+
 func TestBrowseFollowsPiWithoutMovingTheReader(t *testing.T) {
 	s := sessionSaying("first question")
 	s.User("second question")

@@ -266,8 +266,7 @@ func (s *feeding) publish(in *Input) {
 	}
 	for i := range l.Rows {
 		row := &l.Rows[i]
-		shown := s.titles[row.Target].masked
-		row.Name, row.FirstPrompt = analyze.Known(shown.name), analyze.Known(shown.prompt)
+		s.titles[row.Target].putOn(row)
 		if s.counted {
 			l.Total.Merge(&row.Spend)
 		}

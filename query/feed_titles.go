@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 )
@@ -15,11 +16,11 @@ const (
 	learnFor     = time.Second // between two looks at the files
 )
 
-// A title is a session's name and first prompt.
-type title struct{ name, prompt string }
+// A title is a session's name, first prompt and workspace.
+type title struct{ name, prompt, workspace string }
 
 func titleOf(row *Listed) title {
-	return title{analyze.OrZero(row.Name), analyze.OrZero(row.FirstPrompt)}
+	return title{analyze.OrZero(row.Name), analyze.OrZero(row.FirstPrompt), analyze.OrZero(row.Workspace)}
 }
 
 // A maskedTitle holds for as long as the title and the file stay as they were.
@@ -33,10 +34,33 @@ func (t title) suspect() bool {
 	files := quoted{}
 	files.addName("", t.name)
 	files.add("", t.prompt)
+	files.add("", t.workspace)
 	return files[""]
 }
 
-func (t title) maskedBy(r *redact.Redactor) title { return title{r.String(t.name), r.String(t.prompt)} }
+func (t title) maskedBy(r *redact.Redactor) title {
+	return title{r.String(t.name), r.String(t.prompt), r.String(t.workspace)}
+}
+
+// putOn gives a row its masked title. A workspace is withheld only if it is suspect itself,
+// since the row's project goes with it.
+func (t maskedTitle) putOn(row *Listed) {
+	row.Name, row.FirstPrompt = analyze.Known(t.masked.name), analyze.Known(t.masked.prompt)
+	raw, shown := analyze.OrZero(row.Workspace), "…"
+	if t.raw.workspace == raw {
+		shown = t.masked.workspace
+	} else if !redact.Suspect(raw) {
+		return
+	}
+	if shown == raw {
+		return
+	}
+	row.Workspace, row.shares = &shown, slices.Clone(row.shares)
+	for i := range row.shares {
+		row.shares[i].Keys = slices.Clone(row.shares[i].Keys)
+		row.shares[i].Keys[slices.Index(groupings, spend.Project)] = shown
+	}
+}
 
 // learn masks the titles of rows, the visible ones first, and publishes as it goes. It
 // leaves off when there is something to read, since a large history takes many seconds.
