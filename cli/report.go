@@ -54,7 +54,7 @@ func (c *reportCmd) run(a *app) error {
 	var withheld []exported.Removal
 	html, err := store.UnlessInterrupted(a.ctx, func() (html []byte, err error) {
 		html, withheld, err = page.Make(a.ctx, in.Input, query.ReportOptions{WindowSettings: c.settings(), Detail: c.Detail, Masks: c.masks(), Keep: rewrite.Keep(c.Keep)},
-			page.Commands{Line: in.commandLine, Patterns: in.commandPatterns})
+			page.Commands{Line: in.commandLine, Patterns: in.commandPatterns, Review: in.historyReview(), Limits: in.limitsOptions(0)})
 		return html, err
 	})
 	if err != nil {
@@ -72,6 +72,14 @@ func (c *reportCmd) run(a *app) error {
 		return err
 	}
 	return openInBrowser(path)
+}
+
+// historyReview spells the command that reviews all that this run read. It cannot filter by model.
+func (in *input) historyReview() string {
+	whole := *in
+	whole.flags.Model = ""
+	whole.targets.AllWorkspaces = !in.named && in.targets.Workspace == ""
+	return whole.commandLine("review", nil)
 }
 
 // openInBrowser hands an absolute path to the desktop, and does not wait for it.

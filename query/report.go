@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -12,6 +11,8 @@ import (
 	"piscope/analyze/calls"
 	"piscope/analyze/carry"
 	"piscope/analyze/exported"
+	"piscope/analyze/limits"
+	"piscope/analyze/review"
 	"piscope/analyze/spend"
 	"piscope/analyze/timeline"
 	"piscope/analyze/turns"
@@ -32,6 +33,7 @@ import (
 const (
 	ReportRows     = 200  // of a table that has no bound of its own
 	reportString   = 4000 // characters of one string
+	failureString  = 1000
 	itemsPerSource = 10
 )
 
@@ -71,8 +73,12 @@ type Findings struct {
 	MCP   calls.MCPResult   `json:"mcp"`
 	// SourceItems is the costliest items of each of Why's sources, in order.
 	SourceItems [][]why.CostlyItem `json:"-"`
-	// FailedCalls is the latest of each of the Tools.
-	FailedCalls []FailedCall `json:"failedCalls"`
+	// FailedCalls is the latest of each of the Tools. A history's have their text, masked, with Detail.
+	FailedCalls []calls.FailedCall `json:"-"`
+	// Review is nil for a large history, and LimitsUnread says that one has refusals which Limits lacks.
+	Review       *review.Result `json:"-"`
+	Limits       limits.Result  `json:"-"`
+	LimitsUnread bool           `json:"-"`
 }
 
 // NewReport learns what has to be masked.
@@ -142,9 +148,10 @@ func (r *Report) newWhy(ctx context.Context) *why.Analysis {
 func (r *Report) findings(ctx context.Context, attributed *why.Analysis, sessions *spend.Sessions, scanned func(), extra ...work.Consumer) (Findings, error) {
 	in := r.in
 	stats, tools, mcp := new(spend.Stats), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(in.Redactor, false)
-	failed := new(failedCalls)
+	failed := &calls.LatestFailures{WithText: r.Detail && !r.Single}
+	reviewed, reviewers := r.newReviewPass()
 	in.shown = func(next scan.Consumer) scan.Consumer { return withholder{next, r} }
-	total, err := in.total(ctx, append([]work.Consumer{attributed, sessions, stats, tools, failed, mcp}, extra...)...)
+	total, err := in.total(ctx, slices.Concat([]work.Consumer{attributed, sessions, stats, tools, failed, mcp}, reviewers, extra)...)
 	in.shown = nil
 	scanned()
 	if r.names != nil {
@@ -158,41 +165,14 @@ func (r *Report) findings(ctx context.Context, attributed *why.Analysis, session
 		Cache: attributed.Cache().Result(total, ReportRows), Tools: tools.Result(0, ReportRows), MCP: mcp.Result(ReportRows),
 	}
 	f.SourceItems, f.FailedCalls = attributed.SourceItems(f.Why.Sources), failed.Of(f.Tools.Rows)
-	return f, nil
-}
-
-const failedCallsPerTool = 10
-
-// A FailedCall is where a call failed. It holds no text.
-type FailedCall struct {
-	Tool string `json:"tool"`
-	Time int64  `json:"timestamp" null:"zero"`
-	record.Position
-}
-
-// failedCalls keeps the latest failures of each tool.
-type failedCalls struct {
-	work.CallsOnly
-	byTool analyze.Table[string, []FailedCall] // latest first
-}
-
-// Call notes a call if it failed.
-func (f *failedCalls) Call(c *work.Call) {
-	if c.Status != record.CallError {
-		return
+	rules := r.rewriter(new(record.Session), rewrite.Options{MaxString: failureString, KeepEnd: true})
+	for i := range f.FailedCalls {
+		c := &f.FailedCalls[i]
+		c.Subject, c.Said = rules.Text(record.Seen(c.Subject).Text), rules.Text(record.Seen(c.Said).Text)
 	}
-	failed := FailedCall{cmp.Or(c.Tool, "unknown"), c.Time, c.Position()}
-	list := f.byTool.At(failed.Tool)
-	at, _ := slices.BinarySearchFunc(*list, c.Time, func(kept FailedCall, time int64) int { return cmp.Compare(time, kept.Time) })
-	*list = analyze.First(slices.Insert(*list, at, failed), failedCallsPerTool)
-}
-
-// Of lists those of some tools.
-func (f *failedCalls) Of(tools []calls.ToolRow) (all []FailedCall) {
-	for _, tool := range tools {
-		all = append(all, *f.byTool.At(tool.Name)...)
-	}
-	return all
+	r.addReview(reviewed, &f)
+	err = r.addLimits(ctx, &reviewed.errors, &f)
+	return f, err
 }
 
 // A HistoryReport is the report of many sessions.

@@ -16,15 +16,20 @@ type Link struct {
 	Within bool
 	// Failed says that what it leads to went wrong.
 	Failed bool
+	// Part is the keys and values of an address within the HTML page. Only a page's own layout sets it.
+	Part []string
 }
 
 // IsZero reports whether the link leads nowhere.
-func (l Link) IsZero() bool { return l.File == "" && len(l.Args) == 0 }
+func (l Link) IsZero() bool { return l.File == "" && len(l.Args)+len(l.Part) == 0 }
 
 // Within is a link to a command over the same input as the view that holds it.
 func Within(command string, flags ...string) Link {
 	return Link{Args: append([]string{command}, flags...), Within: true}
 }
+
+// Part is a link within the HTML page, from the keys and values of its address in turn.
+func Part(address ...string) Link { return Link{Part: address} }
 
 // To returns the cell with a link, which its row takes whether or not the cell is shown.
 func (c Cell) To(l Link) Cell {

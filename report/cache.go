@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"piscope/analyze"
 	"piscope/analyze/cache"
@@ -17,14 +18,23 @@ func Cache(r cache.Result) render.View {
 		return v
 	}
 	v.Add(cacheFacts(&r))
-	for _, u := range r.Unused {
-		v.Say(render.Warn, fmt.Sprintf("%s has a price for cache reads, yet %s paid in full for %s tokens that had just been sent. A cache would have saved about %s. %s",
-			u.Model, render.Plural(u.Requests, "request"), render.Tokens(u.Tokens), dollars(u.Saving), u.Step))
-	}
+	addUnusedCaches(&v, r.Unused, func(string) bool { return false })
 	v.Add(lossTable(&r))
 	addLossNotes(&v, &r)
 	v.Add(misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
 	return v
+}
+
+// addUnusedCaches gives each step once, and not at all if it is told elsewhere.
+func addUnusedCaches(v *render.View, unused []cache.Unused, told func(step string) bool) {
+	for i, u := range unused {
+		text := fmt.Sprintf("%s has a price for cache reads, yet %s paid in full for %s tokens that had just been sent. A cache would have saved about %s.",
+			u.Model, render.Plural(u.Requests, "request"), render.Tokens(u.Tokens), dollars(u.Saving))
+		if !told(u.Step) && !slices.ContainsFunc(unused[:i], func(other cache.Unused) bool { return other.Step == u.Step }) {
+			text += " " + u.Step
+		}
+		v.Say(render.Warn, text)
+	}
 }
 
 // CacheTotals lays out what totals alone tell of the cache.

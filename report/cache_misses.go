@@ -35,9 +35,9 @@ func missTable(r *cache.Result) *render.Table {
 	}}
 	for _, i := range r.CostliestMisses() {
 		m := &r.Misses[i]
-		var causes, details []string
+		var causes []string
 		for _, cause := range m.Causes {
-			causes, details = append(causes, string(cause)), append(details, missDetail(m, cause))
+			causes = append(causes, string(cause))
 		}
 		lost := missCost(m.LostCost, m.CostBasis)
 		if m.LostCost == nil && m.Estimate != nil {
@@ -45,14 +45,25 @@ func missTable(r *cache.Result) *render.Table {
 		}
 		if m.NoLoss != "" {
 			lost = dollars(0)
-			details = append(slices.DeleteFunc(details, func(d string) bool { return d == string(cache.CauseUnknown) }), noLossWords[m.NoLoss].brief)
 		}
 		t.Add(render.Maybe(m.Time, render.Time), render.Text(m.Model), render.Tokens(m.MissedTokens), missCost(m.Cost, m.CostBasis), lost,
 			render.Text(string(m.CostBasis)), render.Text(strings.Join(causes, " ")), render.Maybe(m.IdleMs, millis),
-			render.Text(strings.Join(details, "; ")), render.Place(m.File, m.Line), render.Text(m.File), render.Int(m.Line),
+			render.Text(missAfter(m)), render.Place(m.File, m.Line), render.Text(m.File), render.Int(m.Line),
 			render.Tokens(m.LostTokens), render.Maybe(m.LostCost, dollars), render.Maybe(m.Estimate, dollars), render.Text(string(m.NoLoss)), render.Text(string(m.Pattern)))
 	}
 	return t
+}
+
+// missAfter is what came before a miss, and why it lost nothing if so.
+func missAfter(m *cache.Miss) string {
+	var details []string
+	for _, cause := range m.Causes {
+		details = append(details, missDetail(m, cause))
+	}
+	if m.NoLoss != "" {
+		details = append(slices.DeleteFunc(details, func(d string) bool { return d == string(cache.CauseUnknown) }), noLossWords[m.NoLoss].brief)
+	}
+	return strings.Join(details, "; ")
 }
 
 func missCost(d *analyze.Dollars, basis cache.CostBasis) render.Cell {

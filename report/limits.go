@@ -177,7 +177,11 @@ func addUsedOn(f *render.Facts, on *limits.UsedOn) {
 	}
 	f.AddText("Struggles", fmt.Sprintf("%s of the %s in %s", render.FormatPercent(on.Struggling.Share), on.RankedBy, render.Plural(on.StruggleCount, "struggle")))
 	for _, s := range analyze.First(on.Struggles, mostStruggles) {
-		f.Add("", render.Percent(s.Share), render.Text("at"), render.Place(s.File, s.Line), render.Text("· "+cutWords(s.Obstacle, 100)))
+		cells := []render.Cell{render.Percent(s.Share), render.Text("at"), render.Place(s.File, s.Line)}
+		if s.Obstacle != "" {
+			cells = append(cells, render.Text("· "+cutWords(s.Obstacle, 100)))
+		}
+		f.Add("", cells...)
 	}
 }
 

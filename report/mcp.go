@@ -17,15 +17,19 @@ const noMCPCalls = "No call to an MCP server's tool was recorded."
 // MCP lays out servers, their tools, and the requests that are not tool calls.
 // CSV has a row for each tool.
 func MCP(r calls.MCPResult) render.View {
-	servers := r.Servers
-	if r.UnknownServer != nil {
-		servers = append(slices.Clip(servers), *r.UnknownServer)
-	}
+	servers := allServers(r)
 	tools := mcpTools(r.Tools)
 	v := render.View{Title: "MCP", CSV: tools}
 	v.Add(mcpServers(r, servers), mcpOffers(servers), tools, limited(len(r.Tools), r.ToolCount), mcpRequests(r.Requests))
 	addMCPNotes(&v, r)
 	return v
+}
+
+func allServers(r calls.MCPResult) []calls.MCPServer {
+	if r.UnknownServer == nil {
+		return r.Servers
+	}
+	return append(slices.Clip(r.Servers), *r.UnknownServer)
 }
 
 func mcpServerName(name string) render.Cell { return render.Maybe(analyze.Known(name), render.Text) }

@@ -21,7 +21,9 @@ const ScreenStruggles = 5
 type ReviewOptions struct {
 	// All shows all that the result lists.
 	All bool
-	// Show is the command that opens a line of a session.
+	// NoText says that the result lost its text to DropText, and Withdrawn that withdrawn entries were emptied before it was made.
+	NoText, Withdrawn bool
+	// Show, if set, is the command that opens a line of a session.
 	Show func(s *record.Session, line int, flags ...string) string
 }
 
@@ -42,16 +44,18 @@ func Review(r review.Result, o ReviewOptions) render.View {
 			v.Say(render.Plain, "No obstacle was found in three sessions or more.")
 		}
 	} else {
-		v.Add(reviewFacts(r), struggleDialogue(struggles, r), interruptionTable(r))
+		v.Add(reviewFacts(r), struggleDialogue(struggles, r), interruptionTable(r, o))
 		if o.All {
 			v.Add(hiddenTable(r))
 		}
-		v.Add(changedTable(r), commitTable(r))
+		v.Add(changedTable(r), commitTable(r, o))
 	}
-	if r.WithoutText > 0 {
+	if r.WithoutText > 0 && o.Withdrawn {
+		v.Say(render.Dim, "Withdrawn calls have no text here, so their checks, changes and struggles are not seen.")
+	} else if r.WithoutText > 0 {
 		v.Say(render.Warn, "The text of calls was removed from "+render.Plural(r.WithoutText, "session")+", which hides checks, changes and most struggles.")
 	}
-	if s, line := placeToRead(r); s != nil {
+	if s, line := placeToRead(r); s != nil && o.Show != nil {
 		next := new(render.Facts)
 		next.Add("Read on", render.Command(o.Show(s, line)))
 		v.Add(next)
@@ -155,9 +159,9 @@ func addLastCheck(f *render.Facts, c *review.Check) {
 	f.AddText("It said", cutWords(c.Obstacle, twoLines))
 }
 
-func interruptionTable(r review.Result) *render.Table {
+func interruptionTable(r review.Result, o ReviewOptions) *render.Table {
 	t := &render.Table{Heading: render.Plural(r.Counts.Interruptions, "interruption"), Top: 4, More: showAll, Columns: []render.Column{
-		{Name: "Place"}, {Name: "Turn"}, {Name: "The user said next", Fit: render.CutEnd, Least: 30},
+		{Name: "Place"}, {Name: "Turn"}, {Name: "The user said next", Fit: render.CutEnd, Least: 30, Only: render.OnScreenIf(!o.NoText)},
 	}}
 	for _, i := range r.Interruptions {
 		next := render.Text("(no prompt followed)").Tone(render.Dim)
@@ -206,9 +210,9 @@ func turnRuns(turns []int) string {
 	return strings.Join(runs, ", ")
 }
 
-func commitTable(r review.Result) *render.Table {
+func commitTable(r review.Result, o ReviewOptions) *render.Table {
 	t := &render.Table{Heading: render.Plural(r.Counts.Commits, "commit"), Top: 4, More: showAll, Columns: []render.Column{
-		{Name: "Commit"}, {Name: "Subject", Fit: render.CutEnd, Least: 30}, {Name: "Place"},
+		{Name: "Commit"}, {Name: "Subject", Fit: render.CutEnd, Least: 30, Only: render.OnScreenIf(!o.NoText)}, {Name: "Place"},
 	}}
 	for _, c := range r.Commits {
 		hash, subject := render.Maybe(analyze.Known(c.Hash), render.Text), cmp.Or(c.Subject, "?")

@@ -109,9 +109,14 @@ func addFailures(v *render.View, r calls.ToolsResult, all bool) {
 	if len(shown) < *r.FailureCount {
 		v.Say(render.Dim, fmt.Sprintf("Showing %s of %s kinds of failure; %s.", render.Int(len(shown)), render.Int(*r.FailureCount), showAll))
 	}
-	if r.UngroupedFailures > 0 {
-		v.Say(render.Warn, fmt.Sprintf("Too many kinds of failure: %s went ungrouped. Narrow the scope, as with --since.", render.Plural(r.UngroupedFailures, "call")))
+	v.Add(ungroupedNote(r))
+}
+
+func ungroupedNote(r calls.ToolsResult) render.Note {
+	if r.UngroupedFailures == 0 {
+		return render.Note{}
 	}
+	return render.Note{Tone: render.Warn, Text: fmt.Sprintf("Too many kinds of failure: %s went ungrouped. Narrow the scope, as with --since.", render.Plural(r.UngroupedFailures, "call"))}
 }
 
 func subjectLabel(tool string) string {

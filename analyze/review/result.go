@@ -141,6 +141,39 @@ func (r *Result) Limit(n int) {
 	r.Interruptions, r.HiddenFailures = analyze.First(r.Interruptions, n), analyze.First(r.HiddenFailures, n)
 }
 
+// DropText takes out every prompt, reply, command and error, and leaves the figures, places and paths.
+func (r *Result) DropText() {
+	if s := r.Session; s != nil {
+		s.FirstPrompt, s.LaterPrompt, s.LastReply = nil, nil, nil
+	}
+	if c := r.LastCheck; c != nil {
+		c.Name, c.Command, c.Obstacle = string(c.Kind), "", ""
+	}
+	bare := func(f *Fix) *Fix {
+		if f == nil {
+			return nil
+		}
+		return &Fix{Position: f.Position, Edited: f.Edited}
+	}
+	for i := range r.Struggles {
+		s := &r.Struggles[i]
+		s.Obstacle, s.Subject, s.Worked = "", nil, bare(s.Worked)
+	}
+	for i := range r.Recurring {
+		o := &r.Recurring[i]
+		o.Obstacle, o.Subject, o.Worked = "", "", bare(o.Worked)
+	}
+	for i := range r.Commits {
+		r.Commits[i].Subject = ""
+	}
+	for i := range r.Interruptions {
+		r.Interruptions[i].Next = nil
+	}
+	for i, f := range r.HiddenFailures {
+		r.HiddenFailures[i] = HiddenFailure{Position: f.Position}
+	}
+}
+
 // alwaysQuoted is how many of the costliest struggles keep their text.
 const alwaysQuoted = 10
 

@@ -13,7 +13,6 @@ import (
 	"piscope/analyze"
 	"piscope/internal/redact"
 	"piscope/render"
-	"piscope/report"
 )
 
 //go:embed assets
@@ -23,12 +22,6 @@ var assets embed.FS
 // masked like any JSON, and the scripts only ever put it in the page as text.
 // scrub then has the last word on every string.
 func Write(w io.Writer, page Data, r *redact.Redactor, scrub func(string) string) error {
-	for _, s := range page.Why.Sources {
-		page.SourceTitles = append(page.SourceTitles, report.SourceTitle(s.Kind, s.Name))
-	}
-	for _, item := range page.Why.Items {
-		page.ItemTitles = append(page.ItemTitles, report.CarriedTitle(item.Item))
-	}
 	data, err := embeddedJSON(page, r, scrub)
 	if err != nil {
 		return err

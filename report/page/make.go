@@ -15,7 +15,6 @@ import (
 	"piscope/analyze/exported"
 	"piscope/analyze/spend"
 	"piscope/analyze/turns"
-	"piscope/analyze/why"
 	"piscope/internal/record"
 	"piscope/query"
 	"piscope/render"
@@ -30,6 +29,9 @@ type Commands struct {
 	Line func(name string, s *record.Session, flags ...string) string
 	// Patterns gives those of a SessionLink.
 	Patterns func(*record.Session) [3]string
+	// Review is the command that reviews the history.
+	Review string
+	Limits report.LimitsOptions
 }
 
 // Make makes a page in memory, so that leaving it half done leaves no file. It also
@@ -43,10 +45,11 @@ func Make(ctx context.Context, in *query.Input, o query.ReportOptions, commands 
 	now := in.Now().In(in.Zone)
 	_, offset := now.Zone()
 	d := &Data{Scope: in.Scope, Generated: now.UnixMilli(), Detail: o.Detail, Notes: in.Notes(), Zone: zoneName(in.Zone), Offset: offset / 60}
+	w := report.Web{Zone: in.Zone, Single: r.Single, Detail: o.Detail}
 	if r.Single {
-		err = d.addSession(ctx, in, r)
+		err = d.addSession(ctx, in, r, w, commands)
 	} else {
-		err = d.addHistory(ctx, in, r, commands)
+		err = d.addHistory(ctx, in, r, w, commands)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -55,23 +58,24 @@ func Make(ctx context.Context, in *query.Input, o query.ReportOptions, commands 
 	d.Withheld = report.Withheld(withheld)
 	warnings := in.Warnings()
 	d.Warnings, d.WarningCount = analyze.First(warnings, query.ReportRows), len(warnings)
-	d.SourceItems = sourceItems(d.Findings.SourceItems)
 	var out bytes.Buffer
 	err = Write(&out, *d, in.Redactor, r.Scrub)
 	return out.Bytes(), withheld, err
 }
 
-func (d *Data) addHistory(ctx context.Context, in *query.Input, r *query.Report, commands Commands) error {
+func (d *Data) addHistory(ctx context.Context, in *query.Input, r *query.Report, w report.Web, commands Commands) error {
 	var each summaries
 	days := newDayTally(in.Zone)
 	all, err := r.History(ctx, SummaryItems, each.add, days)
 	if err != nil {
 		return err
 	}
-	h := &History{Sessions: all.Sessions, Tree: all.Tree, Retros: all.Retros, Plans: report.WhatifPlans(all.Plans, commands.Line)}
+	h := &History{Sessions: all.Sessions, Tree: all.Tree, Retros: all.Retros}
 	h.Tree.Roots = slices.DeleteFunc(h.Tree.Roots, func(n *agents.Node) bool { return len(n.Children) == 0 })
 	h.FamilyCount, h.Tree.Roots = len(h.Tree.Roots), analyze.First(h.Tree.Roots, query.ReportRows)
 	d.Findings, d.Title, d.History = all.Findings, "History of "+render.Plural(int64(h.Sessions.Count), "session"), h
+	d.addSections(w, r, commands, nil)
+	d.add(w.Plans(all.Plans, commands.Line))
 	cited := citedFiles(d)
 	h.Sessions.Rows = latestOrCited(h.Sessions.Rows, cited)
 	h.Links, h.Words = each.links(commands.Patterns, h.Sessions.Rows, cited)
@@ -85,7 +89,7 @@ func latestOrCited(rows []spend.SessionRow, cited map[string]bool) []spend.Sessi
 	return slices.Concat(rows[:latest], slices.DeleteFunc(rows[latest:], func(s spend.SessionRow) bool { return !cited[s.File] }))
 }
 
-func (d *Data) addSession(ctx context.Context, in *query.Input, r *query.Report) error {
+func (d *Data) addSession(ctx context.Context, in *query.Input, r *query.Report, w report.Web, commands Commands) error {
 	s := in.Sessions[0]
 	events := &EventList{Covers: in.Filter.Covers, ByLine: s.Native()}
 	conversation := turns.Options{Steps: func(int) bool { return true }, Budget: mostTurnText}
@@ -105,6 +109,8 @@ func (d *Data) addSession(ctx context.Context, in *query.Input, r *query.Report)
 		p.ShareText()
 	}
 	d.Findings, d.Title, d.Session = one.Findings, cmp.Or(s.Name, s.ID, filepath.Base(s.File)), p
+	p.Misses = report.WordMisses(d.Cache.Misses)
+	d.addSections(w, r, commands, p.Points)
 	return nil
 }
 
@@ -118,24 +124,21 @@ func zoneName(zone *time.Location) string {
 	return name
 }
 
-// A SourceItem is one of the costliest items of a source.
-type SourceItem struct {
-	why.CostlyItem
-	Title string `json:"title"`
+// addSections lays out what the commands' views say of the findings.
+func (d *Data) addSections(w report.Web, r *query.Report, commands Commands, points []carry.ContextPoint) {
+	f := &d.Findings
+	commands.Limits.Explained = query.ExplainedHits
+	d.add(w.Why(f.Why, f.SourceItems), w.Cache(f.Cache, f.Why.Advice, points), w.Tools(f.Tools, f.MCP, f.FailedCalls, f.Why.Sources), w.Limits(f.Limits, commands.Limits))
+	if f.Review != nil {
+		d.add(w.Review(*f.Review, len(r.Withheld.Counts()) > 0))
+	} else {
+		d.add(w.TooLarge("review", "Review", "the review of its struggles and recurring obstacles", commands.Review))
+	}
+	if f.LimitsUnread {
+		d.add(w.TooLarge("limits", "Limits", "the account of where a provider refused", commands.Line("limits", nil)))
+	}
 }
 
-// sourceItems words the items of each source. A history can have hundreds of
-// sources, so the light ones list fewer.
-func sourceItems(sources [][]why.CostlyItem) [][]SourceItem {
-	const heavy, few = 30, 2
-	lists := make([][]SourceItem, len(sources))
-	for i, items := range sources {
-		if i >= heavy {
-			items = analyze.First(items, few)
-		}
-		for _, item := range items {
-			lists[i] = append(lists[i], SourceItem{item, report.CarriedTitle(item.Item)})
-		}
-	}
-	return lists
+func (d *Data) add(sections ...*report.Section) {
+	d.Sections = append(d.Sections, slices.DeleteFunc(sections, func(s *report.Section) bool { return s == nil })...)
 }

@@ -35,11 +35,8 @@ type Data struct {
 	Offset int    `json:"offset"`
 
 	query.Findings
-	// SourceTitles and ItemTitles word Why's sources and items, in order.
-	SourceTitles []string `json:"sourceTitles"`
-	ItemTitles   []string `json:"itemTitles"`
-	// SourceItems is the costliest items of each of Why's sources, in order.
-	SourceItems [][]SourceItem `json:"sourceItems"`
+	// Sections is those that the commands' views lay out. The scripts draw the others.
+	Sections []*report.Section `json:"sections"`
 
 	// Exactly one of these is set.
 	History *History `json:"history"`
@@ -54,7 +51,6 @@ type History struct {
 	// FamilyCount is how many roots have children; Tree holds only such roots.
 	FamilyCount int                 `json:"familyCount"`
 	Retros      agents.RetrosResult `json:"retros"`
-	Plans       report.Plans        `json:"plans"`
 	// Links has one for each row of Sessions, which is nil if no file of it was read.
 	Links []*SessionLink `json:"links"`
 	Words []string       `json:"words"`
@@ -68,6 +64,8 @@ type Session struct {
 	Grid    [][]string            `json:"grid"` // category ids
 	Layers  []string              `json:"layers"`
 	Points  []carry.ContextPoint  `json:"points"`
+	// Misses words those of Cache, in order.
+	Misses []report.MissWords `json:"misses"`
 	// RequestsElsewhere counts those that Points lacks because they are on other branches.
 	RequestsElsewhere int `json:"requestsElsewhere"`
 	// Resources has the prompt's text only with Detail.

@@ -224,25 +224,11 @@ func (s *summaries) links(patterns func(*record.Session) [3]string, rows []spend
 // citedFiles is the sessions that a history's findings point at.
 func citedFiles(data *Data) map[string]bool {
 	cited := make(map[string]bool)
-	for _, item := range slices.Concat(data.Why.Items, data.Why.UnpricedItems) {
-		cited[item.File] = true
-	}
-	for _, tip := range data.Why.Advice {
-		cited[analyze.OrZero(tip.File)] = true
-	}
-	for _, miss := range data.Cache.Misses {
-		cited[miss.File] = true
-	}
-	for _, failure := range data.Tools.Failures {
-		cited[failure.File] = true
+	for _, section := range data.Sections {
+		section.Places(func(file string) { cited[file] = true })
 	}
 	for _, retro := range data.History.Retros.Records {
 		cited[retro.SessionFile] = true
-	}
-	for _, plan := range data.History.Plans.List {
-		if plan.TopSession != nil {
-			cited[plan.TopSession.File] = true
-		}
 	}
 	return cited
 }

@@ -69,23 +69,39 @@ function joinSectionLinks() {
 }
 
 // drawer is a card that shows what is behind a figure while the address has a key.
-// draw(value) gives its title and content; closing it leads back to a section.
+// draw(value) gives its title and content; closing it leads back to the row that opened it, or else to a section.
 function drawer(key, home, draw, show = reveal) {
   const box = h('div', { id: `${key}-detail`, class: 'card drawer', role: 'region', 'aria-labelledby': `${key}-detail-title`, hidden: true });
+  let drawn;
+  const close = (event) => { event.preventDefault(); address.leave(key, home); };
   address.on(key, (value) => {
-    const [title, ...content] = draw(value);
-    box.replaceChildren();
-    fill(box, null, [h('div', { class: 'drawer-head' }, h('h3', { id: `${key}-detail-title` }, title), h('a', { href: `#${home}` }, 'Close')), content]);
+    if (value !== drawn) {
+      const [title, ...content] = draw((drawn = value));
+      box.replaceChildren();
+      fill(box, null, [h('div', { class: 'drawer-head' }, h('h3', { id: `${key}-detail-title` }, title), h('a', { href: `#${home}`, onclick: close }, 'Close')), content]);
+    }
     box.hidden = false;
     show(box);
-  }, () => {
-    box.hidden = true;
-    if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView(); // what lay below has moved up
-  });
+  }, () => { box.hidden = true; });
   return box;
 }
 
 const muted = (...children) => h('p', { class: 'muted' }, children);
+
+// commandBox is text to paste. Where the browser refuses the clipboard, its button selects the text.
+function commandBox(text) {
+  const box = h('pre', { class: 'command' }, text);
+  async function copy({ target: button }) {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = 'Copied';
+    } catch {
+      getSelection().selectAllChildren(box);
+      button.textContent = document.execCommand('copy') ? 'Copied' : 'Selected';
+    }
+  }
+  return h('div', { class: 'paste' }, box, h('button', { type: 'button', 'aria-live': 'polite', onclick: copy, onblur: (e) => { e.target.textContent = 'Copy'; } }, 'Copy'));
+}
 
 function bar(share) {
   return h('span', { class: 'bar', 'aria-hidden': 'true' }, h('span', { style: { width: `${(share || 0) * 100}%` } }));

@@ -7,8 +7,8 @@ function historySections() {
   // A section is drawn for the whole history unless it follows the scope by itself, so a new one goes in scoped().
   return [
     scopeSection(), scoped(summarySection(), scopeTiles, 'the ledger'), spendSection(), historySessionsSection(),
-    scoped(whySection()), scoped(plansSection()), scoped(cacheSection()), scoped(toolsSection(), scopeTools, 'durations, MCP servers and failures'),
-    scoped(historyAgentsSection()), scoped(historyRetrosSection()),
+    ...['why', 'whatif', 'cache'].map((id) => scoped(viewSection(id))), scoped(viewSection('tools'), scopeTools, 'durations, MCP servers and failures'),
+    scoped(viewSection('review')), scoped(viewSection('limits')), scoped(historyAgentsSection()), scoped(historyRetrosSection()),
   ];
 }
 

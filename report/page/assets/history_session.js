@@ -29,8 +29,6 @@ function historyCommand(s, which, line) {
   return pattern.replace(/\{(file|id|shortId|line)\}/g, (_, key) => ({ ...s, line })[key]);
 }
 
-const commandBox = (text) => h('pre', { class: 'command' }, text);
-
 // historyFindings spells out a session's summary, whose rows are described in summaries.go.
 function historyFindings({ file, summary }) {
   const words = data.history.words;
@@ -48,22 +46,13 @@ function historyFindings({ file, summary }) {
 // historyFactsAt lists, as [label, value], all that the report says of a line.
 function historyFactsAt(s, own, line) {
   const here = (list, file = 'file') => (list ?? []).filter((x) => x.line === line && x[file] && sessionAt(x[file], line) === s);
-  const carried = (item) => [`${item.title}: ~${fmt.tokens(item.tokens)} tokens, sent in ${fmt.plural(item.requests, 'request')}`,
-    item.cost > 0 && [' for ', h('strong', null, `~${fmt.cost(item.cost)}`)]];
-  const items = [...here(own.items), ...here(data.why.items?.map((item, i) => ({ ...item, title: data.itemTitles[i] }))),
-    ...here(data.why.unpricedItems?.map((item) => ({ ...item, title: dottedText(item.name || item.kind, item.subject) })))];
-  const isFirst = (item, i) => items.findIndex((other) => other.tokens === item.tokens && other.requests === item.requests) === i;
-  const tip = (a) => [h('p', null, codeSpans(a.evidence)), h('p', { class: 'advice-step' }, codeSpans(a.step))];
-  const miss = (m) => dottedText(m.causes.map((cause) => cacheMissCause(m, m.pattern ?? cause)).join('; '),
-    m.noLoss ? `no loss: ${cacheNoLossReasons.get(m.noLoss)}` : `${fmt.tokens(m.lostTokens)} tokens paid again`,
-    !m.noLoss && m.lostCost != null && `${{ atMost: '≤', earlierReply: '~' }[m.costBasis] ?? ''}${fmt.cost(m.lostCost)} lost`, m.timestamp && fmt.time(m.timestamp));
+  const found = viewFacts((file, at) => at === line && sessionAt(file, line) === s);
+  const carried = (item) => `${item.title}: ${whyTokens(item.tokens)} tokens, sent in ${fmt.plural(item.requests, 'request')}${item.cost > 0 ? ` for ${marked('~', fmt.cost(item.cost))}` : ''}`;
+  const isTold = (a) => data.why.advice.some((b) => b.line === line && b.evidence === a.evidence);
   return [
-    ...items.filter(isFirst).map((item) => ['Costly item', carried(item)]),
-    ...here(data.cache.misses).map((m) => ['Cache miss', miss(m)]),
-    ...here(data.tools.failures).map((f) => ['Failure', dottedText(f.tool, f.message, failureSubject(f), `${fmt.plural(f.count, 'time')} in ${fmt.plural(f.sessionCount, 'session')}`)]),
+    ...found, ...here(own.items).filter((item) => !found.some(([, [text]]) => text.startsWith?.(item.title))).map((item) => ['Costly item', carried(item)]),
     ...here(data.history.retros.records, 'sessionFile').map((r) => ['Retrospective', [dottedText(r.label ?? r.ref, fmt.time(r.timestamp)), r.text && h('pre', null, r.text.trim())]]),
-    ...here(own.advice).map((a) => ['In this session', tip(a)]),
-    ...here(data.why.advice).filter((a) => !own.advice.some((b) => b.line === line && b.evidence === a.evidence)).map((a) => ['In the history', tip(a)]),
+    ...here(own.advice).filter((a) => !isTold(a)).map((a) => ['In this session', [h('p', null, codeSpans(a.evidence)), h('p', { class: 'advice-step' }, codeSpans(a.step))]]),
   ];
 }
 
@@ -82,7 +71,7 @@ function historyWhyCards(s, own) {
     summary.copies && 'requests copied from another file, which are counted there', summary.children && 'sub-agents that have their own files, which are counted there',
     summary.filtered && 'requests that the report’s filters leave out',
   ].filter(Boolean);
-  const cost = (dollars) => (dollars === 0 && s.unpricedTokens > 0 ? '?' : `~${fmt.cost(dollars)}`);
+  const cost = (dollars) => (dollars === 0 && s.unpricedTokens > 0 ? '?' : marked('~', fmt.cost(dollars)));
   const tokens = (n) => `~${fmt.tokens(n)}`;
   return [
     leftOut.length > 0 && h('p', { class: 'notice', id: 'sheet-left-out' }, `These figures are without ${leftOut.join('; and without ')}. `,

@@ -1,52 +1,65 @@
-// table draws rows under columns of {title, cell(row), sort(row), number, wide}.
-// A column with sort gets a button; the wide one takes the spare room and wraps.
+// chosenSorts reads sort=Tool9.2.down_Source5.0.up: for each table its name, a column and a direction.
+const chosenSorts = () => (address.get('sort')?.split('_') ?? []).map((sort) => sort.split('.'));
+address.keep('sort', () => document.querySelectorAll('.scroll').forEach((frame) => frame.resort?.()));
+
+// table draws rows under columns of {title, cell(row), sort(row), number, wide, spare}.
+// A column with sort gets a button; the wide one takes the free room and wraps; a narrow page omits a spare one.
 // On a phone, each cell of a row that `wraps` names its column.
 // It shows `top` rows, and more on request. The result's setRows(rows) replaces
-// them and keeps the reader's order, which also outlives a reload.
-function table(columns, rows, { top = 10, sorted = -1, wraps = columns.length > 3 } = {}) {
+// them and keeps the reader's order, which the address holds.
+function table(columns, rows, { top = 10, sorted = -1, total, wraps = columns.length > 3 } = {}) {
   const body = h('tbody');
-  const more = h('button', { type: 'button', onclick: () => { top += 200; draw(); } });
+  const look = (column) => ['number', 'wide', 'spare'].filter((name) => column[name]).join(' ');
+  const line = (row) => h('tr', null, columns.map((column) => h('td', { class: look(column), 'data-title': typeof column.title === 'string' && column.title }, column.cell(row))));
+  const more = h('button', { type: 'button', onclick: showMore });
   const footer = h('div', null, more);
-  const heads = columns.map((column, i) => h('th', { scope: 'col', class: column.number && 'number' },
+  const heads = columns.map((column, i) => h('th', { scope: 'col', class: look(column) },
     column.sort ? h('button', { type: 'button', onclick: () => sortBy(i) }, column.title) : column.title));
-  heads[sorted]?.setAttribute('aria-sort', 'descending');
-  let order = null;
-  const name = `sort:${heads.map((head) => head.textContent)}`;
+  let order, shown;
+  const name = heads[0].textContent.replace(/\W/g, '') + columns.length;
+
+  // The button may go, so the focus moves on to the first new row.
+  function showMore() {
+    const first = top;
+    top += 200;
+    draw();
+    fill(body.rows[first], { tabindex: -1 }, []).focus({ preventScroll: true });
+  }
 
   function sortBy(i) {
     const was = heads[i].getAttribute('aria-sort');
     const descending = was ? was === 'ascending' : Boolean(columns[i].number);
-    forThisReport.set(name, [i, descending]);
-    sortAs(i, descending);
+    address.set('sort', [...chosenSorts().filter(([other]) => other !== name), [name, i, descending ? 'down' : 'up']].map((sort) => sort.join('.')).join('_'));
   }
 
-  function sortAs(i, descending) {
+  function resort() {
+    const [, i, direction] = chosenSorts().find(([other, i]) => other === name && columns[i]?.sort) ?? [];
+    if (shown === `${i}${direction}`) return;
+    shown = `${i}${direction}`;
+    const descending = direction !== 'up';
     heads.forEach((head) => head.removeAttribute('aria-sort'));
-    heads[i].setAttribute('aria-sort', descending ? 'descending' : 'ascending');
-    order = (a, b) => {
+    heads[i ?? sorted]?.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
+    order = i && ((a, b) => {
       const [x, y] = [columns[i].sort(a), columns[i].sort(b)];
       if (x == null || y == null) return (x == null) - (y == null); // unknown goes last either way
       return (typeof x === 'string' ? x.localeCompare(y) : x - y) * (descending ? -1 : 1);
-    };
-    setRows(rows);
+    });
+    draw();
   }
 
   function setRows(next) {
-    rows = order ? next.toSorted(order) : next;
+    rows = next;
     draw();
   }
 
   function draw() {
-    body.replaceChildren(...rows.slice(0, top).map((row) => h('tr', null, columns.map((column) => h('td', {
-      class: column.number ? 'number' : column.wide && 'wide', 'data-title': typeof column.title === 'string' && column.title,
-    }, column.cell(row))))));
+    body.replaceChildren(...(order ? rows.toSorted(order) : rows).slice(0, top).map(line));
     footer.hidden = more.hidden = rows.length <= top;
     more.textContent = `Show more (${fmt.count(rows.length - top)})`;
   }
 
-  const chosen = forThisReport.get(name);
-  if (chosen) sortAs(...chosen);
-  else draw();
-  const frame = h('div', { class: 'scroll', tabindex: 0 }, h('table', { class: wraps && 'wrapping' }, h('thead', null, h('tr', null, heads)), body));
+  const frame = h('div', { class: 'scroll', tabindex: 0 }, h('table', { class: wraps && 'wrapping' }, h('thead', null, h('tr', null, heads)), body, total && h('tfoot', null, line(total))));
+  frame.resort = resort;
+  resort();
   return Object.assign([frame, footer], { setRows });
 }
