@@ -86,7 +86,7 @@ func TestSessionFigures(t *testing.T) {
 		p.wantAt("#line=5")
 
 		use("#cache a[href='#cause=idle']")
-		p.wantText("#cause-detail", "Idle for 2h 00m")
+		p.wantText("#cause-detail", "idle 2h 00m")
 		use("#cause-detail a[href='#request=404']")
 		p.wantText("#request-detail", "It missed the cache and paid again for 39,030 tokens")
 
@@ -95,7 +95,7 @@ func TestSessionFigures(t *testing.T) {
 		use("#state-context a.place")
 		p.wantAt("#line=5")
 
-		for _, errors := range []string{"#tools .error-count a", "#summary .tile small a"} { // neither counts the aborted reply
+		for _, errors := range []string{"#tools a[href*=failed]", "#summary .tile small a"} { // neither counts the aborted reply
 			use(errors)
 			p.wantInView("#events")
 			p.want("document.querySelector('#event-count').textContent.startsWith('1 of ')")
@@ -110,7 +110,7 @@ func TestHistoryFigures(t *testing.T) {
 		p.wantInView("#tools")
 		use("#tools a[href='#server=harbor-db']")
 		p.wantText("#server-detail", "harbor-db: 8 calls, 1 error")
-		use("#server-detail .error-count a")
+		use("#server-detail td.number a")
 		p.wantText("#calls-detail", "mcp__harbor_db__describe_table: 3 calls, 1 error")
 		use("#calls-detail a.place")
 		p.wantMatch("dialog[open] #sheet-title code")

@@ -39,7 +39,7 @@ func TestSheet(t *testing.T) {
 		use("#sheet-items .place")
 		p.reload()
 		p.wantInView("#sheet-place")
-		p.wantText("#sheet-place", "Costly item")
+		p.wantText("#sheet-place", "read result: logs/")
 		p.wantText("#sheet-place .command", "piscope show 7c1e4b52:"+line)
 		p.want("document.querySelector('#sheet').scrollWidth <= document.querySelector('#sheet').clientWidth")
 		p.back()
