@@ -23,7 +23,7 @@ function table(columns, rows, { top = 10, sorted = -1, total, wraps = columns.le
     const first = top;
     top += 200;
     draw();
-    fill(body.rows[first], { tabindex: -1 }, []).focus({ preventScroll: true });
+    if (body.rows[first]) fill(body.rows[first], { tabindex: -1 }, []).focus({ preventScroll: true });
   }
 
   function sortBy(i) {

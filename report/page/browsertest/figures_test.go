@@ -123,7 +123,7 @@ func TestHistoryFigures(t *testing.T) {
 		p.wantInView("#source-detail")
 		use("#source-detail .drawer-head a")
 		p.wantMatch("#source-detail[hidden]")
-		p.wantInView("#why")
+		p.wantInView("#calls-detail a[href^='#source=']") // the link that opened it
 	})
 }
 
