@@ -48,11 +48,14 @@ func resourceFacts(r window.ResourcesResult) *render.Facts {
 	}
 	if !r.PromptRecorded {
 		f.Add("Prompt", render.Text("not recorded"))
+	} else {
+		f.Add("Prompt", render.Tokens(*r.PromptTokens).Estimate(),
+			render.Textf("tokens, with %s and %s", render.Plural(len(r.Memory), "memory file"), render.Plural(len(r.Skills), "skill")))
+	}
+	if r.ToolTokens == nil {
 		f.Add("Tools", render.Text("not recorded"))
 		return f
 	}
-	f.Add("Prompt", render.Tokens(*r.PromptTokens).Estimate(),
-		render.Textf("tokens, with %s and %s", render.Plural(len(r.Memory), "memory file"), render.Plural(len(r.Skills), "skill")))
 	f.Add("Tools", render.Tokens(*r.ToolTokens).Estimate(), render.Textf("tokens for %s", render.Plural(len(r.Tools), "tool")))
 	var tools, skills, tokens int64
 	for _, t := range r.Tools {

@@ -21,8 +21,8 @@ type ResourcesResult struct {
 	Entry *string `json:"entryId"` // the id of the leaf
 	Line  *int    `json:"line"`
 
-	// PromptRecorded is false when the session holds no prompt or tools. Their
-	// sizes are then nil, and empty lists do not mean that there were none.
+	// PromptRecorded is false when the session holds no prompt. Sizes are then nil, and empty
+	// lists do not mean that there were none. Only a trace's requests may still tell the tools.
 	PromptRecorded bool   `json:"promptRecorded"`
 	PromptTokens   *int64 `json:"promptTokens"` // memory files and skills included
 	ToolTokens     *int64 `json:"toolTokens"`
@@ -83,6 +83,8 @@ type Resources struct {
 	workspace string
 
 	statusDepth int
+	// requested is the tools of a trace's latest request that declared any.
+	requested []record.ToolDecl
 
 	calls map[string]int64
 	// offered is each skill that the branch has listed so far, by name.
@@ -108,6 +110,9 @@ func (r *Resources) Add(e *work.Step) {
 		for _, skill := range (branch.Prompt{Sections: e.Prompt.Sections}).Parts(record.SkillsSection) {
 			r.offered[skill.Name] = skill
 		}
+	}
+	if e.Event != nil && len(e.Event.Tools) > 0 {
+		r.requested = e.Event.Tools
 	}
 	if e.Status != nil && depth > r.statusDepth {
 		r.statusDepth, r.result.Loaded = depth, loadedResources(e.Line, e.Status)
@@ -144,10 +149,15 @@ func loadedResources(line int, s *record.LoadStatus) *LoadedResources {
 // Result is the state at the leaf, without Prompt and Changes.
 func (r *Resources) Result() ResourcesResult {
 	res, p := r.result, r.branch.Prompt.Prompt()
-	if !p.Recorded {
-		return res
+	if len(r.requested) > 0 && (!p.Recorded || p.ToolsUnknown) { // the trace began after the system message
+		p.Tools = r.requested
 	}
-	res.PromptRecorded, res.PromptTokens, res.ToolTokens = true, new(p.SectionEstimate()), new(p.ToolEstimate())
+	if p.Recorded {
+		res.PromptRecorded, res.PromptTokens = true, new(p.SectionEstimate())
+	}
+	if p.Recorded || len(p.Tools) > 0 {
+		res.ToolTokens = new(p.ToolEstimate())
+	}
 	for _, t := range p.Tools {
 		res.Tools = append(res.Tools, ToolResource{ToolSize{estimatedSize(t.Name, t.Units), p.Sends(t.Name), t.IsMCP()}, r.calls[t.Name]})
 	}

@@ -106,8 +106,8 @@ func (p *prober) lookLoop(event []byte) {
 
 // eventParts holds the members of an event that only some types need read.
 type eventParts struct {
-	message, entry, result, model []byte
-	systemPrompt                  record.Text
+	message, entry, result, model, request []byte
+	systemPrompt                           record.Text
 }
 
 // piEvent reads one of Pi's own event objects, as streams and loop traces hold them.
@@ -131,6 +131,8 @@ func (d *Decoder) piEvent(event *record.Event) (parts eventParts) {
 			parts.result = d.raw()
 		case "model":
 			parts.model = d.raw()
+		case "payload":
+			parts.request = d.raw()
 		case "systemPrompt":
 			parts.systemPrompt = d.text()
 		case "turnIndex":
@@ -197,6 +199,8 @@ func (d *Decoder) addEvent(b *Block, value []byte, line int, event *record.Event
 		if provider, id := model.Get("provider").Str, model.Get("id").Str; provider != "" && id != "" {
 			e.Kind, e.Model, e.Window = record.ModelChange, provider+"/"+id, windowOf(id, model)
 		}
+	case "before_provider_request":
+		event.Tools = requestTools(parts.request)
 	case "before_agent_start":
 		if parts.systemPrompt.Units > 0 {
 			e.Snapshot = &record.PromptChange{Content: parts.systemPrompt.String(), Units: parts.systemPrompt.Units}

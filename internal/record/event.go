@@ -32,6 +32,9 @@ type Event struct {
 	// TokensAfter is Pi's estimate of the context that a compaction left, or 0.
 	TokensAfter int64
 
+	// Tools is what a request to the provider declares.
+	Tools []ToolDecl
+
 	// ID is the same in every file that has the event. It is empty in a stream.
 	ID             string
 	Time           int64
