@@ -60,7 +60,7 @@ func (c *showCmd) run(a *app) error {
 	}
 	o := query.ShowOptions{
 		Choice: turns.Choice{First: c.Turns.first, Last: c.Turns.last, Failed: c.Failed, ByCost: c.Sort == "cost", Limit: int(c.Limit), Around: stepsAround},
-		Line:   line, Folds: terminalFolds, Steps: !c.List && c.format() != render.FormatCSV, Agents: a.keep != nil,
+		Line:   line, Folds: terminalFolds, Steps: !c.List && c.format() != render.FormatCSV,
 	}
 	if c.Full {
 		o.Folds = turns.Folds{}

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"piscope/analyze"
@@ -58,6 +59,7 @@ type Report struct {
 	WithheldAt map[int]withdrawn.Reason
 
 	in        *Input
+	family    *turns.Family // of a single session
 	strict    *redact.Strict
 	withdrawn *withdrawn.Set
 	quotes    *withdrawn.Quotes
@@ -85,13 +87,16 @@ type Findings struct {
 func NewReport(ctx context.Context, in *Input, o ReportOptions) (*Report, error) {
 	in.intact = true
 	r := &Report{ReportOptions: o, Single: len(in.Sessions) == 1 && !in.Sessions[0].OutOfScope, in: in}
+	quotable, err := r.quotable(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if o.Detail || r.Single { // learning would slow the figures of a whole history many times over
-		if err := in.learnSecrets(ctx, in.Sessions); err != nil {
+		if err := in.learnSecrets(ctx, quotable); err != nil {
 			return nil, err
 		}
 	}
-	x := in.newExporter(in.Sessions)
-	var err error
+	x := in.newExporter(quotable)
 	if o.Detail || r.Single || o.Masks.Personal {
 		if err = x.Survey(ctx, o.Masks, o.Keep); err == nil {
 			err = x.LearnQuotes(ctx, in.Redactor)
@@ -100,8 +105,14 @@ func NewReport(ctx context.Context, in *Input, o ReportOptions) (*Report, error)
 		r.names, err = x.Glance(ctx, o.Masks, o.Keep)
 	}
 	r.withdrawn, r.quotes, r.WithheldAt = x.Withdrawn(), x.Withdrawn().AllQuotes(!r.Single), map[int]withdrawn.Reason{}
-	withoutHomes := rewrite.Scrubber(in.Store.Home, in.Sessions)
-	r.strict, r.Scrub = x.Strict(), func(s string) string { return r.strict.String(withoutHomes(r.quotes.RemovePhrases(s))) }
+	withoutHomes := rewrite.Scrubber(in.Store.Home, quotable)
+	scrub := func(s string) string { return r.strict.String(withoutHomes(r.quotes.RemovePhrases(s))) }
+	r.strict, r.Scrub = x.Strict(), func(s string) string {
+		if s = scrub(s); strings.Contains(s, "\x1b") { // colour codes go, which may join the parts of a secret
+			s = scrub(in.Redactor.String(record.Seen(s).Text))
+		}
+		return s
+	}
 	in.Redactor = in.Redactor.WithPreviews(r.Scrub)
 	return r, err
 }
@@ -109,7 +120,8 @@ func NewReport(ctx context.Context, in *Input, o ReportOptions) (*Report, error)
 // A withholder passes on each entry without what the user withdrew.
 type withholder struct {
 	scan.Consumer
-	r *Report
+	r  *Report
+	at map[int]withdrawn.Reason // by line, for a single session
 }
 
 func (w withholder) Add(e *record.Entry) {
@@ -121,7 +133,7 @@ func (w withholder) Add(e *record.Entry) {
 		r.Withheld.Add(exported.RemovalAt{Removal: exported.Removal{Kind: string(why), Count: 1}})
 	}
 	if why != "" && r.Single {
-		r.WithheldAt[e.Line] = why
+		w.at[e.Line] = why
 	}
 	w.Consumer.Add(withdrawn.Hide(e, why))
 }
@@ -150,7 +162,7 @@ func (r *Report) findings(ctx context.Context, attributed *why.Analysis, session
 	stats, tools, mcp := new(spend.Stats), calls.NewTools(in.Redactor, r.Detail), calls.NewMCP(in.Redactor, false)
 	failed := &calls.LatestFailures{WithText: r.Detail && !r.Single}
 	reviewed, reviewers := r.newReviewPass()
-	in.shown = func(next scan.Consumer) scan.Consumer { return withholder{next, r} }
+	in.shown = func(next scan.Consumer) scan.Consumer { return withholder{next, r, r.WithheldAt} }
 	total, err := in.total(ctx, slices.Concat([]work.Consumer{attributed, sessions, stats, tools, failed, mcp}, reviewers, extra)...)
 	in.shown = nil
 	scanned()
@@ -263,8 +275,11 @@ func (r *Report) Session(ctx context.Context, title func(analyze.Item) string, e
 	if err != nil {
 		return one, err
 	}
-	events := timeline.NewEventSource(timeline.EventOptions{Branch: active, Detail: r.Detail, Redactor: in.Redactor, Private: true}, emit)
-	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), func() {}, one.Composition, sizes, resources, events, one.Turns); err != nil {
+	listed := timeline.EventOptions{Branch: active, Detail: r.Detail, Redactor: in.Redactor, Private: true}
+	events := timeline.NewEventSource(listed, emit)
+	listed.Abandoned = true
+	abandoned := timeline.NewEventSource(listed, emit)
+	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), func() {}, one.Composition, sizes, resources, events, abandoned, one.Turns); err != nil {
 		return one, err
 	}
 	one.Resources = resources.Result()

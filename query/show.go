@@ -2,12 +2,10 @@ package query
 
 import (
 	"context"
-	"slices"
 
 	"piscope/analyze/branch"
 	"piscope/analyze/turns"
 	"piscope/analyze/work"
-	"piscope/internal/record"
 	"piscope/render"
 )
 
@@ -17,7 +15,6 @@ type ShowOptions struct {
 	Line   int // of an entry to show whole, or 0
 	Folds  turns.Folds
 	Steps  bool // without it, only the turns' figures
-	Agents bool // find the files of the sub-agents that results report
 }
 
 // Show reads one session. It chooses turns by their figures in a first pass, and takes their text in a second.
@@ -51,51 +48,13 @@ func Show(ctx context.Context, in *Input, o ShowOptions) (turns.Result, error) {
 		options.Steps = func(turn int) bool { return wanted[turn] }
 	}
 	reader := turns.NewReader(options)
-	runs := &reportedRuns{of: in.Sessions[0], children: make(map[int][]*record.Session)}
-	err = in.rescan(ctx, reader, runs)
+	family := &turns.Family{Of: in.Sessions[0]}
+	if err = in.rescan(ctx, reader, family); err == nil && o.Steps {
+		family, err = in.findAgents(ctx, family)
+	}
 	r := reader.Result(choice)
-	if err == nil && o.Agents && o.Steps && runs.any {
-		err = in.findAgents(ctx, &r, runs)
+	for _, t := range r.All() {
+		family.Link(t.Steps, nil)
 	}
 	return r, err
-}
-
-// reportedRuns notes the sub-agents' sessions by the line of the result that reports them.
-type reportedRuns struct {
-	of       *record.Session
-	any      bool
-	children map[int][]*record.Session
-}
-
-func (r *reportedRuns) Add(e *work.Step) {
-	if e.Session != r.of {
-		return
-	}
-	for i := range e.Runs {
-		r.any = true
-		if child := e.Runs[i].Child; child != nil && !slices.Contains(r.children[e.Line], child) {
-			r.children[e.Line] = append(r.children[e.Line], child)
-		}
-	}
-}
-
-func (*reportedRuns) End(*record.Session) {}
-
-// findAgents reads the session among its offspring, since only then is a run matched to its file.
-func (in *Input) findAgents(ctx context.Context, r *turns.Result, runs *reportedRuns) error {
-	family, err := in.Store.WithOffspring(ctx, runs.of)
-	if err != nil || len(family) < 2 {
-		return err
-	}
-	if err := in.over(family...).rescan(ctx, runs); err != nil {
-		return err
-	}
-	for _, t := range r.All() {
-		for _, step := range t.Steps {
-			if step.Result != nil {
-				step.Result.Agents = runs.children[step.Result.Line]
-			}
-		}
-	}
-	return nil
 }

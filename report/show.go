@@ -132,7 +132,7 @@ func turnTable(file string, list []turns.Turn, stopped bool) *render.Table {
 
 // turnLink leads to the whole of a turn.
 func turnLink(file string, t turns.Turn) render.Link {
-	link := render.Link{File: file, Line: t.Line, Failed: t.Errors+t.HiddenFailures+t.FailedRequests+t.StoppedReplies > 0}
+	link := render.Link{File: file, Line: t.Line, Failed: t.Failures() > 0}
 	if flags := turnFlags(t); flags != nil {
 		link.Args = append([]string{"show", file}, flags...)
 	}
@@ -159,20 +159,7 @@ func turnHeading(t turns.Turn) []render.Cell {
 	if t.Estimate.Tokens > 0 {
 		head = append(head, render.Textf("%s at list prices", estimateCell(t.Estimate)))
 	}
-	head = append(head, render.Text(some(t.Requests, "request")), render.Text(some(t.Calls, "call")),
-		render.Text(some(t.Errors, "failed call")).Tone(render.Bad), render.Text(some(t.HiddenFailures, "hidden failure")).Tone(render.Bad),
-		render.Text(some(t.FailedRequests, "failed request")).Tone(render.Bad),
-		render.Text(some(t.StoppedReplies, "stopped reply")).Tone(render.Bad))
-	if t.Growth != nil {
-		head = append(head, render.Textf("context %s (%s)", render.Tokens(t.Context), growth(*t.Growth)))
-	}
-	if t.Abandoned {
-		head = append(head, render.Text("abandoned branch").Tone(render.Warn))
-	}
-	if t.Inherited {
-		head = append(head, render.Text("inherited by this fork").Tone(render.Dim))
-	}
-	return head
+	return append(head, factCells(TurnFacts(t))...)
 }
 
 func turnDialogue(file string, t turns.Turn, marked int) *render.Dialogue {

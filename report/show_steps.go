@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"piscope/analyze"
@@ -36,7 +37,7 @@ func stepPassages(s *turns.Step) []render.Passage {
 	case turns.Setting:
 		p.Head = []render.Cell{render.Textf("Set %s to %s", s.Name, s.Subject).Tone(render.Dim)}
 	default:
-		p.Head, p.Tone = []render.Cell{title.Tone(render.Dim), contentSize(s.Content)}, render.Dim
+		p.Head, p.Tone = []render.Cell{title.Tone(render.Dim), render.Text(s.Subject).Tone(render.Dim), contentSize(s.Content)}, render.Dim
 	}
 	p.Text.Code, p.Text.Diff = s.Kind == turns.Call || s.Kind == turns.Command || s.Kind == turns.Other, s.Diff
 	if s.Spend != nil {
@@ -48,13 +49,12 @@ func stepPassages(s *turns.Step) []render.Passage {
 	if s.Jump {
 		p.Head = append(p.Head, render.Text("continues from an earlier point").Tone(render.Warn))
 	}
-	if s.Result == nil {
-		return []render.Passage{p}
+	if s.Abandoned {
+		p.Head = append(p.Head, render.Text("abandoned").Tone(render.Warn))
 	}
-	passages := []render.Passage{p, outcomePassage(s.Result)}
-	for _, agent := range s.Result.Agents {
-		head := render.Text(strings.TrimSpace("↳ sub-agent " + agent.ShortID)).Tone(render.Accent)
-		passages = append(passages, render.Passage{Line: s.Result.Line, Head: []render.Cell{head}, Link: render.Link{File: agent.Address()}})
+	passages := append([]render.Passage{p}, agentPassages(s.Line, s.Agents)...)
+	if o := s.Result; o != nil {
+		return slices.Concat(passages, []render.Passage{outcomePassage(o)}, nestedFailures(o), agentPassages(o.Line, o.Agents))
 	}
 	return passages
 }
@@ -72,21 +72,27 @@ func outcomePassage(o *turns.Outcome) render.Passage {
 	if o.Duration != nil {
 		p.Head = append(p.Head, render.Duration(*o.Duration).Tone(render.Dim))
 	}
+	p.Head = append(p.Head, render.Text(Called(o.Nested)).Tone(render.Dim))
+	if o.Spend != nil {
+		p.Head = append(p.Head, stepCost(o.Spend))
+	}
+	return p
+}
+
+// Called sums up the calls that a script made, or is empty if it made none.
+func Called(calls []turns.NestedCall) string {
+	if len(calls) == 0 {
+		return ""
+	}
 	var nested analyze.Tally
-	for _, call := range o.Nested {
+	for _, call := range calls {
 		if call.Status == record.CallOK {
 			nested.Add(call.Tool)
 		} else {
 			nested.Add(call.Tool + " (" + string(call.Status) + ")")
 		}
 	}
-	if len(o.Nested) > 0 {
-		p.Head = append(p.Head, render.Text("called "+counts(nested.Ranked())).Tone(render.Dim))
-	}
-	if o.Spend != nil {
-		p.Head = append(p.Head, stepCost(o.Spend))
-	}
-	return p
+	return "called " + counts(nested.Ranked())
 }
 
 func passage(line int, text *turns.Text) render.Passage {

@@ -39,6 +39,8 @@ type ContextPoint struct {
 	Model   string  `json:"model"`
 	Tokens  int64   `json:"tokens"`
 	Layers  []int64 `json:"layers"`
+	// Filtered is set on a request that the filters leave out. It is never one of the largest steps.
+	Filtered bool `json:"filtered,omitempty"`
 	// Compaction is the line of a compaction since the request before, or 0.
 	Compaction int `json:"compaction,omitempty"`
 	// Change is from the request before, whether or not that one is a point.
@@ -99,7 +101,7 @@ func (c *Composition) Add(e *work.Step) {
 	}
 	c.requests++
 	change := tokens - before.Tokens
-	large := c.requests > 1 && change > c.rises[0]
+	large := c.requests > 1 && !e.Filtered && change > c.rises[0]
 	if large {
 		c.rises[0] = change
 		slices.Sort(c.rises)
@@ -107,7 +109,7 @@ func (c *Composition) Add(e *work.Step) {
 	if large || depth >= c.next || before.Compaction > 0 || depth >= c.branch.Measured {
 		p := ContextPoint{
 			Request: c.requests, Line: e.Line, Time: analyze.Known(e.Time), Model: e.Model, Tokens: tokens,
-			Layers: c.attribution.layers(), Compaction: int(before.Compaction), Change: change,
+			Layers: c.attribution.layers(), Compaction: int(before.Compaction), Change: change, Filtered: e.Filtered,
 		}
 		c.listAdded(&p, before.Line, e.Session)
 		c.Points, c.next = append(c.Points, p), depth+c.branch.Leaf/samples

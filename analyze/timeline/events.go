@@ -55,6 +55,8 @@ type Event struct {
 	// AtMost is set when Duration includes waiting for other calls.
 	AtMost bool `json:"durationIsUpperBound"`
 
+	// Abandoned is set if the option of that name is.
+	Abandoned bool `json:"-"`
 	// Payload is unmasked JSON as written, valid only in the callback. Show it
 	// only through MaskedPayload.
 	Payload []byte `json:"-"`
@@ -77,6 +79,8 @@ func (v *Event) MaskedPayload(r *redact.Redactor) []byte {
 type EventOptions struct {
 	// Branch limits a session to one path; nil is every entry.
 	Branch *branch.Branch
+	// Abandoned gives the entries that are off that path instead.
+	Abandoned bool
 	// Detail puts previews of conversation text in summaries.
 	Detail bool
 	// Private ignores the stored summaries of a trace, which quote the
@@ -111,10 +115,10 @@ func (*EventSource) Needs() work.Parts { return work.Calls }
 // Add emits the events that an entry stands for.
 func (s *EventSource) Add(e *work.Step) {
 	switch {
-	case e.Event != nil:
+	case e.Event != nil && !s.options.Abandoned:
 		s.addTraced(e)
-	case e.Session.Trace, e.Repeat:
-	case s.options.Branch == nil || s.options.Branch.Depth(e.Entry) > 0:
+	case e.Event != nil, e.Session.Trace, e.Repeat:
+	case s.options.Branch == nil || (s.options.Branch.Depth(e.Entry) == 0) == s.options.Abandoned:
 		s.addEntry(e)
 	}
 }
@@ -127,7 +131,7 @@ func (s *EventSource) End(*record.Session) {
 // send numbers, times and emits an event.
 func (s *EventSource) send(e *work.Step, at int64, v *Event) {
 	s.number++
-	v.Number, v.Line, v.Run, v.Turn = s.number, e.Line, s.run, s.turn
+	v.Number, v.Line, v.Run, v.Turn, v.Abandoned = s.number, e.Line, s.run, s.turn, s.options.Abandoned
 	if at != 0 {
 		v.Time = new(at)
 		if s.previous != 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"piscope/analyze"
 	"piscope/analyze/work"
 	"piscope/internal/record"
 )
@@ -88,6 +89,9 @@ func (s *EventSource) addNested(e *work.Step) {
 		v := &Event{
 			Category: record.ToolEvents, Type: "nested_call", Summary: call.Tool + " → " + string(call.Status),
 			CallID: call.ID, ParentCallID: e.CallID, Tool: call.Tool, IsError: call.Status == record.CallError,
+		}
+		if s.options.Detail && call.Error != "" {
+			v.Summary += ": " + s.options.Redactor.Preview(call.Error, analyze.PreviewLength)
 		}
 		if call.Timed {
 			v.Duration = new(call.Duration)

@@ -53,7 +53,7 @@ func (r *Reader) Result(c Choice) Result {
 
 func (r *Reader) choose(c Choice, line int) (turns []Turn) {
 	for _, t := range r.turns {
-		wanted := t.Number >= c.First && (c.Last == 0 || t.Number <= c.Last) && (!c.Failed || t.Errors+t.HiddenFailures+t.FailedRequests+t.StoppedReplies > 0) &&
+		wanted := t.Number >= c.First && (c.Last == 0 || t.Number <= c.Last) && (!c.Failed || t.Failures() > 0) &&
 			(t.hasConversation || !t.Empty() || c.Settings && len(t.Steps) > 0)
 		if line > 0 {
 			wanted = t.Line <= line && line <= t.LastLine

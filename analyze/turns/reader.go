@@ -117,7 +117,7 @@ func (r *Reader) skip(e *work.Step, answered *asked) {
 }
 
 func (r *Reader) begin(e *work.Step) {
-	t := &Turn{Number: e.Turn.Number, Abandoned: r.Branch != nil && r.Branch.Depth(e.Entry) == 0, Inherited: e.Session.Inherited(e.Entry)}
+	t := &Turn{Number: e.Turn.Number, Abandoned: r.isAbandoned(e), Inherited: e.Session.Inherited(e.Entry)}
 	if r.Folds != nil && !e.Filtered {
 		t.Prompt = r.Redactor.Preview(r.masked(e.Typed(r.joined(e.Blocks))), analyze.PreviewLength)
 	}
@@ -137,6 +137,14 @@ func (r *Reader) count(e *work.Step, answered *asked) {
 	}
 	if e.Counted() && e.Failed() && !e.FailedRequest() {
 		t.StoppedReplies++
+	}
+	if e.Role == record.Assistant && r.isAbandoned(e) {
+		t.AbandonedReplies++
+	}
+	for _, n := range analyze.OrZero(e.Nested).Calls {
+		if n.Status == record.CallError {
+			t.NestedErrors++
+		}
 	}
 	_, inContext := branch.OriginOf(e.Entry)
 	t.hasConversation = t.hasConversation || inContext || e.Role == record.UserBash
@@ -159,6 +167,10 @@ func (r *Reader) End(s *record.Session) { r.session = s }
 
 // LastLine is where the last entry starts, or 0 if there is none.
 func (r *Reader) LastLine() int { return r.turn().LastLine }
+
+func (r *Reader) isAbandoned(e *work.Step) bool {
+	return r.Branch != nil && r.Branch.Depth(e.Entry) == 0
+}
 
 // isPlace reports whether e is the entry that was asked for, if any was.
 func (r *Reader) isPlace(e *work.Step) bool { return r.Line > 0 && e.Line == r.Line }

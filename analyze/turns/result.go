@@ -61,6 +61,8 @@ type Turn struct {
 	Calls      int64 `json:"calls"`
 	Errors     int64 `json:"errors"`
 	Unfinished int64 `json:"unfinished"`
+	// NestedErrors counts the calls that failed inside a script.
+	NestedErrors int64 `json:"nestedErrors"`
 	// HiddenFailures counts the commands that failed with no error flag. They are not among Errors.
 	HiddenFailures int64 `json:"hiddenFailures"`
 	// Context is the last size that a reply of the turn measured, and Growth its change
@@ -71,6 +73,8 @@ type Turn struct {
 	// and Inherited when it was copied from the session that this one was forked from.
 	Abandoned bool `json:"abandoned"`
 	Inherited bool `json:"inherited"`
+	// AbandonedReplies counts the turn's replies that are not on that branch.
+	AbandonedReplies int64 `json:"abandonedReplies"`
 	// Steps is empty if they were not asked for. Around a place it holds only the
 	// nearest, and StepsBefore and StepsAfter count the rest.
 	Steps       []*Step `json:"steps"`
@@ -78,6 +82,11 @@ type Turn struct {
 	StepsAfter  int     `json:"stepsAfter"`
 
 	hasConversation bool
+}
+
+// Failures counts the calls and requests that failed, with or without an error flag.
+func (t *Turn) Failures() int64 {
+	return t.Errors + t.NestedErrors + t.HiddenFailures + t.FailedRequests + t.StoppedReplies
 }
 
 // A Kind is what a step is.
@@ -115,6 +124,8 @@ type Step struct {
 	Diff bool `json:"diff" null:"zero"`
 	// Jump is set when the entry continues from an earlier point of the session.
 	Jump bool `json:"jump" null:"zero"`
+	// Abandoned is set on an entry that a rewind left behind, unless it left the whole turn.
+	Abandoned bool `json:"abandoned" null:"zero"`
 	// Context is the size that a reply measured, its own output included.
 	Context int64 `json:"context" null:"zero"`
 	// Growth is the change in Context from the last size measured on the branch, or from nothing.
@@ -123,6 +134,8 @@ type Step struct {
 	ResultFiltered bool `json:"-"`
 	// Spend is what the entry added to the total, if anything.
 	Spend *analyze.Spend `json:"spend" null:"zero"`
+	// Agents is the sub-agents that an entry other than a result reports.
+	Agents []Agent `json:"agents" null:"zero"`
 	// Result is the outcome of a call or a command. A call without one is unfinished.
 	Result *Outcome `json:"result" null:"zero"`
 }
@@ -140,14 +153,17 @@ type Outcome struct {
 	Nested []NestedCall `json:"nested" null:"zero"`
 	// Spend is that of the tool and of the sub-agents that it ran, if any.
 	Spend *analyze.Spend `json:"spend" null:"zero"`
-	// Agents is the sessions of those sub-agents, if they were looked for.
-	Agents []*record.Session `json:"-"`
+	// Agents is those sub-agents.
+	Agents []Agent `json:"agents" null:"zero"`
 }
 
 // A NestedCall is a call made by a script.
 type NestedCall struct {
 	Tool   string            `json:"tool"`
 	Status record.CallStatus `json:"status"`
+	ID     string            `json:"-"`
+	// Error is what a failed one said, if text was asked for.
+	Error *Text `json:"error" null:"zero"`
 }
 
 // Content is the size of something said, and its text if that was asked for.

@@ -91,6 +91,10 @@ func (s Step) cut(characters int) *Step {
 	if s.Result != nil {
 		result := *s.Result
 		result.Text = result.Text.cut(characters)
+		result.Nested = slices.Clone(result.Nested)
+		for i := range result.Nested {
+			result.Nested[i].Error = result.Nested[i].Error.cut(characters)
+		}
 		s.Result = &result
 	}
 	return &s

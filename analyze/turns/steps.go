@@ -15,7 +15,10 @@ import (
 
 // steps lays out an entry that answers no call among the steps. The first step carries its spend.
 func (r *Reader) steps(e *work.Step) []*Step {
-	s := &Step{Line: e.Line, Jump: e.Jump, Spend: analyze.Known(e.Spend())}
+	s := &Step{Line: e.Line, Jump: e.Jump, Abandoned: r.isAbandoned(e) && !r.turn().Abandoned, Spend: analyze.Known(e.Spend())}
+	if e.Role != record.ToolResult {
+		s.Agents = agentsOf(e)
+	}
 	folds := r.foldsAt(e)
 	switch {
 	case e.Role == record.User:
@@ -63,7 +66,9 @@ func (r *Reader) steps(e *work.Step) []*Step {
 			}
 		}
 		s.Text = r.text(spread(string(mask(raw))), folds.Aside)
-	case s.Spend != nil:
+	case s.Spend != nil && e.Retro != nil:
+		s.Kind, s.Name, s.Subject = Other, "retrospective", analyze.OrZero(e.Retro.Label)
+	case s.Spend != nil || len(s.Agents) > 0:
 		s.Kind, s.Name = Other, cmp.Or(e.Subtype, string(e.Kind))
 	default:
 		return nil
@@ -158,12 +163,12 @@ func (r *Reader) outcome(e *work.Step) *Outcome {
 	if e.CallFailed() || e.Verdict.IsHidden() {
 		fold = r.foldsAt(e).Failure
 	}
-	o := &Outcome{Line: e.Line, Failed: e.CallFailed(), Hidden: e.Verdict.IsHidden(), Content: r.content(e.Blocks, fold), Spend: analyze.Known(e.Spend())}
+	o := &Outcome{Line: e.Line, Failed: e.CallFailed(), Hidden: e.Verdict.IsHidden(), Content: r.content(e.Blocks, fold), Spend: analyze.Known(e.Spend()), Agents: agentsOf(e)}
 	if e.Timed {
 		o.Duration = new(e.Duration)
 	}
 	for _, n := range analyze.OrZero(e.Nested).Calls {
-		o.Nested = append(o.Nested, NestedCall{n.Tool, n.Status})
+		o.Nested = append(o.Nested, NestedCall{Tool: n.Tool, Status: n.Status, ID: n.ID, Error: r.text(n.Error, r.foldsAt(e).Failure)})
 	}
 	return o
 }
@@ -219,10 +224,13 @@ func (r *Reader) text(text string, fold Fold) *Text {
 }
 
 func (r *Reader) masked(text string) string {
-	if r.Sharing != nil {
-		return r.Sharing.Text(text)
+	if r.Sharing == nil {
+		return r.Redactor.String(text)
 	}
-	return r.Redactor.String(text)
+	if text = r.Sharing.Text(text); strings.Contains(text, "\x1b") { // a fold could cut a colour code in two
+		text = r.Sharing.Text(record.Seen(text).Text)
+	}
+	return text
 }
 
 // promptText is what a system message adds to the prompt, and the tools that it changes.

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -23,21 +24,25 @@ type EventList struct {
 	// one line can share a payload.
 	ByLine bool
 
-	events   []Event
-	count    int
-	payloads []json.RawMessage
-	bytes    int
-	line     int // of the last payload
+	events    []Event
+	abandoned []Event
+	count     int
+	payloads  []json.RawMessage
+	bytes     int
+	line      int // of the last payload
 }
 
 // Add copies what it keeps of v.
 func (l *EventList) Add(v *timeline.Event) {
-	if v.Time != nil && !l.Covers(*v.Time) {
+	if v.Time != nil && !l.Covers(*v.Time) || v.Abandoned && v.Tool == "" && !v.IsError {
 		return
 	}
-	l.count++
-	if len(l.events) == 2*mostEvents {
-		l.events = slices.Delete(l.events, 0, mostEvents)
+	list := &l.abandoned
+	if !v.Abandoned {
+		list, l.count = &l.events, l.count+1
+	}
+	if len(*list) == 2*mostEvents {
+		*list = slices.Delete(*list, 0, mostEvents)
 	}
 	event := Event{Event: *v, Tokens: v.Tokens, Start: v.Start, Duration: v.Duration, IsError: v.IsError, AtMost: v.AtMost}
 	event.Payload = nil
@@ -48,11 +53,20 @@ func (l *EventList) Add(v *timeline.Event) {
 		}
 		event.PayloadIndex = new(len(l.payloads) - 1)
 	}
-	l.events = append(l.events, event)
+	*list = append(*list, event)
 }
 
 // Session starts a page's Session with the events.
 func (l *EventList) Session(format string) *Session {
-	last := l.events[max(len(l.events)-mostEvents, 0):]
-	return &Session{Format: format, Events: last, EventCount: l.count, Payloads: l.payloads}
+	last := func(events []Event) []Event { return events[max(len(events)-mostEvents, 0):] }
+	s := &Session{Format: format, Events: last(l.events), Abandoned: last(l.abandoned), EventCount: l.count, Payloads: l.payloads, EventTypes: map[string]string{}}
+	number := 0
+	for _, e := range s.Events {
+		number, s.EventTypes[e.Type] = e.Number, cmp.Or(eventTypes[e.Type], unknownEventType)
+	}
+	for i := range s.Abandoned {
+		e := &s.Abandoned[i]
+		e.Number, e.Run, e.Turn, e.Latency, s.EventTypes[e.Type] = number+1+i, nil, nil, nil, eventTypes[e.Type]
+	}
+	return s
 }

@@ -104,8 +104,10 @@ func (d *Data) addSession(ctx context.Context, in *query.Input, r *query.Report,
 	p.Layers, p.Points, p.RequestsElsewhere = carry.Layers, one.Composition.Points, one.Composition.Elsewhere
 	p.Context, p.Resources, p.Exports = one.Context, one.Resources, analyze.ExportsOf(in.Sessions)
 	if p.Context != nil {
-		p.Turns, p.Grid = Turns(one.Turns), report.ContextGrid(*p.Context)
-		markWithheld(p.Turns, r.WithheldAt)
+		if p.Turns, err = conversationOf(ctx, r, one.Turns); err != nil {
+			return err
+		}
+		p.Grid = report.ContextGrid(*p.Context)
 		p.ShareText()
 	}
 	d.Findings, d.Title, d.Session = one.Findings, cmp.Or(s.Name, s.ID, filepath.Base(s.File)), p

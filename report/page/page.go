@@ -76,6 +76,10 @@ type Session struct {
 	// Events is the last of EventCount.
 	Events     []Event `json:"events"`
 	EventCount int     `json:"eventCount"`
+	// Abandoned is the calls, results and failures of other branches, numbered on from Events.
+	Abandoned []Event `json:"abandoned"`
+	// EventTypes explains the types of both.
+	EventTypes map[string]string `json:"eventTypes"`
 	// Payloads holds, with Detail, those that fitted the page's budget.
 	Payloads []json.RawMessage `json:"-"` // the page has them in an element of their own
 }

@@ -31,13 +31,8 @@ func (s *Session) ShareText() {
 			step.Text, step.End, step.Omitted, step.OmittedLines = "", "", 0, 0
 		}
 	}
-	for _, t := range s.Turns {
-		for i := range t.Parts {
-			share(&t.Parts[i])
-			if result := t.Parts[i].Result; result != nil {
-				share(result)
-			}
-		}
+	for step := range eachStep(s.Turns) {
+		share(step)
 	}
 }
 

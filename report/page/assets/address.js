@@ -125,7 +125,7 @@ function sessionAt(file, line = Infinity) {
 function placeLabel(file, line) {
   const id = sessionAt(file, line)?.ref;
   const attributes = { class: 'place mono', title: `${file}:${line}` };
-  if (data.session) return h('a', { ...attributes, href: address.href({ line }) }, `line ${line}`);
+  if (data.session) return h(hasLine(line) ? 'a' : 'span', { ...attributes, href: hasLine(line) && address.href({ line }) }, `line ${line}`);
   if (id) return h('a', { ...attributes, href: address.href({ session: id, line }) }, `${id}:${line}`);
   return h('span', attributes, `${file.split(/[\\/]/).pop()}:${line}`);
 }

@@ -4,10 +4,8 @@ const numberedSteps = 5;
 
 // largestSteps leaves out the first request, which grew from nothing.
 function largestSteps(points) {
-  return points.filter((point) => point.request > 1 && point.change > 0).sort((a, b) => b.change - a.change).slice(0, 10);
+  return points.filter((point) => point.request > 1 && !point.filtered && point.change > 0).sort((a, b) => b.change - a.change).slice(0, 10);
 }
-
-const lineLink = (line) => link({ line }, `line ${line}`);
 
 function largestStepsCard(steps) {
   if (steps.length === 0) return null;
@@ -36,7 +34,7 @@ function requestDrawer(points, misses, chart) {
       point.request !== wanted && h('p', { class: 'notice' }, `Request ${fmt.count(wanted)} is not among those drawn; this is the next that is.`),
       requestGrowth(point), requestEvents(point, misses.get(i) ?? []), requestAdditions(point),
       h('p', { class: 'request-links' }, neighbour(points[i - 1], (n) => `‹ Request ${n}`), neighbour(points[i + 1], (n) => `Request ${n} ›`),
-        link({ line: point.line }, `Its reply, line ${point.line}`)),
+        h('span', null, lineLink(point.line, `Its reply, line ${point.line}`))),
     ];
   }, (box) => {
     // A reader who chose on the chart keeps the chart, its tooltip and the focus.

@@ -19,7 +19,7 @@ function eventFilters(events, changed) {
       changed();
     },
   }, label);
-  const lastTime = events.findLast((e) => e.timestamp != null)?.timestamp;
+  const lastTime = events.findLast((e) => e.timestamp != null && !e.abandoned)?.timestamp;
   const failures = eventFailures(events);
   const scope = data.detail ? 'Search types, summaries and payloads' : 'Search types and summaries';
 
@@ -33,6 +33,7 @@ function eventFilters(events, changed) {
   };
   fields.time.disabled = lastTime == null;
   const failed = toggle({ id: 'event-failed' }, h('span', { class: 'bad', 'aria-hidden': 'true' }, '✕ '), `Failed (${fmt.count(failures.size)})`);
+  const direct = toggle({ id: 'event-direct', hidden: !events.some((e) => e.parentCallId) }, 'Without nested calls');
   const toggles = distinct('category').map((category) => toggle({ 'data-category': category }, eventCategoryLabel(category)));
   const reset = h('button', { type: 'button', id: 'event-clear', onclick: () => { set({}); changed(); failed.focus(); } }, 'Clear filters');
 
@@ -40,14 +41,15 @@ function eventFilters(events, changed) {
   function get() {
     const values = Object.entries(fields).map(([name, field]) => [name, field.value]);
     const categories = toggles.filter(isPressed).map((button) => button.dataset.category);
-    return Object.fromEntries([...values, ['failed', isPressed(failed)], ['categories', categories.length > 0 && categories]].filter(([, value]) => value));
+    return Object.fromEntries([...values, ['failed', isPressed(failed)], ['direct', isPressed(direct)], ['categories', categories.length > 0 && categories]].filter(([, value]) => value));
   }
 
   function set(values) {
-    // A link can name a tool that only another branch called.
+    // A link can name a tool that was called only outside the page's range.
     if (values.tool && ![...fields.tool.options].some((o) => o.value === values.tool)) fields.tool.append(h('option', { value: values.tool }, values.tool));
     for (const [name, field] of Object.entries(fields)) field.value = values[name] ?? '';
     for (const button of toggles) button.setAttribute('aria-pressed', Boolean(values.categories?.includes(button.dataset.category)));
+    direct.setAttribute('aria-pressed', Boolean(values.direct) && !direct.hidden);
     failed.setAttribute('aria-pressed', Boolean(values.failed));
   }
 
@@ -55,6 +57,8 @@ function eventFilters(events, changed) {
     const f = get();
     const mentions = eventSearch(f.search ?? '');
     return (e) => (!f.failed || failures.has(e))
+      && (!e.abandoned || f.failed || f.tool)
+      && !(f.direct && e.parentCallId)
       && (!f.categories || f.categories.includes(e.category))
       && (!f.type || e.type === f.type)
       && (!f.tool || e.tool === f.tool)
@@ -64,7 +68,7 @@ function eventFilters(events, changed) {
   }
 
   const inputs = [fields.search, fields.type, fields.tool, fields.pane.length > 1 && fields.pane, fields.time];
-  return { inputs, buttons: [failed, toggles, reset], reset, get, set, test };
+  return { inputs, buttons: [failed, direct, toggles, reset], reset, get, set, test };
 }
 
 // The payloads as compact lower-case JSON, each made when first searched.

@@ -10,11 +10,13 @@ function eventsSection() {
     return none;
   }
 
+  // Failures and a tool's calls are counted on every branch, so their filters add the abandoned ones.
+  const everywhere = [...events, ...(data.session.abandoned ?? []).map((e) => Object.assign(e, { abandoned: true }))];
   const hint = muted('Choose an event to see what it means and what it holds. In the list, the arrow keys, Home and End move, and Enter opens.');
   const detail = h('div', { id: 'event-detail', class: 'card', role: 'region', 'aria-label': 'Event detail' }, hint);
   const count = h('p', { id: 'event-count', class: 'muted', role: 'status' });
-  const remark = h('p', { id: 'event-remark', class: 'muted' });
-  const filters = eventFilters(events, () => { refresh(); notePlace(); });
+  const remark = h('p', { id: 'event-remark', class: 'muted' }, 'The text of deltas is withheld, so a search finds it only in the finished message.');
+  const filters = eventFilters(everywhere, () => { refresh(); notePlace(); });
   const list = eventList((event) => {
     select(event);
     notePlace();
@@ -28,14 +30,14 @@ function eventsSection() {
     h('div', { class: 'controls' }, filters.buttons, count),
     remark,
     h('div', { class: 'event-panes' }, list.element, detail));
-  const numbered = (number) => events.find((e) => e.number === Number(number));
+  const numbered = (number) => everywhere.find((e) => e.number === Number(number));
   let selected = null;
 
   function refresh() {
-    const [kept, values] = [events.filter(filters.test()), filters.get()];
-    count.textContent = [`${fmt.count(kept.length)} of ${fmt.plural(events.length, 'event')}`, ...eventTally(kept, values)].join(' · ');
-    remark.textContent = eventRemark(kept, values, events);
-    remark.hidden = remark.textContent === '';
+    const [kept, values] = [everywhere.filter(filters.test()), filters.get()];
+    const all = kept.some((e) => e.abandoned) ? everywhere : events;
+    count.textContent = [`${fmt.count(kept.length)} of ${fmt.plural(all.length, 'event')}`, ...eventTally(kept, values)].join(' · ');
+    remark.hidden = !(values.search && events.some(isWithheld));
     filters.reset.hidden = Object.keys(values).length === 0;
     list.show(kept);
   }
@@ -44,7 +46,7 @@ function eventsSection() {
     selected = event;
     list.select(event);
     detail.replaceChildren();
-    fill(detail, null, event ? eventDetail(event, events, options) : [hint]);
+    fill(detail, null, event ? eventDetail(event, everywhere, options) : [hint]);
     detail.scrollTop = 0;
   }
 
@@ -57,7 +59,7 @@ function eventsSection() {
 
   function open(event, options) {
     if (!filters.test()(event)) {
-      filters.set({});
+      filters.set(event.abandoned ? { tool: event.tool, failed: !event.tool } : {});
       refresh();
     }
     select(event, options);
@@ -79,7 +81,7 @@ function eventsSection() {
 
   function follow(place) {
     if (place.events || place.tool) {
-      filters.set({ ...(place.narrowed && filters.get()), tool: place.tool, failed: place.events === 'failed', ...(place.category && { categories: [place.category] }) });
+      filters.set({ ...(place.narrowed && filters.get()), tool: place.tool, failed: place.events === 'failed', ...(place.category && { categories: [place.category], direct: true }) });
       if (!place.event) select(null);
       refresh();
       if (!place.event && !place.narrowed) list.scrollTo(null);
@@ -121,19 +123,10 @@ function eventCalls(events) {
 
 // eventTally words what the filters for failures and for a tool have kept.
 function eventTally(kept, { failed, tool }) {
-  if (!failed) return tool ? [fmt.plural(eventCalls(kept), 'call')] : [];
-  const calls = kept.filter((e) => e.tool).length;
-  const requests = kept.filter((e) => e.type === 'request' || e.span === 'request').length;
-  return [[calls, 'failed call'], [requests, 'failed or aborted request'], [kept.length - calls - requests, 'other failure']]
-    .filter(([n]) => n > 0).map(([n, noun]) => fmt.plural(n, noun));
-}
-
-// eventRemark says why the list holds less than a reader may expect.
-function eventRemark(kept, { failed, tool, ...more }, events) {
-  if (more.search && events.some(isWithheld)) return 'The text of deltas is withheld, so a search finds it only in the finished message.';
-  if (!(failed || tool) || Object.keys(more).length > 0 || data.session.format !== 'session' || events.length < data.session.eventCount) return '';
-  const rows = (data.tools.rows ?? []).filter((row) => !tool || row.name === tool);
-  const all = rows.reduce((sum, row) => sum + (failed ? row.errors : row.calls), 0);
-  if (!(all > eventCalls(kept))) return '';
-  return `The Tools section counts ${fmt.plural(all, failed ? 'failed call' : 'call')} on all branches. This list follows the active one.`;
+  const count = (test) => kept.filter(test).length;
+  const isRequest = (e) => e.type === 'request' || e.span === 'request';
+  const parts = failed ? [countIfAny(count((e) => e.tool && !e.parentCallId), 'failed call'), countIfAny(count((e) => e.parentCallId), 'failed nested call'),
+    countIfAny(count(isRequest), 'failed or aborted request'), countIfAny(count((e) => !e.tool && !isRequest(e)), 'other failure')]
+    : [tool && fmt.plural(eventCalls(kept), 'call')];
+  return [...parts, kept.some((e) => e.abandoned) && `${fmt.count(count((e) => e.abandoned))} of the events abandoned`].filter(Boolean);
 }

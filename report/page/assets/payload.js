@@ -63,9 +63,8 @@ function payloadTexts(event, payload) {
 // payloadLines shows the first and last lines of a long text, since the end tells how a command went.
 function payloadLines(text) {
   const [edge, most] = [6, payloadStep.characters];
-  // Only JSON spelled out here can be longer than the page's bound on a string. Colour codes go.
-  const lines = (text.length > most ? `${text.slice(0, most / 2)}\n…\n${text.slice(-most / 2)}` : text)
-    .replace(/\x1b\[[\d;]*m/g, '').trimEnd().split('\n');
+  // Only JSON spelled out here can be longer than the page's bound on a string.
+  const lines = (text.length > most ? `${text.slice(0, most / 2)}\n…\n${text.slice(-most / 2)}` : text).trimEnd().split('\n');
   const block = h('pre', { class: 'event-text', tabindex: -1 });
   const unfold = () => {
     block.textContent = lines.join('\n');

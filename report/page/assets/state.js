@@ -14,7 +14,7 @@ function stateTabs(items) {
     id: `state-${id}`, class: 'state-panel', role: 'tabpanel', 'aria-labelledby': `state-tab-${id}`, tabindex: 0,
   }, content));
   const tabs = items.map(({ id, title }, i) => h('button', {
-    type: 'button', id: `state-tab-${id}`, role: 'tab', 'aria-controls': `state-${id}`, onclick: () => choose(i), onkeydown: (key) => press(key, i),
+    type: 'button', id: `state-tab-${id}`, role: 'tab', 'aria-controls': `state-${id}`, onclick: () => pick(i), onkeydown: (key) => press(key, i),
   }, title));
 
   function choose(chosen) {
@@ -25,12 +25,17 @@ function stateTabs(items) {
     });
   }
 
+  function pick(i) {
+    choose(i);
+    address.note({ state: items[i].id });
+  }
+
   function press(key, i) {
     const last = tabs.length - 1;
     const next = { ArrowRight: i === last ? 0 : i + 1, ArrowLeft: i === 0 ? last : i - 1, Home: 0, End: last }[key.key];
     if (next === undefined || key.altKey || key.metaKey) return;
     key.preventDefault();
-    choose(next);
+    pick(next);
     tabs[next].focus();
   }
 
@@ -43,7 +48,7 @@ function stateTabs(items) {
   return [h('div', { class: 'state-tabs', role: 'tablist', 'aria-label': 'State' }, tabs), panels];
 }
 
-const stateEstimate = (tokens) => (tokens == null ? '?' : `~${fmt.tokens(tokens)}`);
+const stateEstimate = (tokens) => marked('~', fmt.tokens(tokens));
 const stateColumns = (...cards) => h('div', { class: 'columns' }, cards);
 const stateStack = (...cards) => h('div', { class: 'state-panel' }, cards);
 const stateLineColumn = { title: 'At', cell: (row) => row.line > 0 && placeLabel(row.file, row.line), sort: (row) => row.line };
@@ -76,7 +81,7 @@ function statePromptTab({ resources, context }) {
 function stateToolsTab({ resources }) {
   const { tools, loadStatus } = resources;
   const inactive = loadStatus?.inactiveTools?.length > 0 && card('Registered but not active', h('p', null, loadStatus.inactiveTools.join(', ')));
-  if (!resources.promptRecorded) {
+  if (!resources.promptRecorded && !tools?.length) {
     return [card(null, muted('Not recorded: this file does not list the tools, skills or memory files that the model was given.')),
       loadStatus?.activeTools?.length > 0 && card('Active by the last load status', h('p', null, loadStatus.activeTools.join(', '))), inactive];
   }
@@ -85,8 +90,8 @@ function stateToolsTab({ resources }) {
       ? stateSizes(`${fmt.plural(tools.length, 'declared tool')} · ${stateEstimate(resources.toolTokens)} tokens`, 'Tool', tools, { extra: [linkedColumn(stateCountColumn('Calls', 'calls'), (row) => row.calls > 0 && { tool: row.name })] })
       : card('Declared tools', muted('No tool declaration was recorded.')),
     stateStack(
-      stateSizes('Skills', 'Skill', resources.skills, { extra: [stateCountColumn('Uses', 'uses')] }),
-      stateSizes('Memory files', 'File', resources.memoryFiles), inactive));
+      resources.promptRecorded && stateSizes('Skills', 'Skill', resources.skills, { extra: [stateCountColumn('Uses', 'uses')] }),
+      resources.promptRecorded && stateSizes('Memory files', 'File', resources.memoryFiles), inactive));
 }
 
 const stateItemKinds = new Map(Object.entries({
