@@ -72,12 +72,12 @@ type Findings struct {
 	Why   why.Result        `json:"why"`
 	Cache cache.Result      `json:"cache"`
 	Tools calls.ToolsResult `json:"tools"`
-	MCP   calls.MCPResult   `json:"mcp"`
+	MCP   calls.MCPResult   `json:"-"`
 	// SourceItems is the costliest items of each of Why's sources, in order.
 	SourceItems [][]why.CostlyItem `json:"-"`
 	// FailedCalls is the latest of each of the Tools. A history's have their text, masked, with Detail.
 	FailedCalls []calls.FailedCall `json:"-"`
-	// Review is nil for a large history, and LimitsUnread says that one has refusals which Limits lacks.
+	// Review is nil for a large history, and LimitsUnread says that one has failed requests, which were not searched for Limits.
 	Review       *review.Result `json:"-"`
 	Limits       limits.Result  `json:"-"`
 	LimitsUnread bool           `json:"-"`
@@ -183,7 +183,7 @@ func (r *Report) findings(ctx context.Context, attributed *why.Analysis, session
 		c.Subject, c.Said = rules.Text(record.Seen(c.Subject).Text), rules.Text(record.Seen(c.Said).Text)
 	}
 	r.addReview(reviewed, &f)
-	err = r.addLimits(ctx, &reviewed.errors, &f)
+	err = r.addLimits(ctx, reviewed.errors, &f)
 	return f, err
 }
 

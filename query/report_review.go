@@ -3,9 +3,7 @@ package query
 import (
 	"context"
 	"slices"
-	"time"
 
-	"piscope/analyze/limits"
 	"piscope/analyze/review"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -34,35 +32,28 @@ type reviewPass struct {
 }
 
 func (r *Report) newReviewPass() (*reviewPass, []work.Consumer) {
-	p := &reviewPass{errors: requestErrors{told: map[record.Position]bool{}}}
+	p := &reviewPass{errors: requestErrors{}}
 	form := review.HistoryFailures
 	if r.Single {
 		form = review.OneSession
 	} else if !small(r.in.Sessions) {
-		return p, []work.Consumer{&p.errors}
+		return p, []work.Consumer{p.errors}
 	}
 	p.reviewer, p.finder = review.New(r.in.Redactor, form), review.NewStruggleFinder(r.in.Redactor, review.StruggleOptions{})
-	return p, []work.Consumer{&p.errors, p.reviewer, p.finder}
+	return p, []work.Consumer{p.errors, p.reviewer, p.finder}
 }
 
-// requestErrors notes the requests that failed, so that only an input with some is read again for its limits.
-type requestErrors struct {
-	told    map[record.Position]bool // false where the text was withdrawn
-	refused bool
-}
+// requestErrors has the requests that failed, so that only an input with some is read again for its limits.
+// One is false if it has no text, as when that was withdrawn.
+type requestErrors map[record.Position]bool
 
-func (q *requestErrors) Add(e *work.Step) {
-	if e.Role != record.Assistant || e.Stop != record.StopError || !e.Counted() {
-		return
-	}
-	message := e.Error.String()
-	q.told[e.Position()] = message != ""
-	if !q.refused {
-		_, q.refused = limits.ReadRefusal(record.ProviderOf(e.Model), message, time.UnixMilli(e.Time))
+func (q requestErrors) Add(e *work.Step) {
+	if e.Role == record.Assistant && e.Stop == record.StopError && e.Counted() {
+		q[e.Position()] = e.Error.String() != ""
 	}
 }
 
-func (*requestErrors) End(*record.Session) {}
+func (requestErrors) End(*record.Session) {}
 
 func (r *Report) addReview(p *reviewPass, f *Findings) {
 	if p.reviewer == nil {
@@ -79,13 +70,13 @@ func (r *Report) addReview(p *reviewPass, f *Findings) {
 
 // addLimits reads the input again, and with it the other workspaces and the withdrawn entries.
 // So it keeps only the text that the report's own pass saw.
-func (r *Report) addLimits(ctx context.Context, errors *requestErrors, f *Findings) error {
+func (r *Report) addLimits(ctx context.Context, failed requestErrors, f *Findings) error {
 	in := r.in
-	if len(errors.told) == 0 {
+	if len(failed) == 0 {
 		return nil
 	}
 	if !small(in.Known) || !r.Single && !small(in.Sessions) {
-		f.LimitsUnread = errors.refused
+		f.LimitsUnread = true
 		return nil
 	}
 	defer in.dropWarnings(len(in.problems))
@@ -93,7 +84,7 @@ func (r *Report) addLimits(ctx context.Context, errors *requestErrors, f *Findin
 	outside := len(in.Known) > len(in.Sessions) || slices.ContainsFunc(in.Sessions, func(s *record.Session) bool { return s.OutOfScope })
 	for i := range result.Hits {
 		h := &result.Hits[i]
-		if !r.Detail || !errors.told[h.Position] {
+		if !r.Detail || !failed[h.Position] {
 			h.Message, h.ResetWords = "", ""
 		}
 		if outside || h.UsedOn == nil {

@@ -24,6 +24,9 @@ func (w Web) Cache(r cache.Result, tips []why.Advice, points []carry.ContextPoin
 	})
 	causes := lossTable(&r)
 	causes.Columns[0].Fit = render.Wrap
+	for i, l := range r.Losses {
+		causes.Rows[i][0] = render.Text(causeTitle(l.Cause))
+	}
 	linkColumn(causes, "Cause", func(i int) render.Link { return render.Part("cause", string(r.Losses[i].Cause)) })
 	v.Add(causes)
 	addLossNotes(v, &r)
@@ -41,12 +44,20 @@ func (w Web) Cache(r cache.Result, tips []why.Advice, points []carry.ContextPoin
 	for _, l := range r.Losses {
 		worst := new(render.Facts)
 		worst.Add("The costliest", render.Place(l.Worst.File, l.Worst.Line))
-		detail(string(l.Cause), causeName(l.Cause), l.Count, worst)
+		detail(string(l.Cause), causeTitle(l.Cause), l.Count, worst)
 	}
 	for _, n := range r.NotLost {
 		detail(string(n.Reason), noLossWords[n.Reason].brief, n.Count, nil)
 	}
 	return s
+}
+
+// causeTitle is longer than a terminal has room for.
+func causeTitle(cause cache.Cause) string {
+	return cmp.Or(map[cache.Cause]string{
+		cache.CauseIdle: "idle past the cache's life", cache.CauseModel: "model changed", cache.CauseThinking: "thinking level changed",
+		cache.CausePrompt: "prompt changed", cache.CauseTools: "tools changed", cache.CauseEdit: "context edited", cache.CauseBranch: "branch jump",
+	}[cause], causeName(cause))
 }
 
 // requestMisses is the table of misses, with the request of each that is among the points.

@@ -96,11 +96,16 @@ func (w Web) failures(failures []calls.Failure) *render.Table {
 
 func (w Web) tool(row calls.ToolRow, failures []calls.Failure, latest []calls.FailedCall, sources []why.SourceCost) Detail {
 	v, errors := new(render.View), new(render.Dialogue)
-	v.Add(w.failures(only(failures, func(f calls.Failure) bool { return f.Tool == row.Name })))
+	kinds := w.failures(only(failures, func(f calls.Failure) bool { return f.Tool == row.Name }))
+	kinds.Columns[0].Only = render.CSVOnly
+	v.Add(kinds)
 	for _, f := range only(latest, func(f calls.FailedCall) bool { return f.Tool == row.Name }) {
 		errors.Heading = []render.Cell{render.Text("Latest errors")}
 		head := []render.Cell{render.Place(f.File, f.Line), render.Text(f.Tool + " failed").Tone(render.Bad), render.Time(f.Time)}
-		errors.Passages = append(errors.Passages, render.Passage{Head: head, Text: render.Prose{Text: strings.TrimSpace(tried(f.Tool, f.Subject) + "\n" + f.Said), Code: true}})
+		if w.Detail && f.Said == "" {
+			head = append(head, render.Text("it has no text, or that was withdrawn").Tone(render.Dim))
+		}
+		errors.Passages = append(errors.Passages, evidenceOf(head, f))
 	}
 	v.Add(errors)
 	if len(errors.Passages) > 0 && !w.Detail {
@@ -114,6 +119,10 @@ func (w Web) tool(row calls.ToolRow, failures []calls.Failure, latest []calls.Fa
 	costliest(analyze.ToolOutput, "results")
 	costliest(analyze.CallArguments, "arguments")
 	return Detail{"calls", row.Name, callsTitle(row.Name, row.Stats), w.blocks(v.Blocks...)}
+}
+
+func evidenceOf(head []render.Cell, f calls.FailedCall) render.Passage {
+	return render.Passage{Head: head, Text: render.Prose{Text: strings.TrimSpace(tried(f.Tool, f.Subject) + "\n" + f.Said), Code: true}}
 }
 
 func (w Web) server(s calls.MCPServer, r calls.MCPResult, rows []calls.ToolRow) Detail {

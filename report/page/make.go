@@ -137,7 +137,7 @@ func (d *Data) addSections(w report.Web, r *query.Report, commands Commands, poi
 		d.add(w.TooLarge("review", "Review", "the review of its struggles and recurring obstacles", commands.Review))
 	}
 	if f.LimitsUnread {
-		d.add(w.TooLarge("limits", "Limits", "the account of where a provider refused", commands.Line("limits", nil)))
+		d.add(w.TooLarge("limits", "Limits", "the search of its failed requests for a provider's limits", commands.Line("limits", nil)))
 	}
 }
 
