@@ -54,7 +54,7 @@ function scopeCommand({ workspace, person, model, since, until }) {
   return [
     commandBox([(own || command).replace(path ? / -A\b/ : /$/, ''), ...Object.entries(flags).filter(([, value]) => value).map(([name, value]) => `--${name} ${quoted(value)}`),
       data.detail ? '--detail --output scope.html' : '--output scope.html'].join(' ')),
-    path && path.startsWith('~') && people.length > 2 && muted('For someone else’s work, write that person’s home folder in place of ~.'),
+    /(^| )~/.test(`${path} ${own}`) && new Set(historySlices().map((s) => s.person)).size > 1 && muted('For someone else’s work, write that person’s home folder in place of ~.'),
   ];
 }
 
