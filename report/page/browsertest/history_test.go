@@ -77,7 +77,8 @@ func followPlaces(t *testing.T, sh shell, targets ...string) {
 			p.wantText("#sheet-place h3", "At line "+line)
 			p.wantMatch("#sheet-place dd")
 			wantAbsent(t, p.texts("#sheet")[0], "NaN", "undefined", "[object ", "null")
-			sh.ok(t, strings.Fields(p.texts("#sheet-place .command")[0])[1:]...)
+			commands := p.texts("#sheet-place .command") // a tip can have text to paste before it
+			sh.ok(t, strings.Fields(commands[len(commands)-1])[1:]...)
 		}
 	}
 }
