@@ -194,6 +194,8 @@ type HistoryReport struct {
 	Tree     agents.TreeResult
 	Retros   agents.RetrosResult
 	Plans    whatif.Result
+	// SessionsReplayed is false for a large history, whose sessions have only the tips that need no replay.
+	SessionsReplayed bool
 }
 
 // History reports on many sessions. each gets what Why says of each one, with so many items,
@@ -206,9 +208,10 @@ func (r *Report) History(ctx context.Context, items int, each func(why.SessionRe
 	}
 	attributed := r.newWhy(ctx)
 	// The pass has one goroutine for all its analyses, so each session's replays get another.
+	h.SessionsReplayed = small(in.Sessions)
 	const mostWaiting = 64
 	ended := make(chan func(analyze.Phrasing) why.SessionResult, mostWaiting)
-	attributed.EachSession(items, func(finish func(analyze.Phrasing) why.SessionResult) { ended <- finish })
+	attributed.EachSession(items, h.SessionsReplayed, func(finish func(analyze.Phrasing) why.SessionResult) { ended <- finish })
 	var finisher sync.WaitGroup
 	finisher.Go(func() {
 		for finish := range ended {

@@ -9,7 +9,7 @@ import (
 	"piscope/internal/record"
 )
 
-// mostReviewed is the size in bytes of the largest history whose report has a review and limits.
+// mostReviewed is the size in bytes of the largest history whose report has a review, limits and a replay of each session.
 // Those take about as long again as all the rest.
 const mostReviewed = 128 << 20
 

@@ -40,6 +40,7 @@ type History struct {
 	marksLong bool
 
 	options  Options
+	untaped  bool
 	lender   *History // the one that feeds the Attribution, if not this
 	calendar analyze.Calendar
 	tapes    []*tape
@@ -70,10 +71,11 @@ func NewHistory(o Options, receivers ...func(*carry.Carried)) *History {
 // Beside returns an empty history of one session that draws on h's Attribution and Cache. It must get each
 // entry after h does, and the end of each session before. If h is itself beside
 // another, it is to get no more entries, and gives up its buffers.
-func (h *History) Beside() *History {
+// With untaped it records nothing to replay, which costs next to nothing.
+func (h *History) Beside(untaped bool) *History {
 	other := newHistory(h.options, h.Attribution)
 	other.lender = cmp.Or(h.lender, h)
-	other.Cache = other.lender.Cache
+	other.Cache, other.untaped = other.lender.Cache, untaped
 	if h.lender != nil {
 		other.current, h.current = h.current, recording{}
 	}
@@ -101,7 +103,9 @@ func (h *History) Add(e *work.Step) {
 		h.Uses.Add(e)
 	}
 	h.Names.Add(e)
-	h.record(e)
+	if !h.untaped {
+		h.record(e)
+	}
 }
 
 // End closes a session.

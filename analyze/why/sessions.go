@@ -31,6 +31,7 @@ type LeftOut struct {
 type bySession struct {
 	whole   *Analysis
 	options Options
+	replay  bool
 	receive func(finish func(analyze.Phrasing) SessionResult)
 
 	// Of the current session:
@@ -40,18 +41,18 @@ type bySession struct {
 }
 
 // EachSession asks, before the first entry, for each session's own result with so many items.
-// receive gets a function for it as the session ends. That takes replays, and shares only
+// Without replay, it has no tip that takes one. receive gets a function for it as the session ends. That shares only
 // the Options with later sessions, so it may run on another goroutine. All must have
 // returned before w is asked for a result.
-func (w *Analysis) EachSession(items int, receive func(finish func(analyze.Phrasing) SessionResult)) {
-	w.sessions = &bySession{whole: w, options: w.options, receive: receive}
+func (w *Analysis) EachSession(items int, replay bool, receive func(finish func(analyze.Phrasing) SessionResult)) {
+	w.sessions = &bySession{whole: w, options: w.options, replay: replay, receive: receive}
 	w.sessions.options.Items, w.sessions.options.noSubjects = items, true
 	w.sessions.start(w.history)
 }
 
 func (b *bySession) start(previous *whatif.History) {
 	b.analysis, b.totals, b.leftOut = newAnalysis(b.options), work.Totals{}, LeftOut{}
-	b.analysis.history = previous.Beside()
+	b.analysis.history = previous.Beside(!b.replay)
 }
 
 func (b *bySession) add(e *work.Step) {

@@ -70,7 +70,7 @@ func (d *Data) addHistory(ctx context.Context, in *query.Input, r *query.Report,
 	if err != nil {
 		return err
 	}
-	h := &History{Sessions: all.Sessions, Tree: all.Tree, Retros: all.Retros}
+	h := &History{Sessions: all.Sessions, Tree: all.Tree, Retros: all.Retros, Replayed: all.SessionsReplayed}
 	h.Tree.Roots = slices.DeleteFunc(h.Tree.Roots, func(n *agents.Node) bool { return len(n.Children) == 0 })
 	h.FamilyCount, h.Tree.Roots = len(h.Tree.Roots), analyze.First(h.Tree.Roots, query.ReportRows)
 	d.Findings, d.Title, d.History = all.Findings, "History of "+render.Plural(int64(h.Sessions.Count), "session"), h

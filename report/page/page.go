@@ -51,6 +51,8 @@ type History struct {
 	// FamilyCount is how many roots have children; Tree holds only such roots.
 	FamilyCount int                 `json:"familyCount"`
 	Retros      agents.RetrosResult `json:"retros"`
+	// Replayed says that the summaries have the tips that take a replay.
+	Replayed bool `json:"replayed"`
 	// Links has one for each row of Sessions, which is nil if no file of it was read.
 	Links []*SessionLink `json:"links"`
 	Words []string       `json:"words"`

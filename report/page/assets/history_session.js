@@ -87,6 +87,7 @@ function historyWhyCards(s, own) {
       figureColumn('Tokens', (x) => x.tokens, tokens), figureColumn('Requests', (x) => x.requests),
     ], own.items)),
     whyAdvice(own.advice), partialNote(own.advice.length, summary.tipCount, 'tips for this session'),
+    !data.history.replayed && muted('In so large a history, a session’s tips on compaction and the cache’s lifetime are left to the first command below.'),
   ];
 }
 
