@@ -49,6 +49,7 @@ function contextChartCards(points) {
     'Choose a request to see what it added. Each total is measured; its split is an estimate scaled to those totals, so it can differ from the grid.',
     data.session.requestsElsewhere > 0 && `The chart follows the last branch, and leaves out ${fmt.plural(data.session.requestsElsewhere, 'request')} on others.`,
     requests + data.session.requestsElsewhere !== data.stats.requests && 'It draws the replies whose prompt was measured, whatever the filters, and no summary or cache refresh.',
+    layers.some(({ label }) => label === 'Unattributed') && 'Unattributed is what the provider counted and nothing in the file accounts for, such as a prompt that was not recorded.',
     !size && 'The size of the window is unknown.',
     size && !limit && `The window, ${fmt.tokens(size)} tokens, is above the chart.`,
     points.length < requests && `${fmt.count(points.length)} of ${fmt.count(requests)} requests are drawn, the largest steps among them.`,
