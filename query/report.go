@@ -280,9 +280,9 @@ func (r *Report) Session(ctx context.Context, title func(analyze.Item) string, e
 	}
 	listed := timeline.EventOptions{Branch: active, Detail: r.Detail, Redactor: in.Redactor, Private: true}
 	events := timeline.NewEventSource(listed, emit)
-	listed.Abandoned = true
-	abandoned := timeline.NewEventSource(listed, emit)
-	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), func() {}, one.Composition, sizes, resources, events, abandoned, one.Turns); err != nil {
+	listed.Unlisted = true
+	unlisted := timeline.NewEventSource(listed, emit)
+	if one.Findings, err = r.findings(ctx, attributed, in.newSessions(), func() {}, one.Composition, sizes, resources, events, unlisted, one.Turns); err != nil {
 		return one, err
 	}
 	one.Resources = resources.Result()

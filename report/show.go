@@ -105,6 +105,10 @@ func turnTable(file string, list []turns.Turn, stopped bool) *render.Table {
 	if hidden {
 		t.Columns = slices.Insert(t.Columns, stoppedColumn, render.Column{Name: "Hidden", Only: render.ScreenOnly})
 	}
+	nested := stopped && slices.ContainsFunc(list, func(turn turns.Turn) bool { return turn.NestedErrors > 0 })
+	if nested {
+		t.Columns = slices.Insert(t.Columns, stoppedColumn, render.Column{Name: "Nested", Only: render.ScreenOnly})
+	}
 	if estimated {
 		t.Columns = slices.Insert(t.Columns, estimateAt, render.Column{Name: "Estimate", Only: render.ScreenOnly})
 	}
@@ -121,6 +125,9 @@ func turnTable(file string, list []turns.Turn, stopped bool) *render.Table {
 		}
 		if hidden {
 			row = slices.Insert(row, stoppedColumn, render.Count(turn.HiddenFailures))
+		}
+		if nested {
+			row = slices.Insert(row, stoppedColumn, render.Count(turn.NestedErrors))
 		}
 		if estimated {
 			row = slices.Insert(row, estimateAt, estimateCell(turn.Estimate))

@@ -55,7 +55,9 @@ type Event struct {
 	// AtMost is set when Duration includes waiting for other calls.
 	AtMost bool `json:"durationIsUpperBound"`
 
-	// Abandoned is set if the option of that name is.
+	// Unlisted is set if the option of that name is.
+	Unlisted bool `json:"-"`
+	// Abandoned is set on those of them that are off the path.
 	Abandoned bool `json:"-"`
 	// Payload is unmasked JSON as written, valid only in the callback. Show it
 	// only through MaskedPayload.
@@ -79,8 +81,9 @@ func (v *Event) MaskedPayload(r *redact.Redactor) []byte {
 type EventOptions struct {
 	// Branch limits a session to one path; nil is every entry.
 	Branch *branch.Branch
-	// Abandoned gives the entries that are off that path instead.
-	Abandoned bool
+	// Unlisted gives instead what a timeline leaves out: the entries off that path, and
+	// the nested calls of a trace that have no events of their own.
+	Unlisted bool
 	// Detail puts previews of conversation text in summaries.
 	Detail bool
 	// Private ignores the stored summaries of a trace, which quote the
@@ -102,11 +105,13 @@ type EventSource struct {
 	// trace's run has ended.
 	prompted, closed bool
 	requested        int64 // when the open request was sent
+	// traced is the nested calls that had events of their own.
+	traced map[string]bool
 }
 
 // NewEventSource returns a consumer that calls emit with each event in order.
 func NewEventSource(o EventOptions, emit func(*Event)) *EventSource {
-	return &EventSource{options: o, emit: emit}
+	return &EventSource{options: o, emit: emit, traced: map[string]bool{}}
 }
 
 // Needs asks for calls.
@@ -115,10 +120,14 @@ func (*EventSource) Needs() work.Parts { return work.Calls }
 // Add emits the events that an entry stands for.
 func (s *EventSource) Add(e *work.Step) {
 	switch {
-	case e.Event != nil && !s.options.Abandoned:
+	case e.Event != nil && !s.options.Unlisted:
 		s.addTraced(e)
-	case e.Event != nil, e.Session.Trace, e.Repeat:
-	case s.options.Branch == nil || (s.options.Branch.Depth(e.Entry) == 0) == s.options.Abandoned:
+	case e.Event != nil && e.Event.ParentCallID != "":
+		s.traced[e.Event.CallID] = true
+	case e.Event != nil && !e.Repeat:
+		s.addNested(e)
+	case e.Session.Trace, e.Repeat:
+	case s.options.Branch == nil || (s.options.Branch.Depth(e.Entry) == 0) == s.options.Unlisted:
 		s.addEntry(e)
 	}
 }
@@ -131,7 +140,8 @@ func (s *EventSource) End(*record.Session) {
 // send numbers, times and emits an event.
 func (s *EventSource) send(e *work.Step, at int64, v *Event) {
 	s.number++
-	v.Number, v.Line, v.Run, v.Turn, v.Abandoned = s.number, e.Line, s.run, s.turn, s.options.Abandoned
+	v.Number, v.Line, v.Run, v.Turn, v.Unlisted = s.number, e.Line, s.run, s.turn, s.options.Unlisted
+	v.Abandoned = v.Unlisted && e.Event == nil
 	if at != 0 {
 		v.Time = new(at)
 		if s.previous != 0 {

@@ -86,6 +86,9 @@ func (s *EventSource) addNested(e *work.Step) {
 		return
 	}
 	for _, call := range e.Nested.Calls {
+		if s.traced[call.ID] {
+			continue
+		}
 		v := &Event{
 			Category: record.ToolEvents, Type: "nested_call", Summary: call.Tool + " → " + string(call.Status),
 			CallID: call.ID, ParentCallID: e.CallID, Tool: call.Tool, IsError: call.Status == record.CallError,

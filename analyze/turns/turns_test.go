@@ -181,3 +181,25 @@ func TestUnpricedTurnsHaveAnEstimate(t *testing.T) {
 		t.Errorf("cost %v, estimate %+v, of turn 2 %+v", r.Cost, r.Estimate, r.Turns[1].Estimate)
 	}
 }
+
+func TestNestedFailuresAndARewindInsideATurn(t *testing.T) {
+	s := begin()
+	s.User("go")
+	s.Run(st.Reply{}, st.Step{Tool: "codemode", Result: st.Result{Nested: []st.Nested{{Name: "read"}, {Name: "read", Error: "no file"}}}})
+	fork := s.Leaf()
+	s.Reply(st.Reply{Text: "dropped"}) // line 6
+	s.BranchTo(fork)
+	s.Reply(st.Reply{Text: "kept"})
+	turn := read(t, s, turns.Options{Folds: new(turns.Folds)}, turns.Choice{Failed: true}).Turns[0]
+	if turn.Errors != 0 || turn.NestedErrors != 1 || turn.AbandonedReplies != 1 || turn.Abandoned {
+		t.Errorf("the turn is %+v, want one nested error and one abandoned reply", turn)
+	}
+	if said := turn.Steps[2].Result.Nested[1].Error; said == nil || said.Start != "no file" {
+		t.Errorf("the nested failure says %+v", said)
+	}
+	for _, step := range turn.Steps {
+		if want := step.Line == 6 && step.Kind == turns.Reply; step.Abandoned != want {
+			t.Errorf("the %s at line %d: abandoned is %t", step.Kind, step.Line, step.Abandoned)
+		}
+	}
+}

@@ -24,27 +24,27 @@ type EventList struct {
 	// one line can share a payload.
 	ByLine bool
 
-	events    []Event
-	abandoned []Event
-	count     int
-	payloads  []json.RawMessage
-	bytes     int
-	line      int // of the last payload
+	events   []Event
+	unlisted []Event
+	count    int
+	payloads []json.RawMessage
+	bytes    int
+	line     int // of the last payload
 }
 
 // Add copies what it keeps of v.
 func (l *EventList) Add(v *timeline.Event) {
-	if v.Time != nil && !l.Covers(*v.Time) || v.Abandoned && v.Tool == "" && !v.IsError {
+	if v.Time != nil && !l.Covers(*v.Time) || v.Unlisted && v.Tool == "" && !v.IsError {
 		return
 	}
-	list := &l.abandoned
-	if !v.Abandoned {
+	list := &l.unlisted
+	if !v.Unlisted {
 		list, l.count = &l.events, l.count+1
 	}
 	if len(*list) == 2*mostEvents {
 		*list = slices.Delete(*list, 0, mostEvents)
 	}
-	event := Event{Event: *v, Tokens: v.Tokens, Start: v.Start, Duration: v.Duration, IsError: v.IsError, AtMost: v.AtMost}
+	event := Event{Event: *v, Tokens: v.Tokens, Start: v.Start, Duration: v.Duration, IsError: v.IsError, AtMost: v.AtMost, Abandoned: v.Abandoned}
 	event.Payload = nil
 	if l.Payload != nil && len(v.Payload) > 0 && l.bytes < mostPayloads {
 		if shared := l.ByLine && v.Line == l.line; !shared {
@@ -59,13 +59,13 @@ func (l *EventList) Add(v *timeline.Event) {
 // Session starts a page's Session with the events.
 func (l *EventList) Session(format string) *Session {
 	last := func(events []Event) []Event { return events[max(len(events)-mostEvents, 0):] }
-	s := &Session{Format: format, Events: last(l.events), Abandoned: last(l.abandoned), EventCount: l.count, Payloads: l.payloads, EventTypes: map[string]string{}}
+	s := &Session{Format: format, Events: last(l.events), Unlisted: last(l.unlisted), EventCount: l.count, Payloads: l.payloads, EventTypes: map[string]string{}}
 	number := 0
 	for _, e := range s.Events {
 		number, s.EventTypes[e.Type] = e.Number, cmp.Or(eventTypes[e.Type], unknownEventType)
 	}
-	for i := range s.Abandoned {
-		e := &s.Abandoned[i]
+	for i := range s.Unlisted {
+		e := &s.Unlisted[i]
 		e.Number, e.Run, e.Turn, e.Latency, s.EventTypes[e.Type] = number+1+i, nil, nil, nil, eventTypes[e.Type]
 	}
 	return s

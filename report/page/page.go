@@ -78,8 +78,8 @@ type Session struct {
 	// Events is the last of EventCount.
 	Events     []Event `json:"events"`
 	EventCount int     `json:"eventCount"`
-	// Abandoned is the calls, results and failures of other branches, numbered on from Events.
-	Abandoned []Event `json:"abandoned"`
+	// Unlisted is the calls, results and failures that a timeline leaves out, numbered on from Events.
+	Unlisted []Event `json:"unlisted"`
 	// EventTypes explains the types of both.
 	EventTypes map[string]string `json:"eventTypes"`
 	// Payloads holds, with Detail, those that fitted the page's budget.
@@ -91,9 +91,10 @@ type Event struct {
 	timeline.Event
 	PayloadIndex *int `json:"payload,omitzero"`
 	// These hide the event's own, which most events would spell out as null or false.
-	Tokens   *int64   `json:"tokens,omitzero"`
-	Start    *int64   `json:"started,omitzero"`
-	Duration *float64 `json:"durationMs,omitzero"`
-	IsError  bool     `json:"isError,omitzero"`
-	AtMost   bool     `json:"durationIsUpperBound,omitzero"`
+	Tokens    *int64   `json:"tokens,omitzero"`
+	Start     *int64   `json:"started,omitzero"`
+	Duration  *float64 `json:"durationMs,omitzero"`
+	Abandoned bool     `json:"abandoned,omitzero"`
+	IsError   bool     `json:"isError,omitzero"`
+	AtMost    bool     `json:"durationIsUpperBound,omitzero"`
 }

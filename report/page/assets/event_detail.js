@@ -31,7 +31,7 @@ const payloadOf = (event) => (event?.payload == null ? null : payloadAt(event.pa
 function eventRaw(event, isOpen) {
   if (event.payloadBytes === 0) return event.type === 'nested_call' && event.isError && !data.detail && needsDetail('what the failure said');
   if (!data.detail) return needsDetail('payloads');
-  const command = h('code', null, event.abandoned ? `piscope show FILE:${event.line}` : `piscope timeline --event ${event.number}`);
+  const command = h('code', null, event.unlisted ? `piscope show FILE:${event.line}` : `piscope timeline --event ${event.number}`);
   if (event.payload == null) return h('p', { class: 'notice' }, 'This payload did not fit in the page. To see it, run ', command, ' on the same file.');
   const shared = data.session.format === 'session' && event.type === 'tool_call';
   const box = h('details', { class: 'event-raw', open: isOpen }, h('summary', null, shared ? 'Raw JSON of the reply that made this call' : 'Raw JSON'));
@@ -66,7 +66,7 @@ function eventDetail(event, events, { raw = false, note } = {}) {
     raw && eventRaw(event, true),
     texts.map(([label, text]) => h('div', { class: 'event-part' }, h('small', { class: 'muted' }, label), payloadLines(text))),
     eventFactList([
-      ['Event', [!event.abandoned && `${event.number}`, event.line > 0 && `line ${event.line}`, eventPlace(event)].filter(Boolean).join(' · ')],
+      ['Event', [!event.unlisted && `${event.number}`, event.line > 0 && `line ${event.line}`, eventPlace(event)].filter(Boolean).join(' · ')],
       ['Summary', event.summary],
       ['Time', event.timestamp == null ? 'Not recorded' : `${fmt.time(event.timestamp).slice(0, 10)} ${fmt.clock(event.timestamp)}`],
       ['Gap', eventGap(event)],

@@ -19,7 +19,7 @@ function eventFilters(events, changed) {
       changed();
     },
   }, label);
-  const lastTime = events.findLast((e) => e.timestamp != null && !e.abandoned)?.timestamp;
+  const lastTime = events.findLast((e) => e.timestamp != null && !e.unlisted)?.timestamp;
   const failures = eventFailures(events);
   const scope = data.detail ? 'Search types, summaries and payloads' : 'Search types and summaries';
 
@@ -57,7 +57,7 @@ function eventFilters(events, changed) {
     const f = get();
     const mentions = eventSearch(f.search ?? '');
     return (e) => (!f.failed || failures.has(e))
-      && (!e.abandoned || f.failed || f.tool)
+      && (!e.unlisted || f.failed || f.tool)
       && !(f.direct && e.parentCallId)
       && (!f.categories || f.categories.includes(e.category))
       && (!f.type || e.type === f.type)

@@ -10,8 +10,8 @@ function eventsSection() {
     return none;
   }
 
-  // Failures and a tool's calls are counted on every branch, so their filters add the abandoned ones.
-  const everywhere = [...events, ...(data.session.abandoned ?? []).map((e) => Object.assign(e, { abandoned: true }))];
+  // Failures and a tool's calls are counted on every branch, so their filters add what a timeline leaves out.
+  const everywhere = [...events, ...(data.session.unlisted ?? []).map((e) => Object.assign(e, { unlisted: true }))];
   const hint = muted('Choose an event to see what it means and what it holds. In the list, the arrow keys, Home and End move, and Enter opens.');
   const detail = h('div', { id: 'event-detail', class: 'card', role: 'region', 'aria-label': 'Event detail' }, hint);
   const count = h('p', { id: 'event-count', class: 'muted', role: 'status' });
@@ -35,7 +35,7 @@ function eventsSection() {
 
   function refresh() {
     const [kept, values] = [everywhere.filter(filters.test()), filters.get()];
-    const all = kept.some((e) => e.abandoned) ? everywhere : events;
+    const all = kept.some((e) => e.unlisted) ? everywhere : events;
     count.textContent = [`${fmt.count(kept.length)} of ${fmt.plural(all.length, 'event')}`, ...eventTally(kept, values)].join(' · ');
     remark.hidden = !(values.search && events.some(isWithheld));
     filters.reset.hidden = Object.keys(values).length === 0;
@@ -59,7 +59,7 @@ function eventsSection() {
 
   function open(event, options) {
     if (!filters.test()(event)) {
-      filters.set(event.abandoned ? { tool: event.tool, failed: !event.tool } : {});
+      filters.set(event.unlisted ? { tool: event.tool, failed: !event.tool } : {});
       refresh();
     }
     select(event, options);
