@@ -47,7 +47,7 @@ func browser(t testing.TB) context.Context {
 			chromedp.Flag("disable-features", "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"+
 				"BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance"),
 		}
-		for name := range strings.FieldsSeq("headless disable-gpu in-process-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync") {
+		for name := range strings.FieldsSeq("headless disable-gpu in-process-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync disable-ipc-flooding-protection") {
 			options = append(options, chromedp.Flag(name, true))
 		}
 		allocator, free := chromedp.NewExecAllocator(context.Background(), options...)
