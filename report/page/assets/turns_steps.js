@@ -118,7 +118,7 @@ function entryElement([step, ...parts], file) {
     case 'setting':
       return entry(`Set ${step.name} to ${step.subject ?? '?'}`, []);
     default:
-      return entry([entryTitles[step.kind], step.name, step.subject].filter(Boolean).join(' '), stepSize(step),
+      return entry([file && step.kind === 'prompt' ? 'Its task' : entryTitles[step.kind], step.name, step.subject].filter(Boolean).join(' '), stepSize(step),
         stepText(step, { prompt: 'prose', command: 'code' }[step.kind] ?? 'aside', file), step.result && resultElement(step.result, file));
   }
 }
