@@ -8,7 +8,7 @@ import (
 	"piscope/internal/record"
 )
 
-// The thresholds of the rules. docs/why.md gives each with its reason.
+// The thresholds of the rules. docs/why.md gives them in words.
 const (
 	manyRequests = 20
 	manyFailures = 4
