@@ -100,6 +100,9 @@ func (q *EventQuery) mentions(d *record.DebugEvent) bool {
 
 // Events accumulates the newest events that match Query. With a limit it never
 // holds more than twice that many.
+//
+// Unlike SuPi's reader, it counts a repeated line once, gets an event that was recovered
+// whole from a broken line, and takes U+2028 and U+2029 for no line break.
 type Events struct {
 	Query  EventQuery
 	counts EventsResult

@@ -11,7 +11,7 @@ import (
 	"piscope/internal/redact"
 )
 
-// The thresholds. docs/review.md gives them in words.
+// The thresholds of a struggle, as docs/review.md describes it.
 const (
 	fewestFailures = 3
 	// Failures with no fault in common are progress, unless there are this many.

@@ -102,7 +102,8 @@ func namesUsage(key []byte) bool {
 }
 
 // uncounted looks for usage in an entry whose spend no rule has read. Where one
-// has, any other usage in the entry is taken for a part of that.
+// has, any other usage in the entry is taken for a part of that. The exception is
+// oh-my-pi's task, whose total can hold more than its runs.
 func (d *Decoder) uncounted(e *Entry, f *entryFields) {
 	understood := e.HasUsage && !e.Usage.Empty() || e.Revision != nil || e.Window != nil || isSupi(e)
 	if understood || e.Kind == headerKind {

@@ -57,6 +57,7 @@ func (c *children) claim(s *record.Session, until int64) []request {
 
 // withUsage finds the latest session whose requests up to e, less those already
 // claimed, add up to e's usage, or else the latest few that do so together.
+// With none, the entry itself counts, and a child whose file is read too counts twice.
 func (c *children) withUsage(e *record.Entry) []*record.Session {
 	if e.Usage.Tokens() == 0 {
 		return nil

@@ -27,6 +27,9 @@ var (
 
 // placeProjects sets each Project, given parents before their children. Only the headers
 // tell, so a session has the same project under every filter and on every machine.
+//
+// X-worktrees may hold the worktrees of many repositories. It is taken for those of X only if some
+// session worked in X, or directly in X-worktrees/NAME where X is no word like agent or git.
 func placeProjects(sessions []*record.Session) {
 	worktrees := make(map[string][]string) // the match of worktreePath, by workspace
 	repositories := make(map[string]bool)  // the folders known to be one, by PathKey
