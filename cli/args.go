@@ -21,6 +21,8 @@ func commandFirst(args []string) ([]string, error) {
 		switch {
 		case word == "help":
 			return commandFirst(append(rest, "--help"))
+		case word == flagsTopic:
+			return []string{flagsTopic, "--help"}, nil
 		case at == 0, isCommand(word):
 			return append([]string{word}, rest...), nil
 		}

@@ -18,17 +18,17 @@ type checkCmd struct {
 	filterFlags
 	selectFlags
 	outputFlags
-	Golden       string `placeholder:"FILE" help:"Compare with this stored snapshot."`
-	Update       bool   `help:"Write the snapshot instead of comparing with it."`
-	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
+	Golden       string `placeholder:"FILE" help:"Compare the run with the snapshot in FILE, which --update writes."`
+	Update       bool   `help:"Write the --golden file instead of comparing with it."`
+	AllowOutside bool   `help:"Allow writing outside the current, home and temporary directories."`
 	compareFlags
 
 	MaxCost          *price       `placeholder:"DOLLARS" group:"Budgets:" help:"The most that the run may cost."`
 	MaxTokens        *tokenCount  `placeholder:"N" group:"Budgets:" help:"The most tokens in all, as in 500k."`
 	MaxContext       contextLimit `placeholder:"N|SHARE" group:"Budgets:" help:"The largest context, in tokens or as a share of the window: 120k, 80%."`
-	MaxPromptTokens  *tokenCount  `placeholder:"N" group:"Budgets:" help:"The largest prompt with its tool schemas, by chars/4."`
+	MaxPromptTokens  *tokenCount  `placeholder:"N" group:"Budgets:" help:"The largest prompt with its tool schemas, in tokens (characters / 4)."`
 	MaxToolErrorRate *fraction    `placeholder:"SHARE" group:"Budgets:" help:"The largest share of finished calls that may fail."`
-	MaxCacheMisses   *count       `placeholder:"N" group:"Budgets:" help:"The most cache misses."`
+	MaxCacheMisses   *count       `placeholder:"N" group:"Budgets:" help:"The most prompt cache misses that the run may have."`
 	RequireTool      []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must be called; * matches any text."`
 	ForbidTool       []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must not be called."`
 	RequireCompleted bool         `group:"Budgets:" help:"Each run must end with a finished reply."`

@@ -80,8 +80,11 @@ func newParser(args []string, globals *globalFlags, options ...kong.Option) (*ko
 	if i := slices.IndexFunc(wanted, func(c command) bool { return len(args) > 0 && c.name == args[0] }); i >= 0 {
 		wanted = wanted[i : i+1]
 	}
-	options = append(options, kong.Name("piscope"), kong.Description(description), kong.Help(printHelp),
+	options = append(options, kong.Name("piscope"), kong.Help(printHelp),
 		kong.Vars{"version": "piscope " + version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}))
+	if len(args) > 0 && args[0] == flagsTopic {
+		wanted, options = nil, append(options, describeFlagsTopic())
+	}
 	runners := make(map[string]runner)
 	for _, c := range wanted {
 		runners[c.name] = c.runner

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -11,7 +12,7 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	var sh shell
 	index := sh.ok(t, "--help").Stdout
 	for _, c := range commands() {
-		if !strings.Contains(index, "  "+c.name+" ") {
+		if !slices.Contains(captures(`(?m)(?:^  |:  +|, )([a-z]+)`, index), c.name) {
 			t.Errorf("--help does not list %s", c.name)
 		}
 		help := sh.ok(t, c.name, "--help").Stdout

@@ -2,6 +2,9 @@ package cli
 
 const defaultCommand = "overview"
 
+// startGroup holds the commands that answer most questions. The help gives the others by name.
+const startGroup = "Start here:"
+
 type command struct {
 	name, group, summary string
 	runner               runner
@@ -10,7 +13,6 @@ type command struct {
 // commands lists every command, in the order of the help.
 func commands() []command {
 	const (
-		start      = "Start here:"
 		spend      = "Spend:"
 		read       = "Read a session:"
 		extensions = "Tools and extensions:"
@@ -18,21 +20,21 @@ func commands() []command {
 		setup      = "Setup:"
 	)
 	return []command{
-		{defaultCommand, start, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
-		{"browse", start, "Walk from a month's spend to a single call, by keys", new(browseCmd)},
-		{"why", start, "Trace spend to its causes and say what to change", new(whyCmd)},
-		{"whatif", start, "Replay your history under other settings, or find the best", new(whatifCmd)},
-		{"review", start, "Show where a session went wrong, and what it changed", new(reviewCmd)},
-		{"doctor", start, "Check for trouble and say what to do about it", new(doctorCmd)},
-		{"report", start, "Write one HTML file to explore a session or a history", new(reportCmd)},
+		{defaultCommand, startGroup, "Show the last 30 days at a glance (the default)", new(overviewCmd)},
+		{"browse", startGroup, "Walk from a month's spend to a single call, by keys", new(browseCmd)},
+		{"usage", startGroup, "Add up spend by day, model, workspace and more", new(usageCmd)},
+		{"why", startGroup, "Trace spend to its causes and say what to change", new(whyCmd)},
+		{"whatif", startGroup, "Replay your history under other settings, or find the best", new(whatifCmd)},
+		{"search", startGroup, "Find text, failures or a file's edits in your history", new(searchCmd)},
+		{"review", startGroup, "Show where a session went wrong, and what it changed", new(reviewCmd)},
+		{"doctor", startGroup, "Check for trouble and say what to do about it", new(doctorCmd)},
+		{"report", startGroup, "Write one HTML file to explore a session or a history", new(reportCmd)},
 		{"stats", spend, "Sum up a session: spend, messages, tools, time", new(statsCmd)},
-		{"usage", spend, "Add up spend by day, model, workspace and more", new(usageCmd)},
 		{"sessions", spend, "List sessions with the spend that each owns", new(sessionsCmd)},
 		{"tree", spend, "Show who started what: forks, children, sub-agents", new(treeCmd)},
 		{"cache", spend, "Explain prompt cache misses and what they cost", new(cacheCmd)},
 		{"limits", spend, "Show when a plan's limit was hit, and what used it up", new(limitsCmd)},
 		{"status", spend, "Sum up a live session in one line, for a footer", new(statusCmd)},
-		{"search", read, "Find text, failures or a file's edits in your history", new(searchCmd)},
 		{"show", read, "Read a session turn by turn, or open a place in it", new(showCmd)},
 		{"context", read, "Show what fills the context window", new(contextCmd)},
 		{"resources", read, "List tools, skills and memory files, or the prompt", new(resourcesCmd)},

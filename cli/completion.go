@@ -172,6 +172,9 @@ func (l *typedLine) offer(word string) offer {
 		for _, c := range l.root.Children {
 			o.words = append(o.words, candidate{c.Name, c.Help})
 		}
+		if l.help {
+			o.words = append(o.words, candidate{flagsTopic, flagsSummary})
+		}
 	case !l.help && len(l.command.Positional) > 0:
 		last := len(l.command.Positional) - 1
 		if argument := l.command.Positional[min(l.arguments, last)]; l.arguments <= last || argument.IsSlice() {

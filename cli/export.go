@@ -19,13 +19,13 @@ type exportCmd struct {
 	outputFlags
 	maskFlags
 	Output       string       `short:"o" placeholder:"FILE" help:"The file to write, or the directory for several sessions."`
-	Keep         string       `enum:"conversation,everything,metadata" default:"conversation" placeholder:"WHAT" help:"conversation; everything to keep abandoned branches, !! commands and edited messages too; or metadata for ids, times, models, usage and sizes only."`
+	Keep         string       `enum:"conversation,everything,metadata" default:"conversation" placeholder:"WHAT" help:"conversation (the default); everything to keep abandoned branches, !! commands and edited messages too; or metadata for ids, times, models, usage and sizes only."`
 	As           *export.Kind `enum:"jsonl,markdown" placeholder:"KIND" help:"What FILE holds: jsonl or markdown (default: markdown if FILE ends in .md)."`
 	MaxString    count        `placeholder:"N" help:"Cut strings to N characters, after masking (default: no limit)."`
 	Turns        turnRange    `placeholder:"A-B" group:"Scope:" help:"Only these turns, counted by prompt from 1: 3, 3-5 or 3-."`
 	DryRun       bool         `help:"Write nothing; report what would be removed, with file and line."`
 	Force        bool         `help:"Overwrite existing files."`
-	AllowOutside bool         `help:"Allow a path outside the current, home and temporary directories."`
+	AllowOutside bool         `help:"Allow writing outside the current, home and temporary directories."`
 }
 
 func (*exportCmd) Help() string {

@@ -18,11 +18,11 @@ import (
 
 type globalFlags struct {
 	AgentDir     string           `placeholder:"DIR" group:"Everywhere:" help:"Pi's directory (default: PI_CODING_AGENT_DIR, else ~/.pi/agent)."`
-	SessionsDirs []string         `name:"sessions-dir" sep:"none" placeholder:"DIR" group:"Everywhere:" help:"Where the history is (default: where Pi keeps it). It repeats."`
+	SessionsDirs []string         `name:"sessions-dir" sep:"none" placeholder:"DIR" group:"Everywhere:" help:"Where the history is (default: where Pi keeps it). Repeatable."`
 	Current      bool             `group:"Everywhere:" help:"With no target, read Pi's current session (PI_SESSION_FILE) in any command."`
 	Descendants  bool             `group:"Everywhere:" help:"Add the histories of oh-my-pi, gajae-code, senpi, Prime Agent and OpenClaw."`
 	Timezone     string           `placeholder:"ZONE" group:"Everywhere:" help:"Zone of dates and times, such as UTC or Europe/Madrid (default: local)."`
-	Color        string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Everywhere:" help:"Colour tables: auto, always or never."`
+	Color        string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Everywhere:" help:"Colour tables: auto (the default), always or never."`
 	SecretsFile  string           `placeholder:"FILE" group:"Everywhere:" help:"Also mask the secrets in FILE: one a line, or a .env file."`
 	Strict       bool             `group:"Everywhere:" help:"Exit with status 4 if there is a warning."`
 	Workers      count            `placeholder:"N" group:"Everywhere:" help:"Decode on N threads (default: one a core)."`
@@ -38,14 +38,14 @@ type targetFlags struct {
 
 // dateFlags choose entries by time.
 type dateFlags struct {
-	Since string `placeholder:"WHEN" group:"Scope:" help:"From this month, date, date-time or age (30m, 12h, 7d, 4w), today or yesterday, inclusive."`
+	Since string `placeholder:"WHEN" group:"Scope:" help:"From this time on: an age (30m, 12h, 7d, 4w), today, yesterday, 2026-07, 2026-07-15 or 2026-07-15T09:30."`
 	Until string `placeholder:"WHEN" group:"Scope:" help:"Up to this time, written as for --since, inclusive."`
 }
 
 // filterFlags choose entries.
 type filterFlags struct {
 	dateFlags
-	Model string `placeholder:"TEXT" group:"Scope:" help:"Only work done with a model whose provider/name holds TEXT."`
+	Model string `placeholder:"TEXT" group:"Scope:" help:"Only work done with a model whose provider/name holds TEXT; ^TEXT must begin it and TEXT$ end it."`
 }
 
 type outputFlags struct {
@@ -141,8 +141,8 @@ func (f windowFlags) settings() query.WindowSettings {
 
 // selectFlags choose tools.
 type selectFlags struct {
-	Tool   []string `placeholder:"PATTERN" group:"Scope:" help:"Only these tools; * matches any text. It repeats."`
-	Server []string `placeholder:"NAME" group:"Scope:" help:"Only this MCP server's tools, besides any --tool; - and _ are the same. It repeats."`
+	Tool   []string `placeholder:"PATTERN" group:"Scope:" help:"Only these tools; * matches any text. Repeatable."`
+	Server []string `placeholder:"NAME" group:"Scope:" help:"Only this MCP server's tools, besides any --tool; - and _ are the same. Repeatable."`
 }
 
 func (f selectFlags) selector() record.Selector {

@@ -1,122 +1,109 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
-
-	"piscope/render"
 )
 
-const description = `Read the sessions of the Pi coding agent: what a run cost, what filled its context, what failed and what to change. Offline and read-only.
+const introduction = `Usage: piscope <command> [<target> ...] [flags]
 
-Examples:
+Read the sessions of the Pi coding agent: what a run cost, what filled its
+context, what failed and what to change. Offline and read-only.
 
-	piscope                        the last 30 days at a glance
-	piscope stats session.jsonl    what one session cost and did
-	piscope why --since 7d         where this week's money went`
+    piscope                        the last 30 days at a glance
+    piscope why --since 7d         where this week's money went
+    piscope stats session.jsonl    what one session cost and did
+`
 
-// printHelp is kong's help with the flags in order from the particular to the general.
+// flagsTopic is the page of the help that explains the shared flags. It is described
+// to kong as a command, so that its flags are the real ones.
+const flagsTopic, flagsSummary = "flags", "The flags that commands share"
+
+// sharedFlags, with globalFlags, are those that a command's help only names.
+type sharedFlags struct {
+	targetFlags
+	filterFlags
+	listFlags
+}
+
+func (*sharedFlags) Help() string {
+	return "A command's help names the ones that it takes. Flags may come before the command or after it."
+}
+
+func describeFlagsTopic() kong.Option {
+	return kong.DynamicCommand(flagsTopic, flagsSummary, "", new(sharedFlags))
+}
+
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
-	const everywhere = "Everywhere:"
-	root := ctx.Model
-	root.HelpFlag.Help, root.HelpFlag.Group = "Show this help.", &kong.Group{Key: everywhere, Title: everywhere}
-	if cmd := ctx.Selected(); cmd != nil {
-		cmd.Flags, root.Flags = slices.Concat(cmd.Flags, root.Flags), nil
-		rank := func(f *kong.Flag) int {
-			if f.Group == nil {
-				return -1
-			}
-			return slices.Index([]string{"Scope:", "Output:", everywhere}, f.Group.Key)
+	root, cmd := ctx.Model, ctx.Selected()
+	root.HelpFlag.Help, root.HelpFlag.Group = "Show the help.", root.Flags[len(root.Flags)-1].Group
+	if cmd != nil && cmd.Name == flagsTopic {
+		cmd.Flags, root.Flags, options.NoAppSummary = slices.Concat(cmd.Flags, root.Flags), nil, true
+		return kong.DefaultHelpPrinter(options, ctx)
+	}
+	topic, err := kong.New(new(globalFlags), describeFlagsTopic())
+	if err != nil {
+		return err
+	}
+	shared := topic.Model.Children[0].Flags
+	if cmd == nil {
+		_, err = io.WriteString(ctx.Stdout, introduction+commandIndex()+sharedFlagNames(shared, root.Flags)+
+			"\n`piscope help COMMAND` explains a command, with examples.\n")
+		return err
+	}
+	var own, taken []*kong.Flag
+	for _, f := range cmd.Flags {
+		// A command that gives a shared name another meaning explains it.
+		if slices.ContainsFunc(shared, func(s *kong.Flag) bool { return s.Name == f.Name && s.Help == f.Help }) {
+			taken = append(taken, f)
+			continue
 		}
-		slices.SortStableFunc(cmd.Flags, func(a, b *kong.Flag) int { return rank(a) - rank(b) })
-	}
-	return kong.DefaultHelpPrinter(options, ctx)
-}
-
-// usageError explains a command line that kong refused, as commandFirst left it.
-func usageError(err error, args []string) error {
-	help := "piscope --help"
-	if isCommand(args[0]) {
-		help = "piscope " + args[0] + " --help"
-	}
-	if arg := missingArgument(err); arg != nil {
-		return fmt.Errorf("missing <%s>: %s; see `%s`", arg.Name, strings.TrimSuffix(strings.ToLower(arg.Help[:1])+arg.Help[1:], "."), help)
-	}
-	word, unexpected := strings.CutPrefix(err.Error(), "unexpected argument ")
-	word, _, _ = strings.Cut(word, ", did you mean")
-	if !unexpected || isCommand(args[0]) {
-		if strings.HasSuffix(err.Error(), "?") {
-			return fmt.Errorf("%w (see `%s`)", err, help)
+		if f.Group != nil && (f.Group.Key == "Scope:" || f.Group.Key == "Output:") {
+			f.Group = nil
 		}
-		return fmt.Errorf("%w; see `%s`", err, help)
+		own = append(own, f)
 	}
-	isID := len(word) >= 4 && strings.Trim(word, "0123456789abcdef-") == ""
-	if isID || strings.ContainsAny(word, `./\:`) {
-		return fmt.Errorf("a target needs a command before it; try `piscope stats %s`", render.ShellWord(word))
+	names := sharedFlagNames(taken, root.Flags)
+	cmd.Flags, root.Flags = own, nil
+	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
+		return err
 	}
-	if near := nearestCommand(word); near != "" {
-		return fmt.Errorf("unknown command %q; did you mean `piscope %s`?", word, near)
-	}
-	return fmt.Errorf("unknown command %q; `piscope --help` lists them", word)
+	_, err = io.WriteString(ctx.Stdout, names)
+	return err
 }
 
-// missingArgument is the required argument that err says is absent, if any.
-func missingArgument(err error) *kong.Positional {
-	refused, ok := errors.AsType[*kong.ParseError](err)
-	if !ok || refused.Context == nil || refused.Context.Selected() == nil {
-		return nil
-	}
-	for _, arg := range refused.Context.Selected().Positional {
-		if arg.Help != "" && strings.HasPrefix(err.Error(), `expected "<`+arg.Name+">") {
-			return arg
-		}
-	}
-	return nil
-}
-
-func isCommand(word string) bool {
-	return slices.ContainsFunc(commands(), func(c command) bool { return c.name == word })
-}
-
-// nearestCommand is what word may be a slip or another name for, or "".
-func nearestCommand(word string) string {
-	word = strings.ToLower(word)
-	best := map[string]string{
-		"ls": "sessions", "list": "sessions", "cost": "usage", "daily": "usage", "weekly": "usage --by week",
-		"monthly": "usage --by month", "errors": "tools --errors", "version": "--version",
-	}[word]
-	if best != "" {
-		return best
-	}
-	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
-	least := min(3, len(word)/2+1)
+// commandIndex lists the first commands with their summaries, and the rest by name.
+func commandIndex() string {
+	var first, rest strings.Builder
+	group := startGroup
 	for _, c := range commands() {
-		shortened := len(word) >= 3 && strings.HasPrefix(c.name, word)
-		if shortened || slices.Equal(letters(word), letters(c.name)) {
-			return c.name
-		}
-		if d := levenshtein.ComputeDistance(word, c.name); d < least {
-			best, least = c.name, d
+		switch c.group {
+		case startGroup:
+			fmt.Fprintf(&first, "  %-10s  %s\n", c.name, c.summary)
+		case group:
+			rest.WriteString(", " + c.name)
+		default:
+			group = c.group
+			fmt.Fprintf(&rest, "\n  %-22s %s", group, c.name)
 		}
 	}
-	return best
+	return "\n" + startGroup + "\n" + first.String() + "\nMore commands:" + rest.String() + "\n"
 }
 
-// checkFormat refuses --json beside a --format that is not JSON.
-func checkFormat(parsed *kong.Context) error {
-	given := make(map[string]string)
-	for _, p := range parsed.Path {
-		if p.Flag != nil {
-			given[p.Flag.Name] = fmt.Sprint(parsed.FlagValue(p.Flag))
+// sharedFlagNames names flags in lines that fit 80 columns.
+func sharedFlagNames(flags ...[]*kong.Flag) string {
+	const width = 80
+	text, line := "\nShared flags, which `piscope help "+flagsTopic+"` explains:\n", " "
+	for _, f := range slices.Concat(flags...) {
+		name := " --" + f.Name
+		if len(line)+len(name) >= width {
+			text, line = text+line+"\n", " "
 		}
+		line += name
 	}
-	if format, ok := given["format"]; ok && given["json"] == "true" && !strings.HasPrefix(format, "json") {
-		return fmt.Errorf("--json and --format %s can't be used together", format)
-	}
-	return nil
+	return text + line + "\n"
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,12 +26,33 @@ func TestRefusedCommandLinesSayWhatToDo(t *testing.T) {
 	}
 }
 
-func TestHelpEndsWithTheFlagsOfEveryCommand(t *testing.T) {
+func TestHelpFitsAScreen(t *testing.T) {
 	var sh shell
-	for _, c := range commands() {
-		_, last, found := strings.Cut(sh.ok(t, c.name, "--help").Stdout, "\nEverywhere:\n")
-		if !found || strings.Contains(last, ":\n  -") || strings.Contains(last, "--format") {
-			t.Errorf("%s has flags after Everywhere:\n%s", c.name, last)
+	lines := strings.Split(sh.ok(t, "--help").Stdout, "\n")
+	if len(lines) > 45 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
+		t.Errorf("the help exceeds 45 lines of 80 columns:\n%s", strings.Join(lines, "\n"))
+	}
+}
+
+func TestEachFlagIsExplainedInOnePlace(t *testing.T) {
+	var sh shell
+	explained := func(help string) []string { return captures(`(?m)^ +(?:-\w, )?(--[a-z-]+)(?:=\S+)?  `, help) }
+	shared := explained(sh.ok(t, "help", "flags").Stdout)
+	parser, _, err := newParser(nil, new(globalFlags))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range parser.Model.Children {
+		help, rest, _ := strings.Cut(sh.ok(t, c.Name, "--help").Stdout, "\nShared flags")
+		own, named := explained(help), strings.Fields(rest)
+		for _, f := range slices.Concat(c.Flags, parser.Model.Flags) {
+			flag := "--" + f.Name
+			if !f.Hidden && slices.Contains(own, flag) == (slices.Contains(named, flag) && slices.Contains(shared, flag)) {
+				t.Errorf("%s explains %s twice or never", c.Name, flag)
+			}
+		}
+		if slices.Contains(own, "--timezone") || slices.Contains(own, "--workspace") {
+			t.Errorf("%s repeats the shared flags:\n%s", c.Name, help)
 		}
 	}
 }

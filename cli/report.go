@@ -23,10 +23,10 @@ type reportCmd struct {
 	outputFlags
 	Output       string `required:"" short:"o" placeholder:"FILE" help:"The HTML file to write."`
 	Detail       bool   `help:"Include conversation text, masked as in an export."`
-	Keep         string `enum:"conversation,everything" default:"conversation" placeholder:"WHAT" help:"conversation, or everything to keep abandoned branches, !! commands and edited messages too."`
+	Keep         string `enum:"conversation,everything" default:"conversation" placeholder:"WHAT" help:"With --detail: conversation (the default), or everything to keep abandoned branches, !! commands and edited messages too."`
 	Open         bool   `help:"Open the file in a browser."`
 	Force        bool   `help:"Overwrite the file if it exists."`
-	AllowOutside bool   `help:"Allow a path outside the current, home and temporary directories."`
+	AllowOutside bool   `help:"Allow writing outside the current, home and temporary directories."`
 	maskFlags
 	windowFlags
 }

@@ -15,7 +15,7 @@ type resourcesCmd struct {
 	outputFlags
 	Prompt  bool     `xor:"view" help:"Print the assembled system prompt."`
 	Changes bool     `xor:"view" help:"List each change to the prompt and tools."`
-	Tool    []string `xor:"view" placeholder:"PATTERN" help:"Print the schema of these tools; * matches any text. It repeats."`
+	Tool    []string `xor:"view" placeholder:"PATTERN" help:"Print the schema of these tools; * matches any text. Repeatable."`
 	Detail  bool     `help:"With --changes, add a diff of each."`
 }
 

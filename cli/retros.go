@@ -24,16 +24,16 @@ const evidenceBudget = 16_000
 type retrosCmd struct {
 	targetFlags
 	dateFlags
-	Source *string  `enum:"supi-agent,supi-review" placeholder:"NAME" group:"Scope:" help:"The producer, not the topic: supi-agent or supi-review."`
-	Status *string  `enum:"completed,failed" placeholder:"STATUS" group:"Scope:" help:"How the assessment ended: completed or failed."`
+	Source *string  `enum:"supi-agent,supi-review" placeholder:"NAME" group:"Scope:" help:"Only reports that this extension produced: supi-agent or supi-review."`
+	Status *string  `enum:"completed,failed" placeholder:"STATUS" group:"Scope:" help:"Only reports whose writing ended so: completed or failed."`
 	Search string   `placeholder:"TEXT" group:"Scope:" help:"Only reports whose prose, label, task id or failure reason holds TEXT, in any case."`
-	Ref    []string `placeholder:"REF" group:"Scope:" help:"Only this report. Repeatable."`
+	Ref    []string `placeholder:"REF" group:"Scope:" help:"Only the report with this ref, as the list prints it. Repeatable."`
 	outputFlags
 	Limit        count  `placeholder:"N" group:"Output:" help:"Show N reports, or all with 0 (default: all)."`
 	Offset       count  `placeholder:"N" group:"Output:" help:"Skip the newest N reports."`
 	Budget       *count `placeholder:"BYTES" group:"Output:" help:"Print at most BYTES: whole reports, and the refs of the rest. 0 is no limit."`
 	Output       string `short:"o" placeholder:"FILE" group:"Output:" help:"Save every matching report to a new evidence file. Implies --budget 16000."`
-	AllowOutside bool   `group:"Output:" help:"Allow a path outside the current, home and temporary directories."`
+	AllowOutside bool   `group:"Output:" help:"Allow writing outside the current, home and temporary directories."`
 }
 
 func (*retrosCmd) Help() string {

@@ -24,7 +24,7 @@ type searchCmd struct {
 	Regex  bool     `help:"TEXT is a regular expression (RE2)."`
 	Failed bool     `group:"Scope:" help:"Only calls and requests that failed."`
 	Edited string   `placeholder:"PATH" group:"Scope:" help:"Only edits and writes that changed this file, or one in this folder."`
-	Role   []string `enum:"user,assistant,call,result,summary,extension" placeholder:"ROLE" group:"Scope:" help:"Only user, assistant, call, result, summary or extension text. It repeats."`
+	Role   []string `enum:"user,assistant,call,result,summary,extension" placeholder:"ROLE" group:"Scope:" help:"Only user, assistant, call, result, summary or extension text. Repeatable."`
 	selectFlags
 	filterFlags
 	listFlags

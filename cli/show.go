@@ -16,7 +16,7 @@ type showCmd struct {
 	Failed bool      `group:"Scope:" help:"Only turns in which a call or a request failed."`
 	Sort   string    `enum:"time,cost" default:"time" placeholder:"KEY" help:"Order turns by time (the default) or by cost."`
 	List   bool      `xor:"text" help:"One row for each turn."`
-	Full   bool      `xor:"text" help:"Fold nothing."`
+	Full   bool      `xor:"text" help:"Print long texts and results whole."`
 	outputFlags
 	Limit count `placeholder:"N" group:"Output:" help:"Show N turns (default: all)."`
 	budgetFlags

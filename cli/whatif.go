@@ -19,12 +19,12 @@ type whatifCmd struct {
 	filterFlags
 	outputFlags
 	UseModel   *string           `placeholder:"PROVIDER/ID" group:"Change:" help:"Send every request to this model."`
-	Cache      *whatif.Retention `enum:"short,long" placeholder:"LIFE" group:"Change:" help:"Keep the prompt cache for a short or a long time."`
-	Warming    *record.Warming   `enum:"off,streaming,idle" placeholder:"MODE" group:"Change:" help:"Refresh the cache: off, streaming or idle."`
+	Cache      *whatif.Retention `enum:"short,long" placeholder:"LIFE" group:"Change:" help:"How long the prompt cache lasts: short or long."`
+	Warming    *record.Warming   `enum:"off,streaming,idle" placeholder:"MODE" group:"Change:" help:"Set Pi's cache warming, which keeps the cache alive: off, streaming or idle."`
 	CompactAt  []threshold       `placeholder:"[MODEL=]N" sep:"none" group:"Change:" help:"Compact once the context passes N tokens, as in 150k. Repeat it with PROVIDER/ID=N for single models."`
 	KeepRecent windowSize        `placeholder:"N" group:"Change:" help:"Keep the latest N tokens through a compaction."`
 	CapResults windowSize        `placeholder:"N" group:"Change:" help:"Cut each tool result at N tokens."`
-	Without    []string          `placeholder:"mcp:NAME" sep:"none" group:"Change:" help:"Leave out an MCP server. May be repeated."`
+	Without    []string          `placeholder:"mcp:NAME" sep:"none" group:"Change:" help:"Leave out an MCP server. Repeatable."`
 }
 
 // A threshold is a context size for one model, or for all if that is "".
