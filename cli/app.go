@@ -26,7 +26,8 @@ type app struct {
 	query.Reader
 	// keep, if set, takes the result in place of printing.
 	keep   func(*report.Page)
-	opened *input // the latest
+	opened *input      // the latest
+	shown  render.View // the screen that was printed, if any
 }
 
 func (a *app) execute(cmd runner) (err error) {
@@ -88,6 +89,9 @@ func (a *app) print(l layout, doc report.Document) error {
 		a.keep(report.NewPage(doc, o))
 		return nil
 	}
+	if layOut := doc.View; layOut != nil && o.Format != render.FormatCSV {
+		doc.View = func() render.View { a.shown = layOut(); return a.shown }
+	}
 	return a.finish(o.Format, report.Write(a.env.Stdout, doc, o))
 }
 
@@ -110,6 +114,9 @@ func (a *app) finish(format render.Format, err error) error {
 func (a *app) printWarnings() {
 	const most = 10
 	warnings := a.Warnings()
+	if !a.Strict { // which fails on each of them, and so lists each
+		warnings = report.Untold(warnings, a.shown)
+	}
 	for _, w := range warnings[:min(most, len(warnings))] {
 		a.printWarning(w)
 	}

@@ -14,6 +14,7 @@ type doctorCmd struct {
 	targetFlags
 	filterFlags
 	outputFlags
+	All          bool        `help:"Also show each check that passed, and what a saved file cannot tell."`
 	Window       *windowSize `placeholder:"N" help:"The model's context window, in tokens, as in 200k."`
 	TrustProject bool        `help:"Check the project's Pi settings and configuration too. No command is run."`
 	FailOn       string      `enum:"warn,info,never" default:"never" placeholder:"LEVEL" help:"Exit with status 4 on a finding of this level or worse: warn or info."`
@@ -45,7 +46,7 @@ func (c *doctorCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result) }); err != nil {
+	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result, c.All) }); err != nil {
 		return err
 	}
 	failing := map[string]int64{"warn": result.Counts.Warn, "info": result.Counts.Warn + result.Counts.Info}[c.FailOn]

@@ -11,6 +11,8 @@ type View struct {
 	Blocks []Block
 	// CSV is what the CSV format prints; nil means the first Table block.
 	CSV *Table
+	// Tells has the messages of the warnings that the blocks already give.
+	Tells []string
 
 	// firstTable outlives being skipped as empty, so that CSV keeps its header
 	// and never switches to a table with other columns.

@@ -21,7 +21,14 @@ func Cache(r cache.Result) render.View {
 	addUnusedCaches(&v, r.Unused, func(string) bool { return false })
 	v.Add(lossTable(&r))
 	addLossNotes(&v, &r)
-	v.Add(misses, limited(len(r.Misses), int(r.MissCount)), ledger(r.Total))
+	v.Add(misses, limited(len(r.Misses), int(r.MissCount)))
+	closing := new(render.Facts)
+	if r.LostCount > 0 && r.LostGaps.UnpricedMissed > 0 { // the loss has said what has no price
+		addAdjustments(closing, r.Total)
+	} else {
+		addLedger(closing, r.Total)
+	}
+	v.Add(closing)
 	return v
 }
 
@@ -96,7 +103,7 @@ func addLossFacts(f *render.Facts, r *cache.Result) {
 		f.Add("Rates", render.Text("the loss is at the rates that each request paid; Pi's rule takes listed ones"))
 	}
 	if n := r.LostGaps.UnpricedMissed; n > 0 {
-		f.Add("Unpriced", render.Textf("%s missed tokens are not in the loss", render.Tokens(n)).Tone(render.Warn))
+		f.Add(unpricedLabel, render.Textf("%s missed tokens are not in the loss", render.Tokens(n)).Tone(render.Warn))
 	}
 	if r.LostEstimate > 0 {
 		f.Add("Estimate", dollars(r.LostEstimate).Estimate(), render.Text("for the unpriced tokens that have a list price"))

@@ -19,16 +19,25 @@ func Phrasing(command func(name string, session *record.Session, flags ...string
 	}
 }
 
-// Doctor lists the findings, each with its advice, place and command below it.
-func Doctor(r doctor.Result) render.View {
+// Doctor lists the findings, each with its advice, place and command below it. Unless all is set,
+// the checks that passed are only named, and what a file cannot tell is left out.
+func Doctor(r doctor.Result, all bool) render.View {
 	v := render.View{Title: "Doctor", CSV: doctorCSV(r)}
 	tones := map[analyze.Level]render.Tone{analyze.Warn: render.Warn, analyze.Info: render.Info, analyze.Unknown: render.Dim, analyze.OK: render.Good}
 	width := len("see") // of the labels, which are separate blocks but line up
-	for _, f := range r.Findings {
+	for _, f := range r.Distinct {
 		width = max(width, len(f.Level))
 	}
 	passed := new(render.Facts)
-	for _, f := range r.Findings {
+	var names []string
+	for _, f := range r.Distinct {
+		if f.Warning != "" {
+			v.Tells = append(v.Tells, f.Warning)
+		}
+		if f.Level == analyze.OK && !all {
+			names = append(names, f.Check)
+			continue
+		}
 		facts := passed
 		if f.Level != analyze.OK {
 			facts = new(render.Facts)
@@ -46,11 +55,14 @@ func Doctor(r doctor.Result) render.View {
 		}
 		v.Add(facts)
 	}
+	if len(names) > 0 {
+		passed.Add(fmt.Sprintf("%-*s", width, analyze.OK), render.Text(strings.Join(names, ", ")).Tone(render.Good).To(render.Within("doctor", "--all")))
+	}
 	v.Add(passed)
-	if len(r.CannotTell) > 0 {
+	if all && len(r.CannotTell) > 0 {
 		v.Say(render.Dim, "A saved file cannot tell "+strings.Join(r.CannotTell, "; ")+".")
 	}
-	c := r.Counts
+	c := doctor.CountLevels(r.Distinct)
 	v.Say(render.Strong, fmt.Sprintf("%s · %d warn · %d info · %d unknown · %d ok",
 		render.Plural(r.SessionCount, "session"), c.Warn, c.Info, c.Unknown, c.OK))
 	return v

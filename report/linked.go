@@ -25,7 +25,9 @@ type Page struct {
 // NewPage lays out a document, which must have a view.
 func NewPage(doc Document, o render.Options) *Page {
 	o.Aliases = doc.Aliases
-	return &Page{Document: doc, Options: o, view: doc.notedView()}
+	view := doc.notedView()
+	doc.Warnings = Untold(doc.Warnings, view)
+	return &Page{Document: doc, Options: o, view: view}
 }
 
 // Lines draws the page as a terminal of that width shows it. Every link has the Args that follow it.

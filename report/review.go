@@ -56,9 +56,7 @@ func Review(r review.Result, o ReviewOptions) render.View {
 		v.Say(render.Warn, "The text of calls was removed from "+render.Plural(r.WithoutText, "session")+", which hides checks, changes and most struggles.")
 	}
 	if s, line := placeToRead(r); s != nil && o.Show != nil {
-		next := new(render.Facts)
-		next.Add("Read on", render.Command(o.Show(s, line)))
-		v.Add(next)
+		v.Add(nextStep("Read on", o.Show(s, line)))
 	}
 	return v
 }

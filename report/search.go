@@ -28,9 +28,7 @@ func Search(r search.Result, budgeted bool, show func(s *record.Session, line in
 		v.Add(sessionMatches(s))
 	}
 	if len(r.Sessions) > 0 && len(r.Sessions[0].Matches()) > 0 {
-		next := new(render.Facts)
-		next.Add("Read the first", render.Command(show(r.Sessions[0].Source, r.Sessions[0].Matches()[0].Line)))
-		v.Add(next)
+		v.Add(nextStep("Read the first", show(r.Sessions[0].Source, r.Sessions[0].Matches()[0].Line)))
 	}
 	return v
 }

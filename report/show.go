@@ -32,7 +32,8 @@ func Show(r turns.Result, o ShowOptions) render.View {
 	if shown := len(r.All()); o.List && shown > 0 || shown+r.OmittedCount == 0 {
 		v.Add(v.CSV)
 	}
-	next, folded := new(render.Facts), 0
+	var partial *turns.Turn
+	folded := 0
 	for _, t := range r.All() {
 		if o.List {
 			break
@@ -41,23 +42,23 @@ func Show(r turns.Result, o ShowOptions) render.View {
 		if folded == 0 {
 			folded = firstFolded(t.Steps)
 		}
-		if t.StepsBefore+t.StepsAfter > 0 {
-			next.Add("The whole turn", render.Command(o.Command(0, turnFlags(t)...)))
+		if partial == nil && t.StepsBefore+t.StepsAfter > 0 {
+			partial = &t
 		}
-	}
-	if folded > 0 {
-		next.Add("Unfold a line", render.Command(o.Command(folded)))
-	}
-	if o.List && len(r.Turns) > 0 {
-		next.Add("Read one", render.Command(o.Command(0, turnFlags(r.Turns[0])...)))
-	}
-	if r.NextLine > 0 {
-		next.Add("Read on", render.Command(o.Command(r.NextLine)))
 	}
 	if r.OmittedCount > 0 {
 		v.Say(render.Warn, fmt.Sprintf("%s left out for the budget; the next is turn %d.", render.Plural(r.OmittedCount, "turn"), r.OmittedTurns[0]))
 	}
-	v.Add(next)
+	switch {
+	case r.NextLine > 0:
+		v.Add(nextStep("Read on", o.Command(r.NextLine)))
+	case partial != nil:
+		v.Add(nextStep("The whole turn", o.Command(0, turnFlags(*partial)...)))
+	case folded > 0:
+		v.Add(nextStep("Unfold a line", o.Command(folded)))
+	case o.List && len(r.Turns) > 0:
+		v.Add(nextStep("Read one", o.Command(0, turnFlags(r.Turns[0])...)))
+	}
 	return v
 }
 
@@ -79,13 +80,15 @@ func showFacts(r turns.Result) *render.Facts {
 	if len(r.Turns) < r.TurnCount {
 		part = fmt.Sprintf("%s shown, for %s", render.Int(len(r.Turns)), spendCost(shown))
 	}
-	f.Add("Spend", render.Text(dotted(spendText(r.Spend)+" in "+render.Plural(r.TurnCount, "turn"), part)))
-	if r.Unpriced > 0 && r.KnownCost() != nil {
-		f.Add("Unpriced", render.Textf("%s tokens have no price and are not in the cost", render.Tokens(r.Unpriced)).Tone(render.Warn))
+	spent := spendText(r.Spend)
+	if r.KnownCost() == nil {
+		spent = spendTokens(r.Spend).String() + " tokens"
 	}
-	if e := r.Estimate; e.Tokens > 0 {
-		f.Add("Estimate", render.Textf("%s at list prices for %s unpriced tokens; not in the cost", estimateCell(e), render.Tokens(e.Tokens)))
+	f.Add("Spend", render.Text(dotted(spent+" in "+render.Plural(r.TurnCount, "turn"), part)))
+	if r.Unpriced > 0 {
+		f.Add(unpricedLabel, render.Textf("%s tokens have no price and are not in the cost", render.Tokens(r.Unpriced)).Tone(render.Warn))
 	}
+	addEstimate(f, r.Estimate, r.Unpriced)
 	return f
 }
 

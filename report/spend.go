@@ -71,27 +71,39 @@ func spendText(s analyze.Spend) string {
 
 // addLedger shows how a total was reached, and what its cost leaves out.
 func addLedger(f *render.Facts, t analyze.Total) {
+	addAdjustments(f, t)
+	if t.Unpriced > 0 {
+		f.Add(unpricedLabel, render.Textf("%s of %s tokens have no price and are not in the cost", render.Tokens(t.Unpriced), render.Tokens(t.Tokens.Total)).Tone(render.Warn))
+	}
+	addEstimate(f, t.Estimate, t.Unpriced)
+}
+
+// addEstimate follows a fact that gives the unpriced tokens.
+func addEstimate(f *render.Facts, e analyze.Estimate, unpriced int64) {
+	which := "those tokens"
+	if e.Tokens < unpriced {
+		which = render.FormatTokens(e.Tokens) + " of " + which
+	}
+	if e.Tokens > 0 {
+		f.Add("Estimate", estimateCell(e), render.Text("at list prices for "+which))
+	}
+}
+
+// addAdjustments shows where a total differs from the sum of what the files record.
+func addAdjustments(f *render.Facts, t analyze.Total) {
 	l := t.Ledger
-	if l.Recorded.Empty() && l.Delegated.Empty() && t.Uncounted.Empty() {
-		return
-	}
 	amount, unit := spendCost, render.Blank()
-	if l.Recorded.Cost == 0 && l.Delegated.Cost == 0 {
+	if l.Copies.Cost == 0 && l.Delegated.Cost == 0 {
 		amount, unit = spendTokens, render.Text("tokens")
-	}
-	if l.Recorded.Cost > 0 && l.Copies.Cost == 0 { // copies with no price put nothing into Recorded
+	} else if l.Copies.Cost == 0 { // copies with no price put nothing into Recorded
 		l.Copies = analyze.Spend{}
 	}
-	f.Add("Ledger", render.Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
-		amount(t.Spend).Tone(render.Strong), unit)
+	if !l.Copies.Empty() || !l.Delegated.Empty() {
+		f.Add("Ledger", render.Textf("%s recorded − %s copies + %s delegated =", amount(l.Recorded), amount(l.Copies), amount(l.Delegated)),
+			amount(t.Spend).Tone(render.Strong), unit)
+	}
 	if at := t.FirstUncounted; !t.Uncounted.Empty() {
 		f.Add("Uncounted", render.Text(spendText(t.Uncounted)+" that no rule covers, in no total; first at").Tone(render.Warn), render.Place(at.File, at.Line))
-	}
-	if t.Unpriced > 0 {
-		f.Add("Unpriced", render.Textf("%s of %s tokens have no price and are not in the cost", render.Tokens(t.Unpriced), render.Tokens(t.Tokens.Total)).Tone(render.Warn))
-	}
-	if e := t.Estimate; e.Tokens > 0 {
-		f.Add("Estimate", estimateCell(e), render.Textf("at list prices for %s of those tokens; not in the cost", render.Tokens(e.Tokens)))
 	}
 }
 
@@ -190,4 +202,11 @@ func spendKey(key string) render.Cell {
 		return render.Keyed("(no model)", key).Tone(render.Dim)
 	}
 	return render.Text(key)
+}
+
+// nextStep closes a screen with a command. A screen has at most one.
+func nextStep(label, command string) *render.Facts {
+	f := new(render.Facts)
+	f.Add(label, render.Command(command))
+	return f
 }

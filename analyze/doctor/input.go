@@ -21,6 +21,7 @@ func (d diagnosis) files() []Finding {
 	type damage struct {
 		first record.Problem
 		files analyze.Tally
+		count int
 	}
 	var kinds analyze.Table[string, damage]
 	for _, p := range d.Problems {
@@ -32,12 +33,17 @@ func (d diagnosis) files() []Finding {
 			kind.first = p
 		}
 		kind.files.Add(p.File)
+		kind.count++
 	}
 	var found []Finding
 	for code, kind := range kinds.All {
 		level, advice := damageAdvice(code)
 		files := d.say.Plural(int64(len(kind.files.Keys)), "file")
-		found = append(found, finding("files", level, "%s in %s, first: %s.", code, files, kind.first.Message).advise(advice).at(problemAt(kind.first)))
+		f := finding("files", level, "%s in %s, first: %s.", code, files, kind.first.Message).advise(advice).at(problemAt(kind.first))
+		if kind.count == 1 {
+			f = f.tells(kind.first)
+		}
+		found = append(found, f)
 	}
 	if len(found) == 0 && len(d.Contexts) > 0 {
 		return []Finding{finding("files", analyze.OK, "No damage was found.")}
@@ -97,7 +103,7 @@ func (d diagnosis) prices() []Finding {
 func (d diagnosis) each(problems []record.Problem, check, advice string) []Finding {
 	var found []Finding
 	for _, p := range analyze.First(problems, analyze.MostNamed) {
-		found = append(found, finding(check, analyze.Warn, "%s.", p.Message).advise(advice).at(problemAt(p)))
+		found = append(found, finding(check, analyze.Warn, "%s.", p.Message).advise(advice).at(problemAt(p)).tells(p))
 	}
 	if more := len(problems) - analyze.MostNamed; more > 0 {
 		found[analyze.MostNamed-1].Message += fmt.Sprintf(" --json lists %s of this kind.", d.say.Plural(int64(more), "more warning"))

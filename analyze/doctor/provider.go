@@ -24,6 +24,13 @@ type ProviderErrors struct {
 	Textless int64
 	// RanOut has the refusals for an allowance or for credit.
 	RanOut analyze.Table[exhaustion, refusals]
+	// Other and OtherUnrecovered are the errors that RanOut does not have.
+	Other, OtherUnrecovered errorCount
+}
+
+type errorCount struct {
+	count int64
+	last  providerError
 }
 
 type providerError struct {
@@ -108,6 +115,9 @@ func (w *providerWatch) end(p *ProviderErrors) {
 	for _, f := range w.failing {
 		p.Unrecovered++
 		p.LastUnrecovered = f.providerError
+		if !f.ranOut() {
+			p.OtherUnrecovered = errorCount{p.OtherUnrecovered.count + 1, f.providerError}
+		}
 		p.settle(f)
 	}
 }
@@ -119,6 +129,8 @@ func (p *ProviderErrors) settle(f failure) {
 	if f.ranOut() {
 		r := p.RanOut.At(exhaustion{f.provider, f.limit})
 		r.count, r.last = r.count+1, f.at
+	} else {
+		p.Other = errorCount{p.Other.count + 1, f.providerError}
 	}
 }
 
@@ -133,16 +145,29 @@ func (d diagnosis) provider() []Finding {
 		return []Finding{finding("provider", analyze.OK, "No errors in %s.", d.say.Plural(p.Replies, "reply"))}
 	}
 	summary := fmt.Sprintf("%s ended in an error, with %s", d.share(analyze.RateOf(p.Errors, p.Replies), "reply"), d.say.Plural(p.Retried, "retry"))
-	if p.Unrecovered == 0 {
+	return d.providerFinding(summary, p.Last, errorCount{p.Unrecovered, p.LastUnrecovered})
+}
+
+// providerBesideLimits is provider without the errors that limit reports.
+func (d diagnosis) providerBesideLimits() []Finding {
+	p := d.Provider
+	if p.Other.count == 0 {
+		return nil
+	}
+	return d.providerFinding(d.share(analyze.RateOf(p.Other.count, p.Replies), "reply")+" ended in another error", p.Other.last, p.OtherUnrecovered)
+}
+
+func (d diagnosis) providerFinding(summary string, last providerError, unrecovered errorCount) []Finding {
+	if unrecovered.count == 0 {
 		return []Finding{finding("provider", analyze.Info, "%s. The same provider answered later each time.", summary).
-			advise(p.Last.advice()).at(p.Last.at)}
+			advise(last.advice()).at(last.at)}
 	}
 	advice := "Read errorMessage on this line, fix the cause and resume the session."
-	if p.LastUnrecovered.limit != "" {
-		advice = p.LastUnrecovered.advice()
+	if unrecovered.last.limit != "" {
+		advice = unrecovered.last.advice()
 	}
-	return []Finding{finding("provider", analyze.Warn, "%s. After %s, that provider did not answer again in the session.", summary, d.say.Plural(p.Unrecovered, "error")).
-		advise(advice).at(p.LastUnrecovered.at)}
+	return []Finding{finding("provider", analyze.Warn, "%s. After %s, that provider did not answer again in the session.", summary, d.say.Plural(unrecovered.count, "error")).
+		advise(advice).at(unrecovered.last.at)}
 }
 
 // limit has a finding for each provider and what it ran out of, at the last refusal.

@@ -17,6 +17,8 @@ type Result struct {
 	Findings []Finding `json:"findings"`
 	// CannotTell lists what a saved file does not record.
 	CannotTell []string `json:"cannotTell"`
+	// Distinct is Findings for a reader: a limit that was hit is not a provider's error as well.
+	Distinct []Finding `json:"-"`
 }
 
 // LevelCounts is how many things are at each level.
@@ -25,6 +27,14 @@ type LevelCounts struct {
 	Info    int64 `json:"info"`
 	Unknown int64 `json:"unknown"`
 	OK      int64 `json:"ok"`
+}
+
+// CountLevels counts findings.
+func CountLevels(findings []Finding) (c LevelCounts) {
+	for _, f := range findings {
+		c.add(f.Level)
+	}
+	return c
 }
 
 func (c *LevelCounts) add(l analyze.Level) {
@@ -51,6 +61,8 @@ type Finding struct {
 	Command *string `json:"command"`
 	File    *string `json:"file"`
 	Line    *int    `json:"line"`
+	// Warning is the message of the warning that it gives in full, if any.
+	Warning string `json:"-"`
 }
 
 func finding(check string, level analyze.Level, format string, args ...any) Finding {
@@ -60,6 +72,8 @@ func finding(check string, level analyze.Level, format string, args ...any) Find
 func (f Finding) advise(advice string) Finding { f.Advice = analyze.Known(advice); return f }
 
 func (f Finding) see(command string) Finding { f.Command = analyze.Known(command); return f }
+
+func (f Finding) tells(p record.Problem) Finding { f.Warning = p.Message; return f }
 
 func (f Finding) at(p record.Position) Finding {
 	f.File, f.Line = analyze.Known(p.File), analyze.Known(p.Line)
@@ -92,14 +106,19 @@ func Diagnose(facts Facts, say analyze.Phrasing) Result {
 		r.CannotTell = []string{"whether an MCP server is connected", "whether Pi is streaming or has messages queued"}
 	}
 	r.Findings = slices.Concat(r.Findings, d.limit(), d.loops(), d.thresholds(), d.files(), d.configuration(), d.trace())
-	order := []analyze.Level{analyze.Warn, analyze.Info, analyze.Unknown, analyze.OK}
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
-		return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))
-	})
-	for _, f := range r.Findings {
-		r.Counts.add(f.Level)
+	r.Distinct = slices.Clone(r.Findings)
+	if at := slices.IndexFunc(r.Distinct, func(f Finding) bool { return f.Check == "provider" }); at >= 0 && len(d.Provider.RanOut.Keys) > 0 {
+		r.Distinct = slices.Replace(r.Distinct, at, at+1, d.providerBesideLimits()...)
 	}
+	slices.SortStableFunc(r.Findings, worseFirst)
+	slices.SortStableFunc(r.Distinct, worseFirst)
+	r.Counts = CountLevels(r.Findings)
 	return r
+}
+
+func worseFirst(a, b Finding) int {
+	order := []analyze.Level{analyze.Warn, analyze.Info, analyze.Unknown, analyze.OK}
+	return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))
 }
 
 func (d diagnosis) list(names []string) string { return analyze.Listed(names, d.say) }

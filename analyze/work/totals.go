@@ -65,7 +65,7 @@ func (t *Totals) Problems() []record.Problem {
 	var problems []record.Problem
 	for model, use := range t.unpriced.All {
 		problems = append(problems, record.Problem{
-			Code: record.Unpriced, File: use.first.File, Line: use.first.Line,
+			Code: record.Unpriced, File: use.first.File, Line: use.first.Line, Model: model, Tokens: use.tokens,
 			Message: fmt.Sprintf("%d tokens of %s have no price; the cost leaves them out", use.tokens, model),
 		})
 	}

@@ -7,6 +7,9 @@ type Problem struct {
 	Message string `json:"message"`
 	File    string `json:"file" null:"zero"`
 	Line    int    `json:"line" null:"zero"`
+	// Model and Tokens are those of an Unpriced problem, so that several can be said as one.
+	Model  string `json:"-"`
+	Tokens int64  `json:"-"`
 }
 
 // Problem codes. Scripts match on them, so they never change.

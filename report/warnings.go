@@ -1,0 +1,52 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"piscope/analyze"
+	"piscope/internal/record"
+	"piscope/render"
+)
+
+// unpricedLabel marks the fact in which a view says that tokens have no price.
+const unpricedLabel = "Unpriced"
+
+// Untold is the warnings that are left to say beside a view, which is empty for output that is
+// no screen. Those about unpriced tokens become one, which comes first so that no cut hides it.
+func Untold(warnings []record.Problem, shown render.View) []record.Problem {
+	var unpriced, rest []record.Problem
+	for _, w := range warnings {
+		switch {
+		case slices.Contains(shown.Tells, w.Message):
+		case w.Code != record.Unpriced:
+			rest = append(rest, w)
+		case !slices.ContainsFunc(shown.Blocks, tellsUnpriced):
+			unpriced = append(unpriced, w)
+		}
+	}
+	if len(unpriced) > 1 {
+		unpriced = []record.Problem{allUnpriced(unpriced)}
+	}
+	return append(unpriced, rest...)
+}
+
+func tellsUnpriced(b render.Block) bool {
+	facts, ok := b.(*render.Facts)
+	return ok && slices.ContainsFunc(facts.Items, func(f render.Fact) bool { return f.Label == unpricedLabel })
+}
+
+func allUnpriced(warnings []record.Problem) record.Problem {
+	var models []string
+	var tokens int64
+	for _, w := range warnings {
+		tokens += w.Tokens
+		if !slices.Contains(models, w.Model) {
+			models = append(models, w.Model)
+		}
+	}
+	return record.Problem{
+		Code:    record.Unpriced,
+		Message: fmt.Sprintf("%d tokens of %s have no price; the cost leaves them out", tokens, analyze.Listed(models, Phrasing(nil))),
+	}
+}
