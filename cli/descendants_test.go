@@ -66,9 +66,9 @@ func TestUncountedUsage(t *testing.T) {
 	}
 }
 
-func TestZeroedCopiesTakeNothingOffTheLedger(t *testing.T) {
+func TestZeroedCopiesTakeOnlyTokensOffTheLedger(t *testing.T) {
 	out := shell{}.ok(t, "usage", descendantFile(t, "omp"), descendantFile(t, "omp-fork")).Stdout
-	if !strings.Contains(out, "$0.1200 recorded − $0 copies + $0 delegated = $0.1200") {
+	if !strings.Contains(out, "24.6k recorded − 12.2k copies + 0 delegated = 12.3k tokens") || !strings.Contains(out, "12.3k  $0.1200") {
 		t.Errorf("wrong ledger in:\n%s", out)
 	}
 }

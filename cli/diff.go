@@ -102,6 +102,11 @@ func (c *diffCmd) runSplit(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := in.showPrompts(c, func() []query.Unnamed {
+		return unnamedMovers(analyze.First(result.Sessions, c.onScreen(report.ScreenMovers)))
+	}); err != nil {
+		return err
+	}
 	in.flags.Since, in.flags.Until = spellPeriod(before, a.Zone)
 	replay := func(args []string) string { return in.commandLine("whatif", nil, args...) }
 	return in.print(c, "diff", result, func() render.View { return report.Split(result, replay, a.Zone) })

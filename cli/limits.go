@@ -45,6 +45,9 @@ func (c *limitsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := in.showPrompts(c, func() []query.Unnamed { return unnamedBeforeHits(result.Hits) }); err != nil {
+		return err
+	}
 	return in.print(c, "limits", result, func() render.View { return report.Limits(result, in.limitsOptions(o.Explained)) })
 }
 

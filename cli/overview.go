@@ -45,6 +45,9 @@ func (c *overviewCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := in.showPrompts(c, func() []query.Unnamed { return unnamedSessions(result.Latest) }); err != nil {
+		return err
+	}
 	switch {
 	case len(in.Sessions) == 0 || c.Since != "":
 	case c.Until == "":
@@ -52,9 +55,12 @@ func (c *overviewCmd) run(a *app) error {
 	default:
 		in.Scope = strings.Replace(in.Scope, " · until ", " · 30 days until ", 1)
 	}
+	next := report.OverviewSteps{Why: in.commandLine("why", nil)}
 	in.flags.Since = "" // the split's periods are equal without it
-	split := in.commandLine("diff", nil, "--split", cmp.Or(c.Since, time.UnixMilli(period.Since).In(a.Zone).Format(time.DateOnly)))
-	return in.print(c, "overview", result, func() render.View { return report.Overview(result, split, a.Zone) })
+	next.Split = in.commandLine("diff", nil, "--split", cmp.Or(c.Since, time.UnixMilli(period.Since).In(a.Zone).Format(time.DateOnly)))
+	in.flags.Until = ""
+	next.Months = in.commandLine("usage", nil, "--by", "month")
+	return in.print(c, "overview", result, func() render.View { return report.Overview(result, next, a.Zone) })
 }
 
 // period ends with --until or today, and starts with --since or covers 30 days.

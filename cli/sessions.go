@@ -14,7 +14,7 @@ type sessionsCmd struct {
 	agentFlags
 	listFlags
 	Sort   spend.SessionOrder `enum:"activity,started,cost,tokens,messages,errors,name,workspace" default:"activity" placeholder:"KEY" help:"Sort by activity, started, cost, tokens, messages, errors, name or workspace (default: activity)."`
-	Detail bool               `help:"Show the first prompt, masked, of a session that has no name."`
+	Detail bool               `help:"Show the first prompt, masked, of a session that has no name. A table on a terminal always does."`
 }
 
 func (*sessionsCmd) Help() string {
@@ -38,9 +38,10 @@ func (c *sessionsCmd) run(a *app) error {
 	if c.Limit == nil && c.format() == render.FormatTable {
 		shown = report.ScreenSessions
 	}
-	result, err := query.Sessions(a.ctx, in.Input, c.agents(in), c.Sort, c.Detail, shown, c.limit())
+	prompts := c.Detail || a.showsPrompts(c)
+	result, err := query.Sessions(a.ctx, in.Input, c.agents(in), c.Sort, prompts, shown, c.limit())
 	if err != nil {
 		return err
 	}
-	return in.print(c, "sessions", result, func() render.View { return report.Sessions(result, c.Sort, c.Detail) })
+	return in.print(c, "sessions", result, func() render.View { return report.Sessions(result, c.Sort, prompts) })
 }

@@ -51,7 +51,7 @@ func TestFirstPrompts(t *testing.T) {
 	}
 	for _, format := range []string{"table", "json", "csv", "markdown"} {
 		for _, detail := range []bool{false, true} {
-			if out := sh.ok(t, "sessions", "--format", format, fmt.Sprint("--detail=", detail)).Stdout; strings.Contains(out, "/skill:review") != detail {
+			if out := sh.ok(t, "sessions", "--format", format, fmt.Sprint("--detail=", detail)).Stdout; strings.Contains(out, "/skill:review") != (detail || format == "table") {
 				t.Errorf("as %s with detail %v:\n%s", format, detail, out)
 			}
 		}

@@ -41,13 +41,11 @@ func (c *toolsCmd) run(a *app) error {
 		return err
 	}
 	if !known {
-		return in.print(c, "tools", calls.UnknownTools{}, func() render.View { return report.UnknownCalls(report.Tools(result, false)) })
+		return in.print(c, "tools", calls.UnknownTools{}, func() render.View { return report.UnknownCalls(report.Tools(result, false, "")) })
 	}
-	return in.print(c, "tools", result, func() render.View {
-		view := report.Tools(result, c.Limit != nil)
-		if in.Only == nil {
-			return view
-		}
-		return report.SelectedTools(view, in.commandLine("why", nil, query.SelectorFlags(in.Only.Selector)...))
-	})
+	why := ""
+	if in.Only != nil {
+		why = in.commandLine("why", nil, query.SelectorFlags(in.Only.Selector)...)
+	}
+	return in.print(c, "tools", result, func() render.View { return report.Tools(result, c.Limit != nil, why) })
 }

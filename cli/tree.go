@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"piscope/analyze"
 	"piscope/analyze/spend"
 	"piscope/internal/record"
 	"piscope/internal/store"
@@ -37,6 +38,11 @@ func (c *treeCmd) run(a *app) error {
 	}
 	result, err := query.Tree(a.ctx, in.Input, c.agents(in), c.limit())
 	if err != nil {
+		return err
+	}
+	if err := in.showPrompts(c, func() []query.Unnamed {
+		return unnamedNodes(analyze.First(result.Nodes, c.onScreen(report.ScreenNodes)))
+	}); err != nil {
 		return err
 	}
 	return in.print(c, "tree", result, func() render.View { return report.AgentTree(result) })

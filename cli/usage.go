@@ -52,6 +52,9 @@ func (c *usageCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := in.showPrompts(c, func() []query.Unnamed { return unnamedUsage(result, c.onScreen(report.ScreenUsage)) }); err != nil {
+		return err
+	}
 	err = in.print(c, "usage", result, func() render.View { return report.Usage(result) })
 	if result.Alarm != nil && len(result.Alarm.Over) > 0 { // also when the output was closed
 		return checkFailed{report.Overspend(result.Alarm)}

@@ -40,5 +40,6 @@ func (c *whyCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return in.print(c, "why", result, func() render.View { return report.Why(result, c.All || c.Limit != nil) })
+	command := func(name string) string { return in.commandLine(name, nil) }
+	return in.print(c, "why", result, func() render.View { return report.Why(result, c.All || c.Limit != nil, command) })
 }

@@ -78,7 +78,7 @@ func TestWindowsWorkspaceIsOneGroup(t *testing.T) {
 		t.Errorf("want six workspaces, the first with both of its sessions: %+v", rows)
 	}
 	for _, command := range []string{"sessions", "tree"} {
-		_, table, _ := strings.Cut(sh.ok(t, command, "--workspace", `C:\Users\x\project`).Stdout, "\n")
+		_, table, _ := strings.Cut(sh.piped(t, command, "--workspace", `C:\Users\x\project`), "\n")
 		if !strings.Contains(table, " project ") || strings.Contains(table, "Users") {
 			t.Errorf("%s does not show the folder's name alone:\n%s", command, table)
 		}

@@ -11,7 +11,7 @@ type View struct {
 	Blocks []Block
 	// CSV is what the CSV format prints; nil means the first Table block.
 	CSV *Table
-	// Tells has the messages of the warnings that the blocks already give.
+	// Tells has the warnings that the blocks already give, each by its message or, for all of a kind, its code.
 	Tells []string
 
 	// firstTable outlives being skipped as empty, so that CSV keeps its header

@@ -67,7 +67,7 @@ func unrecordedPromptNote(r window.ContextResult, unattributed string) string {
 		return lack + "The estimate of the messages leaves no room for them, so it is too high."
 	}
 	return lack + unattributed + " is those, and whatever the estimate of the messages misses, which can be most of it. " +
-		"Messages are sized here from their text alone. `piscope why` scales them to the provider's counts, so the same item is often larger there."
+		"Messages are sized from their text alone, so `why` often shows them larger."
 }
 
 func contextFooter(r window.ContextResult, o ContextOptions) render.Note {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"piscope/analyze"
@@ -40,7 +41,7 @@ func Limits(r limits.Result, o LimitsOptions) render.View {
 	}
 	explained := analyze.First(hits, o.Explained)
 	for _, h := range explained {
-		v.Add(hitFacts(h, o))
+		v.Add(hitFacts(h))
 	}
 	v.Add(earlierHits(hits[len(explained):]))
 	if len(hits) < r.HitCount {
@@ -56,6 +57,9 @@ func Limits(r limits.Result, o LimitsOptions) render.View {
 			read = "the sessions that you named"
 		}
 		v.Say(render.Dim, "Only "+read+" are counted. Other programs may share an allowance, and providers weigh tokens in their own way, so this does not tell what remains.")
+	}
+	if at := slices.IndexFunc(explained, func(h *limits.Hit) bool { return h.UsedOn != nil }); at >= 0 && o.Why != nil {
+		v.Add(nextStep("What used it", o.Why(explained[at])))
 	}
 	return v
 }
@@ -88,7 +92,7 @@ func spanText(ms int64) string {
 	return millis(ms).String()
 }
 
-func hitFacts(h *limits.Hit, o LimitsOptions) *render.Facts {
+func hitFacts(h *limits.Hit) *render.Facts {
 	f := &render.Facts{Heading: h.Provider + ": out of " + limitKinds[h.Kind]}
 	attempts := render.Plural(h.Attempts, "attempt")
 	if h.SessionCount > 1 {
@@ -140,9 +144,6 @@ func hitFacts(h *limits.Hit, o LimitsOptions) *render.Facts {
 	f.Add("Used", render.Text(used).Tone(render.Strong))
 	if h.UsedOn != nil {
 		addUsedOn(f, h.UsedOn)
-		if o.Why != nil {
-			f.Add("More", render.Command(o.Why(h)))
-		}
 	}
 	return f
 }
@@ -154,14 +155,17 @@ func hitWait(h *limits.Hit) render.Cell {
 	return millis(max(h.AnsweredAt-h.Time, 0))
 }
 
+// HitSessions is how many sessions a hit names.
+const HitSessions = 3
+
 func addUsedOn(f *render.Facts, on *limits.UsedOn) {
-	const mostSessions, mostKinds, mostStruggles = 3, 4, 2
+	const mostKinds, mostStruggles = 4, 2
 	label := "Sessions"
-	for _, s := range analyze.First(on.Sessions, mostSessions) {
+	for _, s := range analyze.First(on.Sessions, HitSessions) {
 		f.AddText(label, dotted(render.FormatPercent(s.Share)+" of the "+string(on.RankedBy), s.Source.ShortID, cmp.Or(s.Name, s.Workspace)))
 		label = ""
 	}
-	if more := on.SessionCount - mostSessions; more > 0 {
+	if more := on.SessionCount - HitSessions; more > 0 {
 		f.AddText("", "and "+render.Plural(more, "smaller session"))
 	}
 	var kinds []string

@@ -12,45 +12,45 @@ import (
 	"piscope/render"
 )
 
-// Overview lays out recent spend, and the commands to try next. split is the one
-// that compares the period with the one before.
-func Overview(r spend.OverviewResult, split string, zone *time.Location) render.View {
+// OverviewSteps are the commands that an overview may end with.
+type OverviewSteps struct {
+	Why, Months string
+	// Split compares the period with the one before.
+	Split string
+}
+
+// Overview lays out recent spend, and the command to try next.
+func Overview(r spend.OverviewResult, next OverviewSteps, zone *time.Location) render.View {
 	v := render.View{Title: "piscope", CSV: &render.Table{Columns: append([]render.Column{{Key: "day"}}, spendColumns(render.Everywhere)...)}}
 	for _, day := range r.Days {
 		v.CSV.Add(append([]render.Cell{render.Text(day.Key)}, spendCells(day.Spend)...)...)
 	}
-	next := &render.Facts{Heading: "Next"}
 	switch {
 	case r.FileCount == 0:
-		next.Add("piscope stats FILE", render.Text("read one session file"))
-		next.Add("piscope --sessions-dir DIR", render.Text("read a history kept somewhere else"))
+		v.Add(nextStep("If the history is elsewhere", "piscope --sessions-dir DIR"))
 	case r.SessionCount == 0:
 		v.Say(render.Plain, "Nothing happened in these days. The history has "+render.Plural(r.FileCount, "session")+".")
 		if !r.Previous.Empty() {
 			v.Say(render.Plain, "The period before had "+spendText(r.Previous.Spend)+".")
 		}
-		next.Add("piscope usage --by month", render.Text("spend over the whole history"))
-		next.Add("piscope sessions", render.Text("every session"))
+		v.Add(nextStep("The whole history", next.Months))
 	default:
 		latest := sessionTable(r.Latest)
-		v.Add(overviewFacts(r, split, zone), render.Beside{Left: topSpend("Model", r.Models, r.Measure()), Right: topSpend("Workspace", r.Workspaces, r.Measure())}, latest)
-		next.Add("piscope stats", render.Text("the newest session of this workspace"))
-		next.Add("piscope why", render.Text("where the money went, and what to change"))
-		next.Add("piscope usage", render.Text("spend by day, model or workspace"))
+		v.Add(overviewFacts(r, zone), render.Beside{Left: topSpend("Model", r.Models, r.Measure()), Right: topSpend("Workspace", r.Workspaces, r.Measure())}, latest)
+		if p := r.Previous; !p.Partial && p.Cost > 0 && r.Cost > p.Cost {
+			v.Add(nextStep("Why it rose", next.Split))
+		} else {
+			v.Add(nextStep("Where it went, and what to change", next.Why))
+		}
 	}
-	next.Add("piscope --help", render.Text("every command"))
-	v.Add(next)
 	return v
 }
 
-func overviewFacts(r spend.OverviewResult, split string, zone *time.Location) *render.Facts {
+func overviewFacts(r spend.OverviewResult, zone *time.Location) *render.Facts {
 	f := new(render.Facts)
 	f.Add("Spend", render.Text(spendText(r.Spend)).Tone(render.Strong), render.Text("in "+render.Plural(r.SessionCount, "session")))
 	addDays(f, r.Days, r.Measure())
 	f.Add("Previous", render.Text(previousText(r, zone)))
-	if !r.Previous.Empty() {
-		f.Add("Explain", render.Command(split))
-	}
 	if p := r.Projection; p != nil && !p.SoFar.Empty() {
 		f.Add("Projection", projectionCells(p, zone)...)
 	}

@@ -34,6 +34,9 @@ func Review(r review.Result, o ReviewOptions) render.View {
 		v.Say(render.Plain, "There is no conversation to review.")
 		return v
 	}
+	if r.KnownCost() == nil { // the spend is then given as unpriced tokens
+		v.Tells = []string{record.Unpriced}
+	}
 	struggles := r.Struggles
 	if !o.All && r.Session != nil {
 		struggles = analyze.First(struggles, 3) // which leaves room for the rest

@@ -109,10 +109,13 @@ func briefStatus(text string, _ render.Cell, _ render.Options) string {
 // sessionName is the name, or else the first prompt.
 func sessionName(s spend.SessionRow) render.Cell {
 	if s.Name == nil && s.FirstPrompt != nil {
-		return render.Text("› " + *s.FirstPrompt)
+		return render.Text(PromptTitle(*s.FirstPrompt))
 	}
 	return optional(s.Name)
 }
+
+// PromptTitle marks a first prompt that stands in for a name.
+func PromptTitle(prompt string) string { return "› " + prompt }
 
 var statusTones = map[record.Status]render.Tone{record.Failed: render.Bad, record.Aborted: render.Warn, record.Stale: render.Warn, record.Active: render.Good}
 

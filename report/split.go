@@ -10,6 +10,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/change"
+	"piscope/internal/record"
 	"piscope/render"
 )
 
@@ -20,6 +21,9 @@ func Split(r change.Result, replay func(args []string) string, zone *time.Locati
 	v.Add(sidesTable(r))
 	for _, text := range splitCaveats(r, zone) {
 		v.Say(render.Warn, text)
+	}
+	if r.Before.Unpriced+r.After.Unpriced > 0 { // as the caveats have said
+		v.Tells = []string{record.Unpriced}
 	}
 	if !r.Before.Idle() && !r.After.Idle() {
 		if len(r.Change) > 0 && !inTokens(r) {
@@ -36,13 +40,16 @@ func Split(r change.Result, replay func(args []string) string, zone *time.Locati
 	return v
 }
 
+// ScreenMovers is how many projects and sessions are shown unless all are asked for.
+const ScreenMovers = 5
+
 func addMovers(v *render.View, r change.Result) {
-	projects := &render.Table{Heading: "Projects that moved most", Top: 5, More: showAll, Columns: moveColumns(render.Column{Name: "Project", Fit: render.CutStart, Max: 48})}
+	projects := &render.Table{Heading: "Projects that moved most", Top: ScreenMovers, More: showAll, Columns: moveColumns(render.Column{Name: "Project", Fit: render.CutStart, Max: 48})}
 	for _, p := range r.Projects {
 		projects.Add(moveCells(p.Move, render.Maybe(analyze.Known(p.Project), render.Text))...)
 	}
 	named := render.OnScreenIf(slices.ContainsFunc(r.Sessions, func(s change.SessionMove) bool { return s.Name != "" }))
-	sessions := &render.Table{Heading: "Sessions that moved most", Top: 5, More: showAll, Columns: moveColumns(
+	sessions := &render.Table{Heading: "Sessions that moved most", Top: ScreenMovers, More: showAll, Columns: moveColumns(
 		render.Column{Name: "Id"}, render.Column{Name: "Name", Only: named, Fit: render.CutEnd, Max: 40, Drop: 1},
 		render.Column{Name: "Project", Fit: render.CutStart, Max: 24, Drop: 2})}
 	var dirs []string

@@ -121,7 +121,9 @@ func statsSpend(r spend.StatsResult) *render.Facts {
 	for _, s := range r.Sources {
 		sources = append(sources, sourceName(s.Key)+" "+spendText(s.Spend))
 	}
-	f.AddText("Sources", dotted(sources...))
+	if len(r.Sources) != 1 || record.Source(r.Sources[0].Key) != record.FromReplies { // replies alone are the total again
+		f.AddText("Sources", dotted(sources...))
+	}
 	if c := r.Cache; c.Read.Count+c.Write.Count > 0 {
 		f.Add("Cache", render.Textf("read %s · written %s", tokenShare(c.Read), tokenShare(c.Write)))
 	}

@@ -13,12 +13,18 @@ import (
 
 // Tools lays out calls by tool, and the failures if they were grouped: a
 // screenful of them, or with all, every one. CSV then holds the failures.
-func Tools(r calls.ToolsResult, all bool) render.View {
+// why, if set, is the command that prices the tools that were selected.
+func Tools(r calls.ToolsResult, all bool, why string) render.View {
 	v := render.View{Title: "Tools"}
 	v.Add(toolUseTable(r), limited(len(r.Rows), r.RowCount), toolsNote(r))
 	if r.FailureCount != nil {
 		v.CSV = failureTable(r.Failures)
 		addFailures(&v, r, all)
+	}
+	if why != "" {
+		v.Add(nextStep("Their cost, and those never called", why))
+	} else if r.Total.Errors > 0 && r.FailureCount == nil && len(r.Rows) > 0 {
+		v.Say(render.Dim, "--errors shows what failed.")
 	}
 	return v
 }
@@ -78,9 +84,6 @@ func toolsNote(r calls.ToolsResult) render.Note {
 	}
 	if r.IncompleteNested > 0 {
 		says = append(says, fmt.Sprintf("The list of nested calls is incomplete in %s, so counts may be low.", render.Plural(r.IncompleteNested, "result")))
-	}
-	if total.Errors > 0 && r.FailureCount == nil && len(r.Rows) > 0 {
-		says = append(says, "--errors shows what failed.")
 	}
 	return render.Note{Text: strings.Join(says, " "), Tone: render.Dim}
 }
@@ -150,12 +153,4 @@ func failureTable(failures []calls.Failure) *render.Table {
 			render.Text(analyze.OrZero(f.Subject)), render.Int(f.Subjects), render.Bool(f.Alike))
 	}
 	return t
-}
-
-// SelectedTools adds to a view of some tools the command that prices them.
-func SelectedTools(v render.View, why string) render.View {
-	f := new(render.Facts)
-	f.Add("Their cost, and those never called", render.Command(why))
-	v.Add(f)
-	return v
 }

@@ -13,9 +13,12 @@ import (
 	"piscope/render"
 )
 
+// ScreenNodes is how many rows a tree shows unless all are asked for.
+const ScreenNodes = 2 * screenful
+
 // AgentTree lays out who started what.
 func AgentTree(r agents.TreeResult) render.View {
-	t := &render.Table{Top: 2 * screenful, More: showAll, Empty: "No sessions match.", Columns: []render.Column{
+	t := &render.Table{Top: ScreenNodes, More: showAll, Empty: "No sessions match.", Columns: []render.Column{
 		{Name: "Id", Max: 36}, {Name: "Agent", Fit: render.CutEnd, Max: 48}, {Name: "Relation"},
 		{Name: "Model", Fit: render.CutEnd, Max: 28, Drop: 2}, {Name: "Status"}, {Name: "Own"}, {Name: "Total"},
 		{Name: "Below", Drop: 1}, {Name: "Reason", Fit: render.CutEnd, Max: 60, Drop: 3},

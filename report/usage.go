@@ -10,10 +10,12 @@ import (
 	"piscope/render"
 )
 
+// ScreenUsage is how many rows of usage are shown unless all are asked for: a month of days.
+const ScreenUsage = 31
+
 // Usage lays out spend by up to four dimensions, with a bar for each row.
 func Usage(r spend.UsageResult) render.View {
-	const aMonth = 31
-	t := &render.Table{Top: aMonth, Tail: r.By[0].IsPeriod(), More: showAll, Empty: "No spend was recorded."}
+	t := &render.Table{Top: ScreenUsage, Tail: r.By[0].IsPeriod(), More: showAll, Empty: "No spend was recorded."}
 	var names []string
 	subjects := slices.ContainsFunc(r.Rows, func(row spend.UsageRow) bool { return row.Subject != nil })
 	for _, d := range r.By {
@@ -67,7 +69,7 @@ func Usage(r spend.UsageResult) render.View {
 	v := render.View{Title: "Usage by " + title}
 	v.Add(t, limited(len(r.Rows), r.RowCount))
 	if r.WithWork && len(r.Rows) > 0 {
-		addWork(&v, r, aMonth)
+		addWork(&v, r, ScreenUsage)
 	}
 	if byCommit && len(r.Rows) > 0 {
 		v.Say(render.Dim, "A turn goes to the first commit made in it or later in its session. "+

@@ -18,7 +18,7 @@ func Untold(warnings []record.Problem, shown render.View) []record.Problem {
 	var unpriced, rest []record.Problem
 	for _, w := range warnings {
 		switch {
-		case slices.Contains(shown.Tells, w.Message):
+		case slices.Contains(shown.Tells, w.Message), slices.Contains(shown.Tells, w.Code):
 		case w.Code != record.Unpriced:
 			rest = append(rest, w)
 		case !slices.ContainsFunc(shown.Blocks, tellsUnpriced):

@@ -34,7 +34,7 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 	for _, skipped := range r.NotReplayed {
 		closing.Add("Not replayed", render.Text(skippedText(skipped)))
 	}
-	v.Add(closing, render.Note{Text: assumptions(&r) + " Your settings were not changed.", Tone: render.Dim})
+	v.Add(closing, render.Note{Text: assumptions(&r), Tone: render.Dim})
 	return v
 }
 

@@ -15,8 +15,8 @@ import (
 )
 
 // Why lays out where the money went and what to change. Unless all is set, it
-// keeps to one screen.
-func Why(r why.Result, all bool) render.View {
+// keeps to one screen. command spells another command over the same input.
+func Why(r why.Result, all bool, command func(name string) string) render.View {
 	if r.Selected != nil {
 		return whySelected(r, all)
 	}
@@ -26,7 +26,11 @@ func Why(r why.Result, all bool) render.View {
 		return v
 	}
 	v.Add(whySources(r, all))
-	v.Say(render.Plain, strings.TrimSpace(recordedLead(r)+" "+cacheLossText(r)))
+	lead := render.Note{Text: strings.TrimSpace(recordedLead(r) + " " + cacheLossText(r))}
+	if cacheLossText(r) != "" {
+		lead.Link = render.Within("cache")
+	}
+	v.Add(lead)
 	if r.Pruned > 0 {
 		v.Say(render.Plain, fmt.Sprintf("The context shrank with no entry to say why, most likely by an extension's pruning of %s. Each counts only while it was sent.", render.Plural(r.Pruned, "result")))
 	}
@@ -41,14 +45,22 @@ func Why(r why.Result, all bool) render.View {
 	for i, advice := range shown {
 		v.Add(whyAdvice(advice, r.RankedBy, i == 0, all))
 	}
-	closing := rankingText(r) + "The split and the savings are estimates. Savings overlap; `piscope whatif` finds the best combination."
+	if more := len(r.Advice) - len(shown); more > 0 {
+		v.Say(render.Dim, "… "+render.Plural(more, "more tip")+" · --all shows them")
+	}
+	closing := rankingText(r) + []string{
+		"The split is an estimate.", "The split and the saving are estimates.", "The split and the savings are estimates. Savings overlap.",
+	}[min(len(shown), 2)]
 	if slices.ContainsFunc(shown, func(a why.Advice) bool { return a.Weighted != nil }) {
 		closing = whatif.Weighting + " " + closing
 	}
-	if more := len(r.Advice) - len(shown); more > 0 {
-		closing += fmt.Sprintf(" --all has %d more.", more)
-	}
 	v.Add(ledger(r.Total), render.Note{Text: closing, Tone: render.Dim})
+	switch {
+	case len(r.Advice) > 1:
+		v.Add(nextStep("The best combination", command("whatif")))
+	case cacheLossText(r) != "" && (len(shown) == 0 || r.CacheLoss.Cost+r.CacheLoss.Estimate > analyze.OrZero(shown[0].Saving)+analyze.OrZero(shown[0].UnpricedSaving)):
+		v.Add(nextStep("The cache misses", command("cache")))
+	}
 	return v
 }
 
@@ -77,7 +89,7 @@ func recordedLead(r why.Result) string {
 func cacheLossText(r why.Result) string {
 	var lost []string
 	if loss := r.CacheLoss; r.RankedBy == analyze.ByTokens && loss.Tokens > 0 {
-		return fmt.Sprintf("%s tokens were paid for again after cache misses; `piscope cache` lists them.", render.Tokens(loss.Tokens))
+		return fmt.Sprintf("%s tokens were paid for again after cache misses.", render.Tokens(loss.Tokens))
 	}
 	if r.CacheLoss.Cost > 0 {
 		lost = append(lost, dollars(r.CacheLoss.Cost).String()+" of that")
@@ -92,7 +104,7 @@ func cacheLossText(r why.Result) string {
 	if len(lost) == 0 {
 		return ""
 	}
-	return strings.Join(lost, " and ") + " was lost to cache misses; `piscope cache` lists them."
+	return strings.Join(lost, " and ") + " was lost to cache misses."
 }
 
 func itemsTitle(r why.Result) string {

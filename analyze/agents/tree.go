@@ -33,6 +33,7 @@ type Node struct {
 	Relation  spend.Relation `json:"relation"`
 	Depth     int            `json:"depth"`
 	Label     string         `json:"label"`
+	Named     bool           `json:"-"` // Label is a name, not a stand-in for one
 	File      *string        `json:"file"`
 	Model     *string        `json:"model"`
 	Origin    *string        `json:"origin"`
@@ -188,7 +189,7 @@ func (d *Descendants) count(g *spend.Agent) {
 func describe(g *spend.Agent, matches bool) Node {
 	n := Node{
 		ID: analyze.Known(g.ID), ShortID: analyze.Known(g.ShortID), SessionID: analyze.Known(g.SessionID), ParentID: analyze.Known(g.ParentID),
-		Relation: g.Relation, Label: cmp.Or(g.Name, g.Origin), Model: analyze.Known(g.Model), Origin: analyze.Known(g.Origin),
+		Relation: g.Relation, Label: cmp.Or(g.Name, g.Origin), Named: g.Name != "", Model: analyze.Known(g.Model), Origin: analyze.Known(g.Origin),
 		Launcher: analyze.Known(g.Launcher), Standing: g.Standing, LastActivity: analyze.Known(g.Last), Matches: matches, Own: g.Own,
 	}
 	if n.Label == "" && g.Cwd != "" {

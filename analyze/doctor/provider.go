@@ -179,7 +179,7 @@ func (d diagnosis) limit() []Finding {
 			what = "Credit"
 		}
 		found = append(found, finding("limit", analyze.Warn, "%s ran out: %s refused %s.", what, cmp.Or(e.provider, "a provider"), d.say.Plural(r.count, "request")).
-			see(d.say.Command("limits", nil)).at(r.last))
+			advise(limitAdvice[e.kind]).see(d.say.Command("limits", nil)).at(r.last))
 	}
 	switch p := d.Provider; {
 	case len(found) > 0:

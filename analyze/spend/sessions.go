@@ -264,3 +264,17 @@ func (p *firstPrompt) follow(e *work.Step, r *redact.Redactor) {
 		p.text, p.own = text, own
 	}
 }
+
+// FirstPrompts accumulates only what a SessionRow has as its FirstPrompt.
+type FirstPrompts struct {
+	Redactor *redact.Redactor
+	Of       map[*record.Session]string
+
+	current firstPrompt
+}
+
+// Add looks at one entry.
+func (a *FirstPrompts) Add(e *work.Step) { a.current.follow(e, a.Redactor) }
+
+// End keeps a session's prompt.
+func (a *FirstPrompts) End(s *record.Session) { a.Of[s], a.current = a.current.text, firstPrompt{} }

@@ -87,8 +87,8 @@ function summaryTime(time) {
 
 function summaryLedger(stats) {
   const { recorded, copies, delegated } = stats.ledger;
-  if (![recorded, delegated, stats.uncounted].some(hasSpend)) return null;
-  const amount = recorded.cost > 0 || delegated.cost > 0 ? fmt.spend : (s) => `${fmt.tokens(s.tokens.total)} tokens`;
+  if (![copies, delegated, stats.uncounted, stats.inherited].some(hasSpend)) return null;
+  const amount = copies.cost > 0 || delegated.cost > 0 || (recorded.cost > 0 && ![copies, delegated].some(hasSpend)) ? fmt.spend : (s) => `${fmt.tokens(s.tokens.total)} tokens`;
   const term = (sign, spend, name, meaning, href) => h('div', { class: 'ledger-term' }, h('span', { class: 'ledger-sign' }, sign),
     h('div', null, h('strong', null, href ? h('a', { href }, amount(spend)) : amount(spend)), ' ', name, muted(meaning)));
   return card('How the total is reached', h('div', { class: 'ledger' },

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	st "piscope/internal/sessiontest"
+)
+
+// piped is the output of a command that must succeed, when that is no terminal.
+func (sh shell) piped(t testing.TB, args ...string) string {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	env := sh.env(t, &stdout, &stderr)
+	env.Width = 0
+	if status := Run(t.Context(), args, env); status != 0 {
+		t.Fatalf("piscope %q: status %d\n%s", args, status, stderr.String())
+	}
+	return stdout.String()
+}
+
+var (
+	// A step is a command to run, or a sentence that offers a flag.
+	stepPattern = regexp.MustCompile(`piscope (--)?[a-z]|(^|\. )(Add )?--[a-z]+ `)
+	// A finding or a tip carries the command behind its own figure.
+	evidencePattern = regexp.MustCompile(`(?m)^see  |Replayed:|^Figures  `)
+)
+
+// closingSteps counts the steps in the last three paragraphs of a screen, its title aside.
+func closingSteps(screen string) (steps int) {
+	paragraphs := strings.Split(strings.TrimSpace(screen), "\n\n")[1:]
+	for _, p := range paragraphs[max(len(paragraphs)-3, 0):] {
+		if !evidencePattern.MatchString(p) {
+			steps += len(stepPattern.FindAllString(strings.Join(strings.Fields(p), " "), -1))
+		}
+	}
+	return steps
+}
+
+func TestScreensEndWithAtMostOneStep(t *testing.T) {
+	if got := closingSteps("Title\n\nAn estimate. --all shows more.\n\nRead on  piscope show a\nNext  piscope --help\n"); got != 3 {
+		t.Fatalf("counted %d of 3 steps", got)
+	}
+	files, _ := filepath.Glob("../golden/*/*.txt")
+	withOne := 0
+	for _, file := range files {
+		line, rest, _ := strings.Cut(fileText(t, file), "\n--- stdout\n")
+		if strings.Contains(line, "help") || strings.Contains(line, "completion") || strings.HasPrefix(rest, "{") {
+			continue
+		}
+		screen, _, _ := strings.Cut(rest, "--- stderr\n")
+		switch steps := closingSteps(screen); {
+		case steps > 1:
+			t.Errorf("%s ends with %d next steps", file, steps)
+		case steps == 1:
+			withOne++
+		}
+	}
+	if withOne == 0 {
+		t.Error("no screen has a step")
+	}
+}
+
+func TestLedgerShowsOnlyWhenItAdjusts(t *testing.T) {
+	s := st.New("source", "/w", testNow.Add(-time.Hour))
+	s.User("Go.")
+	last := s.Reply(st.Reply{Usage: st.Dollars(2)})
+	alone, forked := historyShell(t, s), historyShell(t, s, s.Fork("fork", last, testNow))
+	for _, command := range []string{"overview", "usage", "sessions", "tree", "why", "cache", "whatif"} {
+		if out := alone.ok(t, command).Stdout; strings.Contains(out, "Ledger") {
+			t.Errorf("%s has a ledger that adjusts nothing:\n%s", command, out)
+		}
+		if out := forked.ok(t, command).Stdout; !strings.Contains(out, "$4.00 recorded − $2.00 copies + $0 delegated = $2.00") {
+			t.Errorf("%s has no ledger for a fork:\n%s", command, out)
+		}
+	}
+}
+
+func TestUnpricedTokensAreSaidOnce(t *testing.T) {
+	s := st.New("one", "/w", testNow.Add(-time.Hour))
+	s.User("Go.")
+	for _, m := range []st.Model{st.Opus, st.Haiku} {
+		m.Rates = st.Rates{}
+		s.Model(m)
+		s.Reply(st.Reply{Usage: m.Price(300, 0, 0, 0)})
+	}
+	sh := historyShell(t, s)
+	for _, command := range []string{"overview", "stats", "usage", "sessions", "tree", "why", "cache", "show"} {
+		if out := sh.ok(t, command); strings.Count(out.Stdout, "not in the cost") != 1 || out.Stderr != "" {
+			t.Errorf("%s:\n%s%s", command, out.Stdout, out.Stderr)
+		}
+	}
+	if got := sh.ok(t, "usage", "--format", "csv").Stderr; strings.Count(got, "\n") != 1 || !strings.Contains(got, "600 tokens of") {
+		t.Errorf("beside CSV: %s", got)
+	}
+	if got := runJSON[envelope](t, sh, "usage").Warnings; len(got) != 2 {
+		t.Errorf("JSON has %v, want a warning for each model", got)
+	}
+	if out := sh.run(t, "usage", "--strict"); out.Status != exitCheckFailed || strings.Count(out.Stderr, "300 tokens of") != 2 {
+		t.Errorf("--strict: status %d\n%s", out.Status, out.Stderr)
+	}
+}
+
+func TestDoctorSaysALimitOnce(t *testing.T) {
+	const limit = "429 Weekly limit reached"
+	for _, c := range []struct {
+		errors   []string
+		provider string
+	}{
+		{[]string{limit}, ""},
+		{[]string{"529 Overloaded", limit}, "provider: 1 of 2 replies (50.0%) ended in another error"},
+	} {
+		s := st.New("one", "/w", testNow)
+		s.User("Go.")
+		s.Model(st.Sonnet)
+		for _, message := range c.errors {
+			s.Reply(st.Reply{Stop: "error", Error: message})
+		}
+		sh := historyShell(t, s)
+		out := sh.ok(t, "doctor").Stdout
+		if !strings.Contains(out, "limit: An allowance") || !strings.Contains(out, c.provider) || strings.Contains(out, "provider:") != (c.provider != "") {
+			t.Errorf("after %q:\n%s", c.errors, out)
+		}
+		wantJSON(t, sh, `findings.#(check=="provider")#.level=["warn"]`, "doctor")
+	}
+}
+
+func TestFirstPromptsShowOnlyOnATerminal(t *testing.T) {
+	const secret = "k9Zq2mXv7Lp4"
+	s := st.New("one", "/w", testNow.Add(-time.Hour))
+	s.Model(st.Sonnet)
+	s.User("Try " + secret)
+	s.Reply(st.Reply{Usage: st.Dollars(1)})
+	s.User("It is DB_PASSWORD=" + secret)
+	s.Wait(time.Minute)
+	s.Reply(st.Reply{Stop: "error", Error: "429 Weekly limit reached"})
+	sh := historyShell(t, s)
+	for _, line := range []string{"overview", "sessions", "tree", "usage --by session", "usage --by day,session", "limits", "diff --split 1d"} {
+		args := strings.Fields(line)
+		if out := sh.ok(t, args...).Stdout; !strings.Contains(out, "› Try [RED") || strings.Contains(out, secret[:4]) {
+			t.Errorf("%s on a terminal:\n%s", line, out)
+		}
+		out := sh.piped(t, args...)
+		for _, format := range []string{"json", "csv", "markdown"} {
+			out += sh.ok(t, append(args, "--format", format)...).Stdout
+		}
+		if strings.Contains(out, "Try ") {
+			t.Errorf("%s gives a prompt unasked:\n%s", line, out)
+		}
+	}
+}
