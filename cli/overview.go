@@ -56,6 +56,9 @@ func (c *overviewCmd) run(a *app) error {
 		in.Scope = strings.Replace(in.Scope, " · until ", " · 30 days until ", 1)
 	}
 	next := report.OverviewSteps{Why: in.commandLine("why", nil)}
+	if in.descendantHint() == "" {
+		next.Elsewhere = "piscope --sessions-dir DIR"
+	}
 	in.flags.Since = "" // the split's periods are equal without it
 	next.Split = in.commandLine("diff", nil, "--split", cmp.Or(c.Since, time.UnixMilli(period.Since).In(a.Zone).Format(time.DateOnly)))
 	in.flags.Until = ""

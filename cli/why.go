@@ -12,7 +12,7 @@ type whyCmd struct {
 	filterFlags
 	selectFlags
 	outputFlags
-	Limit *count `placeholder:"N" group:"Output:" help:"Show the N costliest items, or all with 0 (default: 4 in a table, otherwise 20). Implies --all."`
+	Limit *count `placeholder:"N" group:"Output:" help:"Show the N costliest items, or all with 0 (default: 4 in a table, otherwise 20)."`
 	All   bool   `help:"Show every source with its files and commands, and all the advice."`
 }
 
@@ -40,6 +40,6 @@ func (c *whyCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	command := func(name string) string { return in.commandLine(name, nil) }
-	return in.print(c, "why", result, func() render.View { return report.Why(result, c.All || c.Limit != nil, command) })
+	o := report.WhyOptions{All: c.All, AllItems: c.Limit != nil, Command: func(name string) string { return in.commandLine(name, nil) }}
+	return in.print(c, "why", result, func() render.View { return report.Why(result, o) })
 }

@@ -115,7 +115,7 @@ func TestContextSaysWhereAnUnrecordedPromptIs(t *testing.T) {
 func TestContextSaysWhyItsSizesAreSmaller(t *testing.T) {
 	r := contextOf(200000, 0, 3000)
 	r.PromptRecorded, r.Unattributed = false, 2000
-	if text := strings.Join(strings.Fields(contextAt60(t, r)), " "); !strings.Contains(text, "the same item is often larger there") {
+	if text := strings.Join(strings.Fields(contextAt60(t, r)), " "); !strings.Contains(text, "`why` often shows them larger") {
 		t.Errorf("no word of the difference in: %s", text)
 	}
 }

@@ -15,6 +15,8 @@ import (
 // OverviewSteps are the commands that an overview may end with.
 type OverviewSteps struct {
 	Why, Months string
+	// Elsewhere reads a history in another folder. It is empty if a better step follows the view.
+	Elsewhere string
 	// Split compares the period with the one before.
 	Split string
 }
@@ -27,7 +29,9 @@ func Overview(r spend.OverviewResult, next OverviewSteps, zone *time.Location) r
 	}
 	switch {
 	case r.FileCount == 0:
-		v.Add(nextStep("If the history is elsewhere", "piscope --sessions-dir DIR"))
+		if next.Elsewhere != "" {
+			v.Add(nextStep("If the history is elsewhere", next.Elsewhere))
+		}
 	case r.SessionCount == 0:
 		v.Say(render.Plain, "Nothing happened in these days. The history has "+render.Plural(r.FileCount, "session")+".")
 		if !r.Previous.Empty() {

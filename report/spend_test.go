@@ -25,7 +25,7 @@ func TestUsageLabelsItsEstimate(t *testing.T) {
 	}
 	estimate := analyze.Estimate{Cost: 1.5, Tokens: 800}
 	screen := show(estimate, render.FormatTable)
-	for _, want := range []string{"Cost Estimate", "a/b 3k 0 0 0 3k $2.00 ~$1.50", "delegated = $2.00", "Estimate ~$1.50 at list prices for 800 of those tokens"} {
+	for _, want := range []string{"Cost Estimate", "a/b 3k 0 0 0 3k $2.00 ~$1.50", "Unpriced 1k of 3k tokens", "Estimate ~$1.50 at list prices for 800 of those tokens"} {
 		if !strings.Contains(screen, want) {
 			t.Errorf("no %q in %s", want, screen)
 		}

@@ -14,11 +14,19 @@ import (
 	"piscope/render"
 )
 
-// Why lays out where the money went and what to change. Unless all is set, it
-// keeps to one screen. command spells another command over the same input.
-func Why(r why.Result, all bool, command func(name string) string) render.View {
+// WhyOptions says how to lay out where the money went.
+type WhyOptions struct {
+	// All shows all that the result has, and AllItems only all its items.
+	All, AllItems bool
+	// Command spells another command over the same input.
+	Command func(name string) string
+}
+
+// Why lays out where the money went and what to change, by default on one screen.
+func Why(r why.Result, o WhyOptions) render.View {
+	all, allItems := o.All, o.All || o.AllItems
 	if r.Selected != nil {
-		return whySelected(r, all)
+		return whySelected(r, allItems)
 	}
 	v := render.View{Title: "Why", CSV: whyCSV(r)}
 	if r.Empty() {
@@ -34,9 +42,9 @@ func Why(r why.Result, all bool, command func(name string) string) render.View {
 	if r.Pruned > 0 {
 		v.Say(render.Plain, fmt.Sprintf("The context shrank with no entry to say why, most likely by an extension's pruning of %s. Each counts only while it was sent.", render.Plural(r.Pruned, "result")))
 	}
-	v.Add(whyItems(itemsTitle(r), r.Items, r.RankedBy, all))
+	v.Add(whyItems(itemsTitle(r), r.Items, r.RankedBy, allItems))
 	if all || len(r.Items) == 0 {
-		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, r.RankedBy, all))
+		v.Add(whyItems("Most carried, with no price", r.UnpricedItems, r.RankedBy, allItems))
 	}
 	shown := r.Advice
 	if !all {
@@ -57,9 +65,9 @@ func Why(r why.Result, all bool, command func(name string) string) render.View {
 	v.Add(ledger(r.Total), render.Note{Text: closing, Tone: render.Dim})
 	switch {
 	case len(r.Advice) > 1:
-		v.Add(nextStep("The best combination", command("whatif")))
+		v.Add(nextStep("The best combination", o.Command("whatif")))
 	case cacheLossText(r) != "" && (len(shown) == 0 || r.CacheLoss.Cost+r.CacheLoss.Estimate > analyze.OrZero(shown[0].Saving)+analyze.OrZero(shown[0].UnpricedSaving)):
-		v.Add(nextStep("The cache misses", command("cache")))
+		v.Add(nextStep("The cache misses", o.Command("cache")))
 	}
 	return v
 }
