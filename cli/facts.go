@@ -38,6 +38,9 @@ func (c *factsCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := in.LearnWorkspaces(a.ctx); err != nil {
+		return err
+	}
 	switch o := a.options(c); c.Table {
 	case "requests":
 		return streamFacts(in, o, query.RequestFacts)
@@ -58,6 +61,9 @@ func streamFacts[T any](in *input, o render.Options, facts func(context.Context,
 	}
 	if len(in.Sessions) == 0 {
 		a.say("%s", in.Scope)
+	}
+	if why := in.WhyEmpty(); why != "" {
+		a.say("no rows. %s", why)
 	}
 	for _, note := range in.Notes() {
 		a.say("%s", note)

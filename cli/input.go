@@ -100,15 +100,29 @@ func (in *input) print(l layout, command string, result any, view func() render.
 func (in *input) document(command string, result any, view func() render.View) report.Document {
 	hinted := func() render.View {
 		v := view()
-		if len(in.Sessions)+len(in.Runtimes) == 0 && !in.named && command != defaultCommand && command != "doctor" { // those two give their own hints
-			v.Add(render.Note{Text: "Name a session file, or point --sessions-dir at a history.", Tone: render.Dim})
+		if why := in.WhyEmpty(); why != "" { // after the empty answer, and before any next step
+			v.Blocks = slices.Insert(v.Blocks, min(1, len(v.Blocks)), render.Block(render.Note{Text: why}))
 		}
+		v.Say(render.Dim, in.whereElse(command))
 		if hint := in.descendantHint(); hint != "" {
 			v.Add(render.Note{Text: hint, Tone: render.Dim})
 		}
 		return v
 	}
 	return report.Document{Command: command, Scope: in.Scope, Result: result, Exports: analyze.ExportsOf(in.Sessions), Notes: in.Notes(), Aliases: in.aliases(), View: hinted}
+}
+
+// whereElse says where to look if no session was found, and is otherwise empty.
+func (in *input) whereElse(command string) string {
+	switch {
+	case len(in.Sessions)+len(in.Runtimes) > 0:
+		return ""
+	case in.Workspace != "" && len(in.Known) > 0:
+		return "Other workspaces have " + render.Plural(len(in.Known), "session") + "; -A reads them."
+	case in.named, command == defaultCommand, command == "doctor": // those two give their own hints
+		return ""
+	}
+	return "Name a session file, or point --sessions-dir at a history."
 }
 
 // describe says which files were chosen, and where they were looked for if

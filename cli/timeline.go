@@ -83,7 +83,8 @@ func (c *timelineCmd) run(a *app) error {
 	if err != nil {
 		return err
 	}
-	in.Scope += filterFlags{dateFlags: c.dateFlags}.describe()
+	in.Scope += filterFlags{dateFlags: c.dateFlags}.describe() +
+		described("category", strings.Join(c.Category, ", "), "type", strings.Join(c.Type, ", "), "search", c.Search, "pane", c.Pane)
 	switch format := c.list().format(); {
 	case c.Event != nil:
 		payload, err := query.Payload(a.ctx, in.Input, o, int(*c.Event))

@@ -100,9 +100,17 @@ func (in *Input) unmatched(s *calls.Selection, noun string, tools, servers []str
 		return ExplainedError{unknownServer("--server", name, in.previews(servers))}
 	}
 	if pattern := s.UnmatchedTool(tools); pattern != "" {
-		return ExplainedError{unknownTool(noun, pattern, in.previews(tools))}
+		return ExplainedError{notFound("%s", in.withUndeclared(unknownTool(noun, pattern, in.previews(tools)).Error(), s.Undeclared()))}
 	}
 	return nil
+}
+
+// withUndeclared adds to a message the servers whose missing declarations may be its cause.
+func (in *Input) withUndeclared(message string, servers []string) string {
+	if len(servers) == 0 {
+		return message
+	}
+	return message + ". " + strings.TrimSuffix(calls.HowToDeclare(in.previews(servers)), ".")
 }
 
 // previews keeps a name from flooding a message.

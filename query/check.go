@@ -57,6 +57,9 @@ func Check(ctx context.Context, in *Input, c CheckOptions) (result check.Result,
 		}
 		result.Passed = result.Passed && result.Golden.Passed
 	}
+	if in.Only != nil && (result.Golden == nil || result.Golden.Unjudged == nil) {
+		result.Undeclared = in.previews(in.Only.Undeclared())
+	}
 	return result, nil
 }
 
@@ -151,7 +154,7 @@ func (c *CheckOptions) compare(in *Input, stored record.Golden, facts check.Prof
 	if len(check.StoredParts(stored)) > 0 {
 		r.Moved = check.Moved(rows)
 	}
-	gap = cmp.Or(gap, c.lacking(check.StoredMeasures(stored, r.Parts), measures, r.Parts))
+	gap = cmp.Or(gap, c.lacking(in, check.StoredMeasures(stored, r.Parts), measures, r.Parts))
 	switch {
 	case gap != "" && c.Update:
 		return nil, fmt.Errorf("%s was not written: %s", c.Golden, gap)
@@ -169,13 +172,18 @@ func (c *CheckOptions) compare(in *Input, stored record.Golden, facts check.Prof
 
 // lacking names a part that is needed and has no figures in the run. A part that
 // nobody asked for may have none, as the prompt of an old session.
-func (c *CheckOptions) lacking(stored, measures []check.Measure, parts []string) string {
+func (c *CheckOptions) lacking(in *Input, stored, measures []check.Measure, parts []string) string {
 	has := func(part string) bool { return check.HasFigures(measures, part) }
 	for _, part := range parts {
 		needed := len(c.Only) > 0 || check.HasFigures(stored, part) || !slices.ContainsFunc(parts, has)
-		if needed && !has(part) {
-			return fmt.Sprintf("the run has no figures for the part %q", part)
+		if !needed || has(part) {
+			continue
 		}
+		gap := fmt.Sprintf("the run has no figures for the part %q", part)
+		if in.Only != nil && (part == "prompt" || part == check.WordingPart) {
+			return in.withUndeclared(gap, in.Only.Undeclared())
+		}
+		return gap
 	}
 	return ""
 }

@@ -129,6 +129,7 @@ func Resources(ctx context.Context, in *Input, o ResourcesOptions) (r window.Res
 			declared = append(declared, tool.Name)
 		}
 		only := calls.NewSelection(selector)
+		only.Offer(r.OnDemand)
 		r.Schemas = resources.Schemas(in.Redactor, only.Has)
 		return r, in.refuseUnmatched(ctx, only, "declared tool", declared)
 	}

@@ -6,7 +6,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -71,7 +70,9 @@ type Input struct {
 	// Only is the tools that a question was narrowed to, or nil.
 	Only *calls.Selection
 
-	wholeHistory bool // every file of the history is read
+	left         leftOut
+	unmatchedBy  string // why a question's own filter left nothing
+	wholeHistory bool   // every file of the history is read
 	// shown, if set, stands between the files and every analysis.
 	shown func(scan.Consumer) scan.Consumer
 }
@@ -102,7 +103,7 @@ func (in *Input) scan(ctx context.Context, consumers ...work.Consumer) error {
 			return info.EstimatePrices()
 		},
 	}
-	var reader scan.Consumer = work.NewReader(consumers...)
+	var reader scan.Consumer = work.NewReader(in.watchFilter(consumers)...)
 	if in.shown != nil {
 		reader = in.shown(reader)
 	}
@@ -134,9 +135,8 @@ func (in *Input) total(ctx context.Context, consumers ...work.Consumer) (analyze
 
 // newSessions lists the input's sessions when it is scanned.
 func (in *Input) newSessions() *spend.Sessions {
-	f := in.Filter
 	return &spend.Sessions{
-		Narrowed: cmp.Or(f.Since, f.Until) != 0 || f.Model != "", Runtimes: in.Runtimes,
+		Narrowed: in.narrowed(), Runtimes: in.Runtimes,
 		Clock: spend.Clock{Now: in.Now().UnixMilli(), StaleAfter: defaultStaleAfter},
 	}
 }

@@ -41,6 +41,9 @@ func Limits(ctx context.Context, in *Input, o LimitsOptions) (limits.Result, err
 	r := finder.Result(limits.Options{Span: o.Span, Now: in.Now(), Limit: o.Limit, Wanted: func(s *record.Session, time int64, key string) bool {
 		return inScope[s] && in.Filter.Covers(time) && in.Filter.MatchesModel(key)
 	}})
+	if len(r.Hits) == 0 {
+		in.probeFilter(ctx)
+	}
 	breakdown := finder.Breakdown(&r, o.Explained, in.Redactor, in.models(0))
 	if reached := breakdown.Sessions(sessions); len(reached) > 0 {
 		part := &Input{Reader: in.Reader, Selection: &store.Selection{Sessions: reached, Known: slices.Clone(sessions)}}

@@ -30,7 +30,7 @@ func Overview(ctx context.Context, in *Input, period analyze.Period, now time.Ti
 		result.Projection = trend.Projection()
 	}
 	if err == nil {
-		err = in.learnQuoted(ctx, quoted{}.addRows(result.Latest...))
+		err = in.learnQuoted(ctx, in.addFolders(quoted{}, workspaceOf).addRows(result.Latest...))
 	}
 	return result, err
 }

@@ -46,6 +46,9 @@ func Search(ctx context.Context, in *Input, o SearchOptions) (*Found, error) {
 		return nil, err
 	}
 	found.Result = finder.Result(o.PerSession, again)
+	if found.MatchCount == 0 {
+		in.noteSearched(ctx)
+	}
 	if o.Limit > 0 {
 		found.Result = found.First(o.Limit)
 	}

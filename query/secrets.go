@@ -67,8 +67,38 @@ func (in *Input) learnNamed(ctx context.Context) error {
 	return in.learnQuoted(ctx, files)
 }
 
+// learnQuoted learns from the files whose text could hold a secret, and from the others among them
+// whose workspace could: a file's path spells its workspace, even where no column shows it.
 func (in *Input) learnQuoted(ctx context.Context, files quoted) error {
-	return in.learnSecrets(ctx, slices.DeleteFunc(slices.Clone(in.Sessions), func(s *record.Session) bool { return !files[s.File] }))
+	return in.learnSecrets(ctx, slices.DeleteFunc(slices.Clone(in.Sessions), func(s *record.Session) bool {
+		suspect, shown := files[s.File]
+		return !suspect && (!shown || in.Skip[s] || !in.suspectFolder(s.Cwd))
+	}))
+}
+
+// suspectFolder reports whether a path could hold a secret. The home folder is left out of it,
+// or an odd user name would make every session suspect.
+func (in *Input) suspectFolder(path string) bool {
+	return redact.Suspect(strings.TrimPrefix(path, in.Store.Home+"/"))
+}
+
+// addFolders notes the files in scope whose folder, which a result shows, could hold a secret.
+func (in *Input) addFolders(files quoted, folder func(*record.Session) string) quoted {
+	for _, s := range in.Sessions {
+		if !s.OutOfScope && !in.Skip[s] && in.suspectFolder(folder(s)) {
+			files[s.File] = true
+		}
+	}
+	return files
+}
+
+func workspaceOf(s *record.Session) string { return s.Cwd }
+
+func projectOf(s *record.Session) string { return s.Project }
+
+// LearnWorkspaces comes before a stream of rows that may name any workspace.
+func (in *Input) LearnWorkspaces(ctx context.Context) error {
+	return in.learnQuoted(ctx, in.addFolders(quoted{}, workspaceOf))
 }
 
 // maskFailures learns from the files and from those of the failures, and words the failures again.

@@ -49,16 +49,22 @@ func Usage(ctx context.Context, in *Input, o UsageOptions) (spend.UsageResult, e
 	if err == nil && slices.Contains(o.By, spend.Session) {
 		err = in.learnNamed(ctx)
 	}
-	subjects := quoted{}
+	files := quoted{}
+	if slices.Contains(o.By, spend.Workspace) {
+		in.addFolders(files, workspaceOf)
+	}
+	if slices.Contains(o.By, spend.Project) {
+		in.addFolders(files, projectOf)
+	}
 	for i := range result.Rows {
 		if row := &result.Rows[i]; row.Subject != nil {
-			subjects.add(row.SubjectFile, *row.Subject)
+			files.add(row.SubjectFile, *row.Subject)
 		}
 	}
-	if err != nil || len(subjects) == 0 {
+	if err != nil || len(files) == 0 {
 		return result, err
 	}
-	return result, in.learnQuoted(ctx, subjects)
+	return result, in.learnQuoted(ctx, files)
 }
 
 const defaultStaleAfter = 10 * time.Minute
@@ -89,6 +95,9 @@ func Sessions(ctx context.Context, in *Input, g Agents, order spend.SessionOrder
 	if err != nil {
 		return r, err
 	}
+	if len(r.Rows) == 0 {
+		in.noteUnmatched(sessions, total)
+	}
 	return r, in.learnQuoted(ctx, quoted{}.addRows(analyze.First(r.Rows, shown)...))
 }
 
@@ -99,7 +108,11 @@ func Tree(ctx context.Context, in *Input, g Agents, limit int) (agents.TreeResul
 	if err == nil {
 		err = in.learnNamed(ctx)
 	}
-	return agents.Tree(sessions, total, limit), err
+	r := agents.Tree(sessions, total, limit)
+	if len(r.Roots) == 0 {
+		in.noteUnmatched(sessions, total)
+	}
+	return r, err
 }
 
 // Cache lists the costliest cache misses.

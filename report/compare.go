@@ -146,6 +146,7 @@ func Check(r check.Result) render.View {
 			addWording(&v, golden.Moved)
 		}
 	}
+	sayUndeclared(&v, r.Undeclared)
 	return v
 }
 

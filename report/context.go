@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/calls"
 	"piscope/analyze/window"
 	"piscope/internal/record"
 	"piscope/render"
@@ -123,7 +124,7 @@ func contextFacts(r window.ContextResult) *render.Facts {
 		f.Add("Grid", render.Text("the make-up of the total, not how full the window is"))
 	}
 	if len(r.OnDemand) > 0 {
-		f.Add("MCP", render.Text("loaded on demand: "+strings.Join(r.OnDemand, ", ")))
+		f.Add("MCP", render.Text(calls.HowToDeclare(r.OnDemand)))
 	}
 	return f
 }

@@ -63,7 +63,7 @@ func TestContextSaysWhatIsUnknown(t *testing.T) {
 	r := contextOf(0, 1000, 3000)
 	r.Estimated, r.OnDemand, r.TokenizerFailure = true, []string{"docs"}, new("exit status 1")
 	text := contextAt60(t, r)
-	for _, want := range []string{"~4k tokens", "estimated", "--window N", "not recorded", "on demand: docs", "exit status 1"} {
+	for _, want := range []string{"~4k tokens", "estimated", "--window N", "not recorded", "No tool of docs is declared", "exit status 1"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}

@@ -41,6 +41,9 @@ func mcpServers(r calls.MCPResult, servers []calls.MCPServer) *render.Table {
 	for _, s := range servers {
 		t.Add(append([]render.Cell{mcpServerName(s.Name)}, mcpCallCells(s.Stats)...)...)
 	}
+	if len(servers) == 0 {
+		t.Empty += " No server is on record in this scope."
+	}
 	if r.Tallied > 0 {
 		t.Empty = tallied(r.Stats)
 	}
@@ -103,7 +106,20 @@ func mcpRequests(requests []calls.MCPRequests) *render.Table {
 	return t
 }
 
+func sayUndeclared(v *render.View, servers []string) {
+	if how := calls.HowToDeclare(servers); how != "" {
+		v.Say(render.Dim, how)
+	}
+}
+
 func addMCPNotes(v *render.View, r calls.MCPResult) {
+	var undeclared []string
+	for _, s := range r.Servers {
+		if s.Offered && s.Declared == 0 {
+			undeclared = append(undeclared, s.Name)
+		}
+	}
+	sayUndeclared(v, undeclared)
 	var unused, tokens int64
 	for _, s := range append(slices.Clip(r.Servers), analyze.OrZero(r.UnknownServer)) {
 		unused, tokens = unused+int64(s.NeverCalled-s.NeverCalledWithheld), tokens+s.NeverCalledTokens

@@ -31,6 +31,7 @@ func Resources(r window.ResourcesResult) render.View {
 		memory.Add(render.Text(f.Name), render.Tokens(f.Tokens).Estimate())
 	}
 	v.Add(tools, skills, memory, loadStatusFacts(r.Loaded))
+	sayUndeclared(&v, r.OnDemand)
 	if r.PromptRecorded {
 		v.Say(render.Dim, "Sizes are chars/4 estimates. Calls and uses count this branch only.")
 	} else {

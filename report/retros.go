@@ -14,7 +14,7 @@ func Retros(r agents.RetrosResult) render.View {
 	v := render.View{Title: "Retrospectives", CSV: retroTable(r.Records)}
 	switch c := r.Coverage; {
 	case c.UniqueReports == 0:
-		v.Say(render.Plain, "No retrospectives match.")
+		v.Say(render.Plain, "No retrospectives match. Only the SuPi extensions supi-agent and supi-review store them, after a sub-agent's run.")
 	case c.ReturnedReports == 0:
 		v.Say(render.Plain, "The offset is past the last retrospective.")
 	}

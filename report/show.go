@@ -29,6 +29,9 @@ func Show(r turns.Result, o ShowOptions) render.View {
 	if o.Asked != r.Line {
 		v.Say(render.Warn, fmt.Sprintf("No entry starts at line %d. The nearest is at line %d.", o.Asked, r.Line))
 	}
+	if o.Failed {
+		v.CSV.Empty = "No call or request failed in these turns."
+	}
 	if shown := len(r.All()); o.List && shown > 0 || shown+r.OmittedCount == 0 {
 		v.Add(v.CSV)
 	}

@@ -24,7 +24,16 @@ func Timeline(r timeline.Result) render.View {
 		table.Add(timelineCells(&r.Rows[i])...)
 	}
 	v := render.View{Title: "Timeline"}
-	v.Add(table, render.Note{Text: timelineCounts(r), Tone: render.Dim})
+	v.Add(table)
+	if out := r.LeftOut; r.EventCount == 0 && r.TotalEvents > 0 {
+		there := &render.Facts{Heading: "The filters leave out"}
+		there.Add("Types", render.Text(strings.Join(slices.Sorted(slices.Values(out.Types)), ", ")))
+		if out.First != 0 {
+			there.Add("Times", render.Time(out.First), render.Text("to"), render.Time(out.Last))
+		}
+		v.Add(there)
+	}
+	v.Add(render.Note{Text: timelineCounts(r), Tone: render.Dim})
 	return v
 }
 

@@ -178,3 +178,12 @@ func (n *MCPNames) ServerTool(tool string, said *record.MCPRequest) (MCPIdentity
 func (n *MCPNames) IsProxy(tool string) bool {
 	return slices.ContainsFunc(n.asked.Keys, func(ask mcpAsk) bool { return ask.proxied && ask.name == tool })
 }
+
+// HowToDeclare tells the author of servers that have no tool declared why, and what to do. It is empty if there are none.
+func HowToDeclare(servers []string) string {
+	if len(servers) == 0 {
+		return ""
+	}
+	return "No tool of " + strings.Join(servers, ", ") + " is declared, so no schema is recorded: by default Pi reaches a server through codemode. " +
+		`To declare its tools, set "exposure": "direct" on it in mcp.json and run Pi again.`
+}

@@ -33,6 +33,8 @@ type MCPServer struct {
 	NeverCalled         int   `json:"neverCalled"`
 	NeverCalledTokens   int64 `json:"neverCalledTokens"`
 	NeverCalledWithheld int   `json:"-"`
+	// Offered is set if a prompt lists the server.
+	Offered bool `json:"-"`
 }
 
 // An MCPTool is a tool that was declared or called.
@@ -104,7 +106,7 @@ func (m *MCP) Result(limit int) MCPResult {
 	m.addTo(&r.Stats)
 	var servers analyze.Table[string, MCPServer]
 	for key, s := range g.servers.All {
-		*servers.At(key) = MCPServer{Name: m.bounded(s.name), Stats: s.result(0), MCPUse: s.use(m.windows)}
+		*servers.At(key) = MCPServer{Name: m.bounded(s.name), Stats: s.result(0), MCPUse: s.use(m.windows), Offered: s.offered}
 		for _, wrapper := range s.wrappers {
 			servers.At(key).addTool(wrapper)
 		}

@@ -15,8 +15,9 @@ import (
 // from copied and filtered entries too.
 type Selection struct {
 	record.Selector
-	Names MCPNames
-	seen  map[string]bool // every tool declared or called
+	Names   MCPNames
+	seen    map[string]bool                 // every tool declared or called
+	offered analyze.Table[string, struct{}] // the servers that prompts list
 }
 
 // NewSelection returns a selection that has seen nothing yet.
@@ -30,6 +31,9 @@ func (s *Selection) Add(e *work.Step) {
 	for _, t := range analyze.OrZero(e.Prompt).ToolsAdded {
 		s.seen[t.Name] = true
 	}
+	for _, section := range analyze.OrZero(e.Prompt).Sections {
+		s.Offer(section.Servers)
+	}
 	for i := range e.Blocks {
 		s.seen[e.Blocks[i].Tool] = true
 	}
@@ -40,6 +44,13 @@ func (s *Selection) Add(e *work.Step) {
 		s.seen[e.Event.Tool] = true
 	}
 	s.seen[e.Tool] = true
+}
+
+// Offer notes servers that a prompt lists.
+func (s *Selection) Offer(servers []string) {
+	for _, server := range servers {
+		s.offered.At(server)
+	}
 }
 
 // End does nothing: names hold across sessions.
@@ -100,6 +111,23 @@ func (s *Selection) KnownTools() []string {
 	}
 	delete(known, "")
 	return slices.Sorted(maps.Keys(known))
+}
+
+// Undeclared lists the selected servers that a prompt offers and that have no tool declared.
+func (s *Selection) Undeclared() (servers []string) {
+	for _, server := range s.offered.Keys {
+		if !s.Names.Declares(server) && s.reaches(server) {
+			servers = append(servers, server)
+		}
+	}
+	return servers
+}
+
+// reaches reports whether a server is selected, or a pattern spells the start of its tools' names.
+func (s *Selection) reaches(server string) bool {
+	name := record.MCPPrefix + server
+	return s.HasServer(server) || s.matches(name) || s.matches(name+"__") ||
+		slices.ContainsFunc(s.Tools, func(pattern string) bool { return strings.HasPrefix(Folded(pattern), Folded(name+"__")) })
 }
 
 // UnmatchedTool is the first pattern that matches none of the tools, or empty.

@@ -27,6 +27,8 @@ type Result struct {
 	Golden  *GoldenResult `json:"golden"`
 	// Selection narrows the golden file, max-prompt-tokens and max-tool-error-rate.
 	Selection *record.Selector `json:"selection"`
+	// Undeclared is the selected servers that have no tool declared, unless Golden tells of them.
+	Undeclared []string `json:"-"`
 }
 
 // GoldenResult is the comparison with a golden file, or what updating it changed.

@@ -3,6 +3,8 @@ package timeline
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"piscope/analyze"
 )
@@ -44,6 +46,24 @@ type Result struct {
 	EventCount  int   `json:"eventCount"`
 	RowCount    int   `json:"rowCount"`
 	Rows        []Row `json:"rows"`
+	// LeftOut describes the events if the filters kept none.
+	LeftOut LeftOut `json:"-"`
+}
+
+// LeftOut is the types and the times of some events. A time of 0 is unknown.
+type LeftOut struct {
+	Types       []string
+	First, Last int64
+}
+
+func (l *LeftOut) add(v *Event) {
+	const most = 40
+	if len(l.Types) < most && !slices.Contains(l.Types, v.Type) {
+		l.Types = append(l.Types, strings.Clone(v.Type))
+	}
+	if t := analyze.OrZero(v.Time); t != 0 {
+		l.First, l.Last = min(cmp.Or(l.First, t), t), max(l.Last, t)
+	}
 }
 
 // A Timeline collects events into rows. It keeps no payloads.
@@ -64,6 +84,9 @@ func (t *Timeline) Add(v *Event) {
 	t.extent = t.extent.cover(v)
 	t.result.TotalEvents++
 	if !t.Filter.Keeps(v) {
+		if t.result.EventCount == 0 {
+			t.result.LeftOut.add(v)
+		}
 		return
 	}
 	t.result.EventCount++

@@ -31,6 +31,8 @@ type ResourcesResult struct {
 	Tools  []ToolResource  `json:"tools"`
 	Skills []SkillResource `json:"skills"`
 	Memory []NamedSize     `json:"memoryFiles"`
+	// OnDemand names the MCP servers that are offered but have no tool declared.
+	OnDemand []string `json:"mcpOnDemand"`
 	// Loaded is nil unless SuPi wrote a load status on the branch.
 	Loaded *LoadedResources `json:"loadStatus"`
 
@@ -158,6 +160,7 @@ func (r *Resources) Result() ResourcesResult {
 	if p.Recorded || len(p.Tools) > 0 {
 		res.ToolTokens = new(p.ToolEstimate())
 	}
+	res.OnDemand = p.OnDemand()
 	for _, t := range p.Tools {
 		res.Tools = append(res.Tools, ToolResource{ToolSize{estimatedSize(t.Name, t.Units), p.Sends(t.Name), t.IsMCP()}, r.calls[t.Name]})
 	}

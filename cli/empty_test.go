@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// said is all that a command line prints, with its lines joined again.
+func said(t *testing.T, sh shell, line string) string {
+	t.Helper()
+	got := sh.run(t, strings.Fields(line)...)
+	return strings.Join(strings.Fields(got.Stdout+got.Stderr), " ")
+}
+
+func TestAnEmptyAnswerNamesTheFilterAndWhatThereIs(t *testing.T) {
+	sh := demoShell(t)
+	const dates, models = "The dates leave out everything: what is in scope runs from 2026-06-10", "--model zzz matches no model; there are: anthropic/claude-haiku-4-5, "
+	for _, command := range []string{
+		"why", "whatif", "doctor", "stats", "usage", "sessions", "tree", "cache", "limits", "tools", "mcp", "search berth", "facts calls",
+	} {
+		for filter, want := range map[string]string{"--until 2020-01": dates, "--since 2026-07-10": dates, "--model zzz": models} {
+			if got := said(t, sh, command+" -A "+filter); !strings.Contains(got, want) {
+				t.Errorf("%s %s: %s", command, filter, got)
+			}
+		}
+		if got := said(t, sh, command+" -A --since 2026-07 --model claude"); strings.Contains(got, "leave out everything") || strings.Contains(got, "matches no model") {
+			t.Errorf("%s blames filters that keep something: %s", command, got)
+		}
+	}
+	for line, want := range map[string]string{
+		"usage -A --since 2026-07 --model codex": "--model codex matches no model in these dates; there are: anthropic/",
+		"review -A --until 2020-01":              dates,
+		"usage --workspace /nowhere":             "Other workspaces have 10 sessions; -A reads them.",
+		"sessions -A --origin zzz":               "leave out the 10 sessions in scope. Statuses: aborted, completed, failed. Origins: none, pi-subagents.",
+		"tree -A --status active":                "leave out the 10 sessions in scope.",
+		"search zzzzq -A":                        "Nothing matches. Searched 10 sessions",
+		"search zzzzq -A --since 2026-06":        "Nothing matches. Searched 10 sessions",
+		"timeline 48c6e0b9 --type zzz":           "tool_call, tool_result",
+		"show fixtures/brief.jsonl --failed":     "No call or request failed",
+	} {
+		if got := said(t, sh, line); !strings.Contains(got, want) {
+			t.Errorf("%s: %s", line, got)
+		}
+	}
+}
+
+func TestAnUndeclaredServersAuthorIsToldHowToDeclareIt(t *testing.T) {
+	sh, golden := demoShell(t), " --golden "+filepath.Join(t.TempDir(), "golden.json")
+	for line, told := range map[string]bool{
+		"context":                        true,
+		"resources":                      true,
+		"resources --tool mcp__metrics*": true,
+		"resources --tool zzz":           false,
+		"mcp":                            true,
+		"mcp --server harbor-db":         false,
+		"check --server metrics --max-prompt-tokens 500":                         true,
+		"check --server metrics --update --only prompt,wording" + golden:         true,
+		"check --tool mcp__metrics__* --update --only wording" + golden:          true,
+		"check --server harbor-db --update --only prompt,wording" + golden + "2": false,
+	} {
+		got := said(t, sh, line+" 48c6e0b9")
+		if told != (strings.Contains(got, "No tool of metrics is declared") && strings.Contains(got, `"exposure": "direct"`)) {
+			t.Errorf("%s: %s", line, got)
+		}
+	}
+}
