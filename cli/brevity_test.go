@@ -96,6 +96,9 @@ func TestUnpricedTokensAreSaidOnce(t *testing.T) {
 	if got := sh.ok(t, "usage", "--format", "csv").Stderr; strings.Count(got, "\n") != 1 || !strings.Contains(got, "600 tokens of") {
 		t.Errorf("beside CSV: %s", got)
 	}
+	if got := sh.ok(t, "export", "one", "--dry-run").Stdout; !strings.Contains(got, "600 tokens · ?") {
+		t.Errorf("an export's cost is not unknown:\n%s", got)
+	}
 	if got := runJSON[envelope](t, sh, "usage").Warnings; len(got) != 2 {
 		t.Errorf("JSON has %v, want a warning for each model", got)
 	}

@@ -75,7 +75,7 @@ func exportFacts(x exported.Result) *render.Facts {
 		files += " in " + *x.Output
 	}
 	f.Add(label, render.Textf("%s · %s · %s as %s", files, render.Bytes(size), x.Keep, x.As))
-	f.Add("Holds", render.Textf("%s · %s · %s tokens · %s", render.Plural(x.Messages, "message"), render.Plural(x.ToolCalls, "tool call"), render.Tokens(x.Tokens.Total), dollars(x.Cost)))
+	f.Add("Holds", render.Textf("%s · %s · %s tokens · %s", render.Plural(x.Messages, "message"), render.Plural(x.ToolCalls, "tool call"), render.Tokens(x.Tokens.Total), leastCost(x.Spend)))
 	if x.Keep == "metadata" {
 		f.Add("Left out", render.Text("all but ids, times, models, usage, tool names, flags and sizes"))
 	}
