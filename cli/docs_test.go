@@ -126,7 +126,7 @@ func TestDocsAreListedInTheReadme(t *testing.T) {
 }
 
 func TestDocsListEveryCommand(t *testing.T) {
-	listed := captures("(?m)^\\| \\[`([a-z]+)`\\]\\(", strings.Join(readDocPage(t, "docs/commands.md").prose, "\n"))
+	listed := captures("(?m)^- \\[`([a-z]+)`\\]\\(", strings.Join(readDocPage(t, "docs/commands.md").prose, "\n"))
 	var names []string
 	for _, c := range commands() {
 		names = append(names, c.name)
@@ -164,12 +164,12 @@ func expectSameNames(t *testing.T, page string, listed, actual []string) {
 	t.Helper()
 	for _, name := range actual {
 		if !slices.Contains(listed, name) {
-			t.Errorf("the table in %s lacks %s", page, name)
+			t.Errorf("the list in %s lacks %s", page, name)
 		}
 	}
 	for _, name := range listed {
 		if !slices.Contains(actual, name) {
-			t.Errorf("the table in %s has %s, which is not in the source", page, name)
+			t.Errorf("the list in %s has %s, which is not in the source", page, name)
 		}
 	}
 }

@@ -33,7 +33,8 @@ func flatSpend(s analyze.Spend) FlatSpend {
 // FactPlace is the columns that every fact table has.
 type FactPlace struct {
 	// Target is the file or folder that led to the session, as it was typed.
-	Target    *string `json:"target"`
+	Target *string `json:"target"`
+	// Workspace is the folder that Pi was started in.
 	Workspace *string `json:"workspace"`
 }
 
@@ -43,18 +44,25 @@ func factPlace(s *record.Session) FactPlace {
 
 // A RequestFact is one charge.
 type RequestFact struct {
-	Key     string        `json:"key"`
-	Session *string       `json:"sessionKey"`
-	Time    *int64        `json:"timestamp"`
-	Source  record.Source `json:"source"`
-	Model   *string       `json:"model"`
+	// Key is 128 bits of SHA-256 in hex, and the same in every copy of the entry.
+	Key string `json:"key"`
+	// Session is the key of the session that owns it here, and nil without a header.
+	Session *string `json:"sessionKey"`
+	// Time is when the entry was written.
+	Time *int64 `json:"timestamp"`
+	// Source is "replies", "summaries", "cacheWarming", "tools", "delegated" or "other".
+	Source record.Source `json:"source"`
+	// Model is provider/model, and nil for summaries and tools' usage.
+	Model *string `json:"model"`
 	FlatSpend
 	// Duration and Failed are known for replies only.
 	Duration *float64 `json:"durationMs"`
-	Failed   *bool    `json:"failed"`
+	// Failed is set for a reply that ended in an error or was aborted.
+	Failed *bool `json:"failed"`
 	FactPlace
 	// CountsAs is "request" or "failedRequest". It is nil for an empty charge that is neither.
 	CountsAs *string `json:"countsAs"`
+	// Thinking is the thinking level in force.
 	Thinking *string `json:"thinking"`
 	// The rest are known for replies only. Prompts is how many this one was the first to answer.
 	Prompts       *int     `json:"prompts"`
@@ -131,14 +139,20 @@ func (f *RequestFacts) End(*record.Session) { *f = RequestFacts{Emit: f.Emit, ke
 
 // A SessionFact is one session, with the counts and spend that it owns.
 type SessionFact struct {
-	Key          string  `json:"key"`
-	ID           *string `json:"id"`
-	Format       string  `json:"format"`
-	Started      *int64  `json:"started"`
-	LastActivity *int64  `json:"lastActivity"`
-	Model        *string `json:"model"`
-	Messages     int64   `json:"messages"`
-	Errors       int64   `json:"errors"`
+	// Key is a hash of the id and the start time, or without an id of the first reply or entry.
+	Key string  `json:"key"`
+	ID  *string `json:"id"`
+	// Format is the kind of file.
+	Format string `json:"format"`
+	// Started is the time of the header.
+	Started *int64 `json:"started"`
+	// LastActivity is the time of the latest entry.
+	LastActivity *int64 `json:"lastActivity"`
+	// Model is the last one in use.
+	Model    *string `json:"model"`
+	Messages int64   `json:"messages"`
+	// Errors counts the tool results and replies that are errors.
+	Errors int64 `json:"errors"`
 	FlatSpend
 	FactPlace
 	Requests int64 `json:"requests"`
@@ -204,14 +218,18 @@ type CallFact struct {
 	Session *string `json:"sessionKey"`
 	// Request is the key of the reply that made the call, and Parent that of the
 	// call that a nested one ran in.
-	Request  *string           `json:"requestKey"`
-	Parent   *string           `json:"parentKey"`
-	Time     *int64            `json:"timestamp"`
-	Tool     *string           `json:"tool"`
-	Nested   bool              `json:"nested"`
+	Request *string `json:"requestKey"`
+	Parent  *string `json:"parentKey"`
+	// Time is when the result came, or when the call was made if none did.
+	Time *int64  `json:"timestamp"`
+	Tool *string `json:"tool"`
+	// Nested is set if another call made this one.
+	Nested bool `json:"nested"`
+	// Status is "ok", "error" or "unfinished".
 	Status   record.CallStatus `json:"status"`
 	Duration *float64          `json:"durationMs"`
-	Timing   work.Timing       `json:"timing"`
+	// Timing is "recorded", "unknown", or "upperBound" for a duration that includes any wait for approval.
+	Timing work.Timing `json:"timing"`
 	FactPlace
 	// FailedEdit is nil unless the call is an edit that ran.
 	FailedEdit *bool `json:"failedEdit"`

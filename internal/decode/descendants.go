@@ -13,6 +13,9 @@ import (
 
 // The records that programs derived from Pi add. They share Pi's header, and its
 // version numbers, so a record is told by its type and never by its file.
+//
+// Of a header patch only the title is read, not a new workspace. Usage that an entry
+// patch adds to a reply is uncounted.
 const (
 	OmpTitle         record.Kind = "title"
 	OmpTitleChange   record.Kind = "title_change"

@@ -13,7 +13,8 @@ const (
 
 // A Golden is a stored snapshot of a run: figures by part and name, null where unknown.
 type Golden struct {
-	Format  string                         `json:"format"`
+	Format string `json:"format"`
+	// Version is 1 for figures alone, 2 with a selection, and 3 with wording.
 	Version int                            `json:"version"`
 	Parts   map[string]map[string]*float64 `json:"parts"`
 	// Selection is the tools that it holds, and nil for a whole run.

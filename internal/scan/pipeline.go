@@ -23,6 +23,10 @@ const (
 // A pipeline has each worker read a block, decode it and, when its turn comes, reduce it.
 // Fetching entries from another core's cache costs more than reducing them, so a worker
 // takes over another's block only when it has nothing else to do, or blocks are piling up.
+//
+// On 1 GB, none of these beat the noise of 5%: skipping content that no analysis asked for
+// (finding damage checks every byte anyway), sizing the table of copies ahead, profile-guided
+// optimisation, and mapping files, which also crashes the run if a file shrinks.
 type pipeline struct {
 	ctx    context.Context
 	source *source

@@ -22,6 +22,7 @@ import (
 )
 
 // releases lists what is read, oldest first: a later release's figures win.
+// A model that came and went between two of these is missing.
 var releases = []struct{ name, versions string }{
 	{"@mariozechner/pi-ai", "0.5.48 0.7.24 0.10.1 0.12.15 0.22.5 0.30.2 0.37.8 0.45.7 0.50.9 0.52.12 0.55.4 0.58.4 0.63.2 0.67.68 0.70.6 0.73.1"},
 	{"@earendil-works/pi-ai", "0.75.5 0.78.1 0.79.10 0.80.10 0.82.1 0.84.4 0.85.1 0.87.1 0.99.1 1.0.3 1.3.0 1.6.1 1.9.1 1.10.0 1.11.0"},
