@@ -16,9 +16,11 @@ func Distinctive(v string) bool {
 	if utf8.RuneCountInString(v) < shortestDistinctive || strings.Contains(formatWords, v) || variableName(v) {
 		return false
 	}
-	const passphrase = 4 // words
-	words := slices.DeleteFunc(segments(v), func(s string) bool { return len(s) < 3 || some(s, isDigit) })
-	return !wordLike(v) || len(words) >= passphrase
+	const passphrase = 4 // words, of which one may be a number
+	parts := slices.DeleteFunc(segments(v), func(s string) bool { return len(s) < 3 })
+	count := len(parts)
+	words := len(slices.DeleteFunc(parts, func(s string) bool { return some(s, isDigit) }))
+	return !wordLike(v) || min(count, words+1) >= passphrase
 }
 
 // wordLike reports whether v is made of words and small numbers, as in

@@ -8,14 +8,14 @@ import (
 func TestDistinctive(t *testing.T) {
 	const words = `postgres development changeme my-app localhost postgresql minioadmin my_secret_key Administrator
 		toolResult cacheWrite1h PRODUCTION us-east-1 127.0.0.1 localhost:5432 mySecretKey contraseña k8s-cluster
-		elasticsearch OPENAI_API_KEY ab1Cd2 example.com`
+		elasticsearch OPENAI_API_KEY ab1Cd2 example.com 192.168.100.200 my-app-prod-2024`
 	for word := range strings.FieldsSeq(words) {
 		if Distinctive(word) {
 			t.Errorf("%q would be masked everywhere", word)
 		}
 	}
 	const secrets = `Summer2024! hunter22 xkqjzvbwpt aBcDeFgHiJ p@ssword 4f9a0c7e1b2d 839201746512 correct-horse-battery-staple
-		3f2b8c1e-7a4d-4e9b-9c55-0d1e2f3a4b5c`
+		3f2b8c1e-7a4d-4e9b-9c55-0d1e2f3a4b5c plum-Tiger-7731-moth`
 	for secret := range strings.FieldsSeq(secrets) {
 		if !Distinctive(secret) {
 			t.Errorf("%q is taken for a word", secret)
