@@ -52,6 +52,7 @@ func TestAnUndeclaredServersAuthorIsToldHowToDeclareIt(t *testing.T) {
 		"resources":                      true,
 		"resources --tool mcp__metrics*": true,
 		"resources --tool zzz":           false,
+		"why --server metrics":           true,
 		"mcp":                            true,
 		"mcp --server harbor-db":         false,
 		"check --server metrics --max-prompt-tokens 500":                         true,

@@ -47,7 +47,9 @@ func MCP(ctx context.Context, in *Input, only record.Selector, list bool, limit 
 	}
 	mcp := calls.NewMCP(in.Redactor, list)
 	mcp.Only = in.Only
-	err = in.scan(ctx, mcp)
+	if err = in.scan(ctx, mcp); err == nil && list {
+		err = in.LearnWorkspaces(ctx)
+	}
 	return mcp.Result(limit), mcp.Known(), err
 }
 

@@ -24,7 +24,7 @@ func Doctor(ctx context.Context, in *Input, c WindowSettings, say analyze.Phrasi
 	}
 	facts.Thresholds = c.thresholds(in, facts.Contexts)
 	facts.Problems, facts.Exports = in.Warnings(), analyze.ExportsOf(in.Sessions)
-	return doctor.Diagnose(facts, say), nil
+	return doctor.Diagnose(facts, say), in.LearnWorkspaces(ctx)
 }
 
 // readConfiguration reads what other commands would, for the warnings alone.

@@ -60,6 +60,7 @@ func (in *Input) reviewHistory(ctx context.Context, o ReviewOptions) (review.Res
 	for _, s := range in.Sessions {
 		sizes[s.File] += s.Size
 	}
+	in.addFolders(files, workspaceOf) // a path cannot be left out as a text can
 	room := o.Reread
 	need := func(file, text string) {
 		if !files[file] && redact.Suspect(text) {

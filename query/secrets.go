@@ -96,7 +96,7 @@ func workspaceOf(s *record.Session) string { return s.Cwd }
 
 func projectOf(s *record.Session) string { return s.Project }
 
-// LearnWorkspaces comes before a stream of rows that may name any workspace.
+// LearnWorkspaces is for a result that may name any workspace, or any file, whose path spells one.
 func (in *Input) LearnWorkspaces(ctx context.Context) error {
 	return in.learnQuoted(ctx, in.addFolders(quoted{}, workspaceOf))
 }

@@ -119,6 +119,9 @@ func Tree(ctx context.Context, in *Input, g Agents, limit int) (agents.TreeResul
 func Cache(ctx context.Context, in *Input, limit int) (cache.Result, error) {
 	misses := cache.NewTracker(in.models(0))
 	total, err := in.total(ctx, misses)
+	if err == nil {
+		err = in.LearnWorkspaces(ctx)
+	}
 	return misses.Result(total, limit), err
 }
 

@@ -26,7 +26,7 @@ func Status(ctx context.Context, in *Input) (r status.Result, err error) {
 		totals = new(work.Totals) // without the forks, which may hold the first copy of an entry
 		err = in.rescan(ctx, totals)
 	}
-	if r.Total = totals.Result(); err == nil && r.Largest != nil && redact.Suspect(r.Largest.Subject) {
+	if r.Total = totals.Result(); err == nil && (in.suspectFolder(root.Cwd) || r.Largest != nil && redact.Suspect(r.Largest.Subject)) {
 		err = in.learnSecrets(ctx, named[:1])
 	}
 	return r, err

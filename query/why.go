@@ -22,6 +22,9 @@ func Why(ctx context.Context, in *Input, only record.Selector, items int, say an
 	if err := in.selectTools(ctx, only); err != nil {
 		return r, err
 	}
+	if in.Only != nil {
+		in.unmatchedBy = calls.HowToDeclare(in.previews(in.Only.Undeclared()))
+	}
 	analysis := why.New(why.Options{Options: in.replayOptions(ctx), Items: items, Only: in.Only})
 	analysis.KeepSourceItems(1)
 	total, err := in.total(ctx, analysis)
