@@ -261,6 +261,8 @@ func partsTable(r *whatif.Result) *render.Table {
 	t := &render.Table{Columns: shiftColumns("Replayed spend")}
 	if r.RankedBy == analyze.ByTokens && r.Weighted != nil {
 		t.Columns[0].Name = "Weighted tokens"
+	} else if r.RankedBy != analyze.ByCost && r.Estimate != nil {
+		t.Columns[0].Name = "Unpriced work"
 	}
 	for _, row := range r.Parts {
 		s, money := shown(r, row)
@@ -272,14 +274,15 @@ func partsTable(r *whatif.Result) *render.Table {
 }
 
 func weeksTable(r *whatif.Result) *render.Table {
-	if len(r.Weeks) < 2 {
-		return nil
-	}
 	const latest = 13
 	t := &render.Table{Columns: append(shiftColumns("Week of"), render.Column{Name: "Share"}), Top: latest, Tail: true, More: "--json has them all"}
 	for _, row := range r.Weeks {
-		s, money := shown(r, row)
-		t.Add(render.Text(row.Key), money(s.Recorded), money(s.Predicted), money(s.Saving), savingShare(s))
+		if s, money := shown(r, row); s != (whatif.Shift{}) { // a week whose work is all in another measure was not free
+			t.Add(render.Text(row.Key), money(s.Recorded), money(s.Predicted), money(s.Saving), savingShare(s))
+		}
+	}
+	if len(t.Rows) < 2 {
+		return nil
 	}
 	return t
 }

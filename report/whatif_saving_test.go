@@ -3,6 +3,7 @@ package report
 import (
 	"testing"
 
+	"piscope/analyze"
 	"piscope/analyze/whatif"
 )
 
@@ -15,6 +16,21 @@ func TestAnEstimateIsNotCalledRecorded(t *testing.T) {
 	} {
 		if got := s.String(); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAWeekInAnotherMeasureIsNotFree(t *testing.T) {
+	paid := whatif.Shift{Recorded: 3, Predicted: 2, Saving: 1}
+	r := whatif.Result{}
+	r.Weeks = []whatif.Row{
+		{Key: "2026-07-06", Shift: paid, Estimate: &whatif.Shift{}}, {Key: "2026-07-13", Estimate: &paid},
+		{Key: "2026-07-20", Shift: paid, Estimate: &whatif.Shift{}}, {Key: "2026-07-27", Estimate: &paid},
+	}
+	for measure, first := range map[analyze.Measure]string{analyze.ByCost: "2026-07-06", analyze.ByEstimate: "2026-07-13"} {
+		r.RankedBy = measure
+		if rows := weeksTable(&r).Rows; len(rows) != 2 || rows[0][0].String() != first {
+			t.Errorf("by %s: got %v, want two weeks from %s", measure, rows, first)
 		}
 	}
 }
