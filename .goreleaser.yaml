@@ -1,17 +1,19 @@
 # `make dist` builds the release archives from this. Modes are fixed, so that they do not depend on the builder's umask.
 version: 2
 project_name: piscope
-before:
-  hooks:
-    - go run ./tools/licences bin/THIRD_PARTY_LICENSES
 snapshot:
   version_template: "{{ .Env.VERSION }}"
 builds:
   - env: [CGO_ENABLED=0]
-    goos: [linux, darwin, windows]
-    goarch: [amd64, arm64]
+    targets: # `make npm` reads these too, one a line
+      - linux_amd64
+      - linux_arm64
+      - darwin_amd64
+      - darwin_arm64
+      - windows_amd64
+      - windows_arm64
     flags: [-trimpath, -buildvcs=false]
-    ldflags: ["-s -w -X piscope/cli.releaseVersion={{ .Version }}"]
+    ldflags: ["{{ .Env.RELEASE_LDFLAGS }}"]
 archives:
   - wrap_in_directory: true
     format_overrides:

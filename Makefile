@@ -2,7 +2,7 @@ GOLANGCI_VERSION := v2.15.0
 # The version is part of the name, so changing it installs the new release.
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)
 
-.PHONY: race check build test test-pi lint golden schema fixtures catalog bench fuzz install dist
+.PHONY: race check build test test-pi lint golden schema fixtures catalog bench fuzz install dist npm
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o piscope .
@@ -10,9 +10,11 @@ build:
 test:
 	go test ./...
 
-# Checks the package in pi/, and loads it in real Pi. Without Node 22.19 or later, it installs one with micromamba.
+# Checks the package in pi/, loads it in real Pi, and installs the npm packages from a registry on loopback.
+# Without Node 22.19 or later, it installs one with micromamba.
 test-pi: export PATH := $(CURDIR)/bin/node/bin:$(PATH)
 test-pi: build
+	$(MAKE) npm NPM_DIR=bin/npm VERSION=v1.2.3 PLATFORMS="$$(go env GOHOSTOS)/$$(go env GOHOSTARCH)"
 	node -e 'const [major, minor] = process.versions.node.split(".").map(Number); process.exit(major * 100 + minor < 2219 ? 1 : 0)' \
 		|| micromamba create --yes --quiet --prefix "$(CURDIR)/bin/node" --channel conda-forge 'nodejs>=22.19,<23'
 	cd pi && npm ci --ignore-scripts --no-audit --no-fund && npm run lint && npm test
@@ -59,14 +61,27 @@ bench:
 install:
 	CGO_ENABLED=0 go install -trimpath .
 
-# Writes the release archives to dist/. VERSION=v1.2.3 overrides the name from git.
-# Without GoReleaser 2, it installs that with micromamba.
+# What the archives and the npm packages share. VERSION=v1.2.3 overrides the name from git.
 VERSION ?= $(shell git describe --tags --match='v[0-9]*' --always --dirty)
-dist: export PATH := $(PATH):$(CURDIR)/bin/goreleaser/bin
-dist:
+RELEASE_LDFLAGS = -s -w -X piscope/cli.releaseVersion=$(VERSION)
+NOTICES := bin/THIRD_PARTY_LICENSES
+
+.PHONY: $(NOTICES)
+$(NOTICES):
 	mkdir -p bin
+	go run ./tools/licences $@
+
+# Empties dist/ and writes the release archives to it. Without GoReleaser 2, it installs that with micromamba.
+dist: export PATH := $(PATH):$(CURDIR)/bin/goreleaser/bin
+dist: $(NOTICES)
 	command -v goreleaser || micromamba create --yes --quiet --prefix "$(CURDIR)/bin/goreleaser" --channel conda-forge 'goreleaser=2'
-	VERSION="$(VERSION)" goreleaser release --snapshot --clean
+	VERSION="$(VERSION)" RELEASE_LDFLAGS="$(RELEASE_LDFLAGS)" goreleaser release --snapshot --clean
+
+# Writes the npm packages, for the platforms of the archives. PLATFORMS=linux/amd64 narrows them.
+PLATFORMS ?= $(subst _,/,$(shell sed -n '/^ *targets:/,/^ *[a-z]*:/s/^ *- //p' .goreleaser.yaml))
+NPM_DIR := dist/npm
+npm: $(NOTICES)
+	go run ./tools/npm -out "$(NPM_DIR)" -version "$(VERSION)" -ldflags "$(RELEASE_LDFLAGS)" -notices $(NOTICES) $(PLATFORMS)
 
 $(GOLANGCI):
 	CGO_ENABLED=0 GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -51,7 +51,7 @@ func (env *Env) width() int {
 	return env.Width
 }
 
-// releaseVersion is set by the linker in the archives of `make dist`.
+// releaseVersion is set by the linker in `make dist` and `make npm`.
 var releaseVersion string
 
 // version is that of the release, else the one Go derives from the repository.

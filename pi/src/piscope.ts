@@ -1,10 +1,12 @@
 // piscope inside Pi. It registers no tool and adds nothing to the session or the model's context.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { putOnPath } from "./binary.ts";
 import { completeCommand, showCommand } from "./command.ts";
 import { StatusLine } from "./status.ts";
 
 export default function piscope(pi: ExtensionAPI): void {
+  putOnPath();
   const status = new StatusLine();
   const session = new AbortController();
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { completeCommand } from "../src/command.ts";
+import { completeCommand, refusal } from "../src/command.ts";
 import { splitWords } from "../src/words.ts";
 import { install, repository, scriptedModel } from "./harness.ts";
 
@@ -19,7 +19,16 @@ test("the command and the status line, beside the model's context", slow, async 
   const pi = home.rpc();
 
   pi.prompt("/piscope");
-  assert.match((await pi.notice()).message, /Pi has not saved this session yet/);
+  assert.match((await pi.notice()).message, /^This session has no file yet[^(]*$/);
+  pi.prompt("/piscope timeline -Af");
+  assert.match((await pi.notice()).message, /^--follow \(-f\) never ends/);
+
+  // Another session can be read all the same, and the command that piscope suggests for it can be pasted.
+  copyFileSync(join(repository, "fixtures/session.jsonl"), join(home.cwd, "dev's run.jsonl"));
+  pi.prompt(`/piscope why "dev's run.jsonl"`);
+  const [suggested] = /piscope \w+ '[^`\n]*'\\''s run\.jsonl[^`\s]*/.exec((await pi.notice()).message);
+  pi.prompt(`/piscope ${suggested}`);
+  assert.equal((await pi.notice()).notifyType, "info");
 
   pi.prompt("Read big.txt");
   await pi.settled();
@@ -121,4 +130,13 @@ test("completion comes from the binary", async () => {
 test("words", () => {
   assert.deepEqual(splitWords(String.raw` search "a b"  --edited='C:\my x' \d+ "it's"`), ["search", "a b", String.raw`--edited=C:\my x`, String.raw`\d+`, "it's"]);
   assert.throws(() => splitWords("search it's"), /not closed/);
+  assert.deepEqual(splitWords(String.raw`'it'\''s a.jsonl':3 ''\'''\''' 'C:\' C:\'a b' "'\''"`), ["it's a.jsonl:3", "''", "C:\\", String.raw`C:\a b`, String.raw`'\''`]);
+});
+
+test("what needs a terminal is refused", () => {
+  for (const flag of ["--follow", "--follow=true", "-f", "-Af", "-fA"]) assert.match(refusal(["timeline", flag]), /never ends/);
+  assert.match(refusal(["browse", "-A"]), /run `piscope browse` in one/);
+  for (const line of ["search -- -f", "search browse", "search 'rm -f'", "export -ofile.md", "timeline --format json", "browse --help"]) {
+    assert.equal(refusal(splitWords(line)), undefined, line);
+  }
 });
