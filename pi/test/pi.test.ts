@@ -37,7 +37,7 @@ test("the command and the status line, beside the model's context", slow, async 
   const { sessionFile } = await pi.ask("get_state");
   const saved = readFileSync(sessionFile, "utf8");
   pi.prompt("/piscope");
-  assert.match((await pi.notice()).message, /^Why · Pi's current session.*read results.*\$0\.0630 recorded/s);
+  assert.match((await pi.notice()).message, /^Why · Pi's current session.*read results.*Total +\S+ +\$0\.0630/s);
   pi.prompt(`/piscope search "$(touch hacked); long" --json`);
   assert.match(JSON.parse((await pi.notice()).message).scope, /^"\$\(touch hacked\); long" in Pi's current session/);
   assert.ok(!existsSync(join(home.cwd, "hacked")));
