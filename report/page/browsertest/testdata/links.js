@@ -1,7 +1,7 @@
-// followLinks follows every link of a report, and those that appear on the way. It returns how many
+// followLinks follows the links of a report, and those that appear on the way. It returns how many
 // there were, and what was wrong with any. It runs in the page, since a round trip for each would be slow.
-// With `sample`, it follows one link of each kind.
-async function followLinks(sample) {
+// Each lays the page out anew, so `depth` says which: 'all', the first of each kind in each 'part' of the page, or of each 'kind'.
+async function followLinks(depth) {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const seen = (selector) => all(selector).filter((e) => e.checkVisibility());
   const settle = () => new Promise((done) => setTimeout(done));
@@ -9,11 +9,11 @@ async function followLinks(sample) {
   const misprint = /\bNaN\b|^undefined|undefined$|\[object |\x1b|\[\d+(;\d+)*m|~<|~\?/;
   const kinds = new Set();
   const faults = new Set();
-  const hrefs = new Set();
+  const hrefs = new Map(); // to the part of the page that has it
 
   function gather() {
     for (const a of all('a')) {
-      if (a.getAttribute('href')?.startsWith('#')) hrefs.add(a.getAttribute('href'));
+      if (a.getAttribute('href')?.startsWith('#')) hrefs.set(a.getAttribute('href'), hrefs.get(a.getAttribute('href')) ?? a.closest('.drawer, section, dialog')?.id);
       else faults.add(`the link "${a.textContent}" has no place`);
     }
   }
@@ -22,9 +22,10 @@ async function followLinks(sample) {
   for (const button of all('button')) if (!button.hidden && button.textContent.startsWith('Show more (')) button.click();
   await settle();
   gather();
-  for (const href of hrefs) {
+  for (const [href, part] of hrefs) {
     const place = address.read(href);
-    if (sample && kinds.size === kinds.add(`${Object.keys(place)}`).size) continue;
+    const kind = { all: href, part: [part, place.section, place.state, Object.keys(place)], kind: Object.keys(place) }[depth];
+    if (kinds.size === kinds.add(`${kind}`).size) continue;
     history.replaceState(null, '', '#');
     address.follow();
     address.go(place);
