@@ -59,6 +59,8 @@ type Event struct {
 	Unlisted bool `json:"-"`
 	// Abandoned is set on those of them that are off the path.
 	Abandoned bool `json:"-"`
+	// Filtered is set if the filters leave its entry out.
+	Filtered bool `json:"-"`
 	// Payload is unmasked JSON as written, valid only in the callback. Show it
 	// only through MaskedPayload.
 	Payload []byte `json:"-"`
@@ -141,7 +143,7 @@ func (s *EventSource) End(*record.Session) {
 func (s *EventSource) send(e *work.Step, at int64, v *Event) {
 	s.number++
 	v.Number, v.Line, v.Run, v.Turn, v.Unlisted = s.number, e.Line, s.run, s.turn, s.options.Unlisted
-	v.Abandoned = v.Unlisted && e.Event == nil
+	v.Abandoned, v.Filtered = v.Unlisted && e.Event == nil, e.Filtered
 	if at != 0 {
 		v.Time = new(at)
 		if s.previous != 0 {

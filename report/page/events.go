@@ -18,6 +18,8 @@ const (
 type EventList struct {
 	// Covers reports whether a time, in Unix milliseconds, is in the page's range.
 	Covers func(int64) bool
+	// OfModel is set when a filter chooses a model, whose events alone are kept.
+	OfModel bool
 	// Payload makes an event's payload fit to share. Without it, none is kept.
 	Payload func(eventType string, raw []byte) []byte
 	// ByLine is set when each entry has a line of its own, so that the events of
@@ -34,7 +36,7 @@ type EventList struct {
 
 // Add copies what it keeps of v.
 func (l *EventList) Add(v *timeline.Event) {
-	if v.Time != nil && !l.Covers(*v.Time) || v.Unlisted && v.Tool == "" && !v.IsError {
+	if v.Time != nil && !l.Covers(*v.Time) || l.OfModel && v.Filtered || v.Unlisted && v.Tool == "" && !v.IsError {
 		return
 	}
 	list := &l.unlisted

@@ -91,7 +91,7 @@ func latestOrCited(rows []spend.SessionRow, cited map[string]bool) []spend.Sessi
 
 func (d *Data) addSession(ctx context.Context, in *query.Input, r *query.Report, w report.Web, commands Commands) error {
 	s := in.Sessions[0]
-	events := &EventList{Covers: in.Filter.Covers, ByLine: s.Native()}
+	events := &EventList{Covers: in.Filter.Covers, OfModel: in.Filter.Model != "", ByLine: s.Native()}
 	conversation := turns.Options{Steps: func(int) bool { return true }, Budget: mostTurnText}
 	if r.Detail {
 		events.Payload, conversation.Folds = r.Rules(s).Payload, &pageFolds

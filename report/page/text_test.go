@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"piscope/analyze"
+	"piscope/internal/scan"
 	st "piscope/internal/sessiontest"
 )
 
@@ -147,5 +148,31 @@ func TestTurnsAreMaskedBeforeTheyAreCut(t *testing.T) {
 	wantAbsent(t, string(st.JSON(list)), "mari", "gold", "orch", "e.net", "Xk3", shapeless[:6], shapeless[len(shapeless)-6:])
 	if call := list[1].Parts[2]; call.Subject != "a.go" || call.Result.Omitted == 0 || !strings.Contains(call.Text, "~/x") {
 		t.Errorf("want a folded result of a write to a.go: %+v", call)
+	}
+}
+
+func TestMasksASecretThatOnlyTheParentNames(t *testing.T) {
+	parent := st.Numbered(1, "DB_PASSWORD="+shapeless)
+	child := string(st.Numbered(2, "log in with "+shapeless).Bytes())
+	origin := `"parentSession":` + string(st.JSON(tempFile(t, "parent.jsonl", string(parent.Bytes())))) + `,"cwd":`
+	page := detailed.page(t, tempFile(t, "child.jsonl", strings.Replace(child, `"cwd":`, origin, 1)))
+	if wantAbsent(t, page, shapeless); !strings.Contains(page, "log in with") {
+		t.Error("the page lacks the task")
+	}
+}
+
+func TestEventsKeepToTheModel(t *testing.T) {
+	s := st.Numbered(1, "hello")
+	s.Run(st.Reply{}, st.Step{Tool: "bash", Result: st.Result{Text: "no", IsError: true}})
+	failures := func(model string) (n int) {
+		for _, e := range (request{filter: scan.Filter{Model: model}}).data(t, history(t, s)).Session.Events {
+			if e.IsError {
+				n++
+			}
+		}
+		return n
+	}
+	if own, other := failures("/"), failures("another"); own != 1 || other != 0 {
+		t.Errorf("%d failures for its model and %d for another, want 1 and 0", own, other)
 	}
 }
