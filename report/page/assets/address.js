@@ -21,7 +21,7 @@ const address = {
     keeper.values = values;
     keeper.apply(...values);
   },
-  kept() { return Object.fromEntries(this.keepers.flatMap(({ keys }) => keys.map((key) => [key, this.get(key)]))); },
+  kept(place = this.read()) { return Object.fromEntries(this.keepers.flatMap(({ keys }) => keys.map((key) => [key, place[key] || undefined]))); },
 
   // href spells a place such as {line: 289}, leaving out empty values. read is its reverse.
   href: ({ section, ...rest }) => `#${[section, `${new URLSearchParams(Object.entries(rest).filter(([, value]) => value != null && value !== ''))}`].filter(Boolean).join('&')}`,

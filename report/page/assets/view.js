@@ -96,7 +96,7 @@ function viewFacts(isHere) {
   });
   const found = data.sections.flatMap((s) => [...s.blocks.flatMap(facts(s.title)), ...s.details.flatMap((d) => d.blocks.flatMap(facts(d.title.split(':')[0])))]);
   return [
-    ...found.filter(([, text, row], i) => found.findIndex(([, other, twin]) => other === text && twin.quote === row.quote) === i).map(([label, text, row]) => [label, [text, drawQuote(row)]]),
+    ...found.filter(([, text, row], i) => found.findIndex(([, other, twin]) => other.endsWith(text) && twin.quote === row.quote) === i).map(([label, text, row]) => [label, [text, drawQuote(row)]]),
     ...data.sections.flatMap((s) => s.offers).filter((tip) => tip.blocks.some((block) => block.rows.some(has)))
       .map((tip) => ['In the history', drawBlocks(tip.blocks.filter((block) => block.kind !== 'facts'))]),
   ];
