@@ -180,7 +180,7 @@ func (e example) check(t *testing.T, sh shell) outcome {
 			supplyStandIn(t, sh, arg)
 		}
 	}
-	out := sh.run(t, e.args...)
+	out := sh.run(t, expandStars(sh, e.args)...)
 	if fmt.Sprint(out.Status) != e.status {
 		t.Errorf("%s: piscope %s: status %d, want %s\n%s", e.where, strings.Join(e.args, " "), out.Status, e.status, out.Stderr)
 	}
@@ -188,6 +188,18 @@ func (e example) check(t *testing.T, sh shell) outcome {
 		putFile(t, filepath.Join(sh.Cwd, e.stdout), out.Stdout)
 	}
 	return out
+}
+
+// expandStars replaces a word such as team/* with what it matches, as a shell does.
+func expandStars(sh shell, args []string) (words []string) {
+	for _, arg := range args {
+		matches, _ := filepath.Glob(filepath.Join(sh.Cwd, arg))
+		if !strings.HasSuffix(arg, "/*") || len(matches) == 0 {
+			matches = []string{arg}
+		}
+		words = append(words, matches...)
+	}
+	return words
 }
 
 const loopTraceFixture = "fixtures/traces/agent-loop-2026-06-22T09-57-00-000Z.json"
