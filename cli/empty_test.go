@@ -29,15 +29,18 @@ func TestAnEmptyAnswerNamesTheFilterAndWhatThereIs(t *testing.T) {
 		}
 	}
 	for line, want := range map[string]string{
-		"usage -A --since 2026-07 --model codex": "--model codex matches no model in these dates; there are: anthropic/",
-		"review -A --until 2020-01":              dates,
-		"usage --workspace /nowhere":             "Other workspaces have 10 sessions; -A reads them.",
-		"sessions -A --origin zzz":               "leave out the 10 sessions in scope. Statuses: aborted, completed, failed. Origins: none, pi-subagents.",
-		"tree -A --status active":                "leave out the 10 sessions in scope.",
-		"search zzzzq -A":                        "Nothing matches. Searched 10 sessions",
-		"search zzzzq -A --since 2026-06":        "Nothing matches. Searched 10 sessions",
-		"timeline 48c6e0b9 --type zzz":           "tool_call, tool_result",
-		"show fixtures/brief.jsonl --failed":     "No call or request failed",
+		"usage -A --since 2026-07 --model codex":  "--model codex matches no model in these dates; there are: anthropic/",
+		"overview --model zzz --until 2020-01":    models,
+		"overview --model zzz --since 2026-07-10": "The whole history piscope usage --by month",
+		"overview --model claude --until 2020-01": dates,
+		"review -A --until 2020-01":               dates,
+		"usage --workspace /nowhere":              "Other workspaces have 10 sessions; -A reads them.",
+		"sessions -A --origin zzz":                "leave out the 10 sessions in scope. Statuses: aborted, completed, failed. Origins: none, pi-subagents.",
+		"tree -A --status active":                 "leave out the 10 sessions in scope.",
+		"search zzzzq -A":                         "Nothing matches. Searched 10 sessions",
+		"search zzzzq -A --since 2026-06":         "Nothing matches. Searched 10 sessions",
+		"timeline 48c6e0b9 --type zzz":            "tool_call, tool_result",
+		"show fixtures/brief.jsonl --failed":      "No call or request failed",
 	} {
 		if got := said(t, sh, line); !strings.Contains(got, want) {
 			t.Errorf("%s: %s", line, got)
@@ -48,13 +51,15 @@ func TestAnEmptyAnswerNamesTheFilterAndWhatThereIs(t *testing.T) {
 func TestAnUndeclaredServersAuthorIsToldHowToDeclareIt(t *testing.T) {
 	sh, golden := demoShell(t), " --golden "+filepath.Join(t.TempDir(), "golden.json")
 	for line, told := range map[string]bool{
-		"context":                        true,
-		"resources":                      true,
-		"resources --tool mcp__metrics*": true,
-		"resources --tool zzz":           false,
-		"why --server metrics":           true,
-		"mcp":                            true,
-		"mcp --server harbor-db":         false,
+		"context":                          true,
+		"resources":                        true,
+		"resources --tool mcp__metrics*":   true,
+		"resources --tool zzz":             false,
+		"why --server metrics":             true,
+		"diff --server metrics 48c6e0b9":   true,
+		"diff --server harbor-db 48c6e0b9": false,
+		"mcp":                              true,
+		"mcp --server harbor-db":           false,
 		"check --server metrics --max-prompt-tokens 500":                         true,
 		"check --server metrics --update --only prompt,wording" + golden:         true,
 		"check --tool mcp__metrics__* --update --only wording" + golden:          true,

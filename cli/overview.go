@@ -62,6 +62,9 @@ func (c *overviewCmd) run(a *app) error {
 	in.flags.Since = "" // the split's periods are equal without it
 	next.Split = in.commandLine("diff", nil, "--split", cmp.Or(c.Since, time.UnixMilli(period.Since).In(a.Zone).Format(time.DateOnly)))
 	in.flags.Until = ""
+	if result.SessionCount == 0 && in.BlameModel(a.ctx) {
+		in.flags.Model = ""
+	}
 	next.Months = in.commandLine("usage", nil, "--by", "month")
 	return in.print(c, "overview", result, func() render.View { return report.Overview(result, next, a.Zone) })
 }

@@ -45,6 +45,7 @@ func Diff(ctx context.Context, sides [2]*Input, c Comparison) (r check.DiffResul
 		if err := sides[0].unmatched(old, "tool", both(old.KnownTools(), now.KnownTools()), both(old.Names.Known(), now.Names.Known())); err != nil {
 			return r, err
 		}
+		r.Undeclared = sides[0].previews(both(old.Undeclared(), now.Undeclared()))
 	}
 	r.Rows = check.Compare(measures[0], measures[1], c.Tolerance)
 	r.Moved = len(check.Moved(r.Rows))

@@ -84,6 +84,23 @@ func (in *Input) probeFilter(ctx context.Context) {
 	}
 }
 
+// BlameModel looks past the dates after an empty answer, and reports whether the model matches
+// nothing at any time. WhyEmpty then says that, since other dates would not help.
+func (in *Input) BlameModel(ctx context.Context) bool {
+	if in.Filter.Model == "" {
+		return false
+	}
+	filter, skip, dated := in.Filter, in.Skip, in.left
+	in.Filter, in.Skip = scan.Filter{Model: filter.Model}, nil
+	in.probeFilter(ctx)
+	in.Filter, in.Skip = filter, skip
+	if in.left.kept {
+		in.left = dated
+		return false
+	}
+	return true
+}
+
 // WhyEmpty says which filter left nothing, and what there is. It is empty if something was left.
 func (in *Input) WhyEmpty() string {
 	l := &in.left

@@ -26,6 +26,7 @@ func Diff(r check.DiffResult, all bool) render.View {
 	addPerRunCSV(v.CSV, r)
 	if r.PerRun != nil { // totals mislead when the sides have different numbers of runs
 		v.Add(sides)
+		sayUndeclared(&v, r.Undeclared)
 		if all {
 			totals := differences(shown, "A", "B")
 			totals.Heading = "Totals"
@@ -36,6 +37,7 @@ func Diff(r check.DiffResult, all bool) render.View {
 	}
 	v.Add(sides, differences(shown, "A", "B"))
 	addWording(&v, shown)
+	sayUndeclared(&v, r.Undeclared)
 	if !all {
 		v.Say(render.Dim, render.Int(r.Moved).String()+" of "+render.Plural(len(r.Rows), "figure")+" moved. --all shows every one.")
 	}

@@ -45,6 +45,8 @@ type DiffResult struct {
 	Rows  []Difference `json:"rows"`
 	// PerRun is nil unless a side has several runs.
 	PerRun *PerRun `json:"perRun"`
+	// Undeclared is the selected servers that have no tool declared on one side or both.
+	Undeclared []string `json:"-"`
 }
 
 // Compare sets two profiles side by side, part by part. A figure may move by
