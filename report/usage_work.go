@@ -62,15 +62,8 @@ func workTable(r spend.UsageResult, top int, heading string, cells func(*spend.W
 	last := len(r.By) - 1
 	keyColumns := dimensionColumns(r.By[last])
 	key := keyColumns[len(keyColumns)-1]
-	// Two providers of one model must stay apart, since comparing them is the point.
-	keys, briefs := map[string]bool{}, map[string]bool{}
-	for _, row := range r.Rows {
-		keys[row.Keys[last]], briefs[render.BriefModel(row.Keys[last], render.Cell{}, render.Options{})] = true, true
-	}
-	if r.By[last] == spend.Model && len(briefs) < len(keys) {
-		key.Fit = render.CutEnd
-	} else if r.By[last] == spend.Model {
-		key.Brief, key.Fit = render.BriefModel, render.CutEnd
+	if r.By[last] == spend.Model {
+		key.Brief, key.Fit = briefModels(r.Rows, last)
 	}
 	key.Least = 12
 	t := &render.Table{Heading: heading, Columns: append([]render.Column{key}, columns...), Top: top, Tail: r.By[0].IsPeriod(), More: showAll}
@@ -89,6 +82,26 @@ func workTable(r spend.UsageResult, top int, heading string, cells func(*spend.W
 	}
 	t.Total = append([]render.Cell{render.Text("Total")}, cells(r.Work, r.Spend)...)
 	return t
+}
+
+// briefModels shortens the models in the rows' key k. Two providers of one model must stay apart,
+// since comparing them is the point, so those keep the provider and wrap rather than lose it.
+func briefModels(rows []spend.UsageRow, k int) (render.Brief, render.Fit) {
+	fit, firstOf, shared := render.CutEnd, map[string]string{}, map[string]bool{}
+	for i := range rows {
+		model := rows[i].Keys[k]
+		brief := render.BriefModel(model, render.Cell{}, render.Options{})
+		if firstOf[brief] = cmp.Or(firstOf[brief], model); firstOf[brief] != model {
+			fit, shared[brief] = render.Wrap, true
+		}
+	}
+	return func(text string, c render.Cell, o render.Options) string {
+		brief := render.BriefModel(text, c, o)
+		if at := strings.LastIndexByte(text, '/'); at > 0 && shared[brief] {
+			return brief + " " + text[:at]
+		}
+		return brief
+	}, fit
 }
 
 // overCount is a rate over so many: blank if none, and marked if few. A bound goes between the mark and the figure.
