@@ -8,6 +8,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/limits"
+	"piscope/internal/record"
 	"piscope/render"
 )
 
@@ -30,6 +31,7 @@ var limitKinds = map[limits.Kind]string{limits.Plan: "allowance", limits.Credit:
 // Limits lays out the latest hits in full, the others as rows, and then where each provider stands.
 func Limits(r limits.Result, o LimitsOptions) render.View {
 	v := render.View{Title: "Limits", CSV: limitsCSV(r)}
+	v.Tells = []string{record.Unpriced} // it counts tokens, and useText qualifies any cost
 	var hits []*limits.Hit
 	for i := range r.Hits {
 		if r.Hits[i].Kind != limits.Rate {
