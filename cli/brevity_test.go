@@ -8,6 +8,7 @@ import (
 	"time"
 
 	st "piscope/internal/sessiontest"
+	"piscope/render"
 )
 
 // piped is the output of a command that must succeed, when that is no terminal.
@@ -127,6 +128,10 @@ func TestDoctorSaysALimitOnce(t *testing.T) {
 		if !strings.Contains(out, "limit: An allowance") || !strings.Contains(out, c.provider) || strings.Contains(out, "provider:") != (c.provider != "") {
 			t.Errorf("after %q:\n%s", c.errors, out)
 		}
+		want := "warn: " + render.Plural(strings.Count(out, "\nwarn "), "finding") + "\n"
+		if failed := sh.run(t, "doctor", "--fail-on", "warn"); failed.Status != exitCheckFailed || !strings.HasSuffix(failed.Stderr, want) {
+			t.Errorf("after %q, --fail-on says %q, want %q", c.errors, failed.Stderr, want)
+		}
 		wantJSON(t, sh, `findings.#(check=="provider")#.level=["warn"]`, "doctor")
 	}
 }
@@ -153,5 +158,12 @@ func TestFirstPromptsShowOnlyOnATerminal(t *testing.T) {
 		if strings.Contains(out, "Try ") {
 			t.Errorf("%s gives a prompt unasked:\n%s", line, out)
 		}
+	}
+}
+
+func TestAFormatsNoteComesBeforeTheNextStep(t *testing.T) {
+	out := demoShell(t).ok(t, "show", "--list", "fixtures/traces/json-mode.jsonl").Stdout
+	if note, step := strings.Index(out, "stream covers one run"), strings.Index(out, "piscope show"); note < 0 || step < note {
+		t.Errorf("the step is not last:\n%s", out)
 	}
 }

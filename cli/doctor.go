@@ -3,6 +3,7 @@ package cli
 import (
 	"strconv"
 
+	"piscope/analyze/doctor"
 	"piscope/internal/record"
 	"piscope/internal/store"
 	"piscope/query"
@@ -49,7 +50,11 @@ func (c *doctorCmd) run(a *app) error {
 	if err := in.print(c, "doctor", result, func() render.View { return report.Doctor(result, c.All) }); err != nil {
 		return err
 	}
-	failing := map[string]int64{"warn": result.Counts.Warn, "info": result.Counts.Warn + result.Counts.Info}[c.FailOn]
+	counts := result.Counts
+	if a.shown.Title != "" { // a screen lists a limit once; that is a warn, so the verdict is the same
+		counts = doctor.CountLevels(result.Distinct)
+	}
+	failing := map[string]int64{"warn": counts.Warn, "info": counts.Warn + counts.Info}[c.FailOn]
 	if failing > 0 {
 		return checkFailed{"--fail-on " + c.FailOn + ": " + render.Plural(failing, "finding")}
 	}

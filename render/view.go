@@ -59,6 +59,8 @@ func firstTable(blocks ...Block) *Table {
 type Facts struct {
 	Heading string
 	Items   []Fact
+	// Closing marks the next step, which notes about the input go before.
+	Closing bool
 }
 
 // Fact is one labelled value. Its cells are joined by a space, and a long value

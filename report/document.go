@@ -60,11 +60,18 @@ func Write(w io.Writer, doc Document, o render.Options) error {
 
 func (doc Document) notedView() render.View {
 	v := doc.View()
+	var step *render.Facts
+	if last := len(v.Blocks) - 1; last >= 0 {
+		if f, ok := v.Blocks[last].(*render.Facts); ok && f.Closing {
+			step, v.Blocks = f, v.Blocks[:last:last]
+		}
+	}
 	for _, x := range doc.Exports {
 		v.Add(observedBlocks(doc.Command, x)...)
 	}
 	for _, note := range doc.Notes {
 		v.Say(render.Dim, note)
 	}
+	v.Add(step)
 	return v
 }

@@ -206,7 +206,7 @@ func spendKey(key string) render.Cell {
 
 // nextStep closes a screen with a command. A screen has at most one.
 func nextStep(label, command string) *render.Facts {
-	f := new(render.Facts)
+	f := &render.Facts{Closing: true}
 	f.Add(label, render.Command(command))
 	return f
 }
