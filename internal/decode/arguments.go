@@ -48,26 +48,45 @@ func describeCall(tool string, args record.JSON, subject record.Text) (record.Ac
 		action = record.OtherAction
 	}
 	described := record.Arguments{JSON: args, Decode: inputDecoders[action]}
-	switch action {
-	case record.Edit:
+	if action.ChangesFiles() {
 		described.OnlyPath = onlyPath
-	case record.Write:
-		described.OnlyPath = pathArgument
 	}
 	return action, described
 }
 
-// otherPaths are parts of the other keys under which an edit may name files, also in a list that comes as a string.
-var otherPaths = [][]byte{[]byte(`_path"`), []byte(`"rename`), []byte(`input"`), []byte(`"patch`), []byte(`path\":`)}
-
+// onlyPath reads the path of an edit or a write in Pi's own form, and passes over its long texts.
+// Any other key may name more files, so it then gives nothing.
 func onlyPath(json []byte) []string {
-	if bytes.Count(json, []byte(`"path"`)) != 1 || slices.ContainsFunc(otherPaths, func(key []byte) bool { return bytes.Contains(json, key) }) {
+	s, path := scanner{b: json}, ""
+	for more := s.object(); more; more = s.member() {
+		switch key := s.key(); {
+		case string(key) == "path" && path == "":
+			path = s.string()
+		case string(key) == "edits" && s.peek() == '[':
+			for more := s.array(); more; more = s.element() {
+				for more := s.object(); more; more = s.member() {
+					s.skipEditText(s.key())
+				}
+			}
+		default:
+			s.skipEditText(key)
+		}
+	}
+	if !s.done() {
 		return nil
 	}
-	return pathArgument(json)
+	return files([]string{path})
 }
 
-func pathArgument(json []byte) []string { return files([]string{gjson.GetBytes(json, "path").Str}) }
+// skipEditText passes over the value of a key that holds a file's text, and fails on any other.
+func (s *scanner) skipEditText(key []byte) {
+	switch string(key) {
+	case "oldText", "newText", "content":
+		s.skip()
+	default:
+		s.fail()
+	}
+}
 
 // inputDecoders has one for each action, so that a call allocates none.
 var inputDecoders = func() (decoders [record.Delegate + 1]func(string) record.Input) {

@@ -15,6 +15,8 @@ func TestPathsWithoutDecodingTheText(t *testing.T) {
 		`{"path":"a","edits":"[{\"path\":\"b\"}]"}`:                       {"a", "b"},
 		`{"path":"a","edits":[{"rename":"b"}]}`:                           {"a", "b"},
 		`{"path":"a","input":"*** Add File: b\n+x"}`:                      {"a", "b"},
+		`{"path":"a","oldText":"{\"path\":\"b\"}","newText":""}`:          {"a"},
+		`{"path":"a","multi":[{"path":"b"}]}`:                             {"a", "b"},
 		`{"file_path":"a","old_string":"path"}`:                           {"a"},
 		`{"path":"local://plan.md"}`:                                      nil,
 	} {
