@@ -185,7 +185,10 @@ func (a assignment) startsSetting(s string) bool {
 // inCode reports whether the name is being declared or is a member, in a
 // language where text would be quoted.
 func (a assignment) inCode(s string) bool {
-	return endsInAny(s[:a.nameStart], "let ", "var ", "const ") || ownMember(a.name)
+	end := max(0, a.nameStart-1)
+	start := skipBack(s, end, maxName, isLetter)
+	option := endsInAny(s[:start], " -", " --") // terraform's -var
+	return at(s, end) == ' ' && among(s[start:end], "let var const") && !option || ownMember(a.name)
 }
 
 // bareSecret tells an unquoted secret at s[start:end] from code and prose.

@@ -100,9 +100,13 @@ func (sc *scanner) place(f *feed, place string, words []shellWord, before, start
 		if rest := f.operands(words[before:]); len(rest) == 2 && SecretKey(rest[0].text) && !isLabel(rest[0].text, "credential credentials") {
 			sc.fed(rest[1])
 		}
-	case place == ":":
-		if rest := f.operands(words[before:]); len(rest) == 1 && !strings.Contains(rest[0].text, "://") {
+	case place[0] == ':':
+		if rest := f.operands(words[before:]); len(rest) == 1 && !strings.Contains(rest[0].text, "://") && (place == ":" || strings.Contains(rest[0].text, ":")) {
 			sc.fedPair(rest[0], ':')
+		}
+	case place == "{":
+		for _, w := range words {
+			sc.patchedSecret(w)
 		}
 	case place == "/":
 		if rest := f.operands(words[before:]); len(rest) > 0 && isLetter(at(rest[0].text, 0)) && !inSentence(sc.s, start) {
@@ -143,6 +147,8 @@ func (sc *scanner) fedOption(place string, words []shellWord, prose bool) {
 			w = w.from(len(option))
 		case at(rest, 0) == '=':
 			w = w.from(len(option) + 1)
+		case rest == "" && i+2 < len(words) && words[i+1].text == "=":
+			w = words[i+2]
 		case rest == "" && i+1 < len(words):
 			w = words[i+1]
 		default:
@@ -260,7 +266,7 @@ func printed(name string, words []shellWord) []shellWord {
 type sink struct {
 	file  Source // the input is written to this store
 	lead  string // what comes before it on its line there
-	reads string // or read as one of the places "<", "<:" and "<=" of feed.takes
+	reads string // or read as one of the places that start with "<" in feed.takes
 	codes bool   // or encoded or decoded, as is done for a header or a manifest
 	named bool   // or given to a command that names a secret, which is only a hint
 }
@@ -296,6 +302,8 @@ func sinkOf(st stage) (to sink) {
 // fedLine masks the secrets in a line of input.
 func (sc *scanner) fedLine(to sink, line shellWord) {
 	switch {
+	case to.reads == "<f":
+		sc.ftpLogin(line)
 	case len(to.reads) > 1:
 		sc.fedPair(line, to.reads[1])
 	case to.reads != "" && !among(line.text, "y n"), to.named && chosen(secret, line.text): // y and n answer a question

@@ -17,10 +17,13 @@ type feed struct {
 	//	=      the value in each operand NAME=VALUE
 	//	?      the last operand, after one that is a secret's name
 	//	:      the last operand, less any "user:"
+	//	:?     the same, if it has a "user:"
+	//	{      the values in an argument that is JSON
 	//	/      the password in a first operand user/password@place
 	//	word   the word after this one
 	//	<      each line of standard input
 	//	<: <=  on each such line, what follows the first : or =
+	//	<f     on each such line, the password in ftp's "user NAME" or "PASS"
 	takes string
 	// valued lists the options, beyond valuedOptions, whose value is no operand.
 	valued string
@@ -43,7 +46,7 @@ var feeds = [...]feed{
 	{"net user", "2", ""},
 	{"su|argon2", "<", ""},
 	{"-u|-U|--user|--username", "-p?", ""},
-	{"rdesktop|evil-winrm", "-p", ""},
+	{"rdesktop|evil-winrm|ncftp*|supabase", "-p", ""},
 	{"ejabberdctl|prosodyctl register|change_password", "3", ""},
 	{"drush upwd|user:password", "2", ""},
 	{"caddy hash-password", "--plaintext -p <", ""},
@@ -78,6 +81,9 @@ var feeds = [...]feed{
 	{"sqlplus|sqlldr|expdp|impdp", "/", ""},
 	{"db2 connect|attach", "using", ""},
 	{"consul|etcdctl put", "?", ""},
+	{"etcdctl user add", ":?", ""},
+	{"arango*", "--server.password", ""},
+	{"PRAGMA|pragma", "key rekey", ""},
 	{"mc alias set", "4", "--api"},
 	{"mc admin user add", "3", ""},
 
@@ -87,10 +93,14 @@ var feeds = [...]feed{
 	{"networksetup -setairportnetwork", "3", ""},
 	{"snmp*", "-A -X -c", ""},
 	{"openconnect", "<", ""},
+	{"iwconfig", "key", ""},
+	{"netsh wlan", "key keyMaterial", ""},
+	{"ftp|tnftp", "<f", ""},
+	{"cloudflared service install", "1", ""},
 
 	// Logins
 	{"login", "-p <", ""},
-	{"vault|bao|cargo login", "1", "-method -address -path"},
+	{"vault|bao|cargo|wandb login", "1", "-method -address -path"},
 	{"cf auth|create-user", "2", ""},
 	{"bundle config *.com|*.io|*.org|*.net|*.dev", ":", ""},
 	{"bw login", "2", ""},
@@ -104,6 +114,7 @@ var feeds = [...]feed{
 	{"config|configure set", "?", ""},
 	{"git config", "?", ""},
 	{"twine upload", "-p", ""},
+	{"p4", "-P", ""},
 	{"poetry config http-basic.*", "2", ""},
 	{"poetry config pypi-token.*", "1", ""},
 	{"composer config github-oauth.*|gitlab-token.*|bearer.*", "1", ""},
@@ -118,6 +129,8 @@ var feeds = [...]feed{
 	{"user-secrets set", "2", "-p"},
 	{"secret:create|secrets:set|apphosting:secrets:set|functions:secrets:set", "--value <", ""},
 	{"kubectl|oc create secret", "--from-literal= <", ""},
+	{"kubectl|oc patch secret|secrets|secret/*", "{", ""},
+	{"virsh secret-set-value", "2", ""},
 	{"kubeseal --raw", "<", ""},
 	{"vercel env add|update", "--value <", ""},
 	{"heroku|dokku config:set|config:add", "=", ""},
@@ -158,4 +171,6 @@ var feeds = [...]feed{
 	{"qpdf --encrypt", "1 2", ""},
 	{"pdftk", "user_pw owner_pw input_pw", ""},
 	{"rclone obscure", "1 <", ""},
+	{"restic init", "<", ""},
+	{"zfs load-key|change-key", "<", ""},
 }

@@ -105,7 +105,7 @@ func (sc *scanner) userOption(flag, i int) {
 	case !found || strings.HasPrefix(pass, "//"):
 	case pass == "" && random(user, 16): // a key given as the user
 		sc.addValue(start, end-1, Option)
-	case !placeholder(pass) && (sc.command(flag, "curl", "http ", "smbclient", "lftp ") || random(pass, 12)):
+	case !placeholder(pass) && (sc.command(flag, "curl", "http ", "smbclient", "lftp ", "etcdctl") || random(pass, 12)):
 		sc.addValue(end-len(pass), extend(sc.s, start, end, quoted), Option)
 	}
 }

@@ -2,7 +2,9 @@ package redact
 
 import (
 	"encoding/base64"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // These are ways to give a password that the table of feeds cannot describe.
@@ -49,6 +51,35 @@ func (sc *scanner) share(i int) {
 				sc.fed(w)
 			}
 			return
+		}
+	}
+}
+
+var (
+	ftpPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(?:user +\S+|(?:quote +)?pass) +(\S+)`) })
+	// In a patch, a Secret's values lie in its data, or follow a path into that. Quotes may be escaped for the shell.
+	patchedData = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`[dD]ata(?:\\?" *: *(\{[^}]*)|/[^}]*"value(\\?" *:[^}]*))`)
+	})
+	patchedValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`" *: *\\?"([^"\\]+)`) })
+)
+
+// ftpLogin examines a line that is typed at ftp.
+func (sc *scanner) ftpLogin(line shellWord) {
+	if m := ftpPassword().FindStringSubmatchIndex(line.text); m != nil {
+		sc.fed(shellWord{line.text[m[2]:m[3]], line.start + m[2], true})
+	}
+}
+
+// patchedSecret examines an argument of a command that patches a Kubernetes Secret.
+func (sc *scanner) patchedSecret(w shellWord) {
+	for _, data := range patchedData().FindAllStringSubmatchIndex(w.text, -1) {
+		if strings.HasSuffix(w.text[:data[0]], "meta") {
+			continue
+		}
+		start := max(data[2], data[4])
+		for _, m := range patchedValue().FindAllStringSubmatchIndex(w.text[start:data[1]], -1) {
+			sc.fed(shellWord{w.text[start+m[2] : start+m[3]], w.start + start + m[2], true})
 		}
 	}
 }
