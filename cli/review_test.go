@@ -48,7 +48,7 @@ func TestReviewMasksASecretThatOnlyALaterLineGivesAway(t *testing.T) {
 func TestReviewClaimsNothingOfAFileWithoutText(t *testing.T) {
 	sh, file := demoShell(t), filepath.Join(t.TempDir(), "bare.jsonl")
 	sh.ok(t, "export", "7c1e4b52", "--keep", "metadata", "-o", file)
-	if out := sh.ok(t, "review", file).Stdout; !strings.Contains(out, "was removed from 1 session") || strings.Contains(out, "none found") || strings.Contains(out, "no edit") {
+	if out := sh.ok(t, "review", file).Stdout; !strings.Contains(out, "in 1 session had their text removed") || strings.Contains(out, "none found") || strings.Contains(out, "no edit") {
 		t.Error(out)
 	}
 }

@@ -56,7 +56,7 @@ func Review(r review.Result, o ReviewOptions) render.View {
 	if r.WithoutText > 0 && o.Withdrawn {
 		v.Say(render.Dim, "Withdrawn calls have no text here, so their checks, changes and struggles are not seen.")
 	} else if r.WithoutText > 0 {
-		v.Say(render.Warn, "The text of calls was removed from "+render.Plural(r.WithoutText, "session")+", which hides checks, changes and most struggles.")
+		v.Say(render.Warn, "Calls in "+render.Plural(r.WithoutText, "session")+" had their text removed. Checks, changes and most struggles among those calls are not seen.")
 	}
 	if s, line := placeToRead(r); s != nil && o.Show != nil {
 		v.Add(nextStep("Read on", o.Show(s, line)))
