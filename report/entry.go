@@ -69,7 +69,7 @@ func costOrTokens(s analyze.Spend) render.Cell {
 	if s.KnownCost() == nil {
 		return render.Textf("%s tok", render.Tokens(s.Tokens.Total))
 	}
-	return spendCost(s)
+	return boundedCost(s)
 }
 
 func folderName(dir string) string { return path.Base(strings.ReplaceAll(dir, `\`, "/")) }

@@ -32,6 +32,14 @@ func leastCost(s analyze.Spend) render.Cell {
 	return spendCost(s)
 }
 
+// boundedCost is for a screen that has no other word on unpriced tokens.
+func boundedCost(s analyze.Spend) render.Cell {
+	if s.Cost > 0 && s.Unpriced > 0 {
+		return dollars(s.Cost).Mark("≥")
+	}
+	return spendCost(s)
+}
+
 func spendTokens(s analyze.Spend) render.Cell { return render.Tokens(s.Tokens.Total) }
 
 // spendColumns go with spendCells. A screen that is short of room loses the

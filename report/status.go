@@ -13,11 +13,9 @@ import (
 
 // Status is one line for a footer, which cuts at the end, so a miss comes before what is carried.
 func Status(r status.Result) render.View {
-	cost := spendCost(r.Spend).String()
+	cost := boundedCost(r.Spend).String()
 	if r.KnownCost() == nil {
 		cost = render.Tokens(r.Tokens.Total).String() + " unpriced tokens"
-	} else if r.Unpriced > 0 {
-		cost = "≥" + cost
 	}
 	if r.SubAgents > 0 {
 		cost += " with " + render.Plural(r.SubAgents, "sub-agent")
