@@ -116,6 +116,10 @@ func (a *app) printWarnings() {
 	warnings := a.Warnings()
 	if !a.Strict { // which fails on each of them, and so lists each
 		warnings = report.Untold(warnings, a.shown)
+		relayed := a.env.Width == 0 && a.env.width() > 0            // as by Pi, which sets COLUMNS
+		if (a.env.StderrIsTerminal || relayed) && a.opened != nil { // a log keeps the files' names
+			warnings = report.FoldDamage(warnings, a.opened.commandLine("doctor", nil))
+		}
 	}
 	for _, w := range warnings[:min(most, len(warnings))] {
 		a.printWarning(w)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -165,5 +166,79 @@ func TestAFormatsNoteComesBeforeTheNextStep(t *testing.T) {
 	out := demoShell(t).ok(t, "show", "--list", "fixtures/traces/json-mode.jsonl").Stdout
 	if note, step := strings.Index(out, "stream covers one run"), strings.Index(out, "piscope show"); note < 0 || step < note {
 		t.Errorf("the step is not last:\n%s", out)
+	}
+}
+
+func TestUnpricedTokensAreSaidWhereTheyMatter(t *testing.T) {
+	s := st.New("one", "/w", testNow.Add(-time.Hour))
+	s.User("Go.")
+	s.Reply(st.Reply{Usage: st.Dollars(2)})
+	free := st.Haiku
+	free.Rates = st.Rates{}
+	s.Model(free)
+	s.Reply(st.Reply{Usage: free.Price(300, 0, 0, 0)})
+	sh := historyShell(t, s)
+	for line, want := range map[string]int{
+		"review": 1, "check one --require-completed": 0, "check one --max-cost 1": 1, "check one --max-cost 3": 1,
+		"check one --golden spend.json --update": 1, "check one --golden messages.json --only messages --update": 0,
+	} {
+		if got := said(t, sh, line); strings.Count(got, "have no price") != want {
+			t.Errorf("%s: %s", line, got)
+		}
+	}
+	if got := sh.ok(t, "review").Stderr; got != "" {
+		t.Errorf("a review leaves it to a warning: %s", got)
+	}
+}
+
+func TestATerminalOnlyCountsDamagedFiles(t *testing.T) {
+	sh := shell{AgentDir: t.TempDir()}
+	for _, id := range []string{"one", "two"} {
+		s := st.New(id, "/w", testNow)
+		s.User("Go, " + id)
+		putFile(t, filepath.Join(sh.sessionsDir(), s.RelPath()), string(s.Bytes())+"broken\nagain\n")
+	}
+	onTerminal := func(args ...string) string {
+		var stdout, stderr strings.Builder
+		env := sh.env(t, &stdout, &stderr)
+		env.StderrIsTerminal = true
+		env.Getenv = func(name string) string { // with no progress bar
+			return map[string]string{"TERM": "dumb", "PI_CODING_AGENT_DIR": sh.AgentDir}[name]
+		}
+		Run(t.Context(), args, env)
+		return stderr.String()
+	}
+	for line, want := range map[string]string{
+		"usage":                "piscope: warning: 2 files have damaged lines; see `piscope doctor -A`\n",
+		"usage --workspace /w": "piscope: warning: 2 files have damaged lines; see `piscope doctor --workspace /w`\n",
+		"doctor -A":            "",
+	} {
+		if got := onTerminal(strings.Fields(line)...); got != want {
+			t.Errorf("%s: %q, want %q", line, got, want)
+		}
+	}
+	var stderr strings.Builder
+	inPi := shell{AgentDir: sh.AgentDir, Vars: map[string]string{"COLUMNS": "78"}}.env(t, io.Discard, &stderr)
+	inPi.Width = 0
+	if Run(t.Context(), []string{"usage"}, inPi); !strings.Contains(stderr.String(), "2 files have damaged lines") {
+		t.Errorf("inside Pi: %s", &stderr)
+	}
+	for how, got := range map[string]string{"one file": onTerminal("usage", "one"), "--strict": onTerminal("usage", "--strict"), "a log": sh.ok(t, "usage").Stderr} {
+		if !strings.Contains(got, "_one.jsonl:3: ") {
+			t.Errorf("%s has no place: %s", how, got)
+		}
+	}
+}
+
+func TestATipNamesTheSessionToReview(t *testing.T) {
+	old, newest := st.New("older", "/w", testNow.Add(-time.Hour)), st.New("newest", "/w", testNow)
+	old.Model(st.Sonnet)
+	old.User("Go.")
+	for range 5 {
+		old.Run(st.Reply{}, st.Step{Tool: "bash", Args: st.Object("command", "make deploy"), Result: st.Result{Text: "Error: no route to host", IsError: true}})
+	}
+	newest.User("Hello.")
+	if got := said(t, historyShell(t, old, newest), "why --all"); !strings.Contains(got, "`piscope review older`") {
+		t.Error(got)
 	}
 }

@@ -18,17 +18,17 @@ type checkCmd struct {
 	filterFlags
 	selectFlags
 	outputFlags
-	Golden       string `placeholder:"FILE" help:"Compare the run with the snapshot in FILE, which --update writes."`
+	Golden       string `placeholder:"FILE" help:"Compare the run with the snapshot in FILE."`
 	Update       bool   `help:"Write the --golden file instead of comparing with it."`
 	AllowOutside bool   `help:"Allow writing outside the current, home and temporary directories."`
 	compareFlags
 
 	MaxCost          *price       `placeholder:"DOLLARS" group:"Budgets:" help:"The most that the run may cost."`
 	MaxTokens        *tokenCount  `placeholder:"N" group:"Budgets:" help:"The most tokens in all, as in 500k."`
-	MaxContext       contextLimit `placeholder:"N|SHARE" group:"Budgets:" help:"The largest context, in tokens or as a share of the window: 120k, 80%."`
-	MaxPromptTokens  *tokenCount  `placeholder:"N" group:"Budgets:" help:"The largest prompt with its tool schemas, in tokens (characters / 4)."`
-	MaxToolErrorRate *fraction    `placeholder:"SHARE" group:"Budgets:" help:"The largest share of finished calls that may fail."`
-	MaxCacheMisses   *count       `placeholder:"N" group:"Budgets:" help:"The most prompt cache misses that the run may have."`
+	MaxContext       contextLimit `placeholder:"N|SHARE" group:"Budgets:" help:"The largest context: 120k, or 80% of a window."`
+	MaxPromptTokens  *tokenCount  `placeholder:"N" group:"Budgets:" help:"The largest system prompt with tool schemas."`
+	MaxToolErrorRate *fraction    `placeholder:"SHARE" group:"Budgets:" help:"The share of finished calls that may fail."`
+	MaxCacheMisses   *count       `placeholder:"N" group:"Budgets:" help:"The most prompt cache misses."`
 	RequireTool      []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must be called; * matches any text."`
 	ForbidTool       []string     `placeholder:"NAME" group:"Budgets:" help:"A tool that must not be called."`
 	RequireCompleted bool         `group:"Budgets:" help:"Each run must end with a finished reply."`
@@ -36,7 +36,7 @@ type checkCmd struct {
 }
 
 func (*checkCmd) Help() string {
-	return `A golden file is a stored snapshot of a run's figures. This exits with status 4 if the run differs from it or breaks a budget, or if either cannot be judged. Name the run, or give --workspace, -A or --current.
+	return `A golden file is a stored snapshot of a run's figures. The status is 4 if the run differs from it, breaks a budget or cannot be judged.
 
 Examples:
 

@@ -15,6 +15,14 @@ import (
 
 // commandLine spells out a command that reads what this run read, or one session of it.
 func (in *input) commandLine(name string, session *record.Session, flags ...string) string {
+	byDefault := session == nil && !in.targets.chosen() && !in.Newest && !in.current
+	if byDefault && (name == "doctor" || name == "review") { // which would take only the newest session
+		scope := []string{"-A"}
+		if in.Workspace != "" {
+			scope = []string{"--workspace", "."}
+		}
+		flags = append(scope, flags...)
+	}
 	return in.spell(slices.Concat(strings.Fields(name), in.targetWords(session)), session, flags)
 }
 

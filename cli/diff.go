@@ -18,7 +18,7 @@ import (
 // compareFlags say what counts as a difference.
 type compareFlags struct {
 	Only      []string `enum:"spend,messages,context,prompt,tools,mcp,cache,wording" placeholder:"PART" help:"Compare only these: spend, messages, context, prompt, tools, mcp, cache, wording."`
-	Tolerance fraction `placeholder:"SHARE" help:"Let each figure move by this much of its old value, as in 10%."`
+	Tolerance fraction `placeholder:"SHARE" help:"Let each figure move by this much, as in 10%."`
 }
 
 func (f compareFlags) comparison(tools selectFlags) query.Comparison {

@@ -40,6 +40,12 @@ func TestAnEmptyAnswerNamesTheFilterAndWhatThereIs(t *testing.T) {
 		"search zzzzq -A":                         "Nothing matches. Searched 10 sessions",
 		"search zzzzq -A --since 2026-06":         "Nothing matches. Searched 10 sessions",
 		"timeline 48c6e0b9 --type zzz":            "tool_call, tool_result",
+		"events -A --source zzz":                  "Sources: lsp, supi-agent, supi-review. Levels: error, info, warning. Categories: agent-run,",
+		"events 8b7a15d3 --since 2026-07-10":      "The dates leave out everything",
+		"events -A --until 2026-06-12":            "No event is within the dates.",
+		"retros -A --search zzz":                  "leave out the 3 reports in scope. Sources: supi-agent, supi-review. Statuses: completed, failed. Dates: 2026-07-01.",
+		"retros -A --until 2026-06":               "leave out the 3 reports in scope.",
+		"retros":                                  "Other workspaces have 10 sessions; -A reads them.",
 		"show fixtures/brief.jsonl --failed":      "No call or request failed",
 	} {
 		if got := said(t, sh, line); !strings.Contains(got, want) {

@@ -20,7 +20,7 @@ type Env struct {
 	Local          *time.Location
 	// Width is that of the terminal on Stdout, or 0 if it is not one.
 	Width int
-	// StderrIsTerminal allows a progress bar.
+	// StderrIsTerminal allows a progress bar, and shorter warnings.
 	StderrIsTerminal bool
 }
 

@@ -20,23 +20,20 @@ type exportCmd struct {
 	maskFlags
 	Output       string       `short:"o" placeholder:"FILE" help:"The file to write, or the directory for several sessions."`
 	Keep         string       `enum:"conversation,everything,metadata" default:"conversation" placeholder:"WHAT" help:"conversation (the default); everything to keep abandoned branches, !! commands and edited messages too; or metadata for ids, times, models, usage and sizes only."`
-	As           *export.Kind `enum:"jsonl,markdown" placeholder:"KIND" help:"What FILE holds: jsonl or markdown (default: markdown if FILE ends in .md)."`
-	MaxString    count        `placeholder:"N" help:"Cut strings to N characters, after masking (default: no limit)."`
-	Turns        turnRange    `placeholder:"A-B" group:"Scope:" help:"Only these turns, counted by prompt from 1: 3, 3-5 or 3-."`
-	DryRun       bool         `help:"Write nothing; report what would be removed, with file and line."`
+	As           *export.Kind `enum:"jsonl,markdown" placeholder:"KIND" help:"What FILE holds: jsonl, or markdown as for a name in .md. --format is that of the summary printed here."`
+	MaxString    count        `placeholder:"N" help:"Cut strings to N characters, after masking."`
+	Turns        turnRange    `placeholder:"A-B" group:"Scope:" help:"Only these turns, counted from 1: 3, 3-5 or 3-."`
+	DryRun       bool         `help:"Write nothing; say what would be removed, and where."`
 	Force        bool         `help:"Overwrite existing files."`
 	AllowOutside bool         `help:"Allow writing outside the current, home and temporary directories."`
 }
 
 func (*exportCmd) Help() string {
-	return `Writes a copy without secrets, random-looking strings, thinking, images, your home directory or the text that you withdrew, and checks it before it appears. Pattern matching cannot promise to find every secret: read the export before you share it.
-
---as chooses the format of the copy; --format is that of the summary printed here.
+	return `Writes a copy without secrets, random-looking strings, thinking, images, your home directory or the text that you withdrew, and checks it before it appears. Masking can miss a secret, so read the export before you share it.
 
 Examples:
 
 	piscope export --output run.jsonl
-	piscope export 7c1e --output run.md
 	piscope export 7c1e --turns 2-3 --output part.md
 	piscope export --dry-run
 	piscope export -A --keep metadata --output pool`

@@ -28,9 +28,15 @@ func TestRefusedCommandLinesSayWhatToDo(t *testing.T) {
 
 func TestHelpFitsAScreen(t *testing.T) {
 	var sh shell
-	lines := strings.Split(sh.ok(t, "--help").Stdout, "\n")
-	if len(lines) > 45 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
-		t.Errorf("the help exceeds 45 lines of 80 columns:\n%s", strings.Join(lines, "\n"))
+	fits := func(args ...string) {
+		lines := strings.Split(strings.TrimSpace(sh.ok(t, args...).Stdout), "\n")
+		if len(lines) > 45 || slices.ContainsFunc(lines, func(line string) bool { return len(line) > 80 }) {
+			t.Errorf("the help exceeds 45 lines of 80 columns:\n%s", strings.Join(lines, "\n"))
+		}
+	}
+	fits("--help")
+	for _, c := range commands() {
+		fits(c.name, "--help")
 	}
 }
 

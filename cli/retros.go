@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -100,6 +101,7 @@ func (c *retrosCmd) fromSessions(a *app, filter agents.RetroFilter) (*retroSourc
 		return nil, err
 	}
 	result, err := query.Retros(a.ctx, in.Input, filter)
+	result.WhyEmpty = cmp.Or(result.WhyEmpty, in.whereElse("retros"))
 	return &retroSource{RetrosResult: result, scope: in.Scope, in: in}, err
 }
 

@@ -52,3 +52,14 @@ type searchResult struct {
 	search.Result
 	Matches []search.Match `json:"matches"`
 }
+
+func TestSearchCountsTheEditsThatItLeavesOut(t *testing.T) {
+	s := sessiontest.New("one", "/w", testNow)
+	for _, prompt := range []string{"Start.", "Go on.", "Again.", "More.", "Finish."} {
+		s.User(prompt)
+		s.Run(sessiontest.Reply{}, sessiontest.Step{Tool: "write", Args: sessiontest.Object("path", "a.go", "content", prompt)})
+	}
+	if got := said(t, historyShell(t, s), "search --edited a.go --limit 3"); !strings.Contains(got, "5 matches in 1 session; 3 shown") || !strings.Contains(got, "… 2 more") {
+		t.Error(got)
+	}
+}

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"piscope/analyze"
+	"piscope/analyze/agents"
 	"piscope/analyze/spend"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -140,6 +142,43 @@ func (in *Input) noteUnmatched(sessions *spend.Sessions, total analyze.Total) {
 		origins[cmp.Or(analyze.OrZero(rows[i].Origin), "none")] = true
 	}
 	in.unmatchedBy = "The filters leave out the " + render.Plural(len(rows), "session") + " in scope. Statuses: " + in.listed(statuses) + ". Origins: " + in.listed(origins) + "."
+}
+
+// noteEvents says what debug events there are, once the filters have kept none.
+func (in *Input) noteEvents(ctx context.Context) error {
+	all := &agents.Events{Query: agents.EventQuery{Covers: in.Filter.Covers}}
+	if err := in.rescan(ctx, all); err != nil {
+		return err
+	}
+	events, files := all.Result(in.Redactor).Events, quoted{}
+	sources, levels, categories := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for i := range events {
+		e := &events[i]
+		sources[e.Source], levels[e.Level], categories[e.Category], files[e.File] = true, true, true, true
+	}
+	if len(events) == 0 {
+		in.unmatchedBy = "No event is within the dates."
+		return nil
+	}
+	err := in.learnQuoted(ctx, files)
+	in.unmatchedBy = "Sources: " + in.listed(sources) + ". Levels: " + in.listed(levels) + ". Categories: " + in.listed(categories) + "."
+	return err
+}
+
+// retrosLeftOut says what there is among reports of which the filters kept none.
+func retrosLeftOut(all []agents.RetroRecord, zone *time.Location) string {
+	if len(all) == 0 {
+		return ""
+	}
+	var sources, statuses, days []string
+	for i := range all {
+		r := &all[i]
+		sources, statuses = append(sources, r.Source), append(statuses, r.Status)
+		days = append(days, time.UnixMilli(r.Timestamp).In(zone).Format(time.DateOnly))
+	}
+	distinct := func(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
+	return "The filters leave out the " + render.Plural(len(all), "report") + " in scope. Sources: " + firstNames(distinct(sources)) +
+		". Statuses: " + firstNames(distinct(statuses)) + ". Dates: " + strings.Join(distinct([]string{slices.Min(days), slices.Max(days)}), " to ") + "."
 }
 
 // noteSearched says how far a search that found nothing looked.

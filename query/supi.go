@@ -28,7 +28,13 @@ func Retros(ctx context.Context, in *Input, filter agents.RetroFilter) (agents.R
 	}
 	err := in.learnQuoted(ctx, files)
 	filter.Redactor = in.Redactor // a match may lie in what was learned
-	return filter.Select(r.Records, r.Coverage), err
+	r = filter.Select(r.Records, r.Coverage)
+	if err == nil && len(r.Records) == 0 && retros.Met() {
+		all := new(agents.Retros)
+		err = in.rescan(ctx, all)
+		r.WhyEmpty = retrosLeftOut(all.Result(nil).Records, in.Zone)
+	}
+	return r, err
 }
 
 // SavedRetros is Retros for what ReadEvidence found in the file target.
@@ -43,7 +49,11 @@ func SavedRetros(r *Reader, target string, data []byte, filter agents.RetroFilte
 			"holds only %d of the %d reports that were found", len(records), coverage.UniqueReports)})
 	}
 	filter.Redactor = r.Redactor
-	return filter.Select(records, coverage), nil
+	result := filter.Select(records, coverage)
+	if len(result.Records) == 0 {
+		result.WhyEmpty = retrosLeftOut(records, r.Zone)
+	}
+	return result, nil
 }
 
 // ReadEvidence gives nil for any other file. It leaves all but regular files to the store: a pipe can be read only once.
@@ -79,7 +89,10 @@ func Events(ctx context.Context, in *Input, q agents.EventQuery) (agents.EventsR
 		events = &agents.Events{Query: q}
 		err = in.rescan(ctx, events)
 	}
-	return events.Result(in.Redactor), cmp.Or(err, unreadEvents(in.Warnings()))
+	if r = events.Result(in.Redactor); err == nil && r.Matched == 0 && r.Persisted > r.Invalid {
+		err = in.noteEvents(ctx)
+	}
+	return r, cmp.Or(err, unreadEvents(in.Warnings()))
 }
 
 // unreadEvents fails if any input went unread, since a short list would then

@@ -123,11 +123,13 @@ func Check(r check.Result) render.View {
 	}
 	budgets := &render.Table{Columns: []render.Column{{Name: "Result"}, {Name: "Budget", Fit: render.CutEnd}, {Name: "Limit"}, {Name: "Actual"}}}
 	reasons := new(render.Facts)
+	judgesCost := slices.Contains(golden.Parts, "spend")
 	for _, b := range r.Budgets {
 		result, name := render.Text("pass").Tone(render.Good), strings.TrimSpace(b.Budget+" "+b.Tool)
 		if !b.Passed {
 			result = render.Text("FAIL").Tone(render.Bad)
 		}
+		judgesCost = judgesCost || b.Unit == check.InDollars && b.Unjudged == nil
 		if b.Unjudged != nil {
 			reasons.Add(name, render.Text("cannot be judged: "+*b.Unjudged))
 		}
@@ -137,6 +139,9 @@ func Check(r check.Result) render.View {
 		value := func(x float64) render.Cell { return inUnit(b.Unit, x) }
 		budgets.Add(result, render.Text(name), value(b.Limit), render.Maybe(b.Actual, value))
 		v.CSV.Add(render.Text("budget"), render.Text(name), render.Text(string(b.Unit)), render.Text(strings.ToLower(result.String())), exactly(&b.Limit), exactly(b.Actual), render.Blank())
+	}
+	if !judgesCost { // so no verdict rests on what the cost leaves out
+		v.Tells = []string{record.Unpriced}
 	}
 	v.Add(budgets, reasons)
 	if r.Selection != nil && len(r.Budgets) > 0 {

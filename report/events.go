@@ -54,8 +54,10 @@ func whyNoEvents(r agents.EventsResult) string {
 		return "No sessions match."
 	case r.EmptyReason == agents.NoPersistedEvents:
 		return "No debug events are stored here. SuPi's capture is off by default, so this does not show that nothing happened."
+	case r.Persisted+r.Copied == 0:
+		return "No debug event was found, though a malformed line may have held one. SuPi's capture is off by default."
 	case r.Persisted > r.Invalid:
-		return "No events match. Filters other than --search are exact and case-sensitive, and --level is not a minimum."
+		return "Filters other than --search are exact and case-sensitive, and --level is not a minimum."
 	case r.Invalid > 0 || r.Malformed > 0:
 		return "No valid event could be read. The invalid events or malformed lines may have held some."
 	}

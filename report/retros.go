@@ -13,6 +13,8 @@ import (
 func Retros(r agents.RetrosResult) render.View {
 	v := render.View{Title: "Retrospectives", CSV: retroTable(r.Records)}
 	switch c := r.Coverage; {
+	case r.WhyEmpty != "":
+		v.Say(render.Plain, "No retrospectives match. "+r.WhyEmpty)
 	case c.UniqueReports == 0:
 		v.Say(render.Plain, "No retrospectives match. Only the SuPi extensions supi-agent and supi-review store them, after a sub-agent's run.")
 	case c.ReturnedReports == 0:

@@ -82,9 +82,16 @@ func placeToRead(r review.Result) (s *record.Session, line int) {
 	return nil, 0
 }
 
+func addReviewedSpend(f *render.Facts, r review.Result, spentIn string) {
+	f.AddText("Spend", spendText(r.Spend)+" in "+spentIn)
+	if r.KnownCost() != nil {
+		addUnpriced(f, r.Spend)
+	}
+}
+
 func historyFacts(r review.Result) *render.Facts {
 	f, n := new(render.Facts), r.Counts
-	f.AddText("Spend", spendText(r.Spend)+" in "+render.Plural(r.SessionCount, "session"))
+	addReviewedSpend(f, r, render.Plural(r.SessionCount, "session"))
 	f.AddText("Found", dotted(cmp.Or(some(n.Struggles, "struggle"), "no struggle"), some(n.Interruptions, "interruption"), some(n.HiddenFailures, "hidden failure")))
 	return f
 }
@@ -95,7 +102,7 @@ func reviewFacts(r review.Result) *render.Facts {
 	if s.Started != 0 {
 		f.Add("Began", render.Time(s.Started), render.Text("· last message "+millis(s.LastActivity-s.Started).String()+" later"))
 	}
-	f.AddText("Spend", spendText(r.Spend)+" in "+render.Plural(s.TurnCount, "turn"))
+	addReviewedSpend(f, r, render.Plural(s.TurnCount, "turn"))
 	if s.FirstPrompt != nil {
 		f.AddText("First prompt", s.FirstPrompt.Text)
 	}

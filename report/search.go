@@ -52,7 +52,7 @@ func sessionMatches(s search.Session) *render.Dialogue {
 		}
 		d.Passages = append(d.Passages, p)
 	}
-	if more := s.MatchCount - len(d.Passages); more > 0 {
+	if more := s.MatchCount - len(s.Matches()); more > 0 {
 		d.Passages = append(d.Passages, render.Passage{Head: []render.Cell{render.Textf("… %s more", render.Int(more)).Tone(render.Dim)}})
 	}
 	if s.Resume != "" {

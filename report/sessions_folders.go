@@ -60,6 +60,9 @@ func pathEndings(dir string) (endings []string) {
 func cutParents(label string) string {
 	const width = 5
 	parts := strings.Split(label, "/")
+	if last := len(parts) - 1; last > 1 && parts[0] != "" { // a label starts at the folder that tells it apart
+		parts = []string{parts[0], "…", parts[last]}
+	}
 	for i := range parts[:len(parts)-1] {
 		parts[i] = render.CutTo(parts[i], width)
 	}

@@ -80,10 +80,14 @@ func spendText(s analyze.Spend) string {
 // addLedger shows how a total was reached, and what its cost leaves out.
 func addLedger(f *render.Facts, t analyze.Total) {
 	addAdjustments(f, t)
-	if t.Unpriced > 0 {
-		f.Add(unpricedLabel, render.Textf("%s of %s tokens have no price and are not in the cost", render.Tokens(t.Unpriced), render.Tokens(t.Tokens.Total)).Tone(render.Warn))
-	}
+	addUnpriced(f, t.Spend)
 	addEstimate(f, t.Estimate, t.Unpriced)
+}
+
+func addUnpriced(f *render.Facts, s analyze.Spend) {
+	if s.Unpriced > 0 {
+		f.Add(unpricedLabel, render.Textf("%s of %s tokens have no price and are not in the cost", render.Tokens(s.Unpriced), render.Tokens(s.Tokens.Total)).Tone(render.Warn))
+	}
 }
 
 // addEstimate follows a fact that gives the unpriced tokens.

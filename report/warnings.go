@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"piscope/analyze"
+	"piscope/analyze/doctor"
 	"piscope/internal/record"
 	"piscope/render"
 )
@@ -27,14 +28,30 @@ func Untold(warnings []record.Problem, shown render.View) []record.Problem {
 			unpriced = append(unpriced, w)
 		}
 	}
-	if len(unpriced) > 1 {
+	if len(unpriced) > 0 {
 		unpriced = []record.Problem{allUnpriced(unpriced)}
 	}
 	return append(unpriced, oneForEachFile(rest)...)
 }
 
-// oneForEachFile folds the warnings about a file's lines into its first, so that a history's old
-// damage does not push the answer off the screen. Those of a single file are left whole.
+// FoldDamage makes one warning of those about the lines of several files, for a terminal, where a
+// history's old damage would push every answer off the screen. explain is the command that says more.
+func FoldDamage(warnings []record.Problem, explain string) []record.Problem {
+	files := map[string]bool{}
+	rest := slices.DeleteFunc(slices.Clone(warnings), func(w record.Problem) bool {
+		damaged := w.Line > 0 && doctor.IsDamage(w) && w.Code != record.BadRetro // which only retros looks for
+		if damaged {
+			files[w.File] = true
+		}
+		return damaged
+	})
+	if len(files) < 2 {
+		return warnings
+	}
+	return slices.Insert(rest, 0, record.Problem{Message: fmt.Sprintf("%s have damaged lines; see `%s`", render.Plural(len(files), "file"), explain)})
+}
+
+// oneForEachFile folds the warnings about a file's lines into its first. Those of a single file are left whole.
 func oneForEachFile(warnings []record.Problem) []record.Problem {
 	byFile := map[string][]record.Problem{}
 	for _, w := range warnings {
@@ -82,6 +99,7 @@ func tellsUnpriced(b render.Block) bool {
 	return ok && slices.ContainsFunc(facts.Items, func(f render.Fact) bool { return f.Label == unpricedLabel })
 }
 
+// allUnpriced has no place, since the tokens of a warning are those of every file.
 func allUnpriced(warnings []record.Problem) record.Problem {
 	var models []string
 	var tokens int64
@@ -93,6 +111,6 @@ func allUnpriced(warnings []record.Problem) record.Problem {
 	}
 	return record.Problem{
 		Code:    record.Unpriced,
-		Message: fmt.Sprintf("%d tokens of %s have no price; the cost leaves them out", tokens, analyze.Listed(models, Phrasing(nil))),
+		Message: fmt.Sprintf("%s tokens of %s have no price; the cost leaves them out", render.FormatTokens(tokens), analyze.Listed(models, Phrasing(nil))),
 	}
 }

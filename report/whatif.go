@@ -35,6 +35,9 @@ func Whatif(r whatif.Result, command func(string, *record.Session, ...string) st
 		closing.Add("Not replayed", render.Text(skippedText(skipped)))
 	}
 	v.Add(closing, render.Note{Text: assumptions(&r), Tone: render.Dim})
+	if len(r.Plans) > 0 && len(r.Curve) > 1 {
+		v.Add(nextStep("For another threshold, edit", command("whatif", nil, thresholdFlags(r.Change)...)))
+	}
 	return v
 }
 

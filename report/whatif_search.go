@@ -22,17 +22,19 @@ func addPlans(v *render.View, r *whatif.Result, command func(string, *record.Ses
 	v.Add(plansTable(r), predictionFacts(r, &r.Prediction, heading))
 	addAdvice(v, &r.Prediction)
 	if len(r.Curve) > 1 {
-		var args []string
-		for _, model := range slices.Sorted(maps.Keys(r.Change.CompactModelAt)) {
-			args = append(args, "--compact-at", model+"=N")
-		}
-		f := new(render.Facts)
-		f.Add("For another", render.Command(command("whatif", nil, args...)).Tone(render.Dim))
-		v.Add(curveTable(r), f)
+		v.Add(curveTable(r))
 	}
 	for i := 1; i < len(r.Plans); i++ {
 		v.Add(lesserPlan(r, i, command)...)
 	}
+}
+
+// thresholdFlags replay the first plan's thresholds, for the reader to change.
+func thresholdFlags(c whatif.Change) (flags []string) {
+	for _, model := range slices.Sorted(maps.Keys(c.CompactModelAt)) {
+		flags = append(flags, "--compact-at", fmt.Sprintf("%s=%s", model, render.Tokens(c.Threshold(model))))
+	}
+	return flags
 }
 
 func noPlanVerdict(r *whatif.Result) string {

@@ -74,6 +74,8 @@ type RetrosResult struct {
 	Records      []RetroRecord `json:"records"`
 	// OmittedRefs are the records of the page that the budget had no room for.
 	OmittedRefs []string `json:"omittedRefs"`
+	// WhyEmpty says what there is outside a scope or filter that kept nothing.
+	WhyEmpty string `json:"-"`
 }
 
 // A RetroFilter chooses retrospectives. Source and Covers apply before copies
@@ -142,7 +144,11 @@ type Retros struct {
 	seen     map[string]firstRetro
 	coverage RetroCoverage
 	problems []record.Problem
+	met      bool
 }
+
+// Met reports whether the input has a retrospective, whatever the filter.
+func (r *Retros) Met() bool { return r.met }
 
 type firstRetro struct {
 	index int // in records
@@ -151,6 +157,7 @@ type firstRetro struct {
 
 // Add takes one entry.
 func (r *Retros) Add(e *work.Step) {
+	r.met = r.met || e.Retro != nil
 	switch {
 	case e.Retro == nil:
 	case !e.Retro.Valid:

@@ -16,6 +16,11 @@ func (d diagnosis) problems(code string) []record.Problem {
 
 func problemAt(p record.Problem) record.Position { return record.Position{File: p.File, Line: p.Line} }
 
+// IsDamage reports whether the check of files covers a warning.
+func IsDamage(p record.Problem) bool {
+	return p.Code != record.BadConfig && p.Code != record.Unpriced && p.Code != record.IncompleteTrace
+}
+
 // files has a finding for each kind of damage, at its first instance.
 func (d diagnosis) files() []Finding {
 	type damage struct {
@@ -25,7 +30,7 @@ func (d diagnosis) files() []Finding {
 	}
 	var kinds analyze.Table[string, damage]
 	for _, p := range d.Problems {
-		if p.Code == record.BadConfig || p.Code == record.Unpriced || p.Code == record.IncompleteTrace {
+		if !IsDamage(p) {
 			continue
 		}
 		kind := kinds.At(p.Code)
@@ -40,8 +45,8 @@ func (d diagnosis) files() []Finding {
 		level, advice := damageAdvice(code)
 		files := d.say.Plural(int64(len(kind.files.Keys)), "file")
 		f := finding("files", level, "%s in %s, first: %s.", code, files, kind.first.Message).advise(advice).at(problemAt(kind.first))
-		if kind.count == 1 {
-			f = f.tells(kind.first)
+		if kind.count == 1 || len(kind.files.Keys) > 1 { // only one file's further places are worth a line each
+			f.Warning = code
 		}
 		found = append(found, f)
 	}

@@ -61,7 +61,7 @@ type Finding struct {
 	Command *string `json:"command"`
 	File    *string `json:"file"`
 	Line    *int    `json:"line"`
-	// Warning is the message of the warning that it gives in full, if any.
+	// Warning is the message of the warning that it gives in full, or the code of those that it sums up.
 	Warning string `json:"-"`
 }
 

@@ -105,16 +105,17 @@ func (c *tipList) repeatedFailures() {
 		tool, across string
 		times        int
 		at           record.Position
+		session      *record.Session // nil for an obstacle of several
 	}
 	var all []repeated
 	recurs := map[string]bool{}
 	for _, r := range c.recurring {
 		recurs[r.Obstacle] = true
-		all = append(all, repeated{r.Tool, " in " + c.say.Plural(int64(r.Sessions), "session"), r.Failures, r.Position})
+		all = append(all, repeated{r.Tool, " in " + c.say.Plural(int64(r.Sessions), "session"), r.Failures, r.Position, nil})
 	}
 	for _, s := range c.struggles {
 		if (s.Kind == review.CommandStruggle || s.Kind == review.CheckStruggle) && !recurs[s.Obstacle] {
-			all = append(all, repeated{s.Tool, "", s.Repeats, s.Position})
+			all = append(all, repeated{s.Tool, "", s.Repeats, s.Position, s.Source})
 		}
 	}
 	all = slices.DeleteFunc(all, func(r repeated) bool { return r.times < manyFailures })
@@ -123,8 +124,12 @@ func (c *tipList) repeatedFailures() {
 	})
 	for _, r := range analyze.First(all, most) {
 		share := float64(r.times-1) / float64(max(c.requests, 1)) // each repeat takes one more average request
+		reader := "A review"
+		if c.say.Command != nil {
+			reader = "`" + c.say.Command("review", r.session) + "`"
+		}
 		c.advise("repeated-failure", r.tool, c.replies.times(min(share, 1)), r.at,
-			"Fix the cause, or say in AGENTS.md what works instead. `piscope review` shows the message and what got past it.",
+			"Fix the cause, or say in AGENTS.md what works instead. "+reader+" shows the message and what got past it.",
 			"%s failed in the same way %s%s.", r.tool, c.say.Plural(int64(r.times), "time"), r.across)
 	}
 }

@@ -10,14 +10,15 @@ const notFound = 2;
 
 export async function showCommand(line: string, ctx: ExtensionContext, signal: AbortSignal): Promise<void> {
   const words = splitWords(line);
-  if (words[0] === "piscope") words.shift(); // a suggested command, pasted whole
+  const pasted = words[0] === "piscope"; // a suggested command, which says itself what it reads
+  if (pasted) words.shift();
   const refused = refusal(words);
   if (refused) throw new Error(refused);
   const sessionFile = ctx.sessionManager.getSessionFile();
   const onScreen = ctx.mode === "tui";
   const margins = 2; // Pi's, around a notification
   const colour = onScreen && !process.env.NO_COLOR ? ["--color=always"] : [];
-  const scope = words[0] === "limits" ? [] : ["--current"]; // every session spends the same allowance
+  const scope = pasted || words[0] === "limits" ? [] : ["--current"]; // every session spends the same allowance
   const run = await runPiscope([...scope, ...colour, ...(words.length > 0 ? words : ["why"])], {
     cwd: ctx.cwd,
     sessionFile,
@@ -29,7 +30,7 @@ export async function showCommand(line: string, ctx: ExtensionContext, signal: A
   // Only the binary knows whether the words name another session, and it blames the variable when they do not.
   if (run.end === notFound && run.stderr.includes("PI_SESSION_FILE")) {
     const state = sessionFile ? "This session has no file yet: Pi saves it once you have sent a prompt." : "Pi is not saving this session, so there is no file to read.";
-    ctx.ui.notify(`${state} For your other sessions, try /piscope why -A`, "info");
+    ctx.ui.notify(`${state} For your other sessions, ${words.length > 0 ? "add -A" : "try /piscope why -A"}`, "info");
     return;
   }
   const text = [run.stdout.trimEnd(), run.stderr.trimEnd(), endNote(run)].filter(Boolean).join("\n\n");

@@ -41,6 +41,8 @@ test("the command and the status line, beside the model's context", slow, async 
   pi.prompt(`/piscope search "$(touch hacked); long" --json`);
   assert.match(JSON.parse((await pi.notice()).message).scope, /^"\$\(touch hacked\); long" in Pi's current session/);
   assert.ok(!existsSync(join(home.cwd, "hacked")));
+  pi.prompt("/piscope piscope usage --json"); // as pasted from a screen about the whole history
+  assert.equal(JSON.parse((await pi.notice()).message).scope, "all workspaces");
   pi.prompt("/piscope nonsense");
   assert.equal((await pi.notice()).notifyType, "error");
   assert.equal(readFileSync(sessionFile, "utf8"), saved);
