@@ -118,7 +118,9 @@ func (a *app) printWarnings() {
 		warnings = report.Untold(warnings, a.shown)
 		relayed := a.env.Width == 0 && a.env.width() > 0            // as by Pi, which sets COLUMNS
 		if (a.env.StderrIsTerminal || relayed) && a.opened != nil { // a log keeps the files' names
-			warnings = report.FoldDamage(warnings, a.opened.commandLine("doctor", nil))
+			files := *a.opened
+			files.flags = filterFlags{} // damage belongs to no date or model
+			warnings = report.FoldDamage(warnings, files.commandLine("doctor", nil))
 		}
 	}
 	for _, w := range warnings[:min(most, len(warnings))] {

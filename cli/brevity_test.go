@@ -211,6 +211,7 @@ func TestATerminalOnlyCountsDamagedFiles(t *testing.T) {
 	for line, want := range map[string]string{
 		"usage":                "piscope: warning: 2 files have damaged lines; see `piscope doctor -A`\n",
 		"usage --workspace /w": "piscope: warning: 2 files have damaged lines; see `piscope doctor --workspace /w`\n",
+		"diff --split 1d":      "piscope: warning: 2 files have damaged lines; see `piscope doctor -A`\n",
 		"doctor -A":            "",
 	} {
 		if got := onTerminal(strings.Fields(line)...); got != want {
@@ -240,5 +241,29 @@ func TestATipNamesTheSessionToReview(t *testing.T) {
 	newest.User("Hello.")
 	if got := said(t, historyShell(t, old, newest), "why --all"); !strings.Contains(got, "`piscope review older`") {
 		t.Error(got)
+	}
+}
+
+func TestAnOverviewOfAnEmptyWorkspaceHasOneStep(t *testing.T) {
+	if out := demoShell(t).ok(t, "--workspace", "/nowhere").Stdout; !strings.Contains(out, "-A reads them") || strings.Contains(out, "--sessions-dir") {
+		t.Error(out)
+	}
+}
+
+func TestASessionWithNoIdFitsAmongThoseThatMoved(t *testing.T) {
+	s := st.New("one", "/a/workspace/with/a/long/path", testNow.Add(-time.Hour))
+	s.User("Go.")
+	s.Reply(st.Reply{Usage: st.Dollars(2)})
+	sh := shell{AgentDir: t.TempDir()}
+	_, headless, _ := strings.Cut(string(s.Bytes()), "\n")
+	putFile(t, filepath.Join(sh.sessionsDir(), s.RelPath()), headless)
+	_, table, _ := strings.Cut(sh.ok(t, "diff", "--split", "1d").Stdout, "Sessions that moved most")
+	for line := range strings.Lines(table) {
+		if len([]rune(line)) > 81 {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+	if !strings.Contains(table, "_one.jsonl") {
+		t.Errorf("the file is not named: %s", table)
 	}
 }

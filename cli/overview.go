@@ -56,7 +56,7 @@ func (c *overviewCmd) run(a *app) error {
 		in.Scope = strings.Replace(in.Scope, " · until ", " · 30 days until ", 1)
 	}
 	next := report.OverviewSteps{Why: in.commandLine("why", nil)}
-	if in.descendantHint() == "" {
+	if in.descendantHint()+in.whereElse(defaultCommand) == "" {
 		next.Elsewhere = "piscope --sessions-dir DIR"
 	}
 	in.flags.Since = "" // the split's periods are equal without it

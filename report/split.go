@@ -50,7 +50,8 @@ func addMovers(v *render.View, r change.Result) {
 	}
 	named := render.OnScreenIf(slices.ContainsFunc(r.Sessions, func(s change.SessionMove) bool { return s.Name != "" }))
 	sessions := &render.Table{Heading: "Sessions that moved most", Top: ScreenMovers, More: showAll, Columns: moveColumns(
-		render.Column{Name: "Id"}, render.Column{Name: "Name", Only: named, Fit: render.CutEnd, Max: 40, Drop: 1},
+		render.Column{Name: "Id", Fit: render.CutStart, Max: 28, Least: 28}, // a path, for a session with no id
+		render.Column{Name: "Name", Only: named, Fit: render.CutEnd, Max: 40, Drop: 1},
 		render.Column{Name: "Project", Fit: render.CutStart, Max: 24, Drop: 2})}
 	var dirs []string
 	for _, s := range r.Sessions {
