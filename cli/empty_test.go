@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	st "piscope/internal/sessiontest"
 )
 
 // said is all that a command line prints, with its lines joined again.
@@ -75,5 +77,14 @@ func TestAnUndeclaredServersAuthorIsToldHowToDeclareIt(t *testing.T) {
 		if told != (strings.Contains(got, "No tool of metrics is declared") && strings.Contains(got, `"exposure": "direct"`)) {
 			t.Errorf("%s: %s", line, got)
 		}
+	}
+}
+
+func TestAGoldenOfThePromptSaysWhyARunHasNone(t *testing.T) {
+	s := st.New("one", "/w", testNow)
+	s.User("Go.")
+	s.Reply(st.Reply{Usage: st.Dollars(1)})
+	if got := said(t, historyShell(t, s), "check one --golden g.json --only prompt --update"); !strings.Contains(got, "holds no system prompt, which Pi records from 0.86 on") {
+		t.Error(got)
 	}
 }

@@ -183,6 +183,9 @@ func (c *CheckOptions) lacking(in *Input, stored, measures []check.Measure, part
 		if in.Only != nil && (part == "prompt" || part == check.WordingPart) {
 			return in.withUndeclared(gap, in.Only.Undeclared())
 		}
+		if part == "prompt" {
+			gap += "; it holds no system prompt, which Pi records from 0.86 on"
+		}
 		return gap
 	}
 	return ""
