@@ -40,6 +40,8 @@ type Env struct {
 	// Known and Skip are those of scan.Options, with which other commands read the same input.
 	Known []*record.Session
 	Skip  map[*record.Session]bool
+	// Forebears, if set, finds the sessions that some came from, whose secrets are masked too.
+	Forebears func(context.Context, []*record.Session) []*record.Session
 	// Progress, if set, is called for each reading of the sessions.
 	Progress func([]*record.Session) (add func(bytes int64), done func())
 }

@@ -2,15 +2,19 @@ package export
 
 import (
 	"context"
+	"slices"
 
 	"piscope/analyze/secrets"
 	"piscope/analyze/work"
 )
 
-// learn adds the secrets of the sessions to the redactor.
+// learn adds the secrets of the sessions and their forebears to the redactor.
 func (x *Exporter) learn(ctx context.Context) error {
-	learner := secrets.NewLearner()
-	_, err := x.scan(ctx, x.sessions, work.NewReader(learner))
+	learner, sessions := secrets.NewLearner(), x.sessions
+	if x.env.Forebears != nil {
+		sessions = slices.Concat(x.env.Forebears(ctx, sessions), sessions)
+	}
+	_, err := x.scan(ctx, sessions, work.NewReader(learner))
 	x.redactor, x.learned = learner.Teach(x.redactor)
 	return err
 }

@@ -30,6 +30,7 @@ func Export(ctx context.Context, in *Input, o export.Options) (r exported.Result
 func (in *Input) newExporter(sessions []*record.Session) *export.Exporter {
 	return export.New(sessions, export.Env{
 		Home: in.Store.Home, Abs: in.Store.Abs, Literals: in.Literals, Workers: in.Workers, Known: in.Known, Skip: in.Skip,
-		Progress: func(sessions []*record.Session) (func(int64), func()) { return in.Progress(sessions, nil) },
+		Forebears: in.Store.Forebears,
+		Progress:  func(sessions []*record.Session) (func(int64), func()) { return in.Progress(sessions, nil) },
 	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"piscope/analyze"
 	"piscope/analyze/calls"
+	"piscope/analyze/secrets"
 	"piscope/analyze/spend"
 	"piscope/analyze/work"
 	"piscope/internal/record"
@@ -36,7 +37,8 @@ type Reader struct {
 
 	intact        bool // see scan.Options.Intact
 	problems      []record.Problem
-	settings      sync.Mutex // guards the two tables, and the Store while one is filled
+	inherited     map[*record.Session]*secrets.Learner // so that a forebear is read once for all its offspring
+	settings      sync.Mutex                           // guards the two tables, and the Store while one is filled
 	knownModels   analyze.Table[string, record.ModelInfo]
 	knownConfigs  analyze.Table[string, record.Config]    // by workspace
 	knownPolicies analyze.Table[[2]string, record.Policy] // by model and workspace

@@ -92,7 +92,7 @@ func NewReport(ctx context.Context, in *Input, o ReportOptions) (*Report, error)
 		return nil, err
 	}
 	if o.Detail || r.Single { // learning would slow the figures of a whole history many times over
-		if err := in.learnSecrets(ctx, slices.Concat(quotable, r.forebears(ctx))); err != nil {
+		if err := in.learnSecrets(ctx, quotable); err != nil {
 			return nil, err
 		}
 	}

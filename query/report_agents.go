@@ -2,8 +2,6 @@ package query
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"piscope/analyze/turns"
@@ -11,7 +9,6 @@ import (
 	"piscope/export/withdrawn"
 	"piscope/internal/record"
 	"piscope/internal/scan"
-	"piscope/internal/store"
 )
 
 // findAgents follows a pass in which found read its session alone, and matches the runs to their files.
@@ -38,27 +35,6 @@ func (r *Report) quotable(ctx context.Context) (sessions []*record.Session, err 
 	}
 	r.family, err = r.in.findAgents(ctx, r.family)
 	return slices.Concat(r.in.Sessions, r.family.Children), err
-}
-
-// forebears is the sessions that a single one came from, as far as their files are where it recorded them.
-// They teach a report what to mask, since a sub-agent's task can repeat a secret that only its parent saw named.
-func (r *Report) forebears(ctx context.Context) (found []*record.Session) {
-	if !r.Single {
-		return nil
-	}
-	seen := map[string]bool{}
-	for file := r.in.Sessions[0].ParentFile; filepath.IsAbs(file) && !seen[file]; file = found[len(found)-1].ParentFile {
-		seen[file] = true
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-			break
-		}
-		parent, err := r.in.Store.Select(ctx, store.Request{Targets: []string{file}})
-		if err != nil || len(parent.Sessions) == 0 {
-			break
-		}
-		found = append(found, parent.Sessions...)
-	}
-	return found
 }
 
 // LinkAgents gives the sub-agents among steps their files, but for those that the user withdrew.

@@ -21,11 +21,26 @@ import (
 // that its result quotes. The renderer then masks what was learned, even where a preview cut it short.
 
 // secretsOf returns a Redactor that also knows the secrets of sessions, or base itself if they have none.
+// Those of their forebears count, since a sub-agent's task can repeat a secret that only its parent saw named.
 func (in *Input) secretsOf(ctx context.Context, base *redact.Redactor, sessions ...*record.Session) (*redact.Redactor, error) {
 	if len(sessions) == 0 {
 		return base, nil
 	}
 	learner := secrets.NewLearner()
+	for _, forebear := range in.Store.Forebears(ctx, sessions) {
+		known := in.inherited[forebear]
+		if known == nil {
+			known = secrets.NewLearner()
+			if err := in.over(forebear).rescan(ctx, known); err != nil {
+				return base, err
+			}
+			if in.inherited == nil {
+				in.inherited = make(map[*record.Session]*secrets.Learner)
+			}
+			in.inherited[forebear] = known
+		}
+		learner.Inherit(known)
+	}
 	err := in.over(sessions...).rescan(ctx, learner)
 	taught, _ := learner.Teach(base)
 	return taught, err

@@ -139,6 +139,18 @@ func (l *Learner) fromSource(source redact.Source, text string) {
 	}
 }
 
+// Inherit adds what another Learner has found.
+func (l *Learner) Inherit(other *Learner) {
+	if other.Count() == 0 {
+		return
+	}
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	maps.Copy(l.values, other.values)
+	maps.Copy(l.placed, other.placed)
+	l.ids.WriteString(other.ids.String())
+}
+
 // Count is how many secrets were found so far, in all their spellings.
 func (l *Learner) Count() int {
 	l.flush()

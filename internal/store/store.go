@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"piscope/internal/scan"
 	"piscope/internal/settings"
 )
 
@@ -24,7 +25,8 @@ type Store struct {
 	inputs      []string          // the sessions and lists of secrets that were opened
 	texts       map[string]string // the spooled text of each encoded file that is joined
 	spooled     []string
-	folders     []string // that were listed
+	folders     []string       // that were listed
+	elsewhere   scan.FileIndex // the history, once a parent was looked for there
 }
 
 // Options are the flags and environment that locate a store.
