@@ -58,7 +58,7 @@ func (x *Exporter) Glance(ctx context.Context, masks redact.Masks, keep rewrite.
 	}
 	workers.Wait()
 	tangled = slices.DeleteFunc(tangled, func(s *record.Session) bool { return s == nil })
-	if _, err := x.scan(ctx, tangled, x.withdrawn); err != nil {
+	if _, err := x.scanWith(ctx, tangled, scan.Options{Known: x.sessions}, x.withdrawn); err != nil {
 		return nil, err
 	}
 	// Of all that could quote a prompt, such a file shows only a session's name.

@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -28,9 +30,16 @@ func (h *home) view(s string) string {
 // homesOf lists this machine's home directory and the one that cwd lies in.
 // With no cwd to go by, as in a loop trace, any user's counts.
 func homesOf(machine, cwd string) []home {
-	dirs := []string{record.SlashPath(machine), HomeOf(cwd)}
-	slices.SortFunc(dirs, func(a, b string) int { return len(b) - len(a) }) // one may hold the other
-	var homes []home
+	homes := homesAt([]string{record.SlashPath(machine), HomeOf(cwd)})
+	if cwd == "" {
+		homes = append(homes, anyHomes()...)
+	}
+	return homes
+}
+
+// homesAt puts the longest first, as one may hold another.
+func homesAt(dirs []string) (homes []home) {
+	slices.SortFunc(dirs, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	for _, dir := range slices.Compact(dirs) {
 		if slash := strings.LastIndexByte(dir, '/'); slash >= 0 && slash < len(dir)-1 {
 			h := home{anyCase: record.IsWindowsPath(dir)}
@@ -43,10 +52,22 @@ func homesOf(machine, cwd string) []home {
 			homes = append(homes, h)
 		}
 	}
-	if cwd == "" {
-		homes = append(homes, anyHomes()...)
-	}
 	return homes
+}
+
+// copiedHome is the start of a path to s that is a copy of a home directory, as /backup/home/ann is, or "".
+// Any folder may be called home, so the next must be the session's user, or hold a program's hidden folder.
+func copiedHome(file string, s *record.Session) string {
+	parts, own := strings.Split(record.SlashPath(file), "/"), record.SlashPath(s.File)
+	for i := len(parts) - 1; i > 0; i-- {
+		if parts[i-1] != "home" && !strings.EqualFold(parts[i-1], "Users") {
+			continue
+		}
+		if parts[i] == path.Base(HomeOf(s.Cwd)) || strings.Contains(own, "/"+parts[i]+"/.") {
+			return strings.Join(parts[:i+1], "/")
+		}
+	}
+	return ""
 }
 
 func anyHomes() []home {
@@ -60,16 +81,11 @@ func anyHomes() []home {
 // has masked and perhaps cut. It turns their home directories and anyone else's into ~, and
 // empties the thinking in any JSON that the text quotes.
 func Scrubber(machineHome string, sessions []*record.Session) func(string) string {
-	var homes []home
-	seen := map[string]bool{}
-	for _, s := range append(slices.Clip(sessions), &record.Session{Cwd: "/"}) {
-		for _, h := range homesOf(machineHome, s.Cwd) {
-			if !seen[h.spellings[0]] {
-				homes, seen[h.spellings[0]] = append(homes, h), true
-			}
-		}
+	dirs := []string{record.SlashPath(machineHome)}
+	for _, s := range sessions {
+		dirs = append(dirs, HomeOf(s.Cwd), copiedHome(s.File, s), copiedHome(s.Target, s))
 	}
-	homes = append(homes, anyHomes()...)
+	homes := append(homesAt(dirs), anyHomes()...)
 	return func(s string) string {
 		w := Rewriter{homes: homes}
 		return w.withoutCutHome(w.withoutHomes(w.withoutEmbedded(s)))

@@ -1,6 +1,6 @@
-// Package withdrawn finds what a user took back or kept from the model: abandoned
-// branches, `!!` commands and the messages that an edit removed or replaced. A file
-// that is shared holds their figures, but neither their text nor a quotation of it.
+// Package withdrawn finds what a user took back or kept from the model: abandoned branches
+// with their sub-agents, `!!` commands and the messages that an edit removed or replaced.
+// A file that is shared holds their figures, but neither their text nor a quotation of it.
 package withdrawn
 
 import (
@@ -25,7 +25,10 @@ const (
 // A Set knows the withdrawn entries of the sessions that it was fed as a
 // scan.Consumer. A nil *Set withholds nothing.
 type Set struct {
-	files  map[fileKey]*file
+	files map[fileKey]*file
+	// agents has each sub-agent that was reported, and is true if that was first on an abandoned branch.
+	agents map[fileKey]bool
+	runs   []run  // of the current session
 	links  []link // of the current session, by Index
 	leaf   int32
 	embeds bool // an event of the current trace carries withdrawn text
@@ -39,6 +42,12 @@ func keyOf(s *record.Session) fileKey { return fileKey{s.File, s.ID} }
 type file struct {
 	reasons map[int32]Reason // by Index
 	quotes  *Quotes
+}
+
+// A run is a sub-agent's file, and the Index of an entry that reports it.
+type run struct {
+	child fileKey
+	at    int32
 }
 
 type link struct {
@@ -65,6 +74,11 @@ func (w *Set) Add(e *record.Entry) {
 	if !e.Repeat && !e.PastLeaf {
 		w.leaf = int32(len(w.links))
 	}
+	for i := range e.Runs {
+		if child := e.Runs[i].Child; child != nil && !e.Repeat {
+			w.runs = append(w.runs, run{keyOf(child), int32(len(w.links))})
+		}
+	}
 	w.links = append(w.links, l)
 	if !w.embeds {
 		eachEmbedded(e, func(text string) { w.embeds = w.embeds || text != "" })
@@ -85,13 +99,23 @@ func isSetting(e *record.Entry) bool {
 
 // End decides what the session withdrew, going by the branch that Pi would resume.
 func (w *Set) End(s *record.Session) {
-	if reasons := decide(w.links, w.leaf, s.Trace); len(reasons) > 0 || w.embeds {
+	reasons, abandoned := decide(w.links, w.leaf, s.Trace), w.agents[keyOf(s)]
+	for _, r := range w.runs {
+		if _, reported := w.agents[r.child]; !reported {
+			if w.agents == nil {
+				w.agents = map[fileKey]bool{}
+			}
+			w.agents[r.child] = abandoned || reasons[r.at] == Abandoned
+		}
+	}
+	// An abandoned sub-agent gives no quotes, since its file may start with its parent's live prompts.
+	if (len(reasons) > 0 || w.embeds) && !abandoned {
 		if w.files == nil {
 			w.files = map[fileKey]*file{}
 		}
 		w.files[keyOf(s)] = &file{reasons: reasons}
 	}
-	w.links, w.leaf, w.embeds = w.links[:0], 0, false
+	w.links, w.runs, w.leaf, w.embeds = w.links[:0], w.runs[:0], 0, false
 }
 
 func decide(links []link, leaf int32, trace bool) map[int32]Reason {
@@ -153,6 +177,9 @@ func (w *Set) Reason(e *record.Entry) Reason {
 	}
 	if isPrivate(e) { // even in a file that was not fed to w, or has grown since
 		return Private
+	}
+	if w.agents[keyOf(e.Session)] && !isSetting(e) {
+		return Abandoned
 	}
 	if f := w.files[keyOf(e.Session)]; f != nil {
 		return f.reasons[int32(e.Index)]

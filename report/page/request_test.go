@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"piscope/export/rewrite"
 	"piscope/internal/record"
 	"piscope/internal/redact"
 	"piscope/internal/scan"
@@ -43,7 +44,7 @@ func (r request) page(t *testing.T, target string) string {
 	}
 	in, err := reader.Open(t.Context(), store.Request{Targets: []string{target}, Workspace: r.workspace}, r.filter)
 	must(t, err)
-	html, _, err := Make(t.Context(), in, query.ReportOptions{Detail: r.detail, Masks: redact.Masks{Personal: r.personal}}, Commands{
+	html, _, err := Make(t.Context(), in, query.ReportOptions{Detail: r.detail, Keep: rewrite.Conversation, Masks: redact.Masks{Personal: r.personal}}, Commands{
 		Line:     func(name string, _ *record.Session, _ ...string) string { return name },
 		Patterns: func(*record.Session) (none [3]string) { return none },
 	})

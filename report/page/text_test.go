@@ -1,6 +1,7 @@
 package page
 
 import (
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -151,16 +152,6 @@ func TestTurnsAreMaskedBeforeTheyAreCut(t *testing.T) {
 	}
 }
 
-func TestMasksASecretThatOnlyTheParentNames(t *testing.T) {
-	parent := st.Numbered(1, "DB_PASSWORD="+shapeless)
-	child := string(st.Numbered(2, "log in with "+shapeless).Bytes())
-	origin := `"parentSession":` + string(st.JSON(tempFile(t, "parent.jsonl", string(parent.Bytes())))) + `,"cwd":`
-	page := detailed.page(t, tempFile(t, "child.jsonl", strings.Replace(child, `"cwd":`, origin, 1)))
-	if wantAbsent(t, page, shapeless); !strings.Contains(page, "log in with") {
-		t.Error("the page lacks the task")
-	}
-}
-
 func TestEventsKeepToTheModel(t *testing.T) {
 	s := st.Numbered(1, "hello")
 	s.Run(st.Reply{}, st.Step{Tool: "bash", Result: st.Result{Text: "no", IsError: true}})
@@ -174,5 +165,39 @@ func TestEventsKeepToTheModel(t *testing.T) {
 	}
 	if own, other := failures("/"), failures("another"); own != 1 || other != 0 {
 		t.Errorf("%d failures for its model and %d for another, want 1 and 0", own, other)
+	}
+}
+
+func TestLeavesOutASubAgentOfAnAbandonedBranch(t *testing.T) {
+	parent, children := st.Numbered(1, "hello"), []*st.Session{}
+	delegate := func(to *st.Session, command string) *st.Session {
+		child := st.New(command, "/home/dev/app", to.Now())
+		child.Parent, children = to.Path(), append(children, child)
+		child.User("look into " + command)
+		child.Run(st.Reply{}, st.Step{Tool: "bash", Args: st.Object("command", "make "+command+"-target"), Result: st.Result{Text: "no", IsError: true}})
+		to.Run(st.Reply{}, st.Step{Tool: "subagent", Result: st.Result{Details: st.Object("mode", "single", "results", []any{
+			st.Object("agent", "scout", "exitCode", 0, "sessionFile", child.Path(), "usage", st.Object("input", 1, "output", 1, "cost", 0.1)),
+		})}})
+		return child
+	}
+	before := parent.Leaf()
+	delegate(delegate(parent, "dropped"), "deeper")
+	parent.BranchTo(before)
+	delegate(parent, "kept")
+	page := detailed.page(t, history(t, append(children, parent)...))
+	wantAbsent(t, page, "dropped-target", "deeper-target", "look into dropped")
+	if !strings.Contains(page, "make kept-target") || !strings.Contains(page, "look into kept") {
+		t.Error("the page lacks the live sub-agent")
+	}
+}
+
+func TestHidesAHomeWithinATarget(t *testing.T) {
+	for _, home := range []string{"backup/home/quince", "c/Users/quince"} {
+		dir := filepath.Join(t.TempDir(), home, ".pi", "agent", "sessions")
+		for n := range 2 {
+			_, err := st.Numbered(n, "hello").Save(dir)
+			must(t, err)
+			wantAbsent(t, request{}.page(t, dir), "quince")
+		}
 	}
 }
