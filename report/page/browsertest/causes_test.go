@@ -132,7 +132,7 @@ func TestFailuresAgree(t *testing.T) {
 	p.want("document.querySelectorAll('.entry.abandoned').length === 1")
 	p.wantText(".entry[data-line='7']", "abandoned")
 	wantAbsent(t, strings.Join(p.texts("main"), ""), "old trouble")
-	if faults := p.followLinks(true).Faults; len(faults) > 0 {
+	if faults := p.followLinks().Faults; len(faults) > 0 {
 		t.Error(faults)
 	}
 }
@@ -163,7 +163,7 @@ func TestLargestStepsAreInRange(t *testing.T) {
 	if got := p.texts("#context-steps a[href^='#line']"); !slices.Equal(got, []string{"line 10", "line 8"}) {
 		t.Errorf("the largest steps are at %q", got)
 	}
-	if faults := p.followLinks(true).Faults; len(faults) > 0 {
+	if faults := p.followLinks().Faults; len(faults) > 0 {
 		t.Error(faults)
 	}
 

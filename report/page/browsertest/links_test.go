@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,11 +26,9 @@ type followed struct {
 	Faults []string `json:"faults"`
 }
 
-var everyLink = flag.Bool("every-link", false, "follow every link of each page, which takes minutes")
-
-func (p *tab) followLinks(all bool) followed {
+func (p *tab) followLinks() followed {
 	p.t.Helper()
-	return evalIn[followed](p, followLinks+pick(all, "\nfollowLinks('all')", "\nfollowLinks('part')"))
+	return evalIn[followed](p, followLinks+"\nfollowLinks()")
 }
 
 func TestEveryLink(t *testing.T) {
@@ -49,14 +46,10 @@ func TestEveryLink(t *testing.T) {
 		pages[id[:8]] = []string{file}
 	}
 	for name, args := range pages {
-		forms := [][]string{{"--detail"}, nil}
-		if name != "history" && name != "session" && !*everyLink {
-			forms = forms[:1] // text only adds links
-		}
-		for _, flags := range forms {
+		for _, flags := range [][]string{{"--detail"}, nil} {
 			t.Run(name+strings.Join(flags, ""), func(t *testing.T) {
 				t.Parallel()
-				got := openTab(t, saveReport(t, sh, slices.Concat(args, flags)...)).followLinks(*everyLink)
+				got := openTab(t, saveReport(t, sh, slices.Concat(args, flags)...)).followLinks()
 				if got.Count < 5 || len(got.Faults) > 0 {
 					t.Errorf("of %d links:\n%s", got.Count, strings.Join(got.Faults, "\n"))
 				}
@@ -69,7 +62,7 @@ func TestDeadLinksAreFound(t *testing.T) {
 	t.Parallel()
 	p := openTab(t, saveReport(t, demoShell(t), "fixtures/brief.jsonl"))
 	evalIn[bool](p, `document.querySelector('main').append(link({line: 9999}), link({section: 'gone'}), link({request: 9999}), link({tool: 'none'})), true`)
-	faults := strings.Join(p.followLinks(true).Faults, "\n")
+	faults := strings.Join(p.followLinks().Faults, "\n")
 	for _, href := range []string{"#line=9999", "#gone", "#request=9999", "#tool=none"} {
 		if !strings.Contains(faults, href) {
 			t.Errorf("%s is not among:\n%s", href, faults)
@@ -91,7 +84,7 @@ user_pref("browser.aboutwelcome.enabled", false);
 user_pref("browser.preonboarding.enabled", false);
 `
 
-// firefoxWatcher prints a page's faults, follows some of its links and then goes to the next page.
+// firefoxWatcher prints a page's faults, follows its links and then goes to the next page.
 // Its values are the page's name, a statement to run, and the next address or "".
 const firefoxWatcher = `
 const tell = (text) => dump('\npiscope-test ' + %s + ': ' + text + '\n');
@@ -102,7 +95,7 @@ addEventListener('load', () => { %s });
 addEventListener('load', async () => {
   try {
     for (let i = 0; i < 5; i++) await new Promise(requestAnimationFrame);
-    const { count, faults } = await followLinks('kind');
+    const { count, faults } = await followLinks();
     [...faults, ...(count < 5 ? ['too few links'] : [])].forEach(tell);
   } catch (e) { tell(e); }
   const next = %s;
