@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"piscope/analyze/limits"
@@ -51,7 +52,15 @@ func (w Web) Review(r review.Result, withdrawn bool) *Section {
 		return nil
 	}
 	v := Review(r, ReviewOptions{All: true, NoText: !w.Detail, Withdrawn: withdrawn})
-	return &Section{ID: "review", Title: "Review", Blocks: w.blocks(v.Blocks...)}
+	blocks := w.blocks(v.Blocks...)
+	for _, b := range blocks {
+		for _, row := range b.Rows {
+			if len(row.Cells) == 1 && strings.HasSuffix(row.Cells[0].Text, showAll) { // report has no such flag
+				row.Cells[0].Text = strings.TrimSuffix(row.Cells[0].Text, showAll) + "piscope review " + showAll
+			}
+		}
+	}
+	return &Section{ID: "review", Title: "Review", Blocks: blocks}
 }
 
 // Limits is what the command prints, or nil if no provider refused.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"piscope/analyze/cache"
+	"piscope/analyze/review"
 	"piscope/analyze/why"
 )
 
@@ -20,5 +21,13 @@ func TestWebGivesTheRemedyOfAnUnusedCacheOnce(t *testing.T) {
 		if n := strings.Count(text, step); n != 1 {
 			t.Errorf("with %d tips the step is given %d times", len(tips), n)
 		}
+	}
+}
+
+func TestWebNamesTheCommandThatListsMoreStruggles(t *testing.T) {
+	r := review.Result{SessionCount: 2, Struggles: make([]review.Struggle, 1)}
+	r.Counts.Struggles = 3
+	if text := fmt.Sprint(*Web{}.Review(r, false)); !strings.Contains(text, "2 more · piscope review --limit 0 shows all") {
+		t.Errorf("got %s", text)
 	}
 }

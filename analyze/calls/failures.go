@@ -154,6 +154,9 @@ func (f *failureGroups) read(c *work.Call) failureText {
 	if c.Result != nil && slices.ContainsFunc(c.Result.Blocks, func(b record.Block) bool { return b.Evicted }) {
 		return failureText{message: "(no longer in the file)"} // its notice is the same for any fault
 	}
+	if c.Result != nil && slices.ContainsFunc(c.Result.Blocks, func(b record.Block) bool { return b.Kind == record.TextBlock && b.Hollow() }) {
+		return failureText{message: "(text left out)"}
+	}
 	if c.Result == nil || c.MCP != nil || len(c.Result.Blocks) != 1 {
 		text := c.ErrorText()
 		failure := readFailure(f.mask, text)

@@ -56,9 +56,12 @@ func (o *owners) addPeople(sessions []*record.Session, shown func(string) string
 	}
 	if byTarget && len(targets.List) > 2 { // the first word is the empty one
 		names := targets.List[1:]
-		for i, label := range distinct(names, shown, func(i int) string { return fmt.Sprint("person ", i+1) }) {
-			own := command + " "
+		for i, name := range names {
+			label, own := shown(name), command+" "
 			for _, other := range slices.Delete(slices.Clone(names), i, i+1) {
+				if shown(other) == shown(name) { // they differed only in their homes
+					label = fmt.Sprint("person ", i+1)
+				}
 				own = strings.Replace(own, " "+render.ShellWord(other)+" ", " ", 1)
 			}
 			o.people = append(o.people, Person{label, strings.TrimSpace(own)})

@@ -49,6 +49,7 @@ function eventDetail(event, events, { raw = false, note } = {}) {
   const step = stepsByLine().get(event.line);
   const nested = step?.nested?.find((failure) => failure.callId === event.callId && failure.text);
   const texts = [...asked, ...own, ...(nested ? [['Error', [nested.text, nested.end].filter(Boolean).join('\n…\n')]] : [])];
+  const withdrawn = payloadOf(event)?.['piscope:withdrawn'];
   const outer = event.parentCallId && events.find((e) => e.callId === event.parentCallId && e.type === 'tool_call');
   const links = [
     step && link({ line: event.line }, 'Show in the conversation'),
@@ -59,6 +60,7 @@ function eventDetail(event, events, { raw = false, note } = {}) {
   return [
     h('div', { class: 'event-heading' }, h('h3', null, event.type || 'unknown', event.isError && h('span', { class: 'bad' }, ' ✕ failed')), eventCategoryLabel(event.category)),
     event.abandoned && h('p', { class: 'notice caution' }, 'A rewind left this behind: it is not on the branch that Pi would resume.'),
+    withdrawn && h('p', { class: 'notice' }, `Its text is left out (${withdrawn}). `, h('code', null, 'piscope report --keep everything'), ' keeps it.'),
     note && h('p', { class: 'notice' }, note),
     h('p', { class: 'event-explanation' }, data.session.eventTypes[event.type]),
     links.length > 0 && h('p', { class: 'event-links' }, links),

@@ -93,12 +93,13 @@ function scopeTiles(slices) {
 
 function scopeTools(slices) {
   const rows = [...Map.groupBy(slices.flatMap((s) => s.tools), (use) => use.name)].sort(([a, x], [b, y]) => totalOf(y, 'calls') - totalOf(x, 'calls') || a.localeCompare(b));
+  const nested = totalOf(slices.flatMap((s) => s.tools), 'calls') - totalOf(slices, 'calls');
   const column = (title, field, format, sum = totalOf) => figureColumn(title, ([, uses]) => sum(uses, field), format);
   const [rate, size] = [([, uses]) => totalOf(uses, 'errors') / (totalOf(uses, 'calls') - totalOf(uses, 'unfinished') || NaN), (n) => (n > 0 ? `~${fmt.tokens(n)}` : '')];
   return card('Calls by tool', rows.length === 0 ? muted('No tool was called in this scope.') : table([
     nameColumn('Tool', ([name]) => name), column('Calls', 'calls'), column('Errors', 'errors'), figureColumn('Error rate', (row) => (rate(row) >= 0 ? rate(row) : null), fmt.percent),
     column('Result tokens', 'tokens', size), column('Largest', 'largest', size, mostOf),
-  ], rows, { sorted: 1 }));
+  ], rows, { sorted: 1 }), nested > 0 && muted(`Counts include ${fmt.plural(nested, 'nested call')}, whose results are not stored.`));
 }
 
 // scoped makes a section heed the scope. With own(slices), that takes the place of its content, and `lacks` names

@@ -2,7 +2,8 @@
 // Only some turns are drawn at a time, and a turn's steps only once it is opened.
 
 const turnTitle = (turn) => (turn.turn === 0 ? 'Opening' : `Turn ${turn.turn}`);
-const turnPrompt = (turn) => (turn.turn === 0 ? toned('muted', 'Before the first prompt') : turn.prompt);
+const turnPrompt = (turn) => (turn.turn === 0 ? toned('muted', 'Before the first prompt') : turn.prompt || toned('muted', turn.parts.find((step) => step.kind === 'prompt')?.text));
+const isRanked = (turn) => turn.turn > 0 || turn.requests + turn.failures + turn.cost > 0; // an opening mostly holds only settings
 const tokenChange = orUnknown((n) => (n < 0 ? '−' : '+') + fmt.tokens(Math.abs(n)));
 const countIfAny = (n, noun) => n > 0 && fmt.plural(n, noun);
 
@@ -157,7 +158,7 @@ function conversationSection() {
     onlyFailed.setAttribute('aria-pressed', failed);
     const cost = fmt.spend({ cost: shown.reduce((sum, t) => sum + t.cost, 0), unpricedTokens: shown.reduce((sum, t) => sum + t.unpricedTokens, 0) });
     count.textContent = `${fmt.plural(shown.filter((t) => t.turn > 0).length, 'turn')}, ${cost}${failing.length ? '' : ', no failures'}`;
-    ranking.setRows(shown.toSorted((a, b) => b.cost - a.cost || b.tokens.total - a.tokens.total));
+    ranking.setRows(shown.filter(isRanked).sort((a, b) => b.cost - a.cost || b.tokens.total - a.tokens.total));
     list.setItems(shown);
     const reading = shown.find((turn) => turn.turn === lastOpened);
     if (reading) list.elementOf(reading);
@@ -193,7 +194,7 @@ function conversationSection() {
   address.keep('turns', (value) => filter(value === 'failed' && failing.length > 0));
   return section('conversation', 'Conversation', absent,
     h('div', { class: 'controls' }, onlyFailed, count),
-    turns.length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking),
+    turns.filter(isRanked).length > 1 && h('div', { id: 'turn-ranking', class: 'card' }, h('h3', null, 'Costliest turns'), ranking),
     agentsCard(),
     h('div', { id: 'turn-list', class: 'card' }, h('h3', null, 'Turns in order'), !data.detail && needsDetail('the text of the turns'), list,
       h('small', { class: 'muted' }, 'A turn is a prompt and all that follows it up to the next. Context is the size after a reply, its output included, and growth is the change in that. A failed request ended in an error or an abort with no tokens, and a stopped reply did so after using some. Sizes marked ~ are estimated as characters ÷ 4.')));

@@ -113,6 +113,8 @@ func TestFailuresAgree(t *testing.T) {
 	p.want(firstMatch("#event-count") + ".textContent.startsWith('2 of ')")
 	p.click(".event-row:last-child")
 	p.wantText("#event-detail", "A rewind left this behind")
+	p.wantText("#event-detail", "Its text is left out (abandoned branch)")
+	p.wantText("#tools", "(text left out)")
 	p.reload()
 	p.wantText("#event-detail", "A rewind left this behind")
 	p.visit("tool=bash&events=failed")

@@ -136,11 +136,17 @@ func TestTwoPeople(t *testing.T) {
 	for i, who := range []struct{ folder, user string }{{"front", "quillon"}, {"back", "marzipan"}} {
 		s := st.New(fmt.Sprint("aaaaaaa", i), "/home/"+who.user+"/work/api", time.Date(2026, 7, 1+i, 12, 0, 0, 0, time.UTC))
 		s.Reply(st.Reply{Text: "done", Usage: st.Dollars(i + 1)})
-		must(t, os.Mkdir(filepath.Join(team, who.folder), 0o700))
-		_, err := s.Save(filepath.Join(team, who.folder))
-		must(t, err)
+		for _, folder := range []string{who.folder, "copy/home/" + who.user} {
+			_, err := s.Save(filepath.Join(team, folder))
+			must(t, err)
+		}
 	}
-	for targets, people := range map[string][2]string{".": {"person 1", "person 2"}, "front back": {"front", "back"}} {
+	for targets, want := range map[string][3]string{
+		"copy":                                 {"person 1", "person 2", "report copy --workspace ~"},
+		"front back":                           {"front", "back", "report back --output"},
+		"copy/home/quillon copy/home/marzipan": {"person 1", "person 2", "report ~ --output"},
+	} {
+		people := want[:2]
 		path := saveReport(t, shell{Cwd: team}, strings.Fields(targets)...)
 		html, err := os.ReadFile(path)
 		must(t, err)
@@ -149,7 +155,7 @@ func TestTwoPeople(t *testing.T) {
 		p.wantCosts("#by-workspace", "~/work/api ("+people[1]+") $2.00", "~/work/api ("+people[0]+") $1.00")
 		p.choose("#scope-person", people[1])
 		p.wantText("#summary .tile", "$2.00")
-		p.wantText("#why .command", pick(targets == ".", "report . --workspace ~", "report back --output"))
+		p.wantText("#why .command", want[2])
 	}
 }
 

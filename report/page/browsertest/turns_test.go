@@ -53,7 +53,7 @@ func TestRanking(t *testing.T) {
 		p.want("document.querySelectorAll('.turn').length === 31")
 
 		use("#turn-ranking th:first-child button")
-		p.wantText(first, "Opening")
+		p.wantText(first, "prompt 1.")
 	})
 }
 

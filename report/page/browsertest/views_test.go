@@ -125,3 +125,12 @@ func TestRowsAreInTheTerminalsOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestFiguresCanBeReadOnAPhone(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, saveReport(t, demoShell(t)))
+	p.do(chromedp.EmulateViewport(390, 800))
+	p.want("((e) => e.scrollWidth === e.clientWidth)(" + firstMatch("#by-model .scroll") + ")")
+	evalIn[bool](p, `document.querySelector('main').append(...table(['A', 'B', 'C', 'In plan 1'].map((title, i) => ({title, number: i < 3, wide: i === 3, cell: () => 'yes'})), [0])), true`)
+	p.want(`getComputedStyle(` + firstMatch("main > .scroll td.wide") + `, '::before').content.includes('In plan 1')`)
+}
