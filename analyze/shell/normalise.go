@@ -92,7 +92,7 @@ func isErrorCode(word string) bool {
 
 var (
 	number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[\d.]*`) })
-	escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;:?]*[@-~]?`) })
+	escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(?:\[[\d;:?]*[@-~]?|\(B)`) })
 )
 
 // WithoutEscapes drops a terminal's colour and cursor sequences.

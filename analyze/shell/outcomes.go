@@ -26,7 +26,7 @@ func (t *trial) blame(p *part, found *mark) {
 	}
 	// An error in no tool's form may be that of any other program.
 	other := found.kind == "" && found.sense != red && slices.ContainsFunc(p.runners, func(s *stage) bool { return s.check.Kind == "" && !t.succeeded(s) })
-	if at < 0 && found.kind != "" || at < 0 && found.sense == red && len(p.runners) == len(open) {
+	if at < 0 && found.kind != "" || at < 0 && (found.sense == red || p.hasRed()) && len(p.runners) == len(open) {
 		at = len(open) - 1
 	}
 	for i, s := range open {
@@ -46,6 +46,10 @@ func (p *part) isGreen(s *stage) bool {
 	})
 }
 
+func (p *part) hasRed() bool {
+	return slices.ContainsFunc(p.marks, func(m mark) bool { return m.sense == red })
+}
+
 // settle passes the checks of a part that shows no failure, if one would have been seen.
 func (t *trial) settle(p *part) {
 	if t.Unseen || t.Run.Aborted || t.TimedOut || p.foreign == replays {
@@ -55,12 +59,12 @@ func (t *trial) settle(p *part) {
 		if s.check.Kind == "" || t.outcomes[s] == Failed {
 			continue
 		}
-		if p.isGreen(s) && (s.check.Kind != Mixed || !s.isCutShort(p)) && (t.repeatsIn(p) || !slices.ContainsFunc(p.marks, func(m mark) bool { return m.sense == red })) {
+		if p.isGreen(s) && (s.check.Kind != Mixed || !s.isCutShort(p)) && (t.repeatsIn(p) || !p.hasRed()) {
 			t.outcomes[s] = Passed
 			continue
 		}
 		mayHaveFailed := t.Flagged && (s.last || t.Exit == 0) || t.suspected(s)
-		quiet := !mayHaveFailed && !t.succeeded(s) && !s.detached && (!s.optional || s.looped) && !s.probe && p.wouldShow(s) &&
+		quiet := !mayHaveFailed && !t.succeeded(s) && !s.detached && (!s.optional || s.looped) && !s.probe && p.wouldShow(s) && !p.mayHaveLostFailure(s) &&
 			(s.check.Kind != Test || strings.TrimSpace(p.text) != "" || s.seeksErrors()) && (p.foreign >= prints || !p.hintsAtFailure())
 		if quiet {
 			t.outcomes[s] = Passed
@@ -85,14 +89,26 @@ func (p *part) hintsAtFailure() bool {
 }
 
 // isCutShort reports whether a head may have dropped the end of the stage's output.
-func (s *stage) isCutShort(p *part) bool {
+func (s *stage) isCutShort(p *part) bool { return s.fills("head", p) }
+
+// fills reports whether the part has as many lines as a head or a tail after the stage lets through.
+func (s *stage) fills(cutter string, p *part) bool {
 	return slices.ContainsFunc(s.filters, func(f *stage) bool {
 		limit := 10
 		if len(f.args) > 0 {
 			limit, _ = strconv.Atoi(strings.TrimLeft(f.args[len(f.args)-1], "-n")) // 0 if it is no number
 		}
-		return f.program == "head" && strings.Count(p.text, "\n") >= limit
+		return f.program == cutter && strings.Count(p.text, "\n") >= limit
 	})
+}
+
+// trailer matches what follows an error: a frame of a stack, a pointer into source code, or a diff.
+var trailer = lazy(`(?m)^(?:[ \t]+at \S.*:\d+|[ \t|│]*[\^~]+[ \t]*$|\+)`)
+
+// mayHaveLostFailure reports whether a tail may have dropped an error. Test runners put
+// details after their summary, so for them it is enough that none is in sight.
+func (p *part) mayHaveLostFailure(s *stage) bool {
+	return s.fills("tail", p) && (s.check.Kind == Test || trailer().MatchString(p.text))
 }
 
 // wouldShow reports whether the filters after a stage let the end of its output through, or its errors.
@@ -142,7 +158,7 @@ func (t *trial) listChecks() {
 		stopped = stopped || check.Outcome == Failed && s.last && t.Flagged
 		t.Checks = append(t.Checks, check)
 	}
-	if len(t.Checks) == 0 {
+	if !slices.ContainsFunc(t.Checks, func(c Check) bool { return c.Kind != Build || c.Outcome == Failed }) {
 		t.findUnnamedCheck()
 	}
 }
@@ -173,8 +189,10 @@ func (t *trial) blameByStatus() {
 
 var scriptBanner = lazy(`(?m)^> \S+ (?:check|test|lint|build|typecheck)\b|^husky - `)
 
-// findUnnamedCheck tells by their output the checks that a commit's hook ran, and the tests that a script did.
+// findUnnamedCheck tells by their output the checks that a commit's hook ran, and the tests
+// that a script did, or a program that was just built.
 func (t *trial) findUnnamedCheck() {
+	built := len(t.Checks) > 0
 	for i := range t.parts {
 		p := &t.parts[i]
 		if len(p.runners) == 0 || p.foreign >= prints || t.Run.Aborted {
@@ -191,6 +209,8 @@ func (t *trial) findUnnamedCheck() {
 		last := p.runners[len(p.runners)-1]
 		var check Check
 		switch {
+		case built && (hook || last.check.Kind != ""):
+			continue
 		case hook && (has(Mixed, green, red, fault) || scriptBanner().MatchString(p.text)):
 			check = Check{Kind: Mixed, Key: "git hook", Outcome: Passed}
 		case !hook && slices.ContainsFunc(p.marks, func(m mark) bool {

@@ -259,6 +259,8 @@ func (p *part) believes(m *mark, later []mark, open []*stage, exited bool) bool 
 		return m.after == 0
 	case checks && onlyTests && slices.ContainsFunc(open, (*stage).isSifted):
 		return false // the summary may have been sifted out
+	case checks && onlyTests && !m.flush && slices.ContainsFunc(open, func(s *stage) bool { return s.isCutShort(p) }):
+		return false // a runner indents what a test prints
 	}
 	return m.after <= afterFatal && !greenAfter(Test, Build, "") && (!checks || !slices.ContainsFunc(p.marks, func(m mark) bool { return m.sense == green && m.kind == Test }))
 }

@@ -46,7 +46,7 @@ var signs = []sign{
 	{silent, "", []string{
 		`.*(?:BrokenPipe|[Bb]roken pipe|EPIPE)`,
 		`(?:[\w ]+ )?(?:[Ee]rror|ERROR|[Ff]ailed|FAIL|FAILED): +(?:[\d.e-]+%?|<nil>|nil|null|[Nn]one|undefined|false|\[\])$`,
-		`\S+_test\.go:\d+: `,
+		`\S+_test\.go:\d+: `, `ERROR:[\w.]+:\S`,
 	}},
 
 	// Test runners.
@@ -68,6 +68,10 @@ var signs = []sign{
 		`Test suite \S+ FAIL`, `Result: FAIL`, `\*\*\* \d+ TESTS? FAILED`,
 	}},
 	{red, Test, []string{
+		`=+ ERRORS =+`, `[= ]*no tests ran in `, `The following tests FAILED`, `# Looks like you failed \d`,
+		`\d+ success(?:es)? / (?:{some} failures?|\d+ failures? / {some} error)`,
+	}},
+	{red, Test, []string{
 		`[=\s]*(?:(?:Tests?|Test Files|Test Suites|Results?|Summary|Total):? +(?:\[.*\] )?(?:\d+ tests run: )?)?(?:\d+ \w+(?:,| \|) )*{some} (?:tests? )?fail(?:ed|ing|ures?)?(?:$|[,;.]| [|(]| in \d)`,
 		`[#ℹ] fail {some}`, `(?:Executed )?(?:\d+ \w+,? )+(?:with )?{some} fail(?:ures?|ed)\b`, `\d+% tests passed, {some}`,
 		`.*Some tests failed\.$`, `{some} out of \d+ tests failed`, `✘ Test run .*failed`, `Executed \d+ .* and {some} fail`,
@@ -79,7 +83,8 @@ var signs = []sign{
 	}},
 	{green, Test, []string{
 		`ok +\t`, `ok\s+\S+\s+(?:[\d.]+s|\(cached\))`, `ok \| \d+ passed`, `PASS$`, `OK(?:$| \((?:\d+ test|skipped|expected))`,
-		`test result: ok`, `Passed! +- `, `\[ +PASSED +\]`, `\*\* TEST SUCCEEDED`,
+		`test result: ok`, `Passed! +- `, `\[ +PASSED +\]`, `\*\* TEST SUCCEEDED`, `\d+ success(?:es)? / 0 failures`,
+		`Result: PASS$`,
 	}},
 	{green, Test, []string{
 		`[=\s]*(?:(?:Tests?|Test Files|Test Suites):? +)?(?:\d+ \w+(?:,| \|) )*{some} (?:tests? )?pass(?:ed|ing)?\b`, `[#ℹ] fail 0`,
@@ -109,6 +114,7 @@ var signs = []sign{
 	{red, Build, []string{
 		`(?:\[\w+\] |\*\* )?BUILD FAIL(?:ED|URE)`, `Build FAILED`, `FAILURE: Build `, `FAILED: (?:\S+\.o|Build did NOT)`,
 		`> Task \S+ FAILED`, `\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR)`, `ERROR: failed to (?:solve|build)`,
+		`\[ERROR\] (?:Re-run Maven|.*\[Help \d\])`,
 	}},
 	{red, Build, []string{
 		`error: could not compile`, `error: aborting due`, `error during build`, `(?:[x✗>] )?Build (?:failed|error occurred)`,
@@ -125,10 +131,12 @@ var signs = []sign{
 
 	// Linters. Warnings alone are no failure.
 	{fault, Lint, []string{`\d+:\d+ +error  `, `\S+\.py:\d+:\d+: [A-Z]+\d+:? `, `\S+\.rb:\d+:\d+: [CWEF]: `, `.*\^-*\^? SC\d+ \(error\)`}},
+	{fault, Lint, []string{`[A-Z]+\d{3,4} \[\*\] `, `F821 Undefined`, `invalid-syntax: `, `\[error\] \S+: \w*Error: `}},
 	{red, Lint, []string{
 		`✖ \d+ problems? \({some} error`, `\d+ files? inspected, {some} offenses? detected(?:$|, \d+ offenses? autocorrectable)`,
 		`{some} issues?:$`, `\[warn\] Code style issues`, `× Some errors were`, `Would reformat`, `\d+ files? would be reformatted`,
-		`Diff in \S+`, `.*\.{5}Failed$`, `Found \d+ warnings? and {some} error`,
+		`Diff in \S+`, `.*\.{5}Failed$`, `Found \d+ warnings? and {some} error`, `--> \S+\.pyi?:\d+:\d+$`,
+		`Total: \d+ warnings? / {some} error`,
 	}},
 	{green, Lint, []string{
 		`All checks passed`, `0 issues`, `.*no offenses detected`, `No issues found`, `All matched files use`,
@@ -136,6 +144,7 @@ var signs = []sign{
 	}},
 
 	// Whatever runs the tools above.
+	{fault, "", []string{`npm (?:error|ERR!) (?:enoent Could not|Missing script|404 Not Found|notarget No match|ERESOLVE (?:unable|could))`}},
 	{red, "", []string{
 		`Node\.js v[\d.]+$`, `\S+ +: ok=\d.*(?:failed|unreachable)=[1-9]`, `(?:DONE|Done|Passed|Succeeded):? 0/[1-9]`,
 		`npm (?:error|ERR!)`, `ELIFECYCLE`, `ERR_PNPM_`, `g?make(?:\[\d+\])?: \*\*\* `, `error Command failed`,
@@ -153,14 +162,17 @@ var signs = []sign{
 		`\S*python[\d.]*: No module named`, `go: (?:go\.mod file not found|updates to go\.mod needed|cannot find main module)`,
 		`.*: cannot find module providing`, `Your requirements could not be resolved`, `Job for \S+ failed`, `Can't locate \S+ in @INC`,
 		`lua[\d.]*: \S+:\d+: `, `! (?:LaTeX Error|Undefined control sequence)`, `\[vite\]:? Rollup failed`,
+		`\S+\.rb:\d+: syntax error`, `Global symbol ".*" requires`, `E +(?:ModuleNotFound|Import|Syntax)Error: `,
 	}},
 	{red, "", []string{
 		`Execution failed for task `, `NX +(?:Running|Ran) target.* failed`, `Execution halted$`, `! +==> Fatal error`, `BEGIN failed--`,
+		`\S+ had compilation errors`, `Execution of \S+ aborted due`, `thrown in \S+ on line \d`, `tar: (?:Exiting with failure|Error is not rec)`,
 	}},
-	{loose, "", []string{`ERROR  \S`, `throw (?:err;|new ERR_)`, `Error in \S.* : `}},
+	{loose, "", []string{`ERROR  \S`, `throw (?:err;|new ERR_)`, `Error in \S.* : `, `× [A-Za-z]`, `merge: \S+ - not something`}},
+	{loose, "", []string{`\S+\.(?:ba)?sh: line \d+: (?:syntax error|.*: (?:command not found|unbound variable|No such file|Permission denied))`}},
 	{loose, "", []string{
 		`(?:│ |Uncaught |Caused by: |Unhandled exception\. |Exception in thread ".*" |E +)?(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|error|ERROR|[Ff]atal(?: error)?|FATAL)(?::|$)`,
-		`\w+ (?:error|ERROR): `, `\S+\.rb:\d+:in .*\([\w:]+\)$`, `Error (?:response from daemon|from server)`, `\S+: error: `,
+		`\w+ (?:error|ERROR): `, `\S+\.rb>?:\d+:in .*\([\w:]+\)$`, `Error (?:response from daemon|from server)`, `\S+: error: `,
 	}},
 	{loose, "", []string{
 		`(?:\[\d+/\d+\] .* )?(?:FAIL|FAILED|Failed)(?:: |$)`, `(?:× )?Failed to `, `(?:\w+ ){1,3}failed(?:: |!$)`,
