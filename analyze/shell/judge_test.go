@@ -65,6 +65,8 @@ func TestHiddenFailures(t *testing.T) {
 		{"bash load.sh 2>&1 | tail", "»load.sh: line 3: tide: command not found\n"},
 		{"ruby tide.rb 2>&1 | tail", "»tide.rb:3: syntax error, unexpected end-of-input\n"},
 		{"npm run tide 2>&1 | tail", "npm error code ENOENT\n»npm error enoent Could not read package.json\n"},
+		{"phpunit | tail", "»1) TideTest::testLow\nFAILURES!\n"},
+		{"rake test | tail", "»TideTest#test_low [test/tide_test.rb:4]:\n1 runs, 1 assertions, 1 failures, 0 errors, 0 skips\n"},
 		{"bundle install | tail -1", "»An error occurred while installing tide (1.0)\n"},
 		{"curl -sS localhost:9 | head", "»curl: (7) Failed to connect to localhost port 9\n"},
 		{"tidectl up; echo started", "»/bin/bash: line 1: tidectl: command not found\nstarted\n"},

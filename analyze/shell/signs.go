@@ -57,7 +57,7 @@ var signs = []sign{
 	}},
 	{failedCase, Test, []string{
 		`ERROR \S+\.py(?:::| - |$)`, `ERROR: test\w* \(`, `rspec \./`, `Failed \S+ \[`, `Test [Cc]ase '.*' failed`, `\(fail\) `,
-		`\d+\) test .*\(\S+\)$`,
+		`\d+\) test .*\(\S+\)$`, `\d+\) \S+Test::\w+`, `\S+#test_\S+ \[\S+\]:$`,
 	}},
 	{fault, Test, []string{
 		`not ok \d`, `(?:✕ |✖ |✗ |× |✘ ) *[^\s\d].*\d ?m?s\)?$`, `✘ +\d+ `, `● .* › `, `● Test suite failed`, `\d\d:\d\d \+\d+.* \[E\]$`,
