@@ -14,8 +14,8 @@ const fmt = {
     if (dollars < 0.0001) return '<$0.0001';
     return fmt.dollars(dollars, dollars < 0.99995 ? 4 : 2);
   }),
-  // dollars has fixed places, as on an axis. toFixed rounds first, since toLocaleString takes 1.005 for a tie.
-  dollars: (n, places) => (n < 0 ? '-$' : '$') + Number(Math.abs(n).toFixed(places)).toLocaleString('en-US', { minimumFractionDigits: places, maximumFractionDigits: places }),
+  // dollars has fixed places, as on an axis. toFixed rounds, since toLocaleString is slow and takes 1.005 for a tie.
+  dollars: (n, places) => (n < 0 ? '-$' : '$') + Math.abs(n).toFixed(places).replace(/^\d{4,}/, (whole) => fmt.count(Number(whole))),
   // spend is the cost of anything that has tokens, which is unknown if none had a price.
   spend: orUnknown((s) => (s.cost === 0 && s.unpricedTokens > 0 ? '?' : fmt.cost(s.cost))),
   percent: orNegative((rate) => (rate > 0 && rate < 0.0005 ? '<0.1' : (rate * 100).toFixed(1)) + '%'),

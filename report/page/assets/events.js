@@ -115,6 +115,9 @@ function eventsSection() {
   return element;
 }
 
+// hasCallOf is false for a tool that was called only outside the page's range.
+const hasCallOf = (tool) => [data.session.events, data.session.unlisted].some((list) => list?.some((e) => e.tool === tool));
+
 // eventCalls counts the calls among events. Some formats give several events to one call.
 function eventCalls(events) {
   const ofTools = events.filter((e) => e.tool);

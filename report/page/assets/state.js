@@ -87,7 +87,7 @@ function stateToolsTab({ resources }) {
   }
   return stateColumns(
     tools?.length
-      ? stateSizes(`${fmt.plural(tools.length, 'declared tool')} · ${stateEstimate(resources.toolTokens)} tokens`, 'Tool', tools, { extra: [linkedColumn(stateCountColumn('Calls', 'calls'), (row) => row.calls > 0 && { tool: row.name })] })
+      ? stateSizes(`${fmt.plural(tools.length, 'declared tool')} · ${stateEstimate(resources.toolTokens)} tokens`, 'Tool', tools, { extra: [linkedColumn(stateCountColumn('Calls', 'calls'), (row) => hasCallOf(row.name) && { tool: row.name })] })
       : card('Declared tools', muted('No tool declaration was recorded.')),
     stateStack(
       resources.promptRecorded && stateSizes('Skills', 'Skill', resources.skills, { extra: [stateCountColumn('Uses', 'uses')] }),

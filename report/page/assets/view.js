@@ -23,6 +23,7 @@ const blockDrawers = {
   prose: ({ rows: [row] }) => (row.code && row.quote ? commandBox(row.quote) : drawQuote(row)),
   dialogue: ({ rows }) => rows.map((row) => h('div', { class: 'passage' }, h('p', null, drawCells(row.cells ?? [], ' · ')), drawQuote(row))),
   note({ rows: [{ cells: [cell] }] }) {
+    if (cell.part?.[0] === 'tool' && !hasCallOf(cell.part[1])) return muted('Its calls are outside the range of this report.');
     const look = { warn: 'notice caution', good: 'advice-step' }[tones[cell.tone]] ?? tones[cell.tone];
     return h('p', { class: look }, cell.part || cell.line ? drawCell(cell) : codeSpans(cell.text));
   },

@@ -36,6 +36,9 @@ func TestEveryLink(t *testing.T) {
 	browserProgram(t) // or only the subtests would skip
 	sh := demoShell(t)
 	pages := map[string][]string{"history": nil, "history since": {"--since", "2026-06-25"}}
+	for _, filter := range [][]string{{"--since", "2026-07-09T13:38"}, {"--until", "2026-07-09T13:06"}, {"--model", "opus"}} {
+		pages["session "+filter[0]] = append(filter, "7c1e4b52")
+	}
 	for name, file := range reportFixtures {
 		pages[name] = []string{file}
 	}
