@@ -52,15 +52,21 @@ func (w Web) Review(r review.Result, withdrawn bool) *Section {
 		return nil
 	}
 	v := Review(r, ReviewOptions{All: true, NoText: !w.Detail, Withdrawn: withdrawn})
-	blocks := w.blocks(v.Blocks...)
+	return &Section{ID: "review", Title: "Review", Blocks: nameCommand(w.blocks(v.Blocks...), "review", showAll)}
+}
+
+// nameCommand says whose flag the hint is that ends a cell, since report has no such flag.
+func nameCommand(blocks []render.WebBlock, command, hint string) []render.WebBlock {
 	for _, b := range blocks {
 		for _, row := range b.Rows {
-			if len(row.Cells) == 1 && strings.HasSuffix(row.Cells[0].Text, showAll) { // report has no such flag
-				row.Cells[0].Text = strings.TrimSuffix(row.Cells[0].Text, showAll) + "piscope review " + showAll
+			for i, c := range row.Cells {
+				if before, found := strings.CutSuffix(c.Text, hint); found {
+					row.Cells[i].Text = before + "piscope " + command + " " + hint
+				}
 			}
 		}
 	}
-	return &Section{ID: "review", Title: "Review", Blocks: blocks}
+	return blocks
 }
 
 // Limits is what the command prints, or nil if no provider refused.
@@ -68,7 +74,7 @@ func (w Web) Limits(r limits.Result, o LimitsOptions) *Section {
 	if len(r.Hits) == 0 {
 		return nil
 	}
-	return &Section{ID: "limits", Title: "Limits", Blocks: w.blocks(Limits(r, o).Blocks...)}
+	return &Section{ID: "limits", Title: "Limits", Blocks: nameCommand(w.blocks(Limits(r, o).Blocks...), "limits", "--span")}
 }
 
 // TooLarge stands for a section that would take too long to make, and gives the command that prints it.
