@@ -3,6 +3,7 @@ package review
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -121,9 +122,24 @@ var objections = []string{
 	" wtf ", " ffs ", " fuck", " idiot", " stupid ",
 }
 
+// objectionStart is in bytes, and no objection is shorter.
+const objectionStart = 4
+
+// objectionsByStart spares a search of each prompt for each phrase.
+var objectionsByStart = sync.OnceValue(func() map[string][]string {
+	byStart := make(map[string][]string)
+	for _, p := range objections {
+		byStart[p[:objectionStart]] = append(byStart[p[:objectionStart]], p)
+	}
+	return byStart
+})
+
 // rebukes reports a prompt that says, in English, that the last answer was wrong.
 func rebukes(words string) bool {
 	refuses := startsWithAny(words, "no", "nope", "wrong", "stop", "undo", "revert", "still") &&
 		!startsWithAny(words, "no need", "no thanks", "no problem", "no worries", "still there") && strings.Count(words, " ") > 2
-	return refuses || slices.ContainsFunc(objections, func(p string) bool { return strings.Contains(words, p) })
+	for rest := words; !refuses && len(rest) >= objectionStart; rest = rest[1+strings.IndexByte(rest[1:], ' '):] {
+		refuses = slices.ContainsFunc(objectionsByStart()[rest[:objectionStart]], func(p string) bool { return strings.HasPrefix(rest, p) })
+	}
+	return refuses
 }

@@ -45,7 +45,7 @@ type Call struct {
 	// Listed is set on each of those.
 	Listed *record.NestedCall
 
-	subject string // with its JSON escapes, since few are ever asked for
+	subject string
 }
 
 // An Outcome is how a call ended. Until its result comes, a call is unfinished.
@@ -80,8 +80,6 @@ func (c *Call) Subject() string {
 		return ""
 	case c.Listed != nil:
 		return c.Listed.Subject
-	case strings.Contains(c.subject, `\`):
-		return record.Text{Raw: []byte(c.subject)}.String()
 	}
 	return c.subject
 }

@@ -82,7 +82,7 @@ func (r *callReader) batchOf(e *record.Entry) (b *Batch) {
 		r.made++
 		c.Number = r.made
 		c.Batch, c.MCP, c.Args = b, block.MCP, r.kept(block.Args)
-		c.subject = string(block.Text.Raw)
+		c.subject = block.Text.String()
 		b.waiting++
 	}
 	return b
