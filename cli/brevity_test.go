@@ -4,6 +4,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -266,4 +267,14 @@ func TestASessionWithNoIdFitsAmongThoseThatMoved(t *testing.T) {
 	if !strings.Contains(table, "_one.jsonl") {
 		t.Errorf("the file is not named: %s", table)
 	}
+}
+
+func TestTheStepAfterAPlanReplaysItsThreshold(t *testing.T) {
+	sh := demoShell(t)
+	_, step, _ := strings.Cut(sh.ok(t, "whatif", "fixtures/long.jsonl").Stdout, "For another threshold, edit  piscope ")
+	args, _ := splitCommandLine(strings.TrimSpace(step))
+	if want := []string{"whatif", "fixtures/long.jsonl", "--compact-at", "anthropic/claude-sonnet-4-6=110k"}; !slices.Equal(args, want) {
+		t.Fatalf("the screen ends with %q, want %q", args, want)
+	}
+	sh.ok(t, args...)
 }
