@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"piscope/analyze"
 	"piscope/analyze/doctor"
@@ -31,7 +29,7 @@ func Untold(warnings []record.Problem, shown render.View) []record.Problem {
 	if len(unpriced) > 0 {
 		unpriced = []record.Problem{allUnpriced(unpriced)}
 	}
-	return append(unpriced, oneForEachFile(rest)...)
+	return append(unpriced, rest...)
 }
 
 // FoldDamage makes one warning of those about the lines of several files, for a terminal, where a
@@ -49,49 +47,6 @@ func FoldDamage(warnings []record.Problem, explain string) []record.Problem {
 		return warnings
 	}
 	return slices.Insert(rest, 0, record.Problem{Message: fmt.Sprintf("%s have damaged lines; see `%s`", render.Plural(len(files), "file"), explain)})
-}
-
-// oneForEachFile folds the warnings about a file's lines into its first. Those of a single file are left whole.
-func oneForEachFile(warnings []record.Problem) []record.Problem {
-	byFile := map[string][]record.Problem{}
-	for _, w := range warnings {
-		if w.Line > 0 {
-			byFile[w.File] = append(byFile[w.File], w)
-		}
-	}
-	if len(byFile) < 2 {
-		return warnings
-	}
-	var folded []record.Problem
-	for _, w := range warnings {
-		if w.Line > 0 {
-			all, first := byFile[w.File]
-			if !first {
-				continue
-			}
-			delete(byFile, w.File)
-			w.Message += alsoAt(all[1:])
-		}
-		folded = append(folded, w)
-	}
-	return folded
-}
-
-// alsoAt names each code among the warnings, with its first lines.
-func alsoAt(warnings []record.Problem) string {
-	var codes []string
-	lines := map[string][]string{}
-	for _, w := range warnings {
-		if lines[w.Code] == nil {
-			codes = append(codes, w.Code)
-		}
-		lines[w.Code] = append(lines[w.Code], ":"+strconv.Itoa(w.Line))
-	}
-	var text strings.Builder
-	for _, code := range codes {
-		text.WriteString("; also " + code + " at " + analyze.Listed(lines[code], Phrasing(nil)))
-	}
-	return text.String()
 }
 
 func tellsUnpriced(b render.Block) bool {
